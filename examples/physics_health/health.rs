@@ -1,0 +1,32 @@
+//! Hurts whatever collides, and publishes the deaths.
+
+use venus_ecs::prelude::*;
+
+use crate::components::Health;
+use crate::physics::Collision;
+
+/// Its handlers can still read the entity.
+pub struct Death(pub EntityId);
+
+pub struct Damage;
+
+impl Subsystem for Damage {
+    fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+        init.on(Self::hurt);
+        Ok(())
+    }
+}
+
+impl Damage {
+    fn hurt(&mut self, hit: &Collision, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
+        for id in [hit.0, hit.1] {
+            // It may have died of an earlier collision in this tick.
+            let Some(health) = entities.get_mut::<Health>(id) else { continue };
+            health.0 = health.0.saturating_sub(1);
+            if health.0 <= 0 {
+                tick.despawn_with(id, Death(id));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! Writes the `Component` impl and the registration.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{DeriveInput, parse_quote};
+
+use crate::attributes::Attributes;
+
+pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
+    let name = &input.ident;
+    let mut generics = input.generics.clone();
+    let id = if generics.params.is_empty() {
+        quote! {
+            static CACHE: __venus::IdCache = __venus::IdCache::new();
+            CACHE.get::<Self>()
+        }
+    } else {
+        let bounds = quote!(::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync);
+        let clause = generics.make_where_clause();
+        clause.predicates.push(parse_quote!(Self: #bounds + 'static));
+        // A static here would be shared by all instances of the type.
+        quote!(__venus::ComponentId::look_up::<Self>())
+    };
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+
+    let storage = if attributes.transient { quote!(Loose) } else { quote!(Dense) };
+    let saving = match &attributes.save {
+        Some(save) => quote!(Saved(#save)),
+        None if attributes.transient => quote!(Transient),
+        None => quote!(Unregistered),
+    };
+    let as_saved = attributes.save.as_ref().map(|_| {
+        quote! {
+            fn __saved(&self) -> ::core::option::Option<&dyn __venus::Saved> {
+                ::core::option::Option::Some(self)
+            }
+        }
+    });
+    let registration = attributes.save.as_ref().map(|save| {
+        quote! {
+            // typetag's expansion names `typetag`, which the user's crate doesn't depend on.
+            use __venus::typetag;
+
+            #[typetag::serde(name = #save)]
+            impl __venus::Saved for #name {}
+
+            __venus::inventory::submit! {
+                __venus::Registration(<#name as ::venus_ecs::Component>::__describe)
+            }
+        }
+    });
+
+    quote! {
+        const _: () = {
+            use ::venus_ecs::__private as __venus;
+
+            #[automatically_derived]
+            impl #parameters ::venus_ecs::Component for #name #arguments #bounds {
+                type __Storage = __venus::#storage;
+
+                #[inline]
+                fn __id() -> __venus::ComponentId {
+                    #id
+                }
+
+                fn __describe() -> __venus::Descriptor {
+                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving)
+                }
+
+                fn __debug(&self) -> ::core::option::Option<&dyn ::core::fmt::Debug> {
+                    use __venus::{WithDebug as _, WithoutDebug as _};
+                    (&__venus::Probe(self)).debug()
+                }
+
+                #as_saved
+            }
+
+            #registration
+        };
+    }
+}

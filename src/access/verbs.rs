@@ -1,0 +1,125 @@
+//! The methods that `Engine`, `Entities` and `Group` share, written once.
+
+/// Needs `scope` and `scope_mut`, which give the layout, the stores and the rows to walk.
+macro_rules! entity_verbs {
+    () => {
+        /// Whether the entity is alive.
+        #[inline]
+        pub fn contains(&self, id: $crate::EntityId) -> bool {
+            self.scope().0.place(id).is_some()
+        }
+
+        /// Whether the entity is alive and has a `T`.
+        #[inline]
+        pub fn has<T: $crate::Component>(&self, id: $crate::EntityId) -> bool {
+            self.get::<T>(id).is_some()
+        }
+
+        /// The entity's `T`, if it is alive and has one.
+        #[inline]
+        pub fn get<T: $crate::Component>(&self, id: $crate::EntityId) -> Option<&T> {
+            let (layout, stores, _) = self.scope();
+            stores.of::<T>()?.get(layout.place(id)?)
+        }
+
+        /// The entity's `T`, if it is alive and has one.
+        #[inline]
+        pub fn get_mut<T: $crate::Component>(&mut self, id: $crate::EntityId) -> Option<&mut T> {
+            let (layout, stores, _) = self.scope_mut();
+            stores.of_mut::<T>()?.get_mut(layout.place(id)?)
+        }
+
+        /// The entity's layer, name and components, if it is alive.
+        pub fn entity(&self, id: $crate::EntityId) -> Option<$crate::EntityRef<'_>> {
+            let (layout, stores, _) = self.scope();
+            $crate::EntityRef::new(id, layout, stores)
+        }
+
+        /// The entity with this name; of several, the one with the lowest id. It looks at every
+        /// named entity, so keep the id.
+        pub fn find(&self, name: &str) -> Option<$crate::EntityId> {
+            let names = self.scope().0.names.iter();
+            names.filter(|(_, held)| ***held == *name).map(|(&id, _)| id).min()
+        }
+
+        /// Walks the entities that match a [`Query`](crate::Query) without `&mut`.
+        #[inline(always)]
+        pub fn query<Q: $crate::ReadOnlyQuery>(&self) -> $crate::QueryIter<'_, Q> {
+            let (layout, stores, spans) = self.scope();
+            $crate::QueryIter::shared(layout, stores, spans)
+        }
+
+        /// Walks the entities that match a [`Query`](crate::Query).
+        #[inline(always)]
+        pub fn query_mut<Q: $crate::Query>(&mut self) -> $crate::QueryIter<'_, Q> {
+            let (layout, stores, spans) = self.scope_mut();
+            $crate::QueryIter::exclusive(layout, stores, spans)
+        }
+
+        /// Like [`query`](Self::query), with whole columns in place of single values.
+        #[inline(always)]
+        pub fn slices<Q>(&self) -> $crate::Slices<'_, Q>
+        where
+            Q: $crate::SliceQuery + $crate::ReadOnlyQuery,
+        {
+            $crate::Slices::new(self.query())
+        }
+
+        /// Like [`query_mut`](Self::query_mut), with whole columns in place of single values.
+        #[inline(always)]
+        pub fn slices_mut<Q: $crate::SliceQuery>(&mut self) -> $crate::Slices<'_, Q> {
+            $crate::Slices::new(self.query_mut())
+        }
+
+        /// One entity's item, if it is alive and matches.
+        #[inline]
+        pub fn query_one<Q: $crate::ReadOnlyQuery>(
+            &self,
+            id: $crate::EntityId,
+        ) -> Option<Q::Item<'_>> {
+            self.view::<Q>().into_one(id)
+        }
+
+        /// One entity's item, if it is alive and matches.
+        #[inline]
+        pub fn query_one_mut<Q: $crate::Query>(
+            &mut self,
+            id: $crate::EntityId,
+        ) -> Option<Q::Item<'_>> {
+            self.view_mut::<Q>().into_one(id)
+        }
+
+        /// Two entities' items at once, if they are two, alive, and both match.
+        #[inline]
+        pub fn query_pair_mut<Q: $crate::Query>(
+            &mut self,
+            a: $crate::EntityId,
+            b: $crate::EntityId,
+        ) -> Option<(Q::Item<'_>, Q::Item<'_>)> {
+            self.view_mut::<Q>().into_pair(a, b)
+        }
+
+        /// Calls `visit` once for each two entities that match, the earlier one first.
+        pub fn for_each_pair_mut<Q: $crate::Query>(
+            &mut self,
+            visit: impl FnMut(Q::Item<'_>, Q::Item<'_>),
+        ) {
+            $crate::query::for_each_pair(self.query_mut::<Q>(), visit);
+        }
+
+        /// Readies a query for many look-ups by id.
+        #[inline(always)]
+        pub fn view<Q: $crate::ReadOnlyQuery>(&self) -> $crate::View<'_, Q> {
+            let (layout, stores, _) = self.scope();
+            $crate::View::shared(layout, stores)
+        }
+
+        /// Readies a query for many look-ups by id.
+        #[inline(always)]
+        pub fn view_mut<Q: $crate::Query>(&mut self) -> $crate::View<'_, Q> {
+            let (layout, stores, _) = self.scope_mut();
+            $crate::View::exclusive(layout, stores)
+        }
+    };
+}
+pub(crate) use entity_verbs;

@@ -1,0 +1,134 @@
+//! Typed publish and subscribe: a topic for each event type, with handlers and channel ends.
+
+mod inlet;
+mod outlet;
+
+use std::any::Any;
+use std::mem;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender};
+use inlet::Inlets;
+use outlet::Outlet;
+
+use crate::access::Entities;
+use crate::error::{Error, Errors};
+use crate::member::{Member, Steps};
+use crate::names::short_name_of;
+use crate::tick::{Route, Tick, Work};
+
+/// Takes its subsystem as `dyn Any`.
+pub type Handle<E> =
+    Box<dyn FnMut(&mut dyn Any, &E, &mut Entities, &mut Tick) -> anyhow::Result<()>>;
+
+struct Handler<E> {
+    /// The subsystem's position in the order.
+    owner: usize,
+    handle: Handle<E>,
+}
+
+struct Topic<E> {
+    /// By owner, then in the order registered.
+    handlers: Vec<Handler<E>>,
+    outlets: Vec<Outlet<E>>,
+}
+
+/// All that handlers need.
+pub struct Delivery<'a> {
+    pub members: &'a mut [Member<dyn Steps>],
+    pub entities: Entities<'a>,
+    pub tick: Tick<'a>,
+    pub errors: &'a mut Errors,
+}
+
+pub trait AnyTopic: Any {
+    fn event_name(&self) -> String;
+    /// Delivers up to `count` events of `lane`, and says how many. It stops after an event whose
+    /// handlers queued something, since that must take effect first.
+    fn deliver(&mut self, lane: u32, count: usize, to: Delivery) -> usize;
+    /// Follows a change in the order of subsystems. `None` drops the owner's handlers.
+    fn renumber(&mut self, position: &dyn Fn(usize) -> Option<usize>);
+}
+
+impl<E: 'static> AnyTopic for Topic<E> {
+    fn event_name(&self) -> String {
+        event_name::<E>()
+    }
+
+    fn deliver(&mut self, lane: u32, count: usize, to: Delivery) -> usize {
+        let Delivery { members, mut entities, mut tick, errors } = to;
+        let mut events = mem::take(tick.work.sealed::<E>(lane));
+        let mut delivered = 0;
+        for event in events.iter().rev().take(count) {
+            for Handler { owner, handle } in &mut self.handlers {
+                let member = &mut members[*owner];
+                if member.is_active(tick.resources)
+                    && let Err(cause) = handle(&mut *member.state, event, &mut entities, &mut tick)
+                {
+                    errors.push(member.failure(None, Some(event_name::<E>()), cause));
+                }
+            }
+            if !self.outlets.is_empty() {
+                let stalled = || Error::StalledReceiver { event: event_name::<E>() };
+                self.outlets.retain_mut(|outlet| outlet.send(event, || errors.push(stalled())));
+            }
+            delivered += 1;
+            if tick.work.has_written() {
+                break;
+            }
+        }
+        events.truncate(events.len() - delivered);
+        *tick.work.sealed(lane) = events;
+        delivered
+    }
+
+    fn renumber(&mut self, position: &dyn Fn(usize) -> Option<usize>) {
+        self.handlers.retain_mut(|handler| {
+            position(handler.owner).map(|owner| handler.owner = owner).is_some()
+        });
+    }
+}
+
+fn event_name<E>() -> String {
+    short_name_of::<E>()
+}
+
+#[derive(Default)]
+pub struct Bus {
+    pub topics: Vec<Box<dyn AnyTopic>>,
+    pub inlets: Inlets,
+}
+
+impl Bus {
+    pub fn add_handler<E: 'static>(&mut self, work: &mut Work, owner: usize, handle: Handle<E>) {
+        let handlers = &mut self.topic::<E>(work).handlers;
+        let position = handlers.partition_point(|handler| handler.owner <= owner);
+        handlers.insert(position, Handler { owner, handle });
+    }
+
+    pub fn add_outlet<E: Clone + 'static>(
+        &mut self,
+        work: &mut Work,
+        (sender, receiver): (Sender<E>, Receiver<E>),
+        patience: Duration,
+    ) -> Receiver<E> {
+        self.topic::<E>(work).outlets.push(Outlet::new(sender, patience));
+        receiver
+    }
+
+    pub fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
+        self.topics.iter_mut().for_each(|topic| topic.renumber(&position));
+    }
+
+    fn topic<E: 'static>(&mut self, work: &mut Work) -> &mut Topic<E> {
+        let index = match work.route_of::<E>() {
+            Some(Route::Topic(index)) => index,
+            _ => {
+                work.add_lane::<E>(Route::Topic(self.topics.len()));
+                self.topics.push(Box::new(Topic::<E> { handlers: vec![], outlets: vec![] }));
+                self.topics.len() - 1
+            }
+        };
+        (&mut *self.topics[index] as &mut dyn Any).downcast_mut().expect("topics are found by type")
+    }
+}

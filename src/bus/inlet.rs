@@ -1,0 +1,68 @@
+//! Channels that carry events into the engine.
+
+use std::any::{Any, type_name};
+
+use crossbeam_channel::{Receiver, Sender};
+
+use crate::tick::Work;
+
+struct Inlet<E> {
+    receiver: Receiver<E>,
+    /// The sender that all unbounded senders of this type are clones of.
+    shared: Option<Sender<E>>,
+}
+
+trait AnyInlet: Any {
+    fn type_name(&self) -> &'static str;
+    /// Queues what waits, or drops it without `work`. False once no more can come.
+    fn drain(&mut self, work: Option<&mut Work>) -> bool;
+}
+
+impl<E: 'static> AnyInlet for Inlet<E> {
+    fn type_name(&self) -> &'static str {
+        type_name::<E>()
+    }
+
+    fn drain(&mut self, mut work: Option<&mut Work>) -> bool {
+        // Counted first, so that a busy sender can't hold the tick up. An empty channel is still
+        // asked once, to learn whether it is closed.
+        for _ in 0..self.receiver.len().max(1) {
+            match (self.receiver.try_recv(), &mut work) {
+                (Ok(event), Some(work)) => work.emit(event),
+                (Ok(_), None) => {}
+                (Err(reason), _) => return reason.is_empty(),
+            }
+        }
+        true
+    }
+}
+
+/// In the order of their types' names, which is the same in every run.
+#[derive(Default)]
+pub struct Inlets(Vec<Box<dyn AnyInlet>>);
+
+impl Inlets {
+    pub fn unbounded<E: 'static>(&mut self) -> Sender<E> {
+        let shared = |inlet: &dyn Any| inlet.downcast_ref::<Inlet<E>>()?.shared.clone();
+        self.0.iter().find_map(|inlet| shared(&**inlet)).unwrap_or_else(|| {
+            let (sender, receiver) = crossbeam_channel::unbounded();
+            self.add(receiver, Some(sender.clone()));
+            sender
+        })
+    }
+
+    pub fn bounded<E: 'static>(&mut self, capacity: usize) -> Sender<E> {
+        let (sender, receiver) = crossbeam_channel::bounded(capacity.max(1));
+        self.add(receiver, None);
+        sender
+    }
+
+    fn add<E: 'static>(&mut self, receiver: Receiver<E>, shared: Option<Sender<E>>) {
+        let position = self.0.partition_point(|inlet| inlet.type_name() <= type_name::<E>());
+        self.0.insert(position, Box::new(Inlet { receiver, shared }));
+    }
+
+    pub fn drain(&mut self, mut work: Option<&mut Work>) {
+        self.0.retain_mut(|inlet| inlet.drain(work.as_deref_mut()));
+    }
+}

@@ -1,0 +1,167 @@
+//! The `Component` trait, and what the derive generates against.
+
+#[doc(hidden)]
+mod descriptor;
+#[doc(hidden)]
+mod probe;
+mod store;
+
+use std::any::Any;
+use std::fmt;
+
+pub use descriptor::{ComponentId, Descriptor, IdCache, Registration, Saving};
+pub use probe::{Probe, WithDebug, WithoutDebug};
+pub use store::{AnyStore, Cell, Column, Dense, Loose, Place, Storage, Store, TableId};
+
+use crate::names::short_type_name;
+
+/// Data that an entity holds, or a resource: one value for the whole world.
+///
+/// Derive it for any `Clone + Send + Sync + 'static` type. It can't be implemented by hand.
+///
+/// | attribute | what a save does |
+/// |---|---|
+/// | `#[component(save = "name")]` | writes it under that name; needs serde's derives |
+/// | `#[component(transient)]` | leaves it out, on purpose |
+/// | neither | fails, and names the type |
+///
+/// ```
+/// use serde::{Deserialize, Serialize};
+/// use venus_ecs::prelude::*;
+///
+/// #[derive(Clone, Serialize, Deserialize, Component)]
+/// #[component(save = "health")]
+/// struct Health(i32);
+///
+/// let boxed: Box<dyn Component> = Box::new(Health(3));
+/// assert_eq!(boxed.name(), "health");
+/// assert_eq!(format!("{boxed:?}"), r#"{"health":3}"#);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    label = "not a component",
+    note = "add `#[derive(Clone, Component)]` to the type, or wrap it in a struct that has it"
+)]
+pub trait Component: Any + Send + Sync + Erased {
+    #[doc(hidden)]
+    type __Storage: Storage<Self>
+    where
+        Self: Sized;
+
+    #[doc(hidden)]
+    fn __id() -> ComponentId
+    where
+        Self: Sized;
+
+    #[doc(hidden)]
+    fn __describe() -> Descriptor
+    where
+        Self: Sized;
+
+    #[doc(hidden)]
+    fn __debug(&self) -> Option<&dyn fmt::Debug>;
+
+    #[doc(hidden)]
+    fn __saved(&self) -> Option<&dyn Saved> {
+        None
+    }
+}
+
+/// The components that typetag writes and reads by name.
+#[typetag::serde]
+pub trait Saved: Component {}
+
+/// What a component can do without its type being named.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` must be `Clone` to be a component",
+    note = "snapshots clone every component: write `#[derive(Clone, Component)]`"
+)]
+pub trait Erased {
+    #[doc(hidden)]
+    fn __value_id(&self) -> ComponentId;
+    #[doc(hidden)]
+    fn __descriptor(&self) -> Descriptor;
+    #[doc(hidden)]
+    fn __clone(&self) -> Box<dyn Component>;
+    /// `clone_from`, for a `source` of the same type.
+    #[doc(hidden)]
+    fn __assign(&mut self, source: &dyn Component);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component + Clone> Erased for T {
+    fn __value_id(&self) -> ComponentId {
+        T::__id()
+    }
+
+    fn __descriptor(&self) -> Descriptor {
+        T::__describe()
+    }
+
+    fn __clone(&self) -> Box<dyn Component> {
+        Box::new(self.clone())
+    }
+
+    fn __assign(&mut self, source: &dyn Component) {
+        self.clone_from(source.downcast_ref().expect("values under one id have one type"));
+    }
+}
+
+impl dyn Component {
+    /// The save name, or else the full type name.
+    pub fn name(&self) -> &str {
+        self.__descriptor().name()
+    }
+
+    /// Whether this is a `T`.
+    pub fn is<T: Component>(&self) -> bool {
+        (self as &dyn Any).is::<T>()
+    }
+
+    /// The value, if it is a `T`.
+    #[inline]
+    pub fn downcast_ref<T: Component>(&self) -> Option<&T> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    /// The value, if it is a `T`.
+    #[inline]
+    pub fn downcast_mut<T: Component>(&mut self) -> Option<&mut T> {
+        (self as &mut dyn Any).downcast_mut()
+    }
+
+    /// The value if it is a `T`, and otherwise the box back.
+    pub fn downcast<T: Component>(self: Box<Self>) -> Result<Box<T>, Box<Self>> {
+        if !self.is::<T>() {
+            return Err(self);
+        }
+        Ok((self as Box<dyn Any>).downcast().expect("checked above"))
+    }
+}
+
+impl Clone for Box<dyn Component> {
+    fn clone(&self) -> Self {
+        (**self).__clone()
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if self.__value_id() == source.__value_id() {
+            self.__assign(&**source);
+        } else {
+            *self = source.clone();
+        }
+    }
+}
+
+/// The type's own `Debug` if it has one; else its JSON if it is saved; else its name.
+impl fmt::Debug for dyn Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(value) = self.__debug() {
+            return value.fmt(f);
+        }
+        match self.__saved().map(serde_json::to_string) {
+            Some(Ok(json)) => f.write_str(&json),
+            _ => f.write_str(&short_type_name(self.name())),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Lets the derive use a trait that a type may or may not have.
+//!
+//! `(&Probe(x)).debug()` resolves to the impl on `Probe` where its bound holds, and else, one
+//! reference further, to the impl on `&Probe`.
+
+use std::fmt::Debug;
+
+pub struct Probe<'a, T>(pub &'a T);
+
+pub trait WithDebug<'a> {
+    fn debug(&self) -> Option<&'a dyn Debug>;
+}
+
+impl<'a, T: Debug> WithDebug<'a> for Probe<'a, T> {
+    fn debug(&self) -> Option<&'a dyn Debug> {
+        Some(self.0)
+    }
+}
+
+pub trait WithoutDebug<'a> {
+    fn debug(&self) -> Option<&'a dyn Debug> {
+        None
+    }
+}
+
+impl<'a, T> WithoutDebug<'a> for &Probe<'a, T> {}

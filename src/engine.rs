@@ -1,0 +1,98 @@
+//! The `Engine`. Its methods lie in one file for each topic.
+
+mod entities;
+mod events;
+mod saving;
+mod step;
+mod subsystems;
+
+use std::fmt;
+
+pub use saving::Snapshot;
+pub use subsystems::Plugin;
+
+use crate::bus::Bus;
+use crate::component::Component;
+use crate::draw::{Draws, Painter};
+use crate::error::{Error, Errors};
+use crate::member::{Roster, Steps};
+use crate::serialize::SaveSettings;
+use crate::storage::{ResourceQuery, World};
+use crate::tick::Work;
+
+/// A world of entities and resources, the subsystems that run on it, and the bus between them.
+///
+/// It stays on the thread that made it, so subsystems and events needn't be `Send`. Other threads
+/// reach it through [`sender`](Self::sender) and [`subscribe`](Self::subscribe).
+pub struct Engine {
+    world: World,
+    work: Work,
+    bus: Bus,
+    subsystems: Roster<dyn Steps>,
+    drawers: Roster<dyn Draws>,
+    painter: Painter,
+    errors: Errors,
+    event_limit: usize,
+    save_settings: SaveSettings,
+    /// Work for after the tick is running, and may call back in.
+    finishing: bool,
+}
+
+impl Engine {
+    /// An empty engine.
+    pub fn new() -> Self {
+        Self {
+            world: World::default(),
+            work: Work::default(),
+            bus: Bus::default(),
+            subsystems: Roster::default(),
+            drawers: Roster::default(),
+            painter: Painter::default(),
+            errors: Errors::default(),
+            event_limit: 1_000_000,
+            save_settings: SaveSettings::default(),
+            finishing: false,
+        }
+    }
+
+    /// Sets the resource `T`, and returns the value that it replaces.
+    pub fn insert_resource<T: Component>(&mut self, value: T) -> Option<T> {
+        self.world.open().resources.insert(value)
+    }
+
+    /// Takes the resource `T` out. A save records that it is gone.
+    pub fn remove_resource<T: Component>(&mut self) -> Option<T> {
+        self.world.open().resources.remove()
+    }
+
+    /// The resource `T`, or an error that names it.
+    pub fn resource<T: Component>(&self) -> Result<&T, Error> {
+        self.world.resources.resource()
+    }
+
+    /// The resource `T`, or an error that names it.
+    pub fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
+        self.world.open().resources.resource_mut()
+    }
+
+    /// Several resources at once, such as `(&mut Score, &Rules)`.
+    pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
+        self.world.open().resources.several::<Q>()
+    }
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine")
+            .field("ticks", &self.ticks())
+            .field("entities", &self.len())
+            .field("subsystems", &self.subsystem_names().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

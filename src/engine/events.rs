@@ -1,0 +1,111 @@
+//! The bus, from outside a tick, and the loop that empties the queue.
+
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::Engine;
+use crate::bus::Delivery;
+use crate::error::Error;
+use crate::tick::{Op, Route, Tick};
+
+/// # Events
+impl Engine {
+    /// Delivers an event at once. All that its handlers queue takes effect before this returns.
+    pub fn emit<E: 'static>(&mut self, event: E) -> Result<(), Error> {
+        self.run(|engine| {
+            engine.work.emit(event);
+            engine.flush(0.0);
+        })
+    }
+
+    /// A channel into the engine, for other threads. What waits there when a tick begins is
+    /// delivered first: type by type, in the order of the types' names.
+    pub fn sender<E: 'static>(&mut self) -> Sender<E> {
+        self.bus.inlets.unbounded()
+    }
+
+    /// Like [`sender`](Self::sender), but `send` blocks while `capacity` events (at least 1) wait.
+    pub fn sender_bounded<E: 'static>(&mut self, capacity: usize) -> Sender<E> {
+        self.bus.inlets.bounded(capacity)
+    }
+
+    /// Drops what waits in the senders' channels, which a load would otherwise leave there.
+    pub fn discard_input(&mut self) {
+        self.bus.inlets.drain(None);
+    }
+
+    /// A channel that gets a clone of every `E`. Drop it to unsubscribe.
+    pub fn subscribe<E: Clone + 'static>(&mut self) -> Receiver<E> {
+        self.bus.add_outlet(&mut self.work, crossbeam_channel::unbounded(), Duration::ZERO)
+    }
+
+    /// Like [`subscribe`](Self::subscribe), but the engine waits while `capacity` events are unread.
+    ///
+    /// After `patience` it gives up with [`Error::StalledReceiver`], as it then does at once for
+    /// each event until there is room again. So a reader that has stopped can't hang the game.
+    pub fn subscribe_bounded<E: Clone + 'static>(
+        &mut self,
+        capacity: usize,
+        patience: Duration,
+    ) -> Receiver<E> {
+        self.bus.add_outlet(&mut self.work, crossbeam_channel::bounded(capacity), patience)
+    }
+
+    /// Sets how many events and changes may descend from one queued item; 1,000,000 at first.
+    pub fn set_event_limit(&mut self, limit: usize) {
+        self.event_limit = limit;
+    }
+
+    /// Lets all that is queued take effect.
+    #[inline]
+    pub(super) fn flush(&mut self, dt: f32) {
+        if self.work.has_written() {
+            self.empty_queue(dt);
+        }
+    }
+
+    fn empty_queue(&mut self, dt: f32) {
+        let Self { world, work, bus, subsystems, errors, event_limit, .. } = self;
+        work.seal();
+        // The ops below this height were queued directly; those above descend from one of them.
+        let mut roots = work.stack.len();
+        let mut descendants = 0;
+        while let Some(op) = work.stack.pop() {
+            let is_root = work.stack.len() < roots;
+            if is_root {
+                (roots, descendants) = (work.stack.len(), 0);
+            }
+            let (lane, count) = match op {
+                Op::Run { lane, count } => (lane, count),
+                Op::Despawn(id) => {
+                    work.apply_despawn(id, world);
+                    continue;
+                }
+            };
+            let topic = match work.route(lane) {
+                Route::Apply(apply) => {
+                    apply(work, lane, count, world);
+                    continue;
+                }
+                Route::Topic(_) if descendants > *event_limit => {
+                    work.discard(lane, count);
+                    continue;
+                }
+                Route::Topic(topic) => &mut bus.topics[topic],
+            };
+            let (entities, tick) = Tick::open(world, work, dt);
+            let members = &mut subsystems.members;
+            let left =
+                count - topic.deliver(lane, count, Delivery { members, entities, tick, errors });
+            if left > 0 {
+                work.stack.push(Op::Run { lane, count: left });
+                roots += usize::from(is_root);
+            }
+            descendants += work.seal();
+            if descendants > *event_limit {
+                errors.push(Error::EventLimit { event: topic.event_name(), limit: *event_limit });
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Adding, finding, switching and removing subsystems, drawers and plugins.
+
+use std::any::Any;
+
+use super::Engine;
+use crate::draw::Drawer;
+use crate::error::Error;
+use crate::member::Options;
+use crate::names::{nearest, short_name_of};
+use crate::subsystem::{Init, Subsystem};
+
+/// Subsystems and resources that are added together, often by another crate.
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// # #[derive(Clone, Component)] struct Gravity(f32);
+/// # struct Falling; impl Subsystem for Falling {}
+/// pub struct Physics {
+///     pub gravity: f32,
+/// }
+///
+/// impl Plugin for Physics {
+///     fn build(self, engine: &mut Engine) -> Result<()> {
+///         engine.insert_resource(Gravity(self.gravity));
+///         engine.add_subsystem(Falling)?;
+///         Ok(())
+///     }
+/// }
+/// ```
+pub trait Plugin {
+    /// Adds its parts.
+    fn build(self, engine: &mut Engine) -> anyhow::Result<()>;
+}
+
+/// # Subsystems
+impl Engine {
+    /// Adds a subsystem, last in the order.
+    pub fn add_subsystem(&mut self, subsystem: impl Subsystem) -> Result<(), Error> {
+        self.add_subsystem_with(subsystem, Options::new())
+    }
+
+    /// Adds a subsystem with another name, place, layers or run condition.
+    pub fn add_subsystem_with(
+        &mut self,
+        mut subsystem: impl Subsystem,
+        options: Options,
+    ) -> Result<(), Error> {
+        let name = self.unused(options.name_or(|| subsystem.name()))?;
+        let position = self.subsystems.place(&name, &options)?;
+        let mut init = Init::new();
+        if let Err(cause) = subsystem.init(&mut init) {
+            return Err(Error::Subsystem { name, layer: None, event: None, cause });
+        }
+        let requirements = subsystem.requirements();
+        self.subsystems.insert(position, name, Box::new(subsystem), requirements, options);
+        self.bus.renumber(|owner| Some(owner + usize::from(owner >= position)));
+        init.subscribe(&mut self.bus, &mut self.work, position);
+        Ok(())
+    }
+
+    /// Adds a drawer, last in the order of drawers.
+    pub fn add_drawer(&mut self, drawer: impl Drawer) -> Result<(), Error> {
+        self.add_drawer_with(drawer, Options::new())
+    }
+
+    /// Adds a drawer with another name, place among the drawers, layers or run condition.
+    pub fn add_drawer_with(&mut self, drawer: impl Drawer, options: Options) -> Result<(), Error> {
+        let name = self.unused(options.name_or(|| drawer.name()))?;
+        let position = self.drawers.place(&name, &options)?;
+        let requirements = drawer.requirements();
+        self.drawers.insert(position, name, Box::new(drawer), requirements, options);
+        Ok(())
+    }
+
+    /// Builds a plugin. If that fails, the world is put back and its subsystems are removed.
+    pub fn add_plugin<P: Plugin>(&mut self, plugin: P) -> Result<(), Error> {
+        let before = self.snapshot();
+        let known: Vec<String> = self.subsystem_names().map(str::to_owned).collect();
+        let Err(cause) = plugin.build(self) else {
+            return Ok(());
+        };
+        let names = self.subsystem_names().map(str::to_owned);
+        for added in names.filter(|name| !known.contains(name)).collect::<Vec<_>>() {
+            self.remove_subsystem(&added)?;
+        }
+        self.restore(&before);
+        let name = short_name_of::<P>();
+        Err(Error::Plugin { name, cause })
+    }
+
+    /// Removes a subsystem with its handlers, or a drawer.
+    pub fn remove_subsystem(&mut self, name: &str) -> Result<(), Error> {
+        if let Some(position) = self.subsystems.position(name) {
+            self.subsystems.members.remove(position);
+            let moved = |owner| owner - usize::from(owner > position);
+            self.bus.renumber(|owner| (owner != position).then(|| moved(owner)));
+        } else {
+            let position = self.drawers.position(name).ok_or_else(|| self.unknown(name))?;
+            self.drawers.members.remove(position);
+        }
+        Ok(())
+    }
+
+    /// Switches a subsystem or a drawer. While off it gets no calls and no events. This is set-up,
+    /// and isn't saved: for a pause that is, use [`Options::run_if`].
+    pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result<(), Error> {
+        match (self.subsystems.position(name), self.drawers.position(name)) {
+            (Some(position), _) => self.subsystems.members[position].enabled = enabled,
+            (_, Some(position)) => self.drawers.members[position].enabled = enabled,
+            _ => return Err(self.unknown(name)),
+        }
+        Ok(())
+    }
+
+    /// Whether a subsystem or a drawer is switched on.
+    pub fn is_enabled(&self, name: &str) -> Result<bool, Error> {
+        match (self.subsystems.position(name), self.drawers.position(name)) {
+            (Some(position), _) => Ok(self.subsystems.members[position].enabled),
+            (_, Some(position)) => Ok(self.drawers.members[position].enabled),
+            _ => Err(self.unknown(name)),
+        }
+    }
+
+    /// The subsystems' names in their order, then the drawers'.
+    pub fn subsystem_names(&self) -> impl Iterator<Item = &str> {
+        self.subsystems.names().chain(self.drawers.names())
+    }
+
+    /// The first subsystem or drawer of type `S`.
+    pub fn subsystem<S: 'static>(&self) -> Option<&S> {
+        let subsystems = self.subsystems.members.iter().map(|held| &*held.state as &dyn Any);
+        let drawers = self.drawers.members.iter().map(|held| &*held.state as &dyn Any);
+        subsystems.chain(drawers).find_map(<dyn Any>::downcast_ref)
+    }
+
+    /// The first subsystem or drawer of type `S`.
+    pub fn subsystem_mut<S: 'static>(&mut self) -> Option<&mut S> {
+        let subsystems = self.subsystems.members.iter_mut();
+        let drawers = self.drawers.members.iter_mut().map(|held| &mut *held.state as &mut dyn Any);
+        let subsystems = subsystems.map(|held| &mut *held.state as &mut dyn Any);
+        subsystems.chain(drawers).find_map(<dyn Any>::downcast_mut)
+    }
+
+    fn unused(&self, name: String) -> Result<String, Error> {
+        if self.subsystem_names().any(|held| held == name) {
+            return Err(Error::DuplicateSubsystem { name });
+        }
+        Ok(name)
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let nearest = nearest(name, self.subsystem_names());
+        Error::UnknownSubsystem { name: name.to_owned(), nearest }
+    }
+}

@@ -1,0 +1,118 @@
+//! Why a file was refused, and where.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::Error;
+
+/// What is wrong with a save, a level or a scene, and where.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LoadError {
+    /// The file, if the text came from one.
+    pub file: Option<PathBuf>,
+    /// Counted from 1.
+    pub line: usize,
+    /// Counted from 1, in characters.
+    pub column: usize,
+    /// The entity's id or name as the file has it, or else its position, as `#3`.
+    pub entity: Option<String>,
+    /// The component's or resource's name.
+    pub component: Option<String>,
+    /// The path within the component, such as `pos.x`; empty for the whole value.
+    pub field: String,
+    /// What is wrong.
+    pub problem: LoadProblem,
+}
+
+/// The kinds of [`LoadError`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum LoadProblem {
+    /// The text isn't JSON, or is cut short.
+    Syntax(String),
+    /// A key, a value or an id is wrong.
+    Invalid(String),
+    /// Every name in the file that no type is registered under.
+    UnknownNames(Vec<UnknownName>),
+    /// Several types have this save name.
+    #[non_exhaustive]
+    NameClash {
+        /// The save name.
+        name: String,
+        /// The types' full names.
+        types: Vec<String>,
+    },
+    /// The file, or the component, was saved by a later version.
+    #[non_exhaustive]
+    TooNew {
+        /// The file's number.
+        found: u32,
+        /// The highest that this build reads.
+        supported: u32,
+    },
+}
+
+/// A component or resource that this build doesn't have.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct UnknownName {
+    /// The name in the file.
+    pub name: String,
+    /// The line where it first stands.
+    pub line: usize,
+    /// A registered name that is spelt much like it.
+    pub nearest: Option<String>,
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.file {
+            Some(file) => write!(f, "{}:{}:{}: ", file.display(), self.line, self.column)?,
+            None => write!(f, "line {}, column {}: ", self.line, self.column)?,
+        }
+        let kind = if self.entity.is_some() { "component" } else { "resource" };
+        let places = [
+            self.entity.as_ref().map(|entity| format!("entity {}", entity.escape_debug())),
+            self.component.as_ref().map(|name| format!("{kind} {name:?}")),
+            (!self.field.is_empty()).then(|| format!("field `{}`", self.field)),
+        ];
+        let places: Vec<String> = places.into_iter().flatten().collect();
+        if !places.is_empty() {
+            write!(f, "{}: ", places.join(", "))?;
+        }
+        self.problem.fmt(f)
+    }
+}
+
+impl fmt::Display for LoadProblem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Syntax(message) | Self::Invalid(message) => f.write_str(message),
+            Self::UnknownNames(names) => {
+                f.write_str("no type is registered as ")?;
+                for (index, UnknownName { name, line, nearest }) in names.iter().enumerate() {
+                    write!(f, "{}{name:?} (line {line}", if index > 0 { ", " } else { "" })?;
+                    match nearest {
+                        Some(nearest) => write!(f, "; did you mean {nearest:?}?)")?,
+                        None => f.write_str(")")?,
+                    }
+                }
+                f.write_str(": correct the file, or give a type `#[component(save = \"..\")]`")
+            }
+            Self::NameClash { name, types } => f.write_str(&super::save::clash(name, types)),
+            Self::TooNew { found, supported } => write!(
+                f,
+                "saved as version {found}, but this build reads only up to version {supported}: \
+                 update the game"
+            ),
+        }
+    }
+}
+
+impl LoadError {
+    pub(crate) fn in_file(mut self: Box<Self>, path: &Path) -> Error {
+        self.file = Some(path.to_owned());
+        Error::Load(self)
+    }
+}

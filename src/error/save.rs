@@ -1,0 +1,129 @@
+//! Why a save was refused.
+
+use std::fmt;
+
+use super::Error;
+use crate::entity::EntityId;
+use crate::names::short_type_name;
+
+/// Why a save was refused.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum SaveError {
+    /// Every type in the world that has neither `save` nor `transient`, in name order.
+    Unregistered(Vec<Unregistered>),
+    /// Several types have one save name.
+    #[non_exhaustive]
+    NameClash {
+        /// The save name.
+        name: String,
+        /// The types' full names.
+        types: Vec<String>,
+    },
+    /// The file would pass a limit of the [`SaveSettings`](crate::SaveSettings), and so not load.
+    #[non_exhaustive]
+    OverLimit {
+        /// The setting's name.
+        setting: &'static str,
+        /// What the file would need.
+        found: usize,
+        /// The setting's value.
+        limit: usize,
+    },
+    /// A value wouldn't come back as it is.
+    #[non_exhaustive]
+    Value {
+        /// Its holder; `None` for a resource.
+        entity: Option<EntityId>,
+        /// The component's or resource's save name.
+        component: String,
+        /// The path within it, such as `pos.x`; empty for the whole value.
+        field: String,
+        /// What is wrong.
+        reason: String,
+    },
+}
+
+/// A type that a save would have lost.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Unregistered {
+    /// Its full name.
+    pub type_name: String,
+    /// How many entities hold it.
+    pub entities: usize,
+    /// One of those.
+    pub example: Option<EntityId>,
+    /// Whether it is also, or only, a resource.
+    pub resource: bool,
+}
+
+impl fmt::Display for SaveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("can't save")?;
+        match self {
+            Self::Unregistered(types) => {
+                f.write_str(", since these types were never registered and would be lost:")?;
+                types.iter().try_for_each(|unregistered| write!(f, "\n  {unregistered}"))?;
+                f.write_str("\nTo leave a type out on purpose, add `#[component(transient)]`.")
+            }
+            Self::NameClash { name, types } => write!(f, ": {}", clash(name, types)),
+            Self::OverLimit { setting, found, limit } => {
+                write!(
+                    f,
+                    ", since it wouldn't load: raise `{setting}` from {limit} to {found} or more"
+                )
+            }
+            Self::Value { entity, component, field, reason } => {
+                match entity {
+                    Some(id) => write!(f, " entity {id}, component \"{component}\"")?,
+                    None => write!(f, " resource \"{component}\"")?,
+                }
+                if !field.is_empty() {
+                    write!(f, ", field `{field}`")?;
+                }
+                write!(f, ": {reason}")
+            }
+        }
+    }
+}
+
+pub(super) fn clash(name: &str, types: &[String]) -> String {
+    let types = types.join("` and `");
+    format!("`{types}` are saved under one name, \"{name}\": give each its own")
+}
+
+impl fmt::Display for Unregistered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (", self.type_name)?;
+        match (self.entities, self.example) {
+            (1, Some(id)) => write!(f, "on 1 entity, {id}")?,
+            (count, Some(id)) => write!(f, "on {count} entities, such as {id}")?,
+            (_, None) => {}
+        }
+        if self.resource {
+            f.write_str(if self.entities > 0 { ", and a resource" } else { "a resource" })?;
+        }
+        let name = snake_case(&short_type_name(&self.type_name));
+        write!(f, "): derive Serialize and Deserialize, and add `#[component(save = \"{name}\")]`")
+    }
+}
+
+fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    let mut in_word = false;
+    for letter in name.chars().filter(|letter| letter.is_alphanumeric()) {
+        if letter.is_uppercase() && in_word {
+            snake.push('_');
+        }
+        in_word = !letter.is_uppercase();
+        snake.extend(letter.to_lowercase());
+    }
+    snake
+}
+
+impl From<SaveError> for Error {
+    fn from(error: SaveError) -> Self {
+        Self::Save(Box::new(error))
+    }
+}

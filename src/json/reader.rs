@@ -1,0 +1,345 @@
+//! Reads what the writer writes, and what people type for it. It never skips anything unasked.
+
+mod containers;
+mod key;
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use containers::{Elements, Entries, Variant};
+use serde::de::value::{MapDeserializer, SeqDeserializer};
+use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, IntoDeserializer, Visitor};
+
+use super::scan::string_token;
+use super::{Fault, NON_FINITE, unquote};
+
+pub struct Reader<'t> {
+    text: &'t str,
+    at: usize,
+    /// Where the value, or key, that an error would be about starts.
+    pub blamed: usize,
+    depth_left: usize,
+}
+
+impl<'t> Reader<'t> {
+    #[inline]
+    pub fn new(text: &'t str, max_depth: usize) -> Self {
+        Self { text, at: 0, blamed: 0, depth_left: max_depth }
+    }
+
+    /// Reads all of the text with `read`.
+    #[inline]
+    pub fn whole<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let value = read(self)?;
+        match self.peek() {
+            None => Ok(value),
+            Some(_) => Err(Fault::new("the type's `Deserialize` left part of the value unread")),
+        }
+    }
+
+    pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
+        self.whole(|reader| T::deserialize(reader))
+    }
+
+    #[inline]
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.text.as_bytes().get(self.at)? {
+                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    /// The first byte of the next value.
+    #[inline]
+    fn begin(&mut self) -> Option<u8> {
+        let first = self.peek();
+        self.blamed = self.at;
+        first
+    }
+
+    #[inline]
+    fn eat(&mut self, token: &str) -> bool {
+        self.peek();
+        let found = self.text.as_bytes()[self.at..].starts_with(token.as_bytes());
+        if found {
+            self.at += token.len();
+        }
+        found
+    }
+
+    /// Takes all of `tokens`, or nothing.
+    fn eat_all(&mut self, tokens: &[&str]) -> bool {
+        let start = self.at;
+        let found = tokens.iter().all(|token| self.eat(token));
+        if !found {
+            self.at = start;
+        }
+        found
+    }
+
+    #[inline]
+    fn expect(&mut self, token: &str, problem: &str) -> Result<(), Fault> {
+        if self.eat(token) { Ok(()) } else { Err(Fault::new(problem)) }
+    }
+
+    /// `null` or `{}`: a tag, as people write one.
+    fn eat_nothing(&mut self) -> bool {
+        self.begin();
+        self.eat("null") || self.eat_all(&["{", "}"])
+    }
+
+    #[inline]
+    fn string(&mut self) -> Result<Cow<'t, str>, Fault> {
+        let is_string = self.begin() == Some(b'"');
+        let rest = &self.text[self.at..];
+        let token = string_token(rest.as_bytes()).filter(|_| is_string);
+        let (len, escaped) = token.ok_or_else(|| Fault::new("expected text in double quotes"))?;
+        self.at += len;
+        if escaped { unquote(&rest[..len]) } else { Ok(rest[1..len - 1].into()) }
+    }
+
+    #[inline]
+    fn number(&mut self) -> Option<&'t str> {
+        if !matches!(self.begin()?, b'-' | b'0'..=b'9') {
+            return None;
+        }
+        let rest = &self.text[self.at..];
+        let in_number = |byte: &u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+        let len = rest.bytes().take_while(in_number).count();
+        self.at += len;
+        Some(&rest[..len])
+    }
+
+    fn non_finite(&mut self) -> Option<f64> {
+        NON_FINITE.iter().find_map(|&(name, value)| {
+            let rest = self.text[self.at..].strip_prefix('"')?.strip_prefix(name)?;
+            self.at = self.text.len() - rest.strip_prefix('"')?.len();
+            Some(value)
+        })
+    }
+
+    #[inline]
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        self.depth_left = self.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        let value = read(self);
+        self.depth_left += 1;
+        value
+    }
+
+    /// Reads a container, whose opening bracket is next.
+    #[inline]
+    fn bracketed<T>(
+        &mut self,
+        close: &str,
+        read: impl FnOnce(&mut Self, usize) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let start = self.at;
+        self.at += 1;
+        let value = self.nested(|reader| read(reader, start))?;
+        self.blamed = start;
+        self.expect(close, "there are too many elements here")?;
+        Ok(value)
+    }
+
+    /// After `{"$some":`.
+    fn wrapped_some<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        let value = self.nested(|reader| visitor.visit_some(reader))?;
+        self.expect("}", "\"$some\" must stand alone")?;
+        Ok(value)
+    }
+
+    fn integer<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        match self.number() {
+            Some(token) => visit_number(token, true, visitor),
+            None => self.deserialize_any(visitor),
+        }
+    }
+}
+
+const OPEN_SOME: &[&str] = &["{", "\"$some\"", ":"];
+
+#[inline]
+fn float<F: FromStr + Into<f64> + Copy>(token: &str) -> Result<F, Fault> {
+    let value = token.parse::<F>().ok().filter(|&value| value.into().is_finite());
+    value.ok_or_else(|| {
+        Fault::new(format!("{token:.40} doesn't fit {}", std::any::type_name::<F>()))
+    })
+}
+
+#[inline]
+fn visit_number<'de, V: Visitor<'de>>(
+    token: &str,
+    whole: bool,
+    visitor: V,
+) -> Result<V::Value, Fault> {
+    if let Ok(value) = token.parse() {
+        return visitor.visit_u64(value);
+    } else if let Ok(value @ ..0) = token.parse() {
+        return visitor.visit_i64(value);
+    } else if let Ok(value) = token.parse() {
+        return visitor.visit_u128(value);
+    } else if let Ok(value @ ..0) = token.parse() {
+        return visitor.visit_i128(value);
+    }
+    let value = float::<f64>(token)?;
+    // From 2^53 on, the digits may already have been rounded.
+    if whole && value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64 {
+        return visitor.visit_i64(value as i64);
+    }
+    visitor.visit_f64(value)
+}
+
+macro_rules! forward {
+    ($target:ident: $($method:ident)*) => {$(
+        #[inline]
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+            self.$target(visitor)
+        }
+    )*};
+}
+
+/// It lends no text to the value, and so serves any `'de`, also for a key that it has unescaped.
+impl<'de> Deserializer<'de> for &mut Reader<'_> {
+    type Error = Fault;
+
+    forward!(integer: deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128);
+    forward!(integer: deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128);
+    forward!(deserialize_str: deserialize_char deserialize_string deserialize_identifier);
+    forward!(deserialize_any: deserialize_bool deserialize_seq deserialize_map);
+    forward!(deserialize_any: deserialize_bytes deserialize_byte_buf);
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.begin() {
+            Some(b'"') => match self.non_finite() {
+                Some(value) => visitor.visit_f64(value),
+                None => visitor.visit_str(&self.string()?),
+            },
+            Some(b'[') => {
+                self.bracketed("]", |reader, start| visitor.visit_seq(Elements::new(reader, start)))
+            }
+            Some(b'{') if self.eat_all(OPEN_SOME) => self.wrapped_some(visitor),
+            Some(b'{') => self
+                .bracketed("}", |reader, start| visitor.visit_map(Entries::of_map(reader, start))),
+            _ if self.eat("null") => visitor.visit_unit(),
+            _ if self.eat("true") => visitor.visit_bool(true),
+            _ if self.eat("false") => visitor.visit_bool(false),
+            _ => match self.number() {
+                Some(token) => visit_number(token, false, visitor),
+                None => Err(Fault::new("expected a value")),
+            },
+        }
+    }
+
+    #[inline]
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.number() {
+            Some(token) => visitor.visit_f32(float(token)?),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.number() {
+            Some(token) => visitor.visit_f64(float(token)?),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.begin() {
+            Some(b'"') => visitor.visit_str(&self.string()?),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.begin();
+        if self.eat("null") {
+            visitor.visit_none()
+        } else if self.eat_all(OPEN_SOME) {
+            self.wrapped_some(visitor)
+        } else {
+            self.nested(|reader| visitor.visit_some(reader))
+        }
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if self.eat_nothing() { visitor.visit_unit() } else { self.deserialize_any(visitor) }
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.deserialize_unit(visitor)
+    }
+
+    #[inline]
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.nested(|reader| visitor.visit_newtype_struct(reader))
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_any(visitor)
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if len == 0 && self.eat_nothing() {
+            return visitor.visit_seq(SeqDeserializer::new(std::iter::empty::<()>()));
+        }
+        self.deserialize_any(visitor)
+    }
+
+    #[inline]
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        match self.begin() {
+            Some(b'{') => self.bracketed("}", |reader, start| {
+                visitor.visit_map(Entries::of_struct(reader, start, name, fields))
+            }),
+            _ if fields.is_empty() && self.eat("null") => {
+                visitor.visit_map(MapDeserializer::new(std::iter::empty::<((), ())>()))
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        match self.begin() {
+            Some(b'"') => visitor.visit_enum(self.string()?.into_deserializer()),
+            Some(b'{') => self.bracketed("}", |reader, _| visitor.visit_enum(Variant(reader))),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_any(IgnoredAny)?;
+        visitor.visit_unit()
+    }
+}

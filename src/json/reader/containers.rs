@@ -1,0 +1,151 @@
+//! The insides of arrays, objects and enums.
+
+use hashbrown::HashSet;
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error, Visitor};
+
+use super::Reader;
+use super::key::Key;
+use crate::json::Fault;
+
+pub struct Elements<'r, 't> {
+    reader: &'r mut Reader<'t>,
+    start: usize,
+    first: bool,
+}
+
+impl<'r, 't> Elements<'r, 't> {
+    #[inline]
+    pub fn new(reader: &'r mut Reader<'t>, start: usize) -> Self {
+        Self { reader, start, first: true }
+    }
+
+    /// Moves to the next element, if there is one before `close`.
+    #[inline]
+    fn advance(&mut self, close: u8) -> Result<bool, Fault> {
+        if self.reader.peek() == Some(close) {
+            // What fails now, such as a missing field, is about the container.
+            self.reader.blamed = self.start;
+            return Ok(false);
+        }
+        if !std::mem::take(&mut self.first) {
+            self.reader.expect(",", "expected a comma")?;
+        }
+        Ok(true)
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Elements<'_, '_> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        self.advance(b']')?.then(|| seed.deserialize(&mut *self.reader)).transpose()
+    }
+}
+
+enum Keys {
+    /// A struct's name and fields. serde itself refuses a repeated field.
+    Fields(&'static str, &'static [&'static str]),
+    Seen(HashSet<String>),
+}
+
+pub struct Entries<'r, 't> {
+    elements: Elements<'r, 't>,
+    keys: Keys,
+}
+
+impl<'r, 't> Entries<'r, 't> {
+    pub fn of_map(reader: &'r mut Reader<'t>, start: usize) -> Self {
+        Self { elements: Elements::new(reader, start), keys: Keys::Seen(HashSet::new()) }
+    }
+
+    #[inline]
+    pub fn of_struct(
+        reader: &'r mut Reader<'t>,
+        start: usize,
+        name: &'static str,
+        fields: &'static [&'static str],
+    ) -> Self {
+        Self { elements: Elements::new(reader, start), keys: Keys::Fields(name, fields) }
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        if !self.elements.advance(b'}')? {
+            return Ok(None);
+        }
+        let reader = &mut *self.elements.reader;
+        let text = reader.string()?;
+        reader.expect(":", "expected a colon")?;
+        let seen = match &mut self.keys {
+            Keys::Seen(seen) => Some(seen),
+            Keys::Fields(_, fields) if fields.contains(&&*text) => None,
+            // `#[serde(tag)]` on a struct writes its name under a key that it doesn't list.
+            Keys::Fields(name, _) if reader.is_next_text(name) => None,
+            Keys::Fields(_, fields) => return Err(Fault::unknown_field(&text, fields)),
+        };
+        seed.deserialize(Key { text, depth_left: reader.depth_left, seen }).map(Some)
+    }
+
+    #[inline]
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        seed.deserialize(&mut *self.elements.reader)
+    }
+}
+
+impl Reader<'_> {
+    #[cold]
+    fn is_next_text(&self, text: &str) -> bool {
+        Reader::new(&self.text[self.at..], 0).string().is_ok_and(|next| next == text)
+    }
+}
+
+/// `{"Name": content}`, past the brace.
+pub struct Variant<'r, 't>(pub &'r mut Reader<'t>);
+
+impl<'de> de::EnumAccess<'de> for Variant<'_, '_> {
+    type Error = Fault;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        let text = self.0.string().map_err(|_| Fault::new("expected a variant's name"))?;
+        let name = seed.deserialize(Key { text, depth_left: self.0.depth_left, seen: None })?;
+        self.0.expect(":", "expected a colon")?;
+        Ok((name, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<'_, '_> {
+    type Error = Fault;
+
+    fn unit_variant(self) -> Result<(), Fault> {
+        <()>::deserialize(self.0)
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+        seed.deserialize(self.0)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.0.deserialize_tuple(len, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        // No text equals this name, as a variant has no tag.
+        self.0.deserialize_struct("\0", fields, visitor)
+    }
+}

@@ -1,0 +1,104 @@
+//! Reads an object's key: as text, or as the JSON that the text holds.
+
+use std::borrow::Cow;
+
+use hashbrown::HashSet;
+use serde::de::{Deserializer, IntoDeserializer, Visitor};
+
+use super::Reader;
+use crate::json::{Fault, NON_FINITE, reformat};
+
+pub struct Key<'r> {
+    pub text: Cow<'r, str>,
+    pub depth_left: usize,
+    /// A map's earlier keys. serde would let a later one win without a word.
+    pub seen: Option<&'r mut HashSet<String>>,
+}
+
+impl Key<'_> {
+    #[inline]
+    fn note(&mut self, spelling: impl FnOnce(&str) -> String) -> Result<(), Fault> {
+        if self.seen.as_mut().is_some_and(|seen| !seen.insert(spelling(&self.text))) {
+            return Err(Fault::new(format!("the key {:?} is repeated: keep one", self.text)));
+        }
+        Ok(())
+    }
+
+    fn deeper(self) -> Result<Self, Fault> {
+        Ok(Self { depth_left: self.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?, ..self })
+    }
+
+    fn json<T>(
+        mut self,
+        read: impl for<'k> FnOnce(&mut Reader<'k>) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.note(|text| match text.parse::<f64>() {
+            Ok(number) if text.len() < 16 => number.to_string(),
+            _ => reformat(text),
+        })?;
+        if NON_FINITE.iter().any(|(name, _)| *name == self.text) {
+            self.text = format!("\"{}\"", self.text).into();
+        }
+        let value = Reader::new(&self.text, self.depth_left).whole(read);
+        value.map_err(|fault| Fault::new(format!("in the key {:?}: {fault}", self.text)))
+    }
+}
+
+macro_rules! from_json {
+    ($($method:ident($($argument:ident: $Type:ty),*))*) => {$(
+        fn $method<V: Visitor<'de>>(self, $($argument: $Type,)* visitor: V) -> Result<V::Value, Fault> {
+            self.json(|reader| reader.$method($($argument,)* visitor))
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Key<'_> {
+    type Error = Fault;
+
+    #[inline]
+    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Fault> {
+        self.note(str::to_owned)?;
+        visitor.visit_str(&self.text)
+    }
+
+    serde::forward_to_deserialize_any!(char str string identifier ignored_any);
+
+    from_json! {
+        deserialize_bool() deserialize_f32() deserialize_f64()
+        deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
+        deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
+        deserialize_bytes() deserialize_byte_buf() deserialize_seq() deserialize_map()
+        deserialize_unit() deserialize_unit_struct(name: &'static str)
+        deserialize_tuple(len: usize) deserialize_tuple_struct(name: &'static str, len: usize)
+        deserialize_struct(name: &'static str, fields: &'static [&'static str])
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Fault> {
+        if self.text != "null" {
+            return visitor.visit_some(self.deeper()?);
+        }
+        self.note(str::to_owned)?;
+        visitor.visit_none()
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        visitor.visit_newtype_struct(self.deeper()?)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        mut self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if self.text.starts_with('{') {
+            return self.json(|reader| reader.deserialize_enum(name, variants, visitor));
+        }
+        self.note(str::to_owned)?;
+        visitor.visit_enum(self.text.into_deserializer())
+    }
+}

@@ -1,0 +1,86 @@
+//! Looks at JSON text without building values.
+
+use std::borrow::Cow;
+
+use super::Fault;
+
+/// The length of the quoted string that `bytes` starts with, and whether it has escapes.
+#[inline]
+pub(super) fn string_token(bytes: &[u8]) -> Option<(usize, bool)> {
+    let (mut at, mut escaped) = (1, false);
+    loop {
+        match bytes.get(at)? {
+            b'"' => return Some((at + 1, escaped)),
+            b'\\' => (at, escaped) = (at + 2, true),
+            _ => at += 1,
+        }
+    }
+}
+
+/// The value of `"name": value`, as the writer spaces it.
+pub fn after_key(entry: &[u8]) -> &[u8] {
+    string_token(entry).and_then(|(len, _)| entry.get(len + ": ".len()..)).unwrap_or_default()
+}
+
+/// The text of a quoted string.
+#[inline]
+pub fn unquote(token: &str) -> Result<Cow<'_, str>, Fault> {
+    match token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(text) if !text.bytes().any(|byte| byte == b'\\') => Ok(text.into()),
+        Some(_) => serde_json::from_str::<String>(token)
+            .map(Cow::Owned)
+            .map_err(|_| Fault::new("a `\\u` escape in this text is no character")),
+        None => Err(Fault::new("expected text in double quotes")),
+    }
+}
+
+/// Each quoted string whole, and each other character alone. The text may end anywhere.
+fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let len = match text.chars().next()? {
+            '"' => string_token(text.as_bytes()).map_or(text.len(), |(len, _)| len),
+            other => other.len_utf8(),
+        };
+        let token;
+        (token, text) = text.split_at(len);
+        Some(token)
+    })
+}
+
+/// The same JSON on one line, spaced as the writer spaces it.
+pub fn reformat(json: &str) -> String {
+    let spaced = tokens(json).map(|token| match token {
+        " " | "\n" | "\r" | "\t" => "",
+        "," => ", ",
+        ":" => ": ",
+        other => other,
+    });
+    spaced.collect()
+}
+
+/// The path, such as `pos.x` or `items.3`, of the value that starts where `prefix` ends.
+pub fn path_at(prefix: &[u8]) -> String {
+    enum Step<'a> {
+        Index(usize),
+        Key(Option<&'a str>),
+    }
+    let prefix = String::from_utf8_lossy(prefix);
+    let (mut steps, mut previous) = (Vec::new(), "");
+    for token in tokens(&prefix).filter(|token| !token.trim().is_empty()) {
+        match (token, steps.last_mut()) {
+            ("[", _) => steps.push(Step::Index(0)),
+            ("{", _) => steps.push(Step::Key(None)),
+            ("]" | "}", _) => drop(steps.pop()),
+            (",", Some(Step::Index(index))) => *index += 1,
+            (",", Some(Step::Key(key))) => *key = None,
+            (":", Some(Step::Key(key))) => *key = Some(previous),
+            _ => {}
+        }
+        previous = token;
+    }
+    let names = steps.iter().filter_map(|step| match step {
+        Step::Index(index) => Some(index.to_string()),
+        Step::Key(key) => key.map(|key| key.trim_matches('"').to_owned()),
+    });
+    names.collect::<Vec<_>>().join(".")
+}

@@ -1,0 +1,458 @@
+//! Writes any `Serialize` value as one line of JSON.
+
+use std::ops::Range;
+
+use serde::ser::{self, Serialize, Serializer};
+use serde_json::ser::{CompactFormatter, Formatter};
+
+use super::{Fault, NON_FINITE, SOME};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Json,
+    /// Not JSON: each value is marked with its type, to compare two values.
+    Typed,
+    /// `Typed` with sequences sorted, since a hash set comes back in another order.
+    TypedUnordered,
+}
+
+/// An element, or an entry, of a container whose order isn't final.
+struct Part {
+    whole: Range<usize>,
+    key_end: usize,
+}
+
+pub struct Writer {
+    pub out: Vec<u8>,
+    style: Style,
+    depth_left: usize,
+    /// The next map is typetag's, of a name and a value, and gets no braces.
+    bare_map: bool,
+    parts: Vec<Part>,
+    scratch: Vec<u8>,
+}
+
+impl Writer {
+    pub fn new(style: Style, max_depth: usize) -> Self {
+        let (out, parts, scratch) = Default::default();
+        Self { out, style, depth_left: max_depth, bare_map: false, parts, scratch }
+    }
+
+    #[inline]
+    pub fn raw(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline]
+    pub fn quoted(&mut self, text: &str) {
+        serde_json::to_writer(&mut self.out, text).expect("a Vec takes all");
+    }
+
+    /// Writes a map of one entry as `"name": value`.
+    #[inline]
+    pub fn entry_of(&mut self, tagged: &(impl Serialize + ?Sized)) -> Result<(), Fault> {
+        self.bare_map = true;
+        tagged.serialize(self)
+    }
+
+    #[inline]
+    fn mark(&mut self, kind: &str) {
+        if self.style != Style::Json {
+            self.out.extend([b"<", kind.as_bytes(), b">"].into_iter().flatten());
+        }
+    }
+
+    #[inline]
+    fn text(&mut self, text: &str) {
+        if text == SOME || NON_FINITE.iter().any(|(name, _)| text == *name) {
+            self.raw(&format!("\"\\u{:04x}{}\"", text.as_bytes()[0], &text[1..]));
+        } else {
+            self.quoted(text);
+        }
+    }
+
+    #[cold]
+    fn non_finite(&mut self, value: f64) {
+        let same = |other: f64| other == value || (other.is_nan() && value.is_nan());
+        let (name, _) = NON_FINITE.iter().find(|(_, other)| same(*other)).expect("not finite");
+        self.quoted(name);
+    }
+
+    #[inline]
+    fn descend(&mut self) -> Result<(), Fault> {
+        self.depth_left = self.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        Ok(())
+    }
+
+    #[inline]
+    fn nested(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), Fault> {
+        self.descend()?;
+        value.serialize(&mut *self)?;
+        self.depth_left += 1;
+        Ok(())
+    }
+
+    #[inline]
+    fn open(&mut self, kind: &str, shape: Shape) -> Result<Container<'_>, Fault> {
+        self.mark(kind);
+        let depth_left = self.depth_left;
+        if shape != Shape::Bare {
+            self.descend()?;
+            self.raw(if matches!(shape, Shape::Fields | Shape::Map) { "{" } else { "[" });
+        }
+        let (start, first_part) = (self.out.len(), self.parts.len());
+        Ok(Container { writer: self, shape, in_variant: false, start, first_part, depth_left })
+    }
+
+    fn open_variant(
+        &mut self,
+        kind: &str,
+        name: &str,
+        shape: Shape,
+    ) -> Result<Container<'_>, Fault> {
+        self.mark(kind);
+        self.raw("{");
+        self.text(name);
+        self.raw(": ");
+        let depth_left = self.depth_left;
+        self.descend()?;
+        Ok(Container { in_variant: true, depth_left, ..self.open("variant", shape)? })
+    }
+}
+
+macro_rules! integers {
+    ($($serialize:ident $write:ident $Type:ty,)*) => {$(
+        #[inline]
+        fn $serialize(self, value: $Type) -> Result<(), Fault> {
+            self.mark(stringify!($Type));
+            CompactFormatter.$write(&mut self.out, value).map_err(Fault::new)
+        }
+    )*};
+}
+
+impl<'w> Serializer for &'w mut Writer {
+    type Ok = ();
+    type Error = Fault;
+    type SerializeSeq = Container<'w>;
+    type SerializeTuple = Container<'w>;
+    type SerializeTupleStruct = Container<'w>;
+    type SerializeTupleVariant = Container<'w>;
+    type SerializeMap = Container<'w>;
+    type SerializeStruct = Container<'w>;
+    type SerializeStructVariant = Container<'w>;
+
+    integers! {
+        serialize_bool write_bool bool,
+        serialize_i8 write_i8 i8, serialize_i16 write_i16 i16, serialize_i32 write_i32 i32,
+        serialize_i64 write_i64 i64, serialize_i128 write_i128 i128,
+        serialize_u8 write_u8 u8, serialize_u16 write_u16 u16, serialize_u32 write_u32 u32,
+        serialize_u64 write_u64 u64, serialize_u128 write_u128 u128,
+    }
+
+    #[inline]
+    fn serialize_f32(self, value: f32) -> Result<(), Fault> {
+        self.mark("f32");
+        if !value.is_finite() {
+            self.non_finite(value.into());
+            return Ok(());
+        }
+        // The one f32 whose shortest digits change on the way through an f64, as in a tagged enum.
+        if value.abs() == 7.038531e-26 {
+            return CompactFormatter.write_f64(&mut self.out, value.into()).map_err(Fault::new);
+        }
+        CompactFormatter.write_f32(&mut self.out, value).map_err(Fault::new)
+    }
+
+    #[inline]
+    fn serialize_f64(self, value: f64) -> Result<(), Fault> {
+        self.mark("f64");
+        if !value.is_finite() {
+            self.non_finite(value);
+            return Ok(());
+        }
+        CompactFormatter.write_f64(&mut self.out, value).map_err(Fault::new)
+    }
+
+    fn serialize_char(self, value: char) -> Result<(), Fault> {
+        self.mark("char");
+        self.text(value.encode_utf8(&mut [0; 4]));
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_str(self, value: &str) -> Result<(), Fault> {
+        self.text(value);
+        Ok(())
+    }
+
+    fn serialize_bytes(self, value: &[u8]) -> Result<(), Fault> {
+        let mut list = self.open("bytes", Shape::Tuple)?;
+        value.iter().try_for_each(|byte| list.element(byte))?;
+        list.close()
+    }
+
+    fn serialize_none(self) -> Result<(), Fault> {
+        self.serialize_unit_struct("None")
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Fault> {
+        const WRAPPER: &[u8] = b"{\"$some\": ";
+        self.mark("Some");
+        let start = self.out.len();
+        self.nested(value)?;
+        if self.out[start..] == *b"null" || self.out[start..].starts_with(WRAPPER) {
+            self.out.splice(start..start, WRAPPER.iter().copied());
+            self.raw("}");
+        }
+        Ok(())
+    }
+
+    fn serialize_unit(self) -> Result<(), Fault> {
+        self.serialize_unit_struct("()")
+    }
+
+    fn serialize_unit_struct(self, kind: &'static str) -> Result<(), Fault> {
+        self.mark(kind);
+        self.raw("null");
+        Ok(())
+    }
+
+    fn serialize_unit_variant(
+        self,
+        kind: &'static str,
+        _: u32,
+        name: &'static str,
+    ) -> Result<(), Fault> {
+        self.mark(kind);
+        self.serialize_str(name)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        kind: &'static str,
+        value: &T,
+    ) -> Result<(), Fault> {
+        self.mark(kind);
+        self.nested(value)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        kind: &'static str,
+        _: u32,
+        name: &'static str,
+        value: &T,
+    ) -> Result<(), Fault> {
+        let mut variant = self.open(kind, Shape::Fields)?;
+        variant.field(name, value)?;
+        variant.close()
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Result<Container<'w>, Fault> {
+        let unordered = self.style == Style::TypedUnordered;
+        self.open("sequence", if unordered { Shape::Set } else { Shape::Tuple })
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Container<'w>, Fault> {
+        self.open("tuple", Shape::Tuple)
+    }
+
+    fn serialize_tuple_struct(self, kind: &'static str, _: usize) -> Result<Container<'w>, Fault> {
+        self.open(kind, Shape::Tuple)
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        kind: &'static str,
+        _: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Container<'w>, Fault> {
+        self.open_variant(kind, name, Shape::Tuple)
+    }
+
+    #[inline]
+    fn serialize_map(self, _: Option<usize>) -> Result<Container<'w>, Fault> {
+        let shape = if std::mem::take(&mut self.bare_map) { Shape::Bare } else { Shape::Map };
+        self.open("map", shape)
+    }
+
+    #[inline]
+    fn serialize_struct(self, kind: &'static str, _: usize) -> Result<Container<'w>, Fault> {
+        self.open(kind, Shape::Fields)
+    }
+
+    fn serialize_struct_variant(
+        self,
+        kind: &'static str,
+        _: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Container<'w>, Fault> {
+        self.open_variant(kind, name, Shape::Fields)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Tuple,
+    Set,
+    Fields,
+    Map,
+    Bare,
+}
+
+pub struct Container<'w> {
+    writer: &'w mut Writer,
+    shape: Shape,
+    in_variant: bool,
+    /// Where its first element starts.
+    start: usize,
+    first_part: usize,
+    /// The writer's, from before it was opened.
+    depth_left: usize,
+}
+
+impl Container<'_> {
+    /// Returns where the next element starts.
+    #[inline]
+    fn separate(&mut self) -> usize {
+        if self.writer.out.len() > self.start {
+            self.writer.raw(", ");
+        }
+        self.writer.out.len()
+    }
+
+    #[inline]
+    fn element(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), Fault> {
+        let start = self.separate();
+        value.serialize(&mut *self.writer)?;
+        if self.shape == Shape::Set {
+            let end = self.writer.out.len();
+            self.writer.parts.push(Part { whole: start..end, key_end: end });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn field(&mut self, name: &str, value: &(impl Serialize + ?Sized)) -> Result<(), Fault> {
+        self.separate();
+        self.writer.text(name);
+        self.writer.raw(": ");
+        value.serialize(&mut *self.writer)
+    }
+
+    #[inline]
+    fn close(mut self) -> Result<(), Fault> {
+        if self.writer.parts.len() > self.first_part {
+            self.sort()?;
+        }
+        match self.shape {
+            Shape::Tuple | Shape::Set => self.writer.raw("]"),
+            Shape::Fields | Shape::Map => self.writer.raw("}"),
+            Shape::Bare => {}
+        }
+        if self.in_variant {
+            self.writer.raw("}");
+        }
+        self.writer.depth_left = self.depth_left;
+        Ok(())
+    }
+
+    /// Puts the parts in the order of their keys, so that hash order never reaches a file.
+    fn sort(&mut self) -> Result<(), Fault> {
+        let Writer { out, parts, scratch, .. } = &mut *self.writer;
+        let own = &mut parts[self.first_part..];
+        let key = |part: &Part| &out[part.whole.start..part.key_end];
+        own.sort_unstable_by_key(|part| key_order(key(part)));
+        if self.shape == Shape::Map
+            && let Some(twins) = own.windows(2).find(|pair| key(&pair[0]) == key(&pair[1]))
+        {
+            let key = String::from_utf8_lossy(key(&twins[0])).into_owned();
+            out.truncate(self.start);
+            return Err(Fault::new(format!("two keys are both written {key}: make them differ")));
+        }
+        scratch.clear();
+        for part in parts.drain(self.first_part..) {
+            scratch.extend_from_slice(&out[part.whole]);
+            scratch.extend_from_slice(b", ");
+        }
+        out.truncate(self.start);
+        out.extend_from_slice(&scratch[..scratch.len() - 2]);
+        Ok(())
+    }
+}
+
+/// Keys of digits alone come first, in numeric order; then the others, by their bytes.
+fn key_order(key: &[u8]) -> (usize, &[u8]) {
+    let text = key.strip_prefix(b"\"").and_then(|key| key.strip_suffix(b"\"")).unwrap_or(key);
+    (if text.iter().all(u8::is_ascii_digit) { text.len() } else { usize::MAX }, text)
+}
+
+impl ser::SerializeMap for Container<'_> {
+    type Ok = ();
+    type Error = Fault;
+
+    #[inline]
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Fault> {
+        let start = self.separate();
+        let writer = &mut *self.writer;
+        key.serialize(&mut *writer)?;
+        if writer.out.get(start) != Some(&b'"') {
+            // A key must be text, so any other value is its JSON, in quotes.
+            let json = writer.out.split_off(start);
+            writer.quoted(&String::from_utf8_lossy(&json));
+        }
+        if self.shape == Shape::Map {
+            writer.parts.push(Part { whole: start..start, key_end: writer.out.len() });
+        }
+        writer.raw(": ");
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
+        value.serialize(&mut *self.writer)?;
+        if let Some(part) = self.writer.parts[self.first_part..].last_mut() {
+            part.whole.end = self.writer.out.len();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn end(self) -> Result<(), Fault> {
+        self.close()
+    }
+}
+
+macro_rules! containers {
+    ($($Trait:ident $method:ident($($name:ident)?) $write:ident,)*) => {$(
+        impl ser::$Trait for Container<'_> {
+            type Ok = ();
+            type Error = Fault;
+
+            #[inline]
+            fn $method<T: Serialize + ?Sized>(
+                &mut self,
+                $($name: &'static str,)?
+                value: &T,
+            ) -> Result<(), Fault> {
+                self.$write($($name,)? value)
+            }
+
+            #[inline]
+            fn end(self) -> Result<(), Fault> {
+                self.close()
+            }
+        }
+    )*};
+}
+
+containers! {
+    SerializeSeq serialize_element() element,
+    SerializeTuple serialize_element() element,
+    SerializeTupleStruct serialize_field() element,
+    SerializeTupleVariant serialize_field() element,
+    SerializeStruct serialize_field(name) field,
+    SerializeStructVariant serialize_field(name) field,
+}

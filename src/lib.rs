@@ -1,0 +1,71 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod access;
+mod bus;
+mod component;
+mod draw;
+mod engine;
+mod entity;
+mod error;
+mod fixed_step;
+mod json;
+mod member;
+mod names;
+mod query;
+mod serialize;
+mod storage;
+mod subsystem;
+mod tick;
+
+pub use access::{Entities, EntityRef, Group};
+pub use component::Component;
+pub use draw::{Drawer, Frame};
+pub use engine::{Engine, Plugin, Snapshot};
+pub use entity::{Entity, EntityId};
+pub use error::{Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};
+pub use fixed_step::FixedStep;
+pub use member::Options;
+pub use query::{Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View, With, Without};
+pub use serialize::{SaveSettings, Scene};
+pub use storage::{Bundle, ComponentSet, ResourceQuery, Resources};
+pub use subsystem::{Init, Requirements, Subsystem, each};
+pub use tick::{Queue, Tick};
+pub use venus_ecs_macros::Component;
+pub use {anyhow, crossbeam_channel};
+
+/// What a game needs: `use venus_ecs::prelude::*;`
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use anyhow::{Result, anyhow, bail, ensure};
+
+    #[doc(no_inline)]
+    pub use crate::{
+        Component, Drawer, Engine, Entities, Entity, EntityId, FixedStep, Frame, Group, Init,
+        Options, Plugin, Requirements, Resources, Subsystem, Tick, With, Without, each,
+    };
+}
+
+/// What the derive expands to. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use {inventory, typetag};
+
+    pub use crate::component::{
+        ComponentId, Dense, Descriptor, IdCache, Loose, Probe, Registration, Saved, Saving,
+        WithDebug, WithoutDebug,
+    };
+}
+
+/// The manual's code is compiled and run with the other doctests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($page:ident)*) => {$(
+            #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )*};
+    }
+    pages!(entities subsystems events saving);
+}

@@ -1,0 +1,70 @@
+//! A subsystem as the engine holds it: with its name, its switches and its plan of calls.
+
+mod options;
+mod plan;
+mod requirements;
+mod roster;
+
+use std::any::Any;
+
+pub use options::Options;
+pub use plan::Plan;
+pub use requirements::Requirements;
+pub use roster::Roster;
+
+use crate::access::{Entities, Group};
+use crate::error::Error;
+use crate::storage::Resources;
+use crate::tick::Tick;
+
+pub struct Member<S: ?Sized> {
+    pub name: String,
+    pub enabled: bool,
+    pub plan: Plan,
+    pub state: Box<S>,
+    conditions: Vec<options::Condition>,
+    /// The name that it was placed after.
+    follows: Option<String>,
+}
+
+impl<S: ?Sized> Member<S> {
+    #[inline]
+    pub fn is_active(&self, resources: &Resources) -> bool {
+        self.enabled && self.conditions.iter().all(|holds| holds(resources))
+    }
+
+    #[cold]
+    pub fn failure(
+        &self,
+        layer: Option<i32>,
+        event: Option<String>,
+        cause: anyhow::Error,
+    ) -> Error {
+        Error::Subsystem { name: self.name.clone(), layer, event, cause }
+    }
+}
+
+/// A subsystem, with its type erased.
+pub trait Steps: Any {
+    fn begin(&mut self, entities: &mut Entities, tick: &mut Tick) -> anyhow::Result<()>;
+    fn step(&mut self, group: &mut Group, tick: &mut Tick) -> anyhow::Result<()>;
+    fn end(&mut self, entities: &mut Entities, tick: &mut Tick) -> anyhow::Result<()>;
+    fn reload(&mut self, entities: &Entities, resources: &Resources);
+}
+
+impl Member<dyn Steps> {
+    /// One tick's calls. An error ends them.
+    pub fn run(&mut self, mut entities: Entities, tick: &mut Tick) -> Result<(), Error> {
+        self.state.begin(&mut entities, tick).map_err(|cause| self.failure(None, None, cause))?;
+        self.plan.prepare(&entities);
+        let mut calls = 0;
+        for call in self.plan.calls() {
+            if let Some(mut group) = self.plan.group(call, calls, &mut entities) {
+                let stepped = self.state.step(&mut group, tick);
+                stepped.map_err(|cause| self.failure(call.layer, None, cause))?;
+                calls += 1;
+            }
+        }
+        self.state.end(&mut entities, tick).map_err(|cause| self.failure(None, None, cause))
+    }
+}

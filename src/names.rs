@@ -1,0 +1,36 @@
+//! Names, as messages show them.
+
+/// `game::Timer<game::Reload>` as `Timer<Reload>`.
+pub fn short_type_name(full: &str) -> String {
+    full.split_inclusive(['<', '>', ',', ' ', '(', ')', '[', ']', ';', '&'])
+        .filter_map(|part| part.rsplit("::").next())
+        .collect()
+}
+
+pub fn short_name_of<T: ?Sized>() -> String {
+    short_type_name(std::any::type_name::<T>())
+}
+
+/// The known name that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    // Comparing is quadratic in length, and no typo is this long.
+    if name.len() > 256 {
+        return None;
+    }
+    let name = name.to_lowercase();
+    let candidates = known.into_iter().filter(|known| known.len() <= 256);
+    let scored =
+        candidates.map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
+    let close =
+        scored.filter(|&(distance, known)| distance <= name.len().max(known.len()).div_ceil(2));
+    close.min().map(|(_, known)| known.to_owned())
+}
+
+/// What to say of a `kind` of name that is not among the `known`.
+pub fn unknown(kind: &str, name: &str, known: &[&str]) -> String {
+    match (nearest(name, known.iter().copied()), known) {
+        (Some(nearest), _) => format!("unknown {kind} {name:?}: did you mean {nearest:?}?"),
+        (None, []) => format!("unknown {kind} {name:?}: there are none"),
+        (None, _) => format!("unknown {kind} {name:?}: expected one of {known:?}"),
+    }
+}

@@ -1,0 +1,55 @@
+//! Which components an entity must have and lack.
+
+use crate::component::{ComponentId, Descriptor};
+use crate::storage::{Span, Stores, Table, Tables};
+
+#[derive(Clone, Debug, Default)]
+pub struct Mask {
+    /// Each with whether it is wanted.
+    dense: Vec<(ComponentId, bool)>,
+    loose: Vec<(ComponentId, bool)>,
+}
+
+impl Mask {
+    pub fn require(&mut self, component: &Descriptor, wanted: bool) {
+        if component.loose { &mut self.loose } else { &mut self.dense }
+            .push((component.id, wanted));
+    }
+
+    /// Whether rows of the table can match.
+    pub fn admits(&self, table: &Table) -> bool {
+        self.dense.iter().all(|(id, wanted)| table.key.contains(id) == *wanted)
+            && self.loose.iter().all(|(id, wanted)| !wanted || table.loose.contains(id))
+    }
+
+    /// Whether every row of an admitted table matches.
+    pub fn is_dense(&self) -> bool {
+        self.loose.is_empty()
+    }
+
+    /// Appends the runs of matching rows in `whole`, an admitted table.
+    pub fn sieve(
+        &self,
+        whole: Span,
+        tables: &Tables,
+        stores: &Stores,
+        keep: &mut Vec<bool>,
+        spans: &mut Vec<Span>,
+    ) {
+        keep.clear();
+        keep.resize(tables.ids(whole).len(), true);
+        for &(id, wanted) in &self.loose {
+            if let Some(store) = stores.find(id) {
+                store.sieve(whole.table, wanted, keep);
+            }
+        }
+        let mut start = 0;
+        for run in keep.chunk_by(|a, b| a == b) {
+            let end = start + run.len() as u32;
+            if run[0] {
+                spans.push(Span { table: whole.table, start, end });
+            }
+            start = end;
+        }
+    }
+}

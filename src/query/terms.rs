@@ -1,0 +1,297 @@
+//! The terms that a query is made of.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::slice;
+
+use super::cursor::{Reader, Writer};
+use super::{Mask, Query, ReadOnlyQuery, Run, SliceQuery};
+use crate::component::{Cell, Component, Dense, Storage};
+use crate::entity::EntityId;
+use crate::storage::{Layout, Lender, StoreSlot, Stores, Tables, typed, typed_mut};
+
+/// A query term that matches entities with a `T`, and yields `()`.
+pub struct With<T>(PhantomData<T>);
+
+/// A query term that matches entities without a `T`, and yields `()`.
+pub struct Without<T>(PhantomData<T>);
+
+/// The parts that `&T`, `With<T>` and `Without<T>` have in common.
+macro_rules! reads_one_store {
+    (wanted: $wanted:literal) => {
+        type __Cursor<'a> = Reader<'a, Cell<T>>;
+        const __LOANS: usize = 1;
+
+        fn __require(mask: &mut Mask) {
+            mask.require(&T::__describe(), $wanted);
+        }
+
+        #[inline(always)]
+        fn __borrow<'a>(_: &'a Layout, lender: &mut Lender<'a, '_, StoreSlot>) -> Self::__Cursor<'a> {
+            Reader::new(lender.shared::<T>().and_then(typed::<T>))
+        }
+
+        #[inline(always)]
+        fn __fork<'b>(cursor: &'b mut Self::__Cursor<'_>) -> Self::__Cursor<'b> {
+            *cursor
+        }
+    };
+    ($($Term:ty),*) => {$(
+        impl<T: Component> ReadOnlyQuery for $Term {
+            #[inline(always)]
+            fn __share<'a>(_: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a> {
+                Reader::new(stores.of::<T>())
+            }
+
+            #[inline(always)]
+            fn __copy<'a>(cursor: &Self::__Cursor<'a>) -> Self::__Cursor<'a> {
+                *cursor
+            }
+        }
+    )*};
+}
+reads_one_store!(&T, With<T>, Without<T>);
+
+impl<T: Component> Query for &T {
+    type Item<'a> = &'a T;
+    type __Rows<'a> = slice::Iter<'a, Cell<T>>;
+    reads_one_store!(wanted: true);
+
+    #[inline(always)]
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
+        Some(cursor.cells(run)?.iter())
+    }
+
+    #[inline(always)]
+    fn __no_rows<'a>() -> Self::__Rows<'a> {
+        [].iter()
+    }
+
+    #[inline(always)]
+    fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
+        T::__Storage::peek(cell)
+    }
+}
+
+impl<T: Component> Query for With<T> {
+    type Item<'a> = ();
+    type __Rows<'a> = slice::Iter<'a, Cell<T>>;
+    reads_one_store!(wanted: true);
+
+    #[inline(always)]
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
+        <&T>::__rows(cursor, run)
+    }
+
+    #[inline(always)]
+    fn __no_rows<'a>() -> Self::__Rows<'a> {
+        [].iter()
+    }
+
+    #[inline(always)]
+    fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
+        T::__Storage::peek(cell).map(|_| ())
+    }
+}
+
+impl<T: Component> Query for Without<T> {
+    type Item<'a> = ();
+    type __Rows<'a> = Padded<slice::Iter<'a, Cell<T>>>;
+    reads_one_store!(wanted: false);
+
+    #[inline(always)]
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
+        let rows = match cursor.cells(run) {
+            Some(_) if !T::__Storage::LOOSE => return None,
+            cells => cells.unwrap_or_default().iter(),
+        };
+        Some(Padded { rows, all: 0..run.len })
+    }
+
+    #[inline(always)]
+    fn __no_rows<'a>() -> Self::__Rows<'a> {
+        <Option<&T>>::__no_rows()
+    }
+
+    #[inline(always)]
+    fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
+        cell.and_then(T::__Storage::peek).is_none().then_some(())
+    }
+}
+
+impl<T: Component> Query for &mut T {
+    type Item<'a> = &'a mut T;
+    type __Cursor<'a> = Writer<'a, Cell<T>>;
+    type __Rows<'a> = slice::IterMut<'a, Cell<T>>;
+    const __LOANS: usize = 1;
+
+    fn __require(mask: &mut Mask) {
+        mask.require(&T::__describe(), true);
+    }
+
+    #[inline(always)]
+    fn __borrow<'a>(_: &'a Layout, lender: &mut Lender<'a, '_, StoreSlot>) -> Self::__Cursor<'a> {
+        Writer::new(lender.exclusive::<T>().and_then(typed_mut::<T>))
+    }
+
+    #[inline(always)]
+    fn __fork<'b>(cursor: &'b mut Self::__Cursor<'_>) -> Self::__Cursor<'b> {
+        cursor.fork()
+    }
+
+    #[inline(always)]
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
+        Some(cursor.cells(run)?.iter_mut())
+    }
+
+    #[inline(always)]
+    fn __no_rows<'a>() -> Self::__Rows<'a> {
+        [].iter_mut()
+    }
+
+    #[inline(always)]
+    fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
+        T::__Storage::peek_mut(cell)
+    }
+}
+
+impl Query for EntityId {
+    type Item<'a> = EntityId;
+    type __Cursor<'a> = &'a Tables;
+    type __Rows<'a> = slice::Iter<'a, EntityId>;
+    const __LOANS: usize = 0;
+
+    fn __require(_: &mut Mask) {}
+
+    #[inline(always)]
+    fn __borrow<'a>(layout: &'a Layout, _: &mut Lender<'a, '_, StoreSlot>) -> Self::__Cursor<'a> {
+        &layout.tables
+    }
+
+    #[inline(always)]
+    fn __fork<'b>(cursor: &'b mut Self::__Cursor<'_>) -> Self::__Cursor<'b> {
+        cursor
+    }
+
+    #[inline(always)]
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
+        Some(Self::__slices(cursor, run)?.iter())
+    }
+
+    #[inline(always)]
+    fn __no_rows<'a>() -> Self::__Rows<'a> {
+        [].iter()
+    }
+
+    #[inline(always)]
+    fn __item<'a>(id: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
+        Some(*id)
+    }
+}
+
+impl ReadOnlyQuery for EntityId {
+    #[inline(always)]
+    fn __share<'a>(layout: &'a Layout, _: &'a Stores) -> Self::__Cursor<'a> {
+        &layout.tables
+    }
+
+    #[inline(always)]
+    fn __copy<'a>(cursor: &Self::__Cursor<'a>) -> Self::__Cursor<'a> {
+        cursor
+    }
+}
+
+/// Goes on with `None` where `rows` ends early.
+pub struct Padded<I> {
+    rows: I,
+    all: Range<usize>,
+}
+
+impl<I: Iterator> Iterator for Padded<I> {
+    type Item = Option<I::Item>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.all.next().map(|_| self.rows.next())
+    }
+}
+
+impl<Q: Query> Query for Option<Q> {
+    type Item<'a> = Option<Q::Item<'a>>;
+    type __Cursor<'a> = Q::__Cursor<'a>;
+    type __Rows<'a> = Padded<Q::__Rows<'a>>;
+    const __LOANS: usize = Q::__LOANS;
+
+    fn __require(_: &mut Mask) {}
+
+    #[inline(always)]
+    fn __borrow<'a>(
+        layout: &'a Layout,
+        lender: &mut Lender<'a, '_, StoreSlot>,
+    ) -> Self::__Cursor<'a> {
+        Q::__borrow(layout, lender)
+    }
+
+    #[inline(always)]
+    fn __fork<'b>(cursor: &'b mut Self::__Cursor<'_>) -> Self::__Cursor<'b> {
+        Q::__fork(cursor)
+    }
+
+    #[inline(always)]
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
+        Some(Padded { rows: Q::__rows(cursor, run).unwrap_or_else(Q::__no_rows), all: 0..run.len })
+    }
+
+    #[inline(always)]
+    fn __no_rows<'a>() -> Self::__Rows<'a> {
+        Padded { rows: Q::__no_rows(), all: 0..0 }
+    }
+
+    #[inline(always)]
+    fn __item<'a>(row: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
+        Some(row.and_then(Q::__item))
+    }
+}
+
+impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
+    #[inline(always)]
+    fn __share<'a>(layout: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a> {
+        Q::__share(layout, stores)
+    }
+
+    #[inline(always)]
+    fn __copy<'a>(cursor: &Self::__Cursor<'a>) -> Self::__Cursor<'a> {
+        Q::__copy(cursor)
+    }
+}
+
+/// Implements `SliceQuery` for a term, as `type => slices, |cursor, run| body`.
+macro_rules! slice_query {
+    ([$($generics:tt)*] $Term:ty => $Slices:ty, |$cursor:ident, $run:ident| $body:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> SliceQuery for $Term {
+            type Slices<'a> = $Slices;
+
+            #[inline(always)]
+            fn __slices<'a>($cursor: &mut Self::__Cursor<'a>, $run: Run) -> Option<Self::Slices<'a>> {
+                $body
+            }
+        }
+    };
+}
+slice_query!([T: Component<__Storage = Dense>] &T => &'a [T], |cursor, run| cursor.cells(run));
+slice_query!([T: Component<__Storage = Dense>] &mut T => &'a mut [T], |cursor, run| {
+    cursor.cells(run)
+});
+slice_query!([T: Component<__Storage = Dense>] With<T> => (), |cursor, run| {
+    cursor.cells(run).map(|_| ())
+});
+slice_query!([T: Component<__Storage = Dense>] Without<T> => (), |cursor, run| {
+    cursor.cells(run).is_none().then_some(())
+});
+slice_query!([Q: SliceQuery] Option<Q> => Option<Q::Slices<'a>>, |cursor, run| {
+    Some(Q::__slices(cursor, run))
+});
+slice_query!([] EntityId => &'a [EntityId], |tables, run| {
+    tables.all.get(run.table.index())?.ids.get(run.start..run.start + run.len)
+});

@@ -1,0 +1,83 @@
+//! Tuples of terms.
+
+use std::iter::Zip;
+
+use super::{Mask, Query, ReadOnlyQuery, Run, SliceQuery};
+use crate::storage::{Layout, Lender, StoreSlot, Stores, for_tuples};
+
+/// `a, b, c` as `(a, (b, c))`: in a type, an expression or a pattern.
+macro_rules! zipped {
+    (type $last:ty) => { $last };
+    (type $head:ty, $($tail:ty),+) => { Zip<$head, zipped!(type $($tail),+)> };
+    (value $last:expr) => { $last };
+    (value $head:expr, $($tail:expr),+) => { $head.zip(zipped!(value $($tail),+)) };
+    (pattern $last:ident) => { $last };
+    (pattern $head:ident, $($tail:ident),+) => { ($head, zipped!(pattern $($tail),+)) };
+}
+
+macro_rules! tuple_query {
+    ($($Term:ident $term:ident)+) => {
+        #[allow(clippy::needless_question_mark, reason = "only a tuple of one has no zip")]
+        impl<$($Term: Query),+> Query for ($($Term,)+) {
+            type Item<'a> = ($($Term::Item<'a>,)+);
+            type __Cursor<'a> = ($($Term::__Cursor<'a>,)+);
+            type __Rows<'a> = zipped!(type $($Term::__Rows<'a>),+);
+            const __LOANS: usize = 0 $(+ $Term::__LOANS)+;
+
+            fn __require(mask: &mut Mask) {
+                $($Term::__require(mask);)+
+            }
+
+            #[inline(always)]
+            fn __borrow<'a>(
+                layout: &'a Layout,
+                lender: &mut Lender<'a, '_, StoreSlot>,
+            ) -> Self::__Cursor<'a> {
+                ($($Term::__borrow(layout, lender),)+)
+            }
+
+            #[inline(always)]
+            fn __fork<'b>(($($term,)+): &'b mut Self::__Cursor<'_>) -> Self::__Cursor<'b> {
+                ($($Term::__fork($term),)+)
+            }
+
+            #[inline(always)]
+            fn __rows<'a>(($($term,)+): &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
+                Some(zipped!(value $($Term::__rows($term, run)?),+))
+            }
+
+            #[inline(always)]
+            fn __no_rows<'a>() -> Self::__Rows<'a> {
+                zipped!(value $($Term::__no_rows()),+)
+            }
+
+            #[inline(always)]
+            fn __item<'a>(row: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
+                let zipped!(pattern $($term),+) = row;
+                Some(($($Term::__item($term)?,)+))
+            }
+        }
+
+        impl<$($Term: ReadOnlyQuery),+> ReadOnlyQuery for ($($Term,)+) {
+            #[inline(always)]
+            fn __share<'a>(layout: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a> {
+                ($($Term::__share(layout, stores),)+)
+            }
+
+            #[inline(always)]
+            fn __copy<'a>(($($term,)+): &Self::__Cursor<'a>) -> Self::__Cursor<'a> {
+                ($($Term::__copy($term),)+)
+            }
+        }
+
+        impl<$($Term: SliceQuery),+> SliceQuery for ($($Term,)+) {
+            type Slices<'a> = ($($Term::Slices<'a>,)+);
+
+            #[inline(always)]
+            fn __slices<'a>(($($term,)+): &mut Self::__Cursor<'a>, run: Run) -> Option<Self::Slices<'a>> {
+                Some(($($Term::__slices($term, run)?,)+))
+            }
+        }
+    };
+}
+for_tuples!(tuple_query);

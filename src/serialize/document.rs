@@ -1,0 +1,198 @@
+//! A parsed file, and the errors that point into it.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use super::outline::Outline;
+use super::{FORMAT, SaveSettings};
+use crate::error::{LoadError, LoadProblem};
+use crate::json::{Reader, path_at, unquote};
+
+pub type Loaded<T> = Result<T, Box<LoadError>>;
+
+pub struct Document<'t> {
+    /// As typed.
+    text: &'t str,
+    /// With comments and trailing commas blanked, so that offsets are those of `text`.
+    json: &'t str,
+    pub outline: Outline<'t>,
+    pub settings: &'t SaveSettings,
+}
+
+/// Parses `text`, and hands it to `read`.
+pub fn with_document<T>(
+    text: &str,
+    settings: &SaveSettings,
+    read: impl FnOnce(&Document) -> Loaded<T>,
+) -> Loaded<T> {
+    let text = text.trim_start_matches('\u{feff}');
+    let new = |json| Document { text, json, outline: Outline::default(), settings };
+    let mut blanked;
+    let mut document = new(text);
+    if text.len() > settings.max_bytes {
+        return Err(too_large(settings));
+    }
+    let mut parsed = document.outline.parse(text);
+    if parsed.as_ref().is_err_and(serde_json::Error::is_syntax) {
+        blanked = text.as_bytes().to_vec();
+        // It stops at a stray slash, having blanked it: put that back for the parser to point at.
+        if json_strip_comments::strip_slice(&mut blanked).is_err() {
+            restore_stray_slash(text.as_bytes(), &mut blanked);
+        }
+        if let Ok(json) = str::from_utf8(&blanked) {
+            document = new(json);
+            parsed = document.outline.parse(json);
+        }
+    }
+    if let Err(error) = parsed {
+        // A later format may have any shape, and its number says more than the mismatch.
+        let keys = serde_json::from_str::<BTreeMap<String, &RawValue>>(document.json);
+        let format = keys.ok().and_then(|keys| keys.get("venus").map(|format| format.get()));
+        document.check_format(format.or(document.outline.format))?;
+        return Err(document.parse_error(&error));
+    }
+    document.check_format(document.outline.format)?;
+    read(&document)
+}
+
+fn restore_stray_slash(text: &[u8], blanked: &mut [u8]) {
+    if let Some(slash) = text.iter().zip(&*blanked).rposition(|(typed, kept)| typed != kept) {
+        blanked[slash] = text[slash];
+    }
+}
+
+pub fn too_large(settings: &SaveSettings) -> Box<LoadError> {
+    let limit = settings.max_bytes;
+    let problem =
+        format!("the file has more than {limit} bytes: if it is sound, raise `max_bytes`");
+    error_after("", LoadProblem::Invalid(problem))
+}
+
+/// An error at the place where `before` ends.
+pub fn error_after(before: &str, problem: LoadProblem) -> Box<LoadError> {
+    let line = 1 + before.bytes().filter(|&byte| byte == b'\n').count();
+    let column = 1 + before.rsplit('\n').next().map_or(0, |line| line.chars().count());
+    let (file, entity, component, field) = Default::default();
+    Box::new(LoadError { file, line, column, entity, component, field, problem })
+}
+
+impl<'t> Document<'t> {
+    /// Where a slice of the outline starts.
+    pub fn offset(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.json.as_ptr().addr()
+    }
+
+    /// The text as typed, up to `offset`.
+    pub fn before(&self, offset: usize) -> &'t str {
+        let boundaries = (0..=offset.min(self.text.len())).rev();
+        boundaries.into_iter().find_map(|end| self.text.get(..end)).unwrap_or_default()
+    }
+
+    /// An error at a slice of the outline, within an entity or none.
+    #[cold]
+    pub fn error(&self, part: &str, entity: Option<usize>, problem: LoadProblem) -> Box<LoadError> {
+        self.error_at(self.offset(part), entity, problem)
+    }
+
+    #[cold]
+    pub fn invalid(
+        &self,
+        part: &str,
+        entity: Option<usize>,
+        problem: impl ToString,
+    ) -> Box<LoadError> {
+        self.error(part, entity, LoadProblem::Invalid(problem.to_string()))
+    }
+
+    fn error_at(
+        &self,
+        offset: usize,
+        entity: Option<usize>,
+        problem: LoadProblem,
+    ) -> Box<LoadError> {
+        let mut error = error_after(self.before(offset), problem);
+        error.entity = entity.map(|index| {
+            let raw = &self.outline.entities[index];
+            let label = raw.id.or(raw.name).and_then(|token| unquote(token).ok());
+            label.map_or_else(|| format!("#{}", index + 1), Cow::into_owned)
+        });
+        error
+    }
+
+    /// An error at the place in `json` that a reader blamed.
+    #[cold]
+    pub fn misread(
+        &self,
+        json: &str,
+        blamed: usize,
+        entity: Option<usize>,
+        problem: impl ToString,
+    ) -> Box<LoadError> {
+        let mut error = self.invalid(&json[blamed..], entity, problem);
+        error.field = path_at(&json.as_bytes()[..blamed]);
+        error
+    }
+
+    /// One of the file's own values, such as a layer.
+    #[inline]
+    pub fn read<T: DeserializeOwned>(
+        &self,
+        key: &str,
+        json: &str,
+        entity: Option<usize>,
+    ) -> Loaded<T> {
+        let mut reader = Reader::new(json, 8);
+        let value = reader.read();
+        value.map_err(|fault| {
+            self.invalid(&json[reader.blamed..], entity, format!("{key:?}: {fault}"))
+        })
+    }
+
+    #[inline]
+    pub fn text_of(
+        &self,
+        key: &str,
+        token: &'t str,
+        entity: Option<usize>,
+    ) -> Loaded<Cow<'t, str>> {
+        unquote(token).map_err(|fault| self.invalid(token, entity, format!("{key:?}: {fault}")))
+    }
+
+    fn check_format(&self, format: Option<&str>) -> Loaded<()> {
+        let Some(json) = format else {
+            return Ok(());
+        };
+        match self.read("venus", json, None)? {
+            0 => Err(self.invalid(json, None, "there is no format 0: the first is 1")),
+            1..=FORMAT => Ok(()),
+            found => Err(self.error(json, None, LoadProblem::TooNew { found, supported: FORMAT })),
+        }
+    }
+
+    fn parse_error(&self, error: &serde_json::Error) -> Box<LoadError> {
+        let full = error.to_string();
+        let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message);
+        let problem = if error.is_eof() {
+            LoadProblem::Syntax(
+                "the text ends too early: it is cut short, or lacks a `}` or `]`".into(),
+            )
+        } else if error.is_syntax() {
+            LoadProblem::Syntax(format!("not JSON: {message}"))
+        } else {
+            LoadProblem::Invalid(message.to_owned())
+        };
+        let outline = &self.outline;
+        let offset = outline.blamed_key.map(|key| self.offset(key)).unwrap_or_else(|| {
+            let lines = self.json.split_inclusive('\n').take(error.line().saturating_sub(1));
+            lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1)
+        });
+        let entity = outline.in_entity.then(|| outline.entities.len() - 1);
+        let mut error = self.error_at(offset, entity, problem);
+        error.component =
+            outline.in_value_of.and_then(|name| Some(unquote(name).ok()?.into_owned()));
+        error
+    }
+}

@@ -1,0 +1,146 @@
+//! What can be spawned: a component, a tuple of them, or a bucket.
+
+use super::{Lender, StoreSlot, Stores, World, for_tuples, typed_mut};
+use crate::component::{Cell, Component, Descriptor, Place, Storage, TableId};
+use crate::entity::{Entity, EntityId};
+
+/// A component type, or a tuple of up to 12. Tuples nest, and `()` is the empty set.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a component nor a tuple of components",
+    note = "name the types themselves, without `&`, and give each `#[derive(Clone, Component)]`"
+)]
+pub trait ComponentSet: Sized + 'static {
+    #[doc(hidden)]
+    const __LEN: usize;
+    #[doc(hidden)]
+    type __Columns<'a>;
+
+    #[doc(hidden)]
+    fn __describe_all(found: &mut Vec<Descriptor>);
+    #[doc(hidden)]
+    fn __put(self, stores: &mut Stores, place: Place);
+    #[doc(hidden)]
+    fn __columns<'a>(
+        lender: &mut Lender<'a, '_, StoreSlot>,
+        table: TableId,
+        reserve: usize,
+    ) -> Self::__Columns<'a>;
+    #[doc(hidden)]
+    fn __push(self, columns: &mut Self::__Columns<'_>, row: usize);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component> ComponentSet for T {
+    const __LEN: usize = 1;
+    type __Columns<'a> = &'a mut Vec<Cell<T>>;
+
+    fn __describe_all(found: &mut Vec<Descriptor>) {
+        found.push(T::__describe());
+    }
+
+    #[inline(always)]
+    fn __put(self, stores: &mut Stores, place: Place) {
+        stores.of_mut::<T>().expect("the table has this component").put(place, self);
+    }
+
+    fn __columns<'a>(
+        lender: &mut Lender<'a, '_, StoreSlot>,
+        table: TableId,
+        reserve: usize,
+    ) -> Self::__Columns<'a> {
+        let store = lender.exclusive::<T>().and_then(typed_mut::<T>);
+        let cells = store.and_then(|store| store.cells_mut(table));
+        let cells = cells.expect("the table has this component");
+        cells.reserve(reserve);
+        cells
+    }
+
+    #[inline(always)]
+    fn __push(self, cells: &mut Self::__Columns<'_>, row: usize) {
+        T::__Storage::put(cells, row, self);
+    }
+}
+
+macro_rules! component_set {
+    ($($Member:ident $member:ident)*) => {
+        #[allow(unused_variables, non_snake_case, clippy::unused_unit)]
+        impl<$($Member: ComponentSet),*> ComponentSet for ($($Member,)*) {
+            const __LEN: usize = 0 $(+ $Member::__LEN)*;
+            type __Columns<'a> = ($($Member::__Columns<'a>,)*);
+
+            fn __describe_all(found: &mut Vec<Descriptor>) {
+                $($Member::__describe_all(found);)*
+            }
+
+            #[inline(always)]
+            fn __put(self, stores: &mut Stores, place: Place) {
+                let ($($member,)*) = self;
+                $($member.__put(stores, place);)*
+            }
+
+            fn __columns<'a>(
+                lender: &mut Lender<'a, '_, StoreSlot>,
+                table: TableId,
+                reserve: usize,
+            ) -> Self::__Columns<'a> {
+                ($($Member::__columns(lender, table, reserve),)*)
+            }
+
+            #[inline(always)]
+            fn __push(self, columns: &mut Self::__Columns<'_>, row: usize) {
+                let ($($member,)*) = self;
+                let ($($Member,)*) = columns;
+                $($member.__push($Member, row);)*
+            }
+        }
+    };
+}
+component_set!();
+for_tuples!(component_set);
+
+/// What can be spawned: a [`ComponentSet`]'s values, or an [`Entity`].
+///
+/// Where a tuple holds one type twice, the later value wins.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be spawned",
+    note = "spawn a component, a tuple of components or an `Entity`; \
+            each component's type needs `#[derive(Clone, Component)]`"
+)]
+pub trait Bundle: Sized + 'static {
+    /// Without a `layer`, the bundle's own.
+    #[doc(hidden)]
+    fn __spawn(self, world: &mut World, id: EntityId, layer: Option<i32>);
+
+    #[doc(hidden)]
+    fn __spawn_batch(
+        bundles: impl Iterator<Item = Self>,
+        world: &mut World,
+        layer: Option<i32>,
+    ) -> Vec<EntityId> {
+        bundles.map(|bundle| world.spawn(bundle, layer)).collect()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: ComponentSet> Bundle for S {
+    #[inline(always)]
+    fn __spawn(self, world: &mut World, id: EntityId, layer: Option<i32>) {
+        world.spawn_set(id, layer.unwrap_or(0), self);
+    }
+
+    fn __spawn_batch(
+        sets: impl Iterator<Item = Self>,
+        world: &mut World,
+        layer: Option<i32>,
+    ) -> Vec<EntityId> {
+        world.spawn_sets(layer.unwrap_or(0), sets)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Bundle for Entity {
+    fn __spawn(mut self, world: &mut World, id: EntityId, layer: Option<i32>) {
+        world.spawn_boxed(id, layer.unwrap_or(self.layer), &mut self.components);
+        world.set_name(id, self.name.as_deref());
+    }
+}

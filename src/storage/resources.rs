@@ -1,0 +1,136 @@
+//! Resources: one value of a type for the whole world.
+
+use std::collections::BTreeSet;
+
+use super::{Lender, for_tuples, lend};
+use crate::component::{Component, ComponentId, Saving};
+use crate::error::Error;
+use crate::names::short_name_of;
+
+type Slot = Option<Box<dyn Component>>;
+
+/// The world's resources, as run conditions and [`Subsystem::reload`](crate::Subsystem::reload)
+/// see them.
+#[derive(Default)]
+pub struct Resources {
+    slots: Vec<Slot>,
+    /// Save names. Without these, a load would keep a resource that the game had removed.
+    pub(crate) removed: BTreeSet<String>,
+}
+
+#[cold]
+fn missing<T>() -> Error {
+    Error::MissingResource { type_name: short_name_of::<T>() }
+}
+
+impl Resources {
+    /// The resource `T`, or an error that names it.
+    #[inline]
+    pub fn resource<T: Component>(&self) -> Result<&T, Error> {
+        let slot = self.slots.get(T::__id().index());
+        slot.and_then(|slot| slot.as_ref()?.downcast_ref()).ok_or_else(missing::<T>)
+    }
+
+    #[inline]
+    pub(crate) fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
+        self.several::<&mut T>()
+    }
+
+    #[inline]
+    pub(crate) fn several<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
+        lend(&mut self.slots, Q::__LEN, Q::__borrow)
+    }
+
+    pub(crate) fn insert<T: Component>(&mut self, value: T) -> Option<T> {
+        self.insert_boxed(Box::new(value))?.downcast().ok().map(|old| *old)
+    }
+
+    pub(crate) fn insert_boxed(&mut self, value: Box<dyn Component>) -> Slot {
+        self.removed.remove(value.name());
+        let index = value.__value_id().index();
+        if self.slots.len() <= index {
+            self.slots.resize_with(index + 1, || None);
+        }
+        self.slots[index].replace(value)
+    }
+
+    pub(crate) fn remove<T: Component>(&mut self) -> Option<T> {
+        self.remove_boxed(T::__id())?.downcast().ok().map(|old| *old)
+    }
+
+    pub(crate) fn remove_named(&mut self, name: String) {
+        let named = |value: &mut Box<dyn Component>| value.name() == name;
+        self.slots.iter_mut().for_each(|slot| drop(slot.take_if(named)));
+        self.removed.insert(name);
+    }
+
+    fn remove_boxed(&mut self, id: ComponentId) -> Slot {
+        let value = self.slots.get_mut(id.index())?.take()?;
+        if let Saving::Saved(name) = value.__descriptor().saving {
+            self.removed.insert(name.to_owned());
+        }
+        Some(value)
+    }
+
+    /// In name order.
+    pub(crate) fn sorted(&self) -> Vec<&dyn Component> {
+        let mut values: Vec<_> = self.slots.iter().flatten().map(|value| &**value).collect();
+        values.sort_by(|a, b| a.name().cmp(b.name()));
+        values
+    }
+
+    pub(super) fn assign(&mut self, source: &Self) {
+        self.slots.clone_from(&source.slots);
+        if self.removed != source.removed {
+            self.removed.clone_from(&source.removed);
+        }
+    }
+}
+
+/// Several resources at once: `&T`, `&mut T`, or a tuple of those.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` doesn't name resources",
+    note = "write `&T`, `&mut T` or a tuple of those, where each `T` derives `Component`"
+)]
+pub trait ResourceQuery {
+    /// The references.
+    type Item<'a>;
+    #[doc(hidden)]
+    const __LEN: usize = 1;
+    #[doc(hidden)]
+    fn __borrow<'a>(lender: &mut Lender<'a, '_, Slot>) -> Result<Self::Item<'a>, Error>;
+}
+
+impl<T: Component> ResourceQuery for &T {
+    type Item<'a> = &'a T;
+
+    #[inline]
+    fn __borrow<'a>(lender: &mut Lender<'a, '_, Slot>) -> Result<&'a T, Error> {
+        lender.shared::<T>().and_then(|slot| slot.as_ref()?.downcast_ref()).ok_or_else(missing::<T>)
+    }
+}
+
+impl<T: Component> ResourceQuery for &mut T {
+    type Item<'a> = &'a mut T;
+
+    #[inline]
+    fn __borrow<'a>(lender: &mut Lender<'a, '_, Slot>) -> Result<&'a mut T, Error> {
+        let slot = lender.exclusive::<T>();
+        slot.and_then(|slot| slot.as_mut()?.downcast_mut()).ok_or_else(missing::<T>)
+    }
+}
+
+macro_rules! resource_query {
+    ($($Term:ident $term:ident)*) => {
+        impl<$($Term: ResourceQuery),*> ResourceQuery for ($($Term,)*) {
+            type Item<'a> = ($($Term::Item<'a>,)*);
+            const __LEN: usize = 0 $(+ $Term::__LEN)*;
+
+            #[inline]
+            fn __borrow<'a>(lender: &mut Lender<'a, '_, Slot>) -> Result<Self::Item<'a>, Error> {
+                Ok(($($Term::__borrow(lender)?,)*))
+            }
+        }
+    };
+}
+for_tuples!(resource_query);

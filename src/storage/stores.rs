@@ -1,0 +1,80 @@
+//! The store of each component type, by id.
+
+use std::any::Any;
+
+use crate::component::{AnyStore, Component, ComponentId, Descriptor, Store};
+
+pub type StoreSlot = Option<Box<dyn AnyStore>>;
+
+#[derive(Default)]
+pub struct Stores {
+    pub slots: Vec<StoreSlot>,
+}
+
+#[inline(always)]
+pub fn typed<T: Component>(slot: &StoreSlot) -> Option<&Store<T>> {
+    (slot.as_deref()? as &dyn Any).downcast_ref()
+}
+
+#[inline(always)]
+pub fn typed_mut<T: Component>(slot: &mut StoreSlot) -> Option<&mut Store<T>> {
+    (slot.as_deref_mut()? as &mut dyn Any).downcast_mut()
+}
+
+impl Stores {
+    #[inline(always)]
+    pub fn of<T: Component>(&self) -> Option<&Store<T>> {
+        typed(self.slots.get(T::__id().index())?)
+    }
+
+    #[inline(always)]
+    pub fn of_mut<T: Component>(&mut self) -> Option<&mut Store<T>> {
+        typed_mut(self.slots.get_mut(T::__id().index())?)
+    }
+
+    #[inline]
+    pub fn find(&self, id: ComponentId) -> Option<&dyn AnyStore> {
+        self.slots.get(id.index())?.as_deref()
+    }
+
+    /// The store of a component that some table has.
+    #[inline]
+    pub fn get(&self, id: ComponentId) -> &dyn AnyStore {
+        self.find(id).expect("a table's components have stores")
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: ComponentId) -> &mut dyn AnyStore {
+        self.slots[id.index()].as_deref_mut().expect("a table's components have stores")
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut dyn AnyStore> {
+        self.slots.iter_mut().flatten().map(|store| &mut **store)
+    }
+
+    /// Makes sure that the described type has a store.
+    pub fn ensure(&mut self, descriptor: &Descriptor) {
+        let index = descriptor.id.index();
+        if self.slots.len() <= index {
+            self.slots.resize_with(index + 1, || None);
+        }
+        self.slots[index].get_or_insert_with(descriptor.new_store);
+    }
+
+    /// What components and tables are ordered by. Only types that can't be saved get to the id.
+    pub fn sort_key(&self, id: ComponentId) -> (&str, ComponentId) {
+        (self.get(id).descriptor().name(), id)
+    }
+
+    pub fn assign(&mut self, source: &Self) {
+        self.slots.resize_with(source.slots.len(), || None);
+        for (slot, source) in self.slots.iter_mut().zip(&source.slots) {
+            match source {
+                Some(source) => {
+                    slot.get_or_insert_with(source.descriptor().new_store).assign(&**source);
+                }
+                None => *slot = None,
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! What a subsystem or handler is handed besides entities: time, resources and the queue.
+
+mod changes;
+mod work;
+
+use std::ops::{Deref, DerefMut};
+
+pub use work::{Op, Route, Work};
+
+use crate::access::Entities;
+use crate::component::Component;
+use crate::entity::{Allocator, EntityId};
+use crate::error::Error;
+use crate::storage::{Bundle, Layout, ResourceQuery, Resources, World};
+
+/// The resources, and through `Deref` the [`Queue`].
+pub struct Tick<'w> {
+    pub(crate) resources: &'w mut Resources,
+    queue: Queue<'w>,
+}
+
+/// Events and changes that take effect, in the order written, once the subsystem's `end` has run
+/// or all handlers have seen the event. A change to an entity that has died by then is skipped.
+pub struct Queue<'w> {
+    pub(crate) work: &'w mut Work,
+    allocator: &'w mut Allocator,
+    layout: &'w Layout,
+    dt: f32,
+    number: u64,
+}
+
+impl<'w> Tick<'w> {
+    #[inline]
+    pub(crate) fn open(world: &'w mut World, work: &'w mut Work, dt: f32) -> (Entities<'w>, Self) {
+        let number = world.ticks;
+        let open = world.open();
+        let queue = Queue { work, allocator: open.allocator, layout: open.layout, dt, number };
+        let entities = Entities { layout: open.layout, stores: open.stores };
+        (entities, Self { resources: open.resources, queue })
+    }
+
+    /// The resource `T`, or an error that names it.
+    #[inline]
+    pub fn resource<T: Component>(&self) -> Result<&T, Error> {
+        self.resources.resource()
+    }
+
+    /// The resource `T`, or an error that names it.
+    #[inline]
+    pub fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
+        self.resources.resource_mut()
+    }
+
+    /// Sets the resource `T` at once, and returns the value that it replaces.
+    pub fn insert_resource<T: Component>(&mut self, value: T) -> Option<T> {
+        self.resources.insert(value)
+    }
+
+    /// Takes the resource `T` out at once.
+    pub fn remove_resource<T: Component>(&mut self) -> Option<T> {
+        self.resources.remove()
+    }
+
+    /// Several resources and the queue, to be held at the same time.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Component)] struct Score(u32);
+    /// # #[derive(Clone, Component)] struct Bonus(u32);
+    /// # struct Scored;
+    /// fn reward(tick: &mut Tick) -> Result<()> {
+    ///     let ((score, bonus), queue) = tick.split::<(&mut Score, &Bonus)>()?;
+    ///     queue.emit(Scored);
+    ///     score.0 += bonus.0;
+    ///     Ok(())
+    /// }
+    /// ```
+    #[inline]
+    pub fn split<Q: ResourceQuery>(&mut self) -> Result<(Q::Item<'_>, &mut Queue<'w>), Error> {
+        Ok((self.resources.several::<Q>()?, &mut self.queue))
+    }
+}
+
+impl<'w> Deref for Tick<'w> {
+    type Target = Queue<'w>;
+
+    #[inline]
+    fn deref(&self) -> &Queue<'w> {
+        &self.queue
+    }
+}
+
+impl DerefMut for Tick<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.queue
+    }
+}
+
+impl Queue<'_> {
+    /// The seconds that this tick covers; 0 outside a tick.
+    #[inline]
+    pub fn dt(&self) -> f32 {
+        self.dt
+    }
+
+    /// How many ticks were complete before this one.
+    #[inline]
+    pub fn ticks(&self) -> u64 {
+        self.number
+    }
+
+    /// Queues an event. One that nobody subscribes to is dropped.
+    #[inline]
+    pub fn emit<E: 'static>(&mut self, event: E) {
+        self.work.emit(event);
+    }
+
+    /// Queues a spawn, and returns the id at once.
+    #[inline]
+    pub fn spawn(&mut self, bundle: impl Bundle) -> EntityId {
+        self.reserve(None, bundle)
+    }
+
+    /// Queues a spawn on `layer`, and returns the id at once.
+    #[inline]
+    pub fn spawn_on(&mut self, layer: i32, bundle: impl Bundle) -> EntityId {
+        self.reserve(Some(layer), bundle)
+    }
+
+    #[inline]
+    fn reserve(&mut self, layer: Option<i32>, bundle: impl Bundle) -> EntityId {
+        let id = self.allocator.allocate();
+        self.work.marks.of_mut(id).pending = true;
+        self.work.change(changes::Spawn { id, layer, bundle });
+        id
+    }
+
+    /// Whether the entity's spawn is queued and has yet to take effect.
+    #[inline]
+    pub fn is_pending(&self, id: EntityId) -> bool {
+        self.work.marks.of(id).pending
+    }
+
+    /// Whether the entity's despawn is queued and has yet to take effect.
+    #[inline]
+    pub fn is_doomed(&self, id: EntityId) -> bool {
+        self.work.marks.of(id).doomed
+    }
+
+    /// Queues a despawn. True only for the call that dooms the entity.
+    #[inline]
+    pub fn despawn(&mut self, id: EntityId) -> bool {
+        let doomed_now = self.doom(id);
+        if doomed_now {
+            self.work.despawn(id);
+        }
+        doomed_now
+    }
+
+    /// Like [`despawn`](Self::despawn), but the call that dooms the entity also emits `event`,
+    /// whose handlers can still read the entity.
+    pub fn despawn_with<E: 'static>(&mut self, id: EntityId, event: E) -> bool {
+        let doomed_now = self.doom(id);
+        if doomed_now {
+            self.work.emit(event);
+            self.work.despawn(id);
+        }
+        doomed_now
+    }
+
+    #[inline]
+    fn doom(&mut self, id: EntityId) -> bool {
+        (self.layout.place(id).is_some() || self.is_pending(id))
+            && !std::mem::replace(&mut self.work.marks.of_mut(id).doomed, true)
+    }
+
+    /// Queues adding a component, or replacing one of the same type.
+    #[inline]
+    pub fn add(&mut self, id: EntityId, component: impl Component) {
+        self.work.change(changes::Add { id, component });
+    }
+
+    /// Queues removing the entity's `T`.
+    #[inline]
+    pub fn remove<T: Component>(&mut self, id: EntityId) {
+        self.work.change(changes::Remove::<T> { id, component: std::marker::PhantomData });
+    }
+
+    /// Queues a move to another layer.
+    pub fn set_layer(&mut self, id: EntityId, layer: i32) {
+        self.work.change(changes::SetLayer { id, layer });
+    }
+}

@@ -1,0 +1,193 @@
+//! The queue's buffers.
+//!
+//! Values wait unboxed, in a lane for each type; a list of ops keeps their order across lanes.
+//! Sealing moves what was written, reversed, onto stacks. What handlers write thereby comes before
+//! the older items, with no recursion.
+
+use std::any::{Any, TypeId};
+use std::mem;
+
+use hashbrown::HashMap;
+
+use super::changes::{Change, Marks};
+use crate::entity::EntityId;
+use crate::storage::World;
+
+#[derive(Clone, Copy)]
+pub enum Op {
+    Despawn(EntityId),
+    /// The next `count` values of a lane.
+    Run {
+        lane: u32,
+        count: usize,
+    },
+}
+
+/// What becomes of a lane's values.
+#[derive(Clone, Copy)]
+pub enum Route {
+    Topic(usize),
+    Apply(fn(&mut Work, u32, usize, &mut World)),
+}
+
+struct Lane<V> {
+    written: Vec<V>,
+    stack: Vec<V>,
+}
+
+trait AnyLane: Any {
+    fn seal(&mut self);
+    fn discard(&mut self, count: usize);
+    fn clear(&mut self);
+}
+
+impl<V: 'static> AnyLane for Lane<V> {
+    fn seal(&mut self) {
+        self.stack.extend(self.written.drain(..).rev());
+    }
+
+    fn discard(&mut self, count: usize) {
+        self.stack.truncate(self.stack.len() - count);
+    }
+
+    fn clear(&mut self) {
+        self.written.clear();
+        self.stack.clear();
+    }
+}
+
+#[derive(Default)]
+pub struct Work {
+    pub marks: Marks,
+    /// Boxed work for after the tick. Its type belongs to the engine, which imports this module.
+    pub later: Vec<Box<dyn Any>>,
+    /// Sealed ops, the next one last.
+    pub stack: Vec<Op>,
+    written: Vec<Op>,
+    lanes: Vec<Box<dyn AnyLane>>,
+    routes: Vec<Route>,
+    by_type: HashMap<TypeId, u32>,
+    recent: u32,
+}
+
+impl Work {
+    #[inline]
+    pub fn emit<E: 'static>(&mut self, event: E) {
+        self.push(event, None);
+    }
+
+    #[inline]
+    pub(super) fn change<C: Change>(&mut self, change: C) {
+        self.push(change, Some(Route::Apply(Self::apply::<C>)));
+    }
+
+    #[inline]
+    pub(super) fn despawn(&mut self, id: EntityId) {
+        self.written.push(Op::Despawn(id));
+    }
+
+    /// A value with neither a lane nor a `route` for a new one is dropped.
+    #[inline(always)]
+    fn push<V: 'static>(&mut self, value: V, route: Option<Route>) {
+        match self.lane::<V>(self.recent) {
+            Some(lane) => lane.written.push(value),
+            None => {
+                let known = self.by_type.get(&TypeId::of::<V>()).copied();
+                let Some(index) = known.or_else(|| Some(self.add_lane::<V>(route?))) else {
+                    return;
+                };
+                self.recent = index;
+                self.lane::<V>(index).expect("lanes are found by type").written.push(value);
+            }
+        }
+        match self.written.last_mut() {
+            Some(Op::Run { lane, count }) if *lane == self.recent => *count += 1,
+            _ => self.written.push(Op::Run { lane: self.recent, count: 1 }),
+        }
+    }
+
+    #[inline(always)]
+    fn lane<V: 'static>(&mut self, index: u32) -> Option<&mut Lane<V>> {
+        (&mut **self.lanes.get_mut(index as usize)? as &mut dyn Any).downcast_mut()
+    }
+
+    #[cold]
+    pub fn add_lane<V: 'static>(&mut self, route: Route) -> u32 {
+        let index = self.lanes.len() as u32;
+        self.lanes.push(Box::new(Lane::<V> { written: Vec::new(), stack: Vec::new() }));
+        self.routes.push(route);
+        self.by_type.insert(TypeId::of::<V>(), index);
+        index
+    }
+
+    pub fn route_of<V: 'static>(&self) -> Option<Route> {
+        self.by_type.get(&TypeId::of::<V>()).map(|&lane| self.route(lane))
+    }
+
+    #[inline]
+    pub fn route(&self, lane: u32) -> Route {
+        self.routes[lane as usize]
+    }
+
+    /// A lane's sealed values, the next one last.
+    #[inline]
+    pub fn sealed<V: 'static>(&mut self, lane: u32) -> &mut Vec<V> {
+        &mut self.lane::<V>(lane).expect("a lane's route knows its type").stack
+    }
+
+    #[inline]
+    pub fn has_written(&self) -> bool {
+        !self.written.is_empty()
+    }
+
+    /// Puts what was written ahead of all older items, and counts it.
+    #[inline]
+    pub fn seal(&mut self) -> usize {
+        let mut items = 0;
+        for op in self.written.drain(..).rev() {
+            items += match op {
+                Op::Despawn(_) => 1,
+                Op::Run { lane, count } => {
+                    self.lanes[lane as usize].seal();
+                    count
+                }
+            };
+            self.stack.push(op);
+        }
+        items
+    }
+
+    fn apply<C: Change>(&mut self, lane: u32, count: usize, world: &mut World) {
+        let mut changes = mem::take(self.sealed::<C>(lane));
+        for change in changes.drain(changes.len() - count..).rev() {
+            change.apply(world, &mut self.marks);
+        }
+        *self.sealed(lane) = changes;
+    }
+
+    #[inline]
+    pub fn apply_despawn(&mut self, id: EntityId, world: &mut World) {
+        if self.is_doomed(id) {
+            self.marks.of_mut(id).doomed = false;
+        }
+        world.despawn(id);
+    }
+
+    #[inline]
+    fn is_doomed(&self, id: EntityId) -> bool {
+        self.marks.of(id).doomed
+    }
+
+    pub fn discard(&mut self, lane: u32, count: usize) {
+        self.lanes[lane as usize].discard(count);
+    }
+
+    /// Forgets all that a panic left behind.
+    pub fn clear(&mut self) {
+        self.lanes.iter_mut().for_each(|lane| lane.clear());
+        self.marks.clear();
+        self.later.clear();
+        self.stack.clear();
+        self.written.clear();
+    }
+}

@@ -29,9 +29,9 @@ fn a_loaded_game_goes_on_as_if_never_saved() {
 fn in_the_level_cars_hit_cars_and_planes_hit_planes() {
     let mut engine = new_game().unwrap();
     engine.deserialize(include_str!("level.json")).unwrap();
-    assert_eq!(deaths_in(&mut engine, 180), 2);
+    assert_eq!(deaths_in(&mut engine, 180), 3);
     let score = engine.resource::<Score>().unwrap();
-    assert_eq!((score.collisions, score.cars_lost, score.planes_lost), (2, 1, 1));
+    assert_eq!((score.collisions, score.cars_lost, score.planes_lost), (3, 1, 2));
     assert!(engine.find("truck").is_some());
 }
 

@@ -1,0 +1,14 @@
+//! The engine through its public API, a module for each topic. One binary links faster than many.
+
+mod common;
+mod determinism;
+mod drawing;
+mod entities;
+mod errors;
+mod events;
+mod model;
+mod queries;
+mod queue;
+mod saving;
+mod scenes;
+mod subsystems;

@@ -1,0 +1,32 @@
+use venus_ecs::prelude::*;
+
+//~ `save` needs a name: write `save = "name"`
+#[derive(Clone, Component)]
+#[component(save)]
+struct Nameless;
+
+//~ either saved or `transient`
+#[derive(Clone, Component)]
+#[component(save = "both", transient)]
+struct Both;
+
+//~ unknown option: expected `save = "name"`
+#[derive(Clone, Component)]
+#[component(saved = "typo")]
+struct Typo;
+
+//~ a save name can't be empty, or hold a dot
+#[derive(Clone, Component)]
+#[component(save = "a.b")]
+struct Dotted;
+
+//~ a component owns its data
+#[derive(Clone, Component)]
+struct Borrowed<'a>(&'a str);
+
+//~ one save name can't stand for every instance of a generic type
+#[derive(Clone, Component)]
+#[component(save = "holder")]
+struct Holder<T>(T);
+
+fn main() {}

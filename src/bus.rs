@@ -13,7 +13,7 @@ use outlet::Outlet;
 
 use crate::access::Entities;
 use crate::error::{Error, Errors};
-use crate::member::{Member, Steps};
+use crate::member::{Member, Steps, timed};
 use crate::names::short_name_of;
 use crate::tick::{Route, Tick, Work};
 
@@ -62,10 +62,13 @@ impl<E: 'static> AnyTopic for Topic<E> {
         for event in events.iter().rev().take(count) {
             for Handler { owner, handle } in &mut self.handlers {
                 let member = &mut members[*owner];
-                if member.is_active(tick.resources)
-                    && let Err(cause) = handle(&mut *member.state, event, &mut entities, &mut tick)
-                {
-                    errors.push(member.failure(None, Some(event_name::<E>()), cause));
+                if member.is_active(tick.resources) {
+                    let call = || handle(&mut *member.state, event, &mut entities, &mut tick);
+                    if let Err(cause) =
+                        timed(&mut member.timing, |timing| &mut timing.handlers, call)
+                    {
+                        errors.push(member.failure(None, Some(event_name::<E>()), cause));
+                    }
                 }
             }
             if !self.outlets.is_empty() {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::access::{Entities, Group};
 use crate::component::Component;
 use crate::error::Error;
-use crate::member::{Member, Requirements};
+use crate::member::{Member, Requirements, timed};
 use crate::names::short_name_of;
 use crate::storage::Resources;
 
@@ -140,6 +140,19 @@ impl<D: Drawer> Draws for D {
     }
 }
 
+impl Member<dyn Draws> {
+    fn paint_outside_layers(
+        &mut self,
+        stage: Stage,
+        frame: &Frame,
+        canvas: &mut dyn Any,
+    ) -> Result<(), Error> {
+        let paint = || self.state.paint(stage, frame, canvas);
+        let painted = timed(&mut self.timing, |timing| &mut timing.steps, paint);
+        painted.map_err(|cause| self.failure(None, None, cause))
+    }
+}
+
 /// Paints one frame. Its buffers are kept so that a frame allocates nothing.
 #[derive(Default)]
 pub struct Painter {
@@ -163,8 +176,10 @@ impl Painter {
             if drawer.state.canvas() != (*canvas).type_id() || !drawer.is_active(frame.resources) {
                 continue;
             }
-            let begun = drawer.state.paint(Stage::Begin(&entities), frame, canvas);
-            begun.map_err(|cause| drawer.failure(None, None, cause))?;
+            if let Some(timing) = &mut drawer.timing {
+                timing.runs += 1;
+            }
+            drawer.paint_outside_layers(Stage::Begin(&entities), frame, canvas)?;
             drawer.plan.prepare(&entities);
             self.calls.extend(drawer.plan.calls().iter().enumerate().map(|(index, call)| {
                 (call.layer.map_or(i64::MAX, i64::from), self.active.len(), index)
@@ -177,15 +192,14 @@ impl Painter {
             let drawer = &mut drawers[*position];
             let call = &drawer.plan.calls()[index];
             if let Some(group) = drawer.plan.group(call, *calls, &mut entities) {
-                let drawn = drawer.state.paint(Stage::Draw(&group), frame, canvas);
+                let paint = || drawer.state.paint(Stage::Draw(&group), frame, canvas);
+                let drawn = timed(&mut drawer.timing, |timing| &mut timing.steps, paint);
                 drawn.map_err(|cause| drawer.failure(call.layer, None, cause))?;
                 *calls += 1;
             }
         }
         for &(position, _) in &self.active {
-            let drawer = &mut drawers[position];
-            let ended = drawer.state.paint(Stage::End(&entities), frame, canvas);
-            ended.map_err(|cause| drawer.failure(None, None, cause))?;
+            drawers[position].paint_outside_layers(Stage::End(&entities), frame, canvas)?;
         }
         Ok(())
     }

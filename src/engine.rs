@@ -5,6 +5,7 @@ mod events;
 mod saving;
 mod step;
 mod subsystems;
+mod timing;
 
 use std::fmt;
 

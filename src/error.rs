@@ -93,7 +93,10 @@ impl fmt::Display for Error {
                 write!(f, "no subsystem is named \"{name}\": did you mean \"{nearest}\"?")
             }
             Self::UnknownSubsystem { name, nearest: None } => {
-                write!(f, "no subsystem is named \"{name}\": add it first")
+                write!(
+                    f,
+                    "no subsystem is named \"{name}\": add it first; drawers are placed only among drawers"
+                )
             }
             Self::ImpossibleOrder { name, after, before } => write!(
                 f,
@@ -170,11 +173,14 @@ impl Error {
 pub struct Errors {
     kept: Vec<Error>,
     more: usize,
+    halting: bool,
 }
 
 impl Errors {
     #[cold]
     pub fn push(&mut self, error: Error) {
+        // How fast another thread reads mustn't change the game.
+        self.halting |= !matches!(error, Error::StalledReceiver { .. });
         if self.kept.len() < 16 {
             self.kept.push(error);
         } else {
@@ -182,20 +188,20 @@ impl Errors {
         }
     }
 
+    /// Whether later subsystems must wait.
     #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.kept.is_empty()
+    pub fn halt_the_tick(&self) -> bool {
+        self.halting
     }
 
     #[inline]
     pub fn take(&mut self) -> Result<(), Error> {
-        match self.kept.len() {
-            0 => Ok(()),
-            1 => Err(self.kept.remove(0)),
-            _ => {
-                let Self { kept, more } = mem::take(self);
-                Err(Error::Several { errors: kept, more })
-            }
+        if self.kept.is_empty() {
+            return Ok(());
+        }
+        match mem::take(self) {
+            Self { mut kept, .. } if kept.len() == 1 => Err(kept.remove(0)),
+            Self { kept, more, .. } => Err(Error::Several { errors: kept, more }),
         }
     }
 }

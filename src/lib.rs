@@ -13,6 +13,8 @@ mod fixed_step;
 mod json;
 mod member;
 mod names;
+#[cfg(feature = "parallel")]
+mod parallel;
 mod query;
 mod serialize;
 mod storage;
@@ -26,7 +28,9 @@ pub use engine::{Engine, Plugin, Snapshot};
 pub use entity::{Entity, EntityId};
 pub use error::{Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};
 pub use fixed_step::FixedStep;
-pub use member::Options;
+pub use member::{Options, Timing};
+#[cfg(feature = "parallel")]
+pub use parallel::Worker;
 pub use query::{Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View, With, Without};
 pub use serialize::{SaveSettings, Scene};
 pub use storage::{Bundle, ComponentSet, ResourceQuery, Resources};

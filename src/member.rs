@@ -4,6 +4,7 @@ mod options;
 mod plan;
 mod requirements;
 mod roster;
+mod timing;
 
 use std::any::Any;
 
@@ -11,6 +12,7 @@ pub use options::Options;
 pub use plan::Plan;
 pub use requirements::Requirements;
 pub use roster::Roster;
+pub use timing::{Timing, timed};
 
 use crate::access::{Entities, Group};
 use crate::error::Error;
@@ -21,6 +23,8 @@ pub struct Member<S: ?Sized> {
     pub name: String,
     pub enabled: bool,
     pub plan: Plan,
+    /// `None` while timing is off.
+    pub timing: Option<Timing>,
     pub state: Box<S>,
     conditions: Vec<options::Condition>,
     /// The name that it was placed after.
@@ -54,7 +58,15 @@ pub trait Steps: Any {
 
 impl Member<dyn Steps> {
     /// One tick's calls. An error ends them.
-    pub fn run(&mut self, mut entities: Entities, tick: &mut Tick) -> Result<(), Error> {
+    #[inline]
+    pub fn run(&mut self, entities: Entities, tick: &mut Tick) -> Result<(), Error> {
+        let mut timing = self.timing;
+        let outcome = timed(&mut timing, |timing| &mut timing.steps, || self.call(entities, tick));
+        self.timing = timing;
+        outcome
+    }
+
+    fn call(&mut self, mut entities: Entities, tick: &mut Tick) -> Result<(), Error> {
         self.state.begin(&mut entities, tick).map_err(|cause| self.failure(None, None, cause))?;
         self.plan.prepare(&entities);
         let mut calls = 0;

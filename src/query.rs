@@ -41,7 +41,7 @@ pub trait Query {
     #[doc(hidden)]
     type __Cursor<'a>;
     #[doc(hidden)]
-    type __Rows<'a>: Iterator;
+    type __Rows<'a>: Iterator + Send;
     #[doc(hidden)]
     const __LOANS: usize;
 

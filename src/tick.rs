@@ -1,10 +1,12 @@
 //! What a subsystem or handler is handed besides entities: time, resources and the queue.
 
 mod changes;
+mod marks;
 mod work;
 
 use std::ops::{Deref, DerefMut};
 
+use marks::Mark;
 pub use work::{Op, Route, Work};
 
 use crate::access::Entities;
@@ -45,7 +47,8 @@ impl<'w> Tick<'w> {
         self.resources.resource()
     }
 
-    /// The resource `T`, or an error that names it.
+    /// The resource `T`, or an error that names it. To keep it while you call `dt` or `emit`, get
+    /// it from [`split`](Self::split).
     #[inline]
     pub fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
         self.resources.resource_mut()
@@ -61,7 +64,7 @@ impl<'w> Tick<'w> {
         self.resources.remove()
     }
 
-    /// Several resources and the queue, to be held at the same time.
+    /// One resource or several, and the queue, to be held at the same time.
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -131,7 +134,7 @@ impl Queue<'_> {
     #[inline]
     fn reserve(&mut self, layer: Option<i32>, bundle: impl Bundle) -> EntityId {
         let id = self.allocator.allocate();
-        self.work.marks.of_mut(id).pending = true;
+        self.work.marks.set(id, Mark::PENDING);
         self.work.change(changes::Spawn { id, layer, bundle });
         id
     }
@@ -145,34 +148,42 @@ impl Queue<'_> {
     /// Whether the entity's despawn is queued and has yet to take effect.
     #[inline]
     pub fn is_doomed(&self, id: EntityId) -> bool {
-        self.work.marks.of(id).doomed
+        self.existing(id).is_some_and(|mark| mark.doomed)
     }
 
     /// Queues a despawn. True only for the call that dooms the entity.
     #[inline]
     pub fn despawn(&mut self, id: EntityId) -> bool {
-        let doomed_now = self.doom(id);
-        if doomed_now {
+        let Some(mut mark) = self.existing(id) else {
+            return false;
+        };
+        // A handler's despawn comes before one that waits further down the queue, so it counts too.
+        if !mark.announced {
             self.work.despawn(id);
         }
-        doomed_now
+        let doomed_before = std::mem::replace(&mut mark.doomed, true);
+        self.work.marks.set(id, mark);
+        !doomed_before
     }
 
-    /// Like [`despawn`](Self::despawn), but the call that dooms the entity also emits `event`,
-    /// whose handlers can still read the entity.
+    /// Like [`despawn`](Self::despawn), but the call that dooms the entity also emits `event`. The
+    /// entity stays until that event's handlers have read it.
     pub fn despawn_with<E: 'static>(&mut self, id: EntityId, event: E) -> bool {
-        let doomed_now = self.doom(id);
-        if doomed_now {
-            self.work.emit(event);
-            self.work.despawn(id);
-        }
-        doomed_now
+        let Some(mut mark) = self.existing(id).filter(|mark| !mark.doomed) else {
+            return self.despawn(id);
+        };
+        (mark.doomed, mark.announced) = (true, true);
+        self.work.marks.set(id, mark);
+        self.work.emit(event);
+        self.work.despawn(id);
+        true
     }
 
+    /// The mark of an entity that is alive or pending.
     #[inline]
-    fn doom(&mut self, id: EntityId) -> bool {
-        (self.layout.place(id).is_some() || self.is_pending(id))
-            && !std::mem::replace(&mut self.work.marks.of_mut(id).doomed, true)
+    fn existing(&self, id: EntityId) -> Option<Mark> {
+        let mark = self.work.marks.of(id);
+        (mark.pending || self.layout.place(id).is_some()).then_some(mark)
     }
 
     /// Queues adding a component, or replacing one of the same type.

@@ -40,7 +40,7 @@ pub enum Terrain {
     Cloud,
 }
 
-/// A resource: the size of the world, whose edges wrap around.
+/// A resource: the size of the world, whose edges wrap around. Nothing collides across them.
 #[derive(Clone, Serialize, Deserialize, Component)]
 #[component(save = "arena")]
 pub struct Arena(pub [f32; 2]);

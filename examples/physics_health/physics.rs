@@ -33,6 +33,10 @@ impl Subsystem for Physics {
     /// Called once for each layer, so a plane never meets a car.
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
         let &Arena(size) = tick.resource()?;
+        ensure!(
+            size.iter().all(|&side| side > 0.0),
+            "the arena is {size:?}: make both sides over 0"
+        );
         self.grid.clear();
         for (id, body) in group.query_mut::<(EntityId, &mut Body)>() {
             body.position = [0, 1].map(|axis| {

@@ -38,7 +38,7 @@ impl Subsystem for Scoring {
 impl Score {
     pub fn summary<'a>(&self, ticks: u64, bodies: impl Iterator<Item = &'a Body>) -> String {
         let Self { collisions, cars_lost, planes_lost } = self;
-        let (alive, deaths) = (bodies.count(), cars_lost + planes_lost);
+        let (alive, deaths) = (bodies.count(), cars_lost.saturating_add(*planes_lost));
         format!(
             "tick {ticks}: {alive} alive, {collisions} collisions, \
              {deaths} deaths ({cars_lost} cars, {planes_lost} planes)"

@@ -134,7 +134,7 @@ impl Engine {
         self.len() == 0
     }
 
-    /// All ids: by layer, then table, then row.
+    /// All ids: by layer, then table, then row. To change the engine on the way, collect them.
     pub fn ids(&self) -> impl Iterator<Item = EntityId> {
         let (layout, _, spans) = self.scope();
         layout.ids(spans)

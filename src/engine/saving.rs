@@ -93,6 +93,7 @@ impl Engine {
     }
 
     fn reload(&mut self) {
+        self.work.marks.clear();
         let (entities, tick) = Tick::open(&mut self.world, &mut self.work, 0.0);
         for subsystem in &mut self.subsystems.members {
             subsystem.state.reload(&entities, tick.resources);

@@ -39,7 +39,7 @@ impl Engine {
             engine.bus.inlets.drain(Some(&mut engine.work));
             engine.flush(dt);
             for position in 0..engine.subsystems.members.len() {
-                if !engine.errors.is_empty() {
+                if engine.errors.halt_the_tick() {
                     break;
                 }
                 engine.run_subsystem(position, dt);
@@ -80,7 +80,10 @@ impl Engine {
             if let Err(error) = member.run(entities, &mut tick) {
                 self.errors.push(error);
             }
-            self.flush(dt);
+            match member.timing {
+                Some(_) => self.flush_timed(position, dt),
+                None => self.flush(dt),
+            }
         }
     }
 

@@ -11,12 +11,12 @@ pub type LayerRange = (Bound<i32>, Bound<i32>);
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
-/// # #[derive(Clone, Component)] struct Paused;
+/// # #[derive(Clone, Component)] struct Paused(bool);
 /// # struct Physics; impl Subsystem for Physics {}
 /// # struct Wind; impl Subsystem for Wind {}
 /// # let mut engine = Engine::new();
 /// engine.add_subsystem(Physics)?;
-/// let unpaused = |resources: &Resources| resources.resource::<Paused>().is_err();
+/// let unpaused = |resources: &Resources| !matches!(resources.resource(), Ok(Paused(true)));
 /// engine.add_subsystem_with(Wind, Options::new().before("Physics").layers(1..).run_if(unpaused))?;
 /// assert!(engine.subsystem_names().eq(["Wind", "Physics"]));
 /// # anyhow::Ok(())

@@ -1,16 +1,18 @@
 //! Subsystems in their order.
 
-use super::{Member, Options, Plan, Requirements};
+use super::{Member, Options, Plan, Requirements, Timing};
 use crate::error::Error;
 use crate::names::nearest;
 
 pub struct Roster<S: ?Sized> {
     pub members: Vec<Member<S>>,
+    /// What a new member starts with.
+    timing: Option<Timing>,
 }
 
 impl<S: ?Sized> Default for Roster<S> {
     fn default() -> Self {
-        Self { members: Vec::new() }
+        Self { members: Vec::new(), timing: None }
     }
 }
 
@@ -27,6 +29,15 @@ impl<S: ?Sized> Roster<S> {
 
     pub fn position(&self, name: &str) -> Option<usize> {
         self.names().position(|held| held == name)
+    }
+
+    pub fn set_timing(&mut self, timing: Option<Timing>) {
+        self.timing = timing;
+        self.members.iter_mut().for_each(|member| member.timing = timing);
+    }
+
+    pub fn timings(&self) -> impl Iterator<Item = (&str, Timing)> {
+        self.members.iter().filter_map(|member| Some((member.name.as_str(), member.timing?)))
     }
 
     /// Where a new member with these options belongs.
@@ -77,7 +88,8 @@ impl<S: ?Sized> Roster<S> {
         let follows = after.into_iter().max_by_key(|name| self.position(name));
         let follows = follows.filter(|_| before.is_empty());
         let plan = Plan::new(requirements, layers);
-        let member = Member { name, enabled: true, plan, state, conditions, follows };
+        let timing = self.timing;
+        let member = Member { name, enabled: true, plan, timing, state, conditions, follows };
         self.members.insert(position, member);
     }
 }

@@ -66,6 +66,20 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
         Self { runs, cursor, rows: Q::__no_rows(), entered: None }
     }
 
+    /// All rows, in order, in pieces of at most `len`.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn into_pieces(mut self, len: usize) -> Vec<Q::__Rows<'a>> {
+        let pieces = self.runs.flat_map(|run| {
+            let end = run.start + run.len;
+            (run.start..end).step_by(len).map(move |start| Run {
+                start,
+                len: len.min(end - start),
+                ..run
+            })
+        });
+        pieces.filter_map(|piece| Q::__rows(&mut self.cursor, piece)).collect()
+    }
+
     /// Keeps only the entities on `layer`. Other layers cost nothing to skip.
     #[inline]
     pub fn on_layer(mut self, layer: i32) -> Self {
@@ -127,6 +141,11 @@ impl<'a, Q: SliceQuery> Slices<'a, Q> {
     #[inline(always)]
     pub(crate) fn new(unstarted: QueryIter<'a, Q>) -> Self {
         Self(unstarted)
+    }
+
+    /// Keeps only the tables on `layer`.
+    pub fn on_layer(self, layer: i32) -> Self {
+        Self(self.0.on_layer(layer))
     }
 }
 

@@ -2,12 +2,25 @@
 
 use std::marker::PhantomData;
 
+use super::marks::Marks;
 use crate::component::Component;
 use crate::entity::EntityId;
 use crate::storage::{Bundle, World};
 
-pub trait Change: 'static {
-    fn apply(self, world: &mut World, marks: &mut Marks);
+/// A change to one entity.
+pub trait Change: Sized + 'static {
+    fn target(&self) -> EntityId;
+    fn apply(self, world: &mut World);
+
+    /// A handler can name an entity whose spawn is further down the queue. Its change then waits.
+    #[inline]
+    fn perform(self, world: &mut World, marks: &mut Marks) {
+        if marks.of(self.target()).pending {
+            marks.hold(self.target(), Box::new(|world| self.apply(world)));
+        } else {
+            self.apply(world);
+        }
+    }
 }
 
 pub struct Spawn<B> {
@@ -17,10 +30,35 @@ pub struct Spawn<B> {
 }
 
 impl<B: Bundle> Change for Spawn<B> {
+    fn target(&self) -> EntityId {
+        self.id
+    }
+
     #[inline]
-    fn apply(self, world: &mut World, marks: &mut Marks) {
-        marks.of_mut(self.id).pending = false;
+    fn apply(self, world: &mut World) {
         self.bundle.__spawn(world, self.id, self.layer);
+    }
+
+    #[inline]
+    fn perform(self, world: &mut World, marks: &mut Marks) {
+        let id = self.id;
+        self.apply(world);
+        marks.arrive(id, world);
+    }
+}
+
+pub struct Despawn {
+    pub id: EntityId,
+}
+
+impl Change for Despawn {
+    fn target(&self) -> EntityId {
+        self.id
+    }
+
+    #[inline]
+    fn apply(self, world: &mut World) {
+        world.despawn(self.id);
     }
 }
 
@@ -30,8 +68,12 @@ pub struct Add<T> {
 }
 
 impl<T: Component> Change for Add<T> {
+    fn target(&self) -> EntityId {
+        self.id
+    }
+
     #[inline]
-    fn apply(self, world: &mut World, _: &mut Marks) {
+    fn apply(self, world: &mut World) {
         world.add(self.id, self.component);
     }
 }
@@ -42,8 +84,12 @@ pub struct Remove<T> {
 }
 
 impl<T: Component> Change for Remove<T> {
+    fn target(&self) -> EntityId {
+        self.id
+    }
+
     #[inline]
-    fn apply(self, world: &mut World, _: &mut Marks) {
+    fn apply(self, world: &mut World) {
         world.remove::<T>(self.id);
     }
 }
@@ -54,43 +100,12 @@ pub struct SetLayer {
 }
 
 impl Change for SetLayer {
-    fn apply(self, world: &mut World, _: &mut Marks) {
+    fn target(&self) -> EntityId {
+        self.id
+    }
+
+    #[inline]
+    fn apply(self, world: &mut World) {
         world.set_layer(self.id, self.layer);
-    }
-}
-
-/// What is queued for an entity. The generation keeps it from passing to the slot's next owner.
-#[derive(Clone, Copy, Default)]
-pub struct Mark {
-    generation: u32,
-    pub pending: bool,
-    pub doomed: bool,
-}
-
-#[derive(Default)]
-pub struct Marks(Vec<Mark>);
-
-impl Marks {
-    #[inline]
-    pub fn of(&self, id: EntityId) -> Mark {
-        let mark = self.0.get(id.index as usize).copied();
-        mark.filter(|mark| mark.generation == id.generation.get()).unwrap_or_default()
-    }
-
-    #[inline]
-    pub fn of_mut(&mut self, id: EntityId) -> &mut Mark {
-        let index = id.index as usize;
-        if self.0.len() <= index {
-            self.0.resize(index + 1, Mark::default());
-        }
-        let mark = &mut self.0[index];
-        if mark.generation != id.generation.get() {
-            *mark = Mark { generation: id.generation.get(), ..Mark::default() };
-        }
-        mark
-    }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
     }
 }

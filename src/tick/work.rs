@@ -9,7 +9,8 @@ use std::mem;
 
 use hashbrown::HashMap;
 
-use super::changes::{Change, Marks};
+use super::changes::{Change, Despawn};
+use super::marks::Marks;
 use crate::entity::EntityId;
 use crate::storage::World;
 
@@ -160,22 +161,14 @@ impl Work {
     fn apply<C: Change>(&mut self, lane: u32, count: usize, world: &mut World) {
         let mut changes = mem::take(self.sealed::<C>(lane));
         for change in changes.drain(changes.len() - count..).rev() {
-            change.apply(world, &mut self.marks);
+            change.perform(world, &mut self.marks);
         }
         *self.sealed(lane) = changes;
     }
 
     #[inline]
     pub fn apply_despawn(&mut self, id: EntityId, world: &mut World) {
-        if self.is_doomed(id) {
-            self.marks.of_mut(id).doomed = false;
-        }
-        world.despawn(id);
-    }
-
-    #[inline]
-    fn is_doomed(&self, id: EntityId) -> bool {
-        self.marks.of(id).doomed
+        Despawn { id }.perform(world, &mut self.marks);
     }
 
     pub fn discard(&mut self, lane: u32, count: usize) {

@@ -200,3 +200,36 @@ fn a_bounded_subscription_holds_the_engine_back_but_cannot_hang_it() {
     engine.emit(Ping(3)).unwrap();
     assert_eq!(unread.recv(), Ok(Ping(3)));
 }
+
+#[test]
+fn a_later_despawn_neither_keeps_a_bullet_alive_nor_hides_a_death() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    let [bullet, barrel] = [engine.spawn(Tag), engine.spawn(Tag)];
+    let seen = log.clone();
+    let hit = handles("hit", move |id: &EntityId, entities, tick| {
+        assert!(!tick.despawn(*id) && !tick.despawn(barrel));
+        seen.add(entities.contains(*id))
+    });
+    let fire = once_a_tick("fire", move |_, tick| {
+        tick.emit(bullet);
+        tick.emit(bullet);
+        tick.despawn(bullet);
+        tick.despawn_with(barrel, barrel);
+        Ok(())
+    });
+    engine.add_subsystem(hit).unwrap();
+    engine.add_subsystem(fire).unwrap();
+    engine.step(0.0).unwrap();
+    assert_eq!((log.take(), engine.len()), ("true, false, true".into(), 0));
+}
+
+#[test]
+fn a_stalled_receiver_is_reported_and_changes_nothing_in_the_game() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    let _unread = engine.subscribe_bounded::<Tag>(0, Duration::ZERO);
+    let later = log.clone();
+    engine.add_subsystem(once_a_tick("later", move |_, _| later.add("ran"))).unwrap();
+    engine.sender().send(Tag).unwrap();
+    assert!(matches!(engine.step(0.0), Err(Error::StalledReceiver { .. })));
+    assert_eq!(log.take(), "ran");
+}

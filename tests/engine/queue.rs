@@ -113,3 +113,50 @@ fn work_after_the_tick_can_neither_step_nor_go_on_for_ever() {
     assert_says(engine.emit(Ping(1)), &["more than 50000", "after_tick"]);
     engine.step(0.0).unwrap();
 }
+
+#[test]
+fn a_handlers_change_to_a_pending_entity_waits_for_its_spawn() {
+    let mut engine = Engine::new();
+    let early = handles("early", |_: &Tag, entities, tick| {
+        let [kept, doomed] = entities.query::<&Link>().map(|link| link.0).collect::<Vec<_>>()[..]
+        else {
+            bail!("there are two links")
+        };
+        tick.add(kept, B(1));
+        tick.remove::<A>(kept);
+        tick.set_layer(kept, 4);
+        assert!(tick.is_pending(doomed) && tick.despawn(doomed));
+        Ok(())
+    });
+    let spawn = steps("spawn", Requirements::group::<Link>(), |group, tick| {
+        tick.emit(Tag);
+        group.query_mut::<&mut Link>().for_each(|link| link.0 = tick.spawn(A(0)));
+        Ok(())
+    });
+    engine.add_subsystem(early).unwrap();
+    engine.add_subsystem(spawn).unwrap();
+    engine.spawn_batch([Link(EntityId::NONE); 2]);
+    engine.step(0.0).unwrap();
+    let targets = engine.query::<&Link>().map(|link| engine.entity(link.0));
+    assert_eq!(
+        format!("{:?}", targets.collect::<Vec<_>>()),
+        "[Some(2v1 on layer 4: [B(1)]), None]"
+    );
+}
+
+#[test]
+fn an_entity_that_a_restore_brings_back_can_be_doomed_again() {
+    let mut engine = Engine::new();
+    let reap = each::<EntityId>("reap", |id, tick| {
+        assert!(!tick.is_doomed(id) && tick.despawn_with(id, Tag));
+        Ok(())
+    });
+    engine.add_subsystem(reap).unwrap();
+    engine.spawn(());
+    let alive = engine.snapshot();
+    for _ in 0..2 {
+        engine.restore(&alive);
+        engine.step(0.0).unwrap();
+        assert!(engine.is_empty());
+    }
+}

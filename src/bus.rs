@@ -55,33 +55,17 @@ impl<E: 'static> AnyTopic for Topic<E> {
         event_name::<E>()
     }
 
-    fn deliver(&mut self, lane: u32, count: usize, to: Delivery) -> usize {
-        let Delivery { members, mut entities, mut tick, errors } = to;
-        let mut events = mem::take(tick.work.sealed::<E>(lane));
-        let mut delivered = 0;
-        for event in events.iter().rev().take(count) {
-            for Handler { owner, handle } in &mut self.handlers {
-                let member = &mut members[*owner];
-                if member.is_active(tick.resources) {
-                    let call = || handle(&mut *member.state, event, &mut entities, &mut tick);
-                    if let Err(cause) =
-                        timed(&mut member.timing, |timing| &mut timing.handlers, call)
-                    {
-                        errors.push(member.failure(None, Some(event_name::<E>()), cause));
-                    }
-                }
-            }
-            if !self.outlets.is_empty() {
-                let stalled = || Error::StalledReceiver { event: event_name::<E>() };
-                self.outlets.retain_mut(|outlet| outlet.send(event, || errors.push(stalled())));
-            }
-            delivered += 1;
-            if tick.work.has_written() {
-                break;
-            }
-        }
+    fn deliver(&mut self, lane: u32, count: usize, mut to: Delivery) -> usize {
+        let mut events = mem::take(to.tick.work.sealed::<E>(lane));
+        let due = &events[events.len() - count..];
+        let is_plain = |handler: &Handler<E>| to.members[handler.owner].is_plain();
+        let delivered = if self.outlets.is_empty() && self.handlers.iter().all(is_plain) {
+            self.deliver_each::<true>(due, &mut to)
+        } else {
+            self.deliver_each::<false>(due, &mut to)
+        };
         events.truncate(events.len() - delivered);
-        *tick.work.sealed(lane) = events;
+        *to.tick.work.sealed(lane) = events;
         delivered
     }
 
@@ -92,6 +76,36 @@ impl<E: 'static> AnyTopic for Topic<E> {
     }
 }
 
+impl<E: 'static> Topic<E> {
+    /// The last event first. `PLAIN` says that there are no switches, clocks or channels to mind.
+    #[inline(always)]
+    fn deliver_each<const PLAIN: bool>(&mut self, events: &[E], to: &mut Delivery) -> usize {
+        let Delivery { members, entities, tick, errors } = to;
+        for (earlier, event) in events.iter().rev().enumerate() {
+            for Handler { owner, handle } in &mut self.handlers {
+                let member = &mut members[*owner];
+                if !PLAIN && !member.is_active(tick.resources) {
+                    continue;
+                }
+                let timing = if PLAIN { &mut None } else { &mut member.timing };
+                let call = || handle(&mut *member.state, event, entities, tick);
+                if let Err(cause) = timed(timing, |timing| &mut timing.handlers, call) {
+                    errors.push(member.failure(None, Some(event_name::<E>()), cause));
+                }
+            }
+            if !PLAIN {
+                let stalled = || Error::StalledReceiver { event: event_name::<E>() };
+                self.outlets.retain_mut(|outlet| outlet.send(event, || errors.push(stalled())));
+            }
+            if tick.work.has_written() {
+                return earlier + 1;
+            }
+        }
+        events.len()
+    }
+}
+
+#[cold]
 fn event_name<E>() -> String {
     short_name_of::<E>()
 }

@@ -24,7 +24,8 @@ const NON_FINITE: [(&str, f64); 3] =
 
 /// What went wrong. Where is asked of the reader or writer, since typetag rebuilds errors.
 #[derive(Debug)]
-pub struct Fault(pub Box<str>);
+#[expect(clippy::box_collection, reason = "one word keeps every `Result` on the way small")]
+pub struct Fault(Box<String>);
 
 impl Fault {
     #[cold]

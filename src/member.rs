@@ -37,6 +37,12 @@ impl<S: ?Sized> Member<S> {
         self.enabled && self.conditions.iter().all(|holds| holds(resources))
     }
 
+    /// Whether it is always active, and untimed.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.enabled && self.conditions.is_empty() && self.timing.is_none()
+    }
+
     #[cold]
     pub fn failure(
         &self,

@@ -40,6 +40,7 @@ pub trait Query {
 
     #[doc(hidden)]
     type __Cursor<'a>;
+    /// Its `size_hint` must be exact.
     #[doc(hidden)]
     type __Rows<'a>: Iterator + Send;
     #[doc(hidden)]
@@ -102,5 +103,10 @@ pub struct Run {
 
 #[inline(always)]
 fn borrow<'a, Q: Query>(layout: &'a Layout, stores: &'a mut Stores) -> Q::__Cursor<'a> {
-    lend(&mut stores.slots, Q::__LOANS, |lender| Q::__borrow(layout, lender))
+    lend(
+        &mut stores.slots,
+        Q::__LOANS,
+        #[inline(always)]
+        |lender| Q::__borrow(layout, lender),
+    )
 }

@@ -28,6 +28,7 @@ pub trait Storage<T>: 'static {
     type Cell: Send + Sync + 'static;
     const LOOSE: bool;
 
+    fn wrap(value: T) -> Self::Cell;
     fn peek(cell: &Self::Cell) -> Option<&T>;
     fn peek_mut(cell: &mut Self::Cell) -> Option<&mut T>;
     /// Adds or replaces the value of `row`.
@@ -49,6 +50,11 @@ pub struct Dense;
 impl<T: Send + Sync + 'static> Storage<T> for Dense {
     type Cell = T;
     const LOOSE: bool = false;
+
+    #[inline(always)]
+    fn wrap(value: T) -> T {
+        value
+    }
 
     #[inline(always)]
     fn peek(cell: &T) -> Option<&T> {
@@ -93,6 +99,11 @@ pub struct Loose;
 impl<T: Send + Sync + 'static> Storage<T> for Loose {
     type Cell = Option<T>;
     const LOOSE: bool = true;
+
+    #[inline(always)]
+    fn wrap(value: T) -> Option<T> {
+        Some(value)
+    }
 
     #[inline(always)]
     fn peek(cell: &Option<T>) -> Option<&T> {
@@ -206,7 +217,8 @@ pub trait AnyStore: Any + Send + Sync {
     fn value(&self, place: Place) -> Option<&dyn Component>;
     fn put_boxed(&mut self, place: Place, value: Box<dyn Component>);
     fn take_row(&mut self, place: Place, last: u32) -> Option<Box<dyn Component>>;
-    fn drop_row(&mut self, place: Place, last: u32);
+    /// Removes each of `rows` in turn; `last` is as before the first.
+    fn drop_rows(&mut self, table: TableId, rows: &[u32], last: u32);
     fn move_row(&mut self, from: Place, last: u32, to: Place);
     /// Clears `keep[row]` wherever having a value differs from `wanted`.
     fn sieve(&self, table: TableId, wanted: bool, keep: &mut [bool]);
@@ -257,8 +269,11 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         Some(Box::new(self.swap_remove(place, last)?))
     }
 
-    fn drop_row(&mut self, place: Place, last: u32) {
-        self.swap_remove(place, last);
+    fn drop_rows(&mut self, table: TableId, rows: &[u32], last: u32) {
+        let cells = self.cells_mut(table).expect("the table has this component");
+        for (removed, &row) in rows.iter().enumerate() {
+            T::__Storage::swap_remove(cells, row as usize, last as usize - removed);
+        }
     }
 
     fn move_row(&mut self, from: Place, last: u32, to: Place) {

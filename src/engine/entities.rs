@@ -75,9 +75,7 @@ impl Engine {
 
     fn despawn_all(&mut self, ids: Vec<EntityId>) {
         // From the back, so that no row is moved only to be removed.
-        for &id in ids.iter().rev() {
-            self.despawn(id);
-        }
+        self.world.despawn_all(ids.into_iter().rev());
     }
 
     /// Adds a component, or replaces one of the same type, and returns it as stored.

@@ -79,7 +79,7 @@ impl Engine {
             let (lane, count) = match op {
                 Op::Run { lane, count } => (lane, count),
                 Op::Despawn(id) => {
-                    work.apply_despawn(id, world);
+                    work.apply_despawns(id, world);
                     continue;
                 }
             };

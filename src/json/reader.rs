@@ -4,9 +4,10 @@ mod containers;
 mod key;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::str::FromStr;
 
-use containers::{Elements, Entries, Variant};
+use containers::{Elements, Entries, FieldsInOrder, Variant};
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, IntoDeserializer, Visitor};
 
@@ -19,12 +20,22 @@ pub struct Reader<'t> {
     /// Where the value, or key, that an error would be about starts.
     pub blamed: usize,
     depth_left: usize,
+    guess: Guess,
+}
+
+/// Whether structs are taken to have all their fields, in order, as the writer writes them. Then
+/// only their values go through serde, which through typetag is twice as fast.
+#[derive(Clone, Copy, PartialEq)]
+enum Guess {
+    Off,
+    On,
+    Wrong,
 }
 
 impl<'t> Reader<'t> {
     #[inline]
     pub fn new(text: &'t str, max_depth: usize) -> Self {
-        Self { text, at: 0, blamed: 0, depth_left: max_depth }
+        Self { text, at: 0, blamed: 0, depth_left: max_depth, guess: Guess::Off }
     }
 
     /// Reads all of the text with `read`.
@@ -40,11 +51,28 @@ impl<'t> Reader<'t> {
         }
     }
 
+    /// Like `whole`. While `guessing` holds it tries the fast way first; a miss ends that.
+    #[inline]
+    pub fn whole_guessing<T>(
+        &mut self,
+        guessing: &Cell<bool>,
+        read: impl Fn(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        if guessing.get() {
+            let mut hurried = Self { guess: Guess::On, ..*self };
+            match hurried.whole(&read) {
+                Ok(value) if hurried.guess == Guess::On => return Ok(value),
+                _ => guessing.set(false),
+            }
+        }
+        self.whole(read)
+    }
+
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
         self.whole(|reader| T::deserialize(reader))
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
@@ -55,14 +83,14 @@ impl<'t> Reader<'t> {
     }
 
     /// The first byte of the next value.
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self) -> Option<u8> {
         let first = self.peek();
         self.blamed = self.at;
         first
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, token: &str) -> bool {
         self.peek();
         let found = self.text.as_bytes()[self.at..].starts_with(token.as_bytes());
@@ -82,7 +110,7 @@ impl<'t> Reader<'t> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect(&mut self, token: &str, problem: &str) -> Result<(), Fault> {
         if self.eat(token) { Ok(()) } else { Err(Fault::new(problem)) }
     }
@@ -103,14 +131,14 @@ impl<'t> Reader<'t> {
         if escaped { unquote(&rest[..len]) } else { Ok(rest[1..len - 1].into()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Option<&'t str> {
         if !matches!(self.begin()?, b'-' | b'0'..=b'9') {
             return None;
         }
         let rest = &self.text[self.at..];
-        let in_number = |byte: &u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
-        let len = rest.bytes().take_while(in_number).count();
+        let in_number = |byte| matches!(byte, b'-'..=b'9' | b'+' | b'e' | b'E');
+        let len = rest.bytes().position(|byte| !in_number(byte)).unwrap_or(rest.len());
         self.at += len;
         Some(&rest[..len])
     }
@@ -132,7 +160,7 @@ impl<'t> Reader<'t> {
     }
 
     /// Reads a container, whose opening bracket is next.
-    #[inline]
+    #[inline(always)]
     fn bracketed<T>(
         &mut self,
         close: &str,
@@ -153,6 +181,7 @@ impl<'t> Reader<'t> {
         Ok(value)
     }
 
+    #[inline]
     fn integer<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
         match self.number() {
             Some(token) => visit_number(token, true, visitor),
@@ -315,6 +344,17 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         match self.begin() {
+            Some(b'{') if self.guess != Guess::Off => {
+                let mut rest = fields.iter();
+                let value = self.bracketed("}", |reader, start| {
+                    visitor.visit_seq(FieldsInOrder(Elements::new(reader, start), &mut rest))
+                });
+                // Kept here, as a `Deserialize` further up may swallow the error.
+                if value.is_err() || rest.len() > 0 {
+                    self.guess = Guess::Wrong;
+                }
+                value
+            }
             Some(b'{') => self.bracketed("}", |reader, start| {
                 visitor.visit_map(Entries::of_struct(reader, start, name, fields))
             }),

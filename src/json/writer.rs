@@ -24,6 +24,8 @@ struct Part {
 
 pub struct Writer {
     pub out: Vec<u8>,
+    /// Sums up the types of all that was written, in any order. Equal sums mean equal types.
+    pub types: u64,
     style: Style,
     depth_left: usize,
     /// The next map is typetag's, of a name and a value, and gets no braces.
@@ -35,7 +37,7 @@ pub struct Writer {
 impl Writer {
     pub fn new(style: Style, max_depth: usize) -> Self {
         let (out, parts, scratch) = Default::default();
-        Self { out, style, depth_left: max_depth, bare_map: false, parts, scratch }
+        Self { out, types: 0, style, depth_left: max_depth, bare_map: false, parts, scratch }
     }
 
     #[inline]
@@ -56,7 +58,11 @@ impl Writer {
     }
 
     #[inline]
-    fn mark(&mut self, kind: &str) {
+    fn mark(&mut self, kind: &'static str) {
+        // Two names never share an address. One name may have two, which only costs a closer look.
+        let name = (kind.as_ptr().addr() as u64).rotate_left(16) ^ kind.len() as u64;
+        let mixed = name.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.types = self.types.wrapping_add(mixed ^ mixed >> 29);
         if self.style != Style::Json {
             self.out.extend([b"<", kind.as_bytes(), b">"].into_iter().flatten());
         }
@@ -93,7 +99,7 @@ impl Writer {
     }
 
     #[inline]
-    fn open(&mut self, kind: &str, shape: Shape) -> Result<Container<'_>, Fault> {
+    fn open(&mut self, kind: &'static str, shape: Shape) -> Result<Container<'_>, Fault> {
         self.mark(kind);
         let depth_left = self.depth_left;
         if shape != Shape::Bare {
@@ -106,7 +112,7 @@ impl Writer {
 
     fn open_variant(
         &mut self,
-        kind: &str,
+        kind: &'static str,
         name: &str,
         shape: Shape,
     ) -> Result<Container<'_>, Fault> {

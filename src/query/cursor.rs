@@ -3,24 +3,31 @@
 use std::mem;
 
 use super::Run;
-use crate::component::{Column, Component, Storage, Store, TableId};
+use crate::component::{Cell, Column, Component, Storage, Store, TableId};
 
-pub struct Reader<'a, C> {
-    positions: &'a [u32],
-    columns: &'a [Column<C>],
+/// How many of a run's cells a column has, of which `left` start at the run.
+#[inline(always)]
+fn present<T: Component>(run: Run, left: usize) -> usize {
+    // A dense column has them all. Saying so lets the compiler see that all terms are as long.
+    if T::__Storage::LOOSE { left.min(run.len) } else { run.len }
 }
 
-impl<C> Clone for Reader<'_, C> {
+pub struct Reader<'a, T: Component> {
+    positions: &'a [u32],
+    columns: &'a [Column<Cell<T>>],
+}
+
+impl<T: Component> Clone for Reader<'_, T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<C> Copy for Reader<'_, C> {}
+impl<T: Component> Copy for Reader<'_, T> {}
 
-impl<'a, C> Reader<'a, C> {
+impl<'a, T: Component> Reader<'a, T> {
     #[inline(always)]
-    pub fn new<T: Component<__Storage: Storage<T, Cell = C>>>(store: Option<&'a Store<T>>) -> Self {
+    pub fn new(store: Option<&'a Store<T>>) -> Self {
         match store {
             Some(store) => Reader { positions: &store.positions, columns: &store.columns },
             None => Reader { positions: &[], columns: &[] },
@@ -29,30 +36,28 @@ impl<'a, C> Reader<'a, C> {
 
     /// Shorter than the run where a loose column ends early.
     #[inline(always)]
-    pub fn cells(&self, run: Run) -> Option<&'a [C]> {
+    pub fn cells(&self, run: Run) -> Option<&'a [Cell<T>]> {
         let position = *self.positions.get(run.table.index())?;
-        let rest = self.columns.get(position as usize)?.cells.get(run.start..)?;
-        Some(&rest[..rest.len().min(run.len)])
+        let cells = &self.columns.get(position as usize)?.cells;
+        cells.get(run.start..run.start + present::<T>(run, cells.len().saturating_sub(run.start)))
     }
 }
 
 /// Splits cells off the front of the store, so that all it has handed out can be held at once.
-pub struct Writer<'a, C> {
+pub struct Writer<'a, T: Component> {
     positions: &'a [u32],
     /// The columns not yet entered, and the position of the first.
-    columns: &'a mut [Column<C>],
+    columns: &'a mut [Column<Cell<T>>],
     first_position: usize,
     /// The column last entered, what is left of it, and the row where that starts.
     table: TableId,
-    rest: &'a mut [C],
+    rest: &'a mut [Cell<T>],
     first_row: usize,
 }
 
-impl<'a, C> Writer<'a, C> {
+impl<'a, T: Component> Writer<'a, T> {
     #[inline(always)]
-    pub fn new<T: Component<__Storage: Storage<T, Cell = C>>>(
-        store: Option<&'a mut Store<T>>,
-    ) -> Self {
+    pub fn new(store: Option<&'a mut Store<T>>) -> Self {
         let (positions, columns) = match store {
             Some(store) => (&store.positions[..], &mut store.columns[..]),
             None => Default::default(),
@@ -62,13 +67,13 @@ impl<'a, C> Writer<'a, C> {
     }
 
     #[inline(always)]
-    pub fn fork(&mut self) -> Writer<'_, C> {
+    pub fn fork(&mut self) -> Writer<'_, T> {
         Writer { columns: self.columns, rest: self.rest, ..*self }
     }
 
     #[inline(always)]
-    pub fn cells(&mut self, run: Run) -> Option<&'a mut [C]> {
-        if run.table != self.table {
+    pub fn cells(&mut self, run: Run) -> Option<&'a mut [Cell<T>]> {
+        if run.start == 0 || run.table != self.table {
             let position = *self.positions.get(run.table.index())? as usize;
             let skipped = position.wrapping_sub(self.first_position);
             if skipped >= self.columns.len() {
@@ -80,7 +85,7 @@ impl<'a, C> Writer<'a, C> {
             (self.table, self.rest, self.first_row) = (run.table, &mut column.cells, 0);
         }
         let rest = mem::take(&mut self.rest).get_mut(run.start - self.first_row..)?;
-        let (cells, rest) = rest.split_at_mut(rest.len().min(run.len));
+        let (cells, rest) = rest.split_at_mut_checked(present::<T>(run, rest.len()))?;
         (self.rest, self.first_row) = (rest, run.start + run.len);
         Some(cells)
     }

@@ -66,6 +66,20 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
         Self { runs, cursor, rows: Q::__no_rows(), entered: None }
     }
 
+    #[inline(always)]
+    fn refill(&mut self) -> Option<()> {
+        rarely();
+        loop {
+            let run = self.runs.next()?;
+            if let Some(rows) = Q::__rows(&mut self.cursor, run)
+                && rows.size_hint().0 > 0
+            {
+                (self.rows, self.entered) = (rows, Some(run));
+                return Some(());
+            }
+        }
+    }
+
     /// All rows, in order, in pieces of at most `len`.
     #[cfg(feature = "parallel")]
     pub(crate) fn into_pieces(mut self, len: usize) -> Vec<Q::__Rows<'a>> {
@@ -92,24 +106,23 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
     }
 }
 
+/// Tells the compiler to lay its caller's branch out of the way.
+#[cold]
+#[inline(always)]
+fn rarely() {}
+
 impl<'a, Q: Query> Iterator for QueryIter<'a, Q> {
     type Item = Q::Item<'a>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
+        // Refilling first leaves one way out with an item, which compiles to the tightest loop.
         loop {
-            match self.rows.next() {
-                Some(row) => {
-                    if let Some(item) = Q::__item(row) {
-                        return Some(item);
-                    }
-                }
-                None => {
-                    let run = self.runs.next()?;
-                    if let Some(rows) = Q::__rows(&mut self.cursor, run) {
-                        (self.rows, self.entered) = (rows, Some(run));
-                    }
-                }
+            if self.rows.size_hint().0 == 0 {
+                self.refill()?;
+            }
+            if let Some(item) = Q::__item(self.rows.next()?) {
+                return Some(item);
             }
         }
     }

@@ -19,7 +19,7 @@ pub struct Without<T>(PhantomData<T>);
 /// The parts that `&T`, `With<T>` and `Without<T>` have in common.
 macro_rules! reads_one_store {
     (wanted: $wanted:literal) => {
-        type __Cursor<'a> = Reader<'a, Cell<T>>;
+        type __Cursor<'a> = Reader<'a, T>;
         const __LOANS: usize = 1;
 
         fn __require(mask: &mut Mask) {
@@ -121,7 +121,7 @@ impl<T: Component> Query for Without<T> {
 
 impl<T: Component> Query for &mut T {
     type Item<'a> = &'a mut T;
-    type __Cursor<'a> = Writer<'a, Cell<T>>;
+    type __Cursor<'a> = Writer<'a, T>;
     type __Rows<'a> = slice::IterMut<'a, Cell<T>>;
     const __LOANS: usize = 1;
 
@@ -213,6 +213,11 @@ impl<I: Iterator> Iterator for Padded<I> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         self.all.next().map(|_| self.rows.next())
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.all.size_hint()
     }
 }
 

@@ -185,14 +185,13 @@ impl<'t> Document<'t> {
             LoadProblem::Invalid(message.to_owned())
         };
         let outline = &self.outline;
-        let offset = outline.blamed_key.map(|key| self.offset(key)).unwrap_or_else(|| {
+        let offset = outline.blamed_key.map(|key| self.offset(key) - 1).unwrap_or_else(|| {
             let lines = self.json.split_inclusive('\n').take(error.line().saturating_sub(1));
             lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1)
         });
         let entity = outline.in_entity.then(|| outline.entities.len() - 1);
         let mut error = self.error_at(offset, entity, problem);
-        error.component =
-            outline.in_value_of.and_then(|name| Some(unquote(name).ok()?.into_owned()));
+        error.component = outline.in_value_of.as_deref().map(str::to_owned);
         error
     }
 }

@@ -41,7 +41,10 @@ pub fn headings<'t>(document: &Document<'t>) -> Loaded<Vec<Heading<'t>>> {
         if let (Some(token), true) = (raw.id, saved_id.is_some_and(EntityId::is_ghost)) {
             return Err(document.invalid(token, Some(index), "generations start at 1"));
         }
-        let layer = raw.layer.map(|json| document.read("layer", json, Some(index))).transpose()?;
+        let layer = raw
+            .layer
+            .map(|json| json.parse().or_else(|_| document.read("layer", json, Some(index))));
+        let layer = layer.transpose()?;
         let name = raw.name.map(|token| text("name", token)).transpose()?;
         let label = id.filter(|_| saved_id.is_none());
         headings.push(Heading { saved_id, label, name, layer: layer.unwrap_or(0) });

@@ -91,8 +91,7 @@ pub struct Values<'d, 't> {
 impl<'d, 't> Values<'d, 't> {
     pub fn new(document: &'d Document<'t>) -> Loaded<Self> {
         let (mut types, mut unknown) = (Vec::new(), Vec::new());
-        for &token in &document.outline.names {
-            let name = document.text_of("components", token, None)?;
+        for (name, token) in document.outline.names.iter().cloned() {
             match registry::look_up(&name) {
                 Lookup::Found(entry) => types.push((name, entry)),
                 Lookup::Unknown => unknown.push((token, name)),
@@ -117,7 +116,7 @@ impl<'d, 't> Values<'d, 't> {
         Err(document.error(first, None, LoadProblem::UnknownNames(names.collect())))
     }
 
-    /// Appends a range of the outline's values to `into`, which starts empty.
+    /// Appends a range of the outline's values to `into`.
     #[inline]
     pub fn read(
         &self,
@@ -126,9 +125,14 @@ impl<'d, 't> Values<'d, 't> {
         into: &mut Vec<Box<dyn Component>>,
     ) -> Loaded<()> {
         let document = self.document;
-        for raw in &document.outline.values[range] {
+        let raws = &document.outline.values[range];
+        for (position, raw) in raws.iter().enumerate() {
+            let earlier = &raws[..position];
             let (name, entry) = &self.types[raw.name];
-            let value = if into.iter().any(|held| held.__value_id() == entry.descriptor.id) {
+            let value = if earlier
+                .iter()
+                .any(|other| self.types[other.name].1.descriptor.id == entry.descriptor.id)
+            {
                 Err(document.invalid(raw.json, entity, "it is given twice: keep one"))
             } else {
                 let mut reader = Reader::new(raw.json, document.settings.max_depth);

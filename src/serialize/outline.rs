@@ -2,6 +2,7 @@
 //!
 //! Ids must all be known before any component is read, and a slice tells where it stands.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -9,7 +10,6 @@ use hashbrown::HashMap;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::json::unquote;
 use crate::names::unknown;
 
 #[derive(Default)]
@@ -22,12 +22,12 @@ pub struct Outline<'t> {
     pub resources: Range<usize>,
     pub entities: Vec<RawEntity<'t>>,
     pub values: Vec<RawValueOf<'t>>,
-    /// Each name of a component or resource where it first stands, in quotes.
-    pub names: Vec<&'t str>,
-    name_indices: HashMap<&'t str, usize>,
+    /// Each name of a component or resource, with the first value that it has.
+    pub names: Vec<(Cow<'t, str>, &'t str)>,
+    name_indices: HashMap<Cow<'t, str>, usize>,
     /// What was being read, for an error.
     pub in_entity: bool,
-    pub in_value_of: Option<&'t str>,
+    pub in_value_of: Option<Cow<'t, str>>,
     pub blamed_key: Option<&'t str>,
 }
 
@@ -55,16 +55,16 @@ impl<'t> Outline<'t> {
     }
 
     /// The next key, as one of `known`; none may come twice.
+    #[inline(always)]
     fn key<M: MapAccess<'t>>(
         &mut self,
         map: &mut M,
         known: &[&'static str],
         seen: &mut u32,
     ) -> Result<Option<&'static str>, M::Error> {
-        let Some(token) = map.next_key::<&RawValue>()?.map(RawValue::get) else {
+        let Some(key) = map.next_key_seed(Text)? else {
             return Ok(None);
         };
-        let key = unquote(token).map_err(M::Error::custom)?;
         let problem = match known.iter().position(|known| *known == key) {
             Some(index) if *seen & (1 << index) == 0 => {
                 *seen |= 1 << index;
@@ -73,7 +73,9 @@ impl<'t> Outline<'t> {
             Some(_) => format!("the key {key:?} is repeated: keep one"),
             None => unknown("key", &key, known),
         };
-        self.blamed_key = Some(token);
+        if let Cow::Borrowed(key) = key {
+            self.blamed_key = Some(key);
+        }
         Err(M::Error::custom(problem))
     }
 
@@ -124,14 +126,25 @@ impl<'t> Outline<'t> {
     }
 
     fn named_values<M: MapAccess<'t>>(&mut self, mut map: M) -> Result<(), M::Error> {
-        while let Some(token) = map.next_key::<&RawValue>()?.map(RawValue::get) {
-            let name = *self.name_indices.entry(token).or_insert_with(|| {
-                self.names.push(token);
-                self.names.len() - 1
+        // Most entities have the names of the one before.
+        let earlier = self.entities.iter().rev().nth(1);
+        let mut guesses = earlier.map_or(0..0, |entity| entity.components.clone());
+        while let Some(key) = map.next_key_seed(Text)? {
+            let json = match map.next_value::<&RawValue>() {
+                Ok(json) => json.get(),
+                Err(error) => {
+                    self.in_value_of = Some(key);
+                    return Err(error);
+                }
+            };
+            let guess = guesses.next().map(|value| self.values[value].name);
+            let name = guess.filter(|&name| self.names[name].0 == key).unwrap_or_else(|| {
+                *self.name_indices.entry(key.clone()).or_insert_with(|| {
+                    self.names.push((key, json));
+                    self.names.len() - 1
+                })
             });
-            self.in_value_of = Some(token);
-            self.values.push(RawValueOf { name, json: map.next_value::<&RawValue>()?.get() });
-            self.in_value_of = None;
+            self.values.push(RawValueOf { name, json });
         }
         Ok(())
     }
@@ -139,6 +152,35 @@ impl<'t> Outline<'t> {
 
 fn raw<'t, M: MapAccess<'t>>(map: &mut M) -> Result<Option<&'t str>, M::Error> {
     Ok(Some(map.next_value::<&RawValue>()?.get()))
+}
+
+/// A key, borrowed unless it has escapes.
+struct Text;
+
+impl<'t> DeserializeSeed<'t> for Text {
+    type Value = Cow<'t, str>;
+
+    #[inline]
+    fn deserialize<D: Deserializer<'t>>(self, parser: D) -> Result<Self::Value, D::Error> {
+        parser.deserialize_str(self)
+    }
+}
+
+impl<'t> Visitor<'t> for Text {
+    type Value = Cow<'t, str>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    #[inline]
+    fn visit_borrowed_str<E>(self, key: &'t str) -> Result<Self::Value, E> {
+        Ok(key.into())
+    }
+
+    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
+        Ok(key.to_owned().into())
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -2,19 +2,19 @@
 
 use super::registry::Entry;
 use crate::component::Component;
-use crate::json::{Reader, Style, Writer, path_at};
+use crate::json::{Reader, Style, Writer, after_key, path_at};
 
 /// A path within the value, and what is wrong there.
 pub type Refusal = (String, String);
 
 pub struct ReadBack {
     max_depth: usize,
-    ordered: [Writer; 2],
+    again: Writer,
 }
 
 impl ReadBack {
     pub fn new(max_depth: usize) -> Self {
-        Self { max_depth, ordered: [(); 2].map(|()| Writer::new(Style::Typed, max_depth)) }
+        Self { max_depth, again: Writer::new(Style::Json, max_depth) }
     }
 
     /// Equal JSON isn't proof: an untagged enum can come back as another variant that looks alike.
@@ -23,28 +23,36 @@ impl ReadBack {
         &mut self,
         entry: &Entry,
         value: &dyn Component,
-        json: &[u8],
+        written: &[u8],
+        types: u64,
     ) -> Result<(), Refusal> {
+        let json = after_key(written);
         let text = str::from_utf8(json).expect("the writer writes UTF-8");
         let mut reader = Reader::new(text, self.max_depth);
         let back = entry.read(&mut reader).map_err(|fault| {
             (path_at(&json[..reader.blamed]), format!("it wouldn't load again: {fault}"))
         })?;
-        let Err(refusal) = compare(entry, [value, &*back], &mut self.ordered) else {
+        self.again.out.clear();
+        self.again.types = 0;
+        if entry.write(&*back, &mut self.again).is_ok()
+            && self.again.out == written
+            && self.again.types == types
+        {
             return Ok(());
+        }
+        let compare = |style| {
+            compare(entry, [value, &*back], [(); 2].map(|()| Writer::new(style, self.max_depth)))
         };
-        let mut unordered = [(); 2].map(|()| Writer::new(Style::TypedUnordered, self.max_depth));
-        compare(entry, [value, &*back], &mut unordered).map_err(|_| refusal)
+        compare(Style::Typed).or_else(|refusal| compare(Style::TypedUnordered).map_err(|_| refusal))
     }
 }
 
 fn compare(
     entry: &Entry,
     values: [&dyn Component; 2],
-    writers: &mut [Writer; 2],
+    mut writers: [Writer; 2],
 ) -> Result<(), Refusal> {
-    for (value, writer) in values.into_iter().zip(&mut *writers) {
-        writer.out.clear();
+    for (value, writer) in values.into_iter().zip(&mut writers) {
         let written = entry.write(value, writer);
         written.map_err(|fault| (String::new(), format!("it wouldn't save again: {fault}")))?;
     }

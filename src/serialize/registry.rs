@@ -1,5 +1,6 @@
 //! Which type a save name stands for, and the way through typetag to write and read it.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -20,9 +21,11 @@ static BY_NAME: LazyLock<BTreeMap<&str, Vec<Descriptor>>> = LazyLock::new(|| {
 });
 
 /// A saved type.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Entry {
     pub descriptor: Descriptor,
+    /// Whether its values have so far had their fields in order.
+    regular: Cell<bool>,
 }
 
 pub enum Lookup {
@@ -35,7 +38,7 @@ pub enum Lookup {
 pub fn look_up(name: &str) -> Lookup {
     match BY_NAME.get(name).map_or(&[][..], Vec::as_slice) {
         [] => Lookup::Unknown,
-        &[descriptor] => Lookup::Found(Entry { descriptor }),
+        &[descriptor] => Lookup::Found(Entry::new(descriptor)),
         several => {
             let mut types: Vec<_> = several.iter().map(|held| held.type_name.to_owned()).collect();
             types.sort();
@@ -49,6 +52,10 @@ pub fn nearest_name(name: &str) -> Option<String> {
 }
 
 impl Entry {
+    pub fn new(descriptor: Descriptor) -> Self {
+        Self { descriptor, regular: Cell::new(true) }
+    }
+
     /// Writes `"name": value`.
     #[inline]
     pub fn write(&self, value: &dyn Component, writer: &mut Writer) -> Result<(), Fault> {
@@ -57,7 +64,7 @@ impl Entry {
 
     #[inline]
     pub fn read(&self, reader: &mut Reader) -> Result<Box<dyn Component>, Fault> {
-        reader.whole(|reader| {
+        reader.whole_guessing(&self.regular, |reader| {
             let tagged = Tagged { name: Some(self.descriptor.name()), reader };
             Ok(Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(tagged))? as _)
         })

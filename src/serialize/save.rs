@@ -95,7 +95,7 @@ impl Census {
             self.saved.into_iter().map(|(name, descriptor)| match registry::look_up(name) {
                 Lookup::Found(entry) => Ok((name, entry)),
                 Lookup::Clash(types) => Err(SaveError::NameClash { name: name.to_owned(), types }),
-                Lookup::Unknown => Ok((name, Entry { descriptor })),
+                Lookup::Unknown => Ok((name, Entry::new(descriptor))),
             });
         entries.collect()
     }
@@ -180,7 +180,7 @@ impl File {
         self.types
             .get(descriptor.name())
             .filter(|entry| entry.descriptor.id == descriptor.id)
-            .copied()
+            .cloned()
     }
 
     #[inline]
@@ -191,13 +191,12 @@ impl File {
         value: &dyn Component,
     ) -> Result<(), SaveError> {
         let start = self.out.out.len();
+        self.out.types = 0;
         let written = entry.write(value, &mut self.out);
         let text = &self.out.out[start..];
         let checked = match (written, &mut self.read_back) {
             (Ok(()), None) => Ok(()),
-            (Ok(()), Some(read_back)) => {
-                read_back.check(entry, value, crate::json::after_key(text))
-            }
+            (Ok(()), Some(read_back)) => read_back.check(entry, value, text, self.out.types),
             (Err(fault), _) => Err((path_at(text), fault.to_string())),
         };
         checked.map_err(|(field, reason)| {

@@ -26,13 +26,26 @@ pub trait ComponentSet: Sized + 'static {
         reserve: usize,
     ) -> Self::__Columns<'a>;
     #[doc(hidden)]
-    fn __push(self, columns: &mut Self::__Columns<'_>, row: usize);
+    fn __push(self, columns: &mut Self::__Columns<'_>);
+}
+
+/// A column, moved out while a batch fills it, so that its length can stay in a register.
+pub struct Filling<'a, C> {
+    cells: Vec<C>,
+    home: &'a mut Vec<C>,
+}
+
+impl<C> Drop for Filling<'_, C> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.home = std::mem::take(&mut self.cells);
+    }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Component> ComponentSet for T {
     const __LEN: usize = 1;
-    type __Columns<'a> = &'a mut Vec<Cell<T>>;
+    type __Columns<'a> = Filling<'a, Cell<T>>;
 
     fn __describe_all(found: &mut Vec<Descriptor>) {
         found.push(T::__describe());
@@ -43,6 +56,7 @@ impl<T: Component> ComponentSet for T {
         stores.of_mut::<T>().expect("the table has this component").put(place, self);
     }
 
+    #[inline(always)]
     fn __columns<'a>(
         lender: &mut Lender<'a, '_, StoreSlot>,
         table: TableId,
@@ -52,12 +66,12 @@ impl<T: Component> ComponentSet for T {
         let cells = store.and_then(|store| store.cells_mut(table));
         let cells = cells.expect("the table has this component");
         cells.reserve(reserve);
-        cells
+        Filling { cells: std::mem::take(cells), home: cells }
     }
 
     #[inline(always)]
-    fn __push(self, cells: &mut Self::__Columns<'_>, row: usize) {
-        T::__Storage::put(cells, row, self);
+    fn __push(self, column: &mut Self::__Columns<'_>) {
+        column.cells.push(T::__Storage::wrap(self));
     }
 }
 
@@ -87,10 +101,10 @@ macro_rules! component_set {
             }
 
             #[inline(always)]
-            fn __push(self, columns: &mut Self::__Columns<'_>, row: usize) {
+            fn __push(self, columns: &mut Self::__Columns<'_>) {
                 let ($($member,)*) = self;
                 let ($($Member,)*) = columns;
-                $($member.__push($Member, row);)*
+                $($member.__push($Member);)*
             }
         }
     };
@@ -119,6 +133,16 @@ pub trait Bundle: Sized + 'static {
     ) -> Vec<EntityId> {
         bundles.map(|bundle| world.spawn(bundle, layer)).collect()
     }
+
+    /// For ids that are already allocated.
+    #[doc(hidden)]
+    fn __spawn_all(
+        bundles: impl Iterator<Item = (EntityId, Self)>,
+        world: &mut World,
+        layer: Option<i32>,
+    ) {
+        bundles.for_each(|(id, bundle)| bundle.__spawn(world, id, layer));
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -133,7 +157,16 @@ impl<S: ComponentSet> Bundle for S {
         world: &mut World,
         layer: Option<i32>,
     ) -> Vec<EntityId> {
-        world.spawn_sets(layer.unwrap_or(0), sets)
+        let sets = sets.map(|set| (None, set));
+        world.spawn_sets(layer.unwrap_or(0), sets).to_vec()
+    }
+
+    fn __spawn_all(
+        sets: impl Iterator<Item = (EntityId, Self)>,
+        world: &mut World,
+        layer: Option<i32>,
+    ) {
+        world.spawn_sets(layer.unwrap_or(0), sets.map(|(id, set)| (Some(id), set)));
     }
 }
 

@@ -48,18 +48,44 @@ impl Layout {
         let ids = &mut self.tables.all[table.index()].ids;
         let place = Place { table, row: ids.len() as u32 };
         ids.push(id);
-        let filled = Slot { generation: id.generation.get(), place };
-        match self.slots.get_mut(id.index as usize) {
-            Some(slot) => *slot = filled,
-            None => {
-                if self.slots.len() < id.index as usize {
-                    self.slots.resize(id.index as usize, VACANT);
-                }
-                self.slots.push(filled);
-            }
-        }
+        Self::fill(&mut self.slots, id, place);
         self.len += 1;
         place
+    }
+
+    /// Like `push_row` for each. The slots are filled in a pass of their own, which is faster.
+    #[inline]
+    pub(super) fn push_rows(&mut self, table: TableId, ids: impl Iterator<Item = EntityId>) {
+        /// Also runs if the user's iterator panics, so that the rows so far are whole entities.
+        struct Fill<'a>(&'a mut Layout, Place);
+        impl Drop for Fill<'_> {
+            fn drop(&mut self) {
+                let Self(Layout { tables, slots, len, .. }, first) = self;
+                let new = &tables.all[first.table.index()].ids[first.row as usize..];
+                let end = new.last().map_or(0, |id| id.index as usize + 1);
+                slots.resize(slots.len().max(end), VACANT);
+                for (&id, row) in new.iter().zip(first.row..) {
+                    Layout::fill(slots, id, Place { table: first.table, row });
+                }
+                *len += new.len();
+            }
+        }
+        let first = Place { table, row: self.table(table).ids.len() as u32 };
+        Fill(self, first).0.tables.all[table.index()].ids.extend(ids);
+    }
+
+    #[inline(always)]
+    fn fill(slots: &mut Vec<Slot>, id: EntityId, place: Place) {
+        let filled = Slot { generation: id.generation.get(), place };
+        match slots.get_mut(id.index as usize) {
+            Some(slot) => *slot = filled,
+            None => {
+                if slots.len() < id.index as usize {
+                    slots.resize(id.index as usize, VACANT);
+                }
+                slots.push(filled);
+            }
+        }
     }
 
     /// Moves the table's last row into `place`, and returns which row that was.
@@ -74,11 +100,6 @@ impl Layout {
         self.slots[removed.index as usize].generation = 0;
         self.len -= 1;
         table.ids.len() as u32
-    }
-
-    pub(super) fn reserve(&mut self, table: TableId, rows: usize, slots: usize) {
-        self.tables.all[table.index()].ids.reserve(rows);
-        self.slots.reserve(slots);
     }
 
     pub(super) fn assign(&mut self, source: &Self) {

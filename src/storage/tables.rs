@@ -52,13 +52,27 @@ pub struct Routes {
     /// From a tuple's type and a layer.
     pub spawned: HashMap<(TypeId, i32), TableId>,
     pub last_spawned: Option<(TypeId, i32, TableId)>,
+    pub last_boxed: Option<TableId>,
+    last_toggled: Option<(TableId, ComponentId, TableId)>,
 }
 
 impl Routes {
     fn clear(&mut self) {
         self.toggled.clear();
         self.spawned.clear();
-        self.last_spawned = None;
+        (self.last_spawned, self.last_boxed, self.last_toggled) = (None, None, None);
+    }
+
+    #[inline]
+    pub fn toggled(&mut self, from: TableId, component: ComponentId) -> Option<TableId> {
+        match self.last_toggled {
+            Some((table, toggled, to)) if (table, toggled) == (from, component) => Some(to),
+            _ => {
+                let to = *self.toggled.get(&(from, component))?;
+                self.last_toggled = Some((from, component, to));
+                Some(to)
+            }
+        }
     }
 }
 

@@ -37,26 +37,32 @@ impl World {
         set.__put(&mut self.stores, place);
     }
 
+    /// Returns the ids. A set without one gets a new one.
     pub(super) fn spawn_sets<S: ComponentSet>(
         &mut self,
         layer: i32,
-        sets: impl Iterator<Item = S>,
-    ) -> Vec<EntityId> {
+        sets: impl Iterator<Item = (Option<EntityId>, S)>,
+    ) -> &[EntityId] {
         let table = self.table_of_set::<S>(layer);
-        if self.layout.table(table).key.len() != S::__LEN {
-            // Some member is loose, or there twice.
-            return sets.map(|set| self.spawn(set, Some(layer))).collect();
-        }
         let first = self.layout.table(table).ids.len();
+        let Self { layout, stores, allocator, .. } = self;
         let expected = sets.size_hint().0;
-        self.layout.reserve(table, expected, expected.saturating_sub(self.allocator.free.len()));
-        let mut columns =
-            lend(&mut self.stores.slots, S::__LEN, |lender| S::__columns(lender, table, expected));
-        for set in sets {
-            let place = self.layout.push_row(self.allocator.allocate(), table);
-            set.__push(&mut columns, place.row as usize);
+        let sets = sets.map(|(id, set)| (id.unwrap_or_else(|| allocator.allocate()), set));
+        if layout.table(table).key.len() == S::__LEN {
+            let mut columns =
+                lend(&mut stores.slots, S::__LEN, |lender| S::__columns(lender, table, expected));
+            layout.push_rows(
+                table,
+                sets.map(|(id, set)| {
+                    set.__push(&mut columns);
+                    id
+                }),
+            );
+        } else {
+            // Some member is loose, or there twice.
+            sets.for_each(|(id, set)| set.__put(stores, layout.push_row(id, table)));
         }
-        self.layout.table(table).ids[first..].to_vec()
+        &self.layout.table(table).ids[first..]
     }
 
     /// Drains `values`, so that a loader can reuse the buffer.
@@ -66,7 +72,16 @@ impl World {
         layer: i32,
         values: &mut Vec<Box<dyn Component>>,
     ) {
-        let table = self.table_of(layer, values.iter().map(|value| value.__descriptor()));
+        let components = values.iter().map(|value| value.__value_id());
+        // A file lists a table's entities together, each with its components in the table's order.
+        let fits = |table: &TableId| {
+            let table = self.layout.table(*table);
+            table.layer == layer && components.eq(table.key.iter().copied())
+        };
+        let table = self.layout.tables.routes.last_boxed.filter(fits).unwrap_or_else(|| {
+            self.table_of(layer, values.iter().map(|value| value.__descriptor()))
+        });
+        self.layout.tables.routes.last_boxed = Some(table);
         let place = self.layout.push_row(id, table);
         for value in values.drain(..) {
             self.stores.get_mut(value.__value_id()).put_boxed(place, value);
@@ -79,9 +94,36 @@ impl World {
             return false;
         };
         let last = self.retire(id, place);
-        let table = self.layout.table(place.table);
-        table.components().for_each(|held| self.stores.get_mut(held).drop_row(place, last));
+        self.drop_rows(place.table, &[place.row], last);
         true
+    }
+
+    /// Like `despawn` for each, with one call to a store for many rows of one table.
+    #[inline]
+    pub(crate) fn despawn_all(&mut self, ids: impl Iterator<Item = EntityId>) {
+        let (mut rows, mut count) = ([0; 32], 0);
+        let (mut table, mut first_last) = (TableId::NONE, 0);
+        for id in ids {
+            let Some(place) = self.layout.place(id) else { continue };
+            if count > 0 && (place.table != table || count == rows.len()) {
+                self.drop_rows(table, &rows[..std::mem::take(&mut count)], first_last);
+            }
+            let last = self.retire(id, place);
+            if count == 0 {
+                (table, first_last) = (place.table, last);
+            }
+            rows[count] = place.row;
+            count += 1;
+        }
+        if count > 0 {
+            self.drop_rows(table, &rows[..count], first_last);
+        }
+    }
+
+    #[inline]
+    fn drop_rows(&mut self, table: TableId, rows: &[u32], last: u32) {
+        let held = self.layout.table(table).components();
+        held.for_each(|held| self.stores.get_mut(held).drop_rows(table, rows, last));
     }
 
     pub(crate) fn take(&mut self, id: EntityId) -> Option<Entity> {
@@ -134,8 +176,8 @@ impl World {
         component: ComponentId,
         describe: impl FnOnce() -> Descriptor,
     ) -> Place {
-        let to = match self.layout.tables.routes.toggled.get(&(place.table, component)) {
-            Some(&to) => to,
+        let to = match self.layout.tables.routes.toggled(place.table, component) {
+            Some(to) => to,
             None => {
                 let descriptor = describe();
                 self.stores.ensure(&descriptor);
@@ -158,8 +200,8 @@ impl World {
         }
         let last = self.layout.table(place.table).ids.len() as u32 - 1;
         let value = store.swap_remove(place, last)?;
-        let to = match self.layout.tables.routes.toggled.get(&(place.table, T::__id())) {
-            Some(&to) => to,
+        let to = match self.layout.tables.routes.toggled(place.table, T::__id()) {
+            Some(to) => to,
             None => self.route_toggled(place.table, T::__id()),
         };
         self.move_row(id, place, to, Some(T::__id()));
@@ -187,6 +229,7 @@ impl World {
     }
 
     /// Moves an entity and all its values, but for the one already `taken`.
+    #[inline]
     fn move_row(
         &mut self,
         id: EntityId,
@@ -202,11 +245,13 @@ impl World {
         }
         let last = self.layout.remove_row(from);
         let to = self.layout.push_row(id, table);
-        self.layout.table(from.table).components().for_each(|held| {
-            if Some(held) != taken {
-                self.stores.get_mut(held).move_row(from, last, to);
-            }
-        });
+        let left = self.layout.table(from.table);
+        for &held in left.key.iter().filter(|&&held| Some(held) != taken) {
+            self.stores.get_mut(held).move_row(from, last, to);
+        }
+        for &held in &left.loose {
+            self.stores.get_mut(held).move_row(from, last, to);
+        }
         to
     }
 

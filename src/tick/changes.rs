@@ -12,16 +12,29 @@ pub trait Change: Sized + 'static {
     fn target(&self) -> EntityId;
     fn apply(self, world: &mut World);
 
-    /// A handler can name an entity whose spawn is further down the queue. Its change then waits.
+    /// Applies the last `count` of `changes`, the last one first.
     #[inline]
-    fn perform(self, world: &mut World, marks: &mut Marks) {
-        if marks.of(self.target()).pending {
-            marks.hold(self.target(), Box::new(|world| self.apply(world)));
-        } else {
-            self.apply(world);
+    fn perform_last(changes: &mut Vec<Self>, count: usize, world: &mut World, marks: &mut Marks) {
+        for change in changes.drain(changes.len() - count..).rev() {
+            if let Some(change) = change.unless_held(marks) {
+                change.apply(world);
+            }
         }
     }
+
+    /// A handler can name an entity whose spawn is further down the queue. Its change then waits.
+    #[inline]
+    fn unless_held(self, marks: &mut Marks) -> Option<Self> {
+        if !marks.of(self.target()).pending {
+            return Some(self);
+        }
+        marks.hold(self.target(), Box::new(|world| self.apply(world)));
+        None
+    }
 }
+
+/// With fewer, borrowing the columns costs more than it saves.
+const SMALLEST_BATCH: usize = 8;
 
 pub struct Spawn<B> {
     pub id: EntityId,
@@ -39,11 +52,23 @@ impl<B: Bundle> Change for Spawn<B> {
         self.bundle.__spawn(world, self.id, self.layer);
     }
 
-    #[inline]
-    fn perform(self, world: &mut World, marks: &mut Marks) {
-        let id = self.id;
-        self.apply(world);
-        marks.arrive(id, world);
+    fn perform_last(spawns: &mut Vec<Self>, count: usize, world: &mut World, marks: &mut Marks) {
+        let start = spawns.len() - count;
+        let layer = spawns[start].layer;
+        let alike = || spawns[start..].iter().all(|spawn| spawn.layer == layer);
+        if count >= SMALLEST_BATCH && !marks.holds_any() && alike() {
+            let spawns = spawns.drain(start..).rev().map(|Spawn { id, bundle, .. }| {
+                marks.arrive(id);
+                (id, bundle)
+            });
+            return B::__spawn_all(spawns, world, layer);
+        }
+        for spawn in spawns.drain(start..).rev() {
+            let id = spawn.id;
+            spawn.apply(world);
+            marks.arrive(id);
+            marks.release(id, world);
+        }
     }
 }
 

@@ -53,16 +53,21 @@ impl Marks {
 
     /// The entity's spawn has taken effect.
     #[inline]
-    pub fn arrive(&mut self, id: EntityId, world: &mut World) {
+    pub fn arrive(&mut self, id: EntityId) {
         self.by_slot[id.index as usize].pending = false;
-        if !self.held.is_empty() {
-            self.release(id, world);
-        }
     }
 
-    #[cold]
-    fn release(&mut self, id: EntityId, world: &mut World) {
-        self.held.remove(&id).into_iter().flatten().for_each(|change| change(world));
+    #[inline]
+    pub fn holds_any(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    /// Applies the changes that waited for the entity.
+    #[inline]
+    pub fn release(&mut self, id: EntityId, world: &mut World) {
+        if self.holds_any() {
+            self.held.remove(&id).into_iter().flatten().for_each(|change| change(world));
+        }
     }
 
     /// For when old ids come back: after a load or a restore.

@@ -68,7 +68,9 @@ pub struct Work {
     lanes: Vec<Box<dyn AnyLane>>,
     routes: Vec<Route>,
     by_type: HashMap<TypeId, u32>,
+    /// The lane last written to, and how many of its values are still to be noted as an op.
     recent: u32,
+    run: usize,
 }
 
 impl Work {
@@ -84,26 +86,36 @@ impl Work {
 
     #[inline]
     pub(super) fn despawn(&mut self, id: EntityId) {
+        self.end_run();
         self.written.push(Op::Despawn(id));
     }
 
     /// A value with neither a lane nor a `route` for a new one is dropped.
     #[inline(always)]
     fn push<V: 'static>(&mut self, value: V, route: Option<Route>) {
-        match self.lane::<V>(self.recent) {
-            Some(lane) => lane.written.push(value),
-            None => {
-                let known = self.by_type.get(&TypeId::of::<V>()).copied();
-                let Some(index) = known.or_else(|| Some(self.add_lane::<V>(route?))) else {
-                    return;
-                };
-                self.recent = index;
-                self.lane::<V>(index).expect("lanes are found by type").written.push(value);
-            }
-        }
-        match self.written.last_mut() {
-            Some(Op::Run { lane, count }) if *lane == self.recent => *count += 1,
-            _ => self.written.push(Op::Run { lane: self.recent, count: 1 }),
+        let lane = match self.lane::<V>(self.recent) {
+            Some(lane) => lane,
+            None => match self.switch_lane(route) {
+                Some(lane) => lane,
+                None => return,
+            },
+        };
+        lane.written.push(value);
+        self.run += 1;
+    }
+
+    fn switch_lane<V: 'static>(&mut self, route: Option<Route>) -> Option<&mut Lane<V>> {
+        let known = self.by_type.get(&TypeId::of::<V>()).copied();
+        let index = known.or_else(|| Some(self.add_lane::<V>(route?)))?;
+        self.end_run();
+        self.recent = index;
+        self.lane(index)
+    }
+
+    #[inline]
+    fn end_run(&mut self) {
+        if self.run > 0 {
+            self.written.push(Op::Run { lane: self.recent, count: mem::take(&mut self.run) });
         }
     }
 
@@ -138,12 +150,13 @@ impl Work {
 
     #[inline]
     pub fn has_written(&self) -> bool {
-        !self.written.is_empty()
+        self.run | self.written.len() != 0
     }
 
     /// Puts what was written ahead of all older items, and counts it.
     #[inline]
     pub fn seal(&mut self) -> usize {
+        self.end_run();
         let mut items = 0;
         for op in self.written.drain(..).rev() {
             items += match op {
@@ -160,15 +173,21 @@ impl Work {
 
     fn apply<C: Change>(&mut self, lane: u32, count: usize, world: &mut World) {
         let mut changes = mem::take(self.sealed::<C>(lane));
-        for change in changes.drain(changes.len() - count..).rev() {
-            change.perform(world, &mut self.marks);
-        }
+        C::perform_last(&mut changes, count, world, &mut self.marks);
         *self.sealed(lane) = changes;
     }
 
+    /// Despawns `first`, and those that directly follow it on the stack.
     #[inline]
-    pub fn apply_despawn(&mut self, id: EntityId, world: &mut World) {
-        Despawn { id }.perform(world, &mut self.marks);
+    pub fn apply_despawns(&mut self, first: EntityId, world: &mut World) {
+        let mut first = Some(first);
+        let ids = std::iter::from_fn(|| {
+            first.take().or_else(|| match *self.stack.last()? {
+                Op::Despawn(id) => self.stack.pop().map(|_| id),
+                Op::Run { .. } => None,
+            })
+        });
+        world.despawn_all(ids.filter(|&id| Despawn { id }.unless_held(&mut self.marks).is_some()));
     }
 
     pub fn discard(&mut self, lane: u32, count: usize) {
@@ -180,6 +199,7 @@ impl Work {
         self.lanes.iter_mut().for_each(|lane| lane.clear());
         self.marks.clear();
         self.later.clear();
+        self.run = 0;
         self.stack.clear();
         self.written.clear();
     }

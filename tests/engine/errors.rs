@@ -65,3 +65,13 @@ fn after_a_panic_stepping_and_saving_refuse_until_a_load_or_a_restore() {
         assert_eq!((log.take(), engine.len()), (String::new(), 0));
     }
 }
+
+#[test]
+fn a_batch_whose_iterator_panics_keeps_the_entities_so_far() {
+    let mut engine = Engine::new();
+    let bundles = (0..5).map(|n| if n < 3 { (A(n), B(n)) } else { panic!("on purpose") });
+    assert!(catch_unwind(AssertUnwindSafe(|| engine.spawn_batch(bundles))).is_err());
+    engine.spawn((A(9), B(9)));
+    assert!(engine.ids().map(|id| engine.get::<B>(id).unwrap().0).eq([0, 1, 2, 9]));
+    assert_eq!(values_of_a(&reloaded(&engine)), [0, 1, 2, 9]);
+}

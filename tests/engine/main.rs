@@ -7,6 +7,8 @@ mod entities;
 mod errors;
 mod events;
 mod model;
+#[cfg(feature = "parallel")]
+mod parallel;
 mod queries;
 mod queue;
 mod saving;

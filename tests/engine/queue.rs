@@ -160,3 +160,32 @@ fn an_entity_that_a_restore_brings_back_can_be_doomed_again() {
         assert!(engine.is_empty());
     }
 }
+
+#[test]
+fn long_runs_of_spawns_and_despawns_equal_single_calls() {
+    let filled = || {
+        let mut engine = Engine::new();
+        let mut ids = engine.spawn_batch((0..150).map(|n| (A(n), Glow(n))));
+        ids.extend(engine.spawn_batch((0..50).map(B)));
+        fastrand::Rng::with_seed(1).shuffle(&mut ids[100..]);
+        (engine, ids.into_iter().skip(1).step_by(2).chain([EntityId::NONE]))
+    };
+    let (mut singly, doomed) = filled();
+    (0..40).for_each(|n| _ = singly.spawn_on(2, (B(n), C(n))));
+    (0..40).for_each(|n| _ = singly.spawn((A(n), Glow(n))));
+    doomed.for_each(|id| _ = singly.despawn(id));
+
+    let (mut queued, doomed) = filled();
+    let all = once_a_tick("all", move |_, tick| {
+        (0..40).for_each(|n| _ = tick.spawn_on(2, (B(n), C(n))));
+        (0..40).for_each(|n| _ = tick.spawn((A(n), Glow(n))));
+        doomed.clone().for_each(|id| _ = tick.despawn(id));
+        Ok(())
+    });
+    queued.add_subsystem(all).unwrap();
+    queued.step(0.0).unwrap();
+    singly.step(0.0).unwrap();
+    assert_eq!(queued.serialize().unwrap(), singly.serialize().unwrap());
+    assert!(queued.query::<(&A, Option<&Glow>)>().all(|(a, glow)| glow == Some(&Glow(a.0))));
+    assert!(queued.query::<(EntityId, &A)>().all(|(id, a)| queued.get(id) == Some(a)));
+}

@@ -213,3 +213,28 @@ fn the_fixed_step_keeps_the_remainder_and_caps_catching_up() {
     let mut sixty = FixedStep::new(1.0 / 60.0).unwrap();
     assert!((0..1000).all(|_| sixty.advance(&mut engine, 1.0 / 60.0).unwrap() == 1));
 }
+
+#[test]
+fn timings_charge_a_handler_to_its_owner() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    let shout = once_a_tick("shout", |_, tick| {
+        tick.emit(Ping(0));
+        Ok(())
+    });
+    engine.add_subsystem(shout).unwrap();
+    engine.step(0.0).unwrap();
+    assert_eq!(engine.timings().count(), 0);
+    engine.set_timing(true);
+    // A sleep, so that even a coarse clock moves.
+    let slow = handles("slow", move |_: &Ping, _, _| {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        log.add("")
+    });
+    engine.add_subsystem(slow).unwrap();
+    (0..2).for_each(|_| engine.step(0.0).unwrap());
+    let found: Vec<_> =
+        engine.timings().map(|(name, t)| (name, t.runs, t.handlers.is_zero())).collect();
+    assert_eq!(found, [("shout", 2, true), ("slow", 2, false)]);
+    engine.set_timing(false);
+    assert_eq!(engine.timings().count(), 0);
+}

@@ -1,5 +1,7 @@
 //! The insides of arrays, objects and enums.
 
+use std::slice;
+
 use hashbrown::HashSet;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error, Visitor};
 
@@ -43,6 +45,31 @@ impl<'de> de::SeqAccess<'de> for Elements<'_, '_> {
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
         self.advance(b']')?.then(|| seed.deserialize(&mut *self.reader)).transpose()
+    }
+}
+
+/// A struct's fields as a sequence. It fails unless the keys are the remaining names, in order.
+pub struct FieldsInOrder<'r, 't, 'n>(
+    pub Elements<'r, 't>,
+    pub &'n mut slice::Iter<'static, &'static str>,
+);
+
+impl<'de> de::SeqAccess<'de> for FieldsInOrder<'_, '_, '_> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        let Self(elements, names) = self;
+        let Some(name) = names.next() else {
+            return Ok(None);
+        };
+        if !(elements.advance(b'}')? && elements.reader.eat_key(name)) {
+            return Err(Fault::new("the fields aren't in order"));
+        }
+        seed.deserialize(&mut *elements.reader).map(Some)
     }
 }
 
@@ -104,6 +131,21 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
 }
 
 impl Reader<'_> {
+    #[inline]
+    fn eat_key(&mut self, name: &str) -> bool {
+        if !self.eat("\"") {
+            return false;
+        }
+        let rest = &self.text.as_bytes()[self.at..];
+        // Names are short, so this beats a call to memcmp.
+        let found = rest.get(name.len()) == Some(&b'"')
+            && name.bytes().zip(rest).all(|(a, &b)| a == b && b != b'\\');
+        if found {
+            self.at += name.len() + 1;
+        }
+        found && self.eat(":")
+    }
+
     #[cold]
     fn is_next_text(&self, text: &str) -> bool {
         Reader::new(&self.text[self.at..], 0).string().is_ok_and(|next| next == text)

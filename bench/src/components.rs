@@ -1,0 +1,155 @@
+//! One set of components for all five libraries, and worlds that hold them.
+
+use bevy_ecs::component::{Mutable, StorageType};
+use serde::{Deserialize, Serialize};
+use venus_ecs::prelude::*;
+
+/// Bevy's derive would claim `#[component]` too, so its trait is written out.
+macro_rules! for_peers {
+    ([$($generics:tt)*] $Type:ty, $storage:ident) => {
+        impl<$($generics)*> bevy_ecs::component::Component for $Type {
+            const STORAGE_TYPE: StorageType = StorageType::$storage;
+            type Mutability = Mutable;
+        }
+
+        impl<$($generics)*> shipyard::Component for $Type {
+            type Tracking = shipyard::track::Untracked;
+        }
+    };
+}
+
+macro_rules! components {
+    ($($name:literal $Type:ident { $($field:ident: $Field:ty),* })*) => {$(
+        #[derive(Clone, Copy, Serialize, Deserialize, Component)]
+        #[component(save = $name)]
+        pub struct $Type { $(pub $field: $Field),* }
+        for_peers!([] $Type, Table);
+    )*};
+}
+
+components! {
+    "position" Position { x: f32, y: f32 }
+    "velocity" Velocity { x: f32, y: f32 }
+    "health" Health { points: u32 }
+    "sprite" Sprite { sheet: u32, frame: u32 }
+    "layer" Layer { number: i32 }
+}
+
+/// Any number of distinct types, to make tables with.
+#[derive(Clone, Copy, Component)]
+pub struct Kind<const N: usize>;
+for_peers!([const N: usize] Kind<N>, Table);
+
+pub fn mover(number: u32) -> (Position, Velocity) {
+    let [x, y] = [number % 1000, number / 1000].map(|part| part as f32 * 0.37);
+    (Position { x, y }, Velocity { x: 1.0 + (number % 7) as f32, y: -0.5 })
+}
+
+pub fn creature(number: u32) -> (Position, Velocity, Health) {
+    let (position, velocity) = mover(number);
+    (position, velocity, Health { points: 1 + number % 10 })
+}
+
+pub fn actor(number: u32) -> (Position, Velocity, Health, Sprite) {
+    let (position, velocity, health) = creature(number);
+    (position, velocity, health, Sprite { sheet: 1, frame: number })
+}
+
+impl Position {
+    #[inline(always)]
+    pub fn advance(&mut self, velocity: &Velocity) {
+        self.x += velocity.x;
+        self.y += velocity.y;
+    }
+
+    /// A hash whose sum over a world doesn't depend on order.
+    pub fn digest(&self) -> u64 {
+        let bits = u64::from(self.x.to_bits()) << 32 | u64::from(self.y.to_bits());
+        bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 24
+    }
+}
+
+/// A world of any library.
+pub trait Digest {
+    /// The sum of the digests of its positions.
+    fn digest(&mut self) -> u64;
+}
+
+impl Digest for Engine {
+    fn digest(&mut self) -> u64 {
+        self.query::<&Position>().map(Position::digest).sum()
+    }
+}
+
+impl Digest for hecs::World {
+    fn digest(&mut self) -> u64 {
+        self.query_mut::<&Position>().into_iter().map(Position::digest).sum()
+    }
+}
+
+impl Digest for bevy_ecs::world::World {
+    fn digest(&mut self) -> u64 {
+        self.query::<&Position>().iter(self).map(Position::digest).sum()
+    }
+}
+
+impl Digest for shipyard::World {
+    fn digest(&mut self) -> u64 {
+        self.run(|all: shipyard::View<Position>| all.as_slice().iter().map(Position::digest).sum())
+    }
+}
+
+impl Digest for sparsey::World {
+    fn digest(&mut self) -> u64 {
+        self.query_all::<&Position>().iter().map(Position::digest).sum()
+    }
+}
+
+impl Digest for Vec<Position> {
+    fn digest(&mut self) -> u64 {
+        self.iter().map(Position::digest).sum()
+    }
+}
+
+/// A world, with whatever else an entrant keeps.
+impl<W: Digest, Rest> Digest for (W, Rest) {
+    fn digest(&mut self) -> u64 {
+        self.0.digest()
+    }
+}
+
+/// Without groups, sparsey changes shape fastest; with one, it walks fastest.
+pub fn sparsey_world(group: impl FnOnce(&mut sparsey::world::WorldBuilder)) -> sparsey::World {
+    let mut builder = sparsey::World::builder();
+    builder.register::<Position>().register::<Velocity>().register::<Health>();
+    group(builder.register::<Sprite>().register::<Layer>());
+    builder.build()
+}
+
+/// A subsystem that steps over every `Position`.
+pub struct Steps<F>(pub F);
+
+impl<F: FnMut(&mut Group, &mut Tick) + 'static> Subsystem for Steps<F> {
+    fn requirements(&self) -> Requirements {
+        Requirements::group::<Position>()
+    }
+
+    fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
+        self.0(group, tick);
+        Ok(())
+    }
+}
+
+pub fn engine_with(step: impl FnMut(&mut Group, &mut Tick) + 'static) -> Engine {
+    let mut engine = Engine::new();
+    engine.add_subsystem(Steps(step)).unwrap();
+    engine
+}
+
+pub fn tick(engine: &mut Engine) {
+    engine.step(1.0).unwrap();
+}
+
+pub fn move_all(group: &mut Group, _: &mut Tick) {
+    group.query_mut::<(&mut Position, &Velocity)>().for_each(|(p, v)| p.advance(v));
+}

@@ -1,0 +1,139 @@
+//! How costs grow: with entities, and with layers, types and subsystems that have nothing to do.
+
+use std::hint::black_box;
+
+use venus_ecs::prelude::*;
+
+use crate::components::*;
+use crate::harness::*;
+use crate::workloads::churn;
+
+pub fn report(quick: bool) {
+    println!("\n| ns for each entity | 10k | 100k | 1M |\n|---|--:|--:|--:|");
+    let sizes = [10_000, 100_000, 1_000_000].map(|count| if quick { count / 100 } else { count });
+    let times = sizes.map(|count| race(|| operations(count), 1 + 100_000 / count as usize, quick));
+    for (index, name) in
+        ["spawn", "move", "get, shuffled", "churn tick", "save", "load"].iter().enumerate()
+    {
+        let each = times
+            .iter()
+            .zip(sizes)
+            .map(|(times, count)| times[index].best.as_secs_f64() * 1e9 / f64::from(count));
+        println!(
+            "| {name} | {} |",
+            each.map(|ns| format!("{ns:.2}")).collect::<Vec<_>>().join(" | ")
+        );
+    }
+
+    type Build = fn() -> Engine;
+    let worlds: [(&str, Build); 8] = [
+        ("100 entities in one table", || with_movers(1)),
+        ("the same, after 1,000 other layers were emptied", || {
+            let mut engine = with_movers(1001);
+            (1..1001).for_each(|layer| engine.clear_layer(layer));
+            engine
+        }),
+        ("the same, beside 200 other component types in 200 tables", beside_other_types),
+        ("the same, with 100 subsystems that match nothing", || {
+            let mut engine = with_movers(1);
+            for number in 0..100 {
+                engine.add_subsystem(each::<&Sprite>(&number.to_string(), |_, _| Ok(()))).unwrap();
+            }
+            engine
+        }),
+        ("100 entities on each of 10 layers", || with_movers(10)),
+        ("100 entities on each of 1,000 layers", || with_movers(1000)),
+        ("a new layer every tick, from tick 256", scrolling_game),
+        ("a new layer every tick, from tick 100,000", || {
+            let mut engine = scrolling_game();
+            (256..100_000).for_each(|_| tick(&mut engine));
+            engine
+        }),
+    ];
+    let entrants = || {
+        let ticks = |engine: &mut Engine| (0..256).for_each(|_| tick(engine));
+        let warm = |build: Build| {
+            let mut engine = build();
+            ticks(&mut engine);
+            engine
+        };
+        worlds.iter().map(|&(_, build)| entrant((VENUS, ""), warm(build), ticks, |_| 0)).collect()
+    };
+    println!("\n| one tick that moves | time |\n|---|--:|");
+    for ((name, _), time) in worlds.iter().zip(race(entrants, 3, quick)) {
+        println!("| {name} | {} |", shown(time.best / 256));
+    }
+}
+
+/// These differ in their results, so only their sizes are compared.
+fn operations(count: u32) -> Vec<Entrant> {
+    let filled = |mut engine: Engine| {
+        engine.spawn_batch((0..count).map(creature));
+        engine
+    };
+    let size = |engine: &mut Engine| engine.len() as u64;
+    let mut ids: Vec<_> = filled(Engine::new()).ids().collect();
+    fastrand::Rng::with_seed(3).shuffle(&mut ids);
+    let text = filled(Engine::new()).serialize().unwrap();
+    let label = (VENUS, "");
+    let afresh = |engine: &mut Engine| *engine = Engine::new();
+    vec![
+        prepared(
+            label,
+            Engine::new(),
+            afresh,
+            move |engine| (0..count).for_each(|n| _ = engine.spawn(creature(n))),
+            size,
+        ),
+        entrant(label, filled(engine_with(move_all)), tick, size),
+        entrant(
+            label,
+            filled(Engine::new()),
+            move |engine| {
+                black_box(
+                    ids.iter().map(|&id| engine.get::<Health>(id).unwrap().points).sum::<u32>(),
+                );
+            },
+            size,
+        ),
+        entrant(label, filled(engine_with(churn::step)), tick, size),
+        entrant(
+            label,
+            filled(Engine::new()),
+            |engine| drop(black_box(engine.serialize().unwrap())),
+            size,
+        ),
+        prepared(
+            label,
+            Engine::new(),
+            afresh,
+            move |engine| engine.deserialize(&text).unwrap(),
+            size,
+        ),
+    ]
+}
+
+fn with_movers(layers: i32) -> Engine {
+    let mut engine = engine_with(move_all);
+    (0..layers).for_each(|layer| _ = engine.spawn_batch_on(layer, (0..100).map(mover)));
+    engine
+}
+
+fn beside_other_types() -> Engine {
+    let mut engine = with_movers(1);
+    macro_rules! spawn {
+        ($($tens:literal)*) => { $(spawn!($tens: 0 1 2 3 4 5 6 7 8 9);)* };
+        ($tens:literal: $($ones:literal)*) => { $(engine.spawn(Kind::<{ $tens * 10 + $ones }>);)* };
+    }
+    spawn!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
+    engine
+}
+
+/// Ten entities, all of which move up a layer in every tick.
+pub fn scrolling_game() -> Engine {
+    let mut engine = engine_with(|group, tick| {
+        group.ids().for_each(|id| tick.set_layer(id, group.layer() + 1));
+    });
+    engine.spawn_batch((0..10).map(mover));
+    engine
+}

@@ -1,0 +1,117 @@
+//! One sender publishes 100,000 events, and two readers each add them up.
+
+use bevy_ecs::message::{Message, MessageReader, MessageWriter, Messages};
+use bevy_ecs::resource::Resource;
+use bevy_ecs::schedule::{IntoScheduleConfigs, Schedule};
+use bevy_ecs::system::ResMut;
+use venus_ecs::prelude::*;
+
+use crate::components::tick;
+use crate::harness::*;
+
+pub const CROSSBEAM: &str = "crossbeam";
+
+#[derive(Clone, Copy, Message)]
+pub struct Hit {
+    target: u32,
+    damage: u32,
+}
+
+pub fn hits(count: u32) -> impl Iterator<Item = Hit> {
+    (0..count).map(|target| Hit { target, damage: target & 7 })
+}
+
+#[derive(Default, Resource)]
+pub struct Sum<const READER: usize>(u64);
+
+impl<const READER: usize> Sum<READER> {
+    #[inline(always)]
+    fn add(&mut self, hit: &Hit) {
+        self.0 += u64::from(if READER == 0 { hit.target } else { hit.damage });
+    }
+}
+
+impl<const READER: usize> Subsystem for Sum<READER> {
+    fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+        init.on(|sum, hit: &Hit, _, _| {
+            sum.add(hit);
+            Ok(())
+        });
+        Ok(())
+    }
+}
+
+struct Gun(u32);
+
+impl Subsystem for Gun {
+    fn step(&mut self, _: &mut Group, tick: &mut Tick) -> Result<()> {
+        hits(self.0).for_each(|hit| tick.emit(hit));
+        Ok(())
+    }
+}
+
+pub fn add_gun_and_readers(engine: &mut Engine, count: u32) {
+    engine.add_subsystem(Gun(count)).unwrap();
+    engine.add_subsystem(Sum::<0>(0)).unwrap();
+    engine.add_subsystem(Sum::<1>(0)).unwrap();
+}
+
+fn read<const READER: usize>(mut hits: MessageReader<Hit>, mut sum: ResMut<Sum<READER>>) {
+    let sum = &mut *sum;
+    hits.read().for_each(|hit| sum.add(hit));
+}
+
+pub fn entrants() -> Vec<Entrant> {
+    const COUNT: u32 = 100_000;
+    let mut engine = Engine::new();
+    add_gun_and_readers(&mut engine, COUNT);
+
+    let mut bevy = bevy_ecs::world::World::new();
+    bevy.init_resource::<Messages<Hit>>();
+    bevy.init_resource::<Sum<0>>();
+    bevy.init_resource::<Sum<1>>();
+    let mut schedule = Schedule::default();
+    // One at a time, as ours are: a game finds its hits in the course of other work.
+    let write = |mut writer: MessageWriter<Hit>| hits(COUNT).for_each(|hit| _ = writer.write(hit));
+    schedule.add_systems((write, read::<0>, read::<1>).chain());
+
+    let channels = [(); 2].map(|()| crossbeam_channel::unbounded());
+    let both = |(first, second): &mut (Sum<0>, Sum<1>)| first.0 ^ second.0 << 32;
+    let mut plain = Vec::new();
+    vec![
+        entrant((VENUS, "handlers"), engine, tick, |engine| {
+            engine.subsystem::<Sum<0>>().unwrap().0 ^ engine.subsystem::<Sum<1>>().unwrap().0 << 32
+        }),
+        entrant(
+            (BEVY, "messages"),
+            bevy,
+            move |world| {
+                schedule.run(world);
+                world.resource_mut::<Messages<Hit>>().update();
+            },
+            |world| world.resource::<Sum<0>>().0 ^ world.resource::<Sum<1>>().0 << 32,
+        ),
+        entrant(
+            (CROSSBEAM, "a channel a reader"),
+            Default::default(),
+            move |sums: &mut (Sum<0>, Sum<1>)| {
+                hits(COUNT).for_each(|hit| {
+                    channels.iter().for_each(|(sender, _)| sender.send(hit).unwrap())
+                });
+                channels[0].1.try_iter().for_each(|hit| sums.0.add(&hit));
+                channels[1].1.try_iter().for_each(|hit| sums.1.add(&hit));
+            },
+            both,
+        ),
+        entrant(
+            (VEC, "push"),
+            Default::default(),
+            move |sums: &mut (Sum<0>, Sum<1>)| {
+                hits(COUNT).for_each(|hit| plain.push(hit));
+                plain.iter().for_each(|hit| sums.0.add(hit));
+                plain.drain(..).for_each(|hit| sums.1.add(&hit));
+            },
+            both,
+        ),
+    ]
+}

@@ -1,0 +1,77 @@
+//! Spawns 10,000 entities of four components into a new world. Making and dropping it isn't timed.
+
+use shipyard::{EntitiesViewMut, ViewMut};
+use venus_ecs::Engine;
+
+use crate::components::*;
+use crate::harness::*;
+
+type Actor = (Position, Velocity, Health, Sprite);
+type Columns = (Vec<Position>, (Vec<Velocity>, Vec<Health>, Vec<Sprite>));
+
+fn actors() -> impl ExactSizeIterator<Item = Actor> + Clone {
+    (0..10_000).map(actor)
+}
+
+fn afresh<W: Digest + 'static>(
+    label: (&'static str, &'static str),
+    new: fn() -> W,
+    run: fn(&mut W),
+) -> Entrant {
+    prepared(label, new(), move |world| *world = new(), run, Digest::digest)
+}
+
+fn push((positions, (velocities, healths, sprites)): &mut Columns, (p, v, h, s): Actor) {
+    positions.push(p);
+    velocities.push(v);
+    healths.push(h);
+    sprites.push(s);
+}
+
+pub fn singly() -> Vec<Entrant> {
+    vec![
+        afresh((VENUS, "spawn"), Engine::new, |engine| actors().for_each(|a| _ = engine.spawn(a))),
+        afresh((HECS, "spawn"), hecs::World::new, |world| {
+            actors().for_each(|a| _ = world.spawn(a))
+        }),
+        afresh((BEVY, "spawn"), bevy_ecs::world::World::new, |world| {
+            actors().for_each(|actor| _ = world.spawn(actor));
+        }),
+        afresh((SHIPYARD, "views"), shipyard::World::new, |world| {
+            type Views<'v> = (
+                ViewMut<'v, Position>,
+                ViewMut<'v, Velocity>,
+                ViewMut<'v, Health>,
+                ViewMut<'v, Sprite>,
+            );
+            world.run(|mut entities: EntitiesViewMut, (mut p, mut v, mut h, mut s): Views| {
+                actors().for_each(|a| _ = entities.add_entity((&mut p, &mut v, &mut h, &mut s), a));
+            });
+        }),
+        afresh(
+            (SPARSEY, "create"),
+            || sparsey_world(|_| {}),
+            |world| {
+                actors().for_each(|actor| _ = world.create(actor));
+            },
+        ),
+        afresh((VEC, "push"), Columns::default, |columns| actors().for_each(|a| push(columns, a))),
+    ]
+}
+
+pub fn batch() -> Vec<Entrant> {
+    vec![
+        afresh((VENUS, "batch"), Engine::new, |engine| _ = engine.spawn_batch(actors())),
+        afresh((HECS, "batch"), hecs::World::new, |world| _ = world.spawn_batch(actors())),
+        afresh((BEVY, "batch"), bevy_ecs::world::World::new, |world| {
+            _ = world.spawn_batch(actors())
+        }),
+        afresh((SHIPYARD, "bulk"), shipyard::World::new, |world| {
+            _ = world.bulk_add_entity(actors())
+        }),
+        afresh((SPARSEY, "extend"), || sparsey_world(|_| {}), |world| _ = world.extend(actors())),
+        afresh((VEC, "extend"), Columns::default, |columns| {
+            columns.extend(actors().map(|(p, v, h, s)| (p, (v, h, s))));
+        }),
+    ]
+}

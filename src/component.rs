@@ -3,15 +3,20 @@
 #[doc(hidden)]
 mod descriptor;
 #[doc(hidden)]
+mod history;
+#[doc(hidden)]
 mod probe;
 mod store;
+mod unknown;
 
 use std::any::Any;
 use std::fmt;
 
 pub use descriptor::{ComponentId, Descriptor, IdCache, Registration, Saving};
+pub use history::{History, migrate};
 pub use probe::{Probe, WithDebug, WithoutDebug};
 pub use store::{AnyStore, Cell, Column, Dense, Loose, Place, Storage, Store, TableId};
+pub use unknown::{MAX_UNKNOWN_NAME_BYTES, MAX_UNKNOWN_NAMES, Unknown};
 
 use crate::names::short_type_name;
 
@@ -23,7 +28,10 @@ use crate::names::short_type_name;
 /// |---|---|
 /// | `#[component(save = "name")]` | writes it under that name; needs serde's derives |
 /// | `#[component(transient)]` | leaves it out, on purpose |
-/// | neither | fails, and names the type |
+/// | neither | fails, and names the type, unless [`register_as`](crate::register_as) named it |
+///
+/// As a saved type changes, add `formerly = "old name"`, or `version = 2, migrate(1 = function)`
+/// with a `fn(Old) -> anyhow::Result<New>` from each old version to the next.
 ///
 /// ```
 /// use serde::{Deserialize, Serialize};
@@ -58,6 +66,12 @@ pub trait Component: Any + Send + Sync + Erased {
     where
         Self: Sized;
 
+    /// For a type that stands for many kinds of component, known only at run time.
+    #[doc(hidden)]
+    fn __own_descriptor(&self) -> Option<&'static Descriptor> {
+        None
+    }
+
     #[doc(hidden)]
     fn __debug(&self) -> Option<&dyn fmt::Debug>;
 
@@ -91,11 +105,11 @@ pub trait Erased {
 #[diagnostic::do_not_recommend]
 impl<T: Component + Clone> Erased for T {
     fn __value_id(&self) -> ComponentId {
-        T::__id()
+        self.__own_descriptor().map_or_else(T::__id, |own| own.id)
     }
 
     fn __descriptor(&self) -> Descriptor {
-        T::__describe()
+        self.__own_descriptor().copied().unwrap_or_else(T::__describe)
     }
 
     fn __clone(&self) -> Box<dyn Component> {

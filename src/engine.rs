@@ -3,13 +3,14 @@
 mod entities;
 mod events;
 mod saving;
+mod scenes;
 mod step;
 mod subsystems;
 mod timing;
 
 use std::fmt;
+use std::sync::Arc;
 
-pub use saving::Snapshot;
 pub use subsystems::Plugin;
 
 use crate::bus::Bus;
@@ -34,7 +35,7 @@ pub struct Engine {
     painter: Painter,
     errors: Errors,
     event_limit: usize,
-    save_settings: SaveSettings,
+    save_settings: Arc<SaveSettings>,
     /// Work for after the tick is running, and may call back in.
     finishing: bool,
 }
@@ -51,7 +52,7 @@ impl Engine {
             painter: Painter::default(),
             errors: Errors::default(),
             event_limit: 1_000_000,
-            save_settings: SaveSettings::default(),
+            save_settings: Arc::default(),
             finishing: false,
         }
     }

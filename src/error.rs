@@ -60,6 +60,9 @@ pub enum Error {
     NestedStep,
     /// A panic interrupted a tick.
     Poisoned,
+    /// A type can't be registered.
+    #[non_exhaustive]
+    Register { type_name: String, reason: String },
     /// The world can't be saved as it is. Nothing was written.
     Save(Box<SaveError>),
     /// A save or a scene can't be loaded. The engine is as it was.
@@ -138,6 +141,9 @@ impl fmt::Display for Error {
             Self::Poisoned => f.write_str(
                 "a panic left the world half way through a tick: load a save or restore a snapshot",
             ),
+            Self::Register { type_name, reason } => {
+                write!(f, "can't register `{type_name}`: {reason}")
+            }
             Self::Save(error) => error.fmt(f),
             Self::Load(error) => error.fmt(f),
             Self::Io { path, writing, cause } => {

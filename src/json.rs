@@ -10,7 +10,7 @@ mod writer;
 use std::fmt;
 
 pub use reader::Reader;
-pub use scan::{after_key, path_at, reformat, unquote};
+pub use scan::{after_key, path_at, reformat, strings_in, unquote};
 pub use writer::{Style, Writer};
 
 use crate::names::unknown;

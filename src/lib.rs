@@ -2,6 +2,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+// The derive names the crate, and is used here too.
+extern crate self as venus_ecs;
+
 mod access;
 mod bus;
 mod component;
@@ -17,6 +20,7 @@ mod names;
 mod parallel;
 mod query;
 mod serialize;
+mod snapshot;
 mod storage;
 mod subsystem;
 mod tick;
@@ -24,7 +28,7 @@ mod tick;
 pub use access::{Entities, EntityRef, Group};
 pub use component::Component;
 pub use draw::{Drawer, Frame};
-pub use engine::{Engine, Plugin, Snapshot};
+pub use engine::{Engine, Plugin};
 pub use entity::{Entity, EntityId};
 pub use error::{Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};
 pub use fixed_step::FixedStep;
@@ -32,12 +36,13 @@ pub use member::{Options, Timing};
 #[cfg(feature = "parallel")]
 pub use parallel::Worker;
 pub use query::{Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View, With, Without};
-pub use serialize::{SaveSettings, Scene};
+pub use serialize::{SaveSettings, Scene, SceneOptions, Transient, register, register_as};
+pub use snapshot::Snapshot;
 pub use storage::{Bundle, ComponentSet, ResourceQuery, Resources};
 pub use subsystem::{Init, Requirements, Subsystem, each};
 pub use tick::{Queue, Tick};
 pub use venus_ecs_macros::Component;
-pub use {anyhow, crossbeam_channel};
+pub use {anyhow, crossbeam_channel, serde_json};
 
 /// What a game needs: `use venus_ecs::prelude::*;`
 pub mod prelude {
@@ -47,7 +52,8 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Component, Drawer, Engine, Entities, Entity, EntityId, FixedStep, Frame, Group, Init,
-        Options, Plugin, Requirements, Resources, Subsystem, Tick, With, Without, each,
+        Options, Plugin, Requirements, Resources, SceneOptions, Subsystem, Tick, Transient, With,
+        Without, each,
     };
 }
 
@@ -57,8 +63,8 @@ pub mod __private {
     pub use {inventory, typetag};
 
     pub use crate::component::{
-        ComponentId, Dense, Descriptor, IdCache, Loose, Probe, Registration, Saved, Saving,
-        WithDebug, WithoutDebug,
+        ComponentId, Dense, Descriptor, History, IdCache, Loose, Probe, Registration, Saved,
+        Saving, WithDebug, WithoutDebug, migrate,
     };
 }
 
@@ -71,5 +77,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(entities subsystems events saving);
+    pages!(entities subsystems events saving performance);
 }

@@ -1,12 +1,18 @@
 //! Reads and checks `#[component(...)]`.
 
 use syn::meta::ParseNestedMeta;
-use syn::{DeriveInput, Error, LitStr, Result, Token};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{DeriveInput, Error, LitInt, LitStr, Path, Result, Token, parenthesized};
 
 #[derive(Default)]
 pub struct Attributes {
     pub save: Option<LitStr>,
     pub transient: bool,
+    pub former_names: Vec<LitStr>,
+    version: Option<LitInt>,
+    /// Each with the version that it starts from; in order, once checked.
+    pub migrations: Vec<(LitInt, Path)>,
 }
 
 impl Attributes {
@@ -18,21 +24,36 @@ impl Attributes {
             }
         }
         found.check(input)?;
+        found.check_history(input)?;
         Ok(found)
     }
 
     fn read(&mut self, option: &ParseNestedMeta) -> Result<()> {
-        if option.path.is_ident("save") {
-            if !option.input.peek(Token![=]) {
-                return Err(option.error("`save` needs a name: write `save = \"name\"`"));
+        let name = option.path.get_ident().map(ToString::to_string).unwrap_or_default();
+        let repeated = match name.as_str() {
+            "save" => self.save.replace(save_name(option, &name)?).is_some(),
+            "transient" => std::mem::replace(&mut self.transient, true),
+            "version" => self.version.replace(option.value()?.parse()?).is_some(),
+            "formerly" => {
+                self.former_names.push(save_name(option, &name)?);
+                false
             }
-            if self.save.replace(save_name(option.value()?.parse()?)?).is_some() {
-                return Err(option.error("`save` is given twice: keep one"));
+            "migrate" => {
+                let list;
+                parenthesized!(list in option.input);
+                let steps = Punctuated::<_, Token![,]>::parse_terminated_with(&list, migration)?;
+                self.migrations.extend(steps);
+                false
             }
-        } else if option.path.is_ident("transient") {
-            self.transient = true;
-        } else {
-            return Err(option.error("unknown option: expected `save = \"name\"` or `transient`"));
+            _ => {
+                return Err(option.error(
+                    "unknown option: expected `save = \"name\"`, `transient`, `version = 2`, \
+                     `migrate(1 = function)` or `formerly = \"name\"`",
+                ));
+            }
+        };
+        if repeated {
+            return Err(option.error(format!("`{name}` is given twice: keep one")));
         }
         Ok(())
     }
@@ -52,14 +73,60 @@ impl Attributes {
         }
         if !input.generics.params.is_empty() {
             let message = "one save name can't stand for every instance of a generic type: \
-                           wrap each instance in a struct of its own";
+                           remove it, and call `venus_ecs::register_as::<Type<..>>(\"name\")` for each";
             return Err(Error::new_spanned(name, message));
         }
         Ok(())
     }
+
+    fn check_history(&mut self, input: &DeriveInput) -> Result<()> {
+        if let (Some(name), None) = (self.former_names.first(), &self.save) {
+            return Err(Error::new_spanned(
+                name,
+                "`formerly` needs a present name: add `save = \"name\"`",
+            ));
+        }
+        let version = self.version.as_ref().map_or(Ok(1), LitInt::base10_parse::<usize>)?;
+        if version == 0 {
+            return Err(Error::new_spanned(&self.version, "versions start at 1"));
+        }
+        self.migrations.sort_by_key(|(from, _)| from.base10_parse::<usize>().ok());
+        let mut steps = self.migrations.iter().map(|(from, _)| from);
+        for expected in 1..version {
+            if steps.next().and_then(|from| from.base10_parse().ok()) != Some(expected) {
+                let message = format!(
+                    "saves of version {expected} need one way to version {}: \
+                     add `migrate({expected} = function)`",
+                    expected + 1
+                );
+                return Err(Error::new_spanned(&input.ident, message));
+            }
+        }
+        match steps.next() {
+            Some(extra) => {
+                let message = format!(
+                    "version {version} is the present one: raise `version`, or drop this step"
+                );
+                Err(Error::new_spanned(extra, message))
+            }
+            None => Ok(()),
+        }
+    }
 }
 
-fn save_name(name: LitStr) -> Result<LitStr> {
+fn migration(input: ParseStream) -> Result<(LitInt, Path)> {
+    let from = input
+        .parse()
+        .map_err(|_| input.error("write `migrate(1 = function)`, with the old version"))?;
+    input.parse::<Token![=]>()?;
+    Ok((from, input.parse()?))
+}
+
+fn save_name(option: &ParseNestedMeta, key: &str) -> Result<LitStr> {
+    if !option.input.peek(Token![=]) {
+        return Err(option.error(format!("`{key}` needs a name: write `{key} = \"name\"`")));
+    }
+    let name: LitStr = option.value()?.parse()?;
     let text = name.value();
     // A dot is kept free to separate a component from its fields.
     if text.is_empty() || text.contains(|c: char| c == '.' || c.is_control()) {

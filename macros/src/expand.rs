@@ -29,6 +29,8 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
         None if attributes.transient => quote!(Transient),
         None => quote!(Unregistered),
     };
+    let former_names = &attributes.former_names;
+    let migrations = attributes.migrations.iter().map(|(_, function)| function);
     let as_saved = attributes.save.as_ref().map(|_| {
         quote! {
             fn __saved(&self) -> ::core::option::Option<&dyn __venus::Saved> {
@@ -64,7 +66,11 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                 }
 
                 fn __describe() -> __venus::Descriptor {
-                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving)
+                    let history = const { &__venus::History {
+                        former_names: &[#(#former_names),*],
+                        migrations: &[#(|old, new| __venus::migrate(#migrations, old, new)),*],
+                    } };
+                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving, history)
                 }
 
                 fn __debug(&self) -> ::core::option::Option<&dyn ::core::fmt::Debug> {

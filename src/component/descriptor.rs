@@ -2,26 +2,50 @@
 
 use std::any::{TypeId, type_name};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{LazyLock, PoisonError, RwLock};
+use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use hashbrown::HashMap;
 
-use super::{AnyStore, Component, Storage, Store};
+use super::{AnyStore, Component, History, Storage, Store};
 
 /// A small index for a component type. It differs from run to run, so it must decide no order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ComponentId(u32);
 
+#[derive(Default)]
+struct Ids {
+    by_type: HashMap<TypeId, ComponentId>,
+    /// For each id, the save name that it was given at run time.
+    given_names: Vec<Option<&'static str>>,
+}
+
+static IDS: LazyLock<RwLock<Ids>> = LazyLock::new(RwLock::default);
+
+fn ids() -> RwLockReadGuard<'static, Ids> {
+    IDS.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn ids_mut() -> RwLockWriteGuard<'static, Ids> {
+    IDS.write().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl ComponentId {
     pub fn look_up<T: 'static>() -> Self {
-        static KNOWN: LazyLock<RwLock<HashMap<TypeId, u32>>> = LazyLock::new(RwLock::default);
-        let key = TypeId::of::<T>();
-        if let Some(&index) = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
-            return Self(index);
-        }
-        let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
-        let next = known.len() as u32;
-        Self(*known.entry(key).or_insert(next))
+        let known = ids().by_type.get(&TypeId::of::<T>()).copied();
+        known.unwrap_or_else(|| {
+            let id = Self::fresh();
+            *ids_mut().by_type.entry(TypeId::of::<T>()).or_insert(id)
+        })
+    }
+
+    pub(crate) fn fresh() -> Self {
+        let names = &mut ids_mut().given_names;
+        names.push(None);
+        Self(names.len() as u32 - 1)
+    }
+
+    pub(crate) fn give_name(self, name: &'static str) {
+        ids_mut().given_names[self.index()] = Some(name);
     }
 
     #[inline]
@@ -60,6 +84,8 @@ impl IdCache {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Saving {
     Saved(&'static str),
+    /// Unknown to this build, and written back as it came, with its version.
+    Kept(&'static str, Option<u32>),
     Transient,
     Unregistered,
 }
@@ -69,26 +95,58 @@ pub struct Descriptor {
     pub(crate) id: ComponentId,
     pub(crate) type_name: &'static str,
     pub(crate) saving: Saving,
+    /// What tables are ordered by. Unlike the name, it can't change while the program runs.
+    pub(crate) sort_name: &'static str,
+    pub(crate) history: &'static History,
     /// Whether it lies outside a table's key.
     pub(crate) loose: bool,
-    pub(crate) new_store: fn() -> Box<dyn AnyStore>,
+    pub(crate) new_store: fn(Self) -> Box<dyn AnyStore>,
+}
+
+impl Saving {
+    fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Saved(name) | Self::Kept(name, _) => Some(name),
+            Self::Transient | Self::Unregistered => None,
+        }
+    }
 }
 
 impl Descriptor {
-    pub fn of<T: Component + Clone>(saving: Saving) -> Self {
-        Self {
+    pub fn of<T: Component + Clone>(saving: Saving, history: &'static History) -> Self {
+        let descriptor = Self {
             id: T::__id(),
             type_name: type_name::<T>(),
             saving,
+            sort_name: saving.name().unwrap_or(type_name::<T>()),
+            history,
             loose: <T::__Storage as Storage<T>>::LOOSE,
-            new_store: || Box::new(Store::<T>::new()),
+            new_store: |descriptor| Box::new(Store::<T>::new(descriptor)),
+        };
+        descriptor.refreshed()
+    }
+
+    /// With the save name that the type may have been given since.
+    #[inline]
+    pub(crate) fn refreshed(mut self) -> Self {
+        if self.saving == Saving::Unregistered
+            && let Some(name) = ids().given_names[self.id.index()]
+        {
+            self.saving = Saving::Saved(name);
         }
+        self
     }
 
     pub(crate) fn name(&self) -> &'static str {
+        self.saving.name().unwrap_or(self.type_name)
+    }
+
+    /// What it is, where its name doesn't tell it from another.
+    pub(crate) fn origin(&self) -> String {
         match self.saving {
-            Saving::Saved(name) => name,
-            _ => self.type_name,
+            Saving::Kept(_, Some(version)) => format!("unknown values of version {version}"),
+            Saving::Kept(_, None) => "unknown values without a version".to_owned(),
+            _ => self.type_name.to_owned(),
         }
     }
 }

@@ -157,8 +157,8 @@ pub struct Store<T: Component> {
 const ABSENT: u32 = u32::MAX;
 
 impl<T: Component> Store<T> {
-    pub fn new() -> Self {
-        Self { positions: Vec::new(), columns: Vec::new(), descriptor: T::__describe() }
+    pub fn new(descriptor: Descriptor) -> Self {
+        Self { positions: Vec::new(), columns: Vec::new(), descriptor }
     }
 
     #[inline(always)]

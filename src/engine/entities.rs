@@ -73,7 +73,7 @@ impl Engine {
         );
     }
 
-    fn despawn_all(&mut self, ids: Vec<EntityId>) {
+    pub(super) fn despawn_all(&mut self, ids: Vec<EntityId>) {
         // From the back, so that no row is moved only to be removed.
         self.world.despawn_all(ids.into_iter().rev());
     }

@@ -1,36 +1,13 @@
-//! Saves, scenes and snapshots.
+//! Saves and snapshots.
 
-use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Engine;
 use crate::error::Error;
-use crate::serialize::{self, SaveSettings, Scene};
-use crate::storage::World;
+use crate::serialize::{self, SaveSettings};
+use crate::snapshot::Snapshot;
 use crate::tick::Tick;
-
-/// A clone of a whole world: saved, transient and unregistered values alike.
-#[derive(Default)]
-pub struct Snapshot {
-    world: World,
-}
-
-impl Clone for Snapshot {
-    fn clone(&self) -> Self {
-        let mut clone = Self::default();
-        clone.world.assign(&self.world);
-        clone
-    }
-}
-
-impl fmt::Debug for Snapshot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Snapshot")
-            .field("ticks", &self.world.ticks)
-            .field("entities", &self.world.layout.len)
-            .finish_non_exhaustive()
-    }
-}
 
 /// # Saving
 impl Engine {
@@ -55,23 +32,18 @@ impl Engine {
 
     /// Like [`deserialize`](Self::deserialize), from a file in UTF-8 or UTF-16.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let text = serialize::read_text(path, &self.save_settings)?;
-        let loaded = serialize::load_world(&mut self.world, &text, &self.save_settings);
-        loaded.map_err(|error| error.in_file(path))?;
-        self.reload();
-        Ok(())
+        let text = serialize::read_text(path.as_ref(), &self.save_settings)?;
+        self.deserialize(&text).map_err(|error| error.in_file(path.as_ref()))
     }
 
-    /// Adds the text's entities with new ids, which the references among them follow. Resources
-    /// that it names replace the world's. After an error, the engine is as it was.
-    pub fn spawn_scene(&mut self, text: &str) -> Result<Scene, Error> {
-        serialize::spawn_scene(&mut self.world, text, &self.save_settings).map_err(Error::Load)
+    /// A hash of what a save would hold. Equal worlds have equal checksums, on every platform.
+    pub fn checksum(&self) -> Result<u64, Error> {
+        serialize::checksum(&self.world, &self.save_settings)
     }
 
     /// The checks and limits of saving and loading.
     pub fn save_settings_mut(&mut self) -> &mut SaveSettings {
-        &mut self.save_settings
+        Arc::make_mut(&mut self.save_settings)
     }
 
     /// Clones the world. Subsystems and channels are no part of it.
@@ -84,6 +56,7 @@ impl Engine {
     /// Like [`snapshot`](Self::snapshot), reusing an old one's buffers.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.world.assign(&self.world);
+        snapshot.settings.clone_from(&self.save_settings);
     }
 
     /// Makes the world what it was at the snapshot, which may be another engine's.

@@ -32,6 +32,16 @@ impl EntityId {
         Self { generation: NonZeroU32::MIN.saturating_add(number), ..Self::NONE }
     }
 
+    /// An id far beyond any world's, to stand in for another one.
+    pub(crate) fn stand_in(number: usize) -> Self {
+        Self { index: Self::NONE.index - 1 - number as u32, generation: NonZeroU32::MAX }
+    }
+
+    pub(crate) fn stand_in_number(self) -> Option<usize> {
+        let number = (Self::NONE.index - 1).checked_sub(self.index)?;
+        (self.generation == NonZeroU32::MAX).then_some(number as usize)
+    }
+
     pub(crate) fn is_ghost(self) -> bool {
         self.index == Self::NONE.index
     }

@@ -98,7 +98,10 @@ impl fmt::Display for LoadProblem {
                         None => f.write_str(")")?,
                     }
                 }
-                f.write_str(": correct the file, or give a type `#[component(save = \"..\")]`")
+                f.write_str(
+                    ": correct the file; or `register` the type, give it `formerly = \"..\"`, \
+                     or list the name in `SaveSettings::dropped`",
+                )
             }
             Self::NameClash { name, types } => f.write_str(&super::save::clash(name, types)),
             Self::TooNew { found, supported } => write!(
@@ -110,9 +113,12 @@ impl fmt::Display for LoadProblem {
     }
 }
 
-impl LoadError {
-    pub(crate) fn in_file(mut self: Box<Self>, path: &Path) -> Error {
-        self.file = Some(path.to_owned());
-        Error::Load(self)
+impl Error {
+    /// Names the file in a load error.
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        if let Self::Load(error) = &mut self {
+            error.file = Some(path.to_owned());
+        }
+        self
     }
 }

@@ -20,6 +20,18 @@ pub enum SaveError {
         /// The types' full names.
         types: Vec<String>,
     },
+    /// The linker dropped the type's registration, so the file wouldn't load.
+    #[non_exhaustive]
+    NotLinked {
+        /// Its full name.
+        type_name: String,
+    },
+    /// The world holds values under a name that a load would drop.
+    #[non_exhaustive]
+    Dropped {
+        /// The save name.
+        name: String,
+    },
     /// The file would pass a limit of the [`SaveSettings`](crate::SaveSettings), and so not load.
     #[non_exhaustive]
     OverLimit {
@@ -68,6 +80,15 @@ impl fmt::Display for SaveError {
                 f.write_str("\nTo leave a type out on purpose, add `#[component(transient)]`.")
             }
             Self::NameClash { name, types } => write!(f, ": {}", clash(name, types)),
+            Self::NotLinked { type_name } => {
+                write!(f, ": the linker dropped a type's entry: call `register::<{type_name}>()`")
+            }
+            Self::Dropped { name } => {
+                write!(
+                    f,
+                    " {name:?}, which a load would drop: take it out of `SaveSettings::dropped`"
+                )
+            }
             Self::OverLimit { setting, found, limit } => {
                 write!(
                     f,
@@ -105,7 +126,12 @@ impl fmt::Display for Unregistered {
             f.write_str(if self.entities > 0 { ", and a resource" } else { "a resource" })?;
         }
         let name = snake_case(&short_type_name(&self.type_name));
-        write!(f, "): derive Serialize and Deserialize, and add `#[component(save = \"{name}\")]`")
+        f.write_str("): derive Serialize and Deserialize, and ")?;
+        if self.type_name.contains('<') {
+            write!(f, "call `register_as::<{}>(\"{name}\")`", short_type_name(&self.type_name))
+        } else {
+            write!(f, "add `#[component(save = \"{name}\")]`")
+        }
     }
 }
 

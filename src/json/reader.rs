@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use containers::{Elements, Entries, FieldsInOrder, Variant};
 use serde::de::value::{MapDeserializer, SeqDeserializer};
-use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, IntoDeserializer, Visitor};
+use serde::de::{DeserializeOwned, Deserializer, Expected, IgnoredAny, IntoDeserializer, Visitor};
 
 use super::scan::string_token;
 use super::{Fault, NON_FINITE, unquote};
@@ -143,12 +143,22 @@ impl<'t> Reader<'t> {
         Some(&rest[..len])
     }
 
-    fn non_finite(&mut self) -> Option<f64> {
+    fn non_finite(&mut self, wanted: &dyn Expected) -> Option<f64> {
         NON_FINITE.iter().find_map(|&(name, value)| {
             let rest = self.text[self.at..].strip_prefix('"')?.strip_prefix(name)?;
-            self.at = self.text.len() - rest.strip_prefix('"')?.len();
+            let rest = rest.strip_prefix('"').filter(|_| !is_plain_json(wanted))?;
+            self.at = self.text.len() - rest.len();
             Some(value)
         })
+    }
+
+    fn eat_some(&mut self, wanted: &dyn Expected) -> bool {
+        let start = self.at;
+        let found = self.eat_all(&["{", "\"$some\"", ":"]) && !is_plain_json(wanted);
+        if !found {
+            self.at = start;
+        }
+        found
     }
 
     #[inline]
@@ -190,7 +200,12 @@ impl<'t> Reader<'t> {
     }
 }
 
-const OPEN_SOME: &[&str] = &["{", "\"$some\"", ":"];
+/// `serde_json::Value` would turn NaN and `Some(None)` into null, so it gets them as written.
+/// Through typetag, what it says that it expects is all there is to know it by.
+#[cold]
+fn is_plain_json(wanted: &dyn Expected) -> bool {
+    wanted.to_string() == "any valid JSON value"
+}
 
 #[inline]
 fn float<F: FromStr + Into<f64> + Copy>(token: &str) -> Result<F, Fault> {
@@ -244,14 +259,14 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.begin() {
-            Some(b'"') => match self.non_finite() {
+            Some(b'"') => match self.non_finite(&visitor) {
                 Some(value) => visitor.visit_f64(value),
                 None => visitor.visit_str(&self.string()?),
             },
             Some(b'[') => {
                 self.bracketed("]", |reader, start| visitor.visit_seq(Elements::new(reader, start)))
             }
-            Some(b'{') if self.eat_all(OPEN_SOME) => self.wrapped_some(visitor),
+            Some(b'{') if self.eat_some(&visitor) => self.wrapped_some(visitor),
             Some(b'{') => self
                 .bracketed("}", |reader, start| visitor.visit_map(Entries::of_map(reader, start))),
             _ if self.eat("null") => visitor.visit_unit(),
@@ -292,7 +307,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         self.begin();
         if self.eat("null") {
             visitor.visit_none()
-        } else if self.eat_all(OPEN_SOME) {
+        } else if self.eat_some(&visitor) {
             self.wrapped_some(visitor)
         } else {
             self.nested(|reader| visitor.visit_some(reader))

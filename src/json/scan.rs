@@ -47,6 +47,11 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The text of each string and key.
+pub fn strings_in(json: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    tokens(json).filter(|token| token.starts_with('"')).filter_map(|token| unquote(token).ok())
+}
+
 /// The same JSON on one line, spaced as the writer spaces it.
 pub fn reformat(json: &str) -> String {
     let spaced = tokens(json).map(|token| match token {

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::outline::Outline;
 use super::{FORMAT, SaveSettings};
 use crate::error::{LoadError, LoadProblem};
-use crate::json::{Reader, path_at, unquote};
+use crate::json::{Fault, Reader, path_at, unquote};
 
 pub type Loaded<T> = Result<T, Box<LoadError>>;
 
@@ -37,7 +37,8 @@ pub fn with_document<T>(
     }
     let mut parsed = document.outline.parse(text);
     if parsed.as_ref().is_err_and(serde_json::Error::is_syntax) {
-        blanked = text.as_bytes().to_vec();
+        // A comment also ends at a lone carriage return.
+        blanked = text.replace('\r', "\n").into_bytes();
         // It stops at a stray slash, having blanked it: put that back for the parser to point at.
         if json_strip_comments::strip_slice(&mut blanked).is_err() {
             restore_stray_slash(text.as_bytes(), &mut blanked);
@@ -59,7 +60,9 @@ pub fn with_document<T>(
 }
 
 fn restore_stray_slash(text: &[u8], blanked: &mut [u8]) {
-    if let Some(slash) = text.iter().zip(&*blanked).rposition(|(typed, kept)| typed != kept) {
+    if let Some(slash) =
+        text.iter().zip(&*blanked).rposition(|(&typed, &kept)| typed == b'/' && kept != typed)
+    {
         blanked[slash] = text[slash];
     }
 }
@@ -122,18 +125,30 @@ impl<'t> Document<'t> {
         error
     }
 
-    /// An error at the place in `json` that a reader blamed.
+    /// An error about the component or resource `name`, at a part of its value.
     #[cold]
-    pub fn misread(
-        &self,
-        json: &str,
-        blamed: usize,
-        entity: Option<usize>,
-        problem: impl ToString,
-    ) -> Box<LoadError> {
-        let mut error = self.invalid(&json[blamed..], entity, problem);
+    pub fn value_error(&self, part: &str, name: &str, problem: LoadProblem) -> Box<LoadError> {
+        let Outline { values, entities, .. } = &self.outline;
+        let value =
+            values.partition_point(|value| self.offset(value.json) <= self.offset(part)) - 1;
+        let entity = entities.iter().position(|entity| entity.components.contains(&value));
+        let mut error = self.error(part, entity, problem);
+        error.component = Some(name.to_owned());
+        error
+    }
+
+    /// An error at the place in a value's `json` that a reader blamed.
+    #[cold]
+    pub fn misread(&self, json: &str, blamed: usize, name: &str, fault: &Fault) -> Box<LoadError> {
+        let mut error =
+            self.value_error(&json[blamed..], name, LoadProblem::Invalid(fault.to_string()));
         error.field = path_at(&json.as_bytes()[..blamed]);
         error
+    }
+
+    /// For an error with no better place.
+    pub fn start(&self) -> &'t str {
+        self.json
     }
 
     /// One of the file's own values, such as a layer.
@@ -175,7 +190,9 @@ impl<'t> Document<'t> {
     fn parse_error(&self, error: &serde_json::Error) -> Box<LoadError> {
         let full = error.to_string();
         let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message);
-        let problem = if error.is_eof() {
+        let problem = if self.json.trim().is_empty() {
+            LoadProblem::Syntax(r#"the file is empty: the least is {"entities": []}"#.into())
+        } else if error.is_eof() {
             LoadProblem::Syntax(
                 "the text ends too early: it is cut short, or lacks a `}` or `]`".into(),
             )

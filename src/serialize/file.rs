@@ -21,7 +21,8 @@ pub fn read_text(path: &Path, settings: &SaveSettings) -> Result<String, Error> 
         file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(failed)?;
     }
     let fits = stated.max(bytes.len() as u64) <= limit;
-    if fits { decode(bytes) } else { Err(too_large(settings)) }.map_err(|error| error.in_file(path))
+    if fits { decode(bytes) } else { Err(too_large(settings)) }
+        .map_err(|error| Error::Load(error).in_file(path))
 }
 
 /// JSON starts with an ASCII character, so a zero byte tells UTF-16 even without a byte order mark.

@@ -1,22 +1,20 @@
-//! Gives a file's entities their ids, and leads the references in its components to them.
+//! A file's ids, names and layers, and its allocator.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
 
-use hashbrown::HashMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Loaded};
-use crate::entity::{Allocator, EntityId, Resolve};
-use crate::names::nearest;
+use crate::entity::{Allocator, EntityId};
+use crate::error::LoadError;
 
 /// What a file says of one entity, its components aside.
 pub struct Heading<'t> {
     /// Only a file with an allocator has these. In others, every id is a name.
     pub saved_id: Option<EntityId>,
     /// An `"id"` that is a name, and so is unique.
-    label: Option<Cow<'t, str>>,
-    name: Option<Cow<'t, str>>,
+    pub label: Option<Cow<'t, str>>,
+    pub name: Option<Cow<'t, str>>,
     pub layer: i32,
 }
 
@@ -52,15 +50,26 @@ pub fn headings<'t>(document: &Document<'t>) -> Loaded<Vec<Heading<'t>>> {
     Ok(headings)
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct SavedAllocator {
-    slots: u32,
-    free: Vec<EntityId>,
-    outside: u32,
+pub struct SavedAllocator {
+    pub slots: u32,
+    pub free: Vec<EntityId>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub outside: u32,
 }
 
-fn repeated(document: &Document, index: usize) -> Box<crate::error::LoadError> {
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
+
+impl SavedAllocator {
+    pub fn read(document: &Document) -> Loaded<Self> {
+        document.outline.ids.map_or(Ok(Self::default()), |json| document.read("ids", json, None))
+    }
+}
+
+pub fn repeated(document: &Document, index: usize) -> Box<LoadError> {
     let token = document.outline.entities[index].id.expect("only an id can repeat");
     document.invalid(
         token,
@@ -75,7 +84,7 @@ pub fn saved_allocator(document: &Document, headings: &[Heading]) -> Loaded<Allo
     let Some(json) = document.outline.ids else {
         return Ok(Allocator::default());
     };
-    let SavedAllocator { slots, free, outside } = document.read("ids", json, None)?;
+    let SavedAllocator { slots, free, outside } = SavedAllocator::read(document)?;
     let limit = (headings.len() + free.len()).saturating_add(document.settings.max_unlisted_ids);
     let limit = limit.min(u32::MAX as usize - headings.len() - 1);
     let too_many = "more id slots are counted than listed: correct it, or raise `max_unlisted_ids`";
@@ -104,85 +113,9 @@ pub fn saved_allocator(document: &Document, headings: &[Heading]) -> Loaded<Allo
     Ok(Allocator { slots: taken.len() as u32, free, ghosts: outside })
 }
 
-/// Where the references in one file lead.
-pub struct References {
-    /// `None` where several entities have the name.
-    by_name: HashMap<Box<str>, Option<EntityId>>,
-    has_saved_ids: bool,
-    /// `None` where saved ids are kept as they are.
-    remapped: Option<RefCell<Remapped>>,
-}
-
-struct Remapped {
-    ids: HashMap<EntityId, EntityId>,
-    ghosts: u32,
-}
-
-impl References {
-    /// `ids` go with `headings`. With `ghosts`, saved ids are remapped, and those that lead outside
-    /// become the never-live ids after that number.
-    pub fn new(
-        document: &Document,
-        headings: &[Heading],
-        ids: &[EntityId],
-        ghosts: Option<u32>,
-    ) -> Loaded<Self> {
-        let mut by_name = HashMap::<Box<str>, _>::new();
-        let mut labels = HashMap::new();
-        let mut saved = HashMap::new();
-        for (index, (heading, &id)) in headings.iter().zip(ids).enumerate() {
-            if let Some(name) = heading.name.as_deref() {
-                by_name.entry(name.into()).and_modify(|held| *held = None).or_insert(Some(id));
-            }
-            let is_repeated = match (&heading.label, heading.saved_id) {
-                (Some(label), _) => labels.insert(Box::from(&**label), Some(id)).is_some(),
-                (_, Some(saved_id)) if ghosts.is_some() => saved.insert(saved_id, id).is_some(),
-                _ => false,
-            };
-            if is_repeated {
-                return Err(repeated(document, index));
-            }
-        }
-        by_name.extend(labels);
-        let remapped = ghosts.map(|ghosts| RefCell::new(Remapped { ids: saved, ghosts }));
-        Ok(Self { by_name, has_saved_ids: document.outline.ids.is_some(), remapped })
-    }
-
-    /// How many never-live ids there are now, where ids are remapped.
-    pub fn ghosts(&self) -> Option<u32> {
-        self.remapped.as_ref().map(|remapped| remapped.borrow().ghosts)
-    }
-
-    fn of_saved(&self, saved: EntityId) -> EntityId {
-        let Some(remapped) = self.remapped.as_ref().filter(|_| saved != EntityId::NONE) else {
-            return saved;
-        };
-        let Remapped { ids, ghosts } = &mut *remapped.borrow_mut();
-        *ids.entry(saved).or_insert_with(|| {
-            *ghosts = ghosts.saturating_add(1);
-            EntityId::ghost(*ghosts)
-        })
-    }
-}
-
-impl Resolve for References {
-    fn resolve(&self, reference: &str) -> Result<EntityId, String> {
-        let saved = EntityId::parse(reference);
-        if let Some(saved) = saved.filter(|_| self.has_saved_ids) {
-            return Ok(self.of_saved(saved));
-        }
-        match (self.by_name.get(reference), saved) {
-            (Some(Some(id)), _) => Ok(*id),
-            (Some(None), _) => {
-                Err(format!("several entities are named {reference:?}: refer to one by its id"))
-            }
-            (None, Some(saved)) if saved.is_ghost() => Ok(self.of_saved(saved)),
-            (None, _) => Err(match nearest(reference, self.by_name.keys().map(|name| &**name)) {
-                Some(nearest) => {
-                    format!("no entity is named {reference:?}: did you mean {nearest:?}?")
-                }
-                None => format!("no entity is named {reference:?}: give one that \"id\""),
-            }),
-        }
-    }
+/// The entities' positions. New tables then go at the end of the order, where they cost least.
+pub fn by_layer(headings: &[Heading]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..headings.len()).collect();
+    order.sort_by_key(|&index| headings[index].layer);
+    order
 }

@@ -17,6 +17,7 @@ pub struct Outline<'t> {
     pub format: Option<&'t str>,
     pub tick: Option<&'t str>,
     pub ids: Option<&'t str>,
+    pub versions: Option<&'t str>,
     pub removed: Option<&'t str>,
     /// Within `values`.
     pub resources: Range<usize>,
@@ -80,13 +81,15 @@ impl<'t> Outline<'t> {
     }
 
     fn file<M: MapAccess<'t>>(&mut self, mut map: M) -> Result<(), M::Error> {
-        const KEYS: &[&str] = &["entities", "venus", "tick", "ids", "resources", "removed"];
+        const KEYS: &[&str] =
+            &["entities", "venus", "tick", "ids", "versions", "resources", "removed"];
         let mut seen = 0;
         while let Some(key) = self.key(&mut map, KEYS, &mut seen)? {
             match key {
                 "venus" => self.format = raw(&mut map)?,
                 "tick" => self.tick = raw(&mut map)?,
                 "ids" => self.ids = raw(&mut map)?,
+                "versions" => self.versions = raw(&mut map)?,
                 "removed" => self.removed = raw(&mut map)?,
                 "resources" => self.resources = self.values_in(&mut map)?,
                 _ => map.next_value_seed(Part { outline: self, kind: Kind::Entities })?,

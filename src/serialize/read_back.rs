@@ -1,6 +1,6 @@
 //! Proves that a value just written would load as it is.
 
-use super::registry::Entry;
+use super::codec::Codec;
 use crate::component::Component;
 use crate::json::{Reader, Style, Writer, after_key, path_at};
 
@@ -21,7 +21,7 @@ impl ReadBack {
     /// So the two values are compared with their types.
     pub fn check(
         &mut self,
-        entry: &Entry,
+        codec: &Codec,
         value: &dyn Component,
         written: &[u8],
         types: u64,
@@ -29,31 +29,31 @@ impl ReadBack {
         let json = after_key(written);
         let text = str::from_utf8(json).expect("the writer writes UTF-8");
         let mut reader = Reader::new(text, self.max_depth);
-        let back = entry.read(&mut reader).map_err(|fault| {
+        let back = codec.read(&mut reader).map_err(|fault| {
             (path_at(&json[..reader.blamed]), format!("it wouldn't load again: {fault}"))
         })?;
         self.again.out.clear();
         self.again.types = 0;
-        if entry.write(&*back, &mut self.again).is_ok()
+        if codec.write(&*back, &mut self.again).is_ok()
             && self.again.out == written
             && self.again.types == types
         {
             return Ok(());
         }
         let compare = |style| {
-            compare(entry, [value, &*back], [(); 2].map(|()| Writer::new(style, self.max_depth)))
+            compare(codec, [value, &*back], [(); 2].map(|()| Writer::new(style, self.max_depth)))
         };
         compare(Style::Typed).or_else(|refusal| compare(Style::TypedUnordered).map_err(|_| refusal))
     }
 }
 
 fn compare(
-    entry: &Entry,
+    codec: &Codec,
     values: [&dyn Component; 2],
     mut writers: [Writer; 2],
 ) -> Result<(), Refusal> {
     for (value, writer) in values.into_iter().zip(&mut writers) {
-        let written = entry.write(value, writer);
+        let written = codec.write(value, writer);
         written.map_err(|fault| (String::new(), format!("it wouldn't save again: {fault}")))?;
     }
     let [before, after] = [&writers[0].out, &writers[1].out];

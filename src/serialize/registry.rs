@@ -1,46 +1,130 @@
-//! Which type a save name stands for, and the way through typetag to write and read it.
+//! Which type a save name stands for. Like typetag's registry, it belongs to the whole process.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, PoisonError, RwLock};
 
-use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-use serde::de::{Deserialize, DeserializeSeed, MapAccess};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::component::{Component, Descriptor, Registration, Saved};
-use crate::json::{Fault, Reader, Writer};
+use super::codec::{Codec, Direct};
+use crate::component::{Component, Descriptor, Registration, Saving};
+use crate::error::Error;
 use crate::names::nearest;
 
-static BY_NAME: LazyLock<BTreeMap<&str, Vec<Descriptor>>> = LazyLock::new(|| {
-    let mut by_name = BTreeMap::<_, Vec<_>>::new();
+#[derive(Clone, Copy)]
+struct Known {
+    descriptor: Descriptor,
+    direct: Option<Direct>,
+}
+
+/// By present and former names. More than one under a name is a clash.
+#[derive(Default)]
+struct Registry(BTreeMap<&'static str, Vec<Known>>);
+
+static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
+    let mut registry = Registry::default();
     for Registration(describe) in inventory::iter {
-        let descriptor = describe();
-        by_name.entry(descriptor.name()).or_default().push(descriptor);
+        registry.add(Known { descriptor: describe(), direct: None });
     }
-    by_name
+    RwLock::new(registry)
 });
 
-/// A saved type.
-#[derive(Clone)]
-pub struct Entry {
-    pub descriptor: Descriptor,
-    /// Whether its values have so far had their fields in order.
-    regular: Cell<bool>,
+impl Registry {
+    fn add(&mut self, known: Known) {
+        let descriptor = &known.descriptor;
+        for &name in [descriptor.name()].iter().chain(descriptor.history.former_names) {
+            let holders = self.0.entry(name).or_default();
+            holders.retain(|held| held.descriptor.id != descriptor.id);
+            holders.push(known);
+        }
+    }
+}
+
+/// Makes certain that a type with `#[component(save = "..")]` can be loaded.
+///
+/// The derive registers a type through the linker, which drops that entry where nothing refers to
+/// the type's crate, and on wasm without LTO in more cases. So call this for types that a program
+/// meets only in files; a plugin calls it in `build`. It fails if another type has the same name.
+pub fn register<T: Component + Serialize + DeserializeOwned>() -> Result<(), Error> {
+    let descriptor = T::__describe();
+    let Saving::Saved(name) = descriptor.saving else {
+        return Err(refused::<T>(
+            "it has no save name: add `#[component(save = \"..\")]`, or call `register_as`",
+        ));
+    };
+    let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
+    registry.add(Known { descriptor, direct: Direct::unless_tagged::<T>(name) });
+    match registry.0[name].iter().find(|held| held.descriptor.id != descriptor.id) {
+        Some(other) => Err(taken::<T>(name, other)),
+        None => Ok(()),
+    }
+}
+
+/// Gives a save name to a type whose derive gives it none, such as one instance of a generic type.
+///
+/// ```
+/// # use serde::{Deserialize, Serialize};
+/// # use venus_ecs::prelude::*;
+/// #[derive(Clone, Serialize, Deserialize, Component)]
+/// struct Stack<T>(Vec<T>);
+///
+/// venus_ecs::register_as::<Stack<char>>("letters")?;
+/// let mut engine = Engine::new();
+/// engine.spawn(Stack(vec!['a']));
+/// assert!(engine.serialize()?.contains(r#"{"letters": ["a"]}"#));
+/// # anyhow::Ok(())
+/// ```
+pub fn register_as<T: Component + Serialize + DeserializeOwned>(
+    name: &'static str,
+) -> Result<(), Error> {
+    if name.is_empty() || name.contains(|letter: char| letter == '.' || letter.is_control()) {
+        return Err(refused::<T>(
+            "a save name can't be empty, or hold a dot or a control character",
+        ));
+    }
+    let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
+    match (T::__describe().saving, registry.0.get(name).and_then(|holders| holders.first())) {
+        (Saving::Saved(own), _) if own == name => Ok(()),
+        (Saving::Saved(own), _) => Err(refused::<T>(format!("it is already saved as {own:?}"))),
+        (Saving::Transient, _) => Err(refused::<T>("it is `transient`: remove that first")),
+        (_, Some(other)) => Err(taken::<T>(name, other)),
+        (_, None) => {
+            T::__id().give_name(name);
+            registry.add(Known { descriptor: T::__describe(), direct: Some(Direct::of::<T>()) });
+            Ok(())
+        }
+    }
+}
+
+fn refused<T>(reason: impl Into<String>) -> Error {
+    Error::Register { type_name: std::any::type_name::<T>().to_owned(), reason: reason.into() }
+}
+
+fn taken<T>(name: &str, other: &Known) -> Error {
+    refused::<T>(format!("{name:?} also names `{}`: give each its own", other.descriptor.type_name))
 }
 
 pub enum Lookup {
-    Found(Entry),
+    Found(Codec),
     Unknown,
     /// The full names of the types that share the name.
     Clash(Vec<String>),
 }
 
 pub fn look_up(name: &str) -> Lookup {
-    match BY_NAME.get(name).map_or(&[][..], Vec::as_slice) {
+    let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
+    let holders = |name: &str| registry.0.get(name).map_or(&[][..], Vec::as_slice);
+    // A former name is read through the present one, which may itself be shared.
+    let holders = match holders(name) {
+        [known] => holders(known.descriptor.name()),
+        others => others,
+    };
+    match holders {
         [] => Lookup::Unknown,
-        &[descriptor] => Lookup::Found(Entry::new(descriptor)),
+        [known] => Lookup::Found(Codec::new(known.descriptor, known.direct)),
         several => {
-            let mut types: Vec<_> = several.iter().map(|held| held.type_name.to_owned()).collect();
+            let mut types: Vec<_> =
+                several.iter().map(|held| held.descriptor.type_name.to_owned()).collect();
             types.sort();
             Lookup::Clash(types)
         }
@@ -48,46 +132,7 @@ pub fn look_up(name: &str) -> Lookup {
 }
 
 pub fn nearest_name(name: &str) -> Option<String> {
-    nearest(name, BY_NAME.keys().copied())
-}
-
-impl Entry {
-    pub fn new(descriptor: Descriptor) -> Self {
-        Self { descriptor, regular: Cell::new(true) }
-    }
-
-    /// Writes `"name": value`.
-    #[inline]
-    pub fn write(&self, value: &dyn Component, writer: &mut Writer) -> Result<(), Fault> {
-        writer.entry_of(value.__saved().expect("an entry's type is saved"))
-    }
-
-    #[inline]
-    pub fn read(&self, reader: &mut Reader) -> Result<Box<dyn Component>, Fault> {
-        reader.whole_guessing(&self.regular, |reader| {
-            let tagged = Tagged { name: Some(self.descriptor.name()), reader };
-            Ok(Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(tagged))? as _)
-        })
-    }
-}
-
-/// Shows a name and a value to typetag as the map of one entry that it expects.
-struct Tagged<'r, 't> {
-    name: Option<&'static str>,
-    reader: &'r mut Reader<'t>,
-}
-
-impl<'de> MapAccess<'de> for Tagged<'_, '_> {
-    type Error = Fault;
-
-    fn next_key_seed<S: DeserializeSeed<'de>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
-        self.name.take().map(|name| seed.deserialize(StrDeserializer::new(name))).transpose()
-    }
-
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(&mut *self.reader)
-    }
+    let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
+    let near = nearest(name, registry.0.keys().copied())?;
+    Some(registry.0[&*near][0].descriptor.name().to_owned())
 }

@@ -1,157 +1,180 @@
-//! Writes a world as text, or says why it can't be.
+//! Writes a world, or a part of it, as text, or says why it can't be.
 
-use std::collections::BTreeMap;
-
+use hashbrown::HashMap;
 use serde::Serialize;
 
+use super::census::{Census, rows};
+use super::codec::Codec;
+use super::ids::SavedAllocator;
 use super::read_back::ReadBack;
-use super::registry::{self, Entry, Lookup};
-use super::{FORMAT, SaveSettings};
-use crate::component::{AnyStore, Component, Descriptor, Place, Saving};
-use crate::entity::{Allocator, EntityId};
-use crate::error::{Error, SaveError, Unregistered};
+use super::{FORMAT, SaveSettings, Transient};
+use crate::component::{AnyStore, Component, ComponentId, Place, Unknown};
+use crate::entity::EntityId;
+use crate::error::{Error, SaveError};
 use crate::json::{Style, Writer, path_at};
 use crate::storage::{Span, World};
 
+/// What a file holds.
+struct Contents<'w> {
+    /// `None` for a scene.
+    ticks: Option<u64>,
+    free: Vec<EntityId>,
+    resources: Vec<&'w dyn Component>,
+    spans: Vec<Span>,
+}
+
 pub fn save_world(world: &World, settings: &SaveSettings) -> Result<String, Error> {
+    let (layout, allocator) = (&world.layout, &world.allocator);
+    // To the file, a transient entity has died: references to it stay dead, and its slot is reused.
+    let mut free = allocator.free.clone();
+    let mut left_out = 0;
+    let spans = match world.stores.of::<Transient>() {
+        None => layout.tables.order.clone(),
+        Some(transient) => {
+            spans_of(layout.tables.order.iter().flat_map(|&span| rows(world, span)).filter(
+                |&(id, place)| {
+                    let is_transient = transient.get(place).is_some();
+                    free.extend(id.successor().filter(|_| is_transient));
+                    left_out += usize::from(is_transient);
+                    !is_transient
+                },
+            ))
+        }
+    };
+    let unlisted = allocator.slots as usize - (layout.len - left_out) - free.len();
+    within("max_unlisted_ids", unlisted, settings.max_unlisted_ids)?;
+    write(
+        world,
+        &Contents { ticks: Some(world.ticks), free, resources: world.resources.sorted(), spans },
+        settings,
+    )
+}
+
+/// XXH3 of the save's bytes. Reading back changes no byte, so it is skipped.
+pub fn checksum(world: &World, settings: &SaveSettings) -> Result<u64, Error> {
+    let unchecked = SaveSettings { read_back: false, ..settings.clone() };
+    Ok(xxhash_rust::xxh3::xxh3_64(save_world(world, &unchecked)?.as_bytes()))
+}
+
+/// The entities keep their ids, so those that the file doesn't list are the ones outside it.
+pub fn save_scene(
+    world: &World,
+    ids: impl Iterator<Item = EntityId>,
+    settings: &SaveSettings,
+) -> Result<String, Error> {
+    let placed = ids.map(|id| Ok((id, world.layout.place(id).ok_or(Error::DeadEntity { id })?)));
+    let mut placed = placed.collect::<Result<Vec<_>, Error>>()?;
+    let transient = world.stores.of::<Transient>();
+    placed.retain(|&(_, place)| transient.and_then(|store| store.get(place)).is_none());
+    let order = world.layout.tables.order.iter().enumerate();
+    let ranks: HashMap<_, _> = order.map(|(rank, span)| (span.table, rank)).collect();
+    placed.sort_unstable_by_key(|(_, place)| (ranks[&place.table], place.row));
+    placed.dedup_by_key(|&mut (id, _)| id);
+    let spans = spans_of(placed.into_iter());
+    write(
+        world,
+        &Contents { ticks: None, free: Vec::new(), resources: Vec::new(), spans },
+        settings,
+    )
+}
+
+/// Joins neighbouring rows.
+fn spans_of(rows: impl Iterator<Item = (EntityId, Place)>) -> Vec<Span> {
+    let mut spans = Vec::<Span>::new();
+    for (_, Place { table, row }) in rows {
+        match spans.last_mut() {
+            Some(last) if last.table == table && last.end == row => last.end += 1,
+            _ => spans.push(Span { table, start: row, end: row + 1 }),
+        }
+    }
+    spans
+}
+
+fn within(setting: &'static str, found: usize, limit: usize) -> Result<(), SaveError> {
+    if found > limit { Err(SaveError::OverLimit { setting, found, limit }) } else { Ok(()) }
+}
+
+fn write(world: &World, contents: &Contents, settings: &SaveSettings) -> Result<String, Error> {
     if world.poisoned {
         return Err(Error::Poisoned);
     }
-    let resources = world.resources.sorted();
-    let spans = &world.layout.tables.order;
-    let types = Census::take(world, spans, &resources).into_entries()?;
+    let census = Census::take(world, &contents.spans, &contents.resources);
+    let versions = census.versions();
+    let codecs = census.into_codecs(|name| settings.dropped.contains(name))?;
     let read_back = settings.read_back.then(|| ReadBack::new(settings.max_depth));
-    let mut file = File { out: Writer::new(Style::Json, settings.max_depth), read_back, types };
-    file.out.raw(&format!("{{\n  \"venus\": {FORMAT},\n  \"tick\": {},\n", world.ticks));
-    file.allocator(&world.allocator);
-    file.resources(&resources)?;
-    if !world.resources.removed.is_empty() {
-        file.out.raw("  \"removed\": ");
-        file.plain(&world.resources.removed);
-        file.out.raw(",\n");
+    let mut file = File { out: Writer::new(Style::Json, settings.max_depth), read_back };
+
+    file.out.raw("{\n");
+    file.line("venus", &FORMAT);
+    if let Some(ticks) = contents.ticks {
+        file.line("tick", &ticks);
     }
-    file.entities(world, spans)?;
-    let unlisted = world.allocator.slots as usize - world.layout.len - world.allocator.free.len();
-    for (setting, found, limit) in [
-        ("max_bytes", file.out.out.len(), settings.max_bytes),
-        ("max_unlisted_ids", unlisted, settings.max_unlisted_ids),
-    ] {
-        if found > limit {
-            return Err(SaveError::OverLimit { setting, found, limit }.into());
+    let (slots, outside) = (world.allocator.slots, world.allocator.ghosts);
+    file.line("ids", &SavedAllocator { slots, free: contents.free.clone(), outside });
+    if !versions.is_empty() {
+        file.line("versions", &versions);
+    }
+    if contents.ticks.is_some() {
+        file.resources(&contents.resources, &codecs)?;
+        if !world.resources.removed.is_empty() {
+            file.line("removed", &world.resources.removed);
         }
     }
+    file.entities(world, &contents.spans, &codecs)?;
+    within("max_bytes", file.out.out.len(), settings.max_bytes)?;
     Ok(String::from_utf8(file.out.out).expect("the writer writes UTF-8"))
 }
 
-/// The types that a save would hold, by name.
-#[derive(Default)]
-struct Census {
-    saved: BTreeMap<&'static str, Descriptor>,
-    unregistered: BTreeMap<&'static str, Unregistered>,
-}
-
-impl Census {
-    fn take(world: &World, spans: &[Span], resources: &[&dyn Component]) -> Self {
-        let mut census = Self::default();
-        for &span in spans {
-            for held in world.layout.table(span.table).components() {
-                let store = world.stores.get(held);
-                let mut holders = rows(world, span).filter(|&(_, at)| store.value(at).is_some());
-                if store.descriptor().saving != Saving::Transient
-                    && let Some((first, _)) = holders.next()
-                    && let Some(unregistered) = census.note(store.descriptor())
-                {
-                    unregistered.entities += 1 + holders.count();
-                    unregistered.example.get_or_insert(first);
-                }
-            }
-        }
-        for resource in resources {
-            if let Some(unregistered) = census.note(&resource.__descriptor()) {
-                unregistered.resource = true;
-            }
-        }
-        census
-    }
-
-    fn note(&mut self, descriptor: &Descriptor) -> Option<&mut Unregistered> {
-        match descriptor.saving {
-            Saving::Saved(name) => drop(self.saved.insert(name, *descriptor)),
-            Saving::Transient => {}
-            Saving::Unregistered => {
-                let type_name = descriptor.type_name.to_owned();
-                let new = Unregistered { type_name, entities: 0, example: None, resource: false };
-                return Some(self.unregistered.entry(descriptor.type_name).or_insert(new));
-            }
-        }
-        None
-    }
-
-    fn into_entries(self) -> Result<BTreeMap<&'static str, Entry>, SaveError> {
-        if !self.unregistered.is_empty() {
-            return Err(SaveError::Unregistered(self.unregistered.into_values().collect()));
-        }
-        let entries =
-            self.saved.into_iter().map(|(name, descriptor)| match registry::look_up(name) {
-                Lookup::Found(entry) => Ok((name, entry)),
-                Lookup::Clash(types) => Err(SaveError::NameClash { name: name.to_owned(), types }),
-                Lookup::Unknown => Ok((name, Entry::new(descriptor))),
-            });
-        entries.collect()
-    }
-}
-
-fn rows(world: &World, span: Span) -> impl Iterator<Item = (EntityId, Place)> {
-    let ids = world.layout.tables.ids(span).iter().zip(span.start..);
-    ids.map(move |(&id, row)| (id, Place { table: span.table, row }))
-}
+type Codecs = HashMap<ComponentId, Codec>;
 
 struct File {
     out: Writer,
     read_back: Option<ReadBack>,
-    types: BTreeMap<&'static str, Entry>,
 }
 
 impl File {
     /// One of the file's own values, which no limit applies to.
-    fn plain(&mut self, value: &impl Serialize) {
+    fn line(&mut self, key: &str, value: &impl Serialize) {
         let mut writer = Writer::new(Style::Json, usize::MAX);
-        value.serialize(&mut writer).expect("lists of names can be written");
+        value.serialize(&mut writer).expect("numbers and names can be written");
+        self.out.raw(&format!("  \"{key}\": "));
         self.out.out.append(&mut writer.out);
+        self.out.raw(",\n");
     }
 
-    fn allocator(&mut self, allocator: &Allocator) {
-        self.out.raw(&format!("  \"ids\": {{\"slots\": {}, \"free\": ", allocator.slots));
-        self.plain(&allocator.free);
-        if allocator.ghosts > 0 {
-            self.out.raw(&format!(", \"outside\": {}", allocator.ghosts));
-        }
-        self.out.raw("},\n");
-    }
-
-    fn resources(&mut self, resources: &[&dyn Component]) -> Result<(), SaveError> {
+    fn resources(
+        &mut self,
+        resources: &[&dyn Component],
+        codecs: &Codecs,
+    ) -> Result<(), SaveError> {
         self.out.raw("  \"resources\": {");
         let mut separator = "\n    ";
         for &value in resources {
-            if let Some(entry) = self.entry(&value.__descriptor()) {
+            if let Some(codec) = codecs.get(&value.__value_id()) {
                 self.out.raw(std::mem::replace(&mut separator, ",\n    "));
-                self.value(None, &entry, value)?;
+                self.value(None, codec, value)?;
             }
         }
         self.out.raw(if separator.starts_with(',') { "\n  },\n" } else { "},\n" });
         Ok(())
     }
 
-    fn entities(&mut self, world: &World, spans: &[Span]) -> Result<(), SaveError> {
+    fn entities(
+        &mut self,
+        world: &World,
+        spans: &[Span],
+        codecs: &Codecs,
+    ) -> Result<(), SaveError> {
         self.out.raw("  \"entities\": [");
         let mut separator = "\n    {\"id\": \"";
-        for &span in spans {
-            let table = world.layout.table(span.table);
-            let stores = table.by_name(&world.stores).into_iter().map(|id| world.stores.get(id));
-            let columns: Vec<(&dyn AnyStore, Entry)> =
-                stores.filter_map(|store| Some((store, self.entry(store.descriptor())?))).collect();
+        for spans in spans.chunk_by(|a, b| a.table == b.table) {
+            let table = world.layout.table(spans[0].table);
+            let columns =
+                table.components().filter_map(|id| Some((world.stores.get(id), codecs.get(&id)?)));
+            let mut columns: Vec<(&dyn AnyStore, &Codec)> = columns.collect();
+            columns.sort_unstable_by_key(|(_, codec)| codec.descriptor.name());
             let layer = format!(", \"layer\": {}, \"components\": {{", table.layer);
-            for (id, place) in rows(world, span) {
+            for (id, place) in spans.iter().flat_map(|&span| rows(world, span)) {
                 self.out.raw(std::mem::replace(&mut separator, ",\n    {\"id\": \""));
                 self.out.raw(id.spell(&mut [0; 21]));
                 self.out.raw("\"");
@@ -161,12 +184,12 @@ impl File {
                 }
                 self.out.raw(&layer);
                 let start = self.out.out.len();
-                for (store, entry) in &columns {
+                for (store, codec) in &columns {
                     if let Some(value) = store.value(place) {
                         if self.out.out.len() > start {
                             self.out.raw(", ");
                         }
-                        self.value(Some(id), entry, value)?;
+                        self.value(Some(id), codec, value)?;
                     }
                 }
                 self.out.raw("}}");
@@ -176,31 +199,26 @@ impl File {
         Ok(())
     }
 
-    fn entry(&self, descriptor: &Descriptor) -> Option<Entry> {
-        self.types
-            .get(descriptor.name())
-            .filter(|entry| entry.descriptor.id == descriptor.id)
-            .cloned()
-    }
-
     #[inline]
     fn value(
         &mut self,
         entity: Option<EntityId>,
-        entry: &Entry,
+        codec: &Codec,
         value: &dyn Component,
     ) -> Result<(), SaveError> {
         let start = self.out.out.len();
         self.out.types = 0;
-        let written = entry.write(value, &mut self.out);
+        let written = codec.write(value, &mut self.out);
         let text = &self.out.out[start..];
         let checked = match (written, &mut self.read_back) {
-            (Ok(()), None) => Ok(()),
-            (Ok(()), Some(read_back)) => read_back.check(entry, value, text, self.out.types),
+            (Ok(()), Some(read_back)) if !value.is::<Unknown>() => {
+                read_back.check(codec, value, text, self.out.types)
+            }
+            (Ok(()), _) => Ok(()),
             (Err(fault), _) => Err((path_at(text), fault.to_string())),
         };
         checked.map_err(|(field, reason)| {
-            let component = entry.descriptor.name().to_owned();
+            let component = codec.descriptor.name().to_owned();
             SaveError::Value { entity, component, field, reason }
         })
     }

@@ -58,10 +58,9 @@ impl Resources {
         self.remove_boxed(T::__id())?.downcast().ok().map(|old| *old)
     }
 
-    pub(crate) fn remove_named(&mut self, name: String) {
-        let named = |value: &mut Box<dyn Component>| value.name() == name;
-        self.slots.iter_mut().for_each(|slot| drop(slot.take_if(named)));
-        self.removed.insert(name);
+    /// Unlike `remove`, it leaves no record.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&dyn Component) -> bool) {
+        self.slots.iter_mut().for_each(|slot| drop(slot.take_if(|value| !keep(&**value))));
     }
 
     fn remove_boxed(&mut self, id: ComponentId) -> Slot {

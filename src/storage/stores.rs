@@ -58,12 +58,12 @@ impl Stores {
         if self.slots.len() <= index {
             self.slots.resize_with(index + 1, || None);
         }
-        self.slots[index].get_or_insert_with(descriptor.new_store);
+        self.slots[index].get_or_insert_with(|| (descriptor.new_store)(*descriptor));
     }
 
     /// What components and tables are ordered by. Only types that can't be saved get to the id.
     pub fn sort_key(&self, id: ComponentId) -> (&str, ComponentId) {
-        (self.get(id).descriptor().name(), id)
+        (self.get(id).descriptor().sort_name, id)
     }
 
     pub fn assign(&mut self, source: &Self) {
@@ -71,7 +71,9 @@ impl Stores {
         for (slot, source) in self.slots.iter_mut().zip(&source.slots) {
             match source {
                 Some(source) => {
-                    slot.get_or_insert_with(source.descriptor().new_store).assign(&**source);
+                    let descriptor = *source.descriptor();
+                    slot.get_or_insert_with(|| (descriptor.new_store)(descriptor))
+                        .assign(&**source);
                 }
                 None => *slot = None,
             }

@@ -30,3 +30,13 @@ struct Borrowed<'a>(&'a str);
 struct Holder<T>(T);
 
 fn main() {}
+
+//~ saves of version 2 need one way to version 3: add `migrate(2 = function)`
+#[derive(Clone, Component)]
+#[component(save = "gap", version = 3, migrate(1 = step))]
+struct Gap;
+
+//~ version 1 is the present one: raise `version`
+#[derive(Clone, Component)]
+#[component(save = "ahead", migrate(1 = step))]
+struct Ahead;

@@ -17,6 +17,7 @@ pub struct Cure(pub u32);
 
 impl Plugin for Cure {
     fn build(self, engine: &mut Engine) -> Result<()> {
+        venus_ecs::register::<Poison>()?;
         engine.insert_resource(Antidote(self.0));
         engine.add_subsystem(each::<&mut Poison>("cure", |poison, tick| {
             poison.0 = poison.0.saturating_sub(tick.resource::<Antidote>()?.0);

@@ -1,0 +1,101 @@
+//! The types that a save would hold, and those that it would lose.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use super::codec::Codec;
+use super::registry::{self, Lookup};
+use crate::component::{Component, ComponentId, Descriptor, Place, Saving};
+use crate::entity::EntityId;
+use crate::error::{SaveError, Unregistered};
+use crate::storage::{Span, World};
+
+pub fn rows(world: &World, span: Span) -> impl Iterator<Item = (EntityId, Place)> {
+    let ids = world.layout.tables.ids(span).iter().zip(span.start..);
+    ids.map(move |(&id, row)| (id, Place { table: span.table, row }))
+}
+
+#[derive(Default)]
+pub struct Census {
+    saved: BTreeMap<(&'static str, ComponentId), Descriptor>,
+    unregistered: BTreeMap<&'static str, Unregistered>,
+}
+
+impl Census {
+    pub fn take(world: &World, spans: &[Span], resources: &[&dyn Component]) -> Self {
+        let mut census = Self::default();
+        for &span in spans {
+            for held in world.layout.table(span.table).components() {
+                let store = world.stores.get(held);
+                let mut holders = rows(world, span).filter(|&(_, at)| store.value(at).is_some());
+                if store.descriptor().saving != Saving::Transient
+                    && let Some((first, _)) = holders.next()
+                    && let Some(unregistered) = census.note(store.descriptor().refreshed())
+                {
+                    unregistered.entities += 1 + holders.count();
+                    unregistered.example.get_or_insert(first);
+                }
+            }
+        }
+        for resource in resources {
+            if let Some(unregistered) = census.note(resource.__descriptor()) {
+                unregistered.resource = true;
+            }
+        }
+        census
+    }
+
+    fn note(&mut self, descriptor: Descriptor) -> Option<&mut Unregistered> {
+        match descriptor.saving {
+            Saving::Transient => {}
+            Saving::Unregistered => {
+                let type_name = descriptor.type_name.to_owned();
+                let new = Unregistered { type_name, entities: 0, example: None, resource: false };
+                return Some(self.unregistered.entry(descriptor.type_name).or_insert(new));
+            }
+            _ => drop(self.saved.insert((descriptor.name(), descriptor.id), descriptor)),
+        }
+        None
+    }
+
+    /// Those that a file must list: all but the first version.
+    pub fn versions(&self) -> BTreeMap<&'static str, Option<u32>> {
+        let versions = self.saved.values().map(|held| match held.saving {
+            Saving::Kept(name, version) => (name, version),
+            _ => (held.name(), Some(held.history.version())),
+        });
+        versions.filter(|&(_, version)| version != Some(1)).collect()
+    }
+
+    pub fn into_codecs(
+        self,
+        dropped: impl Fn(&str) -> bool,
+    ) -> Result<HashMap<ComponentId, Codec>, SaveError> {
+        if !self.unregistered.is_empty() {
+            return Err(SaveError::Unregistered(self.unregistered.into_values().collect()));
+        }
+        let saved: Vec<_> = self.saved.into_values().collect();
+        let mut codecs = HashMap::new();
+        for namesakes in saved.chunk_by(|a, b| a.name() == b.name()) {
+            let (descriptor, name) = (namesakes[0], namesakes[0].name().to_owned());
+            let codec = match registry::look_up(&name) {
+                _ if dropped(&name) => return Err(SaveError::Dropped { name }),
+                Lookup::Clash(types) => return Err(SaveError::NameClash { name, types }),
+                _ if namesakes.len() > 1 => {
+                    let types = namesakes.iter().map(Descriptor::origin).collect();
+                    return Err(SaveError::NameClash { name, types });
+                }
+                _ if matches!(descriptor.saving, Saving::Kept(..)) => Codec::new(descriptor, None),
+                Lookup::Found(codec) if codec.descriptor.id == descriptor.id => codec,
+                _ => {
+                    return Err(SaveError::NotLinked {
+                        type_name: descriptor.type_name.to_owned(),
+                    });
+                }
+            };
+            codecs.insert(descriptor.id, codec);
+        }
+        Ok(codecs)
+    }
+}

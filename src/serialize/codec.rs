@@ -1,0 +1,102 @@
+//! Writes and reads the values of one saved type: through typetag wherever it knows the type.
+
+use std::cell::Cell;
+
+use serde::Serialize;
+use serde::de::value::{MapAccessDeserializer, StrDeserializer};
+use serde::de::{Deserialize, DeserializeOwned, DeserializeSeed, MapAccess};
+
+use crate::component::{Component, Descriptor, Saved, Unknown};
+use crate::json::{Fault, Reader, Writer};
+
+/// The way around typetag, which has no entries for generic types or for what the linker dropped.
+#[derive(Clone, Copy)]
+pub struct Direct {
+    write: fn(&dyn Component, &mut Writer) -> Result<(), Fault>,
+    read: fn(&mut Reader) -> Result<Box<dyn Component>, Fault>,
+}
+
+impl Direct {
+    pub fn of<T: Component + Serialize + DeserializeOwned>() -> Self {
+        Self {
+            write: |value, writer| {
+                value.downcast_ref::<T>().expect("one id, one type").serialize(writer)
+            },
+            read: |reader| Ok(Box::new(T::deserialize(reader)?)),
+        }
+    }
+
+    pub fn unless_tagged<T: Component + Serialize + DeserializeOwned>(
+        name: &'static str,
+    ) -> Option<Self> {
+        // typetag asks for the value only if it knows the name.
+        let mut probe = Tagged { name: Some(name), reader: &mut Reader::new("", 0), asked: false };
+        let _ = Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(&mut probe));
+        (!probe.asked).then(Self::of::<T>)
+    }
+}
+
+#[derive(Clone)]
+pub struct Codec {
+    pub descriptor: Descriptor,
+    direct: Option<Direct>,
+    /// Whether its values have so far had their fields in order.
+    regular: Cell<bool>,
+}
+
+impl Codec {
+    pub fn new(descriptor: Descriptor, direct: Option<Direct>) -> Self {
+        Self { descriptor, direct, regular: Cell::new(true) }
+    }
+
+    /// Writes `"name": value`.
+    #[inline]
+    pub fn write(&self, value: &dyn Component, writer: &mut Writer) -> Result<(), Fault> {
+        if let Some(saved) = value.__saved() {
+            return writer.entry_of(saved);
+        }
+        writer.quoted(self.descriptor.name());
+        writer.raw(": ");
+        match self.direct {
+            Some(direct) => return (direct.write)(value, writer),
+            None => {
+                writer.raw(&value.downcast_ref::<Unknown>().expect("no other way is left").json)
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn read(&self, reader: &mut Reader) -> Result<Box<dyn Component>, Fault> {
+        reader.whole_guessing(&self.regular, |reader| match self.direct {
+            Some(direct) => (direct.read)(reader),
+            None => {
+                let tagged = Tagged { name: Some(self.descriptor.name()), reader, asked: false };
+                Ok(Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(tagged))? as _)
+            }
+        })
+    }
+}
+
+/// Shows a name and a value to typetag as the map of one entry that it expects.
+struct Tagged<'r, 't> {
+    name: Option<&'static str>,
+    reader: &'r mut Reader<'t>,
+    asked: bool,
+}
+
+impl<'de> MapAccess<'de> for Tagged<'_, '_> {
+    type Error = Fault;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        self.name.take().map(|name| seed.deserialize(StrDeserializer::new(name))).transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        self.asked = true;
+        seed.deserialize(&mut *self.reader)
+    }
+}

@@ -1,0 +1,158 @@
+//! Reads a file's components and resources.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::codec::Codec;
+use super::document::{Document, Loaded};
+use super::migrate::read_old;
+use super::references::References;
+use super::registry::{self, Lookup};
+use crate::component::{Component, Descriptor, MAX_UNKNOWN_NAME_BYTES, MAX_UNKNOWN_NAMES, Unknown};
+use crate::error::{LoadProblem, UnknownName};
+use crate::json::{Fault, Reader, reformat, strings_in};
+
+/// What becomes of the values under one name.
+enum Fate {
+    Read(Codec),
+    Migrate(Codec, u32),
+    Keep(&'static Descriptor),
+    Drop,
+}
+
+impl Fate {
+    /// Two names lead to one type where one of them is a former name.
+    fn is_twin_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Read(a) | Self::Migrate(a, _), Self::Read(b) | Self::Migrate(b, _)) => {
+                a.descriptor.id == b.descriptor.id
+            }
+            _ => std::ptr::eq(self, other),
+        }
+    }
+}
+
+pub struct Values<'d, 't> {
+    document: &'d Document<'t>,
+    /// For each of the outline's names.
+    fates: Vec<Fate>,
+}
+
+impl<'d, 't> Values<'d, 't> {
+    /// Fails unless every name in the file can be dealt with.
+    pub fn new(document: &'d Document<'t>) -> Loaded<Self> {
+        let (outline, settings) = (&document.outline, document.settings);
+        let versions: BTreeMap<String, Option<u32>> = outline
+            .versions
+            .map_or(Ok(BTreeMap::new()), |json| document.read("versions", json, None))?;
+        // A bare level is in today's shapes. A save lists every version but the first.
+        let unlisted = outline.format.map(|_| 1);
+        let (mut fates, mut unknown) = (Vec::new(), Vec::new());
+        for (name, first) in &outline.names {
+            let fail = |problem| Err(document.value_error(first, name, problem));
+            let version = versions.get(&**name).copied().unwrap_or(unlisted);
+            fates.push(match (registry::look_up(name), version) {
+                _ if settings.dropped.contains(&**name) => Fate::Drop,
+                (_, Some(0)) => return fail(LoadProblem::Invalid("versions start at 1".into())),
+                (Lookup::Clash(types), _) => return fail(LoadProblem::NameClash { name: name.to_string(), types }),
+                (Lookup::Found(codec), _) => match (version, codec.descriptor.history.version()) {
+                    (Some(found), supported) if found > supported => return fail(LoadProblem::TooNew { found, supported }),
+                    (Some(old), present) if old < present => Fate::Migrate(codec, old),
+                    _ => Fate::Read(codec),
+                },
+                (Lookup::Unknown, _) if settings.keep_unknown => match Unknown::describe(name, version) {
+                    Some(descriptor) => Fate::Keep(descriptor),
+                    None => return fail(LoadProblem::Invalid(format!(
+                        "a program can keep {MAX_UNKNOWN_NAMES} unknown names of up to {MAX_UNKNOWN_NAME_BYTES} bytes, and no more"
+                    ))),
+                },
+                (Lookup::Unknown, _) => {
+                    unknown.push((&**name, *first));
+                    continue;
+                }
+            });
+        }
+        if let Some(&(_, first)) = unknown.first() {
+            return Err(document.error(
+                first,
+                None,
+                LoadProblem::UnknownNames(listed(document, &unknown)),
+            ));
+        }
+        let stray = versions.keys().find(|name| {
+            matches!(registry::look_up(name), Lookup::Unknown)
+                && !settings.keep_unknown
+                && !settings.dropped.contains(*name)
+        });
+        if let (Some(name), Some(json)) = (stray, outline.versions) {
+            let problem = LoadProblem::UnknownNames(listed(document, &[(name, json)]));
+            return Err(document.error(json, None, problem));
+        }
+        Ok(Self { document, fates })
+    }
+
+    /// Appends a range of the outline's values to `into`.
+    #[inline]
+    pub fn read(
+        &self,
+        range: Range<usize>,
+        references: &Rc<References>,
+        into: &mut Vec<Box<dyn Component>>,
+    ) -> Loaded<()> {
+        let document = self.document;
+        let max_depth = document.settings.max_depth;
+        let raws = &document.outline.values[range];
+        for (position, raw) in raws.iter().enumerate() {
+            let fate = &self.fates[raw.name];
+            let mut reader = Reader::new(raw.json, max_depth);
+            let value = match fate {
+                _ if raws[..position]
+                    .iter()
+                    .any(|other| self.fates[other.name].is_twin_of(fate)) =>
+                {
+                    Err(Fault::new("it is given twice: keep one"))
+                }
+                Fate::Read(codec) => codec.read(&mut reader),
+                Fate::Migrate(codec, version) => {
+                    read_old(codec, *version, &mut reader, references.clone(), max_depth)
+                }
+                Fate::Keep(descriptor) => keep(descriptor, raw.json, references),
+                Fate::Drop => continue,
+            };
+            let name = &document.outline.names[raw.name].0;
+            into.push(
+                value.map_err(|fault| document.misread(raw.json, reader.blamed, name, &fault))?,
+            );
+        }
+        Ok(())
+    }
+}
+
+fn keep(
+    descriptor: &'static Descriptor,
+    json: &str,
+    references: &References,
+) -> Result<Box<dyn Component>, Fault> {
+    match strings_in(json).find(|text| references.would_change(text)) {
+        Some(text) => Err(Fault::new(format!(
+            "its type is unknown, and {text:?} may be a reference that must follow its entity: \
+             register the type, or load the file as a whole save"
+        ))),
+        None => Ok(Box::new(Unknown { descriptor, json: reformat(json).into() })),
+    }
+}
+
+/// Each name comes with a slice of the file, in the file's order.
+fn listed(document: &Document, unknown: &[(&str, &str)]) -> Vec<UnknownName> {
+    let (mut line, mut counted) = (1, 0);
+    let names = unknown.iter().enumerate().map(|(index, &(name, part))| {
+        let before = document.before(document.offset(part));
+        line += before[counted..].matches('\n').count();
+        counted = before.len();
+        // A file with this many is no matter of spelling.
+        let nearest = if index < 100 { registry::nearest_name(name) } else { None };
+        UnknownName { name: name.to_owned(), line, nearest }
+    });
+    names.collect()
+}

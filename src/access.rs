@@ -17,7 +17,7 @@ pub struct Entities<'w> {
 }
 
 impl<'w> Entities<'w> {
-    entity_verbs!();
+    entity_verbs!('w);
 
     /// All ids, in order. The iterator doesn't borrow `self`, so the loop can change any entity.
     pub fn ids(&self) -> impl Iterator<Item = EntityId> + use<'w> {
@@ -34,13 +34,17 @@ impl<'w> Entities<'w> {
         self.len() == 0
     }
 
+    pub(crate) fn layout(&self) -> &'w Layout {
+        self.layout
+    }
+
     #[inline(always)]
-    fn scope(&self) -> (&Layout, &Stores, &[Span]) {
+    pub(crate) fn scope(&self) -> (&Layout, &Stores, &[Span]) {
         (self.layout, self.stores, &self.layout.tables.order)
     }
 
     #[inline(always)]
-    fn scope_mut(&mut self) -> (&Layout, &mut Stores, &[Span]) {
+    pub(crate) fn scope_mut(&mut self) -> (&Layout, &mut Stores, &[Span]) {
         (self.layout, self.stores, &self.layout.tables.order)
     }
 }
@@ -72,7 +76,7 @@ pub struct Group<'w> {
 }
 
 impl<'w> Group<'w> {
-    entity_verbs!();
+    entity_verbs!('w);
 
     /// The group's ids, in order. The iterator doesn't borrow `self`, so the loop can change any
     /// entity.
@@ -115,13 +119,17 @@ impl<'w> Group<'w> {
         &mut self.entities
     }
 
+    pub(crate) fn layout(&self) -> &'w Layout {
+        self.entities.layout
+    }
+
     #[inline(always)]
-    fn scope(&self) -> (&Layout, &Stores, &[Span]) {
+    pub(crate) fn scope(&self) -> (&Layout, &Stores, &[Span]) {
         (self.entities.layout, self.entities.stores, self.spans)
     }
 
     #[inline(always)]
-    fn scope_mut(&mut self) -> (&Layout, &mut Stores, &[Span]) {
+    pub(crate) fn scope_mut(&mut self) -> (&Layout, &mut Stores, &[Span]) {
         (self.entities.layout, self.entities.stores, self.spans)
     }
 }

@@ -4,19 +4,25 @@
 mod descriptor;
 #[doc(hidden)]
 mod history;
+mod numbers;
+mod pool;
 #[doc(hidden)]
 mod probe;
+mod runtime;
+mod storage;
 mod store;
-mod unknown;
 
 use std::any::Any;
 use std::fmt;
 
 pub use descriptor::{ComponentId, Descriptor, IdCache, Registration, Saving};
 pub use history::{History, migrate};
-pub use probe::{Probe, WithDebug, WithoutDebug};
-pub use store::{AnyStore, Cell, Column, Dense, Loose, Place, Storage, Store, TableId};
-pub use unknown::{MAX_UNKNOWN_NAME_BYTES, MAX_UNKNOWN_NAMES, Unknown};
+pub use numbers::Numbers;
+pub use pool::Pools;
+pub use probe::{Probe, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault};
+pub use runtime::{Kind, Record, describe, unknown, unknown_json};
+pub use storage::{Dense, Loose, Managed, Manager, Slot, Storage};
+pub use store::{AnyStore, Cell, Column, ManagerOf, Place, Store, TableId, is_loose};
 
 use crate::names::short_type_name;
 
@@ -29,6 +35,13 @@ use crate::names::short_type_name;
 /// | `#[component(save = "name")]` | writes it under that name; needs serde's derives |
 /// | `#[component(transient)]` | leaves it out, on purpose |
 /// | neither | fails, and names the type, unless [`register_as`](crate::register_as) named it |
+///
+/// | attribute | storage |
+/// |---|---|
+/// | none | dense columns, the fastest to walk |
+/// | `#[component(sparse)]` | for values that come and go: no row moves |
+/// | `#[component(manager = Type)]` | your own [`Manager`](crate::Manager) |
+/// | `#[component(pooled)]` | with any of those: old values come back through `fresh` |
 ///
 /// As a saved type changes, add `formerly = "old name"`, or `version = 2, migrate(1 = function)`
 /// with a `fn(Old) -> anyhow::Result<New>` from each old version to the next.
@@ -66,9 +79,19 @@ pub trait Component: Any + Send + Sync + Erased {
     where
         Self: Sized;
 
+    /// For a pooled type: makes the first value equal to the second, keeping its buffers.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __reset() -> Option<fn(&mut Self, &Self)>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
     /// For a type that stands for many kinds of component, known only at run time.
     #[doc(hidden)]
-    fn __own_descriptor(&self) -> Option<&'static Descriptor> {
+    fn __own_descriptor(&self) -> Option<&Descriptor> {
         None
     }
 

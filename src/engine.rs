@@ -2,6 +2,8 @@
 
 mod entities;
 mod events;
+mod flush;
+mod reshape;
 mod saving;
 mod scenes;
 mod step;
@@ -16,10 +18,12 @@ pub use subsystems::Plugin;
 use crate::bus::Bus;
 use crate::component::Component;
 use crate::draw::{Draws, Painter};
+use crate::entity::EntityId;
 use crate::error::{Error, Errors};
+use crate::hooks::Hooks;
 use crate::member::{Roster, Steps};
 use crate::serialize::SaveSettings;
-use crate::storage::{ResourceQuery, World};
+use crate::storage::{Catalog, ResourceQuery, Resources, World};
 use crate::tick::Work;
 
 /// A world of entities and resources, the subsystems that run on it, and the bus between them.
@@ -30,10 +34,15 @@ pub struct Engine {
     world: World,
     work: Work,
     bus: Bus,
+    hooks: Hooks,
     subsystems: Roster<dyn Steps>,
     drawers: Roster<dyn Draws>,
     painter: Painter,
     errors: Errors,
+    /// From hooks of calls that have no `Result`.
+    owed_errors: Errors,
+    /// A buffer, so that a despawn with hooks allocates nothing.
+    doomed: Vec<EntityId>,
     event_limit: usize,
     save_settings: Arc<SaveSettings>,
     /// Work for after the tick is running, and may call back in.
@@ -50,7 +59,10 @@ impl Engine {
             subsystems: Roster::default(),
             drawers: Roster::default(),
             painter: Painter::default(),
+            hooks: Hooks::default(),
             errors: Errors::default(),
+            owed_errors: Errors::default(),
+            doomed: Vec::new(),
             event_limit: 1_000_000,
             save_settings: Arc::default(),
             finishing: false,
@@ -80,6 +92,22 @@ impl Engine {
     /// Several resources at once, such as `(&mut Score, &Rules)`.
     pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
         self.world.open().resources.several::<Q>()
+    }
+
+    pub(crate) fn resources(&self) -> &Resources {
+        &self.world.resources
+    }
+
+    pub(crate) fn insert_boxed_resource(&mut self, value: Box<dyn Component>) {
+        self.world.open().resources.insert_boxed(value);
+    }
+
+    pub(crate) fn catalog_mut(&mut self) -> &mut Catalog {
+        &mut self.world.layout.catalog
+    }
+
+    pub(crate) fn reserve(&mut self) {
+        self.world.reserve();
     }
 }
 

@@ -1,10 +1,9 @@
 //! Entities: their ids, and the bucket that holds one outside the world.
 
 mod allocator;
-mod id;
 
+pub use crate::id::{EntityId, Resolve, with_resolver};
 pub use allocator::Allocator;
-pub use id::{EntityId, Resolve, with_resolver};
 
 use crate::component::Component;
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::{fmt, io, mem};
 
 pub use load::{LoadError, LoadProblem, UnknownName};
-pub use save::{SaveError, Unregistered};
+pub use save::{SaveError, Unregistered, clash};
 
 use crate::entity::EntityId;
 
@@ -23,6 +23,21 @@ pub enum Error {
     /// The entity lacks a component that the call needs.
     #[non_exhaustive]
     MissingComponent { id: EntityId, type_name: String },
+    /// `parent` is `child` itself, or one of its descendants.
+    #[non_exhaustive]
+    ParentCycle { child: EntityId, parent: EntityId },
+    /// No component, field or prefab (the `kind`) has this name; `nearest` is spelt much like it.
+    #[non_exhaustive]
+    UnknownName { kind: &'static str, name: String, nearest: Option<String> },
+    /// JSON doesn't fit the component or field at `path`, or can't be made of it.
+    #[non_exhaustive]
+    BadValue { path: String, reason: String },
+    /// Two declared components have a field of this name.
+    #[non_exhaustive]
+    AmbiguousField { field: String, components: [String; 2] },
+    /// A prefab can't be defined or built.
+    #[non_exhaustive]
+    Prefab { name: String, reason: String },
     /// No resource of this type is set.
     #[non_exhaustive]
     MissingResource { type_name: String },
@@ -84,6 +99,23 @@ impl fmt::Display for Error {
             Self::MissingComponent { id, type_name } => {
                 write!(f, "entity {id} has no `{type_name}`: check `has` first")
             }
+            Self::ParentCycle { child, parent } => write!(
+                f,
+                "{parent} can't be the parent of {child}, which would be its own ancestor: \
+                 detach {parent} first"
+            ),
+            Self::UnknownName { kind, name, nearest: Some(nearest) } => {
+                write!(f, "there is no {kind} {name:?}: did you mean {nearest:?}?")
+            }
+            Self::UnknownName { kind, name, nearest: None } => {
+                write!(f, "there is no {kind} {name:?}")
+            }
+            Self::BadValue { path, reason } => write!(f, "`{path}`: {reason}"),
+            Self::AmbiguousField { field, components: [first, second] } => write!(
+                f,
+                "both {first:?} and {second:?} have a field {field:?}: write \"{first}.{field}\""
+            ),
+            Self::Prefab { name, reason } => write!(f, "prefab {name:?}: {reason}"),
             Self::MissingResource { type_name } => {
                 write!(f, "there is no resource `{type_name}`: set it with `insert_resource`")
             }
@@ -127,7 +159,7 @@ impl fmt::Display for Error {
             Self::EventLimit { event, limit } => write!(
                 f,
                 "more than {limit} events and changes descend from one queued item, the last \
-                 through `{event}`, so its other events were dropped: break the cycle, or raise \
+                 through `{event}`, so its other events and hooks were dropped: break the cycle, or raise \
                  `set_event_limit`"
             ),
             Self::StalledReceiver { event } => write!(
@@ -191,6 +223,16 @@ impl Errors {
             self.kept.push(error);
         } else {
             self.more += 1;
+        }
+    }
+
+    /// Takes over errors from an earlier call, which don't stop this one.
+    #[inline]
+    pub fn absorb(&mut self, earlier: &mut Self) {
+        if !earlier.kept.is_empty() {
+            let (halting, earlier) = (self.halting, mem::take(earlier));
+            earlier.kept.into_iter().for_each(|error| self.push(error));
+            (self.more, self.halting) = (self.more + earlier.more, halting);
         }
     }
 

@@ -3,12 +3,14 @@
 //! serde_json checks syntax, escapes text and prints numbers. Its own mapping can't serve a save:
 //! it writes NaN and `Some(None)` as `null`, refuses tuple keys, and skips misspelt fields.
 
+mod edit;
 mod reader;
 mod scan;
 mod writer;
 
 use std::fmt;
 
+pub use edit::{locate, members, merge_at, splice};
 pub use reader::Reader;
 pub use scan::{after_key, path_at, reformat, strings_in, unquote};
 pub use writer::{Style, Writer};

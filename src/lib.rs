@@ -7,12 +7,15 @@ extern crate self as venus_ecs;
 
 mod access;
 mod bus;
+mod by_name;
 mod component;
 mod draw;
 mod engine;
 mod entity;
 mod error;
 mod fixed_step;
+mod hooks;
+mod id;
 mod json;
 mod member;
 mod names;
@@ -26,7 +29,8 @@ mod subsystem;
 mod tick;
 
 pub use access::{Entities, EntityRef, Group};
-pub use component::Component;
+pub use by_name::{Field, TypeInfo};
+pub use component::{Component, Manager};
 pub use draw::{Drawer, Frame};
 pub use engine::{Engine, Plugin};
 pub use entity::{Entity, EntityId};
@@ -35,10 +39,10 @@ pub use fixed_step::FixedStep;
 pub use member::{Options, Timing};
 #[cfg(feature = "parallel")]
 pub use parallel::Worker;
-pub use query::{Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View, With, Without};
+pub use query::{Mask, Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View, With, Without};
 pub use serialize::{SaveSettings, Scene, SceneOptions, Transient, register, register_as};
 pub use snapshot::Snapshot;
-pub use storage::{Bundle, ComponentSet, ResourceQuery, Resources};
+pub use storage::{Bundle, ComponentSet, Prefab, ResourceQuery, Resources};
 pub use subsystem::{Init, Requirements, Subsystem, each};
 pub use tick::{Queue, Tick};
 pub use venus_ecs_macros::Component;
@@ -51,9 +55,9 @@ pub mod prelude {
 
     #[doc(no_inline)]
     pub use crate::{
-        Component, Drawer, Engine, Entities, Entity, EntityId, FixedStep, Frame, Group, Init,
-        Options, Plugin, Requirements, Resources, SceneOptions, Subsystem, Tick, Transient, With,
-        Without, each,
+        Component, Drawer, Engine, Entities, Entity, EntityId, Field, FixedStep, Frame, Group,
+        Init, Options, Plugin, Prefab, Requirements, Resources, SceneOptions, Subsystem, Tick,
+        Transient, With, Without, each,
     };
 }
 
@@ -63,8 +67,8 @@ pub mod __private {
     pub use {inventory, typetag};
 
     pub use crate::component::{
-        ComponentId, Dense, Descriptor, History, IdCache, Loose, Probe, Registration, Saved,
-        Saving, WithDebug, WithoutDebug, migrate,
+        ComponentId, Dense, Descriptor, History, IdCache, Loose, Managed, Probe, Registration,
+        Saved, Saving, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault, migrate,
     };
 }
 
@@ -77,5 +81,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(entities subsystems events saving performance);
+    pages!(entities subsystems events saving data performance);
 }

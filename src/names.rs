@@ -34,3 +34,8 @@ pub fn unknown(kind: &str, name: &str, known: &[&str]) -> String {
         (None, _) => format!("unknown {kind} {name:?}: expected one of {known:?}"),
     }
 }
+
+/// A dot is kept free to separate a component from its fields.
+pub fn is_valid_name(name: &str) -> bool {
+    !name.is_empty() && !name.contains(|letter: char| letter == '.' || letter.is_control())
+}

@@ -80,10 +80,10 @@ pub trait ReadOnlyQuery: Query {
     fn __copy<'a>(cursor: &Self::__Cursor<'a>) -> Self::__Cursor<'a>;
 }
 
-/// A [`Query`] that can yield whole columns: it names no transient component.
+/// A [`Query`] that can yield whole columns: it names only dense components.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be fetched as slices",
-    note = "transient components don't lie in plain columns: use `query` or `query_mut`"
+    note = "transient, sparse and managed components don't lie in plain columns: use `query` or `query_mut`"
 )]
 pub trait SliceQuery: Query {
     /// The query's shape, with a slice for each reference and id.

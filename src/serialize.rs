@@ -2,26 +2,36 @@
 
 mod census;
 mod codec;
+mod config;
 mod document;
 mod file;
 mod ids;
+mod links;
 mod load;
 mod migrate;
 mod outline;
+mod prefab;
 mod read_back;
 mod references;
 mod registry;
 mod save;
 mod scene;
 mod settings;
+mod single;
 mod values;
 
+pub use codec::Codec;
+pub use config::declare;
 pub use file::{read_text, write_whole};
 pub use load::load_world;
-pub use registry::{register, register_as};
+pub use prefab::{build, define, define_from_text};
+pub use registry::{all_codecs, register, register_as};
 pub use save::{checksum, save_scene, save_world};
-pub use scene::{Scene, SceneOptions, spawn_scene};
+pub use scene::{Scene, SceneOptions, read_scene};
 pub use settings::{SaveSettings, Transient};
+pub use single::{
+    bad_value, check_syntax, codec_of, from_json, live_references, split_path, to_json,
+};
 
 /// The number under `"venus"`.
 const FORMAT: u32 = 1;

@@ -1,20 +1,25 @@
 //! Where entities and resources lie. Every change of shape goes through `write`.
 
 mod bundle;
+mod catalog;
+mod family;
 mod layout;
 mod lender;
 mod resources;
+mod routing;
 mod stores;
 mod tables;
 mod write;
 
 pub use bundle::{Bundle, ComponentSet};
-pub use layout::Layout;
+pub use catalog::{Catalog, Part, Prefab, Reservation};
+pub use layout::{Layout, Names};
 pub use lender::{Lender, lend};
 pub use resources::{ResourceQuery, Resources};
 pub use stores::{StoreSlot, Stores, typed, typed_mut};
 pub use tables::{Span, Table, Tables};
 
+use crate::component::Pools;
 use crate::entity::Allocator;
 
 /// All that a snapshot holds.
@@ -26,12 +31,20 @@ pub struct World {
     pub(crate) stores: Stores,
     pub(crate) allocator: Allocator,
     pub(crate) resources: Resources,
+    pub(crate) pools: Pools,
     pub(crate) ticks: u64,
     /// A panic left it half way through a tick.
     pub(crate) poisoned: bool,
 }
 
 impl World {
+    /// Takes over from `old` all that is set-up rather than state.
+    pub(crate) fn inherit(&mut self, old: &mut Self) {
+        self.pools = std::mem::take(&mut old.pools);
+        self.layout.catalog = std::mem::take(&mut old.layout.catalog);
+        self.reserve();
+    }
+
     /// Becomes a clone of `source`, reusing buffers.
     pub(crate) fn assign(&mut self, source: &Self) {
         // A user's `clone` may panic half way.

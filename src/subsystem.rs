@@ -9,6 +9,8 @@ pub use crate::member::Requirements;
 
 use crate::access::{Entities, Group};
 use crate::bus::{Bus, Handle};
+use crate::entity::EntityId;
+use crate::hooks::{Hook, Hooks, Moment};
 use crate::member::Steps;
 use crate::names::short_name_of;
 use crate::query::Query;
@@ -62,7 +64,7 @@ pub trait Subsystem: Sized + 'static {
         Requirements::none()
     }
 
-    /// Runs once, when it is added, to register handlers. After an error it isn't added.
+    /// Runs once, when it is added, to register handlers and hooks. After an error it isn't added.
     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
         Ok(())
     }
@@ -106,31 +108,69 @@ impl<S: Subsystem> Steps for S {
 
 type Subscribe = Box<dyn FnOnce(&mut Bus, &mut Work, usize)>;
 
-/// Where a subsystem registers its handlers.
+/// Where a subsystem registers its handlers and hooks.
 pub struct Init<S> {
     subscriptions: Vec<Subscribe>,
+    hooks: Vec<Hook>,
     subsystem: PhantomData<S>,
 }
 
 impl<S: Subsystem> Init<S> {
     pub(crate) fn new() -> Self {
-        Self { subscriptions: Vec::new(), subsystem: PhantomData }
+        Self { subscriptions: Vec::new(), hooks: Vec::new(), subsystem: PhantomData }
     }
 
     /// Calls `handler` for every event of type `E`. Handlers run in the order of their subsystems.
     pub fn on<E: 'static>(
         &mut self,
-        mut handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
+        handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
-        let handle: Handle<E> = Box::new(move |owner: &mut dyn Any, event, entities, tick| {
-            let owner = owner.downcast_mut().expect("a handler gets its own subsystem");
-            handler(owner, event, entities, tick)
-        });
+        let handle = Self::erase(handler);
         self.subscriptions.push(Box::new(|bus, work, owner| bus.add_handler(work, owner, handle)));
     }
 
-    pub(crate) fn subscribe(self, bus: &mut Bus, work: &mut Work, owner: usize) {
+    /// Calls `hook` just after an entity has come to match `requirements` (any of its groups), on a
+    /// layer that the subsystem covers. Spawning counts; a load or a restore doesn't.
+    pub fn on_enter(
+        &mut self,
+        requirements: impl Into<Requirements>,
+        hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
+    ) {
+        self.hook(Moment::Enter, requirements.into(), hook);
+    }
+
+    /// Calls `hook` just before an entity stops matching `requirements`, while it still has all its
+    /// components. Despawning counts; a load or a restore doesn't.
+    pub fn on_exit(
+        &mut self,
+        requirements: impl Into<Requirements>,
+        hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
+    ) {
+        self.hook(Moment::Exit, requirements.into(), hook);
+    }
+
+    fn hook(
+        &mut self,
+        moment: Moment,
+        requirements: Requirements,
+        mut hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
+    ) {
+        let handle = Self::erase(move |owner, &id, entities, tick| hook(owner, id, entities, tick));
+        self.hooks.push(Hook { owner: 0, moment, requirements, handle });
+    }
+
+    fn erase<E>(
+        mut handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
+    ) -> Handle<E> {
+        Box::new(move |owner: &mut dyn Any, event, entities, tick| {
+            let owner = owner.downcast_mut().expect("a handler gets its own subsystem");
+            handler(owner, event, entities, tick)
+        })
+    }
+
+    pub(crate) fn subscribe(self, bus: &mut Bus, hooks: &mut Hooks, work: &mut Work, owner: usize) {
         self.subscriptions.into_iter().for_each(|subscribe| subscribe(bus, work, owner));
+        self.hooks.into_iter().for_each(|hook| hooks.add(Hook { owner, ..hook }));
     }
 }
 

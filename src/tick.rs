@@ -6,11 +6,12 @@ mod work;
 
 use std::ops::{Deref, DerefMut};
 
+pub use changes::Edit;
 use marks::Mark;
-pub use work::{Op, Route, Work};
+pub use work::{Applier, Op, Route, Work};
 
 use crate::access::Entities;
-use crate::component::Component;
+use crate::component::{Component, ComponentId, Pools};
 use crate::entity::{Allocator, EntityId};
 use crate::error::Error;
 use crate::storage::{Bundle, Layout, ResourceQuery, Resources, World};
@@ -26,7 +27,8 @@ pub struct Tick<'w> {
 pub struct Queue<'w> {
     pub(crate) work: &'w mut Work,
     allocator: &'w mut Allocator,
-    layout: &'w Layout,
+    pools: &'w mut Pools,
+    pub(crate) layout: &'w Layout,
     dt: f32,
     number: u64,
 }
@@ -36,7 +38,14 @@ impl<'w> Tick<'w> {
     pub(crate) fn open(world: &'w mut World, work: &'w mut Work, dt: f32) -> (Entities<'w>, Self) {
         let number = world.ticks;
         let open = world.open();
-        let queue = Queue { work, allocator: open.allocator, layout: open.layout, dt, number };
+        let queue = Queue {
+            work,
+            allocator: open.allocator,
+            pools: open.pools,
+            layout: open.layout,
+            dt,
+            number,
+        };
         let entities = Entities { layout: open.layout, stores: open.stores };
         (entities, Self { resources: open.resources, queue })
     }
@@ -151,7 +160,7 @@ impl Queue<'_> {
         self.existing(id).is_some_and(|mark| mark.doomed)
     }
 
-    /// Queues a despawn. True only for the call that dooms the entity.
+    /// Queues a despawn, which takes the children too. True only for the call that dooms the entity.
     #[inline]
     pub fn despawn(&mut self, id: EntityId) -> bool {
         let Some(mut mark) = self.existing(id) else {
@@ -195,7 +204,27 @@ impl Queue<'_> {
     /// Queues removing the entity's `T`.
     #[inline]
     pub fn remove<T: Component>(&mut self, id: EntityId) {
-        self.work.change(changes::Remove::<T> { id, component: std::marker::PhantomData });
+        self.discard(id, T::__id());
+    }
+
+    #[inline]
+    pub(crate) fn discard(&mut self, id: EntityId, component: ComponentId) {
+        self.work.change(changes::Remove { id, component });
+    }
+
+    /// Like [`add`](Self::add), for a component whose type you don't know.
+    pub fn add_boxed(&mut self, id: EntityId, component: Box<dyn Component>) {
+        self.work.change(changes::AddBoxed { id, component });
+    }
+
+    /// Queues making the entity a child of `parent`, or of `None`. A cycle is the tick's error.
+    pub fn set_parent(&mut self, id: EntityId, parent: impl Into<Option<EntityId>>) {
+        self.work.change(changes::SetParent { id, parent: parent.into() });
+    }
+
+    /// A default value. For a `#[component(pooled)]` type it is an old one, reset, if there is one.
+    pub fn fresh<T: Component + Default>(&mut self) -> T {
+        self.pools.take()
     }
 
     /// Queues a move to another layer.

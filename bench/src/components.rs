@@ -71,43 +71,59 @@ impl Position {
 
 /// A world of any library.
 pub trait Digest {
-    /// The sum of the digests of its positions.
+    /// Sums up its positions, and whatever healths it has.
     fn digest(&mut self) -> u64;
+}
+
+pub fn sum_up<'a>(
+    positions: impl Iterator<Item = &'a Position>,
+    healths: impl Iterator<Item = &'a Health>,
+) -> u64 {
+    positions.map(Position::digest).chain(healths.map(|health| health.points.into())).sum()
 }
 
 impl Digest for Engine {
     fn digest(&mut self) -> u64 {
-        self.query::<&Position>().map(Position::digest).sum()
+        sum_up(self.query::<&Position>(), self.query::<&Health>())
     }
 }
 
 impl Digest for hecs::World {
     fn digest(&mut self) -> u64 {
-        self.query_mut::<&Position>().into_iter().map(Position::digest).sum()
+        sum_up(self.query::<&Position>().iter(), self.query::<&Health>().iter())
     }
 }
 
 impl Digest for bevy_ecs::world::World {
     fn digest(&mut self) -> u64 {
-        self.query::<&Position>().iter(self).map(Position::digest).sum()
+        let (mut positions, mut healths) = (self.query::<&Position>(), self.query::<&Health>());
+        sum_up(positions.iter(self), healths.iter(self))
     }
 }
 
 impl Digest for shipyard::World {
     fn digest(&mut self) -> u64 {
-        self.run(|all: shipyard::View<Position>| all.as_slice().iter().map(Position::digest).sum())
+        self.run(|positions: shipyard::View<Position>, healths: shipyard::View<Health>| {
+            sum_up(positions.as_slice().iter(), healths.as_slice().iter())
+        })
     }
 }
 
 impl Digest for sparsey::World {
     fn digest(&mut self) -> u64 {
-        self.query_all::<&Position>().iter().map(Position::digest).sum()
+        sum_up(self.query_all::<&Position>().iter(), self.query_all::<&Health>().iter())
     }
 }
 
 impl Digest for Vec<Position> {
     fn digest(&mut self) -> u64 {
-        self.iter().map(Position::digest).sum()
+        sum_up(self.iter(), [].iter())
+    }
+}
+
+impl Digest for Vec<(Position, Velocity, Health)> {
+    fn digest(&mut self) -> u64 {
+        sum_up(self.iter().map(|creature| &creature.0), self.iter().map(|creature| &creature.2))
     }
 }
 

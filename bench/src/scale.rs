@@ -26,20 +26,40 @@ pub fn report(quick: bool) {
     }
 
     type Build = fn() -> Engine;
-    let worlds: [(&str, Build); 8] = [
+    let worlds: [(&str, Build); 10] = [
         ("100 entities in one table", || with_movers(1)),
         ("the same, after 1,000 other layers were emptied", || {
             let mut engine = with_movers(1001);
             (1..1001).for_each(|layer| engine.clear_layer(layer));
             engine
         }),
-        ("the same, beside 200 other component types in 200 tables", beside_other_types),
+        ("the same, beside 200 other component types in 200 tables", || {
+            let mut engine = with_types(|engine, kind| _ = engine.spawn(kind));
+            engine.spawn_batch((0..100).map(mover));
+            engine
+        }),
         ("the same, with 100 subsystems that match nothing", || {
             let mut engine = with_movers(1);
             for number in 0..100 {
                 engine.add_subsystem(each::<&Sprite>(&number.to_string(), |_, _| Ok(()))).unwrap();
             }
             engine
+        }),
+        ("the same, by each of 100 subsystems", || {
+            let mut engine = with_movers(1);
+            for number in 1..100 {
+                engine
+                    .add_subsystem_with(Steps(move_all), Options::new().named(&number.to_string()))
+                    .unwrap();
+            }
+            engine
+        }),
+        ("100 entities in each of 200 tables, of 200 types", || {
+            with_types(|engine, kind| {
+                for (position, velocity) in (0..100).map(mover) {
+                    engine.spawn(kind.clone().with(position).with(velocity));
+                }
+            })
         }),
         ("100 entities on each of 10 layers", || with_movers(10)),
         ("100 entities on each of 1,000 layers", || with_movers(1000)),
@@ -119,11 +139,12 @@ fn with_movers(layers: i32) -> Engine {
     engine
 }
 
-fn beside_other_types() -> Engine {
-    let mut engine = with_movers(1);
+/// Calls `fill` with a bucket of each of 200 types.
+fn with_types(fill: fn(&mut Engine, Entity)) -> Engine {
+    let mut engine = engine_with(move_all);
     macro_rules! spawn {
         ($($tens:literal)*) => { $(spawn!($tens: 0 1 2 3 4 5 6 7 8 9);)* };
-        ($tens:literal: $($ones:literal)*) => { $(engine.spawn(Kind::<{ $tens * 10 + $ones }>);)* };
+        ($tens:literal: $($ones:literal)*) => { $(fill(&mut engine, Entity::new().with(Kind::<{ $tens * 10 + $ones }>));)* };
     }
     spawn!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
     engine

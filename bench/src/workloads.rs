@@ -1,6 +1,7 @@
 //! Each workload, on every library, and the ratios that it is held to.
 
 pub mod churn;
+mod declared;
 pub mod events;
 mod layers;
 mod look_up;
@@ -11,7 +12,7 @@ mod snapshot;
 mod spawning;
 mod threads;
 
-use crate::harness::{BEVY, Entrant, HECS, PEERS, Row, VEC, VENUS, Workload, row};
+use crate::harness::{BEVY, Entrant, HECS, PEERS, Row, SPARSEY, VEC, VENUS, Workload, row};
 
 pub fn all() -> Vec<Workload> {
     let workload = |name, entrants: fn() -> Vec<Entrant>, samples, rows: Vec<Row>| Workload {
@@ -48,7 +49,10 @@ pub fn all() -> Vec<Workload> {
             "layers",
             layers::entrants,
             20,
-            vec![row("100k on 8 layers", "layers", PEERS, 10.0)],
+            vec![
+                row("100k on 8 layers", "layers", PEERS, 10.0),
+                untargeted(row("100k on 8 layers", "layers", &[layers::APART], 0.0)),
+            ],
         ),
         workload(
             "small tables",
@@ -78,7 +82,10 @@ pub fn all() -> Vec<Workload> {
             "add and remove",
             reshape::entrants,
             20,
-            vec![row("add, then remove, on 10k", "dense", &[HECS], 1.5)],
+            vec![
+                row("add, then remove, on 10k", "dense", &[HECS], 1.5),
+                row("the same, with a sparse component", "sparse", &[SPARSEY], 0.8),
+            ],
         ),
         workload(
             "get by id",
@@ -114,6 +121,18 @@ pub fn all() -> Vec<Workload> {
             ],
         ),
         workload("load", saving::load, 2, vec![row("load 100k", "deserialize", &[HECS], 0.4)]),
+        workload(
+            "declared walk",
+            declared::walk,
+            20,
+            vec![row("move 100k by declared fields", "declared", &[VENUS], 0.5)],
+        ),
+        workload(
+            "declared by id",
+            declared::by_id,
+            20,
+            vec![row("change 100k declared fields by id", "declared", &[VENUS], 0.5)],
+        ),
         workload(
             "threads",
             threads::entrants,

@@ -3,12 +3,15 @@
 use syn::meta::ParseNestedMeta;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{DeriveInput, Error, LitInt, LitStr, Path, Result, Token, parenthesized};
+use syn::{DeriveInput, Error, LitInt, LitStr, Path, Result, Token, Type, parenthesized};
 
 #[derive(Default)]
 pub struct Attributes {
     pub save: Option<LitStr>,
     pub transient: bool,
+    pub sparse: bool,
+    pub manager: Option<Type>,
+    pub pooled: bool,
     pub former_names: Vec<LitStr>,
     version: Option<LitInt>,
     /// Each with the version that it starts from; in order, once checked.
@@ -33,6 +36,9 @@ impl Attributes {
         let repeated = match name.as_str() {
             "save" => self.save.replace(save_name(option, &name)?).is_some(),
             "transient" => std::mem::replace(&mut self.transient, true),
+            "sparse" => std::mem::replace(&mut self.sparse, true),
+            "manager" => self.manager.replace(option.value()?.parse()?).is_some(),
+            "pooled" => std::mem::replace(&mut self.pooled, true),
             "version" => self.version.replace(option.value()?.parse()?).is_some(),
             "formerly" => {
                 self.former_names.push(save_name(option, &name)?);
@@ -48,7 +54,8 @@ impl Attributes {
             _ => {
                 return Err(option.error(
                     "unknown option: expected `save = \"name\"`, `transient`, `version = 2`, \
-                     `migrate(1 = function)` or `formerly = \"name\"`",
+                     `migrate(1 = function)`, `formerly = \"name\"`, `sparse`, `manager = Type` \
+                     or `pooled`",
                 ));
             }
         };
@@ -63,6 +70,10 @@ impl Attributes {
             let message = "a component owns its data: replace the reference with an owned value, \
                            or with an `EntityId`";
             return Err(Error::new_spanned(lifetime, message));
+        }
+        if let (Some(manager), true) = (&self.manager, self.sparse) {
+            let message = "a component is either `sparse` or has a `manager`: keep one of the two";
+            return Err(Error::new_spanned(manager, message));
         }
         let Some(name) = &self.save else {
             return Ok(());

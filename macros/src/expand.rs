@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{DeriveInput, parse_quote};
+use syn::{Data, DeriveInput, parse_quote};
 
 use crate::attributes::Attributes;
 
@@ -23,7 +23,12 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
     };
     let (parameters, arguments, bounds) = generics.split_for_impl();
 
-    let storage = if attributes.transient { quote!(Loose) } else { quote!(Dense) };
+    let storage = match &attributes.manager {
+        Some(manager) => quote!(Managed<#manager>),
+        None if attributes.transient || attributes.sparse => quote!(Loose),
+        None => quote!(Dense),
+    };
+    let reset = attributes.pooled.then(|| reset(&input.data));
     let saving = match &attributes.save {
         Some(save) => quote!(Saved(#save)),
         None if attributes.transient => quote!(Transient),
@@ -70,7 +75,9 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                         former_names: &[#(#former_names),*],
                         migrations: &[#(|old, new| __venus::migrate(#migrations, old, new)),*],
                     } };
-                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving, history)
+                    use __venus::{WithDefault as _, WithoutDefault as _};
+                    let default = (&__venus::TypeProbe::<Self>(::core::marker::PhantomData)).default_maker();
+                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving, history, default)
                 }
 
                 fn __debug(&self) -> ::core::option::Option<&dyn ::core::fmt::Debug> {
@@ -79,9 +86,27 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                 }
 
                 #as_saved
+
+                #reset
             }
 
             #registration
         };
+    }
+}
+
+/// Field by field, since a derived `clone_from` would drop the buffers that a pool is for.
+fn reset(data: &Data) -> TokenStream {
+    let places = match data {
+        Data::Struct(data) => data.fields.members().map(|member| quote!(.#member)).collect(),
+        _ => vec![quote!()],
+    };
+    quote! {
+        #[inline(always)]
+        fn __reset() -> ::core::option::Option<fn(&mut Self, &Self)> {
+            ::core::option::Option::Some(|_old, _fresh| {
+                #(::core::clone::Clone::clone_from(&mut (*_old) #places, &(*_fresh) #places);)*
+            })
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! The methods that `Engine`, `Entities` and `Group` share, written once.
 
-/// Needs `scope` and `scope_mut`, which give the layout, the stores and the rows to walk.
+/// Needs `scope` and `scope_mut`, which give the layout, the stores and the rows to walk; and
+/// `layout`, which lasts for `$layout`.
 macro_rules! entity_verbs {
-    () => {
+    ($layout:lifetime) => {
         /// Whether the entity is alive.
         #[inline]
         pub fn contains(&self, id: $crate::EntityId) -> bool {
@@ -38,8 +39,26 @@ macro_rules! entity_verbs {
         /// The entity with this name; of several, the one with the lowest id. It looks at every
         /// named entity, so keep the id.
         pub fn find(&self, name: &str) -> Option<$crate::EntityId> {
-            let names = self.scope().0.names.iter();
-            names.filter(|(_, held)| ***held == *name).map(|(&id, _)| id).min()
+            self.layout().find(name)
+        }
+
+        /// The entity's parent, if it has one.
+        pub fn parent(&self, id: $crate::EntityId) -> Option<$crate::EntityId> {
+            self.layout().family.parent(id)
+        }
+
+        /// The entity's children, in the order of their ids.
+        pub fn children(
+            &self,
+            id: $crate::EntityId,
+        ) -> impl Iterator<Item = $crate::EntityId> + use<$layout> {
+            self.layout().family.children(id)
+        }
+
+        /// Whether the entity is alive and matches `mask`.
+        pub fn matches(&self, id: $crate::EntityId, mask: &$crate::Mask) -> bool {
+            let (layout, stores, _) = self.scope();
+            layout.place(id).is_some_and(|place| mask.matches(|held| stores.has(held, place)))
         }
 
         /// Walks the entities that match a [`Query`](crate::Query) without `&mut`.

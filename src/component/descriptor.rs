@@ -6,7 +6,8 @@ use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard
 
 use hashbrown::HashMap;
 
-use super::{AnyStore, Component, History, Storage, Store};
+use super::probe::MakeDefault;
+use super::{AnyStore, Component, History, Storage, Store, is_loose};
 
 /// A small index for a component type. It differs from run to run, so it must decide no order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,6 +87,8 @@ pub enum Saving {
     Saved(&'static str),
     /// Unknown to this build, and written back as it came, with its version.
     Kept(&'static str, Option<u32>),
+    /// Declared in data, with its numeric fields.
+    Declared(&'static str, &'static [&'static str]),
     Transient,
     Unregistered,
 }
@@ -100,27 +103,35 @@ pub struct Descriptor {
     pub(crate) history: &'static History,
     /// Whether it lies outside a table's key.
     pub(crate) loose: bool,
+    pub(crate) managed: bool,
+    pub(crate) default: Option<MakeDefault>,
     pub(crate) new_store: fn(Self) -> Box<dyn AnyStore>,
 }
 
 impl Saving {
     fn name(self) -> Option<&'static str> {
         match self {
-            Self::Saved(name) | Self::Kept(name, _) => Some(name),
+            Self::Saved(name) | Self::Kept(name, _) | Self::Declared(name, _) => Some(name),
             Self::Transient | Self::Unregistered => None,
         }
     }
 }
 
 impl Descriptor {
-    pub fn of<T: Component + Clone>(saving: Saving, history: &'static History) -> Self {
+    pub fn of<T: Component + Clone>(
+        saving: Saving,
+        history: &'static History,
+        default: Option<MakeDefault>,
+    ) -> Self {
         let descriptor = Self {
             id: T::__id(),
             type_name: type_name::<T>(),
             saving,
             sort_name: saving.name().unwrap_or(type_name::<T>()),
             history,
-            loose: <T::__Storage as Storage<T>>::LOOSE,
+            loose: is_loose::<T>(),
+            managed: T::__Storage::MANAGED,
+            default,
             new_store: |descriptor| Box::new(Store::<T>::new(descriptor)),
         };
         descriptor.refreshed()
@@ -141,11 +152,17 @@ impl Descriptor {
         self.saving.name().unwrap_or(self.type_name)
     }
 
+    /// A declared component's; none for any other.
+    pub(crate) fn fields(&self) -> &'static [&'static str] {
+        if let Saving::Declared(_, fields) = self.saving { fields } else { &[] }
+    }
+
     /// What it is, where its name doesn't tell it from another.
     pub(crate) fn origin(&self) -> String {
         match self.saving {
             Saving::Kept(_, Some(version)) => format!("unknown values of version {version}"),
             Saving::Kept(_, None) => "unknown values without a version".to_owned(),
+            Saving::Declared(_, fields) => format!("a declaration of {fields:?}"),
             _ => self.type_name.to_owned(),
         }
     }

@@ -4,6 +4,9 @@
 //! reference further, to the impl on `&Probe`.
 
 use std::fmt::Debug;
+use std::marker::PhantomData;
+
+use super::Component;
 
 pub struct Probe<'a, T>(pub &'a T);
 
@@ -24,3 +27,25 @@ pub trait WithoutDebug<'a> {
 }
 
 impl<'a, T> WithoutDebug<'a> for &Probe<'a, T> {}
+
+pub struct TypeProbe<T>(pub PhantomData<T>);
+
+pub type MakeDefault = fn() -> Box<dyn Component>;
+
+pub trait WithDefault {
+    fn default_maker(&self) -> Option<MakeDefault>;
+}
+
+impl<T: Component + Default> WithDefault for TypeProbe<T> {
+    fn default_maker(&self) -> Option<MakeDefault> {
+        Some(|| Box::new(T::default()))
+    }
+}
+
+pub trait WithoutDefault {
+    fn default_maker(&self) -> Option<MakeDefault> {
+        None
+    }
+}
+
+impl<T> WithoutDefault for &TypeProbe<T> {}

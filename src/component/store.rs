@@ -2,7 +2,8 @@
 
 use std::any::Any;
 
-use super::{Component, Descriptor};
+use super::{Component, Descriptor, Manager, Pools, Slot, Storage};
+use crate::id::EntityId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub u32);
@@ -16,129 +17,19 @@ impl TableId {
     }
 }
 
-/// Where an entity's values lie.
+/// An entity, and where its values lie.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
+    pub id: EntityId,
     pub table: TableId,
     pub row: u32,
 }
 
-/// How a column holds values of `T`.
-pub trait Storage<T>: 'static {
-    type Cell: Send + Sync + 'static;
-    const LOOSE: bool;
-
-    fn wrap(value: T) -> Self::Cell;
-    fn peek(cell: &Self::Cell) -> Option<&T>;
-    fn peek_mut(cell: &mut Self::Cell) -> Option<&mut T>;
-    /// Adds or replaces the value of `row`.
-    fn put(cells: &mut Vec<Self::Cell>, row: usize, value: T) -> &mut T;
-    /// Takes the value of `row`, and moves that of the table's `last` row into the gap.
-    fn swap_remove(cells: &mut Vec<Self::Cell>, row: usize, last: usize) -> Option<T>;
-    /// Takes the value of `row`, where that leaves all rows in place.
-    fn vacate(cell: &mut Self::Cell) -> Option<T>;
-    fn copy(cells: &mut Vec<Self::Cell>, source: &[Self::Cell])
-    where
-        T: Clone;
-}
-
 pub type Cell<T> = <<T as Component>::__Storage as Storage<T>>::Cell;
+pub type ManagerOf<T> = <<T as Component>::__Storage as Storage<T>>::Manager;
 
-/// Part of the table's key: every row has a value.
-pub struct Dense;
-
-impl<T: Send + Sync + 'static> Storage<T> for Dense {
-    type Cell = T;
-    const LOOSE: bool = false;
-
-    #[inline(always)]
-    fn wrap(value: T) -> T {
-        value
-    }
-
-    #[inline(always)]
-    fn peek(cell: &T) -> Option<&T> {
-        Some(cell)
-    }
-
-    #[inline(always)]
-    fn peek_mut(cell: &mut T) -> Option<&mut T> {
-        Some(cell)
-    }
-
-    #[inline(always)]
-    fn put(cells: &mut Vec<T>, row: usize, value: T) -> &mut T {
-        if row < cells.len() {
-            cells[row] = value;
-        } else {
-            cells.push(value);
-        }
-        &mut cells[row]
-    }
-
-    #[inline]
-    fn swap_remove(cells: &mut Vec<T>, row: usize, _: usize) -> Option<T> {
-        Some(cells.swap_remove(row))
-    }
-
-    fn vacate(_: &mut T) -> Option<T> {
-        None
-    }
-
-    fn copy(cells: &mut Vec<T>, source: &[T])
-    where
-        T: Clone,
-    {
-        source.clone_into(cells);
-    }
-}
-
-/// Outside the table's key: any row may lack a value, and the column may end early.
-pub struct Loose;
-
-impl<T: Send + Sync + 'static> Storage<T> for Loose {
-    type Cell = Option<T>;
-    const LOOSE: bool = true;
-
-    #[inline(always)]
-    fn wrap(value: T) -> Option<T> {
-        Some(value)
-    }
-
-    #[inline(always)]
-    fn peek(cell: &Option<T>) -> Option<&T> {
-        cell.as_ref()
-    }
-
-    #[inline(always)]
-    fn peek_mut(cell: &mut Option<T>) -> Option<&mut T> {
-        cell.as_mut()
-    }
-
-    #[inline]
-    fn put(cells: &mut Vec<Option<T>>, row: usize, value: T) -> &mut T {
-        if row >= cells.len() {
-            cells.resize_with(row + 1, || None);
-        }
-        cells[row].insert(value)
-    }
-
-    #[inline]
-    fn swap_remove(cells: &mut Vec<Option<T>>, row: usize, last: usize) -> Option<T> {
-        if last < cells.len() { cells.swap_remove(row) } else { cells.get_mut(row)?.take() }
-    }
-
-    #[inline]
-    fn vacate(cell: &mut Option<T>) -> Option<T> {
-        cell.take()
-    }
-
-    fn copy(cells: &mut Vec<Option<T>>, source: &[Option<T>])
-    where
-        T: Clone,
-    {
-        source.clone_into(cells);
-    }
+pub const fn is_loose<T: Component>() -> bool {
+    <Cell<T> as Slot<T>>::LOOSE
 }
 
 pub struct Column<C> {
@@ -151,6 +42,7 @@ pub struct Store<T: Component> {
     pub positions: Vec<u32>,
     /// In the order of their tables once sorted, so that a query can split them front to back.
     pub columns: Vec<Column<Cell<T>>>,
+    pub manager: ManagerOf<T>,
     descriptor: Descriptor,
 }
 
@@ -158,7 +50,7 @@ const ABSENT: u32 = u32::MAX;
 
 impl<T: Component> Store<T> {
     pub fn new(descriptor: Descriptor) -> Self {
-        Self { positions: Vec::new(), columns: Vec::new(), descriptor }
+        Self { positions: Vec::new(), columns: Vec::new(), manager: Default::default(), descriptor }
     }
 
     #[inline(always)]
@@ -169,34 +61,58 @@ impl<T: Component> Store<T> {
 
     #[inline(always)]
     pub fn cells_mut(&mut self, table: TableId) -> Option<&mut Vec<Cell<T>>> {
+        Some(self.cells_and_manager(table)?.0)
+    }
+
+    #[inline(always)]
+    fn cells_and_manager(
+        &mut self,
+        table: TableId,
+    ) -> Option<(&mut Vec<Cell<T>>, &mut ManagerOf<T>)> {
         let position = *self.positions.get(table.index())?;
-        Some(&mut self.columns.get_mut(position as usize)?.cells)
+        Some((&mut self.columns.get_mut(position as usize)?.cells, &mut self.manager))
     }
 
     #[inline(always)]
     pub fn get(&self, place: Place) -> Option<&T> {
-        T::__Storage::peek(self.cells(place.table)?.get(place.row as usize)?)
+        let cell = self.cells(place.table)?.get(place.row as usize);
+        cell.and_then(Slot::peek).or_else(|| self.manager.get(place.id))
     }
 
     #[inline(always)]
     pub fn get_mut(&mut self, place: Place) -> Option<&mut T> {
-        T::__Storage::peek_mut(self.cells_mut(place.table)?.get_mut(place.row as usize)?)
+        let (cells, manager) = self.cells_and_manager(place.table)?;
+        cells
+            .get_mut(place.row as usize)
+            .and_then(Slot::peek_mut)
+            .or_else(|| manager.get_mut(place.id))
     }
 
     #[inline(always)]
     pub fn put(&mut self, place: Place, value: T) -> &mut T {
-        let cells = self.cells_mut(place.table).expect("the column was opened");
-        T::__Storage::put(cells, place.row as usize, value)
+        let (cells, manager) = self.cells_and_manager(place.table).expect("the column was opened");
+        if !T::__Storage::MANAGED {
+            return Slot::put(cells, place.row as usize, value);
+        }
+        cells.get_mut(place.row as usize).and_then(Slot::<T>::vacate);
+        manager.add(place.id, value);
+        manager.get_mut(place.id).expect("a `Manager` has the value that it was just given")
     }
 
     #[inline]
     pub fn vacate(&mut self, place: Place) -> Option<T> {
-        T::__Storage::vacate(self.cells_mut(place.table)?.get_mut(place.row as usize)?)
+        let (cells, manager) = self.cells_and_manager(place.table)?;
+        cells
+            .get_mut(place.row as usize)
+            .and_then(Slot::vacate)
+            .or_else(|| manager.remove(place.id))
     }
 
     #[inline]
     pub fn swap_remove(&mut self, place: Place, last: u32) -> Option<T> {
-        T::__Storage::swap_remove(self.cells_mut(place.table)?, place.row as usize, last as usize)
+        let (cells, manager) = self.cells_and_manager(place.table)?;
+        Slot::swap_remove(cells, place.row as usize, last as usize)
+            .or_else(|| manager.remove(place.id))
     }
 
     fn reindex(&mut self) {
@@ -211,19 +127,30 @@ pub trait AnyStore: Any + Send + Sync {
     fn descriptor(&self) -> &Descriptor;
     /// Gives `table` a column. False if it had one.
     fn open(&mut self, table: TableId) -> bool;
+    fn reserve(&mut self, table: TableId, rows: usize);
     /// Drops the columns of the tables that are `gone`.
     fn close(&mut self, gone: &dyn Fn(TableId) -> bool);
     fn sort(&mut self, rank: &dyn Fn(TableId) -> u32);
+    fn has(&self, place: Place) -> bool;
     fn value(&self, place: Place) -> Option<&dyn Component>;
     fn put_boxed(&mut self, place: Place, value: Box<dyn Component>);
+    /// Drops a loose value, and leaves all rows in place.
+    fn drop_value(&mut self, place: Place, pools: &mut Pools);
     fn take_row(&mut self, place: Place, last: u32) -> Option<Box<dyn Component>>;
-    /// Removes each of `rows` in turn; `last` is as before the first.
-    fn drop_rows(&mut self, table: TableId, rows: &[u32], last: u32);
+    /// Removes rows of one table in turn; `last` is as before the first.
+    fn drop_rows(&mut self, rows: &[Place], last: u32, pools: &mut Pools);
     fn move_row(&mut self, from: Place, last: u32, to: Place);
-    /// Clears `keep[row]` wherever having a value differs from `wanted`.
-    fn sieve(&self, table: TableId, wanted: bool, keep: &mut [bool]);
+    /// Gives a manager back what mutable queries took from it.
+    fn hand_back<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]);
     /// Becomes a clone of `source`, a store of the same type, reusing buffers.
     fn assign(&mut self, source: &dyn AnyStore);
+
+    /// Clears `keep[row]` wherever having a value differs from `wanted`.
+    fn sieve(&self, table: TableId, ids: &[EntityId], wanted: bool, keep: &mut [bool]) {
+        for ((&id, keep), row) in ids.iter().zip(keep).zip(0..) {
+            *keep &= self.has(Place { id, table, row }) == wanted;
+        }
+    }
 }
 
 impl<T: Component + Clone> AnyStore for Store<T> {
@@ -243,6 +170,11 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         true
     }
 
+    fn reserve(&mut self, table: TableId, rows: usize) {
+        let cells = self.cells_mut(table).expect("the table has this component");
+        cells.reserve_exact(rows.saturating_sub(cells.len()));
+    }
+
     fn close(&mut self, gone: &dyn Fn(TableId) -> bool) {
         self.columns.retain(|column| {
             self.positions[column.table.index()] = ABSENT;
@@ -256,6 +188,12 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         self.reindex();
     }
 
+    #[inline]
+    fn has(&self, place: Place) -> bool {
+        let cell = self.cells(place.table).and_then(|cells| cells.get(place.row as usize));
+        cell.and_then(Slot::<T>::peek).is_some() || self.manager.has(place.id)
+    }
+
     fn value(&self, place: Place) -> Option<&dyn Component> {
         Some(self.get(place)?)
     }
@@ -265,39 +203,50 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         self.put(place, *value);
     }
 
+    fn drop_value(&mut self, place: Place, pools: &mut Pools) {
+        pools.recycle(self.vacate(place));
+    }
+
     fn take_row(&mut self, place: Place, last: u32) -> Option<Box<dyn Component>> {
         Some(Box::new(self.swap_remove(place, last)?))
     }
 
-    fn drop_rows(&mut self, table: TableId, rows: &[u32], last: u32) {
-        let cells = self.cells_mut(table).expect("the table has this component");
-        for (removed, &row) in rows.iter().enumerate() {
-            T::__Storage::swap_remove(cells, row as usize, last as usize - removed);
+    fn drop_rows(&mut self, rows: &[Place], last: u32, pools: &mut Pools) {
+        let (cells, manager) =
+            self.cells_and_manager(rows[0].table).expect("the table has this component");
+        for (removed, place) in rows.iter().enumerate() {
+            let value: Option<T> =
+                Slot::swap_remove(cells, place.row as usize, last as usize - removed);
+            pools.recycle(value.or_else(|| manager.remove(place.id)));
         }
     }
 
     fn move_row(&mut self, from: Place, last: u32, to: Place) {
-        if let Some(value) = self.swap_remove(from, last) {
+        let cells = self.cells_mut(from.table).expect("the table has this component");
+        if let Some(value) = Slot::<T>::swap_remove(cells, from.row as usize, last as usize) {
             self.put(to, value);
         }
     }
 
-    fn sieve(&self, table: TableId, wanted: bool, keep: &mut [bool]) {
-        let cells = self.cells(table).map_or(&[][..], Vec::as_slice);
-        for (row, keep) in keep.iter_mut().enumerate() {
-            *keep &= cells.get(row).and_then(T::__Storage::peek).is_some() == wanted;
+    fn hand_back<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]) {
+        for Column { table, cells } in self.columns.iter_mut().filter(|_| T::__Storage::MANAGED) {
+            for (mut cell, &id) in cells.drain(..).zip(ids(*table)) {
+                if let Some(value) = Slot::<T>::vacate(&mut cell) {
+                    self.manager.add(id, value);
+                }
+            }
         }
     }
 
     fn assign(&mut self, source: &dyn AnyStore) {
         let source: &Self = (source as &dyn Any).downcast_ref().expect("one id, one type");
-        self.descriptor.clone_from(&source.descriptor);
         self.positions.clone_from(&source.positions);
+        self.manager.clone_from(&source.manager);
         let empty = || Column { table: TableId::NONE, cells: Vec::new() };
         self.columns.resize_with(source.columns.len(), empty);
         for (column, source) in self.columns.iter_mut().zip(&source.columns) {
             column.table = source.table;
-            T::__Storage::copy(&mut column.cells, &source.cells);
+            Slot::<T>::copy(&mut column.cells, &source.cells);
         }
     }
 }

@@ -1,13 +1,11 @@
-//! The bus, from outside a tick, and the loop that empties the queue.
+//! The bus, from outside a tick.
 
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
 use super::Engine;
-use crate::bus::Delivery;
 use crate::error::Error;
-use crate::tick::{Op, Route, Tick};
 
 /// # Events
 impl Engine {
@@ -55,57 +53,5 @@ impl Engine {
     /// Sets how many events and changes may descend from one queued item; 1,000,000 at first.
     pub fn set_event_limit(&mut self, limit: usize) {
         self.event_limit = limit;
-    }
-
-    /// Lets all that is queued take effect.
-    #[inline]
-    pub(super) fn flush(&mut self, dt: f32) {
-        if self.work.has_written() {
-            self.empty_queue(dt);
-        }
-    }
-
-    fn empty_queue(&mut self, dt: f32) {
-        let Self { world, work, bus, subsystems, errors, event_limit, .. } = self;
-        work.seal();
-        // The ops below this height were queued directly; those above descend from one of them.
-        let mut roots = work.stack.len();
-        let mut descendants = 0;
-        while let Some(op) = work.stack.pop() {
-            let is_root = work.stack.len() < roots;
-            if is_root {
-                (roots, descendants) = (work.stack.len(), 0);
-            }
-            let (lane, count) = match op {
-                Op::Run { lane, count } => (lane, count),
-                Op::Despawn(id) => {
-                    work.apply_despawns(id, world);
-                    continue;
-                }
-            };
-            let topic = match work.route(lane) {
-                Route::Apply(apply) => {
-                    apply(work, lane, count, world);
-                    continue;
-                }
-                Route::Topic(_) if descendants > *event_limit => {
-                    work.discard(lane, count);
-                    continue;
-                }
-                Route::Topic(topic) => &mut bus.topics[topic],
-            };
-            let (entities, tick) = Tick::open(world, work, dt);
-            let members = &mut subsystems.members;
-            let left =
-                count - topic.deliver(lane, count, Delivery { members, entities, tick, errors });
-            if left > 0 {
-                work.stack.push(Op::Run { lane, count: left });
-                roots += usize::from(is_root);
-            }
-            descendants += work.seal();
-            if descendants > *event_limit {
-                errors.push(Error::EventLimit { event: topic.event_name(), limit: *event_limit });
-            }
-        }
     }
 }

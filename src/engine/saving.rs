@@ -32,8 +32,21 @@ impl Engine {
 
     /// Like [`deserialize`](Self::deserialize), from a file in UTF-8 or UTF-16.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let text = serialize::read_text(path.as_ref(), &self.save_settings)?;
-        self.deserialize(&text).map_err(|error| error.in_file(path.as_ref()))
+        self.with_file(path.as_ref(), Self::deserialize)
+    }
+
+    pub(crate) fn with_file<R>(
+        &mut self,
+        path: &Path,
+        read: impl FnOnce(&mut Self, &str) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let text = serialize::read_text(path, &self.save_settings)?;
+        read(self, &text).map_err(|error| error.in_file(path))
+    }
+
+    /// The checks and limits of saving and loading.
+    pub fn save_settings(&self) -> &SaveSettings {
+        &self.save_settings
     }
 
     /// A hash of what a save would hold. Equal worlds have equal checksums, on every platform.

@@ -38,8 +38,18 @@ impl Engine {
         if let Some(&(_, id)) = options.bound.iter().find(|&&(_, id)| !self.contains(id)) {
             return Err(Error::DeadEntity { id });
         }
-        serialize::spawn_scene(&mut self.world, text, options, &self.save_settings)
-            .map_err(Error::Load)
+        let staged = serialize::read_scene(&self.world, text, options, &self.save_settings);
+        let staged = staged.map_err(Error::Load)?;
+        // An error from this call promises an unchanged engine, so those of hooks wait for `step`.
+        Ok(self.at_once(|engine| {
+            staged.claim_ids(&mut engine.world);
+            let replaced = options.replaced(&engine.world);
+            engine.spare_children_of(&replaced);
+            engine.despawn_trees(&replaced, Some(0.0));
+            let scene = staged.place(&mut engine.world);
+            engine.announce(scene.ids());
+            scene
+        }))
     }
 
     /// Like [`spawn_scene_with`](Self::spawn_scene_with), from a file in UTF-8 or UTF-16.
@@ -48,12 +58,11 @@ impl Engine {
         path: impl AsRef<Path>,
         options: &SceneOptions,
     ) -> Result<Scene, Error> {
-        let text = serialize::read_text(path.as_ref(), &self.save_settings)?;
-        self.spawn_scene_with(&text, options).map_err(|error| error.in_file(path.as_ref()))
+        self.with_file(path.as_ref(), |engine, text| engine.spawn_scene_with(text, options))
     }
 
     /// Despawns what is left of a scene's instance. Bound entities stay.
     pub fn despawn_scene(&mut self, scene: &Scene) {
-        self.despawn_all(scene.ids().to_vec());
+        self.despawn_all(scene.ids());
     }
 }

@@ -36,6 +36,7 @@ impl Engine {
             return Err(Error::NestedStep);
         }
         self.run(|engine| {
+            engine.errors.absorb(&mut engine.owed_errors);
             engine.bus.inlets.drain(Some(&mut engine.work));
             engine.flush(dt);
             for position in 0..engine.subsystems.members.len() {
@@ -45,6 +46,7 @@ impl Engine {
                 engine.run_subsystem(position, dt);
             }
             let world = &mut engine.world;
+            world.hand_back();
             world.ticks = world.ticks.wrapping_add(1);
             if world.ticks % TICKS_BETWEEN_SWEEPS == 0 {
                 world.layout.tables.sweep(&mut world.stores);
@@ -93,20 +95,27 @@ impl Engine {
         if self.world.poisoned {
             return Err(Error::Poisoned);
         }
+        self.guarded(body);
+        self.errors.take()
+    }
+
+    /// Leaves the errors in `self.errors`. A panic poisons the world.
+    #[inline]
+    pub(super) fn guarded<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            body(self);
+            let outcome = body(self);
             if !self.finishing && !self.work.later.is_empty() {
                 self.finish();
             }
+            outcome
         }));
-        if let Err(payload) = outcome {
+        outcome.unwrap_or_else(|payload| {
             self.world.poisoned = true;
             self.finishing = false;
             self.work.clear();
             self.errors = Default::default();
-            panic::resume_unwind(payload);
-        }
-        self.errors.take()
+            panic::resume_unwind(payload)
+        })
     }
 
     /// Work that leads to more work is a loop here, not a recursion.

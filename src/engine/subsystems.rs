@@ -53,8 +53,8 @@ impl Engine {
         }
         let requirements = subsystem.requirements();
         self.subsystems.insert(position, name, Box::new(subsystem), requirements, options);
-        self.bus.renumber(|owner| Some(owner + usize::from(owner >= position)));
-        init.subscribe(&mut self.bus, &mut self.work, position);
+        self.renumber(|owner| Some(owner + usize::from(owner >= position)));
+        init.subscribe(&mut self.bus, &mut self.hooks, &mut self.work, position);
         Ok(())
     }
 
@@ -75,6 +75,7 @@ impl Engine {
     /// Builds a plugin. If that fails, the world is put back and its subsystems are removed.
     pub fn add_plugin<P: Plugin>(&mut self, plugin: P) -> Result<(), Error> {
         let before = self.snapshot();
+        let catalog = self.world.layout.catalog.clone();
         let known: Vec<String> = self.subsystem_names().map(str::to_owned).collect();
         let Err(cause) = plugin.build(self) else {
             return Ok(());
@@ -83,6 +84,7 @@ impl Engine {
         for added in names.filter(|name| !known.contains(name)).collect::<Vec<_>>() {
             self.remove_subsystem(&added)?;
         }
+        self.world.layout.catalog = catalog;
         self.restore(&before);
         let name = short_name_of::<P>();
         Err(Error::Plugin { name, cause })
@@ -93,7 +95,7 @@ impl Engine {
         if let Some(position) = self.subsystems.position(name) {
             self.subsystems.members.remove(position);
             let moved = |owner| owner - usize::from(owner > position);
-            self.bus.renumber(|owner| (owner != position).then(|| moved(owner)));
+            self.renumber(|owner| (owner != position).then(|| moved(owner)));
         } else {
             let position = self.drawers.position(name).ok_or_else(|| self.unknown(name))?;
             self.drawers.members.remove(position);
@@ -139,6 +141,11 @@ impl Engine {
         let drawers = self.drawers.members.iter_mut().map(|held| &mut *held.state as &mut dyn Any);
         let subsystems = subsystems.map(|held| &mut *held.state as &mut dyn Any);
         subsystems.chain(drawers).find_map(<dyn Any>::downcast_mut)
+    }
+
+    fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
+        self.bus.renumber(&position);
+        self.hooks.renumber(&position);
     }
 
     fn unused(&self, name: String) -> Result<String, Error> {

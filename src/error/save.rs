@@ -109,7 +109,7 @@ impl fmt::Display for SaveError {
     }
 }
 
-pub(super) fn clash(name: &str, types: &[String]) -> String {
+pub fn clash(name: &str, types: &[String]) -> String {
     let types = types.join("` and `");
     format!("`{types}` are saved under one name, \"{name}\": give each its own")
 }

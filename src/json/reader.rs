@@ -19,6 +19,8 @@ pub struct Reader<'t> {
     at: usize,
     /// Where the value, or key, that an error would be about starts.
     pub blamed: usize,
+    /// For JSON that was merged, where an enum's new variant follows its old one.
+    pub last_variant_wins: bool,
     depth_left: usize,
     guess: Guess,
 }
@@ -35,7 +37,14 @@ enum Guess {
 impl<'t> Reader<'t> {
     #[inline]
     pub fn new(text: &'t str, max_depth: usize) -> Self {
-        Self { text, at: 0, blamed: 0, depth_left: max_depth, guess: Guess::Off }
+        Self {
+            text,
+            at: 0,
+            blamed: 0,
+            last_variant_wins: false,
+            depth_left: max_depth,
+            guess: Guess::Off,
+        }
     }
 
     /// Reads all of the text with `read`.
@@ -232,7 +241,12 @@ fn visit_number<'de, V: Visitor<'de>>(
     }
     let value = float::<f64>(token)?;
     // From 2^53 on, the digits may already have been rounded.
-    if whole && value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64 {
+    if whole
+        && !token.contains("e-")
+        && !token.contains("E-")
+        && value.fract() == 0.0
+        && value.abs() < (1u64 << 53) as f64
+    {
         return visitor.visit_i64(value as i64);
     }
     visitor.visit_f64(value)
@@ -388,7 +402,12 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     ) -> Result<V::Value, Fault> {
         match self.begin() {
             Some(b'"') => visitor.visit_enum(self.string()?.into_deserializer()),
-            Some(b'{') => self.bracketed("}", |reader, _| visitor.visit_enum(Variant(reader))),
+            Some(b'{') => self.bracketed("}", |reader, start| {
+                if reader.last_variant_wins {
+                    reader.skip_to_last_entry(start)?;
+                }
+                visitor.visit_enum(Variant(reader))
+            }),
             _ => self.deserialize_any(visitor),
         }
     }

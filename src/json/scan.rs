@@ -35,7 +35,7 @@ pub fn unquote(token: &str) -> Result<Cow<'_, str>, Fault> {
 }
 
 /// Each quoted string whole, and each other character alone. The text may end anywhere.
-fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let len = match text.chars().next()? {
             '"' => string_token(text.as_bytes()).map_or(text.len(), |(len, _)| len),

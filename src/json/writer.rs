@@ -19,7 +19,7 @@ pub enum Style {
 
 pub struct Writer {
     pub out: Vec<u8>,
-    /// Sums up the types of all that was written, in any order. Equal sums mean equal types.
+    /// A hash of the types of all that was written. Equal hashes mean equal types.
     pub types: u64,
     style: Style,
     depth_left: usize,
@@ -61,8 +61,7 @@ impl Writer {
     fn mark(&mut self, kind: &'static str) {
         // Two names never share an address. One name may have two, which only costs a closer look.
         let name = (kind.as_ptr().addr() as u64).rotate_left(16) ^ kind.len() as u64;
-        let mixed = name.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.types = self.types.wrapping_add(mixed ^ mixed >> 29);
+        self.types = (self.types.rotate_left(23) ^ name).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         if self.style != Style::Json {
             self.out.extend([b"<", kind.as_bytes(), b">"].into_iter().flatten());
         }

@@ -54,6 +54,10 @@ impl Plan {
         Self { groups, layers, epoch: None, by_table: Calls::default(), by_row }
     }
 
+    pub fn covers(&self, layer: i32) -> bool {
+        self.layers.is_empty() || self.layers.iter().any(|range| range.contains(&layer))
+    }
+
     #[inline]
     pub fn prepare(&mut self, entities: &Entities) {
         let tables = &entities.layout.tables;
@@ -84,7 +88,7 @@ impl Plan {
         let table = |span: &Span| &tables.all[span.table.index()];
         for spans in tables.order.chunk_by(|a, b| table(a).layer == table(b).layer) {
             let layer = table(&spans[0]).layer;
-            if self.layers.is_empty() || self.layers.iter().any(|range| range.contains(&layer)) {
+            if self.covers(layer) {
                 for (round, mask) in self.groups.iter().enumerate() {
                     self.by_table.add(Some(layer), round, |admitted| {
                         admitted.extend(spans.iter().filter(|span| mask.admits(table(span))));

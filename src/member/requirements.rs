@@ -1,5 +1,6 @@
 //! Which entities a subsystem steps over.
 
+use crate::component::ComponentId;
 use crate::query::{Mask, Query};
 use crate::storage::ComponentSet;
 
@@ -41,7 +42,20 @@ impl Requirements {
 
     /// Narrows the last group to the entities that have none of `S`.
     pub fn without<S: ComponentSet>(self) -> Self {
-        if self.groups.is_empty() { Self::group::<()>() } else { self }.require::<S>(false)
+        self.and(&Mask::default()).require::<S>(false)
+    }
+
+    /// Narrows the last group by a mask. For a group of a mask alone, start it with `()`.
+    pub fn and(mut self, mask: &Mask) -> Self {
+        match self.groups.last_mut() {
+            Some(last) => last.extend(mask),
+            None => self.groups.push(mask.clone()),
+        }
+        self
+    }
+
+    pub(crate) fn matches(&self, has: impl Fn(ComponentId) -> bool) -> bool {
+        self.groups.iter().any(|group| group.matches(&has))
     }
 
     pub(crate) fn of_query<Q: Query>() -> Self {
@@ -56,5 +70,11 @@ impl Requirements {
         let mask = self.groups.last_mut().expect("callers add a group first");
         members.iter().for_each(|member| mask.require(member, wanted));
         self
+    }
+}
+
+impl From<&Mask> for Requirements {
+    fn from(mask: &Mask) -> Self {
+        Self::none().and(mask)
     }
 }

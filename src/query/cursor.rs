@@ -3,18 +3,32 @@
 use std::mem;
 
 use super::Run;
-use crate::component::{Cell, Column, Component, Storage, Store, TableId};
+use crate::component::{
+    Cell, Column, Component, Manager, ManagerOf, Slot, Storage, Store, TableId, is_loose,
+};
+use crate::entity::EntityId;
+use crate::storage::Tables;
+
+pub type Rows<'a, T> = <<T as Component>::__Storage as Storage<T>>::Rows<'a>;
 
 /// How many of a run's cells a column has, of which `left` start at the run.
 #[inline(always)]
 fn present<T: Component>(run: Run, left: usize) -> usize {
     // A dense column has them all. Saying so lets the compiler see that all terms are as long.
-    if T::__Storage::LOOSE { left.min(run.len) } else { run.len }
+    if is_loose::<T>() { left.min(run.len) } else { run.len }
+}
+
+impl Run {
+    #[inline(always)]
+    pub(super) fn ids(self, tables: &Tables) -> Option<&[EntityId]> {
+        tables.all.get(self.table.index())?.ids.get(self.start..self.start + self.len)
+    }
 }
 
 pub struct Reader<'a, T: Component> {
     positions: &'a [u32],
     columns: &'a [Column<Cell<T>>],
+    managed: Option<(&'a Tables, &'a ManagerOf<T>)>,
 }
 
 impl<T: Component> Clone for Reader<'_, T> {
@@ -27,10 +41,14 @@ impl<T: Component> Copy for Reader<'_, T> {}
 
 impl<'a, T: Component> Reader<'a, T> {
     #[inline(always)]
-    pub fn new(store: Option<&'a Store<T>>) -> Self {
+    pub fn new(tables: &'a Tables, store: Option<&'a Store<T>>) -> Self {
         match store {
-            Some(store) => Reader { positions: &store.positions, columns: &store.columns },
-            None => Reader { positions: &[], columns: &[] },
+            Some(Store { positions, columns, manager, .. }) => Reader {
+                positions,
+                columns,
+                managed: T::__Storage::MANAGED.then_some((tables, manager)),
+            },
+            None => Reader { positions: &[], columns: &[], managed: None },
         }
     }
 
@@ -39,7 +57,20 @@ impl<'a, T: Component> Reader<'a, T> {
     pub fn cells(&self, run: Run) -> Option<&'a [Cell<T>]> {
         let position = *self.positions.get(run.table.index())?;
         let cells = &self.columns.get(position as usize)?.cells;
-        cells.get(run.start..run.start + present::<T>(run, cells.len().saturating_sub(run.start)))
+        let start = if is_loose::<T>() { run.start.min(cells.len()) } else { run.start };
+        cells.get(start..start + present::<T>(run, cells.len().wrapping_sub(start)))
+    }
+
+    #[inline(always)]
+    pub fn rows(&self, run: Run) -> Option<Rows<'a, T>> {
+        let managed =
+            || self.managed.and_then(|(tables, manager)| Some((run.ids(tables)?, manager)));
+        Some(T::__Storage::rows(self.cells(run)?, managed))
+    }
+
+    #[inline(always)]
+    pub fn no_rows() -> Rows<'a, T> {
+        T::__Storage::rows(&[], || None)
     }
 }
 
@@ -53,26 +84,33 @@ pub struct Writer<'a, T: Component> {
     table: TableId,
     rest: &'a mut [Cell<T>],
     first_row: usize,
+    managed: Option<(&'a Tables, &'a mut ManagerOf<T>)>,
 }
 
 impl<'a, T: Component> Writer<'a, T> {
     #[inline(always)]
-    pub fn new(store: Option<&'a mut Store<T>>) -> Self {
-        let (positions, columns) = match store {
-            Some(store) => (&store.positions[..], &mut store.columns[..]),
+    pub fn new(tables: &'a Tables, store: Option<&'a mut Store<T>>) -> Self {
+        let (positions, columns, managed) = match store {
+            Some(Store { positions, columns, manager, .. }) => (
+                &positions[..],
+                &mut columns[..],
+                T::__Storage::MANAGED.then_some((tables, manager)),
+            ),
             None => Default::default(),
         };
         let (table, rest) = (TableId::NONE, &mut []);
-        Writer { positions, columns, first_position: 0, table, rest, first_row: 0 }
+        Writer { positions, columns, first_position: 0, table, rest, first_row: 0, managed }
     }
 
     #[inline(always)]
     pub fn fork(&mut self) -> Writer<'_, T> {
-        Writer { columns: self.columns, rest: self.rest, ..*self }
+        let managed = self.managed.as_mut().map(|(tables, manager)| (*tables, &mut **manager));
+        Writer { columns: self.columns, rest: self.rest, managed, ..*self }
     }
 
     #[inline(always)]
     pub fn cells(&mut self, run: Run) -> Option<&'a mut [Cell<T>]> {
+        let managed = self.managed.as_mut().filter(|_| T::__Storage::MANAGED);
         if run.start == 0 || run.table != self.table {
             let position = *self.positions.get(run.table.index())? as usize;
             let skipped = position.wrapping_sub(self.first_position);
@@ -81,12 +119,23 @@ impl<'a, T: Component> Writer<'a, T> {
                 return None;
             }
             let (column, later) = mem::take(&mut self.columns)[skipped..].split_first_mut()?;
+            if let Some((tables, _)) = &managed {
+                Slot::<T>::pad(&mut column.cells, tables.all[run.table.index()].ids.len());
+            }
             (self.columns, self.first_position) = (later, position + 1);
             (self.table, self.rest, self.first_row) = (run.table, &mut column.cells, 0);
         }
         let rest = mem::take(&mut self.rest).get_mut(run.start - self.first_row..)?;
         let (cells, rest) = rest.split_at_mut_checked(present::<T>(run, rest.len()))?;
         (self.rest, self.first_row) = (rest, run.start + run.len);
+        // A manager can lend only one value at a time, so the run's values are taken from it.
+        if let Some((tables, manager)) = managed {
+            for (cell, &id) in cells.iter_mut().zip(run.ids(tables)?) {
+                if let Some(value) = manager.remove(id) {
+                    *cell = Slot::wrap(value);
+                }
+            }
+        }
         Some(cells)
     }
 }

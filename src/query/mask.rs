@@ -3,6 +3,8 @@
 use crate::component::{ComponentId, Descriptor};
 use crate::storage::{Span, Stores, Table, Tables};
 
+/// Components that an entity must have and lack, made from their names by
+/// [`Engine::mask`](crate::Engine::mask). Make it once, and use it in requirements, hooks and tests.
 #[derive(Clone, Debug, Default)]
 pub struct Mask {
     /// Each with whether it is wanted.
@@ -11,24 +13,33 @@ pub struct Mask {
 }
 
 impl Mask {
-    pub fn require(&mut self, component: &Descriptor, wanted: bool) {
+    pub(crate) fn require(&mut self, component: &Descriptor, wanted: bool) {
         if component.loose { &mut self.loose } else { &mut self.dense }
             .push((component.id, wanted));
     }
 
+    pub(crate) fn extend(&mut self, other: &Self) {
+        self.dense.extend(&other.dense);
+        self.loose.extend(&other.loose);
+    }
+
+    pub(crate) fn matches(&self, has: impl Fn(ComponentId) -> bool) -> bool {
+        self.dense.iter().chain(&self.loose).all(|&(id, wanted)| has(id) == wanted)
+    }
+
     /// Whether rows of the table can match.
-    pub fn admits(&self, table: &Table) -> bool {
+    pub(crate) fn admits(&self, table: &Table) -> bool {
         self.dense.iter().all(|(id, wanted)| table.key.contains(id) == *wanted)
             && self.loose.iter().all(|(id, wanted)| !wanted || table.loose.contains(id))
     }
 
     /// Whether every row of an admitted table matches.
-    pub fn is_dense(&self) -> bool {
+    pub(crate) fn is_dense(&self) -> bool {
         self.loose.is_empty()
     }
 
     /// Appends the runs of matching rows in `whole`, an admitted table.
-    pub fn sieve(
+    pub(crate) fn sieve(
         &self,
         whole: Span,
         tables: &Tables,
@@ -40,7 +51,7 @@ impl Mask {
         keep.resize(tables.ids(whole).len(), true);
         for &(id, wanted) in &self.loose {
             if let Some(store) = stores.find(id) {
-                store.sieve(whole.table, wanted, keep);
+                store.sieve(whole.table, tables.ids(whole), wanted, keep);
             }
         }
         let mut start = 0;

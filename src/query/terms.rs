@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice;
 
-use super::cursor::{Reader, Writer};
+use super::cursor::{Reader, Rows, Writer};
 use super::{Mask, Query, ReadOnlyQuery, Run, SliceQuery};
-use crate::component::{Cell, Component, Dense, Storage};
+use crate::component::{Cell, Component, Dense, Slot, Storage, is_loose};
 use crate::entity::EntityId;
 use crate::storage::{Layout, Lender, StoreSlot, Stores, Tables, typed, typed_mut};
 
@@ -27,8 +27,8 @@ macro_rules! reads_one_store {
         }
 
         #[inline(always)]
-        fn __borrow<'a>(_: &'a Layout, lender: &mut Lender<'a, '_, StoreSlot>) -> Self::__Cursor<'a> {
-            Reader::new(lender.shared::<T>().and_then(typed::<T>))
+        fn __borrow<'a>(layout: &'a Layout, lender: &mut Lender<'a, '_, StoreSlot>) -> Self::__Cursor<'a> {
+            Reader::new(&layout.tables, lender.shared::<T>().and_then(typed::<T>))
         }
 
         #[inline(always)]
@@ -39,8 +39,8 @@ macro_rules! reads_one_store {
     ($($Term:ty),*) => {$(
         impl<T: Component> ReadOnlyQuery for $Term {
             #[inline(always)]
-            fn __share<'a>(_: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a> {
-                Reader::new(stores.of::<T>())
+            fn __share<'a>(layout: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a> {
+                Reader::new(&layout.tables, stores.of::<T>())
             }
 
             #[inline(always)]
@@ -54,28 +54,28 @@ reads_one_store!(&T, With<T>, Without<T>);
 
 impl<T: Component> Query for &T {
     type Item<'a> = &'a T;
-    type __Rows<'a> = slice::Iter<'a, Cell<T>>;
+    type __Rows<'a> = Rows<'a, T>;
     reads_one_store!(wanted: true);
 
     #[inline(always)]
     fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-        Some(cursor.cells(run)?.iter())
+        cursor.rows(run)
     }
 
     #[inline(always)]
     fn __no_rows<'a>() -> Self::__Rows<'a> {
-        [].iter()
+        Reader::<T>::no_rows()
     }
 
     #[inline(always)]
     fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
-        T::__Storage::peek(cell)
+        T::__Storage::read(cell)
     }
 }
 
 impl<T: Component> Query for With<T> {
     type Item<'a> = ();
-    type __Rows<'a> = slice::Iter<'a, Cell<T>>;
+    type __Rows<'a> = Rows<'a, T>;
     reads_one_store!(wanted: true);
 
     #[inline(always)]
@@ -85,25 +85,25 @@ impl<T: Component> Query for With<T> {
 
     #[inline(always)]
     fn __no_rows<'a>() -> Self::__Rows<'a> {
-        [].iter()
+        Reader::<T>::no_rows()
     }
 
     #[inline(always)]
     fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
-        T::__Storage::peek(cell).map(|_| ())
+        T::__Storage::read(cell).map(|_| ())
     }
 }
 
 impl<T: Component> Query for Without<T> {
     type Item<'a> = ();
-    type __Rows<'a> = Padded<slice::Iter<'a, Cell<T>>>;
+    type __Rows<'a> = Padded<Rows<'a, T>>;
     reads_one_store!(wanted: false);
 
     #[inline(always)]
     fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-        let rows = match cursor.cells(run) {
-            Some(_) if !T::__Storage::LOOSE => return None,
-            cells => cells.unwrap_or_default().iter(),
+        let rows = match cursor.rows(run) {
+            Some(_) if !is_loose::<T>() => return None,
+            rows => rows.unwrap_or_else(Reader::<T>::no_rows),
         };
         Some(Padded { rows, all: 0..run.len })
     }
@@ -115,7 +115,7 @@ impl<T: Component> Query for Without<T> {
 
     #[inline(always)]
     fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
-        cell.and_then(T::__Storage::peek).is_none().then_some(())
+        cell.and_then(T::__Storage::read).is_none().then_some(())
     }
 }
 
@@ -130,8 +130,11 @@ impl<T: Component> Query for &mut T {
     }
 
     #[inline(always)]
-    fn __borrow<'a>(_: &'a Layout, lender: &mut Lender<'a, '_, StoreSlot>) -> Self::__Cursor<'a> {
-        Writer::new(lender.exclusive::<T>().and_then(typed_mut::<T>))
+    fn __borrow<'a>(
+        layout: &'a Layout,
+        lender: &mut Lender<'a, '_, StoreSlot>,
+    ) -> Self::__Cursor<'a> {
+        Writer::new(&layout.tables, lender.exclusive::<T>().and_then(typed_mut::<T>))
     }
 
     #[inline(always)]
@@ -151,7 +154,7 @@ impl<T: Component> Query for &mut T {
 
     #[inline(always)]
     fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
-        T::__Storage::peek_mut(cell)
+        Slot::peek_mut(cell)
     }
 }
 
@@ -297,6 +300,4 @@ slice_query!([T: Component<__Storage = Dense>] Without<T> => (), |cursor, run| {
 slice_query!([Q: SliceQuery] Option<Q> => Option<Q::Slices<'a>>, |cursor, run| {
     Some(Q::__slices(cursor, run))
 });
-slice_query!([] EntityId => &'a [EntityId], |tables, run| {
-    tables.all.get(run.table.index())?.ids.get(run.start..run.start + run.len)
-});
+slice_query!([] EntityId => &'a [EntityId], |tables, run| run.ids(tables));

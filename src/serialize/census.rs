@@ -7,13 +7,12 @@ use hashbrown::HashMap;
 use super::codec::Codec;
 use super::registry::{self, Lookup};
 use crate::component::{Component, ComponentId, Descriptor, Place, Saving};
-use crate::entity::EntityId;
 use crate::error::{SaveError, Unregistered};
-use crate::storage::{Span, World};
+use crate::storage::{Catalog, Span, World};
 
-pub fn rows(world: &World, span: Span) -> impl Iterator<Item = (EntityId, Place)> {
+pub fn rows(world: &World, span: Span) -> impl Iterator<Item = Place> {
     let ids = world.layout.tables.ids(span).iter().zip(span.start..);
-    ids.map(move |(&id, row)| (id, Place { table: span.table, row }))
+    ids.map(move |(&id, row)| Place { id, table: span.table, row })
 }
 
 #[derive(Default)]
@@ -28,13 +27,13 @@ impl Census {
         for &span in spans {
             for held in world.layout.table(span.table).components() {
                 let store = world.stores.get(held);
-                let mut holders = rows(world, span).filter(|&(_, at)| store.value(at).is_some());
+                let mut holders = rows(world, span).filter(|&at| store.has(at));
                 if store.descriptor().saving != Saving::Transient
-                    && let Some((first, _)) = holders.next()
+                    && let Some(first) = holders.next()
                     && let Some(unregistered) = census.note(store.descriptor().refreshed())
                 {
                     unregistered.entities += 1 + holders.count();
-                    unregistered.example.get_or_insert(first);
+                    unregistered.example.get_or_insert(first.id);
                 }
             }
         }
@@ -68,6 +67,11 @@ impl Census {
         versions.filter(|&(_, version)| version != Some(1)).collect()
     }
 
+    /// A tool that lacks these types must know that they are no part of a table's key.
+    pub fn sparse(&self) -> Vec<&'static str> {
+        self.saved.values().filter(|held| held.loose).map(Descriptor::name).collect()
+    }
+
     pub fn into_codecs(
         self,
         dropped: impl Fn(&str) -> bool,
@@ -79,14 +83,16 @@ impl Census {
         let mut codecs = HashMap::new();
         for namesakes in saved.chunk_by(|a, b| a.name() == b.name()) {
             let (descriptor, name) = (namesakes[0], namesakes[0].name().to_owned());
-            let codec = match registry::look_up(&name) {
+            let codec = match registry::look_up(&Catalog::default(), &name) {
                 _ if dropped(&name) => return Err(SaveError::Dropped { name }),
                 Lookup::Clash(types) => return Err(SaveError::NameClash { name, types }),
                 _ if namesakes.len() > 1 => {
                     let types = namesakes.iter().map(Descriptor::origin).collect();
                     return Err(SaveError::NameClash { name, types });
                 }
-                _ if matches!(descriptor.saving, Saving::Kept(..)) => Codec::new(descriptor, None),
+                _ if matches!(descriptor.saving, Saving::Kept(..) | Saving::Declared(..)) => {
+                    Codec::new(descriptor, None)
+                }
                 Lookup::Found(codec) if codec.descriptor.id == descriptor.id => codec,
                 _ => {
                     return Err(SaveError::NotLinked {

@@ -4,9 +4,12 @@ use std::cell::Cell;
 
 use serde::Serialize;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-use serde::de::{Deserialize, DeserializeOwned, DeserializeSeed, MapAccess};
+use serde::de::{
+    Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, Error, MapAccess, Visitor,
+};
+use serde::ser::{SerializeStruct, Serializer};
 
-use crate::component::{Component, Descriptor, Saved, Unknown};
+use crate::component::{Component, Descriptor, Record, Saved, Saving, unknown_json};
 use crate::json::{Fault, Reader, Writer};
 
 /// The way around typetag, which has no entries for generic types or for what the linker dropped.
@@ -57,17 +60,40 @@ impl Codec {
         }
         writer.quoted(self.descriptor.name());
         writer.raw(": ");
-        match self.direct {
-            Some(direct) => return (direct.write)(value, writer),
-            None => {
-                writer.raw(&value.downcast_ref::<Unknown>().expect("no other way is left").json)
-            }
+        if let Some(direct) = self.direct {
+            return (direct.write)(value, writer);
         }
-        Ok(())
+        let Some(Record { descriptor, values }) = value.downcast_ref() else {
+            writer.raw(unknown_json(value).expect("no other way is left"));
+            return Ok(());
+        };
+        if values.is_empty() {
+            return writer.serialize_unit();
+        }
+        let mut fields = writer.serialize_struct(descriptor.name(), values.len())?;
+        descriptor
+            .fields()
+            .iter()
+            .zip(values)
+            .try_for_each(|(name, value)| fields.serialize_field(name, value))?;
+        fields.end()
+    }
+
+    pub fn default(&self) -> Option<Box<dyn Component>> {
+        match self.descriptor.saving {
+            Saving::Declared(..) => Some(Box::new(Record::zeros(self.descriptor))),
+            _ => self.descriptor.default.map(|make| make()),
+        }
     }
 
     #[inline]
     pub fn read(&self, reader: &mut Reader) -> Result<Box<dyn Component>, Fault> {
+        if let Saving::Declared(_, fields) = self.descriptor.saving {
+            let record = Record::zeros(self.descriptor);
+            return Ok(Box::new(
+                reader.whole(|reader| reader.deserialize_struct("\0", fields, record))?,
+            ));
+        }
         reader.whole_guessing(&self.regular, |reader| match self.direct {
             Some(direct) => (direct.read)(reader),
             None => {
@@ -75,6 +101,29 @@ impl Codec {
                 Ok(Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(tagged))? as _)
             }
         })
+    }
+}
+
+/// Fills in the fields that are given. The others stay 0, so a config can gain fields.
+impl<'de> Visitor<'de> for Record {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "an object with numbers under {:?}", self.descriptor.fields())
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        let fields = self.descriptor.fields();
+        let mut given = vec![false; fields.len()];
+        while let Some(key) = map.next_key::<String>()? {
+            let index = fields.iter().position(|field| *field == key);
+            let index = index.ok_or_else(|| M::Error::unknown_field(&key, fields))?;
+            if std::mem::replace(&mut given[index], true) {
+                return Err(M::Error::duplicate_field(fields[index]));
+            }
+            self.values[index] = map.next_value()?;
+        }
+        Ok(self)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::outline::Outline;
@@ -22,10 +22,28 @@ pub struct Document<'t> {
     pub settings: &'t SaveSettings,
 }
 
-/// Parses `text`, and hands it to `read`.
+/// Parses a save, a level or a scene, and hands it to `read`.
 pub fn with_document<T>(
     text: &str,
     settings: &SaveSettings,
+    read: impl FnOnce(&Document) -> Loaded<T>,
+) -> Loaded<T> {
+    with_parsed(text, settings, |outline, json| outline.parse(json), read)
+}
+
+/// The same for any other JSON file, which has no outline.
+pub fn with_json<T>(
+    text: &str,
+    settings: &SaveSettings,
+    read: impl FnOnce(&Document) -> Loaded<T>,
+) -> Loaded<T> {
+    with_parsed(text, settings, |_, json| serde_json::from_str::<IgnoredAny>(json).map(drop), read)
+}
+
+fn with_parsed<T>(
+    text: &str,
+    settings: &SaveSettings,
+    parse: for<'t> fn(&mut Outline<'t>, &'t str) -> serde_json::Result<()>,
     read: impl FnOnce(&Document) -> Loaded<T>,
 ) -> Loaded<T> {
     let text = text.trim_start_matches('\u{feff}');
@@ -35,7 +53,7 @@ pub fn with_document<T>(
     if text.len() > settings.max_bytes {
         return Err(too_large(settings));
     }
-    let mut parsed = document.outline.parse(text);
+    let mut parsed = parse(&mut document.outline, text);
     if parsed.as_ref().is_err_and(serde_json::Error::is_syntax) {
         // A comment also ends at a lone carriage return.
         blanked = text.replace('\r', "\n").into_bytes();
@@ -45,7 +63,7 @@ pub fn with_document<T>(
         }
         if let Ok(json) = str::from_utf8(&blanked) {
             document = new(json);
-            parsed = document.outline.parse(json);
+            parsed = parse(&mut document.outline, json);
         }
     }
     if let Err(error) = parsed {
@@ -74,10 +92,14 @@ pub fn too_large(settings: &SaveSettings) -> Box<LoadError> {
     error_after("", LoadProblem::Invalid(problem))
 }
 
+pub fn line_ends(text: &str) -> usize {
+    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
+}
+
 /// An error at the place where `before` ends.
 pub fn error_after(before: &str, problem: LoadProblem) -> Box<LoadError> {
-    let line = 1 + before.bytes().filter(|&byte| byte == b'\n').count();
-    let column = 1 + before.rsplit('\n').next().map_or(0, |line| line.chars().count());
+    let line = 1 + line_ends(before);
+    let column = 1 + before.rsplit(['\n', '\r']).next().map_or(0, |line| line.chars().count());
     let (file, entity, component, field) = Default::default();
     Box::new(LoadError { file, line, column, entity, component, field, problem })
 }
@@ -151,6 +173,12 @@ impl<'t> Document<'t> {
         self.json
     }
 
+    /// All of a file that has no outline.
+    pub fn read_all<T: DeserializeOwned>(&self) -> Loaded<T> {
+        let mut reader = Reader::new(self.json, self.settings.max_depth);
+        reader.read().map_err(|fault| self.invalid(&self.json[reader.blamed..], None, fault))
+    }
+
     /// One of the file's own values, such as a layer.
     #[inline]
     pub fn read<T: DeserializeOwned>(
@@ -191,7 +219,7 @@ impl<'t> Document<'t> {
         let full = error.to_string();
         let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message);
         let problem = if self.json.trim().is_empty() {
-            LoadProblem::Syntax(r#"the file is empty: the least is {"entities": []}"#.into())
+            LoadProblem::Syntax("the file is empty".into())
         } else if error.is_eof() {
             LoadProblem::Syntax(
                 "the text ends too early: it is cut short, or lacks a `}` or `]`".into(),

@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Loaded};
+use super::prefab::layer_of;
 use crate::entity::{Allocator, EntityId};
 use crate::error::LoadError;
+use crate::storage::Catalog;
 
 /// What a file says of one entity, its components aside.
 pub struct Heading<'t> {
@@ -24,7 +26,7 @@ impl Heading<'_> {
     }
 }
 
-pub fn headings<'t>(document: &Document<'t>) -> Loaded<Vec<Heading<'t>>> {
+pub fn headings<'t>(document: &Document<'t>, catalog: &Catalog) -> Loaded<Vec<Heading<'t>>> {
     let mut headings = Vec::with_capacity(document.outline.entities.len());
     for (index, raw) in document.outline.entities.iter().enumerate() {
         let text = |key, token| match document.text_of(key, token, Some(index))? {
@@ -45,7 +47,20 @@ pub fn headings<'t>(document: &Document<'t>) -> Loaded<Vec<Heading<'t>>> {
         let layer = layer.transpose()?;
         let name = raw.name.map(|token| text("name", token)).transpose()?;
         let label = id.filter(|_| saved_id.is_none());
-        headings.push(Heading { saved_id, label, name, layer: layer.unwrap_or(0) });
+        if let (Some(token), Some(label), Some(name)) = (raw.name, &label, &name)
+            && label != name
+            && EntityId::parse(label).is_none()
+        {
+            let problem = "its \"id\" is a name already, and an entity has only one: drop \"name\"";
+            return Err(document.invalid(token, Some(index), problem));
+        }
+        let inherited = raw.prefab.map(|token| {
+            let prefab = text("prefab", token)?;
+            layer_of(catalog, &(*prefab).into())
+                .map_err(|error| document.invalid(token, Some(index), error))
+        });
+        let layer = layer.or(inherited.transpose()?).unwrap_or(0);
+        headings.push(Heading { saved_id, label, name, layer });
     }
     Ok(headings)
 }
@@ -91,6 +106,13 @@ pub fn saved_allocator(document: &Document, headings: &[Heading]) -> Loaded<Allo
     let free_end = free.iter().map(|id| id.index as usize + 1).max().unwrap_or(0);
     if free_end.max(slots as usize) > limit {
         return Err(document.invalid(json, None, too_many));
+    }
+    if outside > u32::MAX / 2 {
+        return Err(document.invalid(
+            json,
+            None,
+            "\"outside\" is too large to be a count: correct it",
+        ));
     }
     let mut taken = vec![false; free_end.max(slots as usize)];
     for (index, heading) in headings.iter().enumerate() {

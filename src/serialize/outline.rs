@@ -18,6 +18,7 @@ pub struct Outline<'t> {
     pub tick: Option<&'t str>,
     pub ids: Option<&'t str>,
     pub versions: Option<&'t str>,
+    pub sparse: Option<&'t str>,
     pub removed: Option<&'t str>,
     /// Within `values`.
     pub resources: Range<usize>,
@@ -36,6 +37,8 @@ pub struct Outline<'t> {
 pub struct RawEntity<'t> {
     pub id: Option<&'t str>,
     pub name: Option<&'t str>,
+    pub parent: Option<&'t str>,
+    pub prefab: Option<&'t str>,
     pub layer: Option<&'t str>,
     /// Within `values`.
     pub components: Range<usize>,
@@ -82,7 +85,7 @@ impl<'t> Outline<'t> {
 
     fn file<M: MapAccess<'t>>(&mut self, mut map: M) -> Result<(), M::Error> {
         const KEYS: &[&str] =
-            &["entities", "venus", "tick", "ids", "versions", "resources", "removed"];
+            &["entities", "venus", "tick", "ids", "versions", "sparse", "resources", "removed"];
         let mut seen = 0;
         while let Some(key) = self.key(&mut map, KEYS, &mut seen)? {
             match key {
@@ -90,6 +93,7 @@ impl<'t> Outline<'t> {
                 "tick" => self.tick = raw(&mut map)?,
                 "ids" => self.ids = raw(&mut map)?,
                 "versions" => self.versions = raw(&mut map)?,
+                "sparse" => self.sparse = raw(&mut map)?,
                 "removed" => self.removed = raw(&mut map)?,
                 "resources" => self.resources = self.values_in(&mut map)?,
                 _ => map.next_value_seed(Part { outline: self, kind: Kind::Entities })?,
@@ -108,12 +112,16 @@ impl<'t> Outline<'t> {
         self.entities.push(RawEntity::default());
         self.in_entity = true;
         let mut seen = 0;
-        while let Some(key) =
-            self.key(&mut map, &["id", "layer", "components", "name"], &mut seen)?
-        {
+        while let Some(key) = self.key(
+            &mut map,
+            &["id", "layer", "components", "name", "parent", "prefab"],
+            &mut seen,
+        )? {
             match key {
                 "id" => self.entities[index].id = raw(&mut map)?,
                 "layer" => self.entities[index].layer = raw(&mut map)?,
+                "parent" => self.entities[index].parent = raw(&mut map)?,
+                "prefab" => self.entities[index].prefab = raw(&mut map)?,
                 "name" => self.entities[index].name = raw(&mut map)?,
                 _ => self.entities[index].components = self.values_in(&mut map)?,
             }

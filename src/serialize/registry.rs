@@ -9,7 +9,8 @@ use serde::de::DeserializeOwned;
 use super::codec::{Codec, Direct};
 use crate::component::{Component, Descriptor, Registration, Saving};
 use crate::error::Error;
-use crate::names::nearest;
+use crate::names::{is_valid_name, nearest};
+use crate::storage::Catalog;
 
 #[derive(Clone, Copy)]
 struct Known {
@@ -77,7 +78,7 @@ pub fn register<T: Component + Serialize + DeserializeOwned>() -> Result<(), Err
 pub fn register_as<T: Component + Serialize + DeserializeOwned>(
     name: &'static str,
 ) -> Result<(), Error> {
-    if name.is_empty() || name.contains(|letter: char| letter == '.' || letter.is_control()) {
+    if !is_valid_name(name) {
         return Err(refused::<T>(
             "a save name can't be empty, or hold a dot or a control character",
         ));
@@ -111,7 +112,10 @@ pub enum Lookup {
     Clash(Vec<String>),
 }
 
-pub fn look_up(name: &str) -> Lookup {
+pub fn look_up(catalog: &Catalog, name: &str) -> Lookup {
+    if let Some(&&declared) = catalog.declared.get(name) {
+        return Lookup::Found(Codec::new(declared, None));
+    }
     let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
     let holders = |name: &str| registry.0.get(name).map_or(&[][..], Vec::as_slice);
     // A former name is read through the present one, which may itself be shared.
@@ -131,8 +135,19 @@ pub fn look_up(name: &str) -> Lookup {
     }
 }
 
-pub fn nearest_name(name: &str) -> Option<String> {
+/// In name order.
+pub fn all_codecs(catalog: &Catalog) -> Vec<Codec> {
     let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
-    let near = nearest(name, registry.0.keys().copied())?;
-    Some(registry.0[&*near][0].descriptor.name().to_owned())
+    let known = registry.0.iter().flat_map(|(&name, holders)| {
+        holders.iter().filter(move |held| held.descriptor.name() == name)
+    });
+    let declared = catalog.declared.values().map(|&&descriptor| Codec::new(descriptor, None));
+    let mut all: Vec<_> =
+        known.map(|held| Codec::new(held.descriptor, held.direct)).chain(declared).collect();
+    all.sort_by_key(|codec| codec.descriptor.name());
+    all
+}
+
+pub fn nearest_name(catalog: &Catalog, name: &str) -> Option<String> {
+    nearest(name, all_codecs(catalog).iter().map(|codec| codec.descriptor.name()))
 }

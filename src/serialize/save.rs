@@ -1,15 +1,16 @@
 //! Writes a world, or a part of it, as text, or says why it can't be.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::census::{Census, rows};
 use super::codec::Codec;
 use super::ids::SavedAllocator;
 use super::read_back::ReadBack;
+use super::single::live_references;
 use super::{FORMAT, SaveSettings, Transient};
-use crate::component::{AnyStore, Component, ComponentId, Place, Unknown};
-use crate::entity::EntityId;
+use crate::component::{AnyStore, Component, ComponentId, Place, Saving};
+use crate::entity::{EntityId, with_resolver};
 use crate::error::{Error, SaveError};
 use crate::json::{Style, Writer, path_at};
 use crate::storage::{Span, World};
@@ -30,16 +31,14 @@ pub fn save_world(world: &World, settings: &SaveSettings) -> Result<String, Erro
     let mut left_out = 0;
     let spans = match world.stores.of::<Transient>() {
         None => layout.tables.order.clone(),
-        Some(transient) => {
-            spans_of(layout.tables.order.iter().flat_map(|&span| rows(world, span)).filter(
-                |&(id, place)| {
-                    let is_transient = transient.get(place).is_some();
-                    free.extend(id.successor().filter(|_| is_transient));
-                    left_out += usize::from(is_transient);
-                    !is_transient
-                },
-            ))
-        }
+        Some(transient) => spans_of(
+            layout.tables.order.iter().flat_map(|&span| rows(world, span)).filter(|&place| {
+                let is_transient = transient.get(place).is_some();
+                free.extend(place.id.successor().filter(|_| is_transient));
+                left_out += usize::from(is_transient);
+                !is_transient
+            }),
+        ),
     };
     let unlisted = allocator.slots as usize - (layout.len - left_out) - free.len();
     within("max_unlisted_ids", unlisted, settings.max_unlisted_ids)?;
@@ -62,14 +61,14 @@ pub fn save_scene(
     ids: impl Iterator<Item = EntityId>,
     settings: &SaveSettings,
 ) -> Result<String, Error> {
-    let placed = ids.map(|id| Ok((id, world.layout.place(id).ok_or(Error::DeadEntity { id })?)));
+    let placed = ids.map(|id| world.layout.place(id).ok_or(Error::DeadEntity { id }));
     let mut placed = placed.collect::<Result<Vec<_>, Error>>()?;
     let transient = world.stores.of::<Transient>();
-    placed.retain(|&(_, place)| transient.and_then(|store| store.get(place)).is_none());
+    placed.retain(|&place| transient.and_then(|store| store.get(place)).is_none());
     let order = world.layout.tables.order.iter().enumerate();
     let ranks: HashMap<_, _> = order.map(|(rank, span)| (span.table, rank)).collect();
-    placed.sort_unstable_by_key(|(_, place)| (ranks[&place.table], place.row));
-    placed.dedup_by_key(|&mut (id, _)| id);
+    placed.sort_unstable_by_key(|place| (ranks[&place.table], place.row));
+    placed.dedup_by_key(|place| place.id);
     let spans = spans_of(placed.into_iter());
     write(
         world,
@@ -79,9 +78,9 @@ pub fn save_scene(
 }
 
 /// Joins neighbouring rows.
-fn spans_of(rows: impl Iterator<Item = (EntityId, Place)>) -> Vec<Span> {
+fn spans_of(rows: impl Iterator<Item = Place>) -> Vec<Span> {
     let mut spans = Vec::<Span>::new();
-    for (_, Place { table, row }) in rows {
+    for Place { table, row, .. } in rows {
         match spans.last_mut() {
             Some(last) if last.table == table && last.end == row => last.end += 1,
             _ => spans.push(Span { table, start: row, end: row + 1 }),
@@ -99,7 +98,7 @@ fn write(world: &World, contents: &Contents, settings: &SaveSettings) -> Result<
         return Err(Error::Poisoned);
     }
     let census = Census::take(world, &contents.spans, &contents.resources);
-    let versions = census.versions();
+    let (versions, sparse) = (census.versions(), census.sparse());
     let codecs = census.into_codecs(|name| settings.dropped.contains(name))?;
     let read_back = settings.read_back.then(|| ReadBack::new(settings.max_depth));
     let mut file = File { out: Writer::new(Style::Json, settings.max_depth), read_back };
@@ -114,13 +113,19 @@ fn write(world: &World, contents: &Contents, settings: &SaveSettings) -> Result<
     if !versions.is_empty() {
         file.line("versions", &versions);
     }
-    if contents.ticks.is_some() {
-        file.resources(&contents.resources, &codecs)?;
-        if !world.resources.removed.is_empty() {
-            file.line("removed", &world.resources.removed);
-        }
+    if !sparse.is_empty() {
+        file.line("sparse", &sparse);
     }
-    file.entities(world, &contents.spans, &codecs)?;
+    // Reading back must take names for references wherever a load would.
+    with_resolver(live_references(&world.layout), || {
+        if contents.ticks.is_some() {
+            file.resources(&contents.resources, &codecs)?;
+            if !world.resources.removed.is_empty() {
+                file.line("removed", &world.resources.removed);
+            }
+        }
+        file.entities(world, &contents.spans, &codecs)
+    })?;
     within("max_bytes", file.out.out.len(), settings.max_bytes)?;
     Ok(String::from_utf8(file.out.out).expect("the writer writes UTF-8"))
 }
@@ -165,6 +170,9 @@ impl File {
         spans: &[Span],
         codecs: &Codecs,
     ) -> Result<(), SaveError> {
+        let family = &world.layout.family;
+        let ids = (!family.is_empty()).then(|| world.layout.ids(spans));
+        let in_file: HashSet<_> = ids.into_iter().flatten().collect();
         self.out.raw("  \"entities\": [");
         let mut separator = "\n    {\"id\": \"";
         for spans in spans.chunk_by(|a, b| a.table == b.table) {
@@ -174,13 +182,17 @@ impl File {
             let mut columns: Vec<(&dyn AnyStore, &Codec)> = columns.collect();
             columns.sort_unstable_by_key(|(_, codec)| codec.descriptor.name());
             let layer = format!(", \"layer\": {}, \"components\": {{", table.layer);
-            for (id, place) in spans.iter().flat_map(|&span| rows(world, span)) {
+            for place @ Place { id, .. } in spans.iter().flat_map(|&span| rows(world, span)) {
                 self.out.raw(std::mem::replace(&mut separator, ",\n    {\"id\": \""));
                 self.out.raw(id.spell(&mut [0; 21]));
                 self.out.raw("\"");
                 if let Some(name) = world.layout.names.get(&id) {
                     self.out.raw(", \"name\": ");
                     self.out.quoted(name);
+                }
+                if let Some(parent) = family.parent(id).filter(|parent| in_file.contains(parent)) {
+                    self.out.raw(", \"parent\": ");
+                    self.out.quoted(parent.spell(&mut [0; 21]));
                 }
                 self.out.raw(&layer);
                 let start = self.out.out.len();
@@ -211,7 +223,7 @@ impl File {
         let written = codec.write(value, &mut self.out);
         let text = &self.out.out[start..];
         let checked = match (written, &mut self.read_back) {
-            (Ok(()), Some(read_back)) if !value.is::<Unknown>() => {
+            (Ok(()), Some(read_back)) if matches!(codec.descriptor.saving, Saving::Saved(_)) => {
                 read_back.check(codec, value, text, self.out.types)
             }
             (Ok(()), _) => Ok(()),

@@ -1,4 +1,4 @@
-//! Adds a file's entities to a running world.
+//! Reads a file's entities, to add them to a running world.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::SaveSettings;
 use super::document::{Document, Loaded, with_document};
 use super::ids::{Heading, SavedAllocator, by_layer, headings};
+use super::links::links;
 use super::references::{Purpose, References};
 use super::values::Values;
-use crate::entity::{EntityId, with_resolver};
+use crate::component::Component;
+use crate::entity::{Entity, EntityId, with_resolver};
 use crate::storage::World;
 
 /// One spawned instance of a scene. Keep it in a component or a resource, and it is saved too.
@@ -72,7 +74,8 @@ impl SceneOptions {
         self
     }
 
-    /// Changes level: once the file has been read, despawns all but `kept` and the bound entities.
+    /// Changes level: once the file has been read, despawns all but `kept`, the bound entities
+    /// and their descendants.
     pub fn replace_all_but(mut self, kept: impl IntoIterator<Item = EntityId>) -> Self {
         self.kept.get_or_insert_default().extend(kept);
         self
@@ -86,28 +89,61 @@ impl SceneOptions {
     }
 
     /// The entities that make way for the scene.
-    fn replaced(&self, world: &World) -> Vec<EntityId> {
+    pub(crate) fn replaced(&self, world: &World) -> Vec<EntityId> {
         let Some(kept) = &self.kept else {
             return Vec::new();
         };
-        let kept: hashbrown::HashSet<_> =
-            kept.iter().chain(self.bound.iter().map(|(_, id)| id)).collect();
-        world.layout.ids(&world.layout.tables.order).filter(|id| !kept.contains(id)).collect()
+        let mut spared = hashbrown::HashSet::new();
+        for &id in kept.iter().chain(self.bound.iter().map(|(_, id)| id)) {
+            world.layout.family.append_tree(id, &mut Vec::new(), |id| spared.insert(id));
+        }
+        world.layout.ids(&world.layout.tables.order).filter(|id| !spared.contains(id)).collect()
     }
 }
 
-/// All is read before the world is touched.
-pub fn spawn_scene(
-    world: &mut World,
+/// A scene that has been read in full, and can no longer fail.
+pub struct Staged {
+    scene: Scene,
+    entities: Vec<(EntityId, Entity)>,
+    links: Vec<(EntityId, EntityId)>,
+    resources: Vec<Box<dyn Component>>,
+    ghosts: u32,
+}
+
+impl Staged {
+    /// Must come before any other id is handed out.
+    pub fn claim_ids(&self, world: &mut World) {
+        world.allocator.ghosts = self.ghosts;
+        for _ in &self.scene.ids {
+            world.allocator.allocate();
+        }
+    }
+
+    pub fn place(self, world: &mut World) -> Scene {
+        for (id, mut entity) in self.entities {
+            world.spawn_boxed(id, entity.layer, &mut entity.components);
+            world.set_name(id, entity.name());
+        }
+        for (child, parent) in self.links {
+            world.layout.family.link(child, Some(parent));
+        }
+        for resource in self.resources {
+            world.open().resources.insert_boxed(resource);
+        }
+        self.scene
+    }
+}
+
+pub fn read_scene(
+    world: &World,
     text: &str,
     options: &SceneOptions,
     settings: &SaveSettings,
-) -> Loaded<Scene> {
+) -> Loaded<Staged> {
     with_document(text, settings, |document| {
-        let outline = &document.outline;
-        let values = Values::new(document)?;
+        let values = Values::new(document, &world.layout.catalog)?;
         SavedAllocator::read(document)?;
-        let mut headings = headings(document)?;
+        let mut headings = headings(document, &world.layout.catalog)?;
         move_layers(document, &mut headings, options.layer)?;
         let mut scene = Scene::default();
         let ids = headings.iter().map(|heading| {
@@ -123,32 +159,24 @@ pub fn spawn_scene(
         let ids: Vec<_> = ids.collect();
         let purpose = Purpose::Scene(world.allocator.ghosts, &options.bound);
         let references = Rc::new(References::new(document, &headings, &ids, purpose)?);
+        let bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
 
-        let mut resources = Vec::new();
-        let mut buckets = vec![Vec::new(); headings.len()];
-        with_resolver(references.clone(), || {
-            values.read(outline.resources.clone(), &references, &mut resources)?;
-            let mut entities = outline.entities.iter().zip(&mut buckets);
-            entities.try_for_each(|(raw, bucket)| {
-                values.read(raw.components.clone(), &references, bucket)
-            })
-        })?;
-
-        world.allocator.ghosts = references.ghosts().expect("a scene's ids are remapped");
-        for _ in &scene.ids {
-            world.allocator.allocate();
-        }
-        world.despawn_all(options.replaced(world).into_iter().rev());
-        for index in by_layer(&headings) {
-            if options.stand_in(&headings[index]).is_none() {
-                world.spawn_boxed(ids[index], headings[index].layer, &mut buckets[index]);
-                world.set_name(ids[index], headings[index].name());
+        let mut entities = Vec::new();
+        let resources = with_resolver(references.clone(), || {
+            let resources = values.resources(&references)?;
+            for index in by_layer(&headings) {
+                let (layer, name) = (headings[index].layer, headings[index].name().map(Box::from));
+                let mut entity = Entity { layer, name, components: Vec::new() };
+                values.components(index, &references, &mut entity.components)?;
+                if !bound.contains(&ids[index]) {
+                    entities.push((ids[index], entity));
+                }
             }
-        }
-        for resource in resources {
-            world.open().resources.insert_boxed(resource);
-        }
-        Ok(scene)
+            Loaded::Ok(resources)
+        })?;
+        let links = links(document, &ids, &bound, &*references)?;
+        let ghosts = references.ghosts().expect("a scene's ids are remapped");
+        Ok(Staged { scene, entities, links, resources, ghosts })
     })
 }
 

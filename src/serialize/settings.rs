@@ -12,6 +12,8 @@ use venus_ecs_macros::Component;
 #[component(transient)]
 pub struct Transient;
 
+pub const DEFAULT_MAX_DEPTH: usize = 128;
+
 /// How an engine saves and loads. A save keeps to the limits too, so what is written will load.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -39,7 +41,7 @@ impl Default for SaveSettings {
             keep_unknown: false,
             dropped: BTreeSet::new(),
             max_bytes: 1 << 30,
-            max_depth: 128,
+            max_depth: DEFAULT_MAX_DEPTH,
             max_unlisted_ids: 1_000_000,
         }
     }

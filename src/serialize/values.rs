@@ -1,17 +1,19 @@
 //! Reads a file's components and resources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::codec::Codec;
-use super::document::{Document, Loaded};
+use super::document::{Document, Loaded, line_ends};
 use super::migrate::read_old;
+use super::prefab;
 use super::references::References;
 use super::registry::{self, Lookup};
-use crate::component::{Component, Descriptor, MAX_UNKNOWN_NAME_BYTES, MAX_UNKNOWN_NAMES, Unknown};
+use crate::component::{Component, Descriptor, Kind, describe, unknown};
 use crate::error::{LoadProblem, UnknownName};
 use crate::json::{Fault, Reader, reformat, strings_in};
+use crate::storage::{Catalog, Prefab};
 
 /// What becomes of the values under one name.
 enum Fate {
@@ -35,38 +37,49 @@ impl Fate {
 
 pub struct Values<'d, 't> {
     document: &'d Document<'t>,
+    catalog: &'d Catalog,
     /// For each of the outline's names.
     fates: Vec<Fate>,
 }
 
 impl<'d, 't> Values<'d, 't> {
     /// Fails unless every name in the file can be dealt with.
-    pub fn new(document: &'d Document<'t>) -> Loaded<Self> {
+    pub fn new(document: &'d Document<'t>, catalog: &'d Catalog) -> Loaded<Self> {
         let (outline, settings) = (&document.outline, document.settings);
         let versions: BTreeMap<String, Option<u32>> = outline
             .versions
             .map_or(Ok(BTreeMap::new()), |json| document.read("versions", json, None))?;
+        let sparse: BTreeSet<String> = outline
+            .sparse
+            .map_or(Ok(BTreeSet::new()), |json| document.read("sparse", json, None))?;
         // A bare level is in today's shapes. A save lists every version but the first.
         let unlisted = outline.format.map(|_| 1);
         let (mut fates, mut unknown) = (Vec::new(), Vec::new());
         for (name, first) in &outline.names {
             let fail = |problem| Err(document.value_error(first, name, problem));
             let version = versions.get(&**name).copied().unwrap_or(unlisted);
-            fates.push(match (registry::look_up(name), version) {
+            fates.push(match (registry::look_up(catalog, name), version) {
                 _ if settings.dropped.contains(&**name) => Fate::Drop,
                 (_, Some(0)) => return fail(LoadProblem::Invalid("versions start at 1".into())),
-                (Lookup::Clash(types), _) => return fail(LoadProblem::NameClash { name: name.to_string(), types }),
+                (Lookup::Clash(types), _) => {
+                    return fail(LoadProblem::NameClash { name: name.to_string(), types });
+                }
                 (Lookup::Found(codec), _) => match (version, codec.descriptor.history.version()) {
-                    (Some(found), supported) if found > supported => return fail(LoadProblem::TooNew { found, supported }),
+                    (Some(found), supported) if found > supported => {
+                        return fail(LoadProblem::TooNew { found, supported });
+                    }
                     (Some(old), present) if old < present => Fate::Migrate(codec, old),
                     _ => Fate::Read(codec),
                 },
-                (Lookup::Unknown, _) if settings.keep_unknown => match Unknown::describe(name, version) {
-                    Some(descriptor) => Fate::Keep(descriptor),
-                    None => return fail(LoadProblem::Invalid(format!(
-                        "a program can keep {MAX_UNKNOWN_NAMES} unknown names of up to {MAX_UNKNOWN_NAME_BYTES} bytes, and no more"
-                    ))),
-                },
+                (Lookup::Unknown, _) if settings.keep_unknown => {
+                    match describe(
+                        name,
+                        Kind::Unknown { version, sparse: sparse.contains(&**name) },
+                    ) {
+                        Ok(descriptor) => Fate::Keep(descriptor),
+                        Err(limit) => return fail(LoadProblem::Invalid(limit)),
+                    }
+                }
                 (Lookup::Unknown, _) => {
                     unknown.push((&**name, *first));
                     continue;
@@ -77,27 +90,54 @@ impl<'d, 't> Values<'d, 't> {
             return Err(document.error(
                 first,
                 None,
-                LoadProblem::UnknownNames(listed(document, &unknown)),
+                LoadProblem::UnknownNames(listed(document, catalog, &unknown)),
             ));
         }
         let stray = versions.keys().find(|name| {
-            matches!(registry::look_up(name), Lookup::Unknown)
+            matches!(registry::look_up(catalog, name), Lookup::Unknown)
                 && !settings.keep_unknown
                 && !settings.dropped.contains(*name)
         });
         if let (Some(name), Some(json)) = (stray, outline.versions) {
-            let problem = LoadProblem::UnknownNames(listed(document, &[(name, json)]));
+            let problem = LoadProblem::UnknownNames(listed(document, catalog, &[(name, json)]));
             return Err(document.error(json, None, problem));
         }
-        Ok(Self { document, fates })
+        Ok(Self { document, catalog, fates })
     }
 
-    /// Appends a range of the outline's values to `into`.
+    pub fn resources(&self, references: &Rc<References>) -> Loaded<Vec<Box<dyn Component>>> {
+        let mut resources = Vec::new();
+        self.read(self.document.outline.resources.clone(), references, None, &mut resources)?;
+        Ok(resources)
+    }
+
+    /// Fills `into`, which starts empty. Of two values of one type there, the later counts.
     #[inline]
-    pub fn read(
+    pub fn components(
+        &self,
+        entity: usize,
+        references: &Rc<References>,
+        into: &mut Vec<Box<dyn Component>>,
+    ) -> Loaded<()> {
+        let raw = &self.document.outline.entities[entity];
+        let Some(token) = raw.prefab else {
+            return self.read(raw.components.clone(), references, None, into);
+        };
+        let mut placed = Prefab::from(&*self.document.text_of("prefab", token, Some(entity))?);
+        self.read(raw.components.clone(), references, Some(&mut placed), into)?;
+        let built = prefab::build(self.catalog, &placed);
+        let built = built.map_err(|error| self.document.invalid(token, Some(entity), error))?;
+        into.splice(..0, built.components);
+        Ok(())
+    }
+
+    /// With a `prefab`, values in their present shape override it, and the others go `into`.
+    #[inline]
+    fn read(
         &self,
         range: Range<usize>,
         references: &Rc<References>,
+        mut prefab: Option<&mut Prefab>,
         into: &mut Vec<Box<dyn Component>>,
     ) -> Loaded<()> {
         let document = self.document;
@@ -113,7 +153,13 @@ impl<'d, 't> Values<'d, 't> {
                 {
                     Err(Fault::new("it is given twice: keep one"))
                 }
-                Fate::Read(codec) => codec.read(&mut reader),
+                Fate::Read(codec) => match &mut prefab {
+                    Some(prefab) => {
+                        **prefab = std::mem::take(*prefab).set(codec.descriptor.name(), raw.json);
+                        continue;
+                    }
+                    None => codec.read(&mut reader),
+                },
                 Fate::Migrate(codec, version) => {
                     read_old(codec, *version, &mut reader, references.clone(), max_depth)
                 }
@@ -139,19 +185,19 @@ fn keep(
             "its type is unknown, and {text:?} may be a reference that must follow its entity: \
              register the type, or load the file as a whole save"
         ))),
-        None => Ok(Box::new(Unknown { descriptor, json: reformat(json).into() })),
+        None => Ok(unknown(descriptor, reformat(json).into())),
     }
 }
 
 /// Each name comes with a slice of the file, in the file's order.
-fn listed(document: &Document, unknown: &[(&str, &str)]) -> Vec<UnknownName> {
+fn listed(document: &Document, catalog: &Catalog, unknown: &[(&str, &str)]) -> Vec<UnknownName> {
     let (mut line, mut counted) = (1, 0);
     let names = unknown.iter().enumerate().map(|(index, &(name, part))| {
         let before = document.before(document.offset(part));
-        line += before[counted..].matches('\n').count();
+        line += line_ends(&before[counted..]);
         counted = before.len();
         // A file with this many is no matter of spelling.
-        let nearest = if index < 100 { registry::nearest_name(name) } else { None };
+        let nearest = if index < 100 { registry::nearest_name(catalog, name) } else { None };
         UnknownName { name: name.to_owned(), line, nearest }
     });
     names.collect()

@@ -1,7 +1,7 @@
 //! What can be spawned: a component, a tuple of them, or a bucket.
 
 use super::{Lender, StoreSlot, Stores, World, for_tuples, typed_mut};
-use crate::component::{Cell, Component, Descriptor, Place, Storage, TableId};
+use crate::component::{Cell, Component, Descriptor, Place, Slot, TableId};
 use crate::entity::{Entity, EntityId};
 
 /// A component type, or a tuple of up to 12. Tuples nest, and `()` is the empty set.
@@ -71,7 +71,7 @@ impl<T: Component> ComponentSet for T {
 
     #[inline(always)]
     fn __push(self, column: &mut Self::__Columns<'_>) {
-        column.cells.push(T::__Storage::wrap(self));
+        column.cells.push(Slot::wrap(self));
     }
 }
 

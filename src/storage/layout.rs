@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Span, Table, Tables};
+use super::family::Family;
+use super::{Catalog, Span, Table, Tables};
 use crate::component::{Place, TableId};
 use crate::entity::EntityId;
 
@@ -12,15 +13,22 @@ use crate::entity::EntityId;
 pub struct Slot {
     /// 0, which no id has, while the slot is vacant.
     generation: u32,
-    place: Place,
+    table: TableId,
+    row: u32,
 }
 
-const VACANT: Slot = Slot { generation: 0, place: Place { table: TableId::NONE, row: 0 } };
+const VACANT: Slot = Slot { generation: 0, table: TableId::NONE, row: 0 };
+
+pub type Names = HashMap<EntityId, Arc<str>>;
 
 #[derive(Default)]
 pub struct Layout {
     pub tables: Tables,
-    pub names: HashMap<EntityId, Arc<str>>,
+    /// Shared with snapshots and readers until it changes.
+    pub names: Arc<Names>,
+    pub family: Family,
+    /// Here because steps read it, and nothing changes it during one.
+    pub catalog: Catalog,
     pub len: usize,
     slots: Vec<Slot>,
 }
@@ -29,7 +37,11 @@ impl Layout {
     #[inline(always)]
     pub fn place(&self, id: EntityId) -> Option<Place> {
         let slot = self.slots.get(id.index as usize)?;
-        (slot.generation == id.generation.get()).then_some(slot.place)
+        (slot.generation == id.generation.get()).then_some(Place {
+            id,
+            table: slot.table,
+            row: slot.row,
+        })
     }
 
     #[inline(always)]
@@ -46,9 +58,9 @@ impl Layout {
     #[inline(always)]
     pub(super) fn push_row(&mut self, id: EntityId, table: TableId) -> Place {
         let ids = &mut self.tables.all[table.index()].ids;
-        let place = Place { table, row: ids.len() as u32 };
+        let place = Place { id, table, row: ids.len() as u32 };
         ids.push(id);
-        Self::fill(&mut self.slots, id, place);
+        Self::fill(&mut self.slots, place);
         self.len += 1;
         place
     }
@@ -57,26 +69,26 @@ impl Layout {
     #[inline]
     pub(super) fn push_rows(&mut self, table: TableId, ids: impl Iterator<Item = EntityId>) {
         /// Also runs if the user's iterator panics, so that the rows so far are whole entities.
-        struct Fill<'a>(&'a mut Layout, Place);
+        struct Fill<'a>(&'a mut Layout, TableId, u32);
         impl Drop for Fill<'_> {
             fn drop(&mut self) {
-                let Self(Layout { tables, slots, len, .. }, first) = self;
-                let new = &tables.all[first.table.index()].ids[first.row as usize..];
+                let Self(Layout { tables, slots, len, .. }, table, first) = self;
+                let new = &tables.all[table.index()].ids[*first as usize..];
                 let end = new.last().map_or(0, |id| id.index as usize + 1);
                 slots.resize(slots.len().max(end), VACANT);
-                for (&id, row) in new.iter().zip(first.row..) {
-                    Layout::fill(slots, id, Place { table: first.table, row });
+                for (&id, row) in new.iter().zip(*first..) {
+                    Layout::fill(slots, Place { id, table: *table, row });
                 }
                 *len += new.len();
             }
         }
-        let first = Place { table, row: self.table(table).ids.len() as u32 };
-        Fill(self, first).0.tables.all[table.index()].ids.extend(ids);
+        let first = self.table(table).ids.len() as u32;
+        Fill(self, table, first).0.tables.all[table.index()].ids.extend(ids);
     }
 
     #[inline(always)]
-    fn fill(slots: &mut Vec<Slot>, id: EntityId, place: Place) {
-        let filled = Slot { generation: id.generation.get(), place };
+    fn fill(slots: &mut Vec<Slot>, Place { id, table, row }: Place) {
+        let filled = Slot { generation: id.generation.get(), table, row };
         match slots.get_mut(id.index as usize) {
             Some(slot) => *slot = filled,
             None => {
@@ -95,17 +107,27 @@ impl Layout {
         table.recently_used = true;
         let removed = table.ids.swap_remove(place.row as usize);
         if let Some(moved) = table.ids.get(place.row as usize) {
-            self.slots[moved.index as usize].place.row = place.row;
+            self.slots[moved.index as usize].row = place.row;
         }
         self.slots[removed.index as usize].generation = 0;
         self.len -= 1;
         table.ids.len() as u32
     }
 
+    pub(super) fn reserve_slots(&mut self) {
+        self.slots.reserve_exact(self.catalog.reserved_slots.saturating_sub(self.slots.len()));
+    }
+
+    /// The entity with this name; of several, the one with the lowest id.
+    pub fn find(&self, name: &str) -> Option<EntityId> {
+        self.names.iter().filter(|(_, held)| ***held == *name).map(|(&id, _)| id).min()
+    }
+
     pub(super) fn assign(&mut self, source: &Self) {
         self.tables.assign(&source.tables);
         self.names.clone_from(&source.names);
         self.slots.clone_from(&source.slots);
+        self.family.assign(&source.family);
         self.len = source.len;
     }
 }

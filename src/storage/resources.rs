@@ -71,6 +71,10 @@ impl Resources {
         Some(value)
     }
 
+    pub(crate) fn by_id(&self, id: ComponentId) -> Option<&dyn Component> {
+        self.slots.get(id.index())?.as_deref()
+    }
+
     /// In name order.
     pub(crate) fn sorted(&self) -> Vec<&dyn Component> {
         let mut values: Vec<_> = self.slots.iter().flatten().map(|value| &**value).collect();

@@ -2,13 +2,15 @@
 
 use std::any::Any;
 
-use crate::component::{AnyStore, Component, ComponentId, Descriptor, Store};
+use crate::component::{AnyStore, Component, ComponentId, Descriptor, Place, Store};
 
 pub type StoreSlot = Option<Box<dyn AnyStore>>;
 
 #[derive(Default)]
 pub struct Stores {
     pub slots: Vec<StoreSlot>,
+    /// The types that have a manager.
+    pub managed: Vec<ComponentId>,
 }
 
 #[inline(always)]
@@ -37,6 +39,11 @@ impl Stores {
         self.slots.get(id.index())?.as_deref()
     }
 
+    #[inline]
+    pub fn has(&self, id: ComponentId, place: Place) -> bool {
+        self.find(id).is_some_and(|store| store.has(place))
+    }
+
     /// The store of a component that some table has.
     #[inline]
     pub fn get(&self, id: ComponentId) -> &dyn AnyStore {
@@ -58,7 +65,10 @@ impl Stores {
         if self.slots.len() <= index {
             self.slots.resize_with(index + 1, || None);
         }
-        self.slots[index].get_or_insert_with(|| (descriptor.new_store)(*descriptor));
+        if self.slots[index].is_none() {
+            self.slots[index] = Some((descriptor.new_store)(*descriptor));
+            self.managed.extend(descriptor.managed.then_some(descriptor.id));
+        }
     }
 
     /// What components and tables are ordered by. Only types that can't be saved get to the id.
@@ -67,6 +77,7 @@ impl Stores {
     }
 
     pub fn assign(&mut self, source: &Self) {
+        self.managed.clone_from(&source.managed);
         self.slots.resize_with(source.slots.len(), || None);
         for (slot, source) in self.slots.iter_mut().zip(&source.slots) {
             match source {

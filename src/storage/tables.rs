@@ -30,6 +30,8 @@ pub struct Table {
     pub rank: u32,
     /// A row has left since the last sweep.
     pub recently_used: bool,
+    /// A config asked for it, so it is never recycled.
+    pub reserved: bool,
 }
 
 impl Table {
@@ -176,7 +178,10 @@ impl Tables {
     }
 
     fn recycle(&mut self, stores: &mut Stores, unwanted: impl Fn(&Table) -> bool) {
-        let gone = |table: TableId| unwanted(&self.all[table.index()]);
+        let gone = |table: TableId| {
+            let table = &self.all[table.index()];
+            !table.reserved && unwanted(table)
+        };
         let already_spare = self.spare.len();
         self.spare.extend(self.order.extract_if(.., |span| gone(span.table)).map(|s| s.table));
         self.kept_by_last_sweep = self.order.len();
@@ -223,6 +228,7 @@ impl Tables {
         for (table, source) in self.all.iter_mut().zip(&source.all) {
             table.ids.clone_from(&source.ids);
             table.rank = source.rank;
+            table.reserved = source.reserved;
             table.recently_used = source.recently_used;
             if reshaped {
                 table.layer = source.layer;

@@ -1,10 +1,11 @@
 //! Every change to which entities exist, what they hold and where they lie.
 
-use std::any::TypeId;
+use std::sync::Arc;
 
 use super::{Bundle, ComponentSet, Layout, Resources, Stores, World, lend};
-use crate::component::{Component, ComponentId, Descriptor, Place, Storage, TableId};
+use crate::component::{Component, ComponentId, Descriptor, Place, Pools, TableId, is_loose};
 use crate::entity::{Allocator, Entity, EntityId};
+use crate::error::Error;
 
 /// A world whose values can change while its shape can't.
 pub struct Open<'a> {
@@ -12,6 +13,7 @@ pub struct Open<'a> {
     pub stores: &'a mut Stores,
     pub allocator: &'a mut Allocator,
     pub resources: &'a mut Resources,
+    pub pools: &'a mut Pools,
 }
 
 impl World {
@@ -19,8 +21,17 @@ impl World {
     #[inline(always)]
     pub(crate) fn open(&mut self) -> Open<'_> {
         self.layout.tables.settle(&mut self.stores);
-        let Self { layout, stores, allocator, resources, .. } = self;
-        Open { layout, stores, allocator, resources }
+        let Self { layout, stores, allocator, resources, pools, .. } = self;
+        Open { layout, stores, allocator, resources, pools }
+    }
+
+    /// Gives managers back what mutable queries took from them.
+    #[inline]
+    pub(crate) fn hand_back(&mut self) {
+        for position in 0..self.stores.managed.len() {
+            let store = self.stores.get_mut(self.stores.managed[position]);
+            store.hand_back(&|table| &self.layout.table(table).ids);
+        }
     }
 
     #[inline(always)]
@@ -94,36 +105,36 @@ impl World {
             return false;
         };
         let last = self.retire(id, place);
-        self.drop_rows(place.table, &[place.row], last);
+        self.drop_rows(&[place], last);
         true
     }
 
     /// Like `despawn` for each, with one call to a store for many rows of one table.
     #[inline]
     pub(crate) fn despawn_all(&mut self, ids: impl Iterator<Item = EntityId>) {
-        let (mut rows, mut count) = ([0; 32], 0);
-        let (mut table, mut first_last) = (TableId::NONE, 0);
+        let mut rows = [Place { id: EntityId::NONE, table: TableId::NONE, row: 0 }; 16];
+        let (mut count, mut first_last) = (0, 0);
         for id in ids {
             let Some(place) = self.layout.place(id) else { continue };
-            if count > 0 && (place.table != table || count == rows.len()) {
-                self.drop_rows(table, &rows[..std::mem::take(&mut count)], first_last);
+            if count > 0 && (place.table != rows[0].table || count == rows.len()) {
+                self.drop_rows(&rows[..std::mem::take(&mut count)], first_last);
             }
             let last = self.retire(id, place);
             if count == 0 {
-                (table, first_last) = (place.table, last);
+                first_last = last;
             }
-            rows[count] = place.row;
+            rows[count] = place;
             count += 1;
         }
         if count > 0 {
-            self.drop_rows(table, &rows[..count], first_last);
+            self.drop_rows(&rows[..count], first_last);
         }
     }
 
     #[inline]
-    fn drop_rows(&mut self, table: TableId, rows: &[u32], last: u32) {
-        let held = self.layout.table(table).components();
-        held.for_each(|held| self.stores.get_mut(held).drop_rows(table, rows, last));
+    fn drop_rows(&mut self, rows: &[Place], last: u32) {
+        let held = self.layout.table(rows[0].table).components();
+        held.for_each(|held| self.stores.get_mut(held).drop_rows(rows, last, &mut self.pools));
     }
 
     pub(crate) fn take(&mut self, id: EntityId) -> Option<Entity> {
@@ -141,7 +152,10 @@ impl World {
     #[inline]
     fn retire(&mut self, id: EntityId, place: Place) -> u32 {
         if !self.layout.names.is_empty() {
-            self.layout.names.remove(&id);
+            self.set_name(id, None);
+        }
+        if !self.layout.family.is_empty() {
+            self.layout.family.forget(id);
         }
         self.allocator.release(id);
         self.layout.remove_row(place)
@@ -151,8 +165,15 @@ impl World {
     #[inline]
     pub(crate) fn add<T: Component>(&mut self, id: EntityId, value: T) -> Option<&mut T> {
         let mut place = self.layout.place(id)?;
-        if self.stores.of::<T>().and_then(|store| store.cells(place.table)).is_none() {
+        let table = self.layout.table(place.table);
+        let columns = if is_loose::<T>() { &table.loose[..] } else { &table.key };
+        let component = T::__id();
+        if !columns.contains(&component) {
             place = self.make_room(id, place, T::__id(), T::__describe);
+        } else if T::__reset().is_some() && self.stores.has(T::__id(), place) {
+            let stored = self.stores.of_mut::<T>()?.get_mut(place)?;
+            self.pools.recycle(Some(std::mem::replace(stored, value)));
+            return Some(stored);
         }
         Some(self.stores.of_mut::<T>()?.put(place, value))
     }
@@ -185,7 +206,7 @@ impl World {
                     self.layout.tables.open_loose(place.table, component, &mut self.stores);
                     return place;
                 }
-                self.route_toggled(place.table, component)
+                self.toggled(place.table, component)
             }
         };
         self.move_row(id, place, to, None)
@@ -195,17 +216,50 @@ impl World {
     pub(crate) fn remove<T: Component>(&mut self, id: EntityId) -> Option<T> {
         let place = self.layout.place(id)?;
         let store = self.stores.of_mut::<T>()?;
-        if T::__Storage::LOOSE {
+        if is_loose::<T>() {
             return store.vacate(place);
         }
         let last = self.layout.table(place.table).ids.len() as u32 - 1;
         let value = store.swap_remove(place, last)?;
-        let to = match self.layout.tables.routes.toggled(place.table, T::__id()) {
-            Some(to) => to,
-            None => self.route_toggled(place.table, T::__id()),
-        };
+        let to = self.toggled(place.table, T::__id());
         self.move_row(id, place, to, Some(T::__id()));
         Some(value)
+    }
+
+    /// Like `remove`, where nobody wants the value. False if there was none.
+    pub(crate) fn discard(&mut self, id: EntityId, component: ComponentId) -> bool {
+        let Some(place) = self.layout.place(id).filter(|&at| self.stores.has(component, at)) else {
+            return false;
+        };
+        let store = self.stores.get_mut(component);
+        if store.descriptor().loose {
+            store.drop_value(place, &mut self.pools);
+        } else {
+            let last = self.layout.table(place.table).ids.len() as u32 - 1;
+            store.drop_rows(&[place], last, &mut self.pools);
+            let to = self.toggled(place.table, component);
+            self.move_row(id, place, to, Some(component));
+        }
+        true
+    }
+
+    pub(crate) fn set_parent(
+        &mut self,
+        child: EntityId,
+        parent: Option<EntityId>,
+    ) -> Result<(), Error> {
+        if let Some(id) =
+            [child].into_iter().chain(parent).find(|&id| self.layout.place(id).is_none())
+        {
+            return Err(Error::DeadEntity { id });
+        }
+        if let Some(parent) =
+            parent.filter(|&parent| self.layout.family.would_close_cycle(child, parent))
+        {
+            return Err(Error::ParentCycle { child, parent });
+        }
+        self.layout.family.link(child, parent);
+        Ok(())
     }
 
     pub(crate) fn set_layer(&mut self, id: EntityId, layer: i32) -> Option<()> {
@@ -221,10 +275,12 @@ impl World {
 
     pub(crate) fn set_name(&mut self, id: EntityId, name: Option<&str>) -> Option<()> {
         self.layout.place(id)?;
+        let names = &mut self.layout.names;
         match name {
-            Some(name) if !name.is_empty() => self.layout.names.insert(id, name.into()),
-            _ => self.layout.names.remove(&id),
-        };
+            Some(name) if !name.is_empty() => _ = Arc::make_mut(names).insert(id, name.into()),
+            _ if names.contains_key(&id) => _ = Arc::make_mut(names).remove(&id),
+            _ => {}
+        }
         Some(())
     }
 
@@ -239,7 +295,7 @@ impl World {
     ) -> Place {
         for position in 0..self.layout.table(from.table).loose.len() {
             let held = self.layout.table(from.table).loose[position];
-            if self.stores.get(held).value(from).is_some() {
+            if self.stores.has(held, from) {
                 self.layout.tables.open_loose(table, held, &mut self.stores);
             }
         }
@@ -253,57 +309,5 @@ impl World {
             self.stores.get_mut(held).move_row(from, last, to);
         }
         to
-    }
-
-    #[cold]
-    fn route_toggled(&mut self, from: TableId, component: ComponentId) -> TableId {
-        let table = self.layout.table(from);
-        let mut key: Vec<_> = table.key.iter().copied().filter(|&id| id != component).collect();
-        if key.len() == table.key.len() {
-            key.push(component);
-        }
-        let to = self.layout.tables.find_or_create(table.layer, &key, &mut self.stores);
-        self.layout.tables.routes.toggled.insert((from, component), to);
-        to
-    }
-
-    #[inline(always)]
-    fn table_of_set<S: ComponentSet>(&mut self, layer: i32) -> TableId {
-        match self.layout.tables.routes.last_spawned {
-            Some((set, on, table)) if set == TypeId::of::<S>() && on == layer => table,
-            _ => self.route_spawned(TypeId::of::<S>(), layer, S::__describe_all),
-        }
-    }
-
-    fn route_spawned(
-        &mut self,
-        set: TypeId,
-        layer: i32,
-        describe: fn(&mut Vec<Descriptor>),
-    ) -> TableId {
-        let known = self.layout.tables.routes.spawned.get(&(set, layer)).copied();
-        let table = known.unwrap_or_else(|| {
-            let mut members = Vec::new();
-            describe(&mut members);
-            let table = self.table_of(layer, members.into_iter());
-            self.layout.tables.routes.spawned.insert((set, layer), table);
-            table
-        });
-        self.layout.tables.routes.last_spawned = Some((set, layer, table));
-        table
-    }
-
-    /// The table with a column for each of `members`.
-    fn table_of(&mut self, layer: i32, members: impl Iterator<Item = Descriptor>) -> TableId {
-        let (mut dense, mut loose) = (Vec::new(), Vec::new());
-        for member in members {
-            self.stores.ensure(&member);
-            if member.loose { &mut loose } else { &mut dense }.push(member.id);
-        }
-        let table = self.layout.tables.find_or_create(layer, &dense, &mut self.stores);
-        for component in loose {
-            self.layout.tables.open_loose(table, component, &mut self.stores);
-        }
-        table
     }
 }

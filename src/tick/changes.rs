@@ -1,35 +1,64 @@
 //! Changes to the world's shape, as they wait in the queue.
 
-use std::marker::PhantomData;
-
 use super::marks::Marks;
-use crate::component::Component;
+use crate::component::{Component, ComponentId};
 use crate::entity::EntityId;
+use crate::error::{Error, Errors};
 use crate::storage::{Bundle, World};
+
+/// What a change does to an entity, as far as requirements can tell.
+#[derive(Clone, Copy)]
+pub enum Edit {
+    Spawn,
+    Despawn,
+    Add(ComponentId),
+    Remove(ComponentId),
+    SetLayer(i32),
+    Other,
+}
+
+impl Edit {
+    /// The edit that would undo this one; `None` if this one would change nothing.
+    pub fn inverse(self, world: &World, id: EntityId) -> Option<Self> {
+        let Some(place) = world.layout.place(id) else {
+            return matches!(self, Self::Spawn).then_some(Self::Despawn);
+        };
+        match self {
+            Self::Add(added) if !world.stores.has(added, place) => Some(Self::Remove(added)),
+            Self::Remove(removed) if world.stores.has(removed, place) => Some(Self::Add(removed)),
+            Self::SetLayer(_) => Some(Self::SetLayer(world.layout.table(place.table).layer)),
+            _ => None,
+        }
+    }
+}
 
 /// A change to one entity.
 pub trait Change: Sized + 'static {
-    fn target(&self) -> EntityId;
-    fn apply(self, world: &mut World);
+    fn describe(&self) -> (EntityId, Edit);
+    /// A change to an entity that has died is skipped, and is no error.
+    fn apply(self, world: &mut World, errors: &mut Errors);
+
+    /// A pending entity that it needs. A handler can name one whose spawn is further down the queue.
+    #[inline]
+    fn awaited(&self, marks: &Marks) -> Option<EntityId> {
+        Some(self.describe().0).filter(|&id| marks.of(id).pending)
+    }
 
     /// Applies the last `count` of `changes`, the last one first.
     #[inline]
-    fn perform_last(changes: &mut Vec<Self>, count: usize, world: &mut World, marks: &mut Marks) {
+    fn apply_last(
+        changes: &mut Vec<Self>,
+        count: usize,
+        world: &mut World,
+        marks: &mut Marks,
+        errors: &mut Errors,
+    ) {
         for change in changes.drain(changes.len() - count..).rev() {
-            if let Some(change) = change.unless_held(marks) {
-                change.apply(world);
+            match change.awaited(marks) {
+                Some(id) => marks.hold(id, Box::new(|work| work.change(change))),
+                None => change.apply(world, errors),
             }
         }
-    }
-
-    /// A handler can name an entity whose spawn is further down the queue. Its change then waits.
-    #[inline]
-    fn unless_held(self, marks: &mut Marks) -> Option<Self> {
-        if !marks.of(self.target()).pending {
-            return Some(self);
-        }
-        marks.hold(self.target(), Box::new(|world| self.apply(world)));
-        None
     }
 }
 
@@ -43,47 +72,32 @@ pub struct Spawn<B> {
 }
 
 impl<B: Bundle> Change for Spawn<B> {
-    fn target(&self) -> EntityId {
-        self.id
+    fn describe(&self) -> (EntityId, Edit) {
+        (self.id, Edit::Spawn)
     }
 
     #[inline]
-    fn apply(self, world: &mut World) {
+    fn apply(self, world: &mut World, _: &mut Errors) {
         self.bundle.__spawn(world, self.id, self.layer);
     }
 
-    fn perform_last(spawns: &mut Vec<Self>, count: usize, world: &mut World, marks: &mut Marks) {
+    fn apply_last(
+        spawns: &mut Vec<Self>,
+        count: usize,
+        world: &mut World,
+        marks: &mut Marks,
+        errors: &mut Errors,
+    ) {
         let start = spawns.len() - count;
         let layer = spawns[start].layer;
-        let alike = || spawns[start..].iter().all(|spawn| spawn.layer == layer);
-        if count >= SMALLEST_BATCH && !marks.holds_any() && alike() {
-            let spawns = spawns.drain(start..).rev().map(|Spawn { id, bundle, .. }| {
-                marks.arrive(id);
-                (id, bundle)
-            });
-            return B::__spawn_all(spawns, world, layer);
+        let as_batch =
+            count >= SMALLEST_BATCH && spawns[start..].iter().all(|spawn| spawn.layer == layer);
+        let spawns = spawns.drain(start..).rev().inspect(|spawn| marks.arrive(spawn.id));
+        if as_batch {
+            B::__spawn_all(spawns.map(|spawn| (spawn.id, spawn.bundle)), world, layer);
+        } else {
+            spawns.for_each(|spawn| spawn.apply(world, errors));
         }
-        for spawn in spawns.drain(start..).rev() {
-            let id = spawn.id;
-            spawn.apply(world);
-            marks.arrive(id);
-            marks.release(id, world);
-        }
-    }
-}
-
-pub struct Despawn {
-    pub id: EntityId,
-}
-
-impl Change for Despawn {
-    fn target(&self) -> EntityId {
-        self.id
-    }
-
-    #[inline]
-    fn apply(self, world: &mut World) {
-        world.despawn(self.id);
     }
 }
 
@@ -93,29 +107,46 @@ pub struct Add<T> {
 }
 
 impl<T: Component> Change for Add<T> {
-    fn target(&self) -> EntityId {
-        self.id
+    #[inline]
+    fn describe(&self) -> (EntityId, Edit) {
+        (self.id, Edit::Add(T::__id()))
     }
 
     #[inline]
-    fn apply(self, world: &mut World) {
+    fn apply(self, world: &mut World, _: &mut Errors) {
         world.add(self.id, self.component);
     }
 }
 
-pub struct Remove<T> {
+pub struct AddBoxed {
     pub id: EntityId,
-    pub component: PhantomData<T>,
+    pub component: Box<dyn Component>,
 }
 
-impl<T: Component> Change for Remove<T> {
-    fn target(&self) -> EntityId {
-        self.id
+impl Change for AddBoxed {
+    fn describe(&self) -> (EntityId, Edit) {
+        (self.id, Edit::Add(self.component.__value_id()))
+    }
+
+    fn apply(self, world: &mut World, _: &mut Errors) {
+        world.add_boxed(self.id, self.component);
+    }
+}
+
+pub struct Remove {
+    pub id: EntityId,
+    pub component: ComponentId,
+}
+
+impl Change for Remove {
+    #[inline]
+    fn describe(&self) -> (EntityId, Edit) {
+        (self.id, Edit::Remove(self.component))
     }
 
     #[inline]
-    fn apply(self, world: &mut World) {
-        world.remove::<T>(self.id);
+    fn apply(self, world: &mut World, _: &mut Errors) {
+        world.discard(self.id, self.component);
     }
 }
 
@@ -125,12 +156,33 @@ pub struct SetLayer {
 }
 
 impl Change for SetLayer {
-    fn target(&self) -> EntityId {
-        self.id
+    fn describe(&self) -> (EntityId, Edit) {
+        (self.id, Edit::SetLayer(self.layer))
     }
 
-    #[inline]
-    fn apply(self, world: &mut World) {
+    fn apply(self, world: &mut World, _: &mut Errors) {
         world.set_layer(self.id, self.layer);
+    }
+}
+
+pub struct SetParent {
+    pub id: EntityId,
+    pub parent: Option<EntityId>,
+}
+
+impl Change for SetParent {
+    fn describe(&self) -> (EntityId, Edit) {
+        (self.id, Edit::Other)
+    }
+
+    fn awaited(&self, marks: &Marks) -> Option<EntityId> {
+        [self.id].into_iter().chain(self.parent).find(|&id| marks.of(id).pending)
+    }
+
+    fn apply(self, world: &mut World, errors: &mut Errors) {
+        match world.set_parent(self.id, self.parent) {
+            Ok(()) | Err(Error::DeadEntity { .. }) => {}
+            Err(error) => errors.push(error),
+        }
     }
 }

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
+use super::Work;
 use crate::entity::EntityId;
-use crate::storage::World;
 
 /// The generation keeps a mark from passing to the slot's next owner.
 #[derive(Clone, Copy, Default)]
@@ -16,13 +16,16 @@ pub struct Mark {
     pub announced: bool,
 }
 
-type Held = Box<dyn FnOnce(&mut World)>;
+/// Queues a change again.
+type Held = Box<dyn FnOnce(&mut Work)>;
 
 #[derive(Default)]
 pub struct Marks {
     by_slot: Vec<Mark>,
     /// Changes to entities that are still pending.
     held: HashMap<EntityId, Vec<Held>>,
+    /// Those whose entities have just arrived.
+    pub(super) released: Vec<Held>,
 }
 
 impl Marks {
@@ -51,29 +54,39 @@ impl Marks {
         self.held.entry(id).or_default().push(change);
     }
 
-    /// The entity's spawn has taken effect.
+    /// Holds the despawn back if the entity is pending, and says so.
+    #[inline]
+    pub fn holds_despawn(&mut self, id: EntityId) -> bool {
+        let is_pending = self.of(id).pending;
+        if is_pending {
+            self.hold(id, Box::new(move |work| work.despawn(id)));
+        }
+        is_pending
+    }
+
+    /// The entity's spawn takes effect.
     #[inline]
     pub fn arrive(&mut self, id: EntityId) {
         self.by_slot[id.index as usize].pending = false;
-    }
-
-    #[inline]
-    pub fn holds_any(&self) -> bool {
-        !self.held.is_empty()
-    }
-
-    /// Applies the changes that waited for the entity.
-    #[inline]
-    pub fn release(&mut self, id: EntityId, world: &mut World) {
-        if self.holds_any() {
-            self.held.remove(&id).into_iter().flatten().for_each(|change| change(world));
+        if !self.held.is_empty() {
+            self.release(id);
         }
+    }
+
+    #[cold]
+    fn release(&mut self, id: EntityId) {
+        self.released.extend(self.held.remove(&id).into_iter().flatten());
+    }
+
+    pub fn doom(&mut self, id: EntityId) {
+        self.set(id, Mark { doomed: true, ..self.of(id) });
     }
 
     /// For when old ids come back: after a load or a restore.
     pub fn clear(&mut self) {
         self.by_slot.clear();
         self.held.clear();
+        self.released.clear();
     }
 }
 

@@ -9,9 +9,10 @@ use std::mem;
 
 use hashbrown::HashMap;
 
-use super::changes::{Change, Despawn};
+use super::changes::{Change, Edit};
 use super::marks::Marks;
 use crate::entity::EntityId;
+use crate::error::Errors;
 use crate::storage::World;
 
 #[derive(Clone, Copy)]
@@ -28,7 +29,16 @@ pub enum Op {
 #[derive(Clone, Copy)]
 pub enum Route {
     Topic(usize),
-    Apply(fn(&mut Work, u32, usize, &mut World)),
+    Apply(Applier),
+}
+
+/// The functions that know a lane's type of change.
+#[derive(Clone, Copy)]
+pub struct Applier {
+    /// Describes the lane's next change.
+    pub peek: fn(&mut Work, u32) -> (EntityId, Edit),
+    /// Applies that many.
+    pub apply: fn(&mut Work, u32, usize, &mut World, &mut Errors),
 }
 
 struct Lane<V> {
@@ -81,7 +91,10 @@ impl Work {
 
     #[inline]
     pub(super) fn change<C: Change>(&mut self, change: C) {
-        self.push(change, Some(Route::Apply(Self::apply::<C>)));
+        self.push(
+            change,
+            Some(Route::Apply(Applier { peek: Self::peek::<C>, apply: Self::apply::<C> })),
+        );
     }
 
     #[inline]
@@ -171,10 +184,25 @@ impl Work {
         items
     }
 
-    fn apply<C: Change>(&mut self, lane: u32, count: usize, world: &mut World) {
+    fn peek<C: Change>(&mut self, lane: u32) -> (EntityId, Edit) {
+        self.sealed::<C>(lane).last().expect("an op has its values").describe()
+    }
+
+    fn apply<C: Change>(
+        &mut self,
+        lane: u32,
+        count: usize,
+        world: &mut World,
+        errors: &mut Errors,
+    ) {
         let mut changes = mem::take(self.sealed::<C>(lane));
-        C::perform_last(&mut changes, count, world, &mut self.marks);
+        C::apply_last(&mut changes, count, world, &mut self.marks, errors);
         *self.sealed(lane) = changes;
+        if !self.marks.released.is_empty() {
+            mem::take(&mut self.marks.released)
+                .into_iter()
+                .for_each(|queue_again| queue_again(self));
+        }
     }
 
     /// Despawns `first`, and those that directly follow it on the stack.
@@ -187,7 +215,7 @@ impl Work {
                 Op::Run { .. } => None,
             })
         });
-        world.despawn_all(ids.filter(|&id| Despawn { id }.unless_held(&mut self.marks).is_some()));
+        world.despawn_all(ids.filter(|&id| !self.marks.holds_despawn(id)));
     }
 
     pub fn discard(&mut self, lane: u32, count: usize) {

@@ -141,3 +141,9 @@ fn an_instance_kept_in_a_resource_outlives_a_save() {
     loaded.despawn_scene(&scene);
     assert!(loaded.is_empty());
 }
+
+#[test]
+fn a_name_and_an_id_of_one_entity_are_one_key() {
+    let text = r#"{"ids": {}, "entities": [{"id": "0v1", "name": "me", "components": {"squad": {"me": [], "0v1": []}}}]}"#;
+    assert!(load_error(text).to_string().contains("the key \"0v1\" is repeated"));
+}

@@ -95,6 +95,9 @@ fn each_slip_is_an_error_that_says_where_and_what() {
         (r#"20.0"#, "1e39", "field `y`: 1e39 doesn't fit f32"),
         (r#"{"x": 1.0, "y": 20.0}"#, "[1, 2, 3]", "too many elements"),
         (r#"300"#, r#"1, "[1,2]": 2"#, "the key \"[1,2]\" is repeated"),
+        (r#"300"#, r#"1, "[1.0, 2]": 2"#, "the key \"[1.0, 2]\" is repeated"),
+        (r#"300"#, "1e-400", "expected u64"),
+        (r#""layer": 2"#, r#""name": "other""#, "an entity has only one"),
         (r#"300"#, "9007199254740993.0", "expected u64"),
         (
             r#""a": 3"#,

@@ -284,3 +284,34 @@ fn a_snapshot_is_saved_on_another_thread_while_the_game_goes_on() {
     let checksum = autosave.join().unwrap().unwrap();
     assert_eq!((std::fs::read_to_string(path).unwrap(), checksum), expected);
 }
+
+#[test]
+fn untagged_variants_that_differ_only_in_type_are_refused() {
+    let id =
+        through_a_save!("id as text", Untagged<String, EntityId>, Untagged::Second(EntityId::NONE));
+    assert_says(id, &["field `held`", "<EntityId>"]);
+    let swapped =
+        through_a_save!("swapped", Untagged<(u8, u32), (u32, u8)>, Untagged::Second((1, 2)));
+    assert_says(swapped, &["field `held.0`"]);
+
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "text as id")]
+    struct Target(Untagged<EntityId, String>);
+    let mut engine = Engine::new();
+    let id = engine.spawn(Target(Untagged::Second("boss".into())));
+    engine.serialize().unwrap();
+    engine.set_name(id, "boss").unwrap();
+    assert_says(engine.serialize(), &["would come back as `<Target><EntityId>"]);
+}
+
+#[test]
+fn a_struct_with_a_tag_comes_back() {
+    #[derive(Clone, Debug, Serialize, Deserialize)]
+    #[serde(tag = "type")]
+    struct Door {
+        label: Option<String>,
+    }
+    through_a_save!("door", Door, Door { label: None }).unwrap();
+    let typo = r#"{"entities": [{"components": {"door": {"held": {"lable": "Door"}}}}]}"#;
+    assert!(load_error(typo).to_string().contains("did you mean \"label\"?"));
+}

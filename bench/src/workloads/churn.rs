@@ -103,6 +103,7 @@ pub fn entrants() -> Vec<Entrant> {
                     }
                 });
                 let died = dead.drain(..).filter(|&id| world.despawn(id)).count();
+                world.clear_trackers();
                 world.spawn_batch(born(died));
             },
             Digest::digest,
@@ -134,7 +135,7 @@ pub fn entrants() -> Vec<Entrant> {
                 all.retain_mut(|(p, v, life)| !age(p, v, life));
                 all.extend(born(100_000 - all.len()));
             },
-            |all| all.iter().map(|particle| particle.0.digest()).sum(),
+            Digest::digest,
         ),
     ]
 }

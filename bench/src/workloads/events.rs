@@ -66,14 +66,21 @@ pub fn entrants() -> Vec<Entrant> {
     let mut engine = Engine::new();
     add_gun_and_readers(&mut engine, COUNT);
 
-    let mut bevy = bevy_ecs::world::World::new();
-    bevy.init_resource::<Messages<Hit>>();
-    bevy.init_resource::<Sum<0>>();
-    bevy.init_resource::<Sum<1>>();
-    let mut schedule = Schedule::default();
-    // One at a time, as ours are: a game finds its hits in the course of other work.
-    let write = |mut writer: MessageWriter<Hit>| hits(COUNT).for_each(|hit| _ = writer.write(hit));
-    schedule.add_systems((write, read::<0>, read::<1>).chain());
+    let bevy = |form, write: fn(MessageWriter<Hit>)| {
+        let mut world = bevy_ecs::world::World::new();
+        world.init_resource::<Messages<Hit>>();
+        world.init_resource::<Sum<0>>();
+        world.init_resource::<Sum<1>>();
+        let mut schedule = Schedule::default();
+        schedule.add_systems((write, read::<0>, read::<1>).chain());
+        let run = move |world: &mut bevy_ecs::world::World| {
+            schedule.run(world);
+            world.resource_mut::<Messages<Hit>>().update();
+        };
+        entrant((BEVY, form), world, run, |world| {
+            world.resource::<Sum<0>>().0 ^ world.resource::<Sum<1>>().0 << 32
+        })
+    };
 
     let channels = [(); 2].map(|()| crossbeam_channel::unbounded());
     let both = |(first, second): &mut (Sum<0>, Sum<1>)| first.0 ^ second.0 << 32;
@@ -82,15 +89,8 @@ pub fn entrants() -> Vec<Entrant> {
         entrant((VENUS, "handlers"), engine, tick, |engine| {
             engine.subsystem::<Sum<0>>().unwrap().0 ^ engine.subsystem::<Sum<1>>().unwrap().0 << 32
         }),
-        entrant(
-            (BEVY, "messages"),
-            bevy,
-            move |world| {
-                schedule.run(world);
-                world.resource_mut::<Messages<Hit>>().update();
-            },
-            |world| world.resource::<Sum<0>>().0 ^ world.resource::<Sum<1>>().0 << 32,
-        ),
+        bevy("messages", |mut writer| hits(COUNT).for_each(|hit| _ = writer.write(hit))),
+        bevy("messages as a batch", |mut writer| _ = writer.write_batch(hits(COUNT))),
         entrant(
             (CROSSBEAM, "a channel a reader"),
             Default::default(),

@@ -4,11 +4,14 @@
 use bevy_ecs::change_detection::DetectChangesMut;
 use shipyard::{Get, IntoIter, View, ViewMut};
 
-use super::moving::move_slices;
+use super::moving::{hecs_for_each, move_slices};
 use crate::components::*;
 use crate::harness::*;
 
 const LAYERS: usize = 8;
+
+/// As fast as layers, but with no id, query or move from one layer to another.
+pub const APART: &str = "hecs, 8 worlds";
 
 /// Spawns the entities with `spawn`, and returns their ids by layer.
 fn fill<Id>(mut spawn: impl FnMut((Position, Velocity, Layer)) -> Id) -> [Vec<Id>; LAYERS] {
@@ -47,6 +50,11 @@ pub fn entrants() -> Vec<Entrant> {
         fill(|(position, velocity, _)| (position, velocity))
             .map(|all| all.into_iter().unzip())
             .into();
+    let worlds = fill(|(position, velocity, _)| (position, velocity)).map(|movers| {
+        let mut world = hecs::World::new();
+        world.spawn_batch(movers);
+        world
+    });
     let on = |layer: usize| {
         move |(position, velocity, own): (&mut Position, &Velocity, &Layer)| {
             if own.number == layer as i32 {
@@ -56,6 +64,12 @@ pub fn entrants() -> Vec<Entrant> {
     };
     vec![
         entrant((VENUS, "layers"), engine, tick, Digest::digest),
+        entrant(
+            (APART, "for_each"),
+            worlds,
+            |worlds| worlds.iter_mut().for_each(hecs_for_each),
+            |worlds| worlds.iter_mut().map(Digest::digest).sum(),
+        ),
         entrant(
             (HECS, "filter"),
             hecs(),

@@ -94,7 +94,7 @@ pub fn move_slices(positions: &mut [Position], velocities: &[Velocity]) {
     positions.iter_mut().zip(velocities).for_each(|(p, v)| p.advance(v));
 }
 
-fn hecs_for_each(world: &mut hecs::World) {
+pub fn hecs_for_each(world: &mut hecs::World) {
     world.query_mut::<(&mut Position, &Velocity)>().into_iter().for_each(|(p, v)| p.advance(v));
 }
 

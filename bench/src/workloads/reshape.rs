@@ -26,8 +26,22 @@ fn with_health<Id: Copy>(ids: &[Id]) -> impl Iterator<Item = (Id, Health)> {
     ids.iter().copied().zip((0..).map(|points| Health { points }))
 }
 
+#[derive(Clone, venus_ecs::Component)]
+#[component(sparse)]
+struct Sparse(Health);
+
 pub fn entrants() -> Vec<Entrant> {
     vec![
+        reshape(
+            (VENUS, "sparse"),
+            Engine::new(),
+            |engine, mover| engine.spawn(mover),
+            |engine, ids| {
+                with_health(ids)
+                    .for_each(|(id, health)| _ = engine.add(id, Sparse(health)).unwrap());
+                ids.iter().map(|&id| engine.remove::<Sparse>(id).unwrap().0.points).sum()
+            },
+        ),
         reshape(
             (VENUS, "dense"),
             Engine::new(),
@@ -51,6 +65,7 @@ pub fn entrants() -> Vec<Entrant> {
             bevy_ecs::world::World::new(),
             |world, mover| world.spawn(mover).id(),
             |world, ids| {
+                world.clear_trackers();
                 world.insert_batch(with_health(ids));
                 ids.iter().map(|&id| world.entity_mut(id).take::<Health>().unwrap().points).sum()
             },

@@ -15,10 +15,6 @@ fn plain() -> Plain {
     (0..100_000).map(creature).collect()
 }
 
-fn plain_digest(all: &mut Plain) -> u64 {
-    all.iter().map(|creature| creature.0.digest()).sum()
-}
-
 #[derive(Serialize, Deserialize)]
 enum Key {
     Position,
@@ -110,7 +106,7 @@ pub fn save() -> Vec<Entrant> {
         saver(
             (VEC, "derived"),
             move || serde_json::to_string(&all).unwrap(),
-            |text| plain_digest(&mut serde_json::from_str(text).unwrap()),
+            |text| serde_json::from_str::<Plain>(text).unwrap().digest(),
         ),
     ]
 }
@@ -136,6 +132,11 @@ pub fn load() -> Vec<Entrant> {
     vec![
         loader((VENUS, "deserialize"), engine.serialize().unwrap(), load_venus, Digest::digest),
         loader((HECS, "rows"), save_hecs(&world), load_hecs, Digest::digest),
-        loader((VEC, "derived"), derived, |text| serde_json::from_str(text).unwrap(), plain_digest),
+        loader(
+            (VEC, "derived"),
+            derived,
+            |text| serde_json::from_str::<Plain>(text).unwrap(),
+            Digest::digest,
+        ),
     ]
 }

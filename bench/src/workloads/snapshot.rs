@@ -81,6 +81,7 @@ pub fn entrants() -> Vec<Entrant> {
             (bevy, Vec::new()),
             move |(world, copy)| {
                 copy.clear();
+                world.clear_trackers();
                 copy.extend(bevy_query.iter(world).map(|(id, p, v, h)| (id, (*p, *v, *h))));
                 let extra = world.spawn(intruder()).id();
                 copy.iter().map(|(id, _)| *id).chain([extra]).for_each(|id| _ = world.despawn(id));
@@ -121,7 +122,7 @@ pub fn entrants() -> Vec<Entrant> {
                 all.push(intruder());
                 all.clone_from(copy);
             },
-            |(all, _)| all.iter().map(|creature| creature.0.digest()).sum(),
+            Digest::digest,
         ),
     ]
 }

@@ -7,7 +7,15 @@ use crate::components::*;
 use crate::harness::*;
 
 type Actor = (Position, Velocity, Health, Sprite);
-type Columns = (Vec<Position>, (Vec<Velocity>, Vec<Health>, Vec<Sprite>));
+
+#[derive(Default)]
+struct Columns((Vec<Position>, Vec<Velocity>, Vec<Health>, Vec<Sprite>));
+
+impl Digest for Columns {
+    fn digest(&mut self) -> u64 {
+        sum_up(self.0.0.iter(), self.0.2.iter())
+    }
+}
 
 fn actors() -> impl ExactSizeIterator<Item = Actor> + Clone {
     (0..10_000).map(actor)
@@ -21,7 +29,7 @@ fn afresh<W: Digest + 'static>(
     prepared(label, new(), move |world| *world = new(), run, Digest::digest)
 }
 
-fn push((positions, (velocities, healths, sprites)): &mut Columns, (p, v, h, s): Actor) {
+fn push(Columns((positions, velocities, healths, sprites)): &mut Columns, (p, v, h, s): Actor) {
     positions.push(p);
     velocities.push(v);
     healths.push(h);
@@ -71,7 +79,7 @@ pub fn batch() -> Vec<Entrant> {
         }),
         afresh((SPARSEY, "extend"), || sparsey_world(|_| {}), |world| _ = world.extend(actors())),
         afresh((VEC, "extend"), Columns::default, |columns| {
-            columns.extend(actors().map(|(p, v, h, s)| (p, (v, h, s))));
+            columns.0.extend(actors());
         }),
     ]
 }

@@ -7,7 +7,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error, Visitor
 
 use super::Reader;
 use super::key::Key;
-use crate::json::Fault;
+use crate::json::{Fault, members, unquote};
 
 pub struct Elements<'r, 't> {
     reader: &'r mut Reader<'t>,
@@ -118,7 +118,11 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
             Keys::Seen(seen) => Some(seen),
             Keys::Fields(_, fields) if fields.contains(&&*text) => None,
             // `#[serde(tag)]` on a struct writes its name under a key that it doesn't list.
-            Keys::Fields(name, _) if reader.is_next_text(name) => None,
+            Keys::Fields(name, fields)
+                if reader.is_tagged_struct(self.elements.start, &text, name, fields) =>
+            {
+                None
+            }
             Keys::Fields(_, fields) => return Err(Fault::unknown_field(&text, fields)),
         };
         seed.deserialize(Key { text, depth_left: reader.depth_left, seen }).map(Some)
@@ -146,9 +150,22 @@ impl Reader<'_> {
         found && self.eat(":")
     }
 
+    /// Whether the object at `start` has `name` as its first value, and then all of `fields`.
     #[cold]
-    fn is_next_text(&self, text: &str) -> bool {
-        Reader::new(&self.text[self.at..], 0).string().is_ok_and(|next| next == text)
+    fn is_tagged_struct(&self, start: usize, key: &str, name: &str, fields: &[&str]) -> bool {
+        let all = members(&self.text[start..]);
+        all.first().is_some_and(|(first, value)| {
+            first == key && unquote(value).is_ok_and(|value| value == name)
+        }) && fields.iter().all(|field| all.iter().any(|(key, _)| key == field))
+    }
+
+    /// From just inside the object at `start`.
+    pub(super) fn skip_to_last_entry(&mut self, start: usize) -> Result<(), Fault> {
+        if let [.., (_, before_last), _] = members(&self.text[start..])[..] {
+            self.at = before_last.as_ptr().addr() - self.text.as_ptr().addr() + before_last.len();
+            self.expect(",", "expected a comma")?;
+        }
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
 use super::Reader;
+use crate::id;
 use crate::json::{Fault, NON_FINITE, reformat};
 
 pub struct Key<'r> {
@@ -34,7 +35,7 @@ impl Key<'_> {
     ) -> Result<T, Fault> {
         self.note(|text| match text.parse::<f64>() {
             Ok(number) if text.len() < 16 => number.to_string(),
-            _ => reformat(text),
+            _ => reformat(text).replace(".0,", ",").replace(".0]", "]").replace(".0}", "}"),
         })?;
         if NON_FINITE.iter().any(|(name, _)| *name == self.text) {
             self.text = format!("\"{}\"", self.text).into();
@@ -82,10 +83,17 @@ impl<'de> Deserializer<'de> for Key<'_> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _: &str,
+        mut self,
+        name: &str,
         visitor: V,
     ) -> Result<V::Value, Fault> {
+        if name == id::SERDE_NAME {
+            // A name and an id may be two spellings of one key.
+            self.note(|text| {
+                id::resolve(text).map_or_else(|_| text.to_owned(), |id| id.to_string())
+            })?;
+            self.seen = None;
+        }
         visitor.visit_newtype_struct(self.deeper()?)
     }
 

@@ -22,6 +22,12 @@ impl EntityId {
     /// An id that is never live, for a field that has no entity yet. It is written `0v0`.
     pub const NONE: Self = Self::first(u32::MAX);
 
+    /// A small number that no other live entity has, for a [`Manager`](crate::Manager) to index by.
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.index as usize
+    }
+
     #[inline]
     pub(crate) const fn first(index: u32) -> Self {
         Self { index, generation: NonZeroU32::MIN }
@@ -116,9 +122,12 @@ impl fmt::Debug for EntityId {
     }
 }
 
+/// As a newtype, it can be told from plain text when a save reads it back.
+pub const SERDE_NAME: &str = "EntityId";
+
 impl Serialize for EntityId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.spell(&mut [0; 21]))
+        serializer.serialize_newtype_struct(SERDE_NAME, self.spell(&mut [0; 21]))
     }
 }
 
@@ -146,24 +155,32 @@ pub fn with_resolver<R>(resolver: Rc<dyn Resolve>, read: impl FnOnce() -> R) -> 
 
 impl<'de> Deserialize<'de> for EntityId {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_str(IdVisitor)
+        deserializer.deserialize_newtype_struct(SERDE_NAME, IdVisitor)
     }
 }
 
 struct IdVisitor;
 
-impl de::Visitor<'_> for IdVisitor {
+impl<'de> de::Visitor<'de> for IdVisitor {
     type Value = EntityId;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an entity's id or name, in quotes")
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<EntityId, E> {
-        RESOLVER.with_borrow(|resolver| match resolver {
-            Some(resolver) => resolver.resolve(text).map_err(E::custom),
-            None => EntityId::parse(text)
-                .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &"an id such as 4v2")),
-        })
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<EntityId, D::Error> {
+        inner.deserialize_str(self)
     }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<EntityId, E> {
+        resolve(text).map_err(E::custom)
+    }
+}
+
+/// Through the resolver that is set, if one is.
+pub fn resolve(text: &str) -> Result<EntityId, String> {
+    RESOLVER.with_borrow(|resolver| match resolver {
+        Some(resolver) => resolver.resolve(text),
+        None => EntityId::parse(text).ok_or_else(|| format!("{text:?} is not an id, such as 4v2")),
+    })
 }

@@ -1,0 +1,79 @@
+//! Keeps 100,000 particles alive with hooks, a pooled trail and a bit-set tag, and counts what a
+//! steady tick allocates: `cargo run --release --example particles -- --ticks 600`.
+
+mod bit_set;
+mod fountain;
+
+use std::alloc::System;
+use std::process::ExitCode;
+
+use fountain::{Counts, Fading, Fountain, LIFETIME, Trail};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use venus_ecs::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// Until then the queue, the pool and the bit set are still growing.
+const WARM_UP_TICKS: u32 = 5;
+
+fn main() -> ExitCode {
+    match ticks_from_flags().and_then(|ticks| run(100_000, ticks)) {
+        Ok(report) => println!("{report}"),
+        Err(error) => {
+            eprintln!("particles: {error:#}");
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+fn ticks_from_flags() -> Result<u32> {
+    let words: Vec<_> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    match &words[..] {
+        [] => Ok(600),
+        [flag, ticks] if flag == "--ticks" => {
+            ticks.parse().map_err(|_| anyhow!("--ticks takes a whole number, not {ticks:?}"))
+        }
+        _ => bail!("the only flag is --ticks N"),
+    }
+}
+
+fn run(particles: u32, ticks: u32) -> Result<String> {
+    let mut engine = Engine::new();
+    engine.insert_resource(Counts::default());
+    engine.add_subsystem(Fountain)?;
+    for number in 0..particles {
+        let trail: Trail = engine.fresh();
+        engine.spawn((fountain::particle(number.into(), number % LIFETIME), trail));
+    }
+
+    let mut most = None;
+    for tick in 0..ticks {
+        let region = Region::new(ALLOCATOR);
+        engine.step(1.0 / 60.0)?;
+        let change = region.change();
+        if tick >= WARM_UP_TICKS {
+            most = most.max(Some(change.allocations + change.reallocations));
+        }
+    }
+
+    let Counts { entered, exited } = engine.resource()?;
+    let (alive, fading) = (engine.len(), engine.query::<&Fading>().count());
+    let most = most
+        .map_or(format!("not measured before tick {}", WARM_UP_TICKS + 1), |most| most.to_string());
+    Ok(format!(
+        "tick {ticks}: {alive} alive, {fading} fading, {entered} entered, {exited} exited\n\
+         allocations for each steady tick: {most}"
+    ))
+}
+
+#[test]
+fn the_count_holds_and_a_steady_tick_allocates_nothing() {
+    assert_eq!(
+        run(5000, 200).unwrap(),
+        "tick 200: 5000 alive, 1000 fading, 25000 entered, 20000 exited\n\
+         allocations for each steady tick: 0"
+    );
+}

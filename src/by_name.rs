@@ -1,0 +1,154 @@
+//! Components by name, as JSON: the one layer for scripts, consoles and editors.
+
+mod numbers;
+mod templates;
+mod values;
+
+use std::path::Path;
+
+pub use numbers::Field;
+
+use crate::component::Component;
+use crate::engine::Engine;
+use crate::entity::{Entity, EntityId, with_resolver};
+use crate::error::Error;
+use crate::query::Mask;
+use crate::serialize::{self, codec_of, to_json};
+use crate::storage::{Layout, Prefab};
+use crate::tick::{Edit, Queue};
+
+/// A type that can be reached by name.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TypeInfo {
+    /// Its save name.
+    pub name: String,
+    /// Its present version.
+    pub version: u32,
+    /// Its default value as JSON, if it has one.
+    pub default: Option<String>,
+}
+
+/// # By name
+impl Engine {
+    /// Every registered or declared component and resource type, in name order.
+    pub fn types(&self) -> Vec<TypeInfo> {
+        let infos =
+            serialize::all_codecs(&self.layout().catalog).into_iter().map(|codec| TypeInfo {
+                name: codec.descriptor.name().to_owned(),
+                version: codec.descriptor.history.version(),
+                default: codec.default().and_then(|value| to_json(&codec, &*value).ok()),
+            });
+        infos.collect()
+    }
+
+    /// A reusable mask: the entities that have all of `with`, and none of `without`.
+    pub fn mask(&self, with: &[&str], without: &[&str]) -> Result<Mask, Error> {
+        let mut mask = Mask::default();
+        for (names, wanted) in [(with, true), (without, false)] {
+            for name in names {
+                mask.require(&codec_of(&self.layout().catalog, name)?.descriptor, wanted);
+            }
+        }
+        Ok(mask)
+    }
+
+    /// Adds or replaces a whole component.
+    pub fn add_json(&mut self, id: EntityId, name: &str, json: &str) -> Result<(), Error> {
+        self.add_boxed(id, values::parse(self.layout(), name, json)?)
+    }
+
+    /// Removes a component. False if the entity is dead, or had none.
+    pub fn remove_named(&mut self, id: EntityId, name: &str) -> Result<bool, Error> {
+        let component = codec_of(&self.layout().catalog, name)?.descriptor.id;
+        self.edit(id, Edit::Remove(component), |world| Some(world.discard(id, component)))
+    }
+
+    /// Reads a config that declares components of numbers, and reserves room:
+    /// `{"Components": {"Health": ["health"]}, "Layout": [{"components": ["Health"], "size": 64}],
+    /// "entityCount": 64}`. Like subsystems, this is set-up: declare before you load.
+    pub fn declare(&mut self, config: &str) -> Result<(), Error> {
+        let catalog = serialize::declare(&self.layout().catalog, config, self.save_settings());
+        *self.catalog_mut() = catalog.map_err(Error::Load)?;
+        self.reserve();
+        Ok(())
+    }
+
+    /// Like [`declare`](Self::declare), from a file.
+    pub fn load_config(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.with_file(path.as_ref(), Self::declare)
+    }
+
+    /// Names a prefab, or replaces the one of that name. The one that it extends must be there.
+    pub fn define_prefab(&mut self, name: &str, prefab: Prefab) -> Result<(), Error> {
+        let new = [(name.to_owned(), prefab)].into();
+        serialize::define(self.catalog_mut(), new).map_err(|(_, error)| error)
+    }
+
+    /// Defines all of `{"prefabs": {"name": {"extends": .., "layer": .., "components": {..}}}}`, in
+    /// any order, or none.
+    pub fn define_prefabs(&mut self, text: &str) -> Result<(), Error> {
+        let settings = self.save_settings().clone();
+        serialize::define_from_text(self.catalog_mut(), text, &settings).map_err(Error::Load)
+    }
+
+    /// Like [`define_prefabs`](Self::define_prefabs), from a file.
+    pub fn load_prefabs(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.with_file(path.as_ref(), Self::define_prefabs)
+    }
+
+    /// The prefabs' names, in order.
+    pub fn prefab_names(&self) -> impl Iterator<Item = &str> {
+        self.layout().catalog.prefabs.keys().map(String::as_str)
+    }
+
+    /// Spawns a prefab: a name, or one that overrides a named one.
+    pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
+        self.try_spawn(build(self.layout(), &prefab.into())?)
+    }
+
+    /// Spawns an entity with the declared components that own a flat template's fields, as in
+    /// `{"x": 0, "health": 100}`. Their other fields are 0.
+    pub fn spawn_template(&mut self, template: &str) -> Result<EntityId, Error> {
+        self.try_spawn(templates::records(&self.layout().catalog, template, None)?.collect())
+    }
+
+    /// Sets a flat template's fields, adding the declared components that the entity lacks.
+    pub fn add_template(&mut self, id: EntityId, template: &str) -> Result<(), Error> {
+        let entity = self.entity(id).ok_or(Error::DeadEntity { id })?;
+        let mut records = templates::records(&self.layout().catalog, template, Some(entity))?;
+        records.try_for_each(|record: Box<dyn Component>| self.add_boxed(id, record))
+    }
+}
+
+/// # By name
+///
+/// Names and values are checked at once; the change is queued.
+impl Queue<'_> {
+    /// Queues adding or replacing a whole component.
+    pub fn add_json(&mut self, id: EntityId, name: &str, json: &str) -> Result<(), Error> {
+        self.add_boxed(id, values::parse(self.layout, name, json)?);
+        Ok(())
+    }
+
+    /// Queues removing a component.
+    pub fn remove_named(&mut self, id: EntityId, name: &str) -> Result<(), Error> {
+        self.discard(id, codec_of(&self.layout.catalog, name)?.descriptor.id);
+        Ok(())
+    }
+
+    /// Queues spawning a prefab, and returns the id at once.
+    pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
+        Ok(self.spawn(build(self.layout, &prefab.into())?))
+    }
+
+    /// Queues spawning a flat template, and returns the id at once.
+    pub fn spawn_template(&mut self, template: &str) -> Result<EntityId, Error> {
+        Ok(self
+            .spawn(templates::records(&self.layout.catalog, template, None)?.collect::<Entity>()))
+    }
+}
+
+fn build(layout: &Layout, prefab: &Prefab) -> Result<Entity, Error> {
+    with_resolver(serialize::live_references(layout), || serialize::build(&layout.catalog, prefab))
+}

@@ -1,0 +1,161 @@
+//! The store of a component declared in data: for each table, a column of numbers for each field.
+
+use std::any::Any;
+use std::sync::OnceLock;
+
+use super::{AnyStore, Component, Descriptor, Place, Pools, Record, TableId};
+use crate::id::EntityId;
+
+pub struct Numbers {
+    descriptor: Descriptor,
+    /// By table id.
+    tables: Vec<Option<Fields>>,
+}
+
+struct Fields {
+    columns: Vec<Vec<f64>>,
+    rows: usize,
+    /// Rows as `dyn Component`, made when asked for and dropped at the next change.
+    records: OnceLock<Vec<OnceLock<Box<Record>>>>,
+}
+
+pub fn new_store(descriptor: Descriptor) -> Box<dyn AnyStore> {
+    Box::new(Numbers { descriptor, tables: Vec::new() })
+}
+
+impl Numbers {
+    #[inline(always)]
+    pub fn column(&self, table: TableId, field: usize) -> Option<&Vec<f64>> {
+        self.fields(table)?.columns.get(field)
+    }
+
+    #[inline(always)]
+    pub fn column_mut(&mut self, table: TableId, field: usize) -> Option<&mut Vec<f64>> {
+        self.fields_mut(table)?.columns.get_mut(field)
+    }
+
+    #[inline(always)]
+    fn fields(&self, table: TableId) -> Option<&Fields> {
+        self.tables.get(table.index())?.as_ref()
+    }
+
+    #[inline(always)]
+    fn fields_mut(&mut self, table: TableId) -> Option<&mut Fields> {
+        let fields = self.tables.get_mut(table.index())?.as_mut()?;
+        if fields.records.get_mut().is_some() {
+            fields.records.take();
+        }
+        Some(fields)
+    }
+
+    fn opened(&mut self, table: TableId) -> &mut Fields {
+        self.fields_mut(table).expect("the table has this component")
+    }
+
+    fn record(&self, place: Place) -> Option<Box<Record>> {
+        let values =
+            self.fields(place.table)?.columns.iter().map(|column| column[place.row as usize]);
+        Some(Box::new(Record { descriptor: self.descriptor, values: values.collect() }))
+    }
+
+    fn remove(&mut self, place: Place) {
+        let fields = self.opened(place.table);
+        fields.rows -= 1;
+        fields.columns.iter_mut().for_each(|column| _ = column.swap_remove(place.row as usize));
+    }
+}
+
+impl AnyStore for Numbers {
+    fn descriptor(&self) -> &Descriptor {
+        &self.descriptor
+    }
+
+    fn open(&mut self, table: TableId) -> bool {
+        let is_new = self.fields(table).is_none();
+        if is_new {
+            self.tables.resize_with(self.tables.len().max(table.index() + 1), || None);
+            let columns = vec![Vec::new(); self.descriptor.fields().len()];
+            self.tables[table.index()] =
+                Some(Fields { columns, rows: 0, records: OnceLock::new() });
+        }
+        is_new
+    }
+
+    fn reserve(&mut self, table: TableId, rows: usize) {
+        for column in &mut self.opened(table).columns {
+            column.reserve_exact(rows.saturating_sub(column.len()));
+        }
+    }
+
+    fn close(&mut self, gone: &dyn Fn(TableId) -> bool) {
+        for (fields, table) in self.tables.iter_mut().zip(0..) {
+            fields.take_if(|_| gone(TableId(table)));
+        }
+    }
+
+    /// Its columns are borrowed a table at a time, and so need no order.
+    fn sort(&mut self, _: &dyn Fn(TableId) -> u32) {}
+
+    fn has(&self, place: Place) -> bool {
+        self.fields(place.table).is_some()
+    }
+
+    fn value(&self, place: Place) -> Option<&dyn Component> {
+        let fields = self.fields(place.table)?;
+        let records = fields.records.get_or_init(|| vec![OnceLock::new(); fields.rows]);
+        Some(
+            &**records[place.row as usize].get_or_init(|| self.record(place).expect("found above")),
+        )
+    }
+
+    fn put_boxed(&mut self, place: Place, value: Box<dyn Component>) {
+        let record: &Record = value.downcast_ref().expect("one id, one type");
+        let fields = self.opened(place.table);
+        fields.rows = fields.rows.max(place.row as usize + 1);
+        for (column, &value) in fields.columns.iter_mut().zip(&record.values) {
+            column.resize(fields.rows, 0.0);
+            column[place.row as usize] = value;
+        }
+    }
+
+    fn drop_value(&mut self, _: Place, _: &mut Pools) {
+        unreachable!("a declared component is dense")
+    }
+
+    fn take_row(&mut self, place: Place, _: u32) -> Option<Box<dyn Component>> {
+        let record = self.record(place)?;
+        self.remove(place);
+        Some(record)
+    }
+
+    fn drop_rows(&mut self, rows: &[Place], _: u32, _: &mut Pools) {
+        rows.iter().for_each(|&place| self.remove(place));
+    }
+
+    fn move_row(&mut self, from: Place, _: u32, to: Place) {
+        for field in 0..self.descriptor.fields().len() {
+            let value = self.opened(from.table).columns[field][from.row as usize];
+            self.opened(to.table).columns[field].push(value);
+        }
+        self.opened(to.table).rows += 1;
+        self.remove(from);
+    }
+
+    fn hand_back<'a>(&mut self, _: &dyn Fn(TableId) -> &'a [EntityId]) {}
+
+    fn assign(&mut self, source: &dyn AnyStore) {
+        let source: &Self = (source as &dyn Any).downcast_ref().expect("one id, one type");
+        self.tables.resize_with(source.tables.len(), || None);
+        for (source, table) in source.tables.iter().zip((0..).map(TableId)) {
+            match source {
+                Some(source) => {
+                    self.open(table);
+                    let fields = self.opened(table);
+                    fields.columns.clone_from(&source.columns);
+                    fields.rows = source.rows;
+                }
+                None => self.tables[table.index()] = None,
+            }
+        }
+    }
+}

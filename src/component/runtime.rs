@@ -1,0 +1,149 @@
+//! Components that have no Rust type of their own: declared in data, or unknown to this build.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use hashbrown::HashMap;
+
+use super::{Component, ComponentId, Dense, Descriptor, History, Loose, Saving, Storage};
+
+/// Descriptors last as long as the process, so files mustn't be able to make ever more.
+const MAX_KINDS: usize = 4096;
+const MAX_NAME_BYTES: usize = 256;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A `version` of `None` is whichever the type's own build has.
+    Unknown {
+        version: Option<u32>,
+        sparse: bool,
+    },
+    Declared {
+        fields: Vec<String>,
+    },
+}
+
+/// Equal arguments give the one descriptor, so that it means the same in every engine.
+pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
+    type Known = HashMap<(String, Kind), &'static Descriptor>;
+    static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = (name.to_owned(), kind);
+    if let Some(descriptor) = known.get(&key) {
+        return Ok(descriptor);
+    }
+    if known.len() >= MAX_KINDS || name.len() > MAX_NAME_BYTES {
+        return Err(format!(
+            "a program can have {MAX_KINDS} declared or unknown components, with names of up to \
+             {MAX_NAME_BYTES} bytes, and no more"
+        ));
+    }
+    let name = &*name.to_owned().leak();
+    let descriptor = match key.1 {
+        Kind::Unknown { version, sparse } => {
+            let of = if sparse {
+                Descriptor::of::<Unknown<Loose>>
+            } else {
+                Descriptor::of::<Unknown<Dense>>
+            };
+            of(Saving::Kept(name, version), &History::NONE, None)
+        }
+        Kind::Declared { ref fields } => {
+            let fields: Vec<&str> = fields.iter().map(|field| &*field.clone().leak()).collect();
+            let descriptor = Descriptor::of::<Record>(
+                Saving::Declared(name, fields.leak()),
+                &History::NONE,
+                None,
+            );
+            Descriptor { new_store: super::numbers::new_store, ..descriptor }
+        }
+    };
+    let descriptor = Descriptor { id: ComponentId::fresh(), ..descriptor };
+    Ok(known.entry(key).or_insert(Box::leak(Box::new(descriptor))))
+}
+
+macro_rules! runtime_component {
+    ($Storage:ty) => {
+        type __Storage = $Storage;
+
+        fn __id() -> ComponentId {
+            ComponentId::look_up::<Self>()
+        }
+
+        fn __describe() -> Descriptor {
+            Descriptor::of::<Self>(Saving::Transient, &History::NONE, None)
+        }
+
+        fn __own_descriptor(&self) -> Option<&Descriptor> {
+            Some(&self.descriptor)
+        }
+
+        fn __debug(&self) -> Option<&dyn fmt::Debug> {
+            Some(self)
+        }
+    };
+}
+
+/// A value kept as its JSON.
+pub struct Unknown<S> {
+    descriptor: &'static Descriptor,
+    json: Arc<str>,
+    storage: PhantomData<fn() -> S>,
+}
+
+pub fn unknown(descriptor: &'static Descriptor, json: Arc<str>) -> Box<dyn Component> {
+    if descriptor.loose {
+        Box::new(Unknown::<Loose> { descriptor, json, storage: PhantomData })
+    } else {
+        Box::new(Unknown::<Dense> { descriptor, json, storage: PhantomData })
+    }
+}
+
+pub fn unknown_json(value: &dyn Component) -> Option<&str> {
+    let dense = value.downcast_ref::<Unknown<Dense>>().map(|value| &*value.json);
+    dense.or_else(|| Some(&value.downcast_ref::<Unknown<Loose>>()?.json))
+}
+
+impl<S> Clone for Unknown<S> {
+    fn clone(&self) -> Self {
+        Self { json: self.json.clone(), ..*self }
+    }
+}
+
+impl<S: Storage<Self>> Component for Unknown<S> {
+    runtime_component!(S);
+}
+
+impl<S> fmt::Debug for Unknown<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{{{:?}: {}}}", self.descriptor.name(), self.json)
+    }
+}
+
+/// One entity's value of a declared component, outside its columns.
+#[derive(Clone)]
+pub struct Record {
+    pub descriptor: Descriptor,
+    pub values: Vec<f64>,
+}
+
+impl Record {
+    pub fn zeros(descriptor: Descriptor) -> Self {
+        Self { descriptor, values: vec![0.0; descriptor.fields().len()] }
+    }
+}
+
+impl Component for Record {
+    runtime_component!(Dense);
+}
+
+impl fmt::Debug for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct(self.descriptor.name());
+        for (field, value) in self.descriptor.fields().iter().zip(&self.values) {
+            shown.field(field, value);
+        }
+        shown.finish()
+    }
+}

@@ -1,0 +1,157 @@
+//! Defines prefabs, and builds entities from them.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::SaveSettings;
+use super::codec::Codec;
+use super::document::{Loaded, with_json};
+use super::settings::DEFAULT_MAX_DEPTH;
+use super::single::{check_syntax, codec_of, from_json, split_path, to_json};
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::json::{locate, members, merge_at};
+use crate::names::nearest;
+use crate::storage::{Catalog, Part, Prefab};
+
+/// Keeps the cost of checking and building small, whatever a file says.
+const LONGEST_LINEAGE: usize = 64;
+
+type Prefabs = BTreeMap<String, Prefab>;
+
+/// `prefab` and all that it extends, nearest first.
+fn lineage<'p>(all: &'p Prefabs, prefab: &'p Prefab) -> Result<Vec<&'p Prefab>, Error> {
+    let (mut lineage, mut names) = (vec![prefab], Vec::<&str>::new());
+    while let Some(name) = lineage[names.len()].extends.as_deref() {
+        let refused = |reason| Err(Error::Prefab { name: name.to_owned(), reason });
+        if let Some(first) = names.iter().position(|&earlier| earlier == name) {
+            return refused(format!(
+                "it extends itself: {} -> {name}",
+                names[first..].join(" -> ")
+            ));
+        } else if names.len() == LONGEST_LINEAGE {
+            return refused(format!("more than {LONGEST_LINEAGE} prefabs extend it in a row"));
+        }
+        lineage.push(all.get(name).ok_or_else(|| Error::UnknownName {
+            kind: "prefab",
+            name: name.to_owned(),
+            nearest: nearest(name, all.keys().map(String::as_str)),
+        })?);
+        names.push(name);
+    }
+    Ok(lineage)
+}
+
+pub fn layer_of(catalog: &Catalog, prefab: &Prefab) -> Result<i32, Error> {
+    Ok(lineage(&catalog.prefabs, prefab)?.iter().find_map(|prefab| prefab.layer).unwrap_or(0))
+}
+
+/// Adds or replaces all of `new`, or none; an error comes with the name of the one at fault.
+/// Values are checked only when built, since a base may leave fields to those that extend it.
+pub fn define(catalog: &mut Catalog, new: Prefabs) -> Result<(), (String, Error)> {
+    let names: Vec<String> = new.keys().cloned().collect();
+    let mut all = catalog.prefabs.clone();
+    all.extend(new);
+    for name in names {
+        let check_part = |part: &Part| match part {
+            Part::Value(_) => Ok(()),
+            Part::Json { path, json } => {
+                codec_of(catalog, split_path(path).0).and(check_syntax(path, json))
+            }
+        };
+        let checked = lineage(&all, &name.as_str().into()).map(drop);
+        checked
+            .and(all[&name].parts.iter().try_for_each(check_part))
+            .map_err(|error| (name, error))?;
+    }
+    catalog.prefabs = all;
+    Ok(())
+}
+
+#[derive(Deserialize)]
+struct File {
+    prefabs: BTreeMap<String, Heading>,
+}
+
+#[derive(Deserialize)]
+struct Heading {
+    extends: Option<String>,
+    layer: Option<i32>,
+    #[serde(default)]
+    components: BTreeMap<String, IgnoredAny>,
+}
+
+pub fn define_from_text(catalog: &mut Catalog, text: &str, settings: &SaveSettings) -> Loaded<()> {
+    with_json(text, settings, |document| {
+        let file: File = document.read_all()?;
+        let listed = locate(document.start(), &["prefabs"]).unwrap_or(document.start());
+        let texts: BTreeMap<_, _> = members(listed).into_iter().collect();
+        let text_of = |name: &str| texts.get(name).copied().unwrap_or(listed);
+        let new = file.prefabs.into_iter().map(|(name, Heading { extends, layer, components })| {
+            let values = locate(text_of(&name), &["components"]).map(members).unwrap_or_default();
+            if values.len() != components.len() {
+                return Err(document.invalid(
+                    text_of(&name),
+                    None,
+                    "write a prefab as an object, in { }",
+                ));
+            }
+            let prefab = Prefab { extends, layer, parts: Vec::new() };
+            Ok((name, values.iter().fold(prefab, |prefab, (path, json)| prefab.set(path, json))))
+        });
+        define(catalog, new.collect::<Loaded<_>>()?)
+            .map_err(|(name, error)| document.invalid(text_of(&name), None, error))
+    })
+}
+
+/// A component on its way from the first prefab to the last.
+enum Draft {
+    Value(Box<dyn Component>),
+    /// With whether it was merged from several.
+    Json(Box<Codec>, String, bool),
+}
+
+/// References are read by the resolver that the caller has set.
+pub fn build(catalog: &Catalog, prefab: &Prefab) -> Result<Entity, Error> {
+    let lineage = lineage(&catalog.prefabs, prefab)?;
+    let components =
+        build_components(catalog, &lineage).map_err(|error| match &prefab.extends {
+            Some(name) => Error::Prefab { name: name.clone(), reason: error.to_string() },
+            None => error,
+        })?;
+    Ok(Entity { layer: layer_of(catalog, prefab)?, name: None, components })
+}
+
+fn build_components(
+    catalog: &Catalog,
+    lineage: &[&Prefab],
+) -> Result<Vec<Box<dyn Component>>, Error> {
+    let mut drafts = BTreeMap::new();
+    for part in lineage.iter().rev().flat_map(|prefab| &prefab.parts) {
+        match part {
+            Part::Value(value) => {
+                drafts.insert(value.__descriptor().name(), Draft::Value(value.clone()))
+            }
+            Part::Json { path, json } => {
+                let (name, steps) = split_path(path);
+                let codec = codec_of(catalog, name)?;
+                check_syntax(path, json)?;
+                let (old, merged) = match drafts.remove(codec.descriptor.name()) {
+                    Some(Draft::Value(value)) => (to_json(&codec, &*value)?, true),
+                    Some(Draft::Json(_, old, _)) => (old, true),
+                    None => ("null".to_owned(), false),
+                };
+                let json = merge_at(&old, &steps, json, DEFAULT_MAX_DEPTH);
+                drafts.insert(codec.descriptor.name(), Draft::Json(Box::new(codec), json, merged))
+            }
+        };
+    }
+    let built = drafts.into_values().map(|draft| match draft {
+        Draft::Value(value) => Ok(value),
+        Draft::Json(codec, json, merged) => from_json(&codec, &json, merged),
+    });
+    built.collect()
+}

@@ -1,0 +1,81 @@
+//! Who is whose child. No link names a dead entity, and none closes a cycle.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashMap;
+
+use crate::entity::EntityId;
+
+#[derive(Default)]
+pub struct Family {
+    parents: HashMap<EntityId, EntityId>,
+    /// Parent and child. Children are thus in id order, which a save needn't record.
+    links: BTreeSet<(EntityId, EntityId)>,
+}
+
+impl Family {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.parents.is_empty()
+    }
+
+    #[inline]
+    pub fn parent(&self, child: EntityId) -> Option<EntityId> {
+        self.parents.get(&child).copied()
+    }
+
+    pub fn children(&self, parent: EntityId) -> impl Iterator<Item = EntityId> + use<'_> {
+        let links = self.links.range((parent, EntityId::first(0))..);
+        links.take_while(move |link| link.0 == parent).map(|link| link.1)
+    }
+
+    pub fn would_close_cycle(&self, child: EntityId, parent: EntityId) -> bool {
+        // Without this short cut, growing a chain downwards would be quadratic.
+        let may_be_ancestor = child == parent || self.children(child).next().is_some();
+        may_be_ancestor
+            && std::iter::successors(Some(parent), |&id| self.parent(id)).any(|id| id == child)
+    }
+
+    /// The caller rules out cycles and dead entities.
+    pub fn link(&mut self, child: EntityId, parent: Option<EntityId>) {
+        if let Some(old) = self.parents.remove(&child) {
+            self.links.remove(&(old, child));
+        }
+        if let Some(parent) = parent {
+            self.parents.insert(child, parent);
+            self.links.insert((parent, child));
+        }
+    }
+
+    /// Cuts all of the entity's links.
+    pub(super) fn forget(&mut self, id: EntityId) {
+        self.link(id, None);
+        while let Some(child) = { self.children(id).next() } {
+            self.link(child, None);
+        }
+    }
+
+    /// Appends `root` and its descendants, each after its children, and each only if `visit` agrees.
+    pub fn append_tree(
+        &self,
+        root: EntityId,
+        into: &mut Vec<EntityId>,
+        mut visit: impl FnMut(EntityId) -> bool,
+    ) {
+        let start = into.len();
+        let (mut next, mut waiting) = (Some(root), Vec::new());
+        while let Some(id) = next {
+            if visit(id) {
+                into.push(id);
+                waiting.extend(self.children(id));
+            }
+            next = waiting.pop();
+        }
+        into[start..].reverse();
+    }
+
+    pub(super) fn assign(&mut self, source: &Self) {
+        self.parents.clone_from(&source.parents);
+        self.links.clone_from(&source.links);
+    }
+}

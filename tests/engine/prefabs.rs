@@ -1,0 +1,110 @@
+use crate::common::*;
+
+#[derive(Clone, Debug, Serialize, Deserialize, Component)]
+#[component(save = "beast")]
+struct Beast {
+    home: Point,
+    loot: Vec<u8>,
+    plan: Plan,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Plan {
+    Guard { radius: u8, post: u8 },
+    Hunt(EntityId),
+}
+
+const PREFABS: &str = r#"{"prefabs": {
+    // One may extend another that comes later.
+    "wolf": {"extends": "beast", "components": {"beast": {"home": {"y": 2}, "loot": [7]}, "a": 1}},
+    "beast": {"layer": 3, "components": {"beast": {"home": {"x": 1}, "loot": [1, 2], "plan": {"Guard": {"radius": 5, "post": 1}}}}},
+}}"#;
+
+fn stocked() -> Engine {
+    let mut engine = Engine::new();
+    engine.define_prefabs(PREFABS).unwrap();
+    engine
+}
+
+#[test]
+fn prefabs_extend_and_override_field_by_field_and_instances_share_nothing() {
+    let mut engine = stocked();
+    engine
+        .define_prefab(
+            "alpha",
+            Prefab::from("wolf").on_layer(4).with(Glow(1)).set("beast.plan.Guard.radius", 9),
+        )
+        .unwrap();
+    let [first, second] = [(); 2].map(|()| engine.spawn_prefab("alpha").unwrap());
+    engine.get_mut::<Beast>(first).unwrap().loot.clear();
+    assert_eq!(
+        format!("{:?}", engine.entity(second).unwrap()),
+        "1v1 on layer 4: [A(1), Beast { home: Point { x: 1.0, y: 2.0 }, loot: [7], plan: Guard { radius: 9, post: 1 } }, Glow(1)]"
+    );
+    let hunter = engine
+        .spawn_prefab(Prefab::from("wolf").set("beast", r#"{"plan": {"Hunt": "1v1"}}"#))
+        .unwrap();
+    assert!(
+        matches!(engine.get::<Beast>(hunter).unwrap().plan, Plan::Hunt(prey) if prey == second)
+    );
+    assert!(engine.prefab_names().eq(["alpha", "beast", "wolf"]));
+}
+
+#[test]
+fn a_level_places_prefabs_and_a_save_needs_none() {
+    let mut engine = stocked();
+    let level = r#"{"entities": [
+        {"id": "pup", "prefab": "wolf", "layer": 0, "components": {"beast": {"plan": {"Hunt": "sheep"}}, "b": 2}},
+        {"id": "sheep", "prefab": "wolf", "components": {"a": 5}}]}"#;
+    engine.deserialize(level).unwrap();
+    let scene = engine.spawn_scene(level).unwrap();
+    engine.remove::<A>(scene.ids()[0]);
+    let loaded = reloaded(&engine);
+    assert_eq!(
+        format!("{:?}", loaded.entity(scene.ids()[0]).unwrap()),
+        "2v1 \"pup\" on layer 0: [B(2), Beast { home: Point { x: 1.0, y: 2.0 }, loot: [7], plan: Hunt(3v1) }]"
+    );
+    assert!(loaded.layers().eq([0, 3]) && values_of_a(&loaded) == [1, 5, 5]);
+}
+
+#[test]
+fn a_subsystem_spawns_prefabs() {
+    let mut engine = stocked();
+    let den = once_a_tick("den", |_, tick| {
+        let id = tick.spawn_prefab(Prefab::from("wolf").set("a", 8))?;
+        assert!(tick.is_pending(id));
+        Ok(())
+    });
+    engine.add_subsystem(den).unwrap();
+    engine.step(0.0).unwrap();
+    assert_eq!(values_of_a(&engine), [8]);
+}
+
+#[test]
+fn cycles_and_wrong_names_are_errors_that_change_nothing() {
+    let mut engine = stocked();
+    assert_says(
+        engine.define_prefab("beast", "wolf".into()),
+        &["extends itself: beast -> wolf -> beast"],
+    );
+    let file =
+        "{\"prefabs\": {\"ok\": {},\n\"x\": {\"extends\": \"y\"}, \"y\": {\"extends\": \"x\"}}}";
+    assert_says(engine.define_prefabs(file), &["line 2, column 6", "x -> y -> x"]);
+    assert_says(
+        engine.define_prefabs(r#"{"prefabs": {"x": {"extend": "wolf"}}}"#),
+        &["did you mean \"extends\"?"],
+    );
+    assert_says(
+        engine.define_prefab("x", Prefab::new().set("baest", 1)),
+        &["did you mean \"beast\"?"],
+    );
+    assert_says(engine.spawn_prefab("wolv"), &["no prefab \"wolv\": did you mean \"wolf\"?"]);
+    assert_says(
+        engine.spawn_prefab("beast"),
+        &["prefab \"beast\": `beast.home`: missing field `y`"],
+    );
+    let level = r#"{"entities": [{"prefab": "wolf", "components": {"beast": {"lot": []}}}]}"#;
+    assert_says(engine.spawn_scene(level), &["entity #1", "did you mean \"loot\"?"]);
+    assert!(engine.is_empty() && engine.prefab_names().eq(["beast", "wolf"]));
+    engine.spawn_prefab("wolf").unwrap();
+}

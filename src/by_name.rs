@@ -7,10 +7,10 @@ mod values;
 use std::path::Path;
 
 pub use numbers::Field;
+use templates::Template;
 
-use crate::component::Component;
 use crate::engine::Engine;
-use crate::entity::{Entity, EntityId, with_resolver};
+use crate::entity::{Entity, EntityId};
 use crate::error::Error;
 use crate::query::Mask;
 use crate::serialize::{self, codec_of, to_json};
@@ -104,20 +104,23 @@ impl Engine {
 
     /// Spawns a prefab: a name, or one that overrides a named one.
     pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
-        self.try_spawn(build(self.layout(), &prefab.into())?)
+        Ok(self.spawn(build(self.layout(), &prefab.into())?))
     }
 
     /// Spawns an entity with the declared components that own a flat template's fields, as in
     /// `{"x": 0, "health": 100}`. Their other fields are 0.
     pub fn spawn_template(&mut self, template: &str) -> Result<EntityId, Error> {
-        self.try_spawn(templates::records(&self.layout().catalog, template, None)?.collect())
+        Ok(self.spawn(Template::parse(&self.layout().catalog, template)?.bucket()))
     }
 
     /// Sets a flat template's fields, adding the declared components that the entity lacks.
     pub fn add_template(&mut self, id: EntityId, template: &str) -> Result<(), Error> {
-        let entity = self.entity(id).ok_or(Error::DeadEntity { id })?;
-        let mut records = templates::records(&self.layout().catalog, template, Some(entity))?;
-        records.try_for_each(|record: Box<dyn Component>| self.add_boxed(id, record))
+        let template = Template::parse(&self.layout().catalog, template)?;
+        let components = template.components();
+        let lacking = components.filter(|&held| {
+            self.layout().place(id).is_some_and(|at| !self.scope().1.has(held, at))
+        });
+        self.edit(id, Edit::AddAll(&lacking.collect::<Vec<_>>()), |world| template.apply(world, id))
     }
 }
 
@@ -144,11 +147,16 @@ impl Queue<'_> {
 
     /// Queues spawning a flat template, and returns the id at once.
     pub fn spawn_template(&mut self, template: &str) -> Result<EntityId, Error> {
-        Ok(self
-            .spawn(templates::records(&self.layout.catalog, template, None)?.collect::<Entity>()))
+        Ok(self.spawn(Template::parse(&self.layout.catalog, template)?.bucket()))
     }
 }
 
 fn build(layout: &Layout, prefab: &Prefab) -> Result<Entity, Error> {
-    with_resolver(serialize::live_references(layout), || serialize::build(&layout.catalog, prefab))
+    let built = serialize::build(&layout.catalog, prefab, serialize::live_references(layout));
+    built.map_err(|error| match (&prefab.extends, &error) {
+        (Some(name), Error::BadValue { .. }) => {
+            Error::Prefab { name: name.clone(), reason: error.to_string() }
+        }
+        _ => error,
+    })
 }

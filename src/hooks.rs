@@ -57,6 +57,10 @@ impl Hooks {
                 Edit::Despawn => false,
                 Edit::Add(added) => matches(layer, &|held| held == added || has(held)),
                 Edit::Remove(removed) => matches(layer, &|held| held != removed && has(held)),
+                Edit::AddAll(added) => matches(layer, &|held| added.contains(&held) || has(held)),
+                Edit::RemoveAll(removed) => {
+                    matches(layer, &|held| !removed.contains(&held) && has(held))
+                }
                 Edit::SetLayer(layer) => matches(layer, &has),
                 Edit::Spawn | Edit::Other => true,
             };

@@ -18,6 +18,7 @@ mod save;
 mod scene;
 mod settings;
 mod single;
+mod stand_ins;
 mod values;
 
 pub use codec::Codec;

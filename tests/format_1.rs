@@ -1,4 +1,5 @@
-//! `format_1.json` uses every part of format 1. It must load in every release: never edit it.
+//! `format_1.json` and `format_1_level.json` use every part of format 1. They must load in every
+//! release: never edit them.
 
 use std::collections::BTreeMap;
 
@@ -59,5 +60,24 @@ fn a_file_of_format_1_loads_whole() {
          by_number: {9: Walk { to: [1, 2] }, 10: Chase(1v0)}, nobody: 0v0 }"
     );
     assert!(engine.serialize().unwrap().lines().eq(include_str!("format_1.json").lines()));
+    assert_eq!(engine.checksum().unwrap(), 0xa4f3148f093165d9);
     assert_eq!(format!("{:?}", engine.spawn_batch([(); 3])), "[1v7, 3v2, 5v1]");
+}
+
+#[test]
+fn a_level_of_format_1_loads_whole() {
+    let mut engine = Engine::new();
+    engine.define_prefab("bat", Prefab::new().on_layer(2).with(Flying)).unwrap();
+    engine.deserialize(include_str!("format_1_level.json")).unwrap();
+    let all: Vec<_> = engine
+        .ids()
+        .map(|id| format!("{:?} {:?}", engine.entity(id).unwrap(), engine.parent(id)))
+        .collect();
+    assert_eq!(
+        all,
+        [
+            r#"1v1 "cave" on layer 0: [] None"#,
+            r#"0v1 on layer 2: [{"armour":0.5}, {"flying":null}] Some(1v1)"#
+        ]
+    );
 }

@@ -69,7 +69,7 @@ impl<'p> Target<'p> {
         };
         match locate(&old, &self.steps) {
             Ok(part) => read(splice(&old, part, json), false),
-            Err(missing @ (outer, _)) if !outer.starts_with('{') => {
+            Err(missing @ (outer, _)) if !outer.starts_with(['{', '"']) => {
                 Err(self.unknown_field(missing))
             }
             // It may be a map's new key, another variant, or a field that is left out while empty.

@@ -58,10 +58,10 @@ impl Numbers {
         Some(Box::new(Record { descriptor: self.descriptor, values: values.collect() }))
     }
 
-    fn remove(&mut self, place: Place) {
-        let fields = self.opened(place.table);
+    fn remove(&mut self, table: TableId, row: u32) {
+        let fields = self.opened(table);
         fields.rows -= 1;
-        fields.columns.iter_mut().for_each(|column| _ = column.swap_remove(place.row as usize));
+        fields.columns.iter_mut().for_each(|column| _ = column.swap_remove(row as usize));
     }
 }
 
@@ -124,21 +124,21 @@ impl AnyStore for Numbers {
 
     fn take_row(&mut self, place: Place, _: u32) -> Option<Box<dyn Component>> {
         let record = self.record(place)?;
-        self.remove(place);
+        self.remove(place.table, place.row);
         Some(record)
     }
 
     fn drop_rows(&mut self, rows: &[Place], _: u32, _: &mut Pools) {
-        rows.iter().for_each(|&place| self.remove(place));
+        rows.iter().for_each(|&place| self.remove(place.table, place.row));
     }
 
-    fn move_row(&mut self, from: Place, _: u32, to: Place) {
+    fn move_row(&mut self, from: (TableId, u32), _: u32, to: (TableId, u32)) {
         for field in 0..self.descriptor.fields().len() {
-            let value = self.opened(from.table).columns[field][from.row as usize];
-            self.opened(to.table).columns[field].push(value);
+            let value = self.opened(from.0).columns[field][from.1 as usize];
+            self.opened(to.0).columns[field].push(value);
         }
-        self.opened(to.table).rows += 1;
-        self.remove(from);
+        self.opened(to.0).rows += 1;
+        self.remove(from.0, from.1);
     }
 
     fn hand_back<'a>(&mut self, _: &dyn Fn(TableId) -> &'a [EntityId]) {}

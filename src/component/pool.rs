@@ -5,7 +5,8 @@ use std::any::Any;
 use super::Component;
 
 struct Pool<T> {
-    fresh: T,
+    /// Called for each reset, since clones of one default might share an `Arc`.
+    fresh: fn() -> T,
     spare: Vec<T>,
     /// No more come back than went out, or a game that never asks would only fill the pool.
     handed_out: usize,
@@ -23,7 +24,7 @@ impl Pools {
         if self.0.len() <= index {
             self.0.resize_with(index + 1, || None);
         }
-        let new = || Box::new(Pool { fresh: T::default(), spare: Vec::new(), handed_out: 0 }) as _;
+        let new = || Box::new(Pool { fresh: T::default, spare: Vec::new(), handed_out: 0 }) as _;
         let pool: &mut Pool<T> =
             self.0[index].get_or_insert_with(new).downcast_mut().expect("one id, one type");
         pool.handed_out += 1;
@@ -36,7 +37,7 @@ impl Pools {
             && let Some(Some(pool)) = self.0.get_mut(T::__id().index())
             && let Some(pool) = pool.downcast_mut::<Pool<T>>().filter(|pool| pool.handed_out > 0)
         {
-            reset(&mut value, &pool.fresh);
+            reset(&mut value, &(pool.fresh)());
             pool.handed_out -= 1;
             pool.spare.push(value);
         }

@@ -139,7 +139,8 @@ pub trait AnyStore: Any + Send + Sync {
     fn take_row(&mut self, place: Place, last: u32) -> Option<Box<dyn Component>>;
     /// Removes rows of one table in turn; `last` is as before the first.
     fn drop_rows(&mut self, rows: &[Place], last: u32, pools: &mut Pools);
-    fn move_row(&mut self, from: Place, last: u32, to: Place);
+    /// Tables and rows, not places, since those would be passed through memory.
+    fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32));
     /// Gives a manager back what mutable queries took from it.
     fn hand_back<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]);
     /// Becomes a clone of `source`, a store of the same type, reusing buffers.
@@ -221,10 +222,10 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         }
     }
 
-    fn move_row(&mut self, from: Place, last: u32, to: Place) {
-        let cells = self.cells_mut(from.table).expect("the table has this component");
-        if let Some(value) = Slot::<T>::swap_remove(cells, from.row as usize, last as usize) {
-            self.put(to, value);
+    fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32)) {
+        let cells = self.cells_mut(from.0).expect("the table has this component");
+        if let Some(value) = Slot::<T>::swap_remove(cells, from.1 as usize, last as usize) {
+            Slot::put(self.cells_mut(to.0).expect("the column was opened"), to.1 as usize, value);
         }
     }
 

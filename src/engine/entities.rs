@@ -1,6 +1,8 @@
 //! Spawning, changing and finding entities, with effect at once.
 
-use hashbrown::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::HashSet;
 
 use super::Engine;
 use crate::access::{EntityRef, entity_verbs};
@@ -34,12 +36,6 @@ impl Engine {
         id
     }
 
-    /// Like `spawn`, for a caller that can return its hooks' errors.
-    pub(crate) fn try_spawn(&mut self, bucket: Entity) -> Result<EntityId, Error> {
-        let id = self.world.spawn(bucket, None);
-        self.try_at_once(|engine| engine.announce(&[id])).map(|()| id)
-    }
-
     #[inline(never)]
     fn announce_at_once(&mut self, ids: &[EntityId]) {
         self.at_once(|engine| engine.announce(ids));
@@ -69,20 +65,22 @@ impl Engine {
     /// Spawns a clone of the entity, with the same parent, and of its descendants. Names aren't
     /// copied, and ids inside components are copied as they are.
     pub fn clone_entity(&mut self, id: EntityId) -> Result<EntityId, Error> {
-        let mut originals = Vec::new();
-        self.world.layout.family.append_tree(id, &mut originals, |_| true);
-        let (mut clones, mut clone_of) = (Vec::new(), HashMap::new());
-        for &original in originals.iter().rev() {
-            let bucket = self.entity(original).ok_or(Error::DeadEntity { id })?.to_bucket();
-            let clone = self.world.spawn(bucket, None);
+        self.entity(id).ok_or(Error::DeadEntity { id })?;
+        let originals: BTreeSet<_> = self.world.layout.family.tree(id).collect();
+        // Ids in the originals' order keep the children in theirs.
+        let mut clones: Vec<_> =
+            originals.iter().map(|_| self.world.allocator.allocate()).collect();
+        clones.sort_unstable();
+        let clone_of: BTreeMap<_, _> = originals.into_iter().zip(clones.iter().copied()).collect();
+        for (&original, &clone) in &clone_of {
+            let bucket = self.entity(original).expect("no link names a dead entity").to_bucket();
+            bucket.__spawn(&mut self.world, clone, None);
             let parent =
                 self.parent(original).map(|parent| *clone_of.get(&parent).unwrap_or(&parent));
             self.world.layout.family.link(clone, parent);
-            clone_of.insert(original, clone);
-            clones.push(clone);
         }
-        self.try_at_once(|engine| engine.announce(&clones))?;
-        Ok(clones[0])
+        self.announce_at_once(&clones);
+        Ok(clone_of[&id])
     }
 
     /// Removes the entity and its descendants. False if it was dead already.

@@ -71,7 +71,11 @@ impl Engine {
         let may_overlap = roots.len() > 1 && !layout.family.is_empty();
         let mut seen = HashSet::new();
         for &root in roots.iter().filter(|&&root| layout.place(root).is_some()) {
-            layout.family.append_tree(root, &mut doomed, |id| !may_overlap || seen.insert(id));
+            // A child whose death event is still to come stays for it, and goes by its own despawn.
+            let waits = |id| id != root && self.work.marks.of(id).announced;
+            layout.family.append_tree(root, &mut doomed, |id| {
+                !waits(id) && (!may_overlap || seen.insert(id))
+            });
         }
         if let Some(dt) = dt {
             self.take_leave(&doomed, dt);

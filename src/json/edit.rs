@@ -62,16 +62,22 @@ pub fn merge_at(json: &str, path: &[&str], new: &str, max_depth: usize) -> Strin
     splice(json, part, &merge(part, &wrapped, max_depth))
 }
 
-/// Two objects merge key by key, with `new`'s keys last. Anything else is replaced.
+/// Two objects merge key by key, with `new`'s keys last. Anything else is replaced, and so is an
+/// object by `{"$replace": ..}`.
 fn merge(old: &str, new: &str, depth_left: usize) -> String {
-    if depth_left == 0 || ![old, new].iter().all(|json| json.trim_start().starts_with('{')) {
+    let is_object = |json: &str| json.trim_start().starts_with('{');
+    if depth_left == 0 || !is_object(new) {
         return new.to_owned();
     }
-    let (old, new) = (members(old), members(new));
+    let (old, new) = (if is_object(old) { members(old) } else { Vec::new() }, members(new));
+    if let [(key, whole)] = &new[..]
+        && key == "$replace"
+    {
+        return (*whole).to_owned();
+    }
     let mut untouched: hashbrown::HashMap<_, _> = old.iter().cloned().collect();
-    let merged = new.iter().map(|(key, new)| match untouched.remove(key) {
-        Some(old) => entry(key, &merge(old, new, depth_left - 1)),
-        None => entry(key, new),
+    let merged = new.iter().map(|(key, new)| {
+        entry(key, &merge(untouched.remove(key).unwrap_or("null"), new, depth_left - 1))
     });
     let merged: Vec<_> = merged.collect();
     let kept =

@@ -80,6 +80,19 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
         }
     }
 
+    /// Calls `fold` itself: through std's `FnMut` for `&mut F`, a large closure isn't inlined.
+    #[inline(always)]
+    fn fold_rows<B>(
+        rows: Q::__Rows<'a>,
+        first: B,
+        fold: &mut impl FnMut(B, Q::Item<'a>) -> B,
+    ) -> B {
+        rows.fold(first, |sum, row| match Q::__item(row) {
+            Some(item) => (*fold)(sum, item),
+            None => sum,
+        })
+    }
+
     /// All rows, in order, in pieces of at most `len`.
     #[cfg(feature = "parallel")]
     pub(crate) fn into_pieces(mut self, len: usize) -> Vec<Q::__Rows<'a>> {
@@ -129,14 +142,13 @@ impl<'a, Q: Query> Iterator for QueryIter<'a, Q> {
 
     #[inline(always)]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, first: B, mut fold: F) -> B {
-        let mut each = |sum, row| match Q::__item(row) {
-            Some(item) => fold(sum, item),
-            None => sum,
-        };
-        let mut sum = self.rows.fold(first, &mut each);
+        let mut sum = first;
+        if self.entered.is_some() {
+            sum = Self::fold_rows(self.rows, sum, &mut fold);
+        }
         for run in self.runs {
             if let Some(rows) = Q::__rows(&mut self.cursor, run) {
-                sum = rows.fold(sum, &mut each);
+                sum = Self::fold_rows(rows, sum, &mut fold);
             }
         }
         sum

@@ -175,6 +175,9 @@ impl<'t> Document<'t> {
 
     /// All of a file that has no outline.
     pub fn read_all<T: DeserializeOwned>(&self) -> Loaded<T> {
+        if !self.json.trim_start().starts_with('{') {
+            return Err(self.invalid(self.json, None, "expected an object, in { }"));
+        }
         let mut reader = Reader::new(self.json, self.settings.max_depth);
         reader.read().map_err(|fault| self.invalid(&self.json[reader.blamed..], None, fault))
     }

@@ -1,6 +1,7 @@
 //! Defines prefabs, and builds entities from them.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -10,8 +11,9 @@ use super::codec::Codec;
 use super::document::{Loaded, with_json};
 use super::settings::DEFAULT_MAX_DEPTH;
 use super::single::{check_syntax, codec_of, from_json, split_path, to_json};
+use super::stand_ins::{Pass, StandIns};
 use crate::component::Component;
-use crate::entity::Entity;
+use crate::entity::{Entity, Resolve};
 use crate::error::Error;
 use crate::json::{locate, members, merge_at};
 use crate::names::nearest;
@@ -77,6 +79,7 @@ struct File {
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "a prefab, in braces")]
 struct Heading {
     extends: Option<String>,
     layer: Option<i32>,
@@ -114,21 +117,13 @@ enum Draft {
     Json(Box<Codec>, String, bool),
 }
 
-/// References are read by the resolver that the caller has set.
-pub fn build(catalog: &Catalog, prefab: &Prefab) -> Result<Entity, Error> {
-    let lineage = lineage(&catalog.prefabs, prefab)?;
-    let components =
-        build_components(catalog, &lineage).map_err(|error| match &prefab.extends {
-            Some(name) => Error::Prefab { name: name.clone(), reason: error.to_string() },
-            None => error,
-        })?;
-    Ok(Entity { layer: layer_of(catalog, prefab)?, name: None, components })
-}
-
-fn build_components(
+pub fn build(
     catalog: &Catalog,
-    lineage: &[&Prefab],
-) -> Result<Vec<Box<dyn Component>>, Error> {
+    prefab: &Prefab,
+    references: Rc<dyn Resolve>,
+) -> Result<Entity, Error> {
+    let lineage = lineage(&catalog.prefabs, prefab)?;
+    let stand_ins = StandIns::new(references);
     let mut drafts = BTreeMap::new();
     for part in lineage.iter().rev().flat_map(|prefab| &prefab.parts) {
         match part {
@@ -140,7 +135,13 @@ fn build_components(
                 let codec = codec_of(catalog, name)?;
                 check_syntax(path, json)?;
                 let (old, merged) = match drafts.remove(codec.descriptor.name()) {
-                    Some(Draft::Value(value)) => (to_json(&codec, &*value)?, true),
+                    Some(Draft::Value(value)) => {
+                        // Its ids are the world's, and mustn't be taken for a level's.
+                        let json = to_json(&codec, &*value)?;
+                        let value =
+                            stand_ins.read(Pass::Live, || from_json(&codec, &json, false))?;
+                        (to_json(&codec, &*value)?, true)
+                    }
                     Some(Draft::Json(_, old, _)) => (old, true),
                     None => ("null".to_owned(), false),
                 };
@@ -151,7 +152,10 @@ fn build_components(
     }
     let built = drafts.into_values().map(|draft| match draft {
         Draft::Value(value) => Ok(value),
-        Draft::Json(codec, json, merged) => from_json(&codec, &json, merged),
+        Draft::Json(codec, json, merged) => {
+            stand_ins.read(Pass::Last, || from_json(&codec, &json, merged))
+        }
     });
-    built.collect()
+    let components = built.collect::<Result<_, _>>()?;
+    Ok(Entity { layer: layer_of(catalog, prefab)?, name: None, components })
 }

@@ -145,21 +145,25 @@ pub fn read_scene(
         SavedAllocator::read(document)?;
         let mut headings = headings(document, &world.layout.catalog)?;
         move_layers(document, &mut headings, options.layer)?;
+        let mut ids: Vec<_> = headings.iter().map(|heading| options.stand_in(heading)).collect();
+        let mut new: Vec<_> = (0..ids.len()).filter(|&index| ids[index].is_none()).collect();
+        // Ids in the order of the saved ones, or else of the file, keep the children in theirs.
+        let mut unused: Vec<_> =
+            (0..new.len()).map(|skipped| world.allocator.peek(skipped)).collect();
+        unused.sort_unstable();
+        new.sort_by_key(|&index| headings[index].saved_id);
+        new.iter().zip(unused).for_each(|(&index, id)| ids[index] = Some(id));
+        let ids: Vec<_> = ids.into_iter().flatten().collect();
+        let bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
         let mut scene = Scene::default();
-        let ids = headings.iter().map(|heading| {
-            let id = options.stand_in(heading).unwrap_or_else(|| {
-                scene.ids.push(world.allocator.peek(scene.ids.len()));
-                scene.ids[scene.ids.len() - 1]
-            });
+        for (heading, &id) in headings.iter().zip(&ids) {
+            scene.ids.extend((!bound.contains(&id)).then_some(id));
             for name in [&heading.label, &heading.name].into_iter().flatten() {
                 scene.names.entry(name.to_string()).or_insert(id);
             }
-            id
-        });
-        let ids: Vec<_> = ids.collect();
+        }
         let purpose = Purpose::Scene(world.allocator.ghosts, &options.bound);
         let references = Rc::new(References::new(document, &headings, &ids, purpose)?);
-        let bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
 
         let mut entities = Vec::new();
         let resources = with_resolver(references.clone(), || {

@@ -10,9 +10,10 @@ use super::migrate::read_old;
 use super::prefab;
 use super::references::References;
 use super::registry::{self, Lookup};
+use super::single::split_path;
 use crate::component::{Component, Descriptor, Kind, describe, unknown};
-use crate::error::{LoadProblem, UnknownName};
-use crate::json::{Fault, Reader, reformat, strings_in};
+use crate::error::{Error, LoadProblem, UnknownName};
+use crate::json::{Fault, Reader, locate, reformat, strings_in};
 use crate::storage::{Catalog, Prefab};
 
 /// What becomes of the values under one name.
@@ -111,7 +112,7 @@ impl<'d, 't> Values<'d, 't> {
         Ok(resources)
     }
 
-    /// Fills `into`, which starts empty. Of two values of one type there, the later counts.
+    /// Fills `into`, which starts empty.
     #[inline]
     pub fn components(
         &self,
@@ -125,10 +126,35 @@ impl<'d, 't> Values<'d, 't> {
         };
         let mut placed = Prefab::from(&*self.document.text_of("prefab", token, Some(entity))?);
         self.read(raw.components.clone(), references, Some(&mut placed), into)?;
-        let built = prefab::build(self.catalog, &placed);
-        let built = built.map_err(|error| self.document.invalid(token, Some(entity), error))?;
-        into.splice(..0, built.components);
+        let built = prefab::build(self.catalog, &placed, references.clone());
+        let built = built.map_err(|error| {
+            self.document.invalid(
+                self.culprit(entity, &error).unwrap_or(token),
+                Some(entity),
+                error,
+            )
+        })?;
+        let overrides = |old: &&dyn Component| {
+            built.components().any(|held| held.__value_id() == old.__value_id())
+        };
+        if let Some(old) = into.iter().map(|old| &**old).find(overrides) {
+            let problem = format!(
+                "its {:?} is of an old version, and overrides can't be migrated: bring it up to date, \
+                 and give its version under \"versions\"",
+                old.name()
+            );
+            return Err(self.document.invalid(token, Some(entity), problem));
+        }
+        into.extend(built.components);
         Ok(())
+    }
+
+    /// The part of the entity's own overrides that `error` is about, if it is about one.
+    fn culprit(&self, entity: usize, error: &Error) -> Option<&'t str> {
+        let Error::BadValue { path, .. } = error else { return None };
+        let ((name, steps), outline) = (split_path(path), &self.document.outline);
+        let mut own = outline.values[outline.entities[entity].components.clone()].iter();
+        locate(own.find(|raw| outline.names[raw.name].0 == name)?.json, &steps).ok()
     }
 
     /// With a `prefab`, values in their present shape override it, and the others go `into`.

@@ -29,11 +29,24 @@ impl Family {
         links.take_while(move |link| link.0 == parent).map(|link| link.1)
     }
 
+    /// `root` and its descendants, each before its children.
+    pub fn tree(&self, root: EntityId) -> impl Iterator<Item = EntityId> + use<'_> {
+        let mut open = Vec::new();
+        std::iter::successors(Some(root), move |&last| {
+            open.push(self.children(last));
+            loop {
+                match open.last_mut()?.next() {
+                    None => open.pop(),
+                    next => return next,
+                };
+            }
+        })
+    }
+
     pub fn would_close_cycle(&self, child: EntityId, parent: EntityId) -> bool {
-        // Without this short cut, growing a chain downwards would be quadratic.
-        let may_be_ancestor = child == parent || self.children(child).next().is_some();
-        may_be_ancestor
-            && std::iter::successors(Some(parent), |&id| self.parent(id)).any(|id| id == child)
+        // An ancestor's tree is at least as large as the way up to it, so the shorter walk decides.
+        let ancestors = std::iter::successors(Some(parent), |&id| self.parent(id));
+        ancestors.zip(self.tree(child)).any(|(ancestor, _)| ancestor == child)
     }
 
     /// The caller rules out cycles and dead entities.

@@ -149,16 +149,19 @@ impl World {
     }
 
     /// Removes all of an entity but its values. Returns the row that must fill the gap.
-    #[inline]
+    #[inline(always)]
     fn retire(&mut self, id: EntityId, place: Place) -> u32 {
-        if !self.layout.names.is_empty() {
-            self.set_name(id, None);
-        }
-        if !self.layout.family.is_empty() {
-            self.layout.family.forget(id);
+        if !(self.layout.names.is_empty() && self.layout.family.is_empty()) {
+            self.forget_name_and_links(id);
         }
         self.allocator.release(id);
         self.layout.remove_row(place)
+    }
+
+    #[inline(never)]
+    fn forget_name_and_links(&mut self, id: EntityId) {
+        self.set_name(id, None);
+        self.layout.family.forget(id);
     }
 
     /// `None` if the entity is dead.
@@ -285,7 +288,7 @@ impl World {
     }
 
     /// Moves an entity and all its values, but for the one already `taken`.
-    #[inline]
+    #[inline(always)]
     fn move_row(
         &mut self,
         id: EntityId,
@@ -293,21 +296,29 @@ impl World {
         table: TableId,
         taken: Option<ComponentId>,
     ) -> Place {
+        if !self.layout.table(from.table).loose.is_empty() {
+            self.open_loose_like(from, table);
+        }
+        let last = self.layout.remove_row(from);
+        let to = self.layout.push_row(id, table);
+        let left = self.layout.table(from.table);
+        for &held in left.key.iter().filter(|&&held| Some(held) != taken) {
+            self.stores.get_mut(held).move_row((from.table, from.row), last, (table, to.row));
+        }
+        for &held in &left.loose {
+            self.stores.get_mut(held).move_row((from.table, from.row), last, (table, to.row));
+        }
+        to
+    }
+
+    /// Gives `table` a column for each loose value that the entity has.
+    #[inline(never)]
+    fn open_loose_like(&mut self, from: Place, table: TableId) {
         for position in 0..self.layout.table(from.table).loose.len() {
             let held = self.layout.table(from.table).loose[position];
             if self.stores.has(held, from) {
                 self.layout.tables.open_loose(table, held, &mut self.stores);
             }
         }
-        let last = self.layout.remove_row(from);
-        let to = self.layout.push_row(id, table);
-        let left = self.layout.table(from.table);
-        for &held in left.key.iter().filter(|&&held| Some(held) != taken) {
-            self.stores.get_mut(held).move_row(from, last, to);
-        }
-        for &held in &left.loose {
-            self.stores.get_mut(held).move_row(from, last, to);
-        }
-        to
     }
 }

@@ -8,16 +8,19 @@ use crate::storage::{Bundle, World};
 
 /// What a change does to an entity, as far as requirements can tell.
 #[derive(Clone, Copy)]
-pub enum Edit {
+pub enum Edit<'a> {
     Spawn,
     Despawn,
     Add(ComponentId),
     Remove(ComponentId),
+    /// Of components that the entity lacks, as one change.
+    AddAll(&'a [ComponentId]),
+    RemoveAll(&'a [ComponentId]),
     SetLayer(i32),
     Other,
 }
 
-impl Edit {
+impl Edit<'_> {
     /// The edit that would undo this one; `None` if this one would change nothing.
     pub fn inverse(self, world: &World, id: EntityId) -> Option<Self> {
         let Some(place) = world.layout.place(id) else {
@@ -26,6 +29,7 @@ impl Edit {
         match self {
             Self::Add(added) if !world.stores.has(added, place) => Some(Self::Remove(added)),
             Self::Remove(removed) if world.stores.has(removed, place) => Some(Self::Add(removed)),
+            Self::AddAll(added) => Some(Self::RemoveAll(added)),
             Self::SetLayer(_) => Some(Self::SetLayer(world.layout.table(place.table).layer)),
             _ => None,
         }
@@ -34,7 +38,7 @@ impl Edit {
 
 /// A change to one entity.
 pub trait Change: Sized + 'static {
-    fn describe(&self) -> (EntityId, Edit);
+    fn describe(&self) -> (EntityId, Edit<'static>);
     /// A change to an entity that has died is skipped, and is no error.
     fn apply(self, world: &mut World, errors: &mut Errors);
 
@@ -72,7 +76,7 @@ pub struct Spawn<B> {
 }
 
 impl<B: Bundle> Change for Spawn<B> {
-    fn describe(&self) -> (EntityId, Edit) {
+    fn describe(&self) -> (EntityId, Edit<'static>) {
         (self.id, Edit::Spawn)
     }
 
@@ -108,7 +112,7 @@ pub struct Add<T> {
 
 impl<T: Component> Change for Add<T> {
     #[inline]
-    fn describe(&self) -> (EntityId, Edit) {
+    fn describe(&self) -> (EntityId, Edit<'static>) {
         (self.id, Edit::Add(T::__id()))
     }
 
@@ -124,7 +128,7 @@ pub struct AddBoxed {
 }
 
 impl Change for AddBoxed {
-    fn describe(&self) -> (EntityId, Edit) {
+    fn describe(&self) -> (EntityId, Edit<'static>) {
         (self.id, Edit::Add(self.component.__value_id()))
     }
 
@@ -140,7 +144,7 @@ pub struct Remove {
 
 impl Change for Remove {
     #[inline]
-    fn describe(&self) -> (EntityId, Edit) {
+    fn describe(&self) -> (EntityId, Edit<'static>) {
         (self.id, Edit::Remove(self.component))
     }
 
@@ -156,7 +160,7 @@ pub struct SetLayer {
 }
 
 impl Change for SetLayer {
-    fn describe(&self) -> (EntityId, Edit) {
+    fn describe(&self) -> (EntityId, Edit<'static>) {
         (self.id, Edit::SetLayer(self.layer))
     }
 
@@ -171,7 +175,7 @@ pub struct SetParent {
 }
 
 impl Change for SetParent {
-    fn describe(&self) -> (EntityId, Edit) {
+    fn describe(&self) -> (EntityId, Edit<'static>) {
         (self.id, Edit::Other)
     }
 

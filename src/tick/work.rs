@@ -36,7 +36,7 @@ pub enum Route {
 #[derive(Clone, Copy)]
 pub struct Applier {
     /// Describes the lane's next change.
-    pub peek: fn(&mut Work, u32) -> (EntityId, Edit),
+    pub peek: fn(&mut Work, u32) -> (EntityId, Edit<'static>),
     /// Applies that many.
     pub apply: fn(&mut Work, u32, usize, &mut World, &mut Errors),
 }
@@ -184,7 +184,7 @@ impl Work {
         items
     }
 
-    fn peek<C: Change>(&mut self, lane: u32) -> (EntityId, Edit) {
+    fn peek<C: Change>(&mut self, lane: u32) -> (EntityId, Edit<'static>) {
         self.sealed::<C>(lane).last().expect("an op has its values").describe()
     }
 

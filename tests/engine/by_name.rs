@@ -49,7 +49,7 @@ fn a_field_is_read_and_written_exactly_by_its_path() {
         ("hero.bag.1", r#""rope""#, None),
         ("hero.keys.red", "2.0", Some("2")),
         ("hero.friend", "\"me\"", Some("\"0v1\"")),
-        ("hero.mood", r#"{"Angry": 1}"#, None),
+        ("hero.mood.Angry", "1", None),
         ("hero.mood.Afraid", "2", None),
     ] {
         engine.set_json(id, path, json).unwrap();

@@ -131,3 +131,19 @@ fn a_column_cannot_be_borrowed_twice() {
     let mut engine = declared();
     engine.for_each_columns_mut([engine.field("health").unwrap(); 2], |_, _| {});
 }
+
+#[test]
+fn a_template_is_one_change_to_hooks() {
+    let (mut engine, log) = (declared(), Log::default());
+    for (name, with, without) in
+        [("half", "Appearance", &["Health"][..]), ("whole", "Appearance", &[])]
+    {
+        let mask = engine.mask(&[with], without).unwrap();
+        engine.add_subsystem(witness(name, (&mask).into(), &log)).unwrap();
+    }
+    let id = engine.spawn(());
+    engine.add_template(id, r#"{"x": 1, "health": 2}"#).unwrap();
+    assert_eq!(log.take(), "whole+[Appearance { x: 1.0, y: 0.0, z: 0.0 }, Health { health: 2.0 }]");
+    assert_says(engine.add_template(id, r#"{"x": 1, "Appearance.x": 2}"#), &["given twice"]);
+    assert_says(engine.add_template(EntityId::NONE, "{}"), &["is not alive"]);
+}

@@ -105,9 +105,46 @@ fn links_survive_saves_scenes_and_cloning() {
 fn a_chain_of_100_000_overflows_no_stack() {
     let mut engine = Engine::new();
     let ids = engine.spawn_batch(vec![(); 100_000]);
-    ids.windows(2).for_each(|pair| engine.set_parent(pair[1], pair[0]).unwrap());
+    // Pairs first, so that each later link joins two trees.
+    for start in [0, 1] {
+        ids[start..].chunks_exact(2).for_each(|pair| engine.set_parent(pair[1], pair[0]).unwrap());
+    }
     assert!(engine.set_parent(ids[0], ids[99_999]).is_err());
     let mut loaded = reloaded(&engine);
     loaded.clone_entity(ids[0]).unwrap();
     assert!(loaded.despawn(ids[0]) && loaded.len() == 100_000);
+}
+
+#[test]
+fn children_keep_their_order_in_clones_and_scenes() {
+    let mut engine = Engine::new();
+    let spare = engine.spawn_batch([(); 9]);
+    let root = engine.spawn(A(0));
+    for n in 1..4 {
+        let child = engine.spawn_on(-n, A(n));
+        engine.set_parent(child, root).unwrap();
+    }
+    spare.into_iter().for_each(|id| _ = engine.despawn(id));
+    let scene = engine.spawn_scene(&engine.serialize_scene(engine.ids()).unwrap()).unwrap();
+    for copy in [engine.clone_entity(root).unwrap(), scene.ids()[3]] {
+        assert!(engine.children(copy).map(|id| engine.get::<A>(id).unwrap().0).eq(1..4));
+    }
+}
+
+#[test]
+fn a_childs_death_event_can_read_it_though_its_parent_went_first() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    let seen = log.clone();
+    let mourn = handles("mourn", move |&id: &EntityId, entities, _| {
+        seen.add(entities.get::<A>(id).unwrap().0)
+    });
+    let blast = each::<EntityId>("blast", |id, tick| {
+        assert!(tick.despawn_with(id, id));
+        Ok(())
+    });
+    engine.add_subsystem(mourn).unwrap();
+    engine.add_subsystem(blast).unwrap();
+    tree(&mut engine);
+    engine.step(0.0).unwrap();
+    assert_eq!((log.take(), engine.len()), ("0, 2, 1, 3".into(), 0));
 }

@@ -108,3 +108,44 @@ fn cycles_and_wrong_names_are_errors_that_change_nothing() {
     assert!(engine.is_empty() && engine.prefab_names().eq(["beast", "wolf"]));
     engine.spawn_prefab("wolf").unwrap();
 }
+
+#[test]
+fn an_override_leaves_a_typed_values_ids_alone_and_can_replace_an_object() {
+    let mut engine = stocked();
+    let prey = engine.spawn(());
+    let beast = Beast { home: Point { x: 0.0, y: 0.0 }, loot: vec![], plan: Plan::Hunt(prey) };
+    engine.define_prefab("hound", Prefab::new().with(beast)).unwrap();
+    let level = r#"{"entities": [{"id": "0v1", "prefab": "hound", "components": {"beast": {"loot": [1]}}}]}"#;
+    let hound = engine.spawn_scene(level).unwrap().ids()[0];
+    assert!(matches!(engine.get::<Beast>(hound).unwrap().plan, Plan::Hunt(id) if id == prey));
+
+    let moved = Prefab::from("wolf").set("beast", r#"{"home": {"$replace": {"x": 5}}}"#);
+    assert_says(engine.spawn_prefab(moved), &["missing field `y`"]);
+}
+
+#[test]
+fn a_bad_or_outdated_override_is_located() {
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "mass", version = 2, migrate(1 = to_grams))]
+    struct Mass(u32);
+    fn to_grams(kilos: u32) -> Result<u32> {
+        Ok(kilos * 1000)
+    }
+    let mut engine = stocked();
+    engine.define_prefab("rock", Prefab::new().with(Mass(1))).unwrap();
+    let level = |prefab, components| {
+        format!(
+            "{{\"venus\": 1, \"entities\": [{{\"prefab\": \"{prefab}\",\n\"components\": {components}}}]}}"
+        )
+    };
+    assert_says(
+        engine.spawn_scene(&level("wolf", r#"{"beast": {"loot": [-1]}}"#)),
+        &["line 2, column 35", "`beast.loot.0`"],
+    );
+    assert_says(
+        engine.spawn_scene(&level("rock", r#"{"mass": 2}"#)),
+        &["\"mass\" is of an old version"],
+    );
+    let id = engine.spawn_scene(&level("wolf", r#"{"mass": 2}"#)).unwrap().ids()[0];
+    assert_eq!(engine.get::<Mass>(id).unwrap().0, 2000);
+}

@@ -164,3 +164,15 @@ fn nothing_is_pooled_unasked() {
     engine.clear();
     assert_eq!(engine.fresh::<Plain>().0.capacity() + engine.fresh::<Trail>().points.capacity(), 0);
 }
+
+#[test]
+fn reused_values_share_nothing() {
+    #[derive(Clone, Default, Component)]
+    #[component(pooled)]
+    struct Shared(std::sync::Arc<()>);
+    let mut engine = Engine::new();
+    let values: [Shared; 2] = [engine.fresh(), engine.fresh()];
+    engine.spawn_batch(values);
+    engine.clear();
+    assert_eq!(std::sync::Arc::strong_count(&engine.fresh::<Shared>().0), 1);
+}

@@ -8,4 +8,4 @@ corpus=$(mktemp -d)
 trap 'rm -rf "$corpus"' EXIT
 cargo fuzz run --sanitizer none load "$corpus" fuzz/seeds -- \
   -seed="${SEED:-1}" -runs="${RUNS:-100000}" -timeout=20 -verbosity=0 -print_final_stats=1 2>&1 |
-  grep -v "# Uses: "
+  grep -vE "# Uses: |NEW_FUNC"

@@ -31,6 +31,9 @@ fn new_engine(keep_unknown: bool) -> Engine {
     let mut engine = Engine::new();
     engine.save_settings_mut().keep_unknown = keep_unknown;
     engine.save_settings_mut().max_unlisted_ids = 1000;
+    engine.declare(r#"{"Components": {"Heat": ["now"]}}"#).unwrap();
+    let fields = r#"{"Fields": {"text": "", "maybe": null}}"#;
+    engine.define_prefab("base", Prefab::new().set("thing", fields)).unwrap();
     engine
 }
 

@@ -1,11 +1,12 @@
 //! serde's data model as JSON, without loss.
 //!
-//! serde_json checks syntax, escapes text and prints numbers. Its own mapping can't serve a save:
+//! serde_json diagnoses syntax, escapes text and prints numbers. Its own mapping can't serve a save:
 //! it writes NaN and `Some(None)` as `null`, refuses tuple keys, and skips misspelt fields.
 
 mod edit;
 mod reader;
 mod scan;
+mod skim;
 mod writer;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use std::fmt;
 pub use edit::{locate, members, merge_at, splice};
 pub use reader::Reader;
 pub use scan::{after_key, path_at, reformat, strings_in, unquote};
+pub use skim::{Skimmer, Stop};
 pub use writer::{Style, Writer};
 
 use crate::names::unknown;

@@ -101,12 +101,13 @@ impl<T: Send + Sync + 'static> Slot<T> for T {
 
     #[inline(always)]
     fn put(cells: &mut Vec<T>, row: usize, value: T) -> &mut T {
-        if row < cells.len() {
+        let len = cells.len();
+        if row < len {
             cells[row] = value;
-        } else {
-            cells.push(value);
+            return &mut cells[row];
         }
-        &mut cells[row]
+        cells.push(value);
+        &mut cells[len]
     }
 
     #[inline]

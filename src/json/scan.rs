@@ -9,9 +9,13 @@ use super::Fault;
 pub(super) fn string_token(bytes: &[u8]) -> Option<(usize, bool)> {
     let (mut at, mut escaped) = (1, false);
     loop {
-        match bytes.get(at)? {
+        // One test passes over the usual byte.
+        at += bytes.get(at..)?.iter().position(|&byte| byte <= b'"' || byte == b'\\')?;
+        match bytes[at] {
             b'"' => return Some((at + 1, escaped)),
             b'\\' => (at, escaped) = (at + 2, true),
+            // Left to serde_json, which refuses it.
+            ..b' ' => (at, escaped) = (at + 1, true),
             _ => at += 1,
         }
     }
@@ -26,7 +30,9 @@ pub fn after_key(entry: &[u8]) -> &[u8] {
 #[inline]
 pub fn unquote(token: &str) -> Result<Cow<'_, str>, Fault> {
     match token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(text) if !text.bytes().any(|byte| byte == b'\\') => Ok(text.into()),
+        Some(text) if !text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) => {
+            Ok(text.into())
+        }
         Some(_) => serde_json::from_str::<String>(token)
             .map(Cow::Owned)
             .map_err(|_| Fault::new("a `\\u` escape in this text is no character")),

@@ -2,7 +2,7 @@
 
 mod container;
 
-use container::{Container, Part, Shape};
+use container::{Container, Open, Part, Shape};
 use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
 
@@ -25,14 +25,15 @@ pub struct Writer {
     depth_left: usize,
     /// The next map is typetag's, of a name and a value, and gets no braces.
     bare_map: bool,
+    open: Vec<Open>,
     parts: Vec<Part>,
     scratch: Vec<u8>,
 }
 
 impl Writer {
     pub fn new(style: Style, max_depth: usize) -> Self {
-        let (out, parts, scratch) = Default::default();
-        Self { out, types: 0, style, depth_left: max_depth, bare_map: false, parts, scratch }
+        let (out, open, parts, scratch) = Default::default();
+        Self { out, types: 0, style, depth_left: max_depth, bare_map: false, open, parts, scratch }
     }
 
     #[inline]
@@ -40,14 +41,14 @@ impl Writer {
         self.out.extend_from_slice(text.as_bytes());
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn quoted(&mut self, text: &str) {
         if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
             return serde_json::to_writer(&mut self.out, text).expect("a Vec takes all");
         }
-        self.raw("\"");
+        self.out.push(b'"');
         self.raw(text);
-        self.raw("\"");
+        self.out.push(b'"');
     }
 
     /// Writes a map of one entry as `"name": value`.

@@ -1,15 +1,13 @@
 //! A parsed file, and the errors that point into it.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::value::RawValue;
 
 use super::outline::Outline;
 use super::{FORMAT, SaveSettings};
 use crate::error::{LoadError, LoadProblem};
-use crate::json::{Fault, Reader, path_at, unquote};
+use crate::json::{Fault, Reader, Stop, locate, path_at, unquote};
 
 pub type Loaded<T> = Result<T, Box<LoadError>>;
 
@@ -37,44 +35,84 @@ pub fn with_json<T>(
     settings: &SaveSettings,
     read: impl FnOnce(&Document) -> Loaded<T>,
 ) -> Loaded<T> {
-    with_parsed(text, settings, |_, json| serde_json::from_str::<IgnoredAny>(json).map(drop), read)
+    with_parsed(
+        text,
+        settings,
+        |_, json| syntax(json).map_err(|_| Stop { at: 0, problem: String::new() }),
+        read,
+    )
 }
 
 fn with_parsed<T>(
     text: &str,
     settings: &SaveSettings,
-    parse: for<'t> fn(&mut Outline<'t>, &'t str) -> serde_json::Result<()>,
+    parse: for<'t> fn(&mut Outline<'t>, &'t str) -> Result<(), Stop>,
     read: impl FnOnce(&Document) -> Loaded<T>,
 ) -> Loaded<T> {
     let text = text.trim_start_matches('\u{feff}');
-    let new = |json| Document { text, json, outline: Outline::default(), settings };
-    let mut blanked;
-    let mut document = new(text);
     if text.len() > settings.max_bytes {
         return Err(too_large(settings));
     }
+    let new = |json| Document { text, json, outline: Outline::default(), settings };
+    let blanked;
+    let mut document = new(text);
     let mut parsed = parse(&mut document.outline, text);
-    if parsed.as_ref().is_err_and(serde_json::Error::is_syntax) {
-        // A comment also ends at a lone carriage return.
-        blanked = text.replace('\r', "\n").into_bytes();
-        // It stops at a stray slash, having blanked it: put that back for the parser to point at.
-        if json_strip_comments::strip_slice(&mut blanked).is_err() {
-            restore_stray_slash(text.as_bytes(), &mut blanked);
-        }
-        if let Ok(json) = str::from_utf8(&blanked) {
-            document = new(json);
-            parsed = parse(&mut document.outline, json);
-        }
+    if parsed.is_err() {
+        blanked = blank(text);
+        document = new(&blanked);
+        parsed = parse(&mut document.outline, &blanked);
     }
-    if let Err(error) = parsed {
-        // A later format may have any shape, and its number says more than the mismatch.
-        let keys = serde_json::from_str::<BTreeMap<String, &RawValue>>(document.json);
-        let format = keys.ok().and_then(|keys| keys.get("venus").map(|format| format.get()));
-        document.check_format(format.or(document.outline.format))?;
-        return Err(document.parse_error(&error));
+    // A later format may have any shape, and its number says more than the mismatch.
+    let format = document
+        .outline
+        .format
+        .or_else(|| parsed.as_ref().err().and(locate(document.json, &["venus"]).ok()));
+    let outcome = document.check_format(format).and_then(|()| match parsed {
+        Ok(()) => read(&document),
+        Err(Stop { at, problem }) => Err(document.stopped(at, LoadProblem::Invalid(problem))),
+    });
+    // Whatever failed, a slip of syntax is the likelier cause, and serde_json tells it best.
+    outcome.map_err(|error| match (syntax(document.json), &error.problem) {
+        (Ok(()), _) | (_, LoadProblem::TooNew { .. }) => error,
+        (Err(slip), _) => {
+            let (at, problem) = describe_slip(document.json, &slip);
+            let mut before = new(document.json);
+            let _ = parse(&mut before.outline, document.json.get(..at).unwrap_or_default());
+            before.stopped(at, problem)
+        }
+    })
+}
+
+fn syntax(json: &str) -> serde_json::Result<()> {
+    serde_json::from_str::<IgnoredAny>(json).map(drop)
+}
+
+fn describe_slip(json: &str, slip: &serde_json::Error) -> (usize, LoadProblem) {
+    let lines = json.split_inclusive('\n').take(slip.line().saturating_sub(1));
+    let at = lines.map(str::len).sum::<usize>() + slip.column().saturating_sub(1);
+    let full = slip.to_string();
+    let problem = if json.trim().is_empty() {
+        "the file is empty".into()
+    } else if slip.is_eof() {
+        "the text ends too early: it is cut short, or lacks a `}` or `]`".into()
+    } else {
+        format!(
+            "not JSON: {}",
+            full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message)
+        )
+    };
+    (at, LoadProblem::Syntax(problem))
+}
+
+/// Comments and trailing commas become spaces.
+fn blank(text: &str) -> String {
+    // A comment also ends at a lone carriage return.
+    let mut blanked = text.replace('\r', "\n").into_bytes();
+    // It stops at a stray slash, having blanked it: put that back for the parser to point at.
+    if json_strip_comments::strip_slice(&mut blanked).is_err() {
+        restore_stray_slash(text.as_bytes(), &mut blanked);
     }
-    document.check_format(document.outline.format)?;
-    read(&document)
+    String::from_utf8(blanked).unwrap_or_else(|_| text.to_owned())
 }
 
 fn restore_stray_slash(text: &[u8], blanked: &mut [u8]) {
@@ -218,27 +256,11 @@ impl<'t> Document<'t> {
         }
     }
 
-    fn parse_error(&self, error: &serde_json::Error) -> Box<LoadError> {
-        let full = error.to_string();
-        let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message);
-        let problem = if self.json.trim().is_empty() {
-            LoadProblem::Syntax("the file is empty".into())
-        } else if error.is_eof() {
-            LoadProblem::Syntax(
-                "the text ends too early: it is cut short, or lacks a `}` or `]`".into(),
-            )
-        } else if error.is_syntax() {
-            LoadProblem::Syntax(format!("not JSON: {message}"))
-        } else {
-            LoadProblem::Invalid(message.to_owned())
-        };
+    /// An error where the outline broke off.
+    fn stopped(&self, at: usize, problem: LoadProblem) -> Box<LoadError> {
         let outline = &self.outline;
-        let offset = outline.blamed_key.map(|key| self.offset(key) - 1).unwrap_or_else(|| {
-            let lines = self.json.split_inclusive('\n').take(error.line().saturating_sub(1));
-            lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1)
-        });
         let entity = outline.in_entity.then(|| outline.entities.len() - 1);
-        let mut error = self.error_at(offset, entity, problem);
+        let mut error = self.error_at(at, entity, problem);
         error.component = outline.in_value_of.as_deref().map(str::to_owned);
         error
     }

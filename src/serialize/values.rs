@@ -10,7 +10,7 @@ use super::migrate::read_old;
 use super::prefab;
 use super::references::References;
 use super::registry::{self, Lookup};
-use super::single::split_path;
+use super::single::{check_syntax, split_path};
 use crate::component::{Component, Descriptor, Kind, describe, unknown};
 use crate::error::{Error, LoadProblem, UnknownName};
 use crate::json::{Fault, Reader, locate, reformat, strings_in};
@@ -188,6 +188,10 @@ impl<'d, 't> Values<'d, 't> {
                 },
                 Fate::Migrate(codec, version) => {
                     read_old(codec, *version, &mut reader, references.clone(), max_depth)
+                }
+                // Nothing else will check these.
+                Fate::Keep(_) | Fate::Drop if check_syntax("", raw.json).is_err() => {
+                    Err(Fault::new("not JSON"))
                 }
                 Fate::Keep(descriptor) => keep(descriptor, raw.json, references),
                 Fate::Drop => continue,

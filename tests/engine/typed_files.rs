@@ -125,7 +125,11 @@ fn each_slip_is_an_error_that_says_where_and_what() {
         ),
         (r#""link": "é""#, r#""link": "\ud800""#, "is no character"),
         (r#""entities""#, r#""entites""#, "did you mean \"entities\"?"),
-        (r#""a": 3,"#, r#""a": 3"#, "2:49: entity é: not JSON: expected `,` or `}`"),
+        (
+            r#""a": 3,"#,
+            r#""a": 3"#,
+            "2:49: entity é, component \"a\": not JSON: expected `,` or `}`",
+        ),
         (
             r#""a": 3,"#,
             r#""a": /* é */ / 3,"#,
@@ -163,4 +167,16 @@ fn an_allocator_must_agree_with_its_entities() {
         );
         assert!(load_error(&text).to_string().contains(expected), "{expected}");
     }
+}
+
+#[test]
+fn a_value_that_nobody_reads_must_still_be_json() {
+    let mut engine = Engine::new();
+    engine.save_settings_mut().keep_unknown = true;
+    engine.save_settings_mut().dropped.insert("gone".into());
+    for name in ["gone", "foreign"] {
+        let text = format!(r#"{{"entities": [{{"components": {{"{name}": 1 "a": 2}}}}]}}"#);
+        assert_says(engine.deserialize(&text), &["not JSON: expected `,` or `}`"]);
+    }
+    assert_says(engine.spawn_scene(r#"{"tick": "x", "entities": []}"#), &["\"tick\""]);
 }

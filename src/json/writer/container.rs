@@ -24,10 +24,11 @@ impl Writer {
         let depth_left = self.depth_left;
         if shape != Shape::Bare {
             self.descend()?;
-            self.raw(if matches!(shape, Shape::Fields | Shape::Map) { "{" } else { "[" });
+            self.out.push(if matches!(shape, Shape::Fields | Shape::Map) { b'{' } else { b'[' });
         }
         let (start, first_part) = (self.out.len(), self.parts.len());
-        Ok(Container { writer: self, shape, in_variant: false, start, first_part, depth_left })
+        self.open.push(Open { shape, in_variant: false, start, first_part, depth_left });
+        Ok(Container { writer: self })
     }
 
     pub(super) fn open_variant(
@@ -40,9 +41,11 @@ impl Writer {
         self.raw("{");
         self.text(name);
         self.raw(": ");
-        let depth_left = self.depth_left;
         self.descend()?;
-        Ok(Container { in_variant: true, depth_left, ..self.open("variant", shape)? })
+        let variant = self.open("variant", shape)?;
+        let open = variant.writer.open.last_mut().expect("just opened");
+        (open.in_variant, open.depth_left) = (true, open.depth_left + 1);
+        Ok(variant)
     }
 }
 
@@ -55,8 +58,12 @@ pub enum Shape {
     Bare,
 }
 
+/// The innermost open container. It is one word, since typetag moves it about often.
 pub struct Container<'w> {
     writer: &'w mut Writer,
+}
+
+pub struct Open {
     shape: Shape,
     in_variant: bool,
     /// Where its first element starts.
@@ -67,10 +74,15 @@ pub struct Container<'w> {
 }
 
 impl Container<'_> {
+    #[inline(always)]
+    fn own(&self) -> &Open {
+        self.writer.open.last().expect("it is open")
+    }
+
     /// Returns where the next element starts.
     #[inline]
     fn separate(&mut self) -> usize {
-        if self.writer.out.len() > self.start {
+        if self.writer.out.len() > self.own().start {
             self.writer.raw(", ");
         }
         self.writer.out.len()
@@ -80,7 +92,7 @@ impl Container<'_> {
     pub(super) fn element(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), Fault> {
         let start = self.separate();
         value.serialize(&mut *self.writer)?;
-        if self.shape == Shape::Set {
+        if self.own().shape == Shape::Set {
             let end = self.writer.out.len();
             self.writer.parts.push(Part { whole: start..end, key_end: end });
         }
@@ -101,40 +113,42 @@ impl Container<'_> {
 
     #[inline]
     pub(super) fn close(mut self) -> Result<(), Fault> {
-        if self.writer.parts.len() > self.first_part {
+        if self.writer.parts.len() > self.own().first_part {
             self.sort()?;
         }
-        match self.shape {
+        match self.own().shape {
             Shape::Tuple | Shape::Set => self.writer.raw("]"),
             Shape::Fields | Shape::Map => self.writer.raw("}"),
             Shape::Bare => {}
         }
-        if self.in_variant {
+        if self.own().in_variant {
             self.writer.raw("}");
         }
-        self.writer.depth_left = self.depth_left;
+        self.writer.depth_left = self.own().depth_left;
+        self.writer.open.pop();
         Ok(())
     }
 
     /// Puts the parts in the order of their keys, so that hash order never reaches a file.
     fn sort(&mut self) -> Result<(), Fault> {
+        let &Open { shape, start, first_part, .. } = self.own();
         let Writer { out, parts, scratch, .. } = &mut *self.writer;
-        let own = &mut parts[self.first_part..];
+        let own = &mut parts[first_part..];
         let key = |part: &Part| &out[part.whole.start..part.key_end];
         own.sort_unstable_by_key(|part| key_order(key(part)));
-        if self.shape == Shape::Map
+        if shape == Shape::Map
             && let Some(twins) = own.windows(2).find(|pair| key(&pair[0]) == key(&pair[1]))
         {
             let key = String::from_utf8_lossy(key(&twins[0])).into_owned();
-            out.truncate(self.start);
+            out.truncate(start);
             return Err(Fault::new(format!("two keys are both written {key}: make them differ")));
         }
         scratch.clear();
-        for part in parts.drain(self.first_part..) {
+        for part in parts.drain(first_part..) {
             scratch.extend_from_slice(&out[part.whole]);
             scratch.extend_from_slice(b", ");
         }
-        out.truncate(self.start);
+        out.truncate(start);
         out.extend_from_slice(&scratch[..scratch.len() - 2]);
         Ok(())
     }
@@ -153,6 +167,7 @@ impl ser::SerializeMap for Container<'_> {
     #[inline]
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Fault> {
         let start = self.separate();
+        let shape = self.own().shape;
         let writer = &mut *self.writer;
         key.serialize(&mut *writer)?;
         if writer.out.get(start) != Some(&b'"') {
@@ -160,7 +175,7 @@ impl ser::SerializeMap for Container<'_> {
             let json = writer.out.split_off(start);
             writer.quoted(&String::from_utf8_lossy(&json));
         }
-        if self.shape == Shape::Map {
+        if shape == Shape::Map {
             writer.parts.push(Part { whole: start..start, key_end: writer.out.len() });
         }
         writer.raw(": ");
@@ -170,7 +185,8 @@ impl ser::SerializeMap for Container<'_> {
     #[inline]
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
         value.serialize(&mut *self.writer)?;
-        if let Some(part) = self.writer.parts[self.first_part..].last_mut() {
+        let first_part = self.own().first_part;
+        if let Some(part) = self.writer.parts[first_part..].last_mut() {
             part.whole.end = self.writer.out.len();
         }
         Ok(())

@@ -4,15 +4,10 @@
 mod bit_set;
 mod fountain;
 
-use std::alloc::System;
 use std::process::ExitCode;
 
 use fountain::{Counts, Fading, Fountain, LIFETIME, Trail};
-use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use venus_ecs::prelude::*;
-
-#[global_allocator]
-static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// Until then the queue, the pool and the bit set are still growing.
 const WARM_UP_TICKS: u32 = 5;
@@ -51,11 +46,11 @@ fn run(particles: u32, ticks: u32) -> Result<String> {
 
     let mut most = None;
     for tick in 0..ticks {
-        let region = Region::new(ALLOCATOR);
-        engine.step(1.0 / 60.0)?;
-        let change = region.change();
+        let mut stepped = Ok(());
+        let counted = allocation_counter::measure(|| stepped = engine.step(1.0 / 60.0));
+        stepped?;
         if tick >= WARM_UP_TICKS {
-            most = most.max(Some(change.allocations + change.reallocations));
+            most = most.max(Some(counted.count_total));
         }
     }
 

@@ -63,10 +63,8 @@ fn with_parsed<T>(
         parsed = parse(&mut document.outline, &blanked);
     }
     // A later format may have any shape, and its number says more than the mismatch.
-    let format = document
-        .outline
-        .format
-        .or_else(|| parsed.as_ref().err().and(locate(document.json, &["venus"]).ok()));
+    let unreached = || locate(document.json, &["venus"]).ok();
+    let format = document.outline.format.or_else(|| parsed.is_err().then(unreached)?);
     let outcome = document.check_format(format).and_then(|()| match parsed {
         Ok(()) => read(&document),
         Err(Stop { at, problem }) => Err(document.stopped(at, LoadProblem::Invalid(problem))),
@@ -93,6 +91,9 @@ fn describe_slip(json: &str, slip: &serde_json::Error) -> (usize, LoadProblem) {
     let full = slip.to_string();
     let problem = if json.trim().is_empty() {
         "the file is empty".into()
+    } else if json.get(at..).is_some_and(|rest| rest.starts_with("NaN") || rest.starts_with("Inf"))
+    {
+        r#"not JSON: write "NaN", "Infinity" or "-Infinity", in quotes"#.into()
     } else if slip.is_eof() {
         "the text ends too early: it is cut short, or lacks a `}` or `]`".into()
     } else {

@@ -92,6 +92,7 @@ fn each_slip_is_an_error_that_says_where_and_what() {
         ),
         (r#", "y": 20.0"#, "", "2:86: entity é, component \"point\": missing field `y`"),
         (r#""y": 20.0"#, r#""y": 1, "y": 2"#, "duplicate field `y`"),
+        (r#"20.0"#, "-Infinity", "\"-Infinity\", in quotes"),
         (r#"20.0"#, "1e39", "field `y`: 1e39 doesn't fit f32"),
         (r#"{"x": 1.0, "y": 20.0}"#, "[1, 2, 3]", "too many elements"),
         (r#"300"#, r#"1, "[1,2]": 2"#, "the key \"[1,2]\" is repeated"),

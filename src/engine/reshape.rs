@@ -48,7 +48,8 @@ impl Engine {
         dt: f32,
         change: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let Some(undo) = edit.inverse(&self.world, id).filter(|_| !self.hooks.is_empty()) else {
+        let undo = if self.hooks.is_empty() { None } else { edit.inverse(&self.world, id) };
+        let Some(undo) = undo else {
             return change(self);
         };
         self.run_hooks(Moment::Exit, id, edit, dt);

@@ -221,6 +221,15 @@ impl<'t> Document<'t> {
         reader.read().map_err(|fault| self.invalid(&self.json[reader.blamed..], None, fault))
     }
 
+    /// The value of a top-level key, or the default where the file lacks it.
+    pub fn read_or_default<T: DeserializeOwned + Default>(
+        &self,
+        key: &str,
+        json: Option<&str>,
+    ) -> Loaded<T> {
+        json.map_or_else(|| Ok(T::default()), |json| self.read(key, json, None))
+    }
+
     /// One of the file's own values, such as a layer.
     #[inline]
     pub fn read<T: DeserializeOwned>(

@@ -80,7 +80,7 @@ fn is_zero(number: &u32) -> bool {
 
 impl SavedAllocator {
     pub fn read(document: &Document) -> Loaded<Self> {
-        document.outline.ids.map_or(Ok(Self::default()), |json| document.read("ids", json, None))
+        document.read_or_default("ids", document.outline.ids)
     }
 }
 

@@ -23,7 +23,7 @@ pub fn load_world(world: &mut World, text: &str, settings: &SaveSettings) -> Loa
         let headings = headings(document, catalog)?;
         let mut new =
             World { allocator: saved_allocator(document, &headings)?, ..World::default() };
-        new.ticks = outline.tick.map_or(Ok(0), |json| document.read("tick", json, None))?;
+        new.ticks = document.read_or_default("tick", outline.tick)?;
         let id_of =
             |heading: &Heading| heading.saved_id.unwrap_or_else(|| new.allocator.allocate());
         let ids: Vec<EntityId> = headings.iter().map(id_of).collect();

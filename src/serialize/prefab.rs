@@ -48,7 +48,11 @@ fn lineage<'p>(all: &'p Prefabs, prefab: &'p Prefab) -> Result<Vec<&'p Prefab>, 
 }
 
 pub fn layer_of(catalog: &Catalog, prefab: &Prefab) -> Result<i32, Error> {
-    Ok(lineage(&catalog.prefabs, prefab)?.iter().find_map(|prefab| prefab.layer).unwrap_or(0))
+    lineage(&catalog.prefabs, prefab).map(|lineage| inherited_layer(&lineage))
+}
+
+fn inherited_layer(lineage: &[&Prefab]) -> i32 {
+    lineage.iter().find_map(|prefab| prefab.layer).unwrap_or(0)
 }
 
 /// Adds or replaces all of `new`, or none; an error comes with the name of the one at fault.
@@ -157,5 +161,5 @@ pub fn build(
         }
     });
     let components = built.collect::<Result<_, _>>()?;
-    Ok(Entity { layer: layer_of(catalog, prefab)?, name: None, components })
+    Ok(Entity { layer: inherited_layer(&lineage), name: None, components })
 }

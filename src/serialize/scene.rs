@@ -144,12 +144,8 @@ pub fn read_scene(
         let values = Values::new(document, &world.layout.catalog)?;
         // A scene has no use for these, but they must be sound.
         SavedAllocator::read(document)?;
-        document.outline.tick.map(|json| document.read::<u64>("tick", json, None)).transpose()?;
-        document
-            .outline
-            .removed
-            .map(|json| document.read::<Vec<String>>("removed", json, None))
-            .transpose()?;
+        document.read_or_default::<u64>("tick", document.outline.tick)?;
+        document.read_or_default::<Vec<String>>("removed", document.outline.removed)?;
         let mut headings = headings(document, &world.layout.catalog)?;
         move_layers(document, &mut headings, options.layer)?;
         let mut ids: Vec<_> = headings.iter().map(|heading| options.stand_in(heading)).collect();

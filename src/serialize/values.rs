@@ -47,12 +47,9 @@ impl<'d, 't> Values<'d, 't> {
     /// Fails unless every name in the file can be dealt with.
     pub fn new(document: &'d Document<'t>, catalog: &'d Catalog) -> Loaded<Self> {
         let (outline, settings) = (&document.outline, document.settings);
-        let versions: BTreeMap<String, Option<u32>> = outline
-            .versions
-            .map_or(Ok(BTreeMap::new()), |json| document.read("versions", json, None))?;
-        let sparse: BTreeSet<String> = outline
-            .sparse
-            .map_or(Ok(BTreeSet::new()), |json| document.read("sparse", json, None))?;
+        let versions: BTreeMap<String, Option<u32>> =
+            document.read_or_default("versions", outline.versions)?;
+        let sparse: BTreeSet<String> = document.read_or_default("sparse", outline.sparse)?;
         // A bare level is in today's shapes. A save lists every version but the first.
         let unlisted = outline.format.map(|_| 1);
         let (mut fates, mut unknown) = (Vec::new(), Vec::new());

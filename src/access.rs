@@ -4,7 +4,7 @@ mod entity_ref;
 mod verbs;
 
 pub use entity_ref::EntityRef;
-pub(crate) use verbs::entity_verbs;
+pub(crate) use verbs::{entity_verbs, read_verbs};
 
 use crate::entity::EntityId;
 use crate::storage::{Layout, Span, Stores};

@@ -3,7 +3,7 @@
 mod inlet;
 mod outlet;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::mem;
 use std::time::Duration;
 
@@ -46,8 +46,10 @@ pub trait AnyTopic: Any {
     /// Delivers up to `count` events of `lane`, and says how many. It stops after an event whose
     /// handlers queued something, since that must take effect first.
     fn deliver(&mut self, lane: u32, count: usize, to: Delivery) -> usize;
+    /// Delivers an event of its type that isn't in the queue. Only users' types come that way.
+    fn deliver_one(&mut self, _event: &dyn Any, _to: Delivery) {}
     /// Follows a change in the order of subsystems. `None` drops the owner's handlers.
-    fn renumber(&mut self, position: &dyn Fn(usize) -> Option<usize>);
+    fn renumber(&mut self, _position: &dyn Fn(usize) -> Option<usize>) {}
 }
 
 impl<E: 'static> AnyTopic for Topic<E> {
@@ -59,7 +61,8 @@ impl<E: 'static> AnyTopic for Topic<E> {
         let mut events = mem::take(to.tick.work.sealed::<E>(lane));
         let due = &events[events.len() - count..];
         let is_plain = |handler: &Handler<E>| to.members[handler.owner].is_plain();
-        let delivered = if self.outlets.is_empty() && self.handlers.iter().all(is_plain) {
+        let unobserved = self.outlets.is_empty() && !to.tick.work.checking;
+        let delivered = if unobserved && self.handlers.iter().all(is_plain) {
             self.deliver_each::<true>(due, &mut to)
         } else {
             self.deliver_each::<false>(due, &mut to)
@@ -67,6 +70,11 @@ impl<E: 'static> AnyTopic for Topic<E> {
         events.truncate(events.len() - delivered);
         *to.tick.work.sealed(lane) = events;
         delivered
+    }
+
+    fn deliver_one(&mut self, event: &dyn Any, mut to: Delivery) {
+        let event = event.downcast_ref().expect("topics are found by type");
+        self.deliver_each::<false>(std::slice::from_ref(event), &mut to);
     }
 
     fn renumber(&mut self, position: &dyn Fn(usize) -> Option<usize>) {
@@ -87,13 +95,16 @@ impl<E: 'static> Topic<E> {
                 if !PLAIN && !member.is_active(tick.resources) {
                     continue;
                 }
+                if !PLAIN {
+                    member.heard = true;
+                }
                 let timing = if PLAIN { &mut None } else { &mut member.timing };
                 let call = || handle(&mut *member.state, event, entities, tick);
                 if let Err(cause) = timed(timing, |timing| &mut timing.handlers, call) {
                     errors.push(member.failure(None, Some(event_name::<E>()), cause));
                 }
             }
-            if !PLAIN {
+            if !PLAIN && !tick.is_rerun() {
                 let stalled = || Error::StalledReceiver { event: event_name::<E>() };
                 self.outlets.retain_mut(|outlet| outlet.send(event, || errors.push(stalled())));
             }
@@ -137,15 +148,26 @@ impl Bus {
         self.topics.iter_mut().for_each(|topic| topic.renumber(&position));
     }
 
-    fn topic<E: 'static>(&mut self, work: &mut Work) -> &mut Topic<E> {
-        let index = match work.route_of::<E>() {
+    /// The topic of `E`, made with `new` if there is none.
+    pub fn ensure_topic<E: 'static>(
+        &mut self,
+        work: &mut Work,
+        new: fn() -> Box<dyn AnyTopic>,
+    ) -> &mut dyn AnyTopic {
+        let index = match work.route_of(TypeId::of::<E>()) {
             Some(Route::Topic(index)) => index,
             _ => {
                 work.add_lane::<E>(Route::Topic(self.topics.len()));
-                self.topics.push(Box::new(Topic::<E> { handlers: vec![], outlets: vec![] }));
+                self.topics.push(new());
                 self.topics.len() - 1
             }
         };
-        (&mut *self.topics[index] as &mut dyn Any).downcast_mut().expect("topics are found by type")
+        &mut *self.topics[index]
+    }
+
+    fn topic<E: 'static>(&mut self, work: &mut Work) -> &mut Topic<E> {
+        let topic: &mut dyn Any = self
+            .ensure_topic::<E>(work, || Box::new(Topic::<E> { handlers: vec![], outlets: vec![] }));
+        topic.downcast_mut().expect("topics are found by type")
     }
 }

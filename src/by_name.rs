@@ -61,7 +61,7 @@ impl Engine {
     /// Removes a component. False if the entity is dead, or had none.
     pub fn remove_named(&mut self, id: EntityId, name: &str) -> Result<bool, Error> {
         let component = codec_of(&self.layout().catalog, name)?.descriptor.id;
-        self.edit(id, Edit::Remove(component), |world| Some(world.discard(id, component)))
+        self.edit_entity(id, Edit::Remove(component), |world| Some(world.discard(id, component)))
     }
 
     /// Reads a config that declares components of numbers, and reserves room:
@@ -120,7 +120,9 @@ impl Engine {
         let lacking = components.filter(|&held| {
             self.layout().place(id).is_some_and(|at| !self.scope().1.has(held, at))
         });
-        self.edit(id, Edit::AddAll(&lacking.collect::<Vec<_>>()), |world| template.apply(world, id))
+        self.edit_entity(id, Edit::AddAll(&lacking.collect::<Vec<_>>()), |world| {
+            template.apply(world, id)
+        })
     }
 }
 

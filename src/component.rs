@@ -1,5 +1,6 @@
 //! The `Component` trait, and what the derive generates against.
 
+mod copies;
 #[doc(hidden)]
 mod descriptor;
 #[doc(hidden)]
@@ -11,10 +12,13 @@ mod probe;
 mod runtime;
 mod storage;
 mod store;
+mod touched;
+mod weight;
 
 use std::any::Any;
 use std::fmt;
 
+pub use copies::{Copies, Places};
 pub use descriptor::{ComponentId, Descriptor, IdCache, Registration, Saving};
 pub use history::{History, migrate};
 pub use numbers::Numbers;
@@ -23,6 +27,8 @@ pub use probe::{Probe, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutD
 pub use runtime::{Kind, Record, describe, unknown, unknown_json};
 pub use storage::{Dense, Loose, Managed, Manager, Slot, Storage};
 pub use store::{AnyStore, Cell, Column, ManagerOf, Place, Store, TableId, is_loose};
+pub use touched::{Bits, Touched};
+pub use weight::heap_bytes;
 
 use crate::names::short_type_name;
 

@@ -1,19 +1,24 @@
 //! The `Engine`. Its methods lie in one file for each topic.
 
+mod checking;
 mod entities;
 mod events;
 mod flush;
+mod history;
+mod recording;
 mod reshape;
 mod saving;
 mod scenes;
 mod step;
 mod subsystems;
 mod timing;
+mod turn;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use subsystems::Plugin;
+pub(crate) use turn::Turn;
 
 use crate::bus::Bus;
 use crate::component::Component;
@@ -21,7 +26,9 @@ use crate::draw::{Draws, Painter};
 use crate::entity::EntityId;
 use crate::error::{Error, Errors};
 use crate::hooks::Hooks;
+use crate::journal::Journal;
 use crate::member::{Roster, Steps};
+use crate::recording::{EventTypes, Recorder};
 use crate::serialize::SaveSettings;
 use crate::storage::{Catalog, ResourceQuery, Resources, World};
 use crate::tick::Work;
@@ -38,6 +45,9 @@ pub struct Engine {
     subsystems: Roster<dyn Steps>,
     drawers: Roster<dyn Draws>,
     painter: Painter,
+    journal: Option<Box<Journal>>,
+    recorder: Option<Box<Recorder>>,
+    event_types: EventTypes,
     errors: Errors,
     /// From hooks of calls that have no `Result`.
     owed_errors: Errors,
@@ -60,6 +70,9 @@ impl Engine {
             drawers: Roster::default(),
             painter: Painter::default(),
             hooks: Hooks::default(),
+            journal: None,
+            recorder: None,
+            event_types: EventTypes::default(),
             errors: Errors::default(),
             owed_errors: Errors::default(),
             doomed: Vec::new(),
@@ -71,11 +84,12 @@ impl Engine {
 
     /// Sets the resource `T`, and returns the value that it replaces.
     pub fn insert_resource<T: Component>(&mut self, value: T) -> Option<T> {
-        self.world.open().resources.insert(value)
+        self.world.resources.insert(value)
     }
 
     /// Takes the resource `T` out. A save records that it is gone.
     pub fn remove_resource<T: Component>(&mut self) -> Option<T> {
+        // A recording can set a resource, but removes one only with the whole state.
         self.world.open().resources.remove()
     }
 
@@ -86,12 +100,16 @@ impl Engine {
 
     /// The resource `T`, or an error that names it.
     pub fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
-        self.world.open().resources.resource_mut()
+        self.world.resources.resource_mut()
     }
 
     /// Several resources at once, such as `(&mut Score, &Rules)`.
     pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
-        self.world.open().resources.several::<Q>()
+        self.world.resources.several::<Q>()
+    }
+
+    pub(crate) fn event_types(&self) -> &EventTypes {
+        &self.event_types
     }
 
     pub(crate) fn resources(&self) -> &Resources {
@@ -99,7 +117,7 @@ impl Engine {
     }
 
     pub(crate) fn insert_boxed_resource(&mut self, value: Box<dyn Component>) {
-        self.world.open().resources.insert_boxed(value);
+        self.world.resources.insert_boxed(value);
     }
 
     pub(crate) fn catalog_mut(&mut self) -> &mut Catalog {

@@ -1,11 +1,16 @@
 //! Typed errors. Each message names the culprit and, where there is one, the fix.
 
+mod collector;
+mod difference;
 mod load;
 mod save;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::{fmt, io, mem};
+use std::{fmt, io};
 
+pub use collector::Errors;
+pub use difference::Difference;
 pub use load::{LoadError, LoadProblem, UnknownName};
 pub use save::{SaveError, Unregistered, clash};
 
@@ -59,6 +64,22 @@ pub enum Error {
     /// A subsystem or drawer failed: on a `layer`, in the handler of an `event`, or elsewhere.
     #[non_exhaustive]
     Subsystem { name: String, layer: Option<i32>, event: Option<String>, cause: anyhow::Error },
+    /// A change failed: to an `entity` or the world, from a set of `rules` or from `apply`.
+    #[non_exhaustive]
+    Change { name: String, entity: Option<EntityId>, rules: Option<String>, cause: anyhow::Error },
+    /// Checking found that `tick` came out in two ways, through one of `subsystems`.
+    #[non_exhaustive]
+    NotDeterministic { tick: u64, subsystems: Vec<String>, differences: Vec<Difference> },
+    /// A recording can't hold this, so it didn't happen.
+    #[non_exhaustive]
+    Unrecordable { what: String, fix: String },
+    /// A replay's checksum is wrong at `tick`, and was last right at `agreed`. There are
+    /// `differences` only where the recording holds the whole state.
+    #[non_exhaustive]
+    Drift { tick: u64, agreed: Option<u64>, differences: Vec<Difference> },
+    /// A replay was asked for a tick that it doesn't have.
+    #[non_exhaustive]
+    NoSuchTick { tick: u64, recorded: RangeInclusive<u64> },
     /// A plugin's `build` failed.
     #[non_exhaustive]
     Plugin { name: String, cause: anyhow::Error },
@@ -154,6 +175,40 @@ impl fmt::Display for Error {
                 }
                 write!(f, ": {cause:#}")
             }
+            Self::Change { name, entity, rules, cause } => {
+                write!(f, "change {name:?}")?;
+                entity.iter().try_for_each(|id| write!(f, " to entity {id}"))?;
+                rules.iter().try_for_each(|rules| write!(f, " from the rules {rules:?}"))?;
+                write!(f, " failed: {cause:#}")
+            }
+            Self::NotDeterministic { tick, subsystems, differences } => {
+                write!(
+                    f,
+                    "subsystem \"{}\" isn't deterministic: tick {tick} came out differently when run \
+                     again. Keep its state in a resource, read no clock, and let each `combine` be exact",
+                    subsystems.join("\" or \"")
+                )?;
+                difference::list(f, differences)
+            }
+            Self::Unrecordable { what, fix } => write!(f, "can't record {what}: {fix}"),
+            Self::Drift { tick, agreed, differences } => {
+                write!(f, "the replay differs from the recording at tick {tick}")?;
+                if let Some(agreed) = agreed.filter(|agreed| agreed.saturating_add(1) < *tick) {
+                    write!(f, ", or since tick {agreed}, the last with a right checksum")?;
+                }
+                f.write_str(
+                    ": play it with the build that made it, or find the cause with `set_checking`",
+                )?;
+                difference::list(f, differences)
+            }
+            Self::NoSuchTick { tick, recorded } => {
+                write!(
+                    f,
+                    "the recording has no tick {tick}: pick one from {} to {}",
+                    recorded.start(),
+                    recorded.end()
+                )
+            }
             Self::Plugin { name, cause } => write!(f, "plugin `{name}` failed: {cause:#}"),
             Self::AfterTick { cause } => write!(f, "work after the tick failed: {cause:#}"),
             Self::EventLimit { event, limit } => write!(
@@ -203,53 +258,5 @@ impl Error {
             return Ok(());
         }
         Err(Self::BadTime { what, value, wanted: "0 or more" })
-    }
-}
-
-/// The errors of one call. A handler that fails for each of a million events mustn't fill memory.
-#[derive(Default)]
-pub struct Errors {
-    kept: Vec<Error>,
-    more: usize,
-    halting: bool,
-}
-
-impl Errors {
-    #[cold]
-    pub fn push(&mut self, error: Error) {
-        // How fast another thread reads mustn't change the game.
-        self.halting |= !matches!(error, Error::StalledReceiver { .. });
-        if self.kept.len() < 16 {
-            self.kept.push(error);
-        } else {
-            self.more += 1;
-        }
-    }
-
-    /// Takes over errors from an earlier call, which don't stop this one.
-    #[inline]
-    pub fn absorb(&mut self, earlier: &mut Self) {
-        if !earlier.kept.is_empty() {
-            let (halting, earlier) = (self.halting, mem::take(earlier));
-            earlier.kept.into_iter().for_each(|error| self.push(error));
-            (self.more, self.halting) = (self.more + earlier.more, halting);
-        }
-    }
-
-    /// Whether later subsystems must wait.
-    #[inline]
-    pub fn halt_the_tick(&self) -> bool {
-        self.halting
-    }
-
-    #[inline]
-    pub fn take(&mut self) -> Result<(), Error> {
-        if self.kept.is_empty() {
-            return Ok(());
-        }
-        match mem::take(self) {
-            Self { mut kept, .. } if kept.len() == 1 => Err(kept.remove(0)),
-            Self { kept, more, .. } => Err(Error::Several { errors: kept, more }),
-        }
     }
 }

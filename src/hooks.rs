@@ -65,6 +65,7 @@ impl Hooks {
                 Edit::Spawn | Edit::Other => true,
             };
             if matches(layer, &has) && !would_match() && member.is_active(tick.resources) {
+                member.heard = true;
                 let call = || (hook.handle)(&mut *member.state, &id, &mut entities, &mut tick);
                 if let Err(cause) = timed(&mut member.timing, |timing| &mut timing.handlers, call) {
                     let verb = if moment == Moment::Enter { "entry" } else { "exit" };

@@ -16,12 +16,17 @@ mod error;
 mod fixed_step;
 mod hooks;
 mod id;
+mod journal;
 mod json;
 mod member;
 mod names;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod query;
+mod random;
+mod recording;
+mod replay;
+mod rules;
 mod serialize;
 mod snapshot;
 mod storage;
@@ -34,18 +39,21 @@ pub use component::{Component, Manager};
 pub use draw::{Drawer, Frame};
 pub use engine::{Engine, Plugin};
 pub use entity::{Entity, EntityId};
-pub use error::{Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};
+pub use error::{Difference, Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};
 pub use fixed_step::FixedStep;
 pub use member::{Options, Timing};
 #[cfg(feature = "parallel")]
 pub use parallel::Worker;
 pub use query::{Mask, Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View, With, Without};
-pub use serialize::{SaveSettings, Scene, SceneOptions, Transient, register, register_as};
+pub use random::Random;
+pub use replay::Replay;
+pub use rules::{Before, Changes, EntityChange, Rules, Target, WorldChange};
+pub use serialize::{SaveSettings, Scene, SceneOptions, Transient, compare, register, register_as};
 pub use snapshot::Snapshot;
 pub use storage::{Bundle, ComponentSet, Prefab, ResourceQuery, Resources};
 pub use subsystem::{Init, Requirements, Subsystem, each};
 pub use tick::{Queue, Tick};
-pub use venus_ecs_macros::Component;
+pub use venus_ecs_macros::{Component, change};
 pub use {anyhow, crossbeam_channel, serde_json};
 
 /// What a game needs: `use venus_ecs::prelude::*;`
@@ -55,9 +63,10 @@ pub mod prelude {
 
     #[doc(no_inline)]
     pub use crate::{
-        Component, Drawer, Engine, Entities, Entity, EntityId, Field, FixedStep, Frame, Group,
-        Init, Options, Plugin, Prefab, Requirements, Resources, SceneOptions, Subsystem, Tick,
-        Transient, With, Without, each,
+        Before, Changes, Component, Drawer, Engine, Entities, Entity, EntityChange, EntityId,
+        Field, FixedStep, Frame, Group, Init, Options, Plugin, Prefab, Random, Requirements,
+        Resources, Rules, SceneOptions, Subsystem, Target, Tick, Transient, With, Without,
+        WorldChange, change, each,
     };
 }
 
@@ -70,6 +79,7 @@ pub mod __private {
         ComponentId, Dense, Descriptor, History, IdCache, Loose, Managed, Probe, Registration,
         Saved, Saving, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault, migrate,
     };
+    pub use crate::rules::{SavedEntityChange, SavedWorldChange};
 }
 
 /// The manual's code is compiled and run with the other doctests.
@@ -81,5 +91,5 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(entities subsystems events saving data performance);
+    pages!(entities subsystems events saving data rules history performance);
 }

@@ -22,6 +22,8 @@ use crate::tick::Tick;
 pub struct Member<S: ?Sized> {
     pub name: String,
     pub enabled: bool,
+    /// One of its handlers or hooks has run. Only checking reads and clears it.
+    pub heard: bool,
     pub plan: Plan,
     /// `None` while timing is off.
     pub timing: Option<Timing>,

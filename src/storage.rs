@@ -2,17 +2,20 @@
 
 mod bundle;
 mod catalog;
+mod delta;
 mod family;
 mod layout;
 mod lender;
 mod resources;
 mod routing;
 mod stores;
+mod table_patch;
 mod tables;
 mod write;
 
 pub use bundle::{Bundle, ComponentSet};
 pub use catalog::{Catalog, Part, Prefab, Reservation};
+pub use delta::Delta;
 pub use layout::{Layout, Names};
 pub use lender::{Lender, lend};
 pub use resources::{ResourceQuery, Resources};
@@ -43,6 +46,16 @@ impl World {
         self.pools = std::mem::take(&mut old.pools);
         self.layout.catalog = std::mem::take(&mut old.layout.catalog);
         self.reserve();
+    }
+
+    /// From now on notes which values are written, for history.
+    pub(crate) fn watch(&mut self) {
+        self.stores.all_mut().for_each(|store| store.touched_mut().reset());
+        self.resources.mark_committed();
+    }
+
+    pub(crate) fn stop_watching(&mut self) {
+        self.stores.all_mut().for_each(|store| store.touched_mut().stop());
     }
 
     /// Becomes a clone of `source`, reusing buffers.

@@ -84,7 +84,7 @@ pub trait Subsystem: Sized + 'static {
         Ok(())
     }
 
-    /// Runs after a load or a restore, even while it is switched off, to rebuild its caches.
+    /// Runs after a load, a restore or an undo, even while it is switched off, to rebuild its caches.
     fn reload(&mut self, entities: &Entities, resources: &Resources) {}
 }
 
@@ -147,6 +147,10 @@ impl<S: Subsystem> Init<S> {
         hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
         self.hook(Moment::Exit, requirements.into(), hook);
+    }
+
+    pub(crate) fn on_bus(&mut self, set_up: fn(&mut Bus, &mut Work)) {
+        self.subscriptions.push(Box::new(move |bus, work, _| set_up(bus, work)));
     }
 
     fn hook(

@@ -4,6 +4,7 @@ mod changes;
 mod marks;
 mod work;
 
+use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
 pub use changes::Edit;
@@ -93,6 +94,30 @@ impl<'w> Tick<'w> {
     }
 }
 
+/// Repeats methods of the queue. Through `DerefMut`, their arguments couldn't read the tick, as in
+/// `tick.spawn(Born(tick.ticks()))`.
+macro_rules! as_on_the_queue {
+    ($($verb:ident($($name:ident: $Type:ty),*) $(-> $Output:ty)?;)*) => {
+        impl Tick<'_> {$(
+            #[doc = concat!("As [`Queue::", stringify!($verb), "`].")]
+            #[inline]
+            pub fn $verb(&mut self, $($name: $Type),*) $(-> $Output)? {
+                self.queue.$verb($($name),*)
+            }
+        )*}
+    };
+}
+
+as_on_the_queue! {
+    emit(event: impl Any);
+    spawn(bundle: impl Bundle) -> EntityId;
+    spawn_on(layer: i32, bundle: impl Bundle) -> EntityId;
+    despawn(id: EntityId) -> bool;
+    despawn_with(id: EntityId, event: impl Any) -> bool;
+    add(id: EntityId, component: impl Component);
+    set_layer(id: EntityId, layer: i32);
+}
+
 impl<'w> Deref for Tick<'w> {
     type Target = Queue<'w>;
 
@@ -120,6 +145,13 @@ impl Queue<'_> {
     #[inline]
     pub fn ticks(&self) -> u64 {
         self.number
+    }
+
+    /// Whether the player has already seen this tick, as in a rollback, a seek or a check. Skip
+    /// sounds and other effects outside the world then; the world must not depend on it.
+    #[inline]
+    pub fn is_rerun(&self) -> bool {
+        self.work.rerun
     }
 
     /// Queues an event. One that nobody subscribes to is dropped.

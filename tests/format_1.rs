@@ -1,4 +1,4 @@
-//! `format_1.json` and `format_1_level.json` use every part of format 1. They must load in every
+//! The `format_1*` files beside this one use every part of format 1. They must load in every
 //! release: never edit them.
 
 use std::collections::BTreeMap;
@@ -80,4 +80,27 @@ fn a_level_of_format_1_loads_whole() {
             r#"0v1 on layer 2: [{"armour":0.5}, {"flying":null}] Some(1v1)"#
         ]
     );
+}
+
+#[test]
+fn a_recording_of_format_1_plays() {
+    struct Purse;
+    impl Subsystem for Purse {
+        fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+            init.on(|_, coins: &u8, _, tick| {
+                tick.resource_mut::<Gold>()?.0 += u128::from(*coins);
+                ensure!(*coins > 0, "no coins");
+                Ok(())
+            });
+            Ok(())
+        }
+    }
+    let mut engine = Engine::new();
+    engine.add_subsystem(Purse).unwrap();
+    engine.register_event::<u8>("coins").unwrap();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format_1.replay");
+    let mut replay = venus_ecs::Replay::open(path).unwrap();
+    while replay.step(&mut engine).unwrap() {}
+    assert_eq!((engine.resource::<Gold>().unwrap().0, engine.ticks(), engine.len()), (105, 2, 1));
+    assert!(!replay.is_cut_short() && !engine.is_enabled("Purse").unwrap());
 }

@@ -6,6 +6,7 @@
 mod components;
 mod counting;
 mod harness;
+mod history;
 mod memory;
 mod scale;
 mod workloads;
@@ -24,7 +25,11 @@ fn main() -> ExitCode {
 
     let workloads = workloads::all().into_iter().filter(|workload| picked(workload.name));
     let measured: Vec<_> = workloads.map(|workload| workload.measure(quick)).collect();
-    let sections = [("scale", scale::report as fn(bool)), ("memory", memory::report)];
+    let sections = [
+        ("scale", scale::report as fn(bool)),
+        ("memory", memory::report),
+        ("history", history::report),
+    ];
     let sections: Vec<_> = sections.iter().filter(|(name, _)| picked(name)).collect();
     if measured.is_empty() && sections.is_empty() {
         eprintln!("no section's name contains any of {words:?}");

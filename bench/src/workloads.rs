@@ -7,6 +7,7 @@ mod layers;
 mod look_up;
 mod moving;
 mod reshape;
+mod rules;
 mod saving;
 mod snapshot;
 mod spawning;
@@ -138,6 +139,12 @@ pub fn all() -> Vec<Workload> {
             threads::entrants,
             5,
             vec![row("heavy work on 10k, in parallel", "parallel", &[VENUS], 1.6)],
+        ),
+        workload(
+            "rules",
+            rules::entrants,
+            5,
+            vec![row("two heavy rules on 10k, on 2 threads", "2 threads", &[VENUS], 1.6)],
         ),
     ]
 }

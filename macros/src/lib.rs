@@ -1,7 +1,8 @@
-//! `#[derive(Component)]`. Use it through `venus-ecs`, which documents it.
+//! `#[derive(Component)]` and `#[change]`. Use them through `venus-ecs`, which documents them.
 #![forbid(unsafe_code)]
 
 mod attributes;
+mod change;
 mod expand;
 
 use proc_macro::TokenStream;
@@ -14,4 +15,12 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
         .map(|attributes| expand::component(&input, &attributes))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// Gives a change its save name. It goes on an impl of `EntityChange` or `WorldChange`.
+#[proc_macro_attribute]
+pub fn change(name: TokenStream, mut item: TokenStream) -> TokenStream {
+    let registration = change::registration(name.into(), item.clone().into());
+    item.extend(TokenStream::from(registration.unwrap_or_else(syn::Error::into_compile_error)));
+    item
 }

@@ -1,8 +1,8 @@
-//! The methods that `Engine`, `Entities` and `Group` share, written once.
+//! The methods that `Engine`, `Entities`, `Group` and `Before` share, written once.
 
-/// Needs `scope` and `scope_mut`, which give the layout, the stores and the rows to walk; and
-/// `layout`, which lasts for `$layout`.
-macro_rules! entity_verbs {
+/// Needs `scope`, which gives the layout, the stores and the rows to walk; and `layout`, which lasts
+/// for `$layout`.
+macro_rules! read_verbs {
     ($layout:lifetime) => {
         /// Whether the entity is alive.
         #[inline]
@@ -21,13 +21,6 @@ macro_rules! entity_verbs {
         pub fn get<T: $crate::Component>(&self, id: $crate::EntityId) -> Option<&T> {
             let (layout, stores, _) = self.scope();
             stores.of::<T>()?.get(layout.place(id)?)
-        }
-
-        /// The entity's `T`, if it is alive and has one.
-        #[inline]
-        pub fn get_mut<T: $crate::Component>(&mut self, id: $crate::EntityId) -> Option<&mut T> {
-            let (layout, stores, _) = self.scope_mut();
-            stores.of_mut::<T>()?.get_mut(layout.place(id)?)
         }
 
         /// The entity's layer, name and components, if it is alive.
@@ -68,13 +61,6 @@ macro_rules! entity_verbs {
             $crate::QueryIter::shared(layout, stores, spans)
         }
 
-        /// Walks the entities that match a [`Query`](crate::Query).
-        #[inline(always)]
-        pub fn query_mut<Q: $crate::Query>(&mut self) -> $crate::QueryIter<'_, Q> {
-            let (layout, stores, spans) = self.scope_mut();
-            $crate::QueryIter::exclusive(layout, stores, spans)
-        }
-
         /// Like [`query`](Self::query), with whole columns in place of single values.
         #[inline(always)]
         pub fn slices<Q>(&self) -> $crate::Slices<'_, Q>
@@ -84,12 +70,6 @@ macro_rules! entity_verbs {
             $crate::Slices::new(self.query())
         }
 
-        /// Like [`query_mut`](Self::query_mut), with whole columns in place of single values.
-        #[inline(always)]
-        pub fn slices_mut<Q: $crate::SliceQuery>(&mut self) -> $crate::Slices<'_, Q> {
-            $crate::Slices::new(self.query_mut())
-        }
-
         /// One entity's item, if it is alive and matches.
         #[inline]
         pub fn query_one<Q: $crate::ReadOnlyQuery>(
@@ -97,6 +77,41 @@ macro_rules! entity_verbs {
             id: $crate::EntityId,
         ) -> Option<Q::Item<'_>> {
             self.view::<Q>().into_one(id)
+        }
+
+        /// Readies a query for many look-ups by id.
+        #[inline(always)]
+        pub fn view<Q: $crate::ReadOnlyQuery>(&self) -> $crate::View<'_, Q> {
+            let (layout, stores, _) = self.scope();
+            $crate::View::shared(layout, stores)
+        }
+    };
+}
+pub(crate) use read_verbs;
+
+/// Needs `scope_mut` besides.
+macro_rules! entity_verbs {
+    ($layout:lifetime) => {
+        $crate::access::read_verbs!($layout);
+
+        /// The entity's `T`, if it is alive and has one.
+        #[inline]
+        pub fn get_mut<T: $crate::Component>(&mut self, id: $crate::EntityId) -> Option<&mut T> {
+            let (layout, stores, _) = self.scope_mut();
+            stores.of_mut::<T>()?.get_mut(layout.place(id)?)
+        }
+
+        /// Walks the entities that match a [`Query`](crate::Query).
+        #[inline(always)]
+        pub fn query_mut<Q: $crate::Query>(&mut self) -> $crate::QueryIter<'_, Q> {
+            let (layout, stores, spans) = self.scope_mut();
+            $crate::QueryIter::exclusive(layout, stores, spans)
+        }
+
+        /// Like [`query_mut`](Self::query_mut), with whole columns in place of single values.
+        #[inline(always)]
+        pub fn slices_mut<Q: $crate::SliceQuery>(&mut self) -> $crate::Slices<'_, Q> {
+            $crate::Slices::new(self.query_mut())
         }
 
         /// One entity's item, if it is alive and matches.
@@ -124,13 +139,6 @@ macro_rules! entity_verbs {
             visit: impl FnMut(Q::Item<'_>, Q::Item<'_>),
         ) {
             $crate::query::for_each_pair(self.query_mut::<Q>(), visit);
-        }
-
-        /// Readies a query for many look-ups by id.
-        #[inline(always)]
-        pub fn view<Q: $crate::ReadOnlyQuery>(&self) -> $crate::View<'_, Q> {
-            let (layout, stores, _) = self.scope();
-            $crate::View::shared(layout, stores)
         }
 
         /// Readies a query for many look-ups by id.

@@ -62,9 +62,24 @@ impl Field {
     }
 
     #[inline(always)]
-    fn column_mut(self, stores: &mut Stores, table: TableId) -> Option<&mut Vec<f64>> {
+    fn store_mut(self, stores: &mut Stores) -> Option<&mut Numbers> {
         let store: &mut dyn Any = stores.slots.get_mut(self.component.index())?.as_deref_mut()?;
-        store.downcast_mut::<Numbers>()?.column_mut(table, self.index)
+        store.downcast_mut()
+    }
+
+    /// The column, to change the values of `ids`.
+    #[inline(always)]
+    fn column_mut<'s>(
+        self,
+        stores: &'s mut Stores,
+        table: TableId,
+        ids: &[EntityId],
+    ) -> Option<&'s mut Vec<f64>> {
+        let store = self.store_mut(stores)?;
+        if let Some(bits) = store.touched.bits() {
+            bits.mark(ids);
+        }
+        store.column_mut(table, self.index)
     }
 }
 
@@ -72,6 +87,7 @@ impl Field {
 struct Loan<'s, const N: usize> {
     stores: &'s mut Stores,
     table: TableId,
+    ids: &'s [EntityId],
     fields: [Field; N],
     columns: [Vec<f64>; N],
 }
@@ -80,7 +96,10 @@ impl<const N: usize> Loan<'_, N> {
     #[inline]
     fn swap(&mut self) {
         for (field, held) in self.fields.iter().zip(&mut self.columns) {
-            mem::swap(field.column_mut(self.stores, self.table).expect("the table has it"), held);
+            mem::swap(
+                field.column_mut(self.stores, self.table, self.ids).expect("the table has it"),
+                held,
+            );
         }
     }
 }
@@ -123,7 +142,7 @@ macro_rules! number_verbs {
             pub fn number_mut(&mut self, id: EntityId, field: Field) -> Option<&mut f64> {
                 let (layout, stores, _) = self.scope_mut();
                 let place = layout.place(id)?;
-                field.column_mut(stores, place.table)?.get_mut(place.row as usize)
+                field.column_mut(stores, place.table, &[id])?.get_mut(place.row as usize)
             }
 
             /// The ids and columns of each table that has all of `fields`.
@@ -155,7 +174,7 @@ macro_rules! number_verbs {
                     let ids = layout.tables.ids(span);
                     if !ids.is_empty() && has_all(stores, span, &fields) {
                         let columns = array::from_fn(|_| Vec::new());
-                        let mut loan = Loan { stores, table: span.table, fields, columns };
+                        let mut loan = Loan { stores, table: span.table, ids, fields, columns };
                         loan.swap();
                         let rows = span.start as usize..span.start as usize + ids.len();
                         visit(ids, loan.columns.each_mut().map(|column| &mut column[rows.clone()]));

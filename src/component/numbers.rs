@@ -3,13 +3,17 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
-use super::{AnyStore, Component, Descriptor, Place, Pools, Record, TableId};
+use super::{
+    AnyStore, Component, Copies, Descriptor, Place, Places, Pools, Record, TableId, Touched,
+};
 use crate::id::EntityId;
 
 pub struct Numbers {
     descriptor: Descriptor,
     /// By table id.
     tables: Vec<Option<Fields>>,
+    /// `column_mut` leaves it to its callers, which know the rows.
+    pub touched: Touched,
 }
 
 struct Fields {
@@ -20,7 +24,7 @@ struct Fields {
 }
 
 pub fn new_store(descriptor: Descriptor) -> Box<dyn AnyStore> {
-    Box::new(Numbers { descriptor, tables: Vec::new() })
+    Box::new(Numbers { descriptor, tables: Vec::new(), touched: Touched::default() })
 }
 
 impl Numbers {
@@ -110,6 +114,7 @@ impl AnyStore for Numbers {
 
     fn put_boxed(&mut self, place: Place, value: Box<dyn Component>) {
         let record: &Record = value.downcast_ref().expect("one id, one type");
+        self.touched.mark(place.id);
         let fields = self.opened(place.table);
         fields.rows = fields.rows.max(place.row as usize + 1);
         for (column, &value) in fields.columns.iter_mut().zip(&record.values) {
@@ -143,7 +148,22 @@ impl AnyStore for Numbers {
 
     fn hand_back<'a>(&mut self, _: &dyn Fn(TableId) -> &'a [EntityId]) {}
 
+    fn touched(&self) -> &Touched {
+        &self.touched
+    }
+
+    fn touched_mut(&mut self) -> &mut Touched {
+        &mut self.touched
+    }
+
+    fn copy(&self, places: Places, _: usize) -> Box<dyn Copies> {
+        let records =
+            places.map(|place| *self.record(place).expect("a declared component is dense"));
+        Box::new(records.collect::<Vec<_>>())
+    }
+
     fn assign(&mut self, source: &dyn AnyStore) {
+        self.touched.stop();
         let source: &Self = (source as &dyn Any).downcast_ref().expect("one id, one type");
         self.tables.resize_with(source.tables.len(), || None);
         for (source, table) in source.tables.iter().zip((0..).map(TableId)) {

@@ -2,7 +2,8 @@
 
 use std::any::Any;
 
-use super::{Component, Descriptor, Manager, Pools, Slot, Storage};
+use super::copies::Typed;
+use super::{Component, Copies, Descriptor, Manager, Places, Pools, Slot, Storage, Touched};
 use crate::id::EntityId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +44,8 @@ pub struct Store<T: Component> {
     /// In the order of their tables once sorted, so that a query can split them front to back.
     pub columns: Vec<Column<Cell<T>>>,
     pub manager: ManagerOf<T>,
+    /// `put` leaves it to its callers, since a spawn needs no mark.
+    pub touched: Touched,
     descriptor: Descriptor,
 }
 
@@ -50,7 +53,8 @@ const ABSENT: u32 = u32::MAX;
 
 impl<T: Component> Store<T> {
     pub fn new(descriptor: Descriptor) -> Self {
-        Self { positions: Vec::new(), columns: Vec::new(), manager: Default::default(), descriptor }
+        let (positions, columns, manager, touched) = Default::default();
+        Self { positions, columns, manager, touched, descriptor }
     }
 
     #[inline(always)]
@@ -81,11 +85,11 @@ impl<T: Component> Store<T> {
 
     #[inline(always)]
     pub fn get_mut(&mut self, place: Place) -> Option<&mut T> {
-        let (cells, manager) = self.cells_and_manager(place.table)?;
-        cells
-            .get_mut(place.row as usize)
-            .and_then(Slot::peek_mut)
-            .or_else(|| manager.get_mut(place.id))
+        let position = *self.positions.get(place.table.index())?;
+        let cell = self.columns.get_mut(position as usize)?.cells.get_mut(place.row as usize);
+        let value = cell.and_then(Slot::peek_mut).or_else(|| self.manager.get_mut(place.id))?;
+        self.touched.mark(place.id);
+        Some(value)
     }
 
     #[inline(always)]
@@ -102,10 +106,10 @@ impl<T: Component> Store<T> {
     #[inline]
     pub fn vacate(&mut self, place: Place) -> Option<T> {
         let (cells, manager) = self.cells_and_manager(place.table)?;
-        cells
-            .get_mut(place.row as usize)
-            .and_then(Slot::vacate)
-            .or_else(|| manager.remove(place.id))
+        let cell = cells.get_mut(place.row as usize);
+        let value = cell.and_then(Slot::vacate).or_else(|| manager.remove(place.id))?;
+        self.touched.mark(place.id);
+        Some(value)
     }
 
     #[inline]
@@ -145,6 +149,11 @@ pub trait AnyStore: Any + Send + Sync {
     fn hand_back<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]);
     /// Becomes a clone of `source`, a store of the same type, reusing buffers.
     fn assign(&mut self, source: &dyn AnyStore);
+
+    fn touched(&self) -> &Touched;
+    fn touched_mut(&mut self) -> &mut Touched;
+    /// Clones the values of `count` places.
+    fn copy(&self, places: Places, count: usize) -> Box<dyn Copies>;
 
     /// Clears `keep[row]` wherever having a value differs from `wanted`.
     fn sieve(&self, table: TableId, ids: &[EntityId], wanted: bool, keep: &mut [bool]) {
@@ -201,6 +210,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
 
     fn put_boxed(&mut self, place: Place, value: Box<dyn Component>) {
         let value = (value as Box<dyn Any>).downcast().expect("values under one id have one type");
+        self.touched.mark(place.id);
         self.put(place, *value);
     }
 
@@ -239,7 +249,20 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         }
     }
 
+    fn touched(&self) -> &Touched {
+        &self.touched
+    }
+
+    fn touched_mut(&mut self) -> &mut Touched {
+        &mut self.touched
+    }
+
+    fn copy(&self, places: Places, count: usize) -> Box<dyn Copies> {
+        Box::new(Typed::of(self, places, count))
+    }
+
     fn assign(&mut self, source: &dyn AnyStore) {
+        self.touched.stop();
         let source: &Self = (source as &dyn Any).downcast_ref().expect("one id, one type");
         self.positions.clone_from(&source.positions);
         self.manager.clone_from(&source.manager);

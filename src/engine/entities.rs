@@ -141,7 +141,7 @@ impl Engine {
     #[inline]
     pub fn add<T: Component>(&mut self, id: EntityId, component: T) -> Result<&mut T, Error> {
         if !self.hooks.is_empty() {
-            self.edit(id, Edit::Add(T::__id()), |world| world.add(id, component).map(drop))?;
+            self.edit_entity(id, Edit::Add(T::__id()), |world| world.add(id, component).map(drop))?;
             let missing = || Error::MissingComponent { id, type_name: short_name_of::<T>() };
             return self.get_mut(id).ok_or_else(missing);
         }
@@ -153,7 +153,9 @@ impl Engine {
 
     /// Like [`add`](Self::add), for a component whose type you don't know.
     pub fn add_boxed(&mut self, id: EntityId, component: Box<dyn Component>) -> Result<(), Error> {
-        self.edit(id, Edit::Add(component.__value_id()), |world| world.add_boxed(id, component))
+        self.edit_entity(id, Edit::Add(component.__value_id()), |world| {
+            world.add_boxed(id, component)
+        })
     }
 
     /// Takes the entity's `T` out.
@@ -169,7 +171,7 @@ impl Engine {
 
     /// `change` gives `None` if the entity is dead.
     #[inline(never)]
-    pub(crate) fn edit<R>(
+    pub(crate) fn edit_entity<R>(
         &mut self,
         id: EntityId,
         edit: Edit,
@@ -211,7 +213,7 @@ impl Engine {
 
     /// Moves the entity to another layer. It keeps its id.
     pub fn set_layer(&mut self, id: EntityId, layer: i32) -> Result<(), Error> {
-        self.edit(id, Edit::SetLayer(layer), |world| world.set_layer(id, layer))
+        self.edit_entity(id, Edit::SetLayer(layer), |world| world.set_layer(id, layer))
     }
 
     /// Names the entity, for [`find`](Self::find) and for files. `""` removes the name.

@@ -1,18 +1,36 @@
 //! The bus, from outside a tick.
 
+use std::any::{TypeId, type_name};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::Engine;
+use super::{Engine, Turn};
 use crate::error::Error;
+use crate::recording::EventTypes;
+use crate::rules::{self, Changes};
 
 /// # Events
 impl Engine {
     /// Delivers an event at once. All that its handlers queue takes effect before this returns.
     pub fn emit<E: 'static>(&mut self, event: E) -> Result<(), Error> {
+        if (self.recorder.is_some() || self.work.checking) && !self.finishing {
+            if self.recorder.is_some() && !self.event_types.has(TypeId::of::<E>()) {
+                return Err(EventTypes::refusal(type_name::<E>()));
+            }
+            return self.play(Turn { events: &[Box::new(event)], dt: None });
+        }
         self.run(|engine| {
             engine.work.emit(event);
+            engine.flush(0.0);
+        })
+    }
+
+    /// Applies changes at once, as the [`Rules`](crate::Rules) that returned them would.
+    pub fn apply(&mut self, changes: &Changes) -> Result<(), Error> {
+        rules::add_topic(&mut self.bus, &mut self.work);
+        self.run(|engine| {
+            rules::queue_changes(changes, None, &mut engine.work);
             engine.flush(0.0);
         })
     }

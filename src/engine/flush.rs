@@ -11,15 +11,28 @@ impl Engine {
     #[inline]
     pub(super) fn flush(&mut self, dt: f32) {
         if self.work.has_written() {
-            self.empty_queue(dt);
+            self.work.seal();
+            self.empty_queue(dt, self.work.stack.len(), 0);
         }
     }
 
-    fn empty_queue(&mut self, dt: f32) {
-        self.work.seal();
-        // The ops below this height were queued directly; those above descend from one of them.
-        let mut roots = self.work.stack.len();
-        let mut descendants = 0;
+    /// Like `flush`, where all that is queued descends from one event of `topic`.
+    pub(super) fn flush_descendants(&mut self, topic: usize, dt: f32) {
+        let descendants = self.work.seal();
+        if descendants > self.event_limit {
+            self.report_limit(Some(topic));
+        }
+        self.empty_queue(dt, 0, descendants);
+    }
+
+    #[cold]
+    fn report_limit(&mut self, topic: Option<usize>) {
+        let event = topic.map_or("hooks".to_owned(), |index| self.bus.topics[index].event_name());
+        self.errors.push(Error::EventLimit { event, limit: self.event_limit });
+    }
+
+    /// The ops below the height `roots` were queued directly; those above descend from one of them.
+    fn empty_queue(&mut self, dt: f32, mut roots: usize, mut descendants: usize) {
         while let Some(op) = self.work.stack.pop() {
             let is_root = self.work.stack.len() < roots;
             if is_root {
@@ -46,9 +59,7 @@ impl Engine {
             if self.work.has_written() {
                 descendants += self.work.seal();
                 if heard.is_some() && descendants > self.event_limit {
-                    let event = topic
-                        .map_or("hooks".to_owned(), |index| self.bus.topics[index].event_name());
-                    self.errors.push(Error::EventLimit { event, limit: self.event_limit });
+                    self.report_limit(topic);
                 }
             }
         }

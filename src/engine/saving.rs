@@ -78,7 +78,7 @@ impl Engine {
         self.reload();
     }
 
-    fn reload(&mut self) {
+    pub(super) fn reload(&mut self) {
         self.work.marks.clear();
         let (entities, tick) = Tick::open(&mut self.world, &mut self.work, 0.0);
         for subsystem in &mut self.subsystems.members {

@@ -35,23 +35,30 @@ impl Engine {
         if self.finishing {
             return Err(Error::NestedStep);
         }
+        if self.journal.is_some() || self.recorder.is_some() || self.work.checking {
+            return self.step_observed(dt);
+        }
         self.run(|engine| {
             engine.errors.absorb(&mut engine.owed_errors);
             engine.bus.inlets.drain(Some(&mut engine.work));
             engine.flush(dt);
             for position in 0..engine.subsystems.members.len() {
-                if engine.errors.halt_the_tick() {
-                    break;
+                if !engine.errors.halt_the_tick() && engine.call_subsystem(position, dt) {
+                    engine.flush_after(position, dt);
                 }
-                engine.run_subsystem(position, dt);
             }
-            let world = &mut engine.world;
-            world.hand_back();
-            world.ticks = world.ticks.wrapping_add(1);
-            if world.ticks % TICKS_BETWEEN_SWEEPS == 0 {
-                world.layout.tables.sweep(&mut world.stores);
-            }
+            engine.end_tick();
         })
+    }
+
+    #[inline]
+    pub(super) fn end_tick(&mut self) {
+        let world = &mut self.world;
+        world.hand_back();
+        world.ticks = world.ticks.wrapping_add(1);
+        if world.ticks.is_multiple_of(TICKS_BETWEEN_SWEEPS) {
+            world.layout.tables.sweep(&mut world.stores);
+        }
     }
 
     /// How many ticks are complete. It is saved.
@@ -74,19 +81,37 @@ impl Engine {
         self.painter.paint(drawers, entities, &frame, canvas)
     }
 
-    #[inline]
-    fn run_subsystem(&mut self, position: usize, dt: f32) {
+    /// False if it is switched off.
+    #[inline(always)]
+    pub(super) fn call_subsystem(&mut self, position: usize, dt: f32) -> bool {
         let member = &mut self.subsystems.members[position];
-        if member.is_active(&self.world.resources) {
+        let is_active = member.is_active(&self.world.resources);
+        if is_active {
             let (entities, mut tick) = Tick::open(&mut self.world, &mut self.work, dt);
             if let Err(error) = member.run(entities, &mut tick) {
                 self.errors.push(error);
             }
-            match member.timing {
-                Some(_) => self.flush_timed(position, dt),
-                None => self.flush(dt),
-            }
         }
+        is_active
+    }
+
+    #[inline(always)]
+    pub(super) fn flush_after(&mut self, position: usize, dt: f32) {
+        match self.subsystems.members[position].timing {
+            Some(_) => self.flush_timed(position, dt),
+            None => self.flush(dt),
+        }
+    }
+
+    /// Calls `last` after `body`, even if that panics.
+    pub(super) fn finally<R>(
+        &mut self,
+        body: impl FnOnce(&mut Self) -> R,
+        last: impl FnOnce(&mut Self),
+    ) -> R {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| body(self)));
+        last(self);
+        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
     /// Runs users' code and the work that it leaves for later, and returns the errors.

@@ -46,6 +46,7 @@ impl Engine {
         options: Options,
     ) -> Result<(), Error> {
         let name = self.unused(options.name_or(|| subsystem.name()))?;
+        self.refuse_while_recording(|| format!("adding the subsystem {name:?}"))?;
         let position = self.subsystems.place(&name, &options)?;
         let mut init = Init::new();
         if let Err(cause) = subsystem.init(&mut init) {
@@ -93,6 +94,7 @@ impl Engine {
     /// Removes a subsystem with its handlers, or a drawer.
     pub fn remove_subsystem(&mut self, name: &str) -> Result<(), Error> {
         if let Some(position) = self.subsystems.position(name) {
+            self.refuse_while_recording(|| format!("removing the subsystem {name:?}"))?;
             self.subsystems.members.remove(position);
             let moved = |owner| owner - usize::from(owner > position);
             self.renumber(|owner| (owner != position).then(|| moved(owner)));
@@ -141,6 +143,10 @@ impl Engine {
         let drawers = self.drawers.members.iter_mut().map(|held| &mut *held.state as &mut dyn Any);
         let subsystems = subsystems.map(|held| &mut *held.state as &mut dyn Any);
         subsystems.chain(drawers).find_map(<dyn Any>::downcast_mut)
+    }
+
+    pub(crate) fn switches(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.subsystems.members.iter().map(|member| (member.name.as_str(), member.enabled))
     }
 
     fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {

@@ -65,6 +65,13 @@ pub struct UnknownName {
     pub nearest: Option<String>,
 }
 
+impl LoadError {
+    pub(crate) fn on_line(line: usize, problem: LoadProblem) -> Box<Self> {
+        let (file, entity, component, field) = Default::default();
+        Box::new(Self { file, line, column: 1, entity, component, field, problem })
+    }
+}
+
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.file {

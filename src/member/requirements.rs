@@ -58,6 +58,13 @@ impl Requirements {
         self.groups.iter().any(|group| group.matches(&has))
     }
 
+    /// Adds the groups of `more`, and says where they are.
+    pub(crate) fn append(&mut self, mut more: Self) -> std::ops::Range<usize> {
+        let start = self.groups.len();
+        self.groups.append(&mut more.groups);
+        start..self.groups.len()
+    }
+
     pub(crate) fn of_query<Q: Query>() -> Self {
         let mut mask = Mask::default();
         Q::__require(&mut mask);

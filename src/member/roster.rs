@@ -89,7 +89,8 @@ impl<S: ?Sized> Roster<S> {
         let follows = follows.filter(|_| before.is_empty());
         let plan = Plan::new(requirements, layers);
         let timing = self.timing;
-        let member = Member { name, enabled: true, plan, timing, state, conditions, follows };
+        let member =
+            Member { name, enabled: true, heard: false, plan, timing, state, conditions, follows };
         self.members.insert(position, member);
     }
 }

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::Run;
 use crate::component::{
-    Cell, Column, Component, Manager, ManagerOf, Slot, Storage, Store, TableId, is_loose,
+    Bits, Cell, Column, Component, Manager, ManagerOf, Slot, Storage, Store, TableId, is_loose,
 };
 use crate::entity::EntityId;
 use crate::storage::Tables;
@@ -84,33 +84,47 @@ pub struct Writer<'a, T: Component> {
     table: TableId,
     rest: &'a mut [Cell<T>],
     first_row: usize,
-    managed: Option<(&'a Tables, &'a mut ManagerOf<T>)>,
+    tables: &'a Tables,
+    manager: Option<&'a mut ManagerOf<T>>,
+    touched: Option<&'a mut Bits>,
 }
 
 impl<'a, T: Component> Writer<'a, T> {
     #[inline(always)]
     pub fn new(tables: &'a Tables, store: Option<&'a mut Store<T>>) -> Self {
-        let (positions, columns, managed) = match store {
-            Some(Store { positions, columns, manager, .. }) => (
+        let (positions, columns, manager, touched) = match store {
+            Some(Store { positions, columns, manager, touched, .. }) => (
                 &positions[..],
                 &mut columns[..],
-                T::__Storage::MANAGED.then_some((tables, manager)),
+                T::__Storage::MANAGED.then_some(manager),
+                touched.bits(),
             ),
             None => Default::default(),
         };
         let (table, rest) = (TableId::NONE, &mut []);
-        Writer { positions, columns, first_position: 0, table, rest, first_row: 0, managed }
+        Writer {
+            positions,
+            columns,
+            first_position: 0,
+            table,
+            rest,
+            first_row: 0,
+            tables,
+            manager,
+            touched,
+        }
     }
 
     #[inline(always)]
     pub fn fork(&mut self) -> Writer<'_, T> {
-        let managed = self.managed.as_mut().map(|(tables, manager)| (*tables, &mut **manager));
-        Writer { columns: self.columns, rest: self.rest, managed, ..*self }
+        let (manager, touched) = (self.manager.as_deref_mut(), self.touched.as_deref_mut());
+        Writer { columns: self.columns, rest: self.rest, manager, touched, ..*self }
     }
 
     #[inline(always)]
     pub fn cells(&mut self, run: Run) -> Option<&'a mut [Cell<T>]> {
-        let managed = self.managed.as_mut().filter(|_| T::__Storage::MANAGED);
+        let tables = self.tables;
+        let manager = self.manager.as_mut().filter(|_| T::__Storage::MANAGED);
         if run.start == 0 || run.table != self.table {
             let position = *self.positions.get(run.table.index())? as usize;
             let skipped = position.wrapping_sub(self.first_position);
@@ -119,7 +133,7 @@ impl<'a, T: Component> Writer<'a, T> {
                 return None;
             }
             let (column, later) = mem::take(&mut self.columns)[skipped..].split_first_mut()?;
-            if let Some((tables, _)) = &managed {
+            if manager.is_some() {
                 Slot::<T>::pad(&mut column.cells, tables.all[run.table.index()].ids.len());
             }
             (self.columns, self.first_position) = (later, position + 1);
@@ -129,12 +143,15 @@ impl<'a, T: Component> Writer<'a, T> {
         let (cells, rest) = rest.split_at_mut_checked(present::<T>(run, rest.len()))?;
         (self.rest, self.first_row) = (rest, run.start + run.len);
         // A manager can lend only one value at a time, so the run's values are taken from it.
-        if let Some((tables, manager)) = managed {
+        if let Some(manager) = manager {
             for (cell, &id) in cells.iter_mut().zip(run.ids(tables)?) {
                 if let Some(value) = manager.remove(id) {
                     *cell = Slot::wrap(value);
                 }
             }
+        }
+        if let Some(touched) = &mut self.touched {
+            touched.mark(run.ids(tables)?);
         }
         Some(cells)
     }

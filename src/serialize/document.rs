@@ -139,8 +139,7 @@ pub fn line_ends(text: &str) -> usize {
 pub fn error_after(before: &str, problem: LoadProblem) -> Box<LoadError> {
     let line = 1 + line_ends(before);
     let column = 1 + before.rsplit(['\n', '\r']).next().map_or(0, |line| line.chars().count());
-    let (file, entity, component, field) = Default::default();
-    Box::new(LoadError { file, line, column, entity, component, field, problem })
+    Box::new(LoadError { column, ..*LoadError::on_line(line, problem) })
 }
 
 impl<'t> Document<'t> {

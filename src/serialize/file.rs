@@ -10,6 +10,21 @@ use super::document::{Loaded, error_after, too_large};
 use crate::error::{Error, LoadProblem};
 
 pub fn read_text(path: &Path, settings: &SaveSettings) -> Result<String, Error> {
+    decode(read_bytes(path, settings)?).map_err(|error| Error::Load(error).in_file(path))
+}
+
+/// Like `read_text`, for a file that a crash may have cut within a letter.
+pub fn read_log(path: &Path) -> Result<String, Error> {
+    let mut bytes = read_bytes(path, &SaveSettings::default())?;
+    if let Err(cut) = str::from_utf8(&bytes)
+        && cut.error_len().is_none()
+    {
+        bytes.truncate(cut.valid_up_to());
+    }
+    decode(bytes).map_err(|error| Error::Load(error).in_file(path))
+}
+
+fn read_bytes(path: &Path, settings: &SaveSettings) -> Result<Vec<u8>, Error> {
     let failed = |cause| Error::Io { path: path.to_owned(), writing: false, cause };
     let file = File::open(path).map_err(failed)?;
     let limit = settings.max_bytes as u64;
@@ -21,8 +36,7 @@ pub fn read_text(path: &Path, settings: &SaveSettings) -> Result<String, Error> 
         file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(failed)?;
     }
     let fits = stated.max(bytes.len() as u64) <= limit;
-    if fits { decode(bytes) } else { Err(too_large(settings)) }
-        .map_err(|error| Error::Load(error).in_file(path))
+    if fits { Ok(bytes) } else { Err(Error::Load(too_large(settings)).in_file(path)) }
 }
 
 /// JSON starts with an ASCII character, so a zero byte tells UTF-16 even without a byte order mark.

@@ -49,10 +49,17 @@ pub fn save_world(world: &World, settings: &SaveSettings) -> Result<String, Erro
     )
 }
 
-/// XXH3 of the save's bytes. Reading back changes no byte, so it is skipped.
+/// Reading back changes no byte, so a save that is only compared skips it.
+pub fn save_unchecked(world: &World, settings: &SaveSettings) -> Result<String, Error> {
+    save_world(world, &SaveSettings { read_back: false, ..settings.clone() })
+}
+
+pub fn hash(save: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(save.as_bytes())
+}
+
 pub fn checksum(world: &World, settings: &SaveSettings) -> Result<u64, Error> {
-    let unchecked = SaveSettings { read_back: false, ..settings.clone() };
-    Ok(xxhash_rust::xxh3::xxh3_64(save_world(world, &unchecked)?.as_bytes()))
+    Ok(hash(&save_unchecked(world, settings)?))
 }
 
 /// The entities keep their ids, so those that the file doesn't list are the ones outside it.

@@ -32,6 +32,8 @@ pub struct SaveSettings {
     /// How many id slots a file may count but not list, as when lines were deleted by hand;
     /// 1,000,000 at first. Each takes 12 bytes.
     pub max_unlisted_ids: usize,
+    /// How often a recording stores a checksum, which costs a save; 1 at first, and 0 for never.
+    pub ticks_per_checksum: u32,
 }
 
 impl Default for SaveSettings {
@@ -43,6 +45,7 @@ impl Default for SaveSettings {
             max_bytes: 1 << 30,
             max_depth: DEFAULT_MAX_DEPTH,
             max_unlisted_ids: 1_000_000,
+            ticks_per_checksum: 1,
         }
     }
 }

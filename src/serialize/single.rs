@@ -5,7 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use serde::de::IgnoredAny;
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::codec::Codec;
 use super::registry::{self, Lookup};
@@ -57,6 +58,22 @@ pub fn from_json(codec: &Codec, json: &str, merged: bool) -> Result<Box<dyn Comp
     codec.read(&mut reader).map_err(|fault| {
         let field = path_at(&json.as_bytes()[..reader.blamed]);
         bad_value(&format!("{}.{field}", codec.descriptor.name()), fault)
+    })
+}
+
+/// For what is no component. `name` is for errors.
+pub fn write_value(name: &str, value: &impl Serialize) -> Result<String, Error> {
+    let mut writer = Writer::new(Style::Json, DEFAULT_MAX_DEPTH);
+    let written = value.serialize(&mut writer);
+    written.map_err(|fault| bad_value(&format!("{name}.{}", path_at(&writer.out)), fault))?;
+    Ok(String::from_utf8(writer.out).expect("the writer writes UTF-8"))
+}
+
+pub fn read_value<T: DeserializeOwned>(name: &str, json: &str) -> Result<T, Error> {
+    check_syntax(name, json)?;
+    let mut reader = Reader::new(json, DEFAULT_MAX_DEPTH);
+    reader.read().map_err(|fault| {
+        bad_value(&format!("{name}.{}", path_at(&json.as_bytes()[..reader.blamed])), fault)
     })
 }
 

@@ -87,6 +87,15 @@ impl Family {
         into[start..].reverse();
     }
 
+    /// The links that make it equal to `other`.
+    pub(super) fn changes_to(&self, other: &Self) -> Vec<(EntityId, Option<EntityId>)> {
+        if self.links == other.links {
+            return Vec::new();
+        }
+        let children = self.links.symmetric_difference(&other.links).map(|link| link.1);
+        children.map(|child| (child, other.parent(child))).collect()
+    }
+
     pub(super) fn assign(&mut self, source: &Self) {
         self.parents.clone_from(&source.parents);
         self.links.clone_from(&source.links);

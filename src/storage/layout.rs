@@ -30,6 +30,8 @@ pub struct Layout {
     /// Here because steps read it, and nothing changes it during one.
     pub catalog: Catalog,
     pub len: usize,
+    /// A recording knows of all that has happened to entities. Every write clears it.
+    pub recorded: bool,
     slots: Vec<Slot>,
 }
 
@@ -62,7 +64,25 @@ impl Layout {
         ids.push(id);
         Self::fill(&mut self.slots, place);
         self.len += 1;
+        self.recorded = false;
         place
+    }
+
+    /// Gives a row that `forget_slot` has freed, or the next one, to an entity.
+    pub(super) fn set_row(&mut self, place: Place) {
+        let ids = &mut self.tables.all[place.table.index()].ids;
+        match ids.get_mut(place.row as usize) {
+            Some(held) => *held = place.id,
+            None => ids.push(place.id),
+        }
+        Self::fill(&mut self.slots, place);
+        self.len += 1;
+    }
+
+    /// Leaves the entity's row for `set_row` to fill.
+    pub(super) fn forget_slot(&mut self, id: EntityId) {
+        self.slots[id.index as usize].generation = 0;
+        self.len -= 1;
     }
 
     /// Like `push_row` for each. The slots are filled in a pass of their own, which is faster.
@@ -82,6 +102,7 @@ impl Layout {
                 *len += new.len();
             }
         }
+        self.recorded = false;
         let first = self.table(table).ids.len() as u32;
         Fill(self, table, first).0.tables.all[table.index()].ids.extend(ids);
     }
@@ -111,6 +132,7 @@ impl Layout {
         }
         self.slots[removed.index as usize].generation = 0;
         self.len -= 1;
+        self.recorded = false;
         table.ids.len() as u32
     }
 
@@ -129,5 +151,6 @@ impl Layout {
         self.slots.clone_from(&source.slots);
         self.family.assign(&source.family);
         self.len = source.len;
+        self.recorded = false;
     }
 }

@@ -17,10 +17,11 @@ pub struct Open<'a> {
 }
 
 impl World {
-    /// The only way to change values in place.
+    /// The only way to change entities' values in place.
     #[inline(always)]
     pub(crate) fn open(&mut self) -> Open<'_> {
         self.layout.tables.settle(&mut self.stores);
+        self.layout.recorded = false;
         let Self { layout, stores, allocator, resources, pools, .. } = self;
         Open { layout, stores, allocator, resources, pools }
     }
@@ -168,6 +169,7 @@ impl World {
     #[inline]
     pub(crate) fn add<T: Component>(&mut self, id: EntityId, value: T) -> Option<&mut T> {
         let mut place = self.layout.place(id)?;
+        self.layout.recorded = false;
         let table = self.layout.table(place.table);
         let columns = if is_loose::<T>() { &table.loose[..] } else { &table.key };
         let component = T::__id();
@@ -178,11 +180,14 @@ impl World {
             self.pools.recycle(Some(std::mem::replace(stored, value)));
             return Some(stored);
         }
-        Some(self.stores.of_mut::<T>()?.put(place, value))
+        let store = self.stores.of_mut::<T>()?;
+        store.touched.mark(id);
+        Some(store.put(place, value))
     }
 
     pub(crate) fn add_boxed(&mut self, id: EntityId, value: Box<dyn Component>) -> Option<()> {
         let mut place = self.layout.place(id)?;
+        self.layout.recorded = false;
         let component = value.__value_id();
         if !self.layout.table(place.table).components().any(|held| held == component) {
             place = self.make_room(id, place, component, || value.__descriptor());
@@ -220,6 +225,7 @@ impl World {
         let place = self.layout.place(id)?;
         let store = self.stores.of_mut::<T>()?;
         if is_loose::<T>() {
+            self.layout.recorded = false;
             return store.vacate(place);
         }
         let last = self.layout.table(place.table).ids.len() as u32 - 1;
@@ -236,6 +242,7 @@ impl World {
         };
         let store = self.stores.get_mut(component);
         if store.descriptor().loose {
+            self.layout.recorded = false;
             store.drop_value(place, &mut self.pools);
         } else {
             let last = self.layout.table(place.table).ids.len() as u32 - 1;
@@ -261,6 +268,7 @@ impl World {
         {
             return Err(Error::ParentCycle { child, parent });
         }
+        self.layout.recorded = false;
         self.layout.family.link(child, parent);
         Ok(())
     }
@@ -278,6 +286,7 @@ impl World {
 
     pub(crate) fn set_name(&mut self, id: EntityId, name: Option<&str>) -> Option<()> {
         self.layout.place(id)?;
+        self.layout.recorded = false;
         let names = &mut self.layout.names;
         match name {
             Some(name) if !name.is_empty() => _ = Arc::make_mut(names).insert(id, name.into()),

@@ -74,6 +74,10 @@ pub struct Work {
     pub later: Vec<Box<dyn Any>>,
     /// Sealed ops, the next one last.
     pub stack: Vec<Op>,
+    /// Each tick is run twice.
+    pub checking: bool,
+    /// The tick has been seen before.
+    pub rerun: bool,
     written: Vec<Op>,
     lanes: Vec<Box<dyn AnyLane>>,
     routes: Vec<Route>,
@@ -146,8 +150,8 @@ impl Work {
         index
     }
 
-    pub fn route_of<V: 'static>(&self) -> Option<Route> {
-        self.by_type.get(&TypeId::of::<V>()).map(|&lane| self.route(lane))
+    pub fn route_of(&self, value: TypeId) -> Option<Route> {
+        self.by_type.get(&value).map(|&lane| self.route(lane))
     }
 
     #[inline]
@@ -164,6 +168,11 @@ impl Work {
     #[inline]
     pub fn has_written(&self) -> bool {
         self.run | self.written.len() != 0
+    }
+
+    pub fn written_count(&self) -> usize {
+        let count = |op: &Op| if let Op::Run { count, .. } = op { *count } else { 1 };
+        self.run + self.written.iter().map(count).sum::<usize>()
     }
 
     /// Puts what was written ahead of all older items, and counts it.

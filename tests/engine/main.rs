@@ -1,6 +1,7 @@
 //! The engine through its public API, a module for each topic. One binary links faster than many.
 
 mod by_name;
+mod checking;
 mod common;
 mod declared;
 mod determinism;
@@ -10,6 +11,7 @@ mod errors;
 mod events;
 mod family;
 mod faults;
+mod history;
 mod hooks;
 mod migrations;
 mod model;
@@ -19,6 +21,8 @@ mod prefabs;
 mod queries;
 mod queue;
 mod registry;
+mod replays;
+mod rules;
 mod saving;
 mod scenes;
 mod storage;

@@ -5,7 +5,7 @@ use venus_ecs::prelude::*;
 use crate::components::*;
 use crate::harness::*;
 
-fn orbit(position: &mut Position, velocity: &Velocity) {
+pub fn orbit(position: &mut Position, velocity: &Velocity) {
     for _ in 0..100 {
         let pull = (position.x * position.x + position.y * position.y + 1.0).sqrt();
         position.x += velocity.x - position.y / pull;

@@ -1,0 +1,65 @@
+//! All that can happen in the game. None of it says how it is undone.
+
+use serde::{Deserialize, Serialize};
+use venus_ecs::prelude::*;
+
+use crate::board::{Cell, Tally, Trophy};
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Move(pub i32, pub i32);
+
+#[change("move")]
+impl EntityChange for Move {
+    fn apply(&self, entity: &mut Target) -> Result<()> {
+        let cell = entity.get_mut::<Cell>()?;
+        *cell = self.from(*cell);
+        Ok(())
+    }
+
+    fn combine(&self, next: &Self) -> Option<Self> {
+        Some(Self(self.0 + next.0, self.1 + next.1))
+    }
+}
+
+impl Move {
+    pub fn from(self, cell: Cell) -> Cell {
+        Cell(cell.0 + self.0, cell.1 + self.1)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Count(pub Tally);
+
+#[change("count")]
+impl WorldChange for Count {
+    fn apply(&self, tick: &mut Tick) -> Result<()> {
+        let tally = tick.resource_mut::<Tally>()?;
+        *tally = sum(*tally, self.0);
+        Ok(())
+    }
+
+    fn combine(&self, next: &Self) -> Option<Self> {
+        Some(Self(sum(self.0, next.0)))
+    }
+}
+
+fn sum(a: Tally, b: Tally) -> Tally {
+    Tally { moves: a.moves + b.moves, pushes: a.pushes + b.pushes }
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Verdict {
+    Award,
+    Revoke(EntityId),
+}
+
+#[change("verdict")]
+impl WorldChange for Verdict {
+    fn apply(&self, tick: &mut Tick) -> Result<()> {
+        match *self {
+            Self::Award => _ = tick.spawn(Trophy),
+            Self::Revoke(trophy) => _ = tick.despawn(trophy),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! Compares two saves as text, so that it needs none of their types.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::SaveSettings;
+use super::document::{Document, with_document};
+use super::outline::{Outline, RawEntity};
+use crate::error::{Difference, Error};
+use crate::json::{members, reformat, unquote};
+
+type Named<'t> = Vec<(Cow<'t, str>, &'t str)>;
+
+/// All that differs between two saves or levels: keys of the file, resources, entities, their
+/// components and their order. Spacing, comments and the order of an object's keys don't count.
+///
+/// ```
+/// let before = r#"{"entities": [{"id": "boss", "components": {"body": {"x": 1, "y": 0}}}]}"#;
+/// let differences = venus_ecs::compare(before, &before.replace('1', "2"))?;
+/// assert_eq!(differences[0].to_string(), r#"entity boss, component "body", `x`: 1 against 2"#);
+/// # anyhow::Ok(())
+/// ```
+pub fn compare(first: &str, second: &str) -> Result<Vec<Difference>, Error> {
+    let settings = SaveSettings { max_bytes: usize::MAX, ..SaveSettings::default() };
+    let compared = with_document(first, &settings, |first| {
+        with_document(second, &settings, |second| Ok(differences([first, second])))
+    });
+    compared.map_err(Error::Load)
+}
+
+fn differences(documents: [&Document; 2]) -> Vec<Difference> {
+    let outlines = documents.map(|document| &document.outline);
+    let mut found = Found::default();
+    found.keys(outlines.map(file_keys));
+    found.values(outlines.map(|outline| values(outline, &outline.resources)));
+    let lists = outlines.map(labelled);
+    let mut places = Vec::new();
+    for (label, entities) in paired(&lists) {
+        found.entity = Some(label.to_string());
+        let [Some((_, first)), Some((place, second))] = entities else {
+            let values = entities.map(|entity| entity.map(|_| "an entity".to_owned()));
+            found.add(None, String::new(), values);
+            continue;
+        };
+        found.keys([first, second].map(entity_keys));
+        found.values([
+            values(outlines[0], &first.components),
+            values(outlines[1], &second.components),
+        ]);
+        places.push((label, place));
+    }
+    // One entity that has moved shifts many, so only the first out of place is named.
+    let mut by_second = places.clone();
+    by_second.sort_by_key(|&(_, place)| place);
+    if let Some(((first, _), (second, _))) = places.iter().zip(&by_second).find(|(a, b)| a != b) {
+        found.entity = None;
+        found.add(None, "order".to_owned(), [first, second].map(|label| Some(label.to_string())));
+    }
+    found.all
+}
+
+fn present<'t, const N: usize>(keys: [(&'static str, Option<&'t str>); N]) -> Named<'t> {
+    keys.into_iter().filter_map(|(key, json)| Some((key.into(), json?))).collect()
+}
+
+fn file_keys<'t>(outline: &Outline<'t>) -> Named<'t> {
+    let Outline { tick, ids, versions, sparse, removed, .. } = *outline;
+    present([
+        ("tick", tick),
+        ("ids", ids),
+        ("versions", versions),
+        ("sparse", sparse),
+        ("removed", removed),
+    ])
+}
+
+fn entity_keys<'t>(entity: &RawEntity<'t>) -> Named<'t> {
+    let RawEntity { name, parent, prefab, layer, .. } = *entity;
+    present([
+        ("name", name),
+        ("parent", parent),
+        ("prefab", prefab),
+        ("layer", layer.or(Some("0"))),
+    ])
+}
+
+fn values<'t>(outline: &Outline<'t>, range: &Range<usize>) -> Named<'t> {
+    let values = outline.values[range.clone()].iter();
+    values.map(|value| (outline.names[value.name].0.clone(), value.json)).collect()
+}
+
+fn labelled<'a, 't>(outline: &'a Outline<'t>) -> Vec<(Cow<'t, str>, (usize, &'a RawEntity<'t>))> {
+    let entities = outline.entities.iter().enumerate().map(|(place, entity)| {
+        let id = entity.id.map(|id| unquote(id).unwrap_or(id.into()));
+        (id.unwrap_or_else(|| format!("#{}", place + 1).into()), (place, entity))
+    });
+    entities.collect()
+}
+
+/// Each name with its value in either list: those of the first, then those only in the second.
+fn paired<'a, V: Copy>(lists: &'a [Vec<(Cow<str>, V)>; 2]) -> Vec<(&'a str, [Option<V>; 2])> {
+    let mut pairs: Vec<_> =
+        lists[0].iter().map(|(name, value)| (&**name, [Some(*value), None])).collect();
+    let mut unpaired: HashMap<_, _> = pairs.iter().map(|pair| pair.0).zip(0..).collect();
+    for (name, value) in &lists[1] {
+        match unpaired.remove(&**name) {
+            Some(index) => pairs[index].1[1] = Some(*value),
+            None => pairs.push((name, [None, Some(*value)])),
+        }
+    }
+    pairs
+}
+
+/// The path to the first part that differs, and that part of each.
+fn first_difference(
+    values: [Option<&str>; 2],
+    depth: usize,
+) -> Option<(Vec<String>, [Option<String>; 2])> {
+    match values {
+        [first, second] if first == second => None,
+        [Some(first), Some(second)]
+            if depth > 0
+                && ["{", "["]
+                    .iter()
+                    .any(|open| first.starts_with(open) && second.starts_with(open)) =>
+        {
+            paired(&[first, second].map(members)).into_iter().find_map(|(key, parts)| {
+                let (mut path, parts) = first_difference(parts, depth - 1)?;
+                path.insert(0, key.to_owned());
+                Some((path, parts))
+            })
+        }
+        _ => {
+            Some((Vec::new(), values.map(|value| value.map(reformat)))).filter(|(_, [a, b])| a != b)
+        }
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    entity: Option<String>,
+    all: Vec<Difference>,
+}
+
+impl Found {
+    const DEPTH: usize = 16;
+
+    fn add(&mut self, component: Option<&str>, key: String, values: [Option<String>; 2]) {
+        let (entity, component) = (self.entity.clone(), component.map(str::to_owned));
+        self.all.push(Difference { entity, component, key, values });
+    }
+
+    fn keys(&mut self, lists: [Named; 2]) {
+        for (key, values) in paired(&lists) {
+            if let Some((path, values)) = first_difference(values, Self::DEPTH) {
+                self.add(None, [vec![key.to_owned()], path].concat().join("."), values);
+            }
+        }
+    }
+
+    fn values(&mut self, lists: [Named; 2]) {
+        for (name, values) in paired(&lists) {
+            if let Some((path, values)) = first_difference(values, Self::DEPTH) {
+                self.add(Some(name), path.join("."), values);
+            }
+        }
+    }
+}

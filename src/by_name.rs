@@ -4,6 +4,7 @@ mod numbers;
 mod templates;
 mod values;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use numbers::Field;
@@ -100,6 +101,13 @@ impl Engine {
     /// The prefabs' names, in order.
     pub fn prefab_names(&self) -> impl Iterator<Item = &str> {
         self.layout().catalog.prefabs.keys().map(String::as_str)
+    }
+
+    /// The saved components that a prefab would get, by name, as JSON. One that still lacks a field
+    /// is given as far as it goes.
+    pub fn prefab_json(&self, name: &str) -> Result<BTreeMap<String, String>, Error> {
+        let references = serialize::live_references(self.layout());
+        serialize::prefab_outline(&self.layout().catalog, &name.into(), references)
     }
 
     /// Spawns a prefab: a name, or one that overrides a named one.

@@ -42,12 +42,23 @@ impl FixedStep {
     /// Runs the ticks that a frame of `seconds` makes due, and says how many. An error ends the
     /// frame: its other ticks are dropped.
     pub fn advance(&mut self, engine: &mut Engine, seconds: f32) -> Result<u32, Error> {
+        let due = self.due(seconds)?;
+        (0..due).try_for_each(|_| engine.step(self.dt))?;
+        Ok(due)
+    }
+
+    /// Like [`advance`](Self::advance), but leaves running the ticks to you: for a loop that has
+    /// something to do before each.
+    pub fn due(&mut self, seconds: f32) -> Result<u32, Error> {
         Error::check_time("a frame's time", seconds)?;
         let (dt, owed) = (f64::from(self.dt), self.owed + f64::from(seconds));
         self.owed = owed % dt;
-        let due = (((owed - self.owed) / dt).round() as u32).min(self.max_ticks);
-        (0..due).try_for_each(|_| engine.step(self.dt))?;
-        Ok(due)
+        Ok((((owed - self.owed) / dt).round() as u32).min(self.max_ticks))
+    }
+
+    /// The seconds of one tick.
+    pub fn dt(&self) -> f32 {
+        self.dt
     }
 
     /// How much of the next tick has passed, from 0 to 1, for interpolation.

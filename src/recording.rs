@@ -18,12 +18,15 @@ pub struct Recorder {
     /// The subsystems that the file has as switched off.
     pub off: Vec<String>,
     pub ticks: u64,
+    /// The running turn has undone or redone something.
+    pub has_travelled: bool,
 }
 
 impl Recorder {
     pub fn create(path: &Path) -> Result<Self, Error> {
         let file = File::create(path).map_err(|cause| failure(path, cause))?;
-        let mut recorder = Self { file, path: path.to_owned(), off: Vec::new(), ticks: 0 };
+        let mut recorder =
+            Self { file, path: path.to_owned(), off: Vec::new(), ticks: 0, has_travelled: false };
         recorder.write(HEADER)?;
         Ok(recorder)
     }

@@ -193,13 +193,14 @@ impl Replay {
                 .load_recorded(state, &self.own_resources)
                 .map_err(|error| self.at(line, error))?;
         }
-        for (name, json) in &line.set {
-            engine.set_resource_json(name, json).map_err(|error| self.at(line, error))?;
+        if let Some(save) = line.set_as_save() {
+            engine.set_recorded(&save).map_err(|error| self.at(line, error))?;
         }
         for (name, on) in &line.switches {
-            engine.set_enabled(name, *on).map_err(|error| self.at(line, error))?;
+            // A subsystem that this build has dropped needs no switch.
+            let _ = engine.set_enabled(name, *on);
         }
-        if line.dt.is_none() && line.events.is_empty() {
+        if line.state.is_some() || (line.dt.is_none() && line.events.is_empty()) {
             return Ok(());
         }
         match engine.play(Turn { events: &self.events(engine, line)?, dt: line.dt }) {

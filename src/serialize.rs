@@ -27,7 +27,7 @@ pub use compare::compare;
 pub use config::declare;
 pub use file::{read_log, read_text, write_whole};
 pub use load::load_world;
-pub use prefab::{build, define, define_from_text};
+pub use prefab::{build, define, define_from_text, outline as prefab_outline};
 pub use registry::{all_codecs, register, register_as};
 pub use save::{checksum, hash, save_scene, save_unchecked, save_world};
 pub use scene::{Scene, SceneOptions, read_scene};

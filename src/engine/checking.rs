@@ -14,6 +14,7 @@ struct Outcome {
     /// How much the subsystem queued, and whose handlers and hooks then ran.
     queued: usize,
     heard: Vec<usize>,
+    failed: bool,
 }
 
 /// # Checking determinism
@@ -37,12 +38,15 @@ impl Engine {
     pub(super) fn run_twice(&mut self, turn: Turn) {
         let (start, tick) = (self.snapshot(), self.ticks().wrapping_add(turn.dt.is_some().into()));
         let first = self.outcomes(turn);
+        let end = self.snapshot();
         let kept = (mem::take(&mut self.errors), mem::take(&mut self.work.later));
         self.restore(&start);
         let second = self.rerun(|engine| engine.outcomes(turn));
         (self.errors, self.work.later) = kept;
         let verdict = first.and_then(|first| self.judge(tick, &first, &second?));
         if let Err(error) = verdict {
+            // The game goes on as it would have without checking.
+            self.restore(&end);
             self.errors.note(error);
         }
     }
@@ -59,13 +63,16 @@ impl Engine {
                 members.filter_map(|(at, member)| mem::take(&mut member.heard).then_some(at));
             let heard = heard.collect();
             let save = serialize::save_unchecked(&engine.world, &engine.save_settings);
-            outcomes.push(save.map(|save| Outcome { stage, save, queued, heard }));
+            let failed = engine.errors.halt_the_tick();
+            outcomes.push(save.map(|save| Outcome { stage, save, queued, heard, failed }));
         });
         outcomes.into_iter().collect()
     }
 
     fn judge(&self, tick: u64, first: &[Outcome], second: &[Outcome]) -> Result<(), Error> {
-        let agree = |(a, b): &(&Outcome, &Outcome)| a.stage == b.stage && a.save == b.save;
+        let agree = |(a, b): &(&Outcome, &Outcome)| {
+            (a.stage, a.failed, &a.save) == (b.stage, b.failed, &b.save)
+        };
         let agreed = first.iter().zip(second).take_while(agree).count();
         let (mut suspects, differences) = match (first.get(agreed), second.get(agreed)) {
             (None, None) => return Ok(()),
@@ -76,12 +83,8 @@ impl Engine {
             (Some(a), Some(b)) => {
                 (Vec::from_iter(a.stage.owner().min(b.stage.owner())), Vec::new())
             }
-            // So may one here; or else the stage before failed in only one run.
             (Some(next), None) | (None, Some(next)) => {
-                let last = agreed.saturating_sub(1);
-                let mut all = suspects(&first[last], &second[last]);
-                all.extend(next.stage.owner());
-                (all, Vec::new())
+                (Vec::from_iter(next.stage.owner()), Vec::new())
             }
         };
         suspects.sort_unstable();

@@ -64,6 +64,7 @@ impl Engine {
         if let Some(journal) = &mut self.journal {
             journal.revert(&mut self.world);
             self.reload();
+            self.record_travel();
         }
     }
 
@@ -102,6 +103,7 @@ impl Engine {
         let travelled = journal.is_some_and(|journal| journal.travel(&mut self.world, direction));
         if travelled {
             self.reload();
+            self.record_travel();
         }
         travelled
     }

@@ -11,6 +11,7 @@ use crate::component::Saving;
 use crate::error::Error;
 use crate::recording::{EventTypes, Line, Pairs, Recorder};
 use crate::serialize::{self, codec_of, to_json};
+use crate::storage::World;
 
 /// # Recording
 impl Engine {
@@ -36,7 +37,8 @@ impl Engine {
         self.stop_recording()?;
         self.refuse_unregistered_senders(false)?;
         self.world.layout.recorded = false;
-        let edits = self.edits(&[])?;
+        let switches = self.switches().map(|(name, on)| (name.to_owned(), on)).collect();
+        let edits = Line { switches, ..self.edits(&[])? };
         self.recorder = Some(Box::new(Recorder::create(path.as_ref())?));
         self.write_edits(edits)
     }
@@ -66,12 +68,12 @@ impl Engine {
         unregistered.map_or(Ok(()), |inlet| Err(EventTypes::refusal(inlet.type_name())))
     }
 
-    /// For set-up that a recording can't hold. Work after a tick is the game's own, and is replayed.
+    /// For set-up that a recording can't hold.
     pub(super) fn refuse_while_recording(
         &self,
         what: impl FnOnce() -> String,
     ) -> Result<(), Error> {
-        if self.recorder.is_none() || self.finishing {
+        if self.recorder.is_none() {
             return Ok(());
         }
         let fix = "do it before recording starts, and switch it with `set_enabled`".to_owned();
@@ -98,12 +100,26 @@ impl Engine {
             let checksum = Some(serialize::hash(&state));
             return Ok(Line { state: Some(state), switches, checksum, ..Line::default() });
         }
-        let saved = resources.iter().filter(|value| saving(value) != Saving::Transient);
-        let set = saved.map(|&value| {
-            let codec = codec_of(&self.layout().catalog, value.name())?;
-            Ok((value.name().to_owned(), to_json(&codec, value)?))
-        });
-        Ok(Line { set: set.collect::<Result<_, Error>>()?, switches, ..Line::default() })
+        let mut line = Line { switches, ..Line::default() };
+        for value in resources.into_iter().filter(|value| saving(value) != Saving::Transient) {
+            let (name, codec) = (value.name(), codec_of(&self.layout().catalog, value.name())?);
+            line.set.push((name.to_owned(), to_json(&codec, value)?));
+            let version = Some(codec.descriptor.history.version()).filter(|&version| version > 1);
+            line.versions.extend(version.map(|version| (name.to_owned(), version.to_string())));
+        }
+        Ok(line)
+    }
+
+    /// After an undo or the like. An error waits for the next tick, which would meet it again.
+    pub(super) fn record_travel(&mut self) {
+        match &mut self.recorder {
+            Some(recorder) if self.finishing => recorder.has_travelled = true,
+            Some(_) => match self.record_edits() {
+                Err(error) if self.recorder.is_none() => self.owed_errors.push(error),
+                _ => {}
+            },
+            None => {}
+        }
     }
 
     fn write_edits(&mut self, edits: Line) -> Result<(), Error> {
@@ -137,6 +153,12 @@ impl Engine {
             return Ok(());
         };
         recorder.ticks += u64::from(dt.is_some());
+        if std::mem::take(&mut recorder.has_travelled) {
+            // A player's history is another, so it gets the outcome in place of the turn.
+            self.world.layout.recorded = false;
+            let off = recorder.off.clone();
+            return self.record(Line { dt, ..self.edits(&off)? });
+        }
         let every = u64::from(self.save_settings.ticks_per_checksum);
         let is_due = dt.is_some() && recorder.ticks.checked_rem(every) == Some(0);
         let checksum = is_due.then(|| self.checksum()).transpose();
@@ -155,6 +177,19 @@ impl Engine {
         self.world.layout.recorded = true;
         self.world.resources.mark_recorded();
         recorder.write(&line.to_string()).inspect_err(|_| self.recorder = None)
+    }
+
+    /// Sets the resources of a save that has no entities. As a save, they pass their migrations.
+    pub(crate) fn set_recorded(&mut self, save: &str) -> Result<(), Error> {
+        let mut scratch = World::default();
+        scratch.layout.catalog = self.world.layout.catalog.clone();
+        serialize::load_world(&mut scratch, save, &self.save_settings).map_err(Error::Load)?;
+        scratch
+            .resources
+            .sorted()
+            .into_iter()
+            .for_each(|value| self.insert_boxed_resource(value.__clone()));
+        Ok(())
     }
 
     /// Loads a recorded state. Of the resources that it doesn't name, only those in `own` stay, and

@@ -20,9 +20,12 @@ pub struct Line {
     pub state: Option<String>,
     /// Resources that the loop changed.
     pub set: Pairs,
+    /// Of those, where they aren't 1.
+    pub versions: Pairs,
     pub switches: Vec<(String, bool)>,
     pub events: Pairs,
     /// With it the line is a tick, and its events came from channels. Without it they were emitted.
+    /// A tick with a `state` isn't run: that is its outcome.
     pub dt: Option<f32>,
     /// The call returned an error, and the game went on.
     pub failed: bool,
@@ -46,6 +49,7 @@ impl fmt::Display for Line {
         let parts = [
             ("state", self.state.as_ref().map(|save| save.lines().map(str::trim).collect())),
             ("set", joined('{', self.set.iter().map(entry), '}')),
+            ("versions", joined('{', self.versions.iter().map(entry), '}')),
             ("switch", joined('{', self.switches.iter().map(entry), '}')),
             ("events", joined('[', events, ']')),
             ("dt", self.dt.map(|dt| dt.to_string())),
@@ -65,7 +69,18 @@ fn pairs(json: &str) -> Option<Pairs> {
 }
 
 impl Line {
-    const KEYS: &[&str] = &["state", "set", "switch", "events", "dt", "failed", "checksum", "end"];
+    const KEYS: &[&str] =
+        &["state", "set", "versions", "switch", "events", "dt", "failed", "checksum", "end"];
+
+    /// `set`, as a save without entities.
+    pub fn set_as_save(&self) -> Option<String> {
+        let resources = joined('{', self.set.iter().map(entry), '}')?;
+        let versions =
+            joined('{', self.versions.iter().map(entry), '}').unwrap_or_else(|| "{}".into());
+        Some(format!(
+            r#"{{"venus": 1, "ids": {{"slots": 0, "free": []}}, "versions": {versions}, "resources": {resources}, "entities": []}}"#
+        ))
+    }
 
     fn parse(number: usize, json: &str) -> Result<Self, String> {
         let parts = pairs(json).ok_or("a line must be an object, in { }")?;
@@ -86,6 +101,7 @@ impl Line {
         match key {
             "state" => self.state = Some(json.to_owned()),
             "set" => self.set = pairs(json)?,
+            "versions" => self.versions = pairs(json)?,
             "switch" => {
                 let switches =
                     pairs(json)?.into_iter().map(|(name, on)| Some((name, on.parse().ok()?)));

@@ -73,7 +73,7 @@ impl<'w> Before<'w> {
     }
 
     #[inline(always)]
-    fn scope(&self) -> (&Layout, &Stores, &[Span]) {
+    pub(crate) fn scope(&self) -> (&Layout, &Stores, &[Span]) {
         (self.layout, self.stores, self.spans)
     }
 }

@@ -66,9 +66,10 @@ impl Changes {
         Self { entities, world }
     }
 
-    /// One line of JSON, as lossless as a save's.
+    /// One line of JSON, as lossless as a save's. It is an error if it wouldn't be read again.
     pub fn to_json(&self) -> Result<String, Error> {
-        write_value("changes", self)
+        let json = write_value("changes", self)?;
+        Self::from_json(&json).map(|_| json)
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote.

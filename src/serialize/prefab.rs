@@ -128,6 +128,42 @@ pub fn build(
 ) -> Result<Entity, Error> {
     let lineage = lineage(&catalog.prefabs, prefab)?;
     let stand_ins = StandIns::new(references);
+    let built = drafts(catalog, &lineage, &stand_ins)?.into_values().map(|draft| match draft {
+        Draft::Value(value) => Ok(value),
+        Draft::Json(codec, json, merged) => {
+            stand_ins.read(Pass::Last, || from_json(&codec, &json, merged))
+        }
+    });
+    let components = built.collect::<Result<_, _>>()?;
+    Ok(Entity { layer: inherited_layer(&lineage), name: None, components })
+}
+
+/// Each saved component as a save would write it; or as given, if it isn't complete yet.
+pub fn outline(
+    catalog: &Catalog,
+    prefab: &Prefab,
+    references: Rc<dyn Resolve>,
+) -> Result<BTreeMap<String, String>, Error> {
+    let stand_ins = StandIns::new(references);
+    let drafts = drafts(catalog, &lineage(&catalog.prefabs, prefab)?, &stand_ins)?;
+    let texts = drafts.into_iter().filter_map(|(name, draft)| {
+        let json = match draft {
+            Draft::Value(value) => to_json(&codec_of(catalog, name).ok()?, &*value).ok()?,
+            Draft::Json(codec, json, merged) => {
+                let value = stand_ins.read(Pass::Last, || from_json(&codec, &json, merged));
+                value.and_then(|value| to_json(&codec, &*value)).unwrap_or(json)
+            }
+        };
+        Some((name.to_owned(), json))
+    });
+    Ok(texts.collect())
+}
+
+fn drafts(
+    catalog: &Catalog,
+    lineage: &[&Prefab],
+    stand_ins: &Rc<StandIns>,
+) -> Result<BTreeMap<&'static str, Draft>, Error> {
     let mut drafts = BTreeMap::new();
     for part in lineage.iter().rev().flat_map(|prefab| &prefab.parts) {
         match part {
@@ -154,12 +190,5 @@ pub fn build(
             }
         };
     }
-    let built = drafts.into_values().map(|draft| match draft {
-        Draft::Value(value) => Ok(value),
-        Draft::Json(codec, json, merged) => {
-            stand_ins.read(Pass::Last, || from_json(&codec, &json, merged))
-        }
-    });
-    let components = built.collect::<Result<_, _>>()?;
-    Ok(Entity { layer: inherited_layer(&lineage), name: None, components })
+    Ok(drafts)
 }

@@ -161,3 +161,15 @@ fn random_numbers_are_pinned_saved_and_in_range() {
     assert_eq!((random.int(5..5), random.pick::<u8>(&[]), random.pick(&[4])), (5, None, Some(&4)));
     assert!((0..64).any(|_| random.int(i32::MIN..i32::MAX) > 0));
 }
+
+#[test]
+fn a_subsystem_that_fails_in_only_one_run_is_named_alone() {
+    let (mut engine, mut calls) = (checked(), 0);
+    let flaky = once_a_tick("flaky", move |_, _| {
+        calls += 1;
+        ensure!(calls % 2 == 1, "on purpose");
+        Ok(())
+    });
+    engine.add_subsystem_with(flaky, Options::new().before("churn")).unwrap();
+    assert_eq!(blamed(engine.step(0.1)), ["flaky"]);
+}

@@ -149,3 +149,14 @@ fn a_bad_or_outdated_override_is_located() {
     let id = engine.spawn_scene(&level("wolf", r#"{"mass": 2}"#)).unwrap().ids()[0];
     assert_eq!(engine.get::<Mass>(id).unwrap().0, 2000);
 }
+
+#[test]
+fn a_prefab_shows_its_json_even_before_it_is_complete() {
+    let mut engine = Engine::new();
+    engine.define_prefab("base", Prefab::new().with(A(1)).with(Glow(1)).set("point.x", 2)).unwrap();
+    engine.define_prefab("whole", Prefab::from("base").set("point.y", 3)).unwrap();
+    let shown = |name| Vec::from_iter(engine.prefab_json(name).unwrap().into_values());
+    assert_eq!(shown("base"), ["1", r#"{"x": 2}"#]);
+    assert_eq!(shown("whole"), ["1", r#"{"x": 2.0, "y": 3.0}"#]);
+    assert_says(engine.prefab_json("hole"), &["did you mean \"whole\""]);
+}

@@ -239,3 +239,59 @@ fn a_full_disk_is_an_error() {
     assert_says(engine.start_recording("/dev/full"), &["can't write /dev/full"]);
     assert!(!engine.is_recording());
 }
+
+#[test]
+fn a_recorded_resource_passes_its_migrations_and_keeps_its_ids() {
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "replays-cents", version = 2, migrate(1 = in_cents))]
+    struct Cents(u32);
+    fn in_cents(dollars: u32) -> Result<Cents> {
+        Ok(Cents(dollars * 100))
+    }
+    let ((_folder, path), mut engine) = (scratch(), game());
+    let id = engine.spawn_batch([Tag; 3])[2];
+    engine.start_recording(&path).unwrap();
+    engine.insert_resource(Cents(5));
+    engine.insert_resource(Link(id));
+    engine.stop_recording().unwrap();
+    play(&path, &mut game()).unwrap();
+
+    let older = std::fs::read_to_string(&path).unwrap().replace(r#""replays-cents": 2"#, "");
+    std::fs::write(&path, older).unwrap();
+    let mut viewer = game();
+    assert!(!Replay::open(&path).unwrap().ignore_checksums().step(&mut viewer).unwrap());
+    assert_eq!(
+        (viewer.resource::<Cents>().unwrap().0, viewer.resource::<Link>().unwrap().0),
+        (500, id)
+    );
+}
+
+#[test]
+fn switches_and_undos_do_not_depend_on_the_viewer() {
+    let with_undo_key = || {
+        let mut engine = game();
+        let key = once_a_tick("undo key", |_, tick| {
+            if tick.dt() > 1.0 {
+                tick.after_tick(|engine| {
+                    (0..2).for_each(|_| _ = engine.undo());
+                    Ok(())
+                });
+            }
+            Ok(())
+        });
+        engine.add_subsystem(key).unwrap();
+        engine
+    };
+    let ((_folder, path), mut engine) = (scratch(), with_undo_key());
+    engine.start_history(1 << 20);
+    engine.spawn_batch((0..9).map(A));
+    engine.step(0.1).unwrap();
+    engine.start_recording(&path).unwrap();
+    [2.0, 0.1, 0.1].into_iter().for_each(|dt| engine.step(dt).unwrap());
+    assert!(engine.undo());
+
+    let mut viewer = with_undo_key();
+    viewer.set_enabled("churn", false).unwrap();
+    assert_eq!(play(&path, &mut viewer).unwrap().tick(), 4);
+    assert_eq!((viewer.ticks(), viewer.serialize().unwrap()), (1, engine.serialize().unwrap()));
+}

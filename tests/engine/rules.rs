@@ -209,6 +209,7 @@ fn a_wrong_combine_leaves_the_game_alone_and_checking_names_it() {
     assert_eq!(engine.get::<B>(id), Some(&B(2)));
     engine.set_checking(true);
     assert_says(engine.step(0.1), &["\"set\" isn't deterministic", "`combine`", "4 against 3"]);
+    assert_eq!(engine.get::<B>(id), Some(&B(4)));
 }
 
 fn crowded_game() -> String {

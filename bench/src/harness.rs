@@ -136,6 +136,14 @@ impl Workload {
     }
 }
 
+pub const FRAME: Duration = Duration::from_micros(16_667);
+
+pub fn timed(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
 pub fn shown(time: Duration) -> String {
     match time.as_secs_f64() * 1e6 {
         micros @ ..1.0 => format!("{:.0} ns", micros * 1e3),

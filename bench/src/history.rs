@@ -1,18 +1,8 @@
 //! What history costs in a world of 100,000 entities. Memory is exact, so a miss fails the run.
 
-use std::time::{Duration, Instant};
-
 use crate::components::*;
 use crate::counting::count;
-use crate::harness::shown;
-
-const FRAME: Duration = Duration::from_micros(16_667);
-
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
+use crate::harness::{FRAME, shown, timed};
 
 pub fn report(_: bool) {
     let mut engine = engine_with(move_all);

@@ -8,6 +8,8 @@ mod counting;
 mod harness;
 mod history;
 mod memory;
+mod oracle;
+mod physics;
 mod scale;
 mod workloads;
 
@@ -29,6 +31,8 @@ fn main() -> ExitCode {
         ("scale", scale::report as fn(bool)),
         ("memory", memory::report),
         ("history", history::report),
+        ("physics", physics::report),
+        ("contacts", oracle::report),
     ];
     let sections: Vec<_> = sections.iter().filter(|(name, _)| picked(name)).collect();
     if measured.is_empty() && sections.is_empty() {

@@ -6,6 +6,7 @@ pub mod events;
 mod layers;
 mod look_up;
 mod moving;
+mod pairs;
 mod reshape;
 mod rules;
 mod saving;
@@ -139,6 +140,12 @@ pub fn all() -> Vec<Workload> {
             threads::entrants,
             5,
             vec![row("heavy work on 10k, in parallel", "parallel", &[VENUS], 1.6)],
+        ),
+        workload(
+            "pairs",
+            pairs::entrants,
+            20,
+            vec![row("pairs among 10k moving boxes, 1% huge", "bands", &[pairs::PARRY], 1.3)],
         ),
         workload(
             "rules",

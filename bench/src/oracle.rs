@@ -1,0 +1,171 @@
+//! Holds our contacts, rays and sweeps against parry2d's, on random shapes. A difference fails the run.
+
+use parry2d::math::{Pose, Vector};
+use parry2d::query::{Ray, ShapeCastOptions, cast_shapes, contact};
+use parry2d::shape::SharedShape;
+use venus_2d::prelude::*;
+
+/// In pixels, on shapes of up to 40.
+const TOLERANCE: f32 = 0.01;
+
+fn vector(point: Vec2) -> Vector {
+    Vector::new(point.x, point.y)
+}
+
+struct Twin {
+    ours: (Transform, Collider),
+    pose: Pose,
+    theirs: SharedShape,
+}
+
+fn random_shape(rng: &mut fastrand::Rng, spread: f32) -> Twin {
+    let size = vec2(rng.f32(), rng.f32()) * 36.0 + 4.0;
+    let (shape, theirs) = match rng.u8(..3) {
+        0 => (Shape::Box(size), SharedShape::cuboid(size.x / 2.0, size.y / 2.0)),
+        1 => (Shape::Circle(size.x / 2.0), SharedShape::ball(size.x / 2.0)),
+        _ => {
+            let count = rng.u8(3..9);
+            let angles = (0..count).map(|step| {
+                (f32::from(step) + rng.f32() / 2.0) / f32::from(count) * std::f32::consts::TAU
+            });
+            let points: Vec<_> = angles
+                .map(|angle| Transform::default().rotated(angle).direction() * size / 2.0)
+                .collect();
+            let hull =
+                SharedShape::convex_hull(&Vec::from_iter(points.iter().copied().map(vector)));
+            (Shape::polygon(points).unwrap(), hull.unwrap())
+        }
+    };
+    let place = Transform::from(vec2(rng.f32(), rng.f32()) * spread).rotated(rng.f32() * 7.0);
+    Twin {
+        ours: (place, Collider::new(shape)),
+        pose: Pose::new(vector(place.position), place.rotation),
+        theirs,
+    }
+}
+
+fn engine_with(a: &Twin, b: &Twin, body: Body) -> (Engine, EntityId) {
+    let mut engine = Engine::new();
+    engine.add_plugin(Physics::new()).unwrap();
+    engine.spawn(a.ours.clone());
+    let id = engine.spawn((b.ours.clone(), body));
+    (engine, id)
+}
+
+/// Each says whether the shapes met.
+fn check_contact(rng: &mut fastrand::Rng) -> Result<bool> {
+    let (a, b) = (random_shape(rng, 40.0), random_shape(rng, 40.0));
+    let (mut engine, _) = engine_with(&a, &b, Body::kinematic());
+    engine.step(0.0)?;
+    let distance =
+        |pose: &Pose| contact(&a.pose, &*a.theirs, pose, &*b.theirs, 1000.0).unwrap().unwrap().dist;
+    let Some(ours) = engine.resource::<Contacts>()?.iter().next() else {
+        ensure!(distance(&b.pose) > -TOLERANCE, "we missed a contact");
+        return Ok(false);
+    };
+    ensure!(
+        (ours.depth + distance(&b.pose)).abs() < TOLERANCE,
+        "depth {} against {}",
+        ours.depth,
+        -distance(&b.pose)
+    );
+    // Two normals can be equally good, so ours is judged by whether it parts the shapes.
+    let parted = Pose::from_translation(vector(ours.normal * (ours.depth + 0.5))) * b.pose;
+    ensure!(
+        (distance(&parted) - 0.5).abs() < TOLERANCE,
+        "the normal leaves a gap of {}",
+        distance(&parted)
+    );
+    Ok(true)
+}
+
+fn check_ray(rng: &mut fastrand::Rng) -> Result<bool> {
+    let (shape, mut engine) = (random_shape(rng, 40.0), Engine::new());
+    engine.spawn(shape.ours.clone());
+    let (from, to) = (vec2(-40.0, rng.f32() * 40.0), vec2(rng.f32(), rng.f32()) * 80.0);
+    let ours = Space::new(&engine, 0).ray(from, to, u32::MAX);
+    let theirs = shape.theirs.cast_ray_and_get_normal(
+        &shape.pose,
+        &Ray::new(vector(from), vector(to - from)),
+        1.0,
+        true,
+    );
+    ensure!(ours.is_some() == theirs.is_some(), "{ours:?} against {theirs:?}");
+    if let Some((ours, theirs)) = ours.zip(theirs) {
+        let apart = (ours.fraction - theirs.time_of_impact).abs() * from.distance(to);
+        ensure!(
+            apart < TOLERANCE && vector(ours.normal).dot(theirs.normal) > 0.999,
+            "{ours:?} against {theirs:?}"
+        );
+    }
+    Ok(ours.is_some())
+}
+
+/// A body that friction stops dead must end where it touches, and only if parry2d's path meets the wall.
+fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
+    let (mut wall, mut mover) = (random_shape(rng, 40.0), random_shape(rng, 40.0));
+    wall.ours.1.friction = 1e6;
+    mover.ours.0.position.x -= 100.0;
+    mover.pose.translation.x -= 100.0;
+    let motion = vec2(300.0, rng.f32() * 100.0 - 50.0);
+    let (mut engine, id) = engine_with(&wall, &mover, Body::dynamic().moving(motion));
+    engine.step(1.0)?;
+    let moved = Transform::in_world(&engine, id).position - mover.ours.0.position;
+    let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+    let theirs = cast_shapes(
+        &wall.pose,
+        Vector::ZERO,
+        &*wall.theirs,
+        &mover.pose,
+        vector(motion),
+        &*mover.theirs,
+        options,
+    )
+    .unwrap();
+    let distance = |by: Vec2| {
+        let pose = Pose::from_translation(vector(by)) * mover.pose;
+        contact(&wall.pose, &*wall.theirs, &pose, &*mover.theirs, 1000.0).unwrap().unwrap().dist
+    };
+    let met = engine.resource::<Contacts>()?.iter().next().is_some();
+    if met {
+        ensure!(
+            theirs.is_some() && distance(moved) > -0.03,
+            "it stopped {} from the wall",
+            distance(moved)
+        );
+        ensure!(
+            theirs.is_some_and(|hit| (moved - motion * hit.time_of_impact).length() < 2.0),
+            "it stopped at {moved}, against {theirs:?}"
+        );
+    } else {
+        // It may graze by the engine's own slack.
+        let deepest = theirs.map_or(0.0, |_| {
+            (0..=600).map(|step| distance(motion * step as f32 / 600.0)).fold(0.0, f32::min)
+        });
+        ensure!(deepest > -0.03, "it went through the wall, {deepest} deep");
+    }
+    Ok(met)
+}
+
+pub fn report(quick: bool) {
+    let cases = if quick { 5_000 } else { 50_000 };
+    println!("\n| against parry2d | cases | of which met | differences |\n|---|--:|--:|--:|");
+    let checks = [
+        ("contacts", check_contact as fn(&mut _) -> _),
+        ("rays", check_ray),
+        ("sweeps", check_sweep),
+    ];
+    let mut in_all = 0;
+    for (name, check) in checks {
+        let outcomes = (0..cases).map(|seed| {
+            check(&mut fastrand::Rng::with_seed(seed))
+                .inspect_err(|error| eprintln!("{name}, seed {seed}: {error}"))
+        });
+        let (met, wrong) = outcomes.fold((0, 0), |(met, wrong), outcome| {
+            (met + u32::from(matches!(outcome, Ok(true))), wrong + u32::from(outcome.is_err()))
+        });
+        println!("| {name} | {cases} | {met} | {wrong} |");
+        in_all += wrong;
+    }
+    assert_eq!(in_all, 0, "we differ from parry2d");
+}

@@ -1,0 +1,63 @@
+//! Whole ticks of 10,000 dynamic bodies, half boxes and half circles, in a room of tiles.
+
+use venus_2d::prelude::*;
+
+use crate::harness::{FRAME, shown, timed};
+
+pub fn room(bodies: i32, gravity: f32, bounce: f32) -> Engine {
+    let (mut engine, mut rng) = (Engine::new(), fastrand::Rng::with_seed(1));
+    engine.add_plugin(Physics::new().gravity(vec2(0.0, gravity))).unwrap();
+    let (mut walls, rows) = (TileMap::new(Vec2::splat(16.0), []), bodies / 400);
+    walls.solid = true;
+    for cell in (-1..=400)
+        .flat_map(|x| [ivec2(x, -1), ivec2(x, rows)])
+        .chain((0..rows).flat_map(|y| [ivec2(-1, y), ivec2(400, y)]))
+    {
+        walls.set(cell, Tile::new(1));
+    }
+    engine.spawn(walls);
+    engine.spawn_batch((0..bodies).map(|number| {
+        let place = Transform::from(ivec2(number % 400, number / 400).as_vec2() * 16.0 + 8.0);
+        let shape = if rng.bool() { Collider::circle(4.0) } else { Collider::rect(8.0, 8.0) };
+        let velocity = (vec2(rng.f32(), rng.f32()) - 0.5) * 200.0;
+        (
+            place,
+            Collider { bounce, friction: 0.3 * (1.0 - bounce), ..shape },
+            Body::dynamic().moving(velocity),
+        )
+    }));
+    engine
+}
+
+pub fn report(quick: bool) {
+    println!(
+        "\n| a tick of 10k bodies | contacts | median | slowest | target |\n|---|--:|--:|--:|--:|"
+    );
+    for (name, gravity, bounce) in
+        [("bouncing about", 0.0, 1.0), ("falling into a heap", 900.0, 0.0)]
+    {
+        let mut engine = room(10_000, gravity, bounce);
+        let ticks = if quick { 30 } else { 300 };
+        let mut times: Vec<_> =
+            (0..ticks).map(|_| timed(|| engine.step(1.0 / 60.0).unwrap())).collect();
+        times.sort();
+        let inside = Rect::new(0.0, 0.0, 6400.0, 400.0);
+        assert!(
+            engine
+                .query::<&Transform>()
+                .all(|place| inside.touches(&Rect::around(place.position, Vec2::ZERO))),
+            "a body left the room"
+        );
+        let (contacts, median, slowest) = (
+            engine.resource::<Contacts>().unwrap().iter().count(),
+            times[ticks / 2],
+            times[ticks - 1],
+        );
+        let verdict = if slowest > FRAME { ", **missed**" } else { "" };
+        println!(
+            "| {name} | {contacts} | {} | {} | 16.67 ms{verdict} |",
+            shown(median),
+            shown(slowest)
+        );
+    }
+}

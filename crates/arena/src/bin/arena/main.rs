@@ -1,0 +1,58 @@
+//! `cargo run --release -p arena`; add `-- --help` for the flags.
+
+mod flags;
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
+mod host;
+mod window;
+
+use std::process::ExitCode;
+
+use arena::{DT, Progress, VIEW, bot, level};
+use flags::{Flags, USAGE};
+use venus_2d::Painter;
+use venus_2d::prelude::*;
+use venus_ecs::anyhow::Context;
+
+fn main() -> ExitCode {
+    let outcome = Flags::parse(host::arguments()).and_then(run);
+    outcome
+        .inspect_err(|error| host::complain(&format!("arena: {error:#}")))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run(flags: Flags) -> Result<()> {
+    if flags.help {
+        host::say(USAGE);
+        return Ok(());
+    }
+    let assets = host::with_saves(arena::assets());
+    let mut engine = arena::engine(&assets)?;
+    level::begin(&mut engine, &assets, &flags.level, 1)?;
+    if !flags.is_headless() {
+        return window::play(engine, assets, flags);
+    }
+    for _ in 0..flags.ticks.unwrap_or(600) {
+        if flags.bot {
+            bot::input(&engine, 0)?.send(&mut engine, 0);
+        }
+        engine.step(DT)?;
+    }
+    finish(&mut engine, assets, &flags)
+}
+
+fn finish(engine: &mut Engine, assets: Assets, flags: &Flags) -> Result<()> {
+    if let Some(path) = &flags.save {
+        host::save(engine, path)?;
+    }
+    if let Some(path) = &flags.screenshot {
+        let mut list = DrawList::new(VIEW);
+        engine.draw(&mut list, 0.0)?;
+        std::fs::write(path, Painter::new(assets).png(&list, 3.0)?)
+            .with_context(|| format!("can't write {path}"))?;
+    }
+    let Progress { level, score } = engine.resource()?;
+    host::say(&format!("tick {}, in {level}, score {score}", engine.ticks()));
+    host::say(&format!("checksum {:016x}", engine.checksum()?));
+    Ok(())
+}

@@ -1,0 +1,27 @@
+//! Things that last as long as their animation.
+
+use serde::{Deserialize, Serialize};
+use venus_2d::prelude::*;
+
+#[derive(Clone, Default, Serialize, Deserialize, Component)]
+#[component(save = "fleeting")]
+struct Fleeting;
+
+pub fn puff(at: Vec2, tick: &mut Tick) -> Result<()> {
+    tick.spawn_prefab(Prefab::from("puff").with(Transform::from(at)))?;
+    Ok(())
+}
+
+pub struct Effects;
+
+impl Subsystem for Effects {
+    fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+        init.on(|_, ended: &ClipEnded, entities, tick| {
+            if entities.has::<Fleeting>(ended.entity) {
+                tick.despawn(ended.entity);
+            }
+            Ok(())
+        });
+        Ok(())
+    }
+}

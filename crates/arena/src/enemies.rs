@@ -1,0 +1,142 @@
+//! Slimes that chase and bite, and bats that only fly.
+
+use serde::{Deserialize, Serialize};
+use venus_2d::prelude::*;
+
+use crate::effects::puff;
+use crate::hero::{HEARTS, Hero};
+use crate::level::{Progress, start};
+
+const WALLS: u32 = 1;
+const KNOCK: f32 = 220.0;
+
+#[derive(Clone, Serialize, Deserialize, Component)]
+#[component(save = "enemy")]
+#[serde(default)]
+pub struct Enemy {
+    hearts: u8,
+    speed: f32,
+    sight: f32,
+    /// Seconds for which it only slides.
+    stunned: f32,
+}
+
+impl Default for Enemy {
+    fn default() -> Self {
+        Self { hearts: 2, speed: 38.0, sight: 100.0, stunned: 0.0 }
+    }
+}
+
+/// It hurts enemies that its collider meets.
+#[derive(Clone, Default, Serialize, Deserialize, Component)]
+#[component(save = "blade")]
+struct Blade;
+
+/// It flies in eights.
+#[derive(Clone, Default, Serialize, Deserialize, Component)]
+#[component(save = "flyer")]
+#[serde(default)]
+struct Flyer {
+    angle: f32,
+}
+
+pub fn flight() -> impl Subsystem {
+    each::<(&mut Flyer, &mut Body)>("flight", |(flyer, body), tick| {
+        flyer.angle = (flyer.angle + 0.8 * tick.dt()) % std::f32::consts::TAU;
+        let wave = |angle| Transform::default().rotated(angle).direction().x;
+        body.velocity = vec2(55.0 * wave(flyer.angle), 35.0 * wave(2.0 * flyer.angle));
+        Ok(())
+    })
+}
+
+pub struct Chase;
+
+impl Subsystem for Chase {
+    fn requirements(&self) -> Requirements {
+        Requirements::group::<Enemy>()
+    }
+
+    fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
+        let space = Space::new(group, group.layer());
+        let heroes = group.entities().query::<(&Hero, &Transform)>().on_layer(group.layer());
+        let heroes: Vec<_> = heroes.map(|(_, place)| place.position).collect();
+        for (enemy, place, body, sprite) in
+            group.query_mut::<(&mut Enemy, &Transform, &mut Body, &mut Sprite)>()
+        {
+            enemy.stunned = (enemy.stunned - tick.dt()).max(0.0);
+            sprite.tint = if enemy.stunned > 0.0 { Color::rgb(255, 90, 90) } else { Color::WHITE };
+            let distance = |hero: &Vec2| hero.distance(place.position);
+            let seen = heroes.iter().filter(|hero| {
+                distance(hero) < enemy.sight && space.ray(place.position, **hero, WALLS).is_none()
+            });
+            let prey = seen.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            let (dt, random) = (tick.dt(), tick.resource_mut::<Random>()?);
+            match prey {
+                _ if enemy.stunned > 0.0 => {}
+                Some(&hero) => {
+                    body.velocity = (hero - place.position).normalize_or_zero() * enemy.speed
+                }
+                None if random.chance(dt) => {
+                    body.velocity = vec2(random.float(-60.0..60.0), random.float(-60.0..60.0))
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+pub struct Combat;
+
+impl Subsystem for Combat {
+    fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+        init.on(|_, ContactBegan(contact): &ContactBegan, entities, tick| {
+            match contact.both_ways().into_iter().find(|contact| entities.has::<Blade>(contact.a)) {
+                Some(cut) => {
+                    hurt_enemy(cut.b, entities.parent(cut.a).unwrap_or(cut.a), entities, tick)
+                }
+                None => Ok(()),
+            }
+        });
+        Ok(())
+    }
+
+    fn requirements(&self) -> Requirements {
+        Requirements::group::<Hero>()
+    }
+
+    /// By state and not by event, since a slime that stays close bites again.
+    fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
+        for id in group.ids() {
+            let bite =
+                tick.resource::<Contacts>()?.of(id).find(|contact| group.has::<Enemy>(contact.b));
+            let home = start(group);
+            let hero = group.query_one_mut::<(&mut Hero, &mut Body, &mut Transform)>(id);
+            let (Some(bite), Some((hero @ Hero { safe: 0.0, .. }, body, place))) = (bite, hero)
+            else {
+                continue;
+            };
+            (hero.hearts, hero.safe, body.velocity) =
+                (hero.hearts.saturating_sub(1), 1.2, -bite.normal * KNOCK);
+            if hero.hearts == 0 {
+                puff(place.position, tick)?;
+                (hero.hearts, place.position) = (HEARTS, home);
+                tick.resource_mut::<Progress>()?.score /= 2;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn hurt_enemy(id: EntityId, by: EntityId, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
+    let [from, at] = [by, id].map(|id| Transform::in_world(entities, id).position);
+    if let Some((enemy, body)) = entities.query_one_mut::<(&mut Enemy, &mut Body)>(id) {
+        (enemy.hearts, enemy.stunned) = (enemy.hearts.saturating_sub(1), 0.35);
+        body.velocity = (at - from).normalize_or_zero() * KNOCK / body.mass;
+        if enemy.hearts == 0 && tick.despawn(id) {
+            tick.resource_mut::<Progress>()?.score += 25;
+            puff(at, tick)?;
+        }
+    }
+    Ok(())
+}

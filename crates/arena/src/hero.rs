@@ -1,0 +1,79 @@
+//! The players' figures.
+
+use serde::{Deserialize, Serialize};
+use venus_2d::prelude::*;
+
+pub const HEARTS: u8 = 5;
+const SPEED: f32 = 85.0;
+const SECONDS_BETWEEN_SWINGS: f32 = 0.3;
+const TUNICS: [Color; 4] =
+    [Color::rgb(80, 150, 255), Color::rgb(255, 200, 70), Color::rgb(240, 110, 200), Color::WHITE];
+
+#[derive(Clone, Debug, Serialize, Deserialize, Component)]
+#[component(save = "hero")]
+#[serde(default)]
+pub struct Hero {
+    pub player: u8,
+    pub hearts: u8,
+    pub facing: Vec2,
+    /// Seconds until the next swing, and until the hero can be hurt again.
+    pub weary: f32,
+    pub safe: f32,
+}
+
+impl Default for Hero {
+    fn default() -> Self {
+        Self { player: 0, hearts: HEARTS, facing: Vec2::Y, weary: 0.0, safe: 0.0 }
+    }
+}
+
+pub struct Heroes;
+
+impl Subsystem for Heroes {
+    fn requirements(&self) -> Requirements {
+        Requirements::group::<Hero>()
+    }
+
+    fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
+        let layer = group.layer();
+        for (id, hero, place, body, sprite) in
+            group.query_mut::<(EntityId, &mut Hero, &Transform, &mut Body, &mut Sprite)>()
+        {
+            let pad = Pad::of(tick, hero.player)?;
+            let way = pad.axis("move")?;
+            // Easing leaves room for a knock to be felt.
+            body.velocity += (way * SPEED - body.velocity) * (18.0 * tick.dt()).min(1.0);
+            hero.weary = (hero.weary - tick.dt()).max(0.0);
+            hero.safe = (hero.safe - tick.dt()).max(0.0);
+            let aims = pad.pressed("swing at mouse")?;
+            hero.facing =
+                if aims { pad.pointer() - place.position } else { way }.normalize_or(hero.facing);
+            if (aims || pad.pressed("swing")?) && hero.weary == 0.0 {
+                hero.weary = SECONDS_BETWEEN_SWINGS;
+                let mut ahead = Transform::from(hero.facing * 11.0 - vec2(0.0, 2.0));
+                ahead.face(hero.facing);
+                let slash = tick.spawn_prefab(Prefab::from("slash").on_layer(layer).with(ahead))?;
+                tick.set_parent(slash, id);
+            }
+            dress(sprite, hero, way != Vec2::ZERO);
+        }
+        Ok(())
+    }
+}
+
+fn dress(sprite: &mut Sprite, hero: &Hero, walks: bool) {
+    let side = match hero.facing {
+        Vec2 { y: 0.75.., .. } => "down",
+        Vec2 { y: ..-0.75, .. } => "up",
+        _ => "side",
+    };
+    let clip = format!("{}-{side}", if walks { "walk" } else { "idle" });
+    if let [_shadow, figure, tunic] = &mut sprite.parts[..] {
+        figure.play(&clip);
+        tunic.play(&clip);
+        tunic.tint = TUNICS[usize::from(hero.player) % TUNICS.len()];
+    }
+    sprite.flip_x = side == "side" && hero.facing.x < 0.0;
+    sprite.tint =
+        if (hero.safe * 10.0) as u32 % 2 == 1 { Color::WHITE.faded(0.35) } else { Color::WHITE };
+}

@@ -1,0 +1,43 @@
+//! A small top-down game on venus-2d: gather the gems, and leave by the door.
+#![forbid(unsafe_code)]
+
+mod art;
+pub mod bot;
+mod effects;
+mod enemies;
+mod hero;
+mod hud;
+pub mod level;
+mod treasure;
+
+pub use art::assets;
+pub use hero::Hero;
+pub use hud::Notice;
+pub use level::Progress;
+use venus_2d::prelude::*;
+
+pub const DT: f32 = 1.0 / 60.0;
+/// In the art's pixels.
+pub const VIEW: Vec2 = vec2(320.0, 180.0);
+
+/// All of the game but a level.
+pub fn engine(assets: &Assets) -> Result<Engine> {
+    let mut engine = Engine::new();
+    engine.define_prefabs(&assets.text("arena/prefabs.json")?)?;
+    engine.insert_resource(Random::new(1));
+    engine.insert_resource(Progress::default());
+    engine.add_plugin(
+        Controls::new().action("swing", [Key::Space]).action("swing at mouse", [Key::MouseLeft]),
+    )?;
+    engine.add_subsystem(hero::Heroes)?;
+    engine.add_subsystem(enemies::Chase)?;
+    engine.add_subsystem(enemies::flight())?;
+    engine.add_plugin(Physics::new())?;
+    engine.add_subsystem(enemies::Combat)?;
+    engine.add_subsystem(treasure::Treasure(assets.clone()))?;
+    engine.add_subsystem(effects::Effects)?;
+    engine.add_plugin(TileMaps)?;
+    engine.add_plugin(Sprites(art::sheets(assets)?))?;
+    engine.add_drawer(hud::Hud)?;
+    Ok(engine)
+}

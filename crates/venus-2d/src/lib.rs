@@ -1,0 +1,79 @@
+//! Collisions, sprites, controls and tile maps for [venus-ecs](venus_ecs).
+//!
+//! Each of [`Physics`], [`Sprites`], [`Controls`] and [`TileMaps`] is a plugin that works alone.
+//! Lengths are pixels, y points down, and angles are radians, clockwise.
+//!
+//! ```
+//! use venus_2d::prelude::*;
+//!
+//! let mut engine = Engine::new();
+//! engine.add_plugin(Physics::new().gravity(vec2(0.0, 900.0)))?;
+//! engine.spawn((Transform::at(0.0, 100.0), Collider::rect(200.0, 20.0)));
+//! let ball = engine.spawn((Transform::at(0.0, 0.0), Collider::circle(8.0), Body::dynamic()));
+//! (0..60).try_for_each(|_| engine.step(1.0 / 60.0))?;
+//! assert!(engine.get::<Body>(ball).is_some_and(Body::is_grounded));
+//! # venus_ecs::anyhow::Ok(())
+//! ```
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod assets;
+mod controls;
+mod drawing;
+mod geometry;
+mod physics;
+mod sprites;
+#[cfg(feature = "tiled")]
+mod tiled;
+mod tiles;
+mod transform;
+#[cfg(feature = "window")]
+pub mod window;
+
+pub use assets::Assets;
+pub use controls::{Action, Bindings, Controls, Devices, Input, Key, Pad, Phase};
+#[cfg(feature = "png")]
+pub use drawing::Painter;
+pub use drawing::{Camera, Color, Depth, DrawList, Lens, Parallax, Picture, Quad, View};
+pub use geometry::{BroadPhase, Polygon, Rect, Shape};
+pub use glam;
+pub use physics::{
+    Body, BodyKind, Collider, ColliderOutlines, Contact, ContactBegan, ContactEnded, Contacts,
+    Gravity, Physics, RayHit, Space,
+};
+pub use sprites::{Clip, ClipEnded, Direction, Part, Sheet, SheetFrame, Sheets, Sprite, Sprites};
+#[cfg(feature = "tiled")]
+pub use tiled::{Properties, Property, Region, TiledMap};
+pub use tiles::{Tile, TileInfo, TileMap, TileMaps, Tileset};
+pub use transform::Transform;
+
+/// What a game needs, with venus-ecs's prelude: `use venus_2d::prelude::*;`
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use glam::{IVec2, Vec2, ivec2, vec2};
+    #[doc(no_inline)]
+    pub use venus_ecs::prelude::*;
+
+    #[cfg(feature = "tiled")]
+    #[doc(no_inline)]
+    pub use crate::TiledMap;
+    #[doc(no_inline)]
+    pub use crate::{
+        Action, Assets, Bindings, Body, Camera, Clip, ClipEnded, Collider, Color, ContactBegan,
+        ContactEnded, Contacts, Controls, Depth, Devices, DrawList, Input, Key, Pad, Parallax,
+        Part, Phase, Physics, Rect, Shape, Sheet, Sheets, Space, Sprite, Sprites, Tile, TileMap,
+        TileMaps, Tileset, Transform,
+    };
+}
+
+/// The manual's code is compiled and run with the other doctests.
+#[cfg(all(doctest, feature = "png", feature = "tiled", feature = "window"))]
+mod manual {
+    macro_rules! pages {
+        ($($page:ident)*) => {$(
+            #[doc = include_str!(concat!("../../../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )*};
+    }
+    pages!(physics drawing controls tiles);
+}

@@ -1,0 +1,122 @@
+//! Animated sprites.
+
+mod aseprite;
+mod clip;
+mod sheet;
+mod sprite;
+
+pub use clip::{Clip, Direction};
+use glam::{Affine2, Vec2, vec2};
+pub use sheet::{Sheet, SheetFrame, Sheets};
+pub use sprite::{Part, Sprite};
+use venus_ecs::prelude::*;
+
+use crate::drawing::{Depth, DrawList, Parallax, Quad};
+use crate::geometry::Rect;
+use crate::transform::Transform;
+
+/// The event that a part's clip has come to its end: once for one that stops, and for one that loops
+/// in each tick in which it starts again.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClipEnded {
+    /// The sprite's.
+    pub entity: EntityId,
+    /// The part's index.
+    pub part: usize,
+    /// The clip's name.
+    pub clip: String,
+}
+
+/// The plugin that animates and draws every [`Sprite`], from these sheets. It adds the subsystem
+/// `"animation"` and the drawer `"sprites"`.
+#[derive(Clone, Debug, Default)]
+pub struct Sprites(pub Sheets);
+
+impl Plugin for Sprites {
+    fn build(self, engine: &mut Engine) -> Result<()> {
+        engine.insert_resource(self.0);
+        engine.add_subsystem(Animation)?;
+        Ok(engine.add_drawer(SpriteDrawer)?)
+    }
+}
+
+struct Animation;
+
+impl Subsystem for Animation {
+    fn name(&self) -> String {
+        "animation".into()
+    }
+
+    fn requirements(&self) -> Requirements {
+        Requirements::group::<Sprite>()
+    }
+
+    fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
+        let (sheets, queue) = tick.split::<&Sheets>()?;
+        for (entity, sprite) in group.query_mut::<(EntityId, &mut Sprite)>() {
+            for (index, part) in sprite.parts.iter_mut().enumerate() {
+                // Drawing reports what is missing.
+                let Ok((_, clip)) = sheets.find(&part.sheet, &part.clip) else { continue };
+                if clip.advance(&mut part.time, &mut part.ended, queue.dt() * part.speed) {
+                    queue.emit(ClipEnded { entity, part: index, clip: part.clip.to_string() });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+struct SpriteDrawer;
+
+impl Drawer for SpriteDrawer {
+    type Canvas = DrawList;
+
+    fn name(&self) -> String {
+        "sprites".into()
+    }
+
+    fn requirements(&self) -> Requirements {
+        Requirements::group::<Sprite>()
+    }
+
+    fn begin(&mut self, entities: &Entities, _: &Frame, list: &mut DrawList) -> Result<()> {
+        list.aim(entities);
+        Ok(())
+    }
+
+    fn draw(&mut self, group: &Group, frame: &Frame, list: &mut DrawList) -> Result<()> {
+        let sheets = frame.resource::<Sheets>()?;
+        for (entity, sprite, parallax) in
+            group.query::<(EntityId, &Sprite, Option<&Parallax>)>().filter(|item| item.1.visible)
+        {
+            let place = Transform::in_world(group, entity);
+            let y = if sprite.y_sort { place.position.y } else { f32::NEG_INFINITY };
+            let depth = Depth { layer: group.layer(), z: sprite.z, y, entity };
+            let sign = |flips| if flips { -1.0 } else { 1.0 };
+            let stretch = sprite.stretch * vec2(sign(sprite.flip_x), sign(sprite.flip_y));
+            let place = list.view().project(&place, parallax) * Affine2::from_scale(stretch);
+            for part in &sprite.parts {
+                match sheets.find(&part.sheet, &part.clip) {
+                    Ok((sheet, clip)) => {
+                        let index = clip.frame_at(part.time);
+                        let SheetFrame { source, offset, size } = sheet.frames()[index];
+                        let min = part.offset + offset - size * sprite.anchor;
+                        let place = place * Rect { min, max: min + source.size() }.covering();
+                        list.push(Quad {
+                            depth,
+                            place,
+                            picture: sheet.picture(index),
+                            color: sprite.tint * part.tint,
+                        });
+                    }
+                    Err(missing) => {
+                        let place = place * Rect::around(part.offset, Vec2::splat(16.0)).covering();
+                        list.placeholder(depth, place, missing.to_string());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

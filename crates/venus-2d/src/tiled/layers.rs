@@ -1,0 +1,155 @@
+//! Walks a map's layers, and drafts an entity for each one and for each object.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{IVec2, ivec2, vec2};
+use tiled::{ChunkData, ImageLayer, LayerTileData, LayerType, TileLayer, TileRenderSize};
+use venus_ecs::anyhow::Context;
+use venus_ecs::prelude::*;
+
+use super::draft::Draft;
+use super::style::Style;
+use super::{objects, tilesets};
+use crate::tiles::{Tile, TileMap, Tileset};
+use crate::transform::Transform;
+
+pub fn add_map(map: &tiled::Map, drafts: &mut Vec<Draft>) -> Result<()> {
+    let mut all = Vec::new();
+    map.layers().try_for_each(|layer| flatten(layer, Style::of_map(map), &mut all))?;
+    if !map.properties.is_empty() {
+        drafts.push(Draft::new("the map".into(), "map", &map.properties));
+    }
+    // The first object layer has z 0, which is where sprites are.
+    let peers = |style: &Style| {
+        let layer = style.layer.unwrap_or(0);
+        all.iter().filter(move |(other, style)| {
+            style.layer.unwrap_or(0) == layer && other.as_group_layer().is_none()
+        })
+    };
+    for (layer, style) in &all {
+        let own = peers(style).position(|(other, _)| std::ptr::eq(&**other, &**layer)).unwrap_or(0);
+        let zero = peers(style)
+            .position(|(other, _)| other.as_object_layer().is_some())
+            .unwrap_or(peers(style).count());
+        let mut style = *style;
+        style.z = own as f32 - zero as f32;
+        add_layer(map, layer, &style, drafts).with_context(|| describe(layer))?;
+    }
+    Ok(())
+}
+
+fn describe(layer: &tiled::Layer) -> String {
+    format!("layer {:?}", layer.name)
+}
+
+fn flatten<'m>(
+    layer: tiled::Layer<'m>,
+    outer: Style,
+    all: &mut Vec<(tiled::Layer<'m>, Style)>,
+) -> Result<()> {
+    let style = outer.within(&layer).with_context(|| describe(&layer))?;
+    all.push((layer, style));
+    layer
+        .as_group_layer()
+        .iter()
+        .flat_map(|group| group.layers())
+        .try_for_each(|inner| flatten(inner, style, all))
+}
+
+fn add_layer(
+    map: &tiled::Map,
+    layer: &tiled::Layer,
+    style: &Style,
+    drafts: &mut Vec<Draft>,
+) -> Result<()> {
+    let mut draft = Draft::new(describe(layer), &layer.name, &layer.properties);
+    draft.properties.retain(|name, _| name != "layer" && name != "solid");
+    let tiles = match layer.layer_type() {
+        LayerType::Tiles(tiles) => Some(tile_layer(map, &tiles)?),
+        LayerType::Image(image) => image_layer(&image),
+        LayerType::Objects(_) | LayerType::Group(_) => None,
+    };
+    let is_needed = tiles.is_some() || !draft.properties.is_empty();
+    if let Some(mut tiles) = tiles {
+        style.dress(&mut tiles);
+        draft.add("2d:tile-map", &tiles);
+    }
+    draft.place(Transform::default(), style);
+    drafts.extend(is_needed.then_some(draft));
+    for object in layer.as_object_layer().iter().flat_map(|objects| objects.objects()) {
+        let sorts = layer
+            .as_object_layer()
+            .is_some_and(|layer| layer.draw_order == tiled::DrawOrder::TopDown);
+        let mut draft =
+            objects::draft(&object, style, sorts).with_context(|| objects::describe(&object))?;
+        draft.description = format!("{}: {}", describe(layer), draft.description);
+        drafts.push(draft);
+    }
+    Ok(())
+}
+
+fn cells(layer: &TileLayer) -> Vec<(IVec2, LayerTileData)> {
+    let grid = |width: u32, height: u32| {
+        (0..height as i32).flat_map(move |y| (0..width as i32).map(move |x| ivec2(x, y)))
+    };
+    match layer {
+        TileLayer::Finite(layer) => grid(layer.width(), layer.height())
+            .filter_map(|cell| Some((cell, *layer.get_tile_data(cell.x, cell.y)?)))
+            .collect(),
+        TileLayer::Infinite(layer) => {
+            let corners: BTreeSet<_> = layer.chunk_data().map(|(chunk, _)| chunk).collect();
+            let size = ivec2(ChunkData::WIDTH as i32, ChunkData::HEIGHT as i32);
+            let cells = corners.into_iter().flat_map(|chunk| {
+                grid(ChunkData::WIDTH, ChunkData::HEIGHT)
+                    .map(move |cell| IVec2::from(chunk) * size + cell)
+            });
+            cells.filter_map(|cell| Some((cell, *layer.get_tile_data(cell.x, cell.y)?))).collect()
+        }
+    }
+}
+
+/// With the tilesets that it uses, or if it is empty with all.
+fn tile_layer(map: &tiled::Map, layer: &TileLayer) -> Result<TileMap> {
+    let cells = cells(layer);
+    let mut used: BTreeSet<_> = cells.iter().map(|(_, tile)| tile.tileset_index()).collect();
+    used.extend((0..map.tilesets().len()).filter(|_| cells.is_empty()));
+    let (mut converted, mut firsts, mut next) = (Vec::new(), BTreeMap::new(), 1u16);
+    for &index in &used {
+        converted.push(tilesets::convert(&map.tilesets()[index])?);
+        firsts.insert(index, (next, converted.len() - 1));
+        next = next.saturating_add(converted[converted.len() - 1].count);
+    }
+    let stretches: BTreeSet<_> = used
+        .iter()
+        .map(|&index| map.tilesets()[index].tile_render_size == TileRenderSize::Grid)
+        .collect();
+    ensure!(
+        cells.is_empty() || stretches.len() == 1,
+        "its tilesets differ in their tile render size, which isn't supported: split the layer"
+    );
+    let cell_size = vec2(map.tile_width as f32, map.tile_height as f32);
+    ensure!(cell_size.min_element() > 0.0, "the map's tiles have no size");
+    let mut tiles = TileMap::new(cell_size, converted);
+    tiles.stretch = stretches.first() == Some(&true);
+    for (cell, tile) in cells {
+        let (first, position) = firsts[&tile.tileset_index()];
+        let name = &map.tilesets()[tile.tileset_index()].name;
+        let number = tilesets::number(first, tile.id(), &tiles.tilesets[position], name)
+            .with_context(|| format!("cell {cell}"))?;
+        tiles.set(
+            cell,
+            Tile { number, flip_x: tile.flip_h, flip_y: tile.flip_v, flip_diagonal: tile.flip_d },
+        );
+    }
+    Ok(tiles)
+}
+
+/// As a map of one tile.
+fn image_layer(layer: &ImageLayer) -> Option<TileMap> {
+    let image = layer.image.as_ref()?;
+    let size = vec2(image.width as f32, image.height as f32);
+    let mut map = TileMap::new(size, [Tileset::grid(&tilesets::image_path(image), size, 1, 1)]);
+    map.set(IVec2::ZERO, Tile::new(1));
+    map.repeat = [layer.repeat_x, layer.repeat_y];
+    Some(map)
+}

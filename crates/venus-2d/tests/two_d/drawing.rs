@@ -1,0 +1,69 @@
+use venus_2d::{ColliderOutlines, Painter};
+
+use crate::common::pixels::*;
+use crate::common::*;
+
+fn sprite_at(place: Transform, image: &str, sprite: Sprite) -> DrawList {
+    let (mut engine, mut sheets) = (Engine::new(), Sheets::new());
+    sheets.insert("four", Sheet::grid(image, Vec2::splat(2.0), 1, 1).unwrap());
+    engine.add_plugin(Sprites(sheets)).unwrap();
+    engine.spawn((place, sprite));
+    drawn(&mut engine, vec2(3.0, 2.0))
+}
+
+#[test]
+fn sprites_flip_turn_tint_and_stack() {
+    let (plain, middle) = (Sprite::new("four", ""), Transform::at(1.0, 1.0));
+    let second = Part { offset: Vec2::X, tint: Color::rgb(0, 255, 0), ..Part::new("four", "") };
+    for (place, sprite, expected) in [
+        (middle, plain.clone(), "RG. BW."),
+        (middle, Sprite { flip_x: true, ..plain.clone() }, "GR. WB."),
+        (middle, Sprite { flip_y: true, ..plain.clone() }, "BW. RG."),
+        (middle.rotated(std::f32::consts::FRAC_PI_2), plain.clone(), "BR. WG."),
+        (middle, Sprite { anchor: Vec2::ZERO, ..plain.clone() }, "... .RG"),
+        (middle, Sprite { tint: Color::rgb(255, 0, 255), ..plain.clone() }, "R.. BM."),
+        (middle, Sprite { visible: false, ..plain.clone() }, "... ..."),
+        (middle, plain.clone().with_part(second), "R.G B.G"),
+    ] {
+        assert_eq!(painted(&sprite_at(place, "four.png", sprite), four_colors()), expected);
+    }
+    assert_eq!(painted(&sprite_at(middle, "four.png#00ff00", plain), four_colors()), "R.. BW.");
+}
+
+#[test]
+fn a_missing_image_is_a_named_warning_and_a_placeholder() {
+    for assets in [Assets::new(), Assets::new().with("hero.png", b"GIF89a".to_vec())] {
+        let list = sprite_at(Transform::at(1.0, 1.0), "hero.png", Sprite::new("four", ""));
+        assert_eq!(painted(&list, assets.clone()), "M.. .M.");
+        let mut painter = Painter::new(assets);
+        (0..2).for_each(|_| drop(painter.png(&list, 1.0).unwrap()));
+        assert!(
+            matches!(painter.warnings().collect::<Vec<_>>()[..], [only] if only.contains("\"hero.png\""))
+        );
+        assert_says(painter.png(&list, 0.0), &["0 by 0"]);
+    }
+}
+
+#[test]
+fn text_and_outlines_need_no_assets() {
+    let mut list = DrawList::new(DrawList::text_size("i.1"));
+    list.text(Depth::HUD, Vec2::ZERO, 1.0, "i.1", Color::WHITE);
+    assert_eq!(painted(&list, Assets::new()), "WWW....W. .W....WW. .W.....W. .W.....W. WWW.W.WWW");
+    assert!((' '..='~').all(|letter| DrawList::text_size(&letter.to_string()).x > 0.0));
+
+    let mut engine = Engine::new();
+    engine.add_drawer(ColliderOutlines).unwrap();
+    engine.spawn((Transform::at(20.0, 20.0), Collider::circle(5.0)));
+    engine.spawn(solid_map([ivec2(1, 1), ivec2(50, 1)]));
+    assert_eq!(drawn(&mut engine, Vec2::splat(99.0)).quads().len(), 16 + 4);
+}
+
+#[test]
+fn colors_are_saved_as_text() {
+    for text in ["#102030", "#1020ff", "#102030fe", "#00000000"] {
+        assert_eq!(String::from(Color::try_from(text.to_owned()).unwrap()), text);
+    }
+    for text in ["red", "#12345", "#+12345", "#ééé"] {
+        assert_says(Color::try_from(text.to_owned()), &[text, "#rrggbb"]);
+    }
+}

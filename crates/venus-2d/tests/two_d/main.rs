@@ -1,0 +1,15 @@
+//! The crate through its public API, a module for each topic.
+
+mod common;
+mod controls;
+#[cfg(feature = "png")]
+mod drawing;
+mod geometry;
+mod physics;
+#[cfg(all(feature = "png", feature = "tiled"))]
+mod samples;
+mod sprites;
+#[cfg(all(feature = "png", feature = "tiled"))]
+mod tiled;
+mod tiles;
+mod walls;

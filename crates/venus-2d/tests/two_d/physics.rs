@@ -1,0 +1,226 @@
+use venus_2d::Gravity;
+
+use crate::common::*;
+
+fn floor(engine: &mut Engine) -> EntityId {
+    engine.spawn((Transform::at(0.0, 10.0), Collider::rect(4000.0, 20.0)))
+}
+
+#[test]
+fn a_ball_bounces_to_the_square_of_its_bounce_and_comes_to_rest() {
+    let mut engine = with_gravity(900.0);
+    floor(&mut engine);
+    let ball = engine.spawn((
+        Transform::at(0.0, -205.0),
+        Collider { bounce: 0.5, ..Collider::circle(5.0) },
+        Body::dynamic(),
+    ));
+    run(&mut engine, 42);
+    let heights = (0..40).map(|_| {
+        run(&mut engine, 1);
+        -position(&engine, ball).y - 5.0
+    });
+    let peak = heights.fold(0.0, f32::max);
+    assert!((46.0..54.0).contains(&peak), "{peak}");
+    run(&mut engine, 200);
+    assert_near(position(&engine, ball), vec2(0.0, -5.0), 0.03);
+    assert_near(body(&mut engine, ball).velocity, Vec2::ZERO, 0.01);
+}
+
+#[test]
+fn friction_stops_a_crate_where_it_should_and_holds_it_on_a_slope() {
+    let mut engine = with_gravity(900.0);
+    floor(&mut engine);
+    let rough = |friction| Collider { friction, ..Collider::rect(10.0, 10.0) };
+    let slider = engine.spawn((
+        Transform::at(0.0, -5.0),
+        rough(0.5),
+        Body::dynamic().moving(vec2(300.0, 0.0)),
+    ));
+    let slope = Transform::at(0.0, -1000.0).rotated(0.4);
+    engine.spawn((slope, Collider::rect(1000.0, 10.0)));
+    let [held, slipping] = [(-100.0, 0.5), (100.0, 0.3)].map(|(x, friction)| {
+        engine.spawn((
+            Transform { position: slope.apply(vec2(x, -10.0)), ..slope },
+            rough(friction),
+            Body::dynamic(),
+        ))
+    });
+    run(&mut engine, 90);
+    assert_near(position(&engine, slider), vec2(100.0, -5.0), 3.0);
+    assert_near(slope.unapply(position(&engine, held)), vec2(-100.0, -10.0), 0.3);
+    assert_near(slope.unapply(position(&engine, slipping)), vec2(215.0, -10.0), 3.0);
+}
+
+#[test]
+fn two_bodies_keep_their_momentum() {
+    for (bounce, speeds) in [(0.0, [25.0, 25.0]), (1.0, [-50.0, 50.0])] {
+        let mut engine = with_gravity(0.0);
+        let ball = Collider { bounce, ..Collider::circle(5.0) };
+        let light = engine.spawn((
+            Transform::at(0.0, 0.0),
+            ball.clone(),
+            Body::dynamic().moving(vec2(100.0, 0.0)),
+        ));
+        let heavy =
+            engine.spawn((Transform::at(30.0, 0.0), ball, Body { mass: 3.0, ..Body::dynamic() }));
+        run(&mut engine, 60);
+        assert_near(
+            Vec2::from([light, heavy].map(|id| body(&mut engine, id).velocity.x)),
+            speeds.into(),
+            0.01,
+        );
+    }
+}
+
+#[test]
+fn a_tall_stack_stands_with_a_heavy_top() {
+    let mut engine = with_gravity(900.0);
+    floor(&mut engine);
+    let crates = engine.spawn_batch((0..20).map(|level| {
+        let body = Body { mass: if level == 19 { 100.0 } else { 1.0 }, ..Body::dynamic() };
+        (Transform::at(0.0, -6.0 - 11.0 * level as f32), Collider::rect(10.0, 10.0), body)
+    }));
+    run(&mut engine, 200);
+    let ended = engine.subscribe::<ContactEnded>();
+    run(&mut engine, 200);
+    assert_near(position(&engine, crates[19]), vec2(0.0, -195.0), 1.0);
+    assert_eq!((body(&mut engine, crates[19]).ground, ended.len()), (Some(crates[18]), 0));
+}
+
+#[test]
+fn a_sensor_reports_once_with_normal_and_depth_and_stops_nothing() {
+    let mut engine = with_gravity(0.0);
+    let zone = engine.spawn((Transform::at(20.0, 0.0), Collider::rect(10.0, 100.0).as_sensor()));
+    let walker = engine.spawn((
+        Transform::at(0.0, 0.0),
+        Collider::circle(2.0),
+        Body::dynamic().moving(vec2(240.0, 0.0)),
+    ));
+    let (began, ended) = (engine.subscribe::<ContactBegan>(), engine.subscribe::<ContactEnded>());
+    let counts: Vec<_> =
+        (0..8).map(|_| (engine.step(DT).unwrap(), [began.len(), ended.len()]).1).collect();
+    assert_eq!(counts, [[0, 0], [0, 0], [0, 0], [1, 0], [1, 0], [1, 0], [1, 1], [1, 1]]);
+    let ContactBegan(contact) = began.try_recv().unwrap();
+    assert_eq!(
+        (contact.a, contact.b, contact.normal, contact.depth.round()),
+        (zone, walker, Vec2::NEG_X, 3.0)
+    );
+
+    // One that passes right through in a tick is noticed too.
+    body(&mut engine, walker).velocity.x = -1e4;
+    run(&mut engine, 3);
+    assert_eq!([began.len(), ended.len()], [1, 2]);
+}
+
+#[test]
+fn masks_and_layers_keep_things_apart_and_a_despawn_ends_a_contact() {
+    let mut engine = with_gravity(900.0);
+    let ground = floor(&mut engine);
+    let faller = |x, collider| (Transform::at(x, -20.0), collider, Body::dynamic());
+    let masked = engine.spawn(faller(0.0, Collider { mask: 2, ..Collider::default() }));
+    let above = engine.spawn_on(1, faller(50.0, Collider::default()));
+    let usual = engine.spawn(faller(100.0, Collider { category: 4, ..Collider::default() }));
+    run(&mut engine, 40);
+    assert_eq!([masked, above, usual].map(|id| position(&engine, id).y > 0.0), [true, true, false]);
+    let contacts: Vec<_> = engine
+        .resource::<Contacts>()
+        .unwrap()
+        .of(usual)
+        .map(|contact| (contact.b, contact.normal))
+        .collect();
+    assert_eq!(contacts, [(ground, Vec2::Y)]);
+    let ended = engine.subscribe::<ContactEnded>();
+    engine.despawn(usual);
+    run(&mut engine, 2);
+    assert_eq!(ended.try_iter().map(|ended| ended.0.b).collect::<Vec<_>>(), [usual]);
+}
+
+#[test]
+fn children_follow_their_parents_and_collide_for_them() {
+    let mut engine = with_gravity(0.0);
+    let turned =
+        Transform { scale: 2.0, ..Transform::at(0.0, 0.0).rotated(std::f32::consts::FRAC_PI_2) };
+    let tank =
+        engine.spawn((turned, Collider::circle(3.0), Body::dynamic().moving(vec2(0.0, 120.0))));
+    let barrel = engine.spawn((Transform::at(5.0, 0.0), Collider::rect(10.0, 1.0)));
+    let drone =
+        engine.spawn((Transform::at(0.0, 20.0), Body::kinematic().moving(vec2(-30.0, 0.0))));
+    [barrel, drone].into_iter().for_each(|child| engine.set_parent(child, tank).unwrap());
+    let wall = engine.spawn((Transform::at(0.0, 105.0), Collider::rect(20.0, 10.0)));
+    let began = engine.subscribe::<ContactBegan>();
+    run(&mut engine, 60);
+    assert_near(position(&engine, tank), vec2(0.0, 80.0), 0.03);
+    assert_near(position(&engine, barrel), vec2(0.0, 90.0), 0.03);
+    assert_near(position(&engine, drone), vec2(-70.0, 80.0), 0.03);
+    assert_eq!(
+        began.try_iter().map(|began| (began.0.a, began.0.b)).collect::<Vec<_>>(),
+        [(barrel, wall)]
+    );
+}
+
+#[test]
+fn what_is_unsound_is_named_and_the_others_move_on() {
+    let at = Transform::at;
+    let cases = [
+        (at(f32::NAN, 0.0), Collider::default(), Body::dynamic(), "NaN"),
+        (at(0.0, f32::INFINITY), Collider::default(), Body::dynamic(), "inf"),
+        (at(0.0, 0.0), Collider::default(), Body::dynamic().moving(Vec2::NAN), "NaN"),
+        (at(0.0, 0.0), Collider::default(), Body { mass: 0.0, ..Body::dynamic() }, "mass: 0.0"),
+        (at(0.0, 0.0), Collider::circle(-1.0), Body::dynamic(), "Circle(-1.0)"),
+    ];
+    for (place, collider, broken, word) in cases {
+        let mut engine = with_gravity(0.0);
+        engine.spawn(solid_map([ivec2(5, 5)]));
+        let id = engine.spawn((place, collider, broken));
+        let sound = engine.spawn((
+            at(0.0, 0.0),
+            Collider::default(),
+            Body::dynamic().moving(vec2(60.0, 0.0)),
+        ));
+        assert_says(engine.step(DT), &["physics", &format!("entity {id}"), word]);
+        assert_near(position(&engine, sound), Vec2::X, 0.001);
+    }
+    let mut engine = with_gravity(900.0);
+    engine.spawn(solid_map((0..50).map(|x| ivec2(x, 5))));
+    for huge in [1e9, 1e18] {
+        engine.spawn((
+            at(0.0, 0.0),
+            Collider::circle(1.0),
+            Body::dynamic().moving(vec2(huge, huge)),
+        ));
+        engine.spawn((at(-huge, huge), Collider::rect(huge, huge), Body::dynamic()));
+    }
+    run(&mut engine, 3);
+    engine.step(0.0).unwrap();
+    engine.spawn(Body::dynamic());
+    assert_says(engine.step(DT), &["give it a `Transform`"]);
+}
+
+#[test]
+fn a_load_goes_on_to_the_byte_and_repeats_no_event() {
+    let (mut rng, mut engine) = (fastrand::Rng::with_seed(1), with_gravity(900.0));
+    engine.spawn(solid_map((-9..9).map(|x| ivec2(x, 3))));
+    for number in 0..60 {
+        let collider =
+            if number % 2 == 0 { Collider::circle(6.0) } else { Collider::rect(9.0, 12.0) };
+        let place = Transform::at(rng.f32() * 100.0, -rng.f32() * 200.0);
+        engine.spawn((
+            place,
+            Collider { bounce: 0.3, friction: 0.2, sensor: number % 9 == 0, ..collider },
+            Body { spin: rng.f32(), ..Body::dynamic() },
+        ));
+    }
+    run(&mut engine, 50);
+    let mut loaded = with_gravity(0.0);
+    loaded.deserialize(&engine.serialize().unwrap()).unwrap();
+    assert_eq!(loaded.resource::<Gravity>().unwrap().0.y, 900.0);
+    let [first, second] = [engine, loaded].map(|mut engine| {
+        let began = engine.subscribe::<ContactBegan>();
+        run(&mut engine, 40);
+        engine.set_checking(true);
+        run(&mut engine, 5);
+        (engine.serialize().unwrap(), began.try_iter().collect::<Vec<_>>())
+    });
+    assert!(first.1.len() > 10 && first == second);
+}

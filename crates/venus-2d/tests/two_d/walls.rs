@@ -1,0 +1,229 @@
+//! Bodies against what doesn't give way.
+
+use venus_2d::TileInfo;
+
+use crate::common::*;
+
+fn shapes() -> [Shape; 3] {
+    let octagon = [[-8, -4], [-4, -8], [4, -8], [8, -4], [8, 4], [4, 8], [-4, 8], [-8, 4]];
+    [
+        Shape::Box(Vec2::splat(16.0)),
+        Shape::Circle(8.0),
+        Shape::polygon(octagon.map(|[x, y]| ivec2(x, y).as_vec2())).unwrap(),
+    ]
+}
+
+#[test]
+fn a_character_slides_along_100_tiles_on_all_four_sides() {
+    for (side, shape, is_map, way) in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
+        .into_iter()
+        .flat_map(|side| shapes().map(|shape| (side, shape)))
+        .flat_map(|(side, shape)| {
+            [(true, 1), (true, -1), (false, 1), (false, -1)]
+                .map(|(is_map, way)| (side, shape.clone(), is_map, way))
+        })
+    {
+        // Exactly on the grid; a little off it; sunk in; and far from the origin.
+        for (speed, gap, corner) in
+            [(240.0, 0.0, 0), (333.3, 1.7, 0), (900.0, -3.0, 0), (271.0, 0.0, 1000)]
+        {
+            let (mut engine, along) = (with_gravity(0.0), side.perp() * way);
+            let cells = (0..100).map(|step| side + along * step + corner);
+            if is_map {
+                engine.spawn(solid_map(cells));
+            } else {
+                engine.spawn_batch(cells.map(|cell| {
+                    (Transform::from(cell.as_vec2() * 16.0 + 8.0), Collider::rect(16.0, 16.0))
+                }));
+            }
+            let (side, along, flush) =
+                (side.as_vec2(), along.as_vec2(), Vec2::splat(corner as f32 * 16.0 + 8.0));
+            let hero = engine.spawn((
+                Transform::from(flush - side * gap),
+                Collider::new(shape.clone()),
+                Body::dynamic(),
+            ));
+            let ended = engine.subscribe::<ContactEnded>();
+            for tick in 0..(98.0 * 16.0 / (speed * DT)) as u32 {
+                let before = position(&engine, hero);
+                body(&mut engine, hero).velocity = along * speed + side * 150.0;
+                run(&mut engine, 1);
+                let (now, case) = (
+                    position(&engine, hero),
+                    format!("{side} {along} {shape:?} {is_map} {speed}, tick {tick}"),
+                );
+                assert!(
+                    ((now - before).dot(along) - speed * DT).abs() < 0.01,
+                    "it snagged: {case}"
+                );
+                assert!((now - flush).dot(side).abs() < 0.03, "it left the wall: {case}");
+            }
+            assert!(!is_map || ended.is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_runner_stays_grounded_and_stops_in_a_corner() {
+    for shape in shapes() {
+        let mut engine = with_gravity(900.0);
+        let map = engine
+            .spawn(solid_map((0..40).map(|x| ivec2(x, 1)).chain((-5..2).map(|y| ivec2(40, y)))));
+        let hero = engine.spawn((Transform::at(8.0, -30.0), Collider::new(shape), Body::dynamic()));
+        run(&mut engine, 5);
+        assert!(!body(&mut engine, hero).is_grounded());
+        run(&mut engine, 30);
+        for _ in 0..300 {
+            body(&mut engine, hero).velocity.x = 200.0;
+            run(&mut engine, 1);
+            assert_eq!(body(&mut engine, hero).ground, Some(map));
+        }
+        assert_near(position(&engine, hero), vec2(632.0, 8.0), 0.03);
+        // Pressed against the wall, it jumps as high as in the open, and isn't grounded on the way.
+        body(&mut engine, hero).velocity.y = -300.0;
+        for _ in 0..20 {
+            body(&mut engine, hero).velocity.x = 200.0;
+            run(&mut engine, 1);
+            assert!(!body(&mut engine, hero).is_grounded());
+        }
+        assert_near(position(&engine, hero), vec2(632.0, 8.0 - 47.5), 0.05);
+    }
+}
+
+#[test]
+fn a_one_way_platform_holds_only_from_above() {
+    for is_map in [false, true] {
+        let mut engine = with_gravity(900.0);
+        let mut tileset = Tileset::grid("tiles.png", Vec2::splat(16.0), 1, 1);
+        tileset.tiles.insert(0, TileInfo { one_way: true, ..TileInfo::default() });
+        let mut map = TileMap::new(Vec2::splat(16.0), [tileset]);
+        (-2..2).for_each(|x| map.set(ivec2(x, 0), Tile::new(1)));
+        let platform = match is_map {
+            true => engine.spawn(map),
+            false => engine.spawn((
+                Transform::at(0.0, 8.0),
+                Collider { one_way: true, ..Collider::rect(64.0, 16.0) },
+            )),
+        };
+        let jumper = |speed: f32| {
+            (
+                Transform::at(0.0, 40.0),
+                Collider::rect(10.0, 10.0),
+                Body::dynamic().moving(vec2(0.0, -speed)),
+            )
+        };
+
+        // A jump that ends inside it falls back.
+        let short = engine.spawn(jumper(270.0));
+        run(&mut engine, 60);
+        assert!(position(&engine, short).y > 40.0);
+        let walker = Body { gravity_scale: 0.0, ..Body::dynamic().moving(vec2(120.0, 0.0)) };
+        let walker = engine.spawn((Transform::at(-60.0, 6.0), Collider::circle(5.0), walker));
+        run(&mut engine, 60);
+        assert_near(position(&engine, walker), vec2(60.0, 6.0), 0.01);
+
+        let hero = engine.spawn(jumper(400.0));
+        run(&mut engine, 90);
+        assert_near(position(&engine, hero), vec2(0.0, -5.0), 0.03);
+        assert_eq!(body(&mut engine, hero).ground, Some(platform));
+        body(&mut engine, hero).drops = true;
+        run(&mut engine, 30);
+        assert!(position(&engine, hero).y > 40.0);
+    }
+}
+
+#[test]
+fn a_bullet_does_not_pass_a_wall_of_one_pixel() {
+    for seed in 0..600 {
+        let (mut rng, mut engine) = (fastrand::Rng::with_seed(seed), with_gravity(0.0));
+        let frame = Transform::at(rng.f32() * 500.0, 0.0).rotated(rng.f32() * 7.0);
+        let wall = engine.spawn((frame, Collider::rect(1.0, 1e5)));
+        match seed % 3 {
+            0 => {}
+            1 => _ = engine.add(wall, Body::kinematic().moving(-frame.direction() * 300.0)),
+            _ => _ = engine.add(wall, Body { mass: 1e6, ..Body::dynamic() }),
+        }
+        let shape = if rng.bool() { Shape::Circle(0.5) } else { Shape::Box(vec2(1.0, 2.0)) };
+        let velocity =
+            frame.direction().rotate(vec2(1.0, rng.f32() - 0.5)) * [3e3, 3e4, 3e5][rng.usize(..3)];
+        let start = Transform::from(frame.apply(vec2(-2.0 - rng.f32() * 100.0, 0.0)));
+        let bullet = engine.spawn((
+            start,
+            Collider { bounce: f32::from(rng.u8(..2)), ..Collider::new(shape) },
+            Body::dynamic().moving(velocity),
+        ));
+        let began = engine.subscribe::<ContactBegan>();
+        run(&mut engine, 5);
+        assert!(
+            Transform::in_world(&engine, wall).unapply(position(&engine, bullet)).x < 0.0,
+            "seed {seed}"
+        );
+        assert_near(began.try_recv().unwrap().0.normal, -frame.direction(), 0.01);
+    }
+}
+
+#[test]
+fn nothing_escapes_a_closed_room() {
+    for seed in 0..6 {
+        let (mut rng, mut engine) =
+            (fastrand::Rng::with_seed(seed), with_gravity(if seed % 2 == 0 { 900.0 } else { 0.0 }));
+        for (x, y, width, height) in [
+            (0.0, 100.0, 201.0, 1.0),
+            (0.0, -100.0, 201.0, 1.0),
+            (100.0, 0.0, 1.0, 201.0),
+            (-100.0, 0.0, 1.0, 201.0),
+        ] {
+            engine.spawn((Transform::at(x, y), Collider::rect(width, height)));
+        }
+        let ids = engine.spawn_batch((0..50).map(|number| {
+            let place = Transform::at(rng.f32() * 160.0 - 80.0, rng.f32() * 160.0 - 80.0)
+                .rotated(rng.f32());
+            let collider = Collider {
+                bounce: rng.f32(),
+                friction: rng.f32() / 2.0,
+                ..Collider::new(shapes()[number % 3].clone())
+            };
+            let velocity =
+                (vec2(rng.f32(), rng.f32()) - 0.5) * if number % 10 == 0 { 4e4 } else { 400.0 };
+            (
+                place,
+                collider,
+                Body { mass: 0.1 + rng.f32() * 10.0, ..Body::dynamic().moving(velocity) },
+            )
+        }));
+        for tick in 0..200 {
+            run(&mut engine, 1);
+            assert!(
+                ids.iter().all(|&id| position(&engine, id).abs().max_element() < 95.0),
+                "seed {seed}, tick {tick}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_kinematic_platform_lifts_carries_and_pushes() {
+    let mut engine = with_gravity(900.0);
+    let rough = Collider { friction: 1.0, ..Collider::rect(100.0, 10.0) };
+    let lift = engine.spawn((
+        Transform::at(0.0, 10.0),
+        rough,
+        Body::kinematic().moving(vec2(30.0, -60.0)),
+    ));
+    let rider = engine.spawn((Transform::default(), Collider::rect(10.0, 10.0), Body::dynamic()));
+    let ram = engine.spawn((
+        Transform::at(0.0, 500.0),
+        Collider::rect(1.0, 50.0),
+        Body::kinematic().moving(vec2(6000.0, 0.0)),
+    ));
+    let victim = engine.spawn((
+        Transform::at(250.0, 500.0),
+        Collider::circle(2.0),
+        Body { gravity_scale: 0.0, ..Body::dynamic() },
+    ));
+    run(&mut engine, 120);
+    assert_near(position(&engine, lift), vec2(60.0, -110.0), 0.01);
+    assert_near(position(&engine, rider), vec2(60.0, -120.0), 0.5);
+    assert_eq!(body(&mut engine, rider).ground, Some(lift));
+    assert!(position(&engine, victim).x > position(&engine, ram).x);
+}

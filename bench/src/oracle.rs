@@ -1,7 +1,7 @@
 //! Holds our contacts, rays and sweeps against parry2d's, on random shapes. A difference fails the run.
 
 use parry2d::math::{Pose, Vector};
-use parry2d::query::{Ray, ShapeCastOptions, cast_shapes, contact};
+use parry2d::query::{Ray, ShapeCastOptions, cast_shapes, contact, distance};
 use parry2d::shape::SharedShape;
 use venus_2d::prelude::*;
 
@@ -44,6 +44,16 @@ fn random_shape(rng: &mut fastrand::Rng, spread: f32) -> Twin {
     }
 }
 
+/// Negative for an overlap.
+fn between(a: &Twin, b: &Twin, b_pose: &Pose) -> f32 {
+    let found = contact(&a.pose, &*a.theirs, b_pose, &*b.theirs, 1000.0).unwrap();
+    // Its search can give up where two shapes touch exactly.
+    found.map_or_else(
+        || distance(&a.pose, &*a.theirs, b_pose, &*b.theirs).unwrap().distance,
+        |found| found.dist,
+    )
+}
+
 fn engine_with(a: &Twin, b: &Twin, body: Body) -> (Engine, EntityId) {
     let mut engine = Engine::new();
     engine.add_plugin(Physics::new()).unwrap();
@@ -57,8 +67,7 @@ fn check_contact(rng: &mut fastrand::Rng) -> Result<bool> {
     let (a, b) = (random_shape(rng, 40.0), random_shape(rng, 40.0));
     let (mut engine, _) = engine_with(&a, &b, Body::kinematic());
     engine.step(0.0)?;
-    let distance =
-        |pose: &Pose| contact(&a.pose, &*a.theirs, pose, &*b.theirs, 1000.0).unwrap().unwrap().dist;
+    let distance = |pose: &Pose| between(&a, &b, pose);
     let Some(ours) = engine.resource::<Contacts>()?.iter().next() else {
         ensure!(distance(&b.pose) > -TOLERANCE, "we missed a contact");
         return Ok(false);
@@ -122,10 +131,8 @@ fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
         options,
     )
     .unwrap();
-    let distance = |by: Vec2| {
-        let pose = Pose::from_translation(vector(by)) * mover.pose;
-        contact(&wall.pose, &*wall.theirs, &pose, &*mover.theirs, 1000.0).unwrap().unwrap().dist
-    };
+    let distance =
+        |by: Vec2| between(&wall, &mover, &(Pose::from_translation(vector(by)) * mover.pose));
     let met = engine.resource::<Contacts>()?.iter().next().is_some();
     if met {
         ensure!(

@@ -64,11 +64,12 @@ impl Plugin for Physics {
         );
         engine.insert_resource(Gravity(self.gravity));
         engine.insert_resource(Contacts::default());
-        let (stage, findings, touches) = Default::default();
+        let (stage, findings, walls, touches) = Default::default();
         Ok(engine.add_subsystem(Stepper {
             tolerance: self.tolerance,
             stage,
             findings,
+            walls,
             touches,
             fault: None,
         })?)
@@ -106,6 +107,7 @@ struct Stepper {
     tolerance: f32,
     stage: Stage,
     findings: Findings,
+    walls: sweep::WallIndex,
     touches: Vec<Contact>,
     fault: Option<String>,
 }
@@ -129,7 +131,7 @@ impl Subsystem for Stepper {
     }
 
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
-        let Self { stage, findings, touches, .. } = self;
+        let Self { stage, findings, walls, touches, .. } = self;
         let now = Conditions {
             dt: tick.dt(),
             gravity: tick.resource::<Gravity>()?.0,
@@ -143,7 +145,7 @@ impl Subsystem for Stepper {
         stage.accelerate(&now);
         findings.find(stage, &now);
         solver::solve(&mut findings.constraints, &mut stage.movers, &now);
-        sweep::move_all(stage, &now, touches);
+        sweep::move_all(stage, walls, &now, touches);
         findings.report(stage, &now, tick.resource()?, touches);
         write_back(stage, group, now.dt);
         Ok(())

@@ -127,23 +127,28 @@ impl BroadPhase {
     /// Calls `visit` once for each two that touch, with their indices, the lower first. The order of
     /// the calls depends only on the rectangles.
     pub fn for_each_pair(&self, mut visit: impl FnMut(usize, usize)) {
+        // Pairs are noted without a branch, which would be taken at random, and reported in batches.
+        let (mut found, mut count) = ([(0, 0); 64], 0);
+        let mut report = |pairs: &[(u32, u32)]| {
+            pairs.iter().for_each(|&(a, b)| visit(a.min(b) as usize, a.max(b) as usize))
+        };
         for band in 0..=self.bands.last {
             let mut rest = self.band(band);
             while let [first, later @ ..] = rest {
                 for other in later.iter().take_while(|other| other.rect.min.x <= first.rect.max.x) {
                     let overlaps = (other.rect.min.y <= first.rect.max.y)
                         & (first.rect.min.y <= other.rect.max.y);
+                    found[count % found.len()] = (first.index, other.index);
                     // Only the first band that holds both reports them.
-                    if overlaps & (first.starts_here | other.starts_here) {
-                        visit(
-                            first.index.min(other.index) as usize,
-                            first.index.max(other.index) as usize,
-                        );
+                    count += usize::from(overlaps & (first.starts_here | other.starts_here));
+                    if count == found.len() {
+                        report(&found[..std::mem::take(&mut count)]);
                     }
                 }
                 rest = later;
             }
         }
+        report(&found[..count]);
     }
 
     /// Calls `visit` once with the index of each rectangle that touches `area`.

@@ -66,12 +66,32 @@ pub struct Stage {
     pub pieces: Vec<Piece>,
     pub corners: Corners,
     pub maps: Maps,
-    pub index: BroadPhase,
+    pub index: PieceIndex,
     /// Of the first entity that was left out.
     pub fault: Option<String>,
     /// By an id's slot. Stale entries are told by the mover's id.
     mover_of: Vec<u32>,
+}
+
+#[derive(Default)]
+pub struct PieceIndex {
+    pub rects: BroadPhase,
     bounds: Vec<Rect>,
+}
+
+impl PieceIndex {
+    /// Indexes each piece with all of its way.
+    pub fn build(&mut self, pieces: &[Piece], movers: &[Mover], dt: f32, margin: f32) {
+        self.bounds.clear();
+        self.bounds.extend(pieces.iter().map(|piece| {
+            piece
+                .hull
+                .bounds
+                .swept(movers[piece.mover as usize].velocity * dt)
+                .grown(Vec2::splat(margin))
+        }));
+        self.rects.build(&self.bounds);
+    }
 }
 
 #[derive(Default)]
@@ -273,25 +293,13 @@ impl Stage {
         });
     }
 
-    /// Applies gravity and drag, and indexes each piece with all of its way.
+    /// Applies gravity and drag, and indexes the pieces.
     pub fn accelerate(&mut self, now: &Conditions) {
         for mover in self.movers.iter_mut().filter(|mover| mover.is_dynamic()) {
             mover.velocity += now.gravity * (mover.gravity_scale * now.dt);
             mover.velocity /= 1.0 + mover.drag * now.dt;
         }
-        self.build_index(now.dt, now.margin);
-    }
-
-    pub fn build_index(&mut self, dt: f32, margin: f32) {
-        self.bounds.clear();
-        self.bounds.extend(self.pieces.iter().map(|piece| {
-            piece
-                .hull
-                .bounds
-                .swept(self.movers[piece.mover as usize].velocity * dt)
-                .grown(Vec2::splat(margin))
-        }));
-        self.index.build(&self.bounds);
+        self.index.build(&self.pieces, &self.movers, now.dt, now.margin);
     }
 }
 

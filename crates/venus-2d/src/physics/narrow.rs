@@ -32,7 +32,7 @@ impl Findings {
         self.constraints.clear();
         self.at_walls.clear();
         self.watched.clear();
-        index.for_each_pair(|first, second| {
+        index.rects.for_each_pair(|first, second| {
             let (a, b) = (&pieces[first], &pieces[second]);
             if !a.meets(b, movers) {
                 return;

@@ -42,7 +42,7 @@ impl Space {
     pub fn new(entities: &impl ReadEntities, layer: i32) -> Self {
         let mut stage = Stage::default();
         stage.gather(entities, layer);
-        stage.build_index(0.0, 0.0);
+        stage.index.build(&stage.pieces, &stage.movers, 0.0, 0.0);
         Self(stage)
     }
 
@@ -117,7 +117,7 @@ impl Space {
         if !(area.touches(&area) && motion.is_finite()) {
             return;
         }
-        index.for_each_in(&area.swept(motion), |piece| match &pieces[piece] {
+        index.rects.for_each_in(&area.swept(motion), |piece| match &pieces[piece] {
             piece if piece.category & mask == 0 => {}
             piece if piece.map.is_none() => visit(piece, corners),
             map => maps.parts(map, area, motion, &mut Corners::default(), &mut visit),

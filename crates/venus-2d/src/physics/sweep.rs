@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::gather::{Maps, Mover, Piece, Stage, UPRIGHT};
+use super::gather::{Maps, Mover, Piece, PieceIndex, Stage, UPRIGHT};
 use super::{Conditions, Contact};
 use crate::geometry::{BroadPhase, Corners, cast};
 
@@ -17,6 +17,13 @@ struct Hit {
     wall: Piece,
 }
 
+/// What a body can't push, with an index of its own, since there is usually far less of it.
+#[derive(Default)]
+pub struct WallIndex {
+    pieces: Vec<Piece>,
+    index: PieceIndex,
+}
+
 struct Walls<'s> {
     pieces: &'s [Piece],
     maps: &'s Maps,
@@ -24,10 +31,20 @@ struct Walls<'s> {
     corners: &'s mut Corners,
 }
 
-pub fn move_all(stage: &mut Stage, now: &Conditions, touches: &mut Vec<Contact>) {
-    let Stage { movers, pieces, corners, maps, index, .. } = stage;
-    let has_walls = pieces.iter().any(|piece| is_wall(piece, movers));
-    let mut walls = Walls { pieces, maps, index, corners };
+pub fn move_all(
+    stage: &mut Stage,
+    walls: &mut WallIndex,
+    now: &Conditions,
+    touches: &mut Vec<Contact>,
+) {
+    let Stage { movers, pieces, corners, maps, .. } = stage;
+    walls.pieces.clear();
+    walls.pieces.extend(
+        pieces.iter().filter(|piece| !piece.sensor && !movers[piece.mover as usize].is_dynamic()),
+    );
+    walls.index.build(&walls.pieces, movers, now.dt, now.margin);
+    let has_walls = !walls.pieces.is_empty();
+    let mut walls = Walls { pieces: &walls.pieces, maps, index: &walls.index.rects, corners };
     let mut rest = &pieces[..];
     for number in 0..movers.len() {
         let own;
@@ -40,11 +57,6 @@ pub fn move_all(stage: &mut Stage, now: &Conditions, touches: &mut Vec<Contact>)
             mover.shift += mover.velocity * now.dt + mover.push;
         }
     }
-}
-
-#[inline]
-fn is_wall(piece: &Piece, movers: &[Mover]) -> bool {
-    !piece.sensor && !movers[piece.mover as usize].is_dynamic()
 }
 
 impl Walls<'_> {
@@ -98,7 +110,7 @@ impl Walls<'_> {
         for own in own.iter().filter(|own| !own.sensor) {
             self.index.for_each_in(&own.hull.bounds.moved(mover.shift).swept(motion), |wall| {
                 let wall = &self.pieces[wall];
-                if !is_wall(wall, movers) || !own.meets(wall, movers) {
+                if !own.meets(wall, movers) {
                     return;
                 }
                 // As the wall sees it, which may move too.

@@ -85,7 +85,8 @@ impl Screen {
                 mesh.vertices.clear();
                 mesh.vertices.extend(quad.corners().into_iter().zip(texels).map(
                     |(corner, texel)| {
-                        let at = area.min + corner * scale;
+                        // On whole pixels, or a browser's smoothing shows the seams between tiles.
+                        let at = (area.min + corner * scale).round();
                         mq::Vertex {
                             color: quad.color.0,
                             ..mq::Vertex::new(at.x, at.y, 0.0, texel.x, texel.y, mq::WHITE)

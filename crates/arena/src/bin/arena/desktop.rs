@@ -1,5 +1,7 @@
 //! Arguments, output and saves, outside a browser.
 
+use std::io::Write;
+
 use venus_2d::prelude::*;
 
 pub fn arguments() -> Vec<String> {
@@ -7,7 +9,8 @@ pub fn arguments() -> Vec<String> {
 }
 
 pub fn say(line: &str) {
-    println!("{line}");
+    // A reader such as `head` may have gone.
+    let _ = writeln!(std::io::stdout(), "{line}");
 }
 
 pub fn complain(line: &str) {

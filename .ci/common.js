@@ -1,0 +1,75 @@
+// What the checks of windows and pages share.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { inflateSync } from "node:zlib";
+import { chromium } from "playwright-core";
+
+export const run = (program, ...words) => execFileSync(program, words, { encoding: "utf8" });
+
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), "venus-"));
+  process.on("exit", () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** Polls until `probe` gives something, so that a slow machine only takes longer. */
+export async function until(what, probe) {
+  for (const end = Date.now() + 60_000; Date.now() < end; await sleep(50)) {
+    const found = await probe();
+    if (found) return found;
+  }
+  assert.fail(`gave up waiting until ${what}`);
+}
+
+export function openBrowser() {
+  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+  return chromium.launch({ executablePath: process.env.CHROMIUM ?? run("which", "chromium").trim(), args });
+}
+
+/** A blank screen's PNG has next to no bytes that differ from their neighbours'. */
+export function assertNotBlank(png) {
+  const parts = [];
+  for (let at = 8; at < png.length; at += 12 + png.readUInt32BE(at)) {
+    if (png.toString("latin1", at + 4, at + 8) === "IDAT") parts.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
+  }
+  assert.ok(new Set(inflateSync(Buffer.concat(parts))).size > 100, "the picture is blank");
+}
+
+/** Walks, swings, loads, rewinds and loses focus, through `game`'s keys and saves. */
+export async function playArena(game) {
+  const state = async () => {
+    const save = JSON.parse(await game.save());
+    const hero = save.entities.find((entity) => entity.components.hero).components;
+    const [x, y] = hero["2d:transform"].position;
+    return { tick: save.tick, x, y, hero: hero.hero, down: save.resources["2d:players"]["0"]?.now.actions ?? 0 };
+  };
+  const when = (what, holds) => until(what, async () => [await state()].find(holds));
+  const start = await when("it runs", (now) => now.tick > 5);
+
+  await game.down("a");
+  await when("A walks left", (now) => now.x < start.x - 10);
+  await game.up("a");
+  await game.down("Up");
+  const walked = await when("the arrow walks up", (now) => now.y < start.y - 10 && now.hero.facing[1] === -1);
+  await game.loseFocus();
+  await when("losing focus releases the key", (now) => now.down === 0);
+  await game.up("Up");
+
+  await until("a click swings towards the mouse", async () => {
+    await game.clickRight();
+    return (await state()).hero.facing[0] > 0.5;
+  });
+  await game.screenshot();
+
+  await game.down("r");
+  await when("R rewinds", (now) => now.tick < walked.tick && now.hero.facing[0] <= 0.5);
+  await game.up("r");
+
+  await game.load(game.laterSave);
+  const loaded = await state();
+  assert.ok(loaded.tick >= 1500, `F9 left it at tick ${loaded.tick}`);
+}

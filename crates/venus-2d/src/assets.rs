@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use venus_ecs::anyhow::Context;
@@ -14,6 +14,7 @@ use venus_ecs::prelude::*;
 #[must_use]
 pub struct Assets {
     folder: Option<PathBuf>,
+    is_confined: bool,
     files: Arc<BTreeMap<String, Cow<'static, [u8]>>>,
 }
 
@@ -34,13 +35,20 @@ impl Assets {
         self
     }
 
+    /// The same, refusing any path that leads out of the folder, by `..` or by a link: for paths
+    /// that others can choose.
+    pub fn confined(self) -> Self {
+        Self { is_confined: true, ..self }
+    }
+
     /// The file, or an error that names it.
     pub fn read(&self, path: &str) -> Result<Cow<'_, [u8]>> {
         let path = tidy(path);
         match (self.files.get(&path), &self.folder) {
             (Some(bytes), _) => Ok(Cow::Borrowed(bytes)),
             (None, Some(folder)) => {
-                let path = folder.join(path);
+                let path =
+                    if self.is_confined { within(folder, &path)? } else { folder.join(path) };
                 let failure = || format!("can't read {}", path.display());
                 // A device or a pipe might never end.
                 ensure!(
@@ -61,6 +69,17 @@ impl Assets {
             .map_err(|_| anyhow!("{path} isn't UTF-8 text: save it as that"))?;
         Ok(text.trim_start_matches('\u{feff}').to_owned())
     }
+}
+
+/// One error for all, so that it doesn't tell what exists elsewhere.
+fn within(folder: &Path, path: &str) -> Result<PathBuf> {
+    let is_plain =
+        Path::new(path).components().all(|part| matches!(part, std::path::Component::Normal(_)));
+    let real =
+        is_plain.then(|| folder.canonicalize().ok().zip(folder.join(path).canonicalize().ok()));
+    let real = real.flatten().filter(|(folder, file)| file.starts_with(folder));
+    real.map(|(_, file)| file)
+        .with_context(|| format!("there is no {path:?} within {}", folder.display()))
 }
 
 /// With `/` only, and no `.` or needless `..`, so that one file has one name in a save.

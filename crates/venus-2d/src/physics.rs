@@ -143,7 +143,8 @@ impl Subsystem for Stepper {
             return Ok(());
         }
         stage.accelerate(&now);
-        findings.find(stage, &now);
+        walls.build(stage, &now);
+        findings.find(stage, walls, &now);
         solver::solve(&mut findings.constraints, &mut stage.movers, &now);
         sweep::move_all(stage, walls, &now, touches);
         findings.report(stage, &now, tick.resource()?, touches);

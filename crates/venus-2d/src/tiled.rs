@@ -27,6 +27,7 @@ use venus_ecs::{Error, Scene};
 
 use crate::assets::{Assets, tidy};
 use crate::drawing::Color;
+use crate::tiles::Tileset;
 
 /// A map from the Tiled editor. It needs the `tiled` feature.
 #[derive(Debug)]
@@ -35,13 +36,23 @@ pub struct TiledMap {
     map: tiled::Map,
 }
 
+impl Tileset {
+    /// Reads a tileset of Tiled's, XML or JSON. It needs the `tiled` feature.
+    pub fn from_tiled(assets: &Assets, path: &str) -> Result<Self> {
+        let tileset = document::load(assets, |loader| loader.load_tsx_tileset(tidy(path)));
+        tileset
+            .and_then(|tileset| tilesets::convert(&tileset))
+            .with_context(|| format!("can't load the tileset {path}"))
+    }
+}
+
 impl TiledMap {
     /// Reads a map, TMX or JSON, with its tilesets and templates in either form. What isn't
     /// supported is refused by name.
     pub fn load(assets: &Assets, path: &str) -> Result<Self> {
         let path = tidy(path);
-        let map =
-            document::load(assets, &path).with_context(|| format!("can't load the map {path}"))?;
+        let map = document::load(assets, |loader| loader.load_tmx_map(&path))
+            .with_context(|| format!("can't load the map {path}"))?;
         Ok(Self { path, map })
     }
 

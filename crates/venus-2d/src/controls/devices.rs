@@ -78,9 +78,21 @@ impl Devices {
 
     /// Like [`feed`](Self::feed), but returns the inputs: to send them over a network.
     pub fn sample(&mut self, engine: &Engine, players: u8) -> Result<Vec<Input>> {
-        for State { is_down, waiting, seen_down } in self.keys.values_mut() {
-            // A tick must see the key up between two presses.
-            *seen_down = if *waiting > 0 { !*seen_down } else { *is_down };
+        // A tick must see an action up between two presses, even if they are of two of its keys.
+        let mut deferred = Vec::new();
+        for player in 0..players {
+            let is_leaving = |key: &Key| {
+                self.keys.get(key).is_some_and(|state| state.seen_down && !state.is_down)
+            };
+            deferred.extend(
+                Bindings::of(engine, player)?
+                    .filter(|(_, keys)| keys.iter().any(is_leaving))
+                    .flat_map(|(_, keys)| keys),
+            );
+        }
+        for (key, State { is_down, waiting, seen_down }) in &mut self.keys {
+            *seen_down =
+                if *waiting > 0 { !*seen_down && !deferred.contains(&key) } else { *is_down };
             *waiting -= u8::from(*waiting > 0 && *seen_down);
         }
         let is_seen = |key: &Key| self.keys.get(key).is_some_and(|state| state.seen_down);

@@ -42,6 +42,9 @@ pub struct Body {
     pub gravity_scale: f32,
     /// How fast a dynamic body slows by itself: to about a third in `1 / drag` seconds.
     pub drag: f32,
+    /// It is a character: it keeps its horizontal speed on slopes, stands still on them, clings to
+    /// the ground until it jumps, rides what it stands on, and feels no friction.
+    pub walks: bool,
     /// While true, it falls through one-way platforms.
     pub drops: bool,
     /// What it stood on as the last tick ended: a surface within about 45° of facing against gravity,
@@ -65,6 +68,7 @@ impl Body {
             mass: 1.0,
             gravity_scale: 1.0,
             drag: 0.0,
+            walks: false,
             drops: false,
             ground: None,
         }
@@ -73,6 +77,11 @@ impl Body {
     /// One at rest, that only its velocity moves.
     pub const fn kinematic() -> Self {
         Self { kind: BodyKind::Kinematic, ..Self::dynamic() }
+    }
+
+    /// A dynamic one that [`walks`](Self::walks).
+    pub const fn character() -> Self {
+        Self { walks: true, ..Self::dynamic() }
     }
 
     /// The same, with this velocity.

@@ -26,7 +26,10 @@ pub struct Mover {
     pub inverse_mass: f32,
     gravity_scale: f32,
     drag: f32,
+    pub walks: bool,
     pub drops: bool,
+    /// The last tick's ground.
+    pub stood_on: Option<EntityId>,
     /// How far it has moved in this tick.
     pub shift: Vec2,
     /// How far it is still to move, to get out of other bodies.
@@ -183,7 +186,10 @@ impl Stage {
             .last()
             .unwrap_or(id);
         let mut mover = Mover { id, family, ..Mover::default() };
-        if let Some(&Body { kind, velocity, mass, gravity_scale, drag, drops, .. }) = body {
+        if let Some(&Body {
+            kind, velocity, mass, gravity_scale, drag, walks, drops, ground, ..
+        }) = body
+        {
             let inverse_mass = if kind == BodyKind::Dynamic { 1.0 / mass } else { 0.0 };
             mover = Mover {
                 has_body: true,
@@ -191,7 +197,9 @@ impl Stage {
                 inverse_mass,
                 gravity_scale,
                 drag,
+                walks,
                 drops,
+                stood_on: ground,
                 ..mover
             };
         }
@@ -299,6 +307,14 @@ impl Stage {
             mover.velocity += now.gravity * (mover.gravity_scale * now.dt);
             mover.velocity /= 1.0 + mover.drag * now.dt;
         }
+        for number in 0..self.movers.len() {
+            let Mover { walks, stood_on, .. } = self.movers[number];
+            let ground = stood_on.filter(|_| walks).and_then(|ground| self.known_mover(ground));
+            let way =
+                ground.map_or(Vec2::ZERO, |ground| self.movers[ground as usize].velocity * now.dt);
+            // Only sideways: lifting and clinging do the rest.
+            self.movers[number].push = way - now.up() * now.up().dot(way);
+        }
         self.index.build(&self.pieces, &self.movers, now.dt, now.margin);
     }
 }
@@ -326,6 +342,8 @@ impl Piece {
     /// Whether it stops `other`, which lies along `normal` and is `is_outside` it.
     #[inline]
     pub fn stops(&self, other: &Mover, normal: Vec2, is_outside: bool) -> bool {
+        // A platform that is moved by hand, or turns, rises a little into its rider.
+        let is_outside = is_outside || (other.stood_on == Some(self.entity) && self.map.is_none());
         self.top.is_none_or(|top| is_outside && !other.drops && top.dot(normal) >= UPRIGHT)
     }
 }

@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::gather::{Mover, Piece, Stage, UPRIGHT};
 use super::solver::Constraint;
+use super::sweep::{WallIndex, Walls};
 use super::{Conditions, Contact, Contacts};
 use crate::geometry::{Convex, Corners, Gap, cast, gap};
 
@@ -27,7 +28,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn find(&mut self, stage: &mut Stage, now: &Conditions) {
+    pub fn find(&mut self, stage: &mut Stage, walls: &WallIndex, now: &Conditions) {
         let Stage { movers, pieces, corners, maps, index, .. } = stage;
         self.constraints.clear();
         self.at_walls.clear();
@@ -43,7 +44,12 @@ impl Findings {
                 self.watched
                     .extend(pieces[pair.1].map.is_none().then_some((pair.0 as u32, pair.1 as u32)));
             } else if dynamic == [true; 2] {
-                self.constraints.extend(between_bodies([a, b], movers, corners, now));
+                self.constraints.extend(between_bodies(
+                    [a, b],
+                    movers,
+                    &mut walls.with(maps, corners),
+                    now,
+                ));
             } else {
                 let (wall, piece) = if dynamic[0] { (b, first) } else { (a, second) };
                 let (own, mover) = (&pieces[piece].hull, &movers[pieces[piece].mover as usize]);
@@ -153,18 +159,31 @@ fn shared_width(shapes: [Convex; 2], normal: Vec2) -> f32 {
 fn between_bodies(
     pieces @ [a, b]: [&Piece; 2],
     movers: &[Mover],
-    corners: &Corners,
+    walls: &mut Walls,
     now: &Conditions,
 ) -> Option<Constraint> {
-    let shapes @ [first, second] = pieces.map(|piece| corners.get(&piece.hull));
+    let shapes @ [first, second] = pieces.map(|piece| walls.corners.get(&piece.hull));
     let [own, other] = pieces.map(|piece| &movers[piece.mover as usize]);
     let motion = (other.velocity - own.velocity) * now.dt;
     let mut gap = gap(first, second, Vec2::ZERO);
     if gap.distance > now.margin {
         // A slow pair is left to overlap a little. Looking ahead would make a row of crates snag.
         let thinner = a.hull.bounds.size().min(b.hull.bounds.size()).min_element();
-        (motion.length_squared() * 16.0 > thinner * thinner).then_some(())?;
+        (motion.length_squared() * 16.0 > thinner * thinner || a.top.or(b.top).is_some())
+            .then_some(())?;
         let impact = cast(first, second, Vec2::ZERO, motion, now.slack())?;
+        // They must meet before either meets a wall, or else on the ways that walls leave them.
+        let [(own_way, own_free), (other_way, other_free)] =
+            pieces.map(|piece| walls.foresee(piece, movers, now));
+        if impact.time > own_free.min(other_free) {
+            cast(
+                walls.corners.get(&a.hull),
+                walls.corners.get(&b.hull),
+                Vec2::ZERO,
+                other_way - own_way,
+                now.slack(),
+            )?;
+        }
         gap = Gap {
             normal: impact.normal,
             distance: -impact.normal.dot(motion) * impact.time - now.slack(),

@@ -35,12 +35,20 @@ impl Constraint {
         let closing = gap.normal.dot(first.velocity - second.velocity);
         let free = if gap.distance > 0.0 { gap.distance / now.dt } else { 0.0 };
         let rebound = now.rebound(closing, a.bounce.max(b.bounce));
+        // The sweep takes a character along its floor, where an impulse would make it slide.
+        let is_walked_on =
+            second.walks && !first.is_dynamic() && gap.normal.dot(now.up()) >= UPRIGHT;
+        let least_speed = match rebound > 0.0 && closing > free {
+            _ if is_walked_on => f32::NEG_INFINITY,
+            true => rebound,
+            false => -free,
+        };
         Self {
             entities: [a.entity, b.entity],
             movers: [a.mover, b.mover],
             gap,
-            least_speed: if rebound > 0.0 && closing > free { rebound } else { -free },
-            friction: a.friction.max(b.friction),
+            least_speed,
+            friction: if first.walks || second.walks { 0.0 } else { a.friction.max(b.friction) },
             mass: 1.0 / (first.inverse_mass + second.inverse_mass),
             depth: now.gravity.dot(a.hull.bounds.center() + b.hull.bounds.center()),
             impulse: 0.0,

@@ -139,7 +139,7 @@ impl Clip {
         if self.length == Length::Endless {
             // Wrapped, so that an hour's play costs no precision.
             *time = if later.is_finite() { later.rem_euclid(total) } else { 0.0 };
-            return later >= total;
+            return later >= total || later < 0.0;
         }
         *time = later.max(0.0).min(total);
         !std::mem::replace(ended, later >= total) && *ended

@@ -10,16 +10,28 @@ use super::node::{self, Node};
 use super::{from_json, tile_data};
 use crate::assets::{Assets, beside, tidy};
 
-pub fn load(assets: &Assets, path: &str) -> Result<tiled::Map> {
-    let read = |path: &Path| {
+pub struct Reader<'a>(&'a Assets);
+
+impl tiled::ResourceReader for Reader<'_> {
+    type Resource = Cursor<String>;
+    type Error = io::Error;
+
+    fn read_from(&mut self, path: &Path) -> io::Result<Cursor<String>> {
         let path = tidy(&path.to_string_lossy());
-        let xml = assets.text(&path).and_then(|text| {
-            plain_xml(&text, &|image| image_size(assets, &beside(&path, image)))
-                .with_context(|| format!("in {path}"))
-        });
+        let measure = |image: &str| image_size(self.0, &beside(&path, image));
+        let xml = self
+            .0
+            .text(&path)
+            .and_then(|text| plain_xml(&text, &measure).with_context(|| format!("in {path}")));
         xml.map(Cursor::new).map_err(|error| io::Error::other(format!("{error:#}")))
-    };
-    tiled::Loader::with_reader(read).load_tmx_map(path).map_err(|error| match error {
+    }
+}
+
+pub fn load<T>(
+    assets: &Assets,
+    read: impl FnOnce(&mut tiled::Loader<tiled::DefaultResourceCache, Reader>) -> tiled::Result<T>,
+) -> Result<T> {
+    read(&mut tiled::Loader::with_reader(Reader(assets))).map_err(|error| match error {
         tiled::Error::ResourceLoadingError { err, .. } => anyhow!("{err}"),
         other => anyhow!("{other}"),
     })

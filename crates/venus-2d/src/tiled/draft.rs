@@ -22,6 +22,8 @@ pub struct Draft {
     /// Its id in Tiled.
     pub object: Option<(u32, Style)>,
     pub region: Option<Region>,
+    /// It is solid by a property of its own, and not just by its layer's.
+    pub insists_on_solid: bool,
     /// Shown unless the prefab has a sprite.
     pub tile: Option<TileMap>,
     pub components: Components,
@@ -35,7 +37,8 @@ pub fn to_json(value: &impl Serialize) -> Value {
 
 impl Draft {
     pub fn new(description: String, name: &str, properties: &tiled::Properties) -> Self {
-        let (layer, prefab, object, region, tile, components) = Default::default();
+        let (layer, prefab, object, region, insists_on_solid, tile, components) =
+            Default::default();
         let properties = properties.clone().into_iter().collect();
         Self {
             description,
@@ -44,6 +47,7 @@ impl Draft {
             prefab,
             object,
             region,
+            insists_on_solid,
             tile,
             components,
             properties,

@@ -1,6 +1,6 @@
 //! Turns drafts into a scene's entities: a prefab, what Tiled knows of it, and its properties.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use tiled::PropertyValue;
 use venus_ecs::anyhow::Context;
@@ -10,12 +10,13 @@ use venus_ecs::serde_json::{self, Map, Value, json};
 use super::draft::{Components, Draft, to_json};
 use super::properties::color;
 use crate::drawing::Color;
+use crate::physics::Collider;
 
 /// One for each draft, in order, with the id `INDEXv1`.
 pub fn entities(drafts: &[Draft], engine: &Engine) -> Result<Vec<Value>> {
     let objects =
         drafts.iter().enumerate().filter_map(|(index, draft)| Some((draft.object?.0, index)));
-    let types = engine.types().into_iter().map(|info| info.name).collect();
+    let types = engine.types().into_iter().map(|info| (info.name, info.default)).collect();
     let mut builder =
         Builder { engine, objects: objects.collect(), types, prefabs: BTreeMap::new() };
     let built = drafts.iter().enumerate().map(|(index, draft)| {
@@ -28,7 +29,8 @@ struct Builder<'e> {
     engine: &'e Engine,
     /// From Tiled's ids to drafts.
     objects: BTreeMap<u32, usize>,
-    types: BTreeSet<String>,
+    /// With their defaults.
+    types: BTreeMap<String, Option<String>>,
     prefabs: BTreeMap<String, Components>,
 }
 
@@ -47,6 +49,7 @@ impl Builder<'_> {
             draft.prefab.as_deref().map(|name| self.prefab(name)).transpose()?.unwrap_or_default();
         let mut all = base.clone();
         merge_placement(&mut all, draft);
+        add_tile_or_collider(&mut all, draft)?;
         let mut kept = Map::new();
         for (name, value) in &draft.properties {
             let set =
@@ -86,7 +89,7 @@ impl Builder<'_> {
     /// False for a property that names neither a component nor a field.
     fn set(&self, all: &mut Components, name: &str, value: &PropertyValue) -> Result<bool> {
         let mut path: Vec<&str> = name.split('.').collect();
-        if !self.types.contains(path[0]) {
+        if !self.types.contains_key(path[0]) {
             let owners: Vec<_> = all
                 .iter()
                 .filter(|(_, fields)| fields.get(path[0]).is_some())
@@ -96,14 +99,17 @@ impl Builder<'_> {
                 [] if path.len() == 1 => return Ok(false),
                 // For its suggestion.
                 [] => return self.engine.mask(&[path[0]], &[]).map(|_| false).map_err(Into::into),
-                [owner] => path
-                    .insert(0, self.types.get(owner).context("the prefab's types are registered")?),
+                [owner] => path.insert(
+                    0,
+                    self.types.get_key_value(owner).context("the prefab's types are registered")?.0,
+                ),
                 [first, second, ..] => {
                     bail!("both {first:?} and {second:?} have that field: write \"{first}.{name}\"")
                 }
             }
         }
-        let mut place = all.entry(path[0]).or_insert(Value::Null);
+        let default = || serde_json::from_str(self.types.get(path[0])?.as_deref()?).ok();
+        let mut place = all.entry(path[0]).or_insert_with(|| default().unwrap_or_default());
         for step in &path[1..] {
             place = match place {
                 Value::Array(items) => {
@@ -163,35 +169,49 @@ fn merge_placement(all: &mut Components, draft: &Draft) {
     if let Some(scale) = scale {
         all["2d:transform"]["scale"] = scale;
     }
-    match (all.get_mut("2d:sprite"), &draft.object, &draft.tile) {
-        (Some(Value::Object(sprite)), Some((_, style)), _) => {
-            let own = |key: &str| sprite.get(key).cloned().unwrap_or_default();
-            let flips =
-                draft.tile.as_ref().map(|map| map.get(glam::IVec2::ZERO)).unwrap_or_default();
-            let tint: Color = serde_json::from_value(own("tint")).unwrap_or_default();
-            let changes = [
-                (
-                    "z",
-                    (style.z != 0.0)
-                        .then(|| json!(own("z").as_f64().unwrap_or(0.0) + f64::from(style.z))),
-                ),
-                ("tint", (style.tint != Color::WHITE).then(|| to_json(&(tint * style.tint)))),
-                ("visible", (!style.visible).then_some(false.into())),
-                ("flip_x", flips.flip_x.then(|| json!(own("flip_x") != true))),
-                ("flip_y", flips.flip_y.then(|| json!(own("flip_y") != true))),
-            ];
-            sprite.extend(
-                changes.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))),
-            );
-        }
-        (_, _, Some(tile)) => {
-            let mut tile = tile.clone();
-            // The prefab's collider stands in for the tile's shapes.
-            tile.category = if all.contains_key("2d:collider") { 0 } else { tile.category };
+    if let (Some(Value::Object(sprite)), Some((_, style))) =
+        (all.get_mut("2d:sprite"), &draft.object)
+    {
+        let own = |key: &str| sprite.get(key).cloned().unwrap_or_default();
+        let flips = draft.tile.as_ref().map(|map| map.get(glam::IVec2::ZERO)).unwrap_or_default();
+        let tint: Color = serde_json::from_value(own("tint")).unwrap_or_default();
+        let changes = [
+            (
+                "z",
+                (style.z != 0.0)
+                    .then(|| json!(own("z").as_f64().unwrap_or(0.0) + f64::from(style.z))),
+            ),
+            ("tint", (style.tint != Color::WHITE).then(|| to_json(&(tint * style.tint)))),
+            ("visible", (!style.visible).then_some(false.into())),
+            ("flip_x", flips.flip_x.then(|| json!(own("flip_x") != true))),
+            ("flip_y", flips.flip_y.then(|| json!(own("flip_y") != true))),
+        ];
+        sprite
+            .extend(changes.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
+    }
+}
+
+/// A prefab's sprite stands in for the tile's picture, and its collider for the tile's shapes.
+fn add_tile_or_collider(all: &mut Components, draft: &Draft) -> Result<()> {
+    let has_collider = all.contains_key("2d:collider");
+    if let Some(mut tile) = draft.tile.clone() {
+        tile.category = if has_collider { 0 } else { tile.category };
+        tile.visible &= !all.contains_key("2d:sprite");
+        if tile.blocks(glam::IVec2::ZERO) || !all.contains_key("2d:sprite") {
             all.insert("2d:tile-map".into(), to_json(&tile));
         }
-        _ => {}
+    } else if !has_collider
+        && draft.region.is_some()
+        && draft.object.is_some_and(|(_, style)| style.solid == Some(true))
+    {
+        all.insert("2d:collider".into(), to_json(&Collider::default()));
+    } else {
+        ensure!(
+            has_collider || !draft.insists_on_solid,
+            "a point can't be solid: draw a shape, or give its prefab a collider"
+        );
     }
+    Ok(())
 }
 
 /// A class sets only its members. Text for a field that is none is read as JSON.

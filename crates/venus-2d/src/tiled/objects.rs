@@ -7,7 +7,6 @@ use super::draft::Draft;
 use super::region::Region;
 use super::style::Style;
 use super::tilesets;
-use crate::physics::Collider;
 use crate::transform::Transform;
 
 pub fn describe(object: &tiled::ObjectData) -> String {
@@ -37,12 +36,10 @@ pub fn draft(object: &tiled::Object, style: &Style, sorts_by_y: bool) -> Result<
         draft.tile = Some(map);
     } else if let Some(region) = region {
         draft.add("2d:region", &region);
-        if style.solid && class.is_empty() {
-            draft.add("2d:collider", &Collider::default());
-        }
         draft.region = Some(region);
     }
-    draft.properties.remove("solid");
+    draft.insists_on_solid =
+        draft.properties.remove("solid").is_some() && style.solid == Some(true);
     (draft.object, draft.prefab) =
         (Some((object.id(), style)), Some(class).filter(|class| !class.is_empty()));
     draft.place(place, &style);

@@ -16,7 +16,7 @@ pub struct Style {
     offset: Vec2,
     pub tint: Color,
     pub visible: bool,
-    pub solid: bool,
+    pub solid: Option<bool>,
     parallax: Vec2,
     parallax_origin: Vec2,
 }
@@ -31,14 +31,14 @@ impl Style {
             offset,
             tint,
             visible: true,
-            solid: false,
+            solid: None,
             parallax,
             parallax_origin,
         }
     }
 
     pub fn of_object(self, object: &tiled::ObjectData) -> Result<Self> {
-        let solid = flag(&object.properties, "solid")?.unwrap_or(self.solid);
+        let solid = flag(&object.properties, "solid")?.or(self.solid);
         Ok(Self {
             tint: self.tint.faded(object.opacity),
             visible: self.visible && object.visible,
@@ -71,13 +71,15 @@ impl Style {
             offset: self.offset + vec2(layer.offset_x, layer.offset_y),
             tint: self.tint * layer.tint_color.map_or(Color::WHITE, color).faded(layer.opacity),
             visible: self.visible && layer.visible,
-            solid: flag(&layer.properties, "solid")?.unwrap_or(self.solid),
+            solid: flag(&layer.properties, "solid")?.or(self.solid),
             parallax: self.parallax * vec2(layer.parallax_x, layer.parallax_y),
             ..self
         })
     }
 
     pub fn dress(&self, map: &mut TileMap) {
-        (map.z, map.tint, map.visible, map.solid) = (self.z, self.tint, self.visible, self.solid);
+        (map.z, map.tint, map.visible) = (self.z, self.tint, self.visible);
+        (map.solid, map.category) =
+            (self.solid == Some(true), u32::from(self.solid != Some(false)));
     }
 }

@@ -119,6 +119,7 @@ pub fn of_object(tile: &ObjectTile, size: Vec2) -> Result<(TileMap, Vec2)> {
     let needed: BTreeSet<_> = frames.map(|&(frame, _)| frame).chain([number - 1]).collect();
     tileset.tiles.retain(|index, _| needed.contains(index));
     let size = if size == Vec2::ZERO { tileset.picture(number - 1).source.size() } else { size };
+    ensure!(Shape::Box(size).is_sound(), "its width and height must be more than 0");
     let mut map = TileMap::new(size, [tileset]);
     (map.origin, map.stretch) = (-size / 2.0, true);
     map.set(

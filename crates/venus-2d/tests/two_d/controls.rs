@@ -42,6 +42,11 @@ fn a_tap_is_seen_by_exactly_one_tick_however_many_a_frame_has() {
     assert_eq!(ticks(&mut engine, &mut devices, 5), "PR...");
     (0..2).for_each(|_| _ = tap(&mut devices));
     assert_eq!(ticks(&mut engine, &mut devices, 5), "PRPR.");
+    tap(&mut devices);
+    assert_eq!(ticks(&mut engine, &mut devices, 1), "P");
+    devices.press(Key::MouseLeft);
+    devices.release(Key::MouseLeft);
+    assert_eq!(ticks(&mut engine, &mut devices, 3), "RPR");
     (0..2).for_each(|_| devices.press(Key::MouseLeft));
     assert_eq!(ticks(&mut engine, &mut devices, 3), "PHH");
     devices.release(Key::MouseLeft);

@@ -51,6 +51,7 @@ fn spawned(map: String) -> Result<Engine> {
         "guard",
         Prefab::new().on_layer(2).with(guard).with(Collider::circle(1.0)).with(Sprite::default()),
     )?;
+    engine.define_prefab("prop", Prefab::new().with(Sprite::default()))?;
     let before = engine.serialize()?;
     let outcome = TiledMap::load(&assets, "maps/level")
         .and_then(|map| map.spawn(&mut engine, &SceneOptions::new()));
@@ -269,4 +270,28 @@ fn what_is_wrong_or_unsupported_is_refused_by_name() {
 fn an_image_layer_without_a_size_takes_the_images() {
     let layer = r#"{"type": "imagelayer", "image": "../four.png", "repeatx": true}"#;
     assert_eq!(shown(json("", layer)), format!("{} {}", "RG".repeat(8), "BW".repeat(8)));
+}
+
+#[test]
+fn solid_holds_for_objects_with_any_prefab_and_a_field_can_add_its_component() {
+    let solid = |on| {
+        format!(r#"<properties><property name="solid" type="bool" value="{on}"/></properties>"#)
+    };
+    let (on, off) = (solid(true), solid(false));
+    let objects = format!(
+        r#"<objectgroup>{on}<object id="1" type="prop" x="0" y="0" width="2" height="2"/>
+        <object id="2" type="prop" gid="1" x="4" y="2" width="2" height="2"/><object id="3" gid="1" x="8" y="2">{off}</object>
+        <object id="4" name="dart"><point/><properties><property name="2d:body.velocity.x" type="int" value="3"/></properties></object></objectgroup>"#
+    );
+    let engine = spawned(tmx("", &objects)).unwrap();
+    assert_eq!(
+        [1.0, 5.0, 9.0].map(|x| Space::new(&engine, 0).at(vec2(x, 1.0), 1).len()),
+        [1, 1, 0]
+    );
+    assert_eq!(engine.get::<Body>(engine.find("dart").unwrap()).unwrap().velocity, vec2(3.0, 0.0));
+    let object = |rest: String| {
+        spawned(tmx("", &format!(r#"<objectgroup><object id="1" {rest}</object></objectgroup>"#)))
+    };
+    assert_says(object(format!("><point/>{on}")), &["object 1", "a point can't be solid"]);
+    assert_says(object(r#"gid="1" width="2" height="0">"#.into()), &["object 1", "more than 0"]);
 }

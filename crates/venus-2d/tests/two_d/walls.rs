@@ -227,3 +227,120 @@ fn a_kinematic_platform_lifts_carries_and_pushes() {
     assert_eq!(body(&mut engine, rider).ground, Some(lift));
     assert!(position(&engine, victim).x > position(&engine, ram).x);
 }
+
+#[test]
+fn a_fast_body_hits_what_is_before_a_wall_and_not_what_is_behind() {
+    for (speed, target_x) in
+        [600.0, 3000.0, 12_000.0].into_iter().flat_map(|speed| [(speed, 106.0), (speed, 80.0)])
+    {
+        for (start, bounce) in (0..20u8).map(|step| (f32::from(step) * 2.7, f32::from(step % 2))) {
+            let mut engine = with_gravity(0.0);
+            engine.spawn((Transform::at(100.0, 0.0), Collider::rect(1.0, 100.0)));
+            let target = engine.spawn((
+                Transform::at(target_x, 0.0),
+                Collider::rect(4.0, 20.0),
+                Body::dynamic(),
+            ));
+            let began = engine.subscribe::<ContactBegan>();
+            engine.spawn((
+                Transform::at(start, 0.0),
+                Collider { bounce, ..Collider::circle(1.0) },
+                Body::dynamic().moving(vec2(speed, 0.0)),
+            ));
+            run(&mut engine, 12);
+            assert_eq!(
+                began.try_iter().any(|began| began.0.a == target),
+                target_x < 100.0,
+                "{speed} from {start}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_one_way_platform_keeps_its_rider_however_it_moves() {
+    for case in 0..3 {
+        let mut engine = with_gravity(900.0);
+        let platform = engine.spawn((
+            Transform::at(0.0, 10.0),
+            Collider { one_way: true, ..Collider::rect(200.0, 10.0) },
+        ));
+        let hero = engine.spawn((
+            Transform::at(40.0, -5.0),
+            Collider::rect(10.0, 10.0),
+            Body::character(),
+        ));
+        if case == 0 {
+            engine
+                .add(platform, Body { gravity_scale: 0.0, mass: 1e6, ..Body::dynamic() })
+                .unwrap();
+        }
+        run(&mut engine, 20);
+        for _ in 0..60 {
+            let place = engine.get_mut::<Transform>(platform).unwrap();
+            match case {
+                1 => place.position.y -= 0.5,
+                2 => place.rotation -= 0.005,
+                _ => {}
+            }
+            run(&mut engine, 1);
+            assert_eq!(body(&mut engine, hero).ground, Some(platform), "case {case}");
+        }
+    }
+}
+
+#[test]
+fn a_character_keeps_to_hills_and_lifts_until_it_jumps() {
+    for shape in shapes() {
+        let mut engine = with_gravity(900.0);
+        let hill = [
+            [-400, 0],
+            [0, 0],
+            [100, -100],
+            [150, -100],
+            [250, 0],
+            [900, 0],
+            [900, 50],
+            [-400, 50],
+        ];
+        let hill = Shape::polygon(hill.map(|point| IVec2::from(point).as_vec2())).unwrap();
+        engine.spawn((Transform::default(), Collider { friction: 1.0, ..Collider::new(hill) }));
+        let hero = engine.spawn((
+            Transform::at(-50.0, -8.0),
+            Collider::new(shape.clone()),
+            Body::character(),
+        ));
+        run(&mut engine, 2);
+        for tick in 0..200 {
+            // It rests half way up.
+            let (speed, before) =
+                (if (30..90).contains(&tick) { 0.0 } else { 200.0 }, position(&engine, hero));
+            body(&mut engine, hero).velocity.x = speed;
+            run(&mut engine, 1);
+            assert!(body(&mut engine, hero).is_grounded(), "{shape:?}, tick {tick}");
+            assert!(
+                (position(&engine, hero).x - before.x - speed * DT).abs() < 0.05,
+                "{shape:?}, tick {tick}"
+            );
+        }
+        body(&mut engine, hero).velocity.y = -200.0;
+        run(&mut engine, 10);
+        assert!(position(&engine, hero).y < -25.0);
+
+        let lift = engine.spawn((
+            Transform::at(0.0, -500.0),
+            Collider::rect(60.0, 10.0),
+            Body::kinematic(),
+        ));
+        let rider =
+            engine.spawn((Transform::at(0.0, -513.0), Collider::new(shape), Body::character()));
+        run(&mut engine, 2);
+        for tick in 0..240 {
+            body(&mut engine, lift).velocity =
+                vec2(40.0, 60.0) * if tick / 60 % 2 == 0 { -1.0 } else { 1.0 };
+            run(&mut engine, 1);
+            assert_eq!(body(&mut engine, rider).ground, Some(lift), "tick {tick}");
+            assert_near(position(&engine, rider) - position(&engine, lift), vec2(0.0, -13.0), 0.1);
+        }
+    }
+}

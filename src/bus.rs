@@ -3,7 +3,7 @@
 mod inlet;
 mod outlet;
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 use std::mem;
 use std::time::Duration;
 
@@ -69,12 +69,14 @@ impl<E: 'static> AnyTopic for Topic<E> {
         };
         events.truncate(events.len() - delivered);
         *to.tick.work.sealed(lane) = events;
+        to.tick.work.count_events(type_name::<E>(), delivered);
         delivered
     }
 
     fn deliver_one(&mut self, event: &dyn Any, mut to: Delivery) {
         let event = event.downcast_ref().expect("topics are found by type");
         self.deliver_each::<false>(std::slice::from_ref(event), &mut to);
+        to.tick.work.count_events(type_name::<E>(), 1);
     }
 
     fn renumber(&mut self, position: &dyn Fn(usize) -> Option<usize>) {

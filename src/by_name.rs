@@ -14,7 +14,7 @@ use crate::engine::Engine;
 use crate::entity::{Entity, EntityId};
 use crate::error::Error;
 use crate::query::Mask;
-use crate::serialize::{self, codec_of, to_json};
+use crate::serialize::{self, Instance, codec_of, to_json};
 use crate::storage::{Layout, Prefab};
 use crate::tick::{Edit, Queue};
 
@@ -112,7 +112,12 @@ impl Engine {
 
     /// Spawns a prefab: a name, or one that overrides a named one.
     pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
-        Ok(self.spawn(build(self.layout(), &prefab.into())?))
+        let prefab = prefab.into();
+        let mut built = build(self.layout(), &prefab)?;
+        if let Some(name) = prefab.extends.filter(|_| self.save_settings().keep_prefabs) {
+            built = built.with(Instance(name.into()));
+        }
+        Ok(self.spawn(built))
     }
 
     /// Spawns an entity with the declared components that own a flat template's fields, as in
@@ -162,7 +167,8 @@ impl Queue<'_> {
 }
 
 fn build(layout: &Layout, prefab: &Prefab) -> Result<Entity, Error> {
-    let built = serialize::build(&layout.catalog, prefab, serialize::live_references(layout));
+    let built =
+        serialize::build(&layout.catalog, prefab, serialize::live_references(layout), |_| true);
     built.map_err(|error| match (&prefab.extends, &error) {
         (Some(name), Error::BadValue { .. }) => {
             Error::Prefab { name: name.clone(), reason: error.to_string() }

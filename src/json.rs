@@ -11,7 +11,7 @@ mod writer;
 
 use std::fmt;
 
-pub use edit::{locate, members, merge_at, splice};
+pub use edit::{difference, entry, locate, members, merge_at, replacing, splice};
 pub use reader::Reader;
 pub use scan::{after_key, path_at, reformat, strings_in, unquote};
 pub use skim::{Skimmer, Stop};

@@ -50,7 +50,9 @@ pub use random::Random;
 pub use reading::{ReadEntities, ReadResources};
 pub use replay::Replay;
 pub use rules::{Before, Changes, EntityChange, Rules, Target, WorldChange};
-pub use serialize::{SaveSettings, Scene, SceneOptions, Transient, compare, register, register_as};
+pub use serialize::{
+    Instance, SaveSettings, Scene, SceneOptions, Transient, compare, register, register_as,
+};
 pub use snapshot::Snapshot;
 pub use storage::{Bundle, ComponentSet, Prefab, ResourceQuery, Resources};
 pub use subsystem::{Init, Requirements, Subsystem, each};

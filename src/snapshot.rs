@@ -51,6 +51,7 @@ impl Clone for Snapshot {
     fn clone(&self) -> Self {
         let mut world = World::default();
         world.assign(&self.world);
+        world.layout.catalog.share(&self.world.layout.catalog);
         Self { world, settings: self.settings.clone() }
     }
 }

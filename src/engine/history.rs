@@ -33,6 +33,11 @@ impl Engine {
         self.world.stop_watching();
     }
 
+    /// Whether history has been started.
+    pub fn has_history(&self) -> bool {
+        self.journal.is_some()
+    }
+
     /// Makes one step, of this name, of all that `change` does, ticks included. A group inside
     /// another joins it. Without history it only calls `change`.
     pub fn edit<R>(&mut self, name: &str, change: impl FnOnce(&mut Self) -> R) -> R {

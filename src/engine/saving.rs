@@ -69,6 +69,7 @@ impl Engine {
     /// Like [`snapshot`](Self::snapshot), reusing an old one's buffers.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.world.assign(&self.world);
+        snapshot.world.layout.catalog.share(&self.world.layout.catalog);
         snapshot.settings.clone_from(&self.save_settings);
     }
 

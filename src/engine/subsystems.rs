@@ -127,7 +127,12 @@ impl Engine {
 
     /// The subsystems' names in their order, then the drawers'.
     pub fn subsystem_names(&self) -> impl Iterator<Item = &str> {
-        self.subsystems.names().chain(self.drawers.names())
+        self.subsystems.names().chain(self.drawer_names())
+    }
+
+    /// The drawers' names in their order.
+    pub fn drawer_names(&self) -> impl Iterator<Item = &str> {
+        self.drawers.names()
     }
 
     /// The first subsystem or drawer of type `S`.

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Engine;
 use crate::member::Timing;
+use crate::names::short_type_name;
 
 /// # Timing
 impl Engine {
@@ -13,11 +14,17 @@ impl Engine {
         let timing = (on && has_clock).then(Timing::default);
         self.subsystems.set_timing(timing);
         self.drawers.set_timing(timing);
+        self.work.event_counts = on.then(Default::default);
     }
 
     /// Each subsystem's and drawer's name and time, in their order. Empty while timing is off.
     pub fn timings(&self) -> impl Iterator<Item = (&str, Timing)> {
         self.subsystems.timings().chain(self.drawers.timings())
+    }
+
+    /// How many events of each type there have been since timing was switched on, heard or not.
+    pub fn event_counts(&self) -> impl Iterator<Item = (String, u64)> {
+        self.work.event_counts.iter().flatten().map(|(name, &count)| (short_type_name(name), count))
     }
 
     /// Empties the queue, and charges that to the subsystem that filled it.

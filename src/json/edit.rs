@@ -85,6 +85,23 @@ fn merge(old: &str, new: &str, depth_left: usize) -> String {
     format!("{{{}}}", kept.chain(merged).collect::<Vec<_>>().join(", "))
 }
 
-fn entry(key: &str, json: &str) -> String {
+/// What `merge_at` needs to turn `old` into `new`: only the fields that differ, where both have the same.
+pub fn difference(old: &str, new: &str) -> String {
+    let (olds, news) = (members(old), members(new));
+    let same_keys = olds.iter().map(|(key, _)| key).eq(news.iter().map(|(key, _)| key));
+    if !(old.starts_with('{') && new.starts_with('{') && same_keys) {
+        return replacing(new);
+    }
+    let changed = olds.iter().zip(&news).filter(|((_, old), (_, new))| old != new);
+    let changed = changed.map(|((key, old), (_, new))| entry(key, &difference(old, new)));
+    format!("{{{}}}", changed.collect::<Vec<_>>().join(", "))
+}
+
+/// What `merge_at` needs to turn anything into `new`.
+pub fn replacing(new: &str) -> String {
+    if new.starts_with('{') { format!("{{\"$replace\": {new}}}") } else { new.to_owned() }
+}
+
+pub fn entry(key: &str, json: &str) -> String {
     format!("{}: {json}", serde_json::Value::from(key))
 }

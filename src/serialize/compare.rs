@@ -66,22 +66,24 @@ fn present<'t, const N: usize>(keys: [(&'static str, Option<&'t str>); N]) -> Na
 }
 
 fn file_keys<'t>(outline: &Outline<'t>) -> Named<'t> {
-    let Outline { tick, ids, versions, sparse, removed, .. } = *outline;
+    let Outline { tick, ids, versions, sparse, removed, prefabs, .. } = *outline;
     present([
         ("tick", tick),
         ("ids", ids),
         ("versions", versions),
         ("sparse", sparse),
         ("removed", removed),
+        ("prefabs", prefabs),
     ])
 }
 
 fn entity_keys<'t>(entity: &RawEntity<'t>) -> Named<'t> {
-    let RawEntity { name, parent, prefab, layer, .. } = *entity;
+    let RawEntity { name, parent, prefab, without, layer, .. } = *entity;
     present([
         ("name", name),
         ("parent", parent),
         ("prefab", prefab),
+        ("without", without),
         ("layer", layer.or(Some("0"))),
     ])
 }

@@ -18,6 +18,7 @@ pub struct Outline<'t> {
     pub versions: Option<&'t str>,
     pub sparse: Option<&'t str>,
     pub removed: Option<&'t str>,
+    pub prefabs: Option<&'t str>,
     /// Within `values`.
     pub resources: Range<usize>,
     pub entities: Vec<RawEntity<'t>>,
@@ -36,6 +37,7 @@ pub struct RawEntity<'t> {
     pub name: Option<&'t str>,
     pub parent: Option<&'t str>,
     pub prefab: Option<&'t str>,
+    pub without: Option<&'t str>,
     pub layer: Option<&'t str>,
     /// Within `values`.
     pub components: Range<usize>,
@@ -71,8 +73,17 @@ impl Keys {
 impl<'t> Outline<'t> {
     /// After an error, `self` holds what came before it.
     pub fn parse(&mut self, json: &'t str) -> Result<(), Stop> {
-        let known =
-            &["entities", "venus", "tick", "ids", "versions", "sparse", "resources", "removed"];
+        let known = &[
+            "entities",
+            "venus",
+            "tick",
+            "ids",
+            "versions",
+            "sparse",
+            "resources",
+            "removed",
+            "prefabs",
+        ];
         let (mut keys, mut skimmer) = (Keys { known, seen: 0 }, Skimmer::new(json));
         skimmer.object(r#"a save or a level, such as {"entities": []}"#, |skimmer, key, at| {
             let own = match known[keys.take(&key, at)?] {
@@ -85,6 +96,7 @@ impl<'t> Outline<'t> {
                 "ids" => &mut self.ids,
                 "versions" => &mut self.versions,
                 "sparse" => &mut self.sparse,
+                "prefabs" => &mut self.prefabs,
                 _ => &mut self.removed,
             };
             skimmer.value().map(|json| *own = Some(json))
@@ -100,7 +112,7 @@ impl<'t> Outline<'t> {
         let index = self.entities.len();
         self.entities.push(RawEntity::default());
         self.in_entity = true;
-        let known = &["id", "layer", "components", "name", "parent", "prefab"];
+        let known = &["id", "layer", "components", "name", "parent", "prefab", "without"];
         let mut keys = Keys { known, seen: 0 };
         skimmer.object(r#"an entity, such as {"components": {}}"#, |skimmer, key, at| {
             let raw = &mut self.entities[index];
@@ -110,6 +122,7 @@ impl<'t> Outline<'t> {
                 "name" => &mut raw.name,
                 "parent" => &mut raw.parent,
                 "prefab" => &mut raw.prefab,
+                "without" => &mut raw.without,
                 _ => {
                     return self
                         .named_values(skimmer)

@@ -59,7 +59,7 @@ fn inherited_layer(lineage: &[&Prefab]) -> i32 {
 /// Values are checked only when built, since a base may leave fields to those that extend it.
 pub fn define(catalog: &mut Catalog, new: Prefabs) -> Result<(), (String, Error)> {
     let names: Vec<String> = new.keys().cloned().collect();
-    let mut all = catalog.prefabs.clone();
+    let mut all = (*catalog.prefabs).clone();
     all.extend(new);
     for name in names {
         let check_part = |part: &Part| match part {
@@ -73,7 +73,7 @@ pub fn define(catalog: &mut Catalog, new: Prefabs) -> Result<(), (String, Error)
             .and(all[&name].parts.iter().try_for_each(check_part))
             .map_err(|error| (name, error))?;
     }
-    catalog.prefabs = all;
+    catalog.prefabs = all.into();
     Ok(())
 }
 
@@ -121,14 +121,18 @@ enum Draft {
     Json(Box<Codec>, String, bool),
 }
 
+/// With the components whose names are `wanted`.
 pub fn build(
     catalog: &Catalog,
     prefab: &Prefab,
     references: Rc<dyn Resolve>,
+    wanted: impl Fn(&str) -> bool,
 ) -> Result<Entity, Error> {
     let lineage = lineage(&catalog.prefabs, prefab)?;
     let stand_ins = StandIns::new(references);
-    let built = drafts(catalog, &lineage, &stand_ins)?.into_values().map(|draft| match draft {
+    let drafts =
+        drafts(catalog, &lineage, &stand_ins)?.into_iter().filter(|(name, _)| wanted(name));
+    let built = drafts.map(|(_, draft)| match draft {
         Draft::Value(value) => Ok(value),
         Draft::Json(codec, json, merged) => {
             stand_ins.read(Pass::Last, || from_json(&codec, &json, merged))

@@ -6,13 +6,14 @@ use serde::Serialize;
 use super::census::{Census, rows};
 use super::codec::Codec;
 use super::ids::SavedAllocator;
+use super::instances::{Bases, Instance, Texts};
 use super::read_back::ReadBack;
 use super::single::live_references;
 use super::{FORMAT, SaveSettings, Transient};
-use crate::component::{AnyStore, Component, ComponentId, Place, Saving};
+use crate::component::{AnyStore, Component, ComponentId, Place, Saving, Store};
 use crate::entity::{EntityId, with_resolver};
 use crate::error::{Error, SaveError};
-use crate::json::{Style, Writer, path_at};
+use crate::json::{Style, Writer, members, path_at};
 use crate::storage::{Span, World};
 
 /// What a file holds.
@@ -131,11 +132,23 @@ fn write(world: &World, contents: &Contents, settings: &SaveSettings) -> Result<
                 file.line("removed", &world.resources.removed);
             }
         }
-        file.entities(world, &contents.spans, &codecs)
+        let instances = world.stores.of::<Instance>().filter(|_| settings.keep_prefabs);
+        let places =
+            instances.iter().flat_map(|_| &contents.spans).flat_map(|&span| rows(world, span));
+        let bases = Bases::of(&world.layout, places.filter_map(|place| instances?.get(place)));
+        file.out.raw(&bases.key());
+        file.entities(
+            world,
+            &contents.spans,
+            &codecs,
+            instances.map(|instances| (instances, &bases)),
+        )
     })?;
     within("max_bytes", file.out.out.len(), settings.max_bytes)?;
     Ok(String::from_utf8(file.out.out).expect("the writer writes UTF-8"))
 }
+
+const COMPONENTS: &str = "\"components\": ";
 
 type Codecs = HashMap<ComponentId, Codec>;
 
@@ -176,6 +189,7 @@ impl File {
         world: &World,
         spans: &[Span],
         codecs: &Codecs,
+        prefabs: Option<(&Store<Instance>, &Bases)>,
     ) -> Result<(), SaveError> {
         let family = &world.layout.family;
         let ids = (!family.is_empty()).then(|| world.layout.ids(spans));
@@ -188,7 +202,7 @@ impl File {
                 table.components().filter_map(|id| Some((world.stores.get(id), codecs.get(&id)?)));
             let mut columns: Vec<(&dyn AnyStore, &Codec)> = columns.collect();
             columns.sort_unstable_by_key(|(_, codec)| codec.descriptor.name());
-            let layer = format!(", \"layer\": {}, \"components\": {{", table.layer);
+            let layer = format!(", \"layer\": {}, {COMPONENTS}{{", table.layer);
             for place @ Place { id, .. } in spans.iter().flat_map(|&span| rows(world, span)) {
                 self.out.raw(std::mem::replace(&mut separator, ",\n    {\"id\": \""));
                 self.out.raw(id.spell(&mut [0; 21]));
@@ -211,11 +225,28 @@ impl File {
                         self.value(Some(id), codec, value)?;
                     }
                 }
-                self.out.raw("}}");
+                self.out.raw("}");
+                if let Some((instances, bases)) = prefabs
+                    && let Some(instance) = instances.get(place)
+                {
+                    self.shorten(start - 1, |own| bases.keys(&world.layout, instance, own));
+                }
+                self.out.raw("}");
             }
         }
         self.out.raw(if separator.starts_with(',') { "\n  ]\n}\n" } else { "]\n}\n" });
         Ok(())
+    }
+
+    /// Replaces the key of the components that were written from `start` on.
+    fn shorten(&mut self, start: usize, keys: impl FnOnce(&Texts) -> Option<String>) {
+        let whole = str::from_utf8(&self.out.out[start..]).expect("the writer writes UTF-8");
+        let own =
+            members(whole).into_iter().map(|(name, json)| (name.into_owned(), json.to_owned()));
+        if let Some(keys) = keys(&own.collect()) {
+            self.out.out.truncate(start - COMPONENTS.len());
+            self.out.raw(&keys);
+        }
     }
 
     #[inline]

@@ -23,6 +23,9 @@ pub struct SaveSettings {
     /// Whether a load keeps components and resources of unknown names, for a save to write back.
     /// Off at first: they are an error.
     pub keep_unknown: bool,
+    /// Whether entities remember their prefab, through a load or `Engine::spawn_prefab`, and a save
+    /// writes them as what differs from it: for levels. Off at first: each is written whole.
+    pub keep_prefabs: bool,
     /// Save names that the game has given up on purpose. A load leaves their values out.
     pub dropped: BTreeSet<String>,
     /// The largest file, in bytes; 1 GiB at first.
@@ -41,6 +44,7 @@ impl Default for SaveSettings {
         Self {
             read_back: true,
             keep_unknown: false,
+            keep_prefabs: false,
             dropped: BTreeSet::new(),
             max_bytes: 1 << 30,
             max_depth: DEFAULT_MAX_DEPTH,

@@ -1,20 +1,24 @@
 //! Reads a file's components and resources.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
+use serde::de::IgnoredAny;
+
 use super::codec::Codec;
 use super::document::{Document, Loaded, line_ends};
+use super::instances::Instance;
 use super::migrate::read_old;
 use super::prefab;
 use super::references::References;
 use super::registry::{self, Lookup};
-use super::single::{check_syntax, split_path};
+use super::single::{check_syntax, codec_of, split_path};
 use crate::component::{Component, Descriptor, Kind, describe, unknown};
 use crate::error::{Error, LoadProblem, UnknownName};
-use crate::json::{Fault, Reader, locate, reformat, strings_in};
-use crate::storage::{Catalog, Prefab};
+use crate::json::{Fault, Reader, locate, members, merge_at, reformat, strings_in};
+use crate::storage::{Catalog, Part, Prefab};
 
 /// What becomes of the values under one name.
 enum Fate {
@@ -36,11 +40,27 @@ impl Fate {
     }
 }
 
+/// An entity's prefab with its overrides, and what the file says that the prefab was.
+struct Placed<'b, 't> {
+    prefab: Prefab,
+    base: Option<&'b &'t str>,
+}
+
+impl Placed<'_, '_> {
+    fn sets(&self, name: &str) -> bool {
+        self.prefab.parts.iter().any(|part| match part {
+            Part::Value(value) => value.name() == name,
+            Part::Json { path, .. } => path == name,
+        })
+    }
+}
+
 pub struct Values<'d, 't> {
     document: &'d Document<'t>,
     catalog: &'d Catalog,
     /// For each of the outline's names.
     fates: Vec<Fate>,
+    bases: BTreeMap<Cow<'t, str>, &'t str>,
 }
 
 impl<'d, 't> Values<'d, 't> {
@@ -100,7 +120,19 @@ impl<'d, 't> Values<'d, 't> {
             let problem = LoadProblem::UnknownNames(listed(document, catalog, &[(name, json)]));
             return Err(document.error(json, None, problem));
         }
-        Ok(Self { document, catalog, fates })
+        if let Some(json) = outline.prefabs {
+            serde_json::from_str::<BTreeMap<String, BTreeMap<String, IgnoredAny>>>(json).map_err(
+                |_| {
+                    document.invalid(
+                        json,
+                        None,
+                        "\"prefabs\" must hold an object of components for each prefab",
+                    )
+                },
+            )?;
+        }
+        let bases = outline.prefabs.into_iter().flat_map(members).collect();
+        Ok(Self { document, catalog, fates, bases })
     }
 
     pub fn resources(&self, references: &Rc<References>) -> Loaded<Vec<Box<dyn Component>>> {
@@ -119,11 +151,39 @@ impl<'d, 't> Values<'d, 't> {
     ) -> Loaded<()> {
         let raw = &self.document.outline.entities[entity];
         let Some(token) = raw.prefab else {
+            if let Some(json) = raw.without {
+                return Err(self.document.invalid(
+                    json,
+                    Some(entity),
+                    "\"without\" needs a \"prefab\"",
+                ));
+            }
             return self.read(raw.components.clone(), references, None, into);
         };
-        let mut placed = Prefab::from(&*self.document.text_of("prefab", token, Some(entity))?);
+        let name = self.document.text_of("prefab", token, Some(entity))?;
+        let without = raw
+            .without
+            .map(|json| self.document.read::<Vec<String>>("without", json, Some(entity)));
+        let without = without.transpose()?.unwrap_or_default();
+        let present =
+            |name: &String| codec_of(self.catalog, name).map(|codec| codec.descriptor.name());
+        let without = without
+            .iter()
+            .filter(|name| !self.document.settings.dropped.contains(*name))
+            .map(present);
+        let without: Vec<_> = without.collect::<Result<_, _>>().map_err(|error| {
+            self.document.invalid(raw.without.unwrap_or(token), Some(entity), error)
+        })?;
+        let mut placed = Placed { prefab: Prefab::from(&*name), base: self.bases.get(&*name) };
         self.read(raw.components.clone(), references, Some(&mut placed), into)?;
-        let built = prefab::build(self.catalog, &placed, references.clone());
+        if let Some(both) = without.iter().find(|&&name| placed.sets(name)) {
+            let problem =
+                format!("{both:?} is under both \"components\" and \"without\": keep one");
+            return Err(self.document.invalid(token, Some(entity), problem));
+        }
+        let built = prefab::build(self.catalog, &placed.prefab, references.clone(), |name| {
+            !without.contains(&name)
+        });
         let built = built.map_err(|error| {
             self.document.invalid(
                 self.culprit(entity, &error).unwrap_or(token),
@@ -143,6 +203,9 @@ impl<'d, 't> Values<'d, 't> {
             return Err(self.document.invalid(token, Some(entity), problem));
         }
         into.extend(built.components);
+        if self.document.settings.keep_prefabs {
+            into.push(Box::new(Instance(name.into())));
+        }
         Ok(())
     }
 
@@ -160,7 +223,7 @@ impl<'d, 't> Values<'d, 't> {
         &self,
         range: Range<usize>,
         references: &Rc<References>,
-        mut prefab: Option<&mut Prefab>,
+        mut prefab: Option<&mut Placed>,
         into: &mut Vec<Box<dyn Component>>,
     ) -> Loaded<()> {
         let document = self.document;
@@ -177,15 +240,33 @@ impl<'d, 't> Values<'d, 't> {
                     Err(Fault::new("it is given twice: keep one"))
                 }
                 Fate::Read(codec) => match &mut prefab {
-                    Some(prefab) => {
-                        **prefab = std::mem::take(*prefab).set(codec.descriptor.name(), raw.json);
+                    Some(Placed { prefab, .. }) => {
+                        *prefab = std::mem::take(prefab).set(codec.descriptor.name(), raw.json);
                         continue;
                     }
                     None => codec.read(&mut reader),
                 },
-                Fate::Migrate(codec, version) => {
-                    read_old(codec, *version, &mut reader, references.clone(), max_depth)
-                }
+                Fate::Migrate(codec, version) => match &mut prefab {
+                    Some(Placed { prefab, base: Some(base) }) => {
+                        let base =
+                            locate(base, &[&document.outline.names[raw.name].0]).unwrap_or("null");
+                        let whole = merge_at(base, &[], raw.json, max_depth);
+                        match read_old(
+                            codec,
+                            *version,
+                            &mut Reader::new(&whole, max_depth),
+                            references.clone(),
+                            max_depth,
+                        ) {
+                            Ok(value) => {
+                                prefab.parts.push(Part::Value(value));
+                                continue;
+                            }
+                            failed => failed,
+                        }
+                    }
+                    _ => read_old(codec, *version, &mut reader, references.clone(), max_depth),
+                },
                 // Nothing else will check these.
                 Fate::Keep(_) | Fate::Drop if check_syntax("", raw.json).is_err() => {
                     Err(Fault::new("not JSON"))

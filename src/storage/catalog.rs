@@ -3,6 +3,7 @@
 //! This is set-up, like the subsystems: it is neither saved nor restored.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::component::{Component, Descriptor};
 
@@ -11,7 +12,18 @@ pub struct Catalog {
     pub declared: BTreeMap<&'static str, &'static Descriptor>,
     pub reserved: Vec<Reservation>,
     pub reserved_slots: usize,
-    pub prefabs: BTreeMap<String, Prefab>,
+    /// Shared with snapshots, whose saves may name them.
+    pub prefabs: Arc<BTreeMap<String, Prefab>>,
+}
+
+impl Catalog {
+    /// Takes over what a save needs.
+    pub fn share(&mut self, source: &Self) {
+        self.prefabs.clone_from(&source.prefabs);
+        if !self.declared.keys().eq(source.declared.keys()) {
+            self.declared.clone_from(&source.declared);
+        }
+    }
 }
 
 #[derive(Clone)]

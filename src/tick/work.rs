@@ -4,7 +4,8 @@
 //! Sealing moves what was written, reversed, onto stacks. What handlers write thereby comes before
 //! the older items, with no recursion.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeMap;
 use std::mem;
 
 use hashbrown::HashMap;
@@ -78,6 +79,8 @@ pub struct Work {
     pub checking: bool,
     /// The tick has been seen before.
     pub rerun: bool,
+    /// By type name, while timing is on.
+    pub event_counts: Option<BTreeMap<&'static str, u64>>,
     written: Vec<Op>,
     lanes: Vec<Box<dyn AnyLane>>,
     routes: Vec<Route>,
@@ -123,7 +126,10 @@ impl Work {
 
     fn switch_lane<V: 'static>(&mut self, route: Option<Route>) -> Option<&mut Lane<V>> {
         let known = self.by_type.get(&TypeId::of::<V>()).copied();
-        let index = known.or_else(|| Some(self.add_lane::<V>(route?)))?;
+        let Some(index) = known.or_else(|| Some(self.add_lane::<V>(route?))) else {
+            self.count_events(type_name::<V>(), 1);
+            return None;
+        };
         self.end_run();
         self.recent = index;
         self.lane(index)
@@ -168,6 +174,13 @@ impl Work {
     #[inline]
     pub fn has_written(&self) -> bool {
         self.run | self.written.len() != 0
+    }
+
+    #[inline]
+    pub fn count_events(&mut self, name: &'static str, count: usize) {
+        if let Some(counts) = &mut self.event_counts {
+            *counts.entry(name).or_default() += count as u64;
+        }
     }
 
     pub fn written_count(&self) -> usize {

@@ -233,3 +233,14 @@ fn a_stalled_receiver_is_reported_and_changes_nothing_in_the_game() {
     assert!(matches!(engine.step(0.0), Err(Error::StalledReceiver { .. })));
     assert_eq!(log.take(), "ran");
 }
+
+#[test]
+fn events_are_counted_while_timing_is_on() {
+    let mut engine = Engine::new();
+    engine.add_subsystem(logs::<Ping>("hears", &Log::default())).unwrap();
+    engine.emit(Ping(0)).unwrap();
+    engine.set_timing(true);
+    (0..2).for_each(|_| engine.emit(Ping(0)).unwrap());
+    engine.emit(Pong(0)).unwrap();
+    assert_eq!(Vec::from_iter(engine.event_counts()), [("Ping".into(), 2), ("Pong".into(), 1)]);
+}

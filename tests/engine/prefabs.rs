@@ -160,3 +160,73 @@ fn a_prefab_shows_its_json_even_before_it_is_complete() {
     assert_eq!(shown("whole"), ["1", r#"{"x": 2.0, "y": 3.0}"#]);
     assert_says(engine.prefab_json("hole"), &["did you mean \"whole\""]);
 }
+
+fn level_editor() -> Engine {
+    let mut engine = Engine::new();
+    engine.save_settings_mut().keep_prefabs = true;
+    engine
+        .define_prefab("dot", Prefab::new().with(A(1)).with(B(2)).with(Point { x: 1.0, y: 2.0 }))
+        .unwrap();
+    engine
+}
+
+#[test]
+fn a_level_can_keep_its_prefabs_and_holds_only_what_differs() {
+    let mut engine = level_editor();
+    let id = engine.spawn_prefab(Prefab::from("dot").set("point.y", 5)).unwrap();
+    engine.remove::<B>(id);
+    engine.add(id, Link(id)).unwrap();
+    let level = engine.serialize().unwrap();
+    let line =
+        r#""prefab": "dot", "without": ["b"], "components": {"link": "0v1", "point": {"y": 5.0}}}"#;
+    assert!(level.contains(line), "{level}");
+    assert_eq!(engine.snapshot().clone().serialize().unwrap(), level);
+
+    let mut later = level_editor();
+    later.deserialize(&level).unwrap();
+    assert_eq!((later.serialize().unwrap(), later.has::<B>(id)), (level.clone(), false));
+    later.define_prefab("dot", Prefab::new().with(A(7)).with(Point { x: 8.0, y: 9.0 })).unwrap();
+    later.save_settings_mut().keep_prefabs = false;
+    later.deserialize(&level).unwrap();
+    assert_eq!((later.get(id), later.get(id)), (Some(&A(7)), Some(&Point { x: 8.0, y: 5.0 })));
+    assert!(!later.serialize().unwrap().contains("prefab"));
+
+    assert_says(
+        later.deserialize(&level.replace(r#"["b"]"#, r#"["link"]"#)),
+        &["\"link\" is under both"],
+    );
+    assert_says(
+        later.deserialize(&level.replace(r#"["b"]"#, r#"["lnk"]"#)),
+        &["did you mean \"link\""],
+    );
+    assert_says(
+        later.deserialize(&level.replace(r#""prefab": "dot", "#, "")),
+        &["needs a \"prefab\""],
+    );
+}
+
+#[test]
+fn a_kept_override_survives_odd_merges_and_migrations() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
+    #[component(save = "prefabs-size", version = 2, migrate(1 = doubled))]
+    struct Size {
+        width: i32,
+        height: i32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        depth: Option<i32>,
+    }
+    fn doubled(old: Size) -> Result<Size> {
+        Ok(Size { width: old.width * 2, height: old.height * 2, ..old })
+    }
+    let mut engine = level_editor();
+    engine
+        .define_prefab("box", Prefab::new().with(Size { width: 1, height: 2, depth: Some(3) }))
+        .unwrap();
+    let [wide, flat] = [(); 2].map(|()| engine.spawn_prefab("box").unwrap());
+    engine.get_mut::<Size>(wide).unwrap().width = 10;
+    engine.get_mut::<Size>(flat).unwrap().depth = None;
+    let older = engine.serialize().unwrap().replace(r#""prefabs-size": 2"#, "");
+    engine.deserialize(&older).unwrap();
+    assert_eq!(engine.get(wide), Some(&Size { width: 20, height: 4, depth: Some(3) }));
+    assert_eq!(engine.get(flat), Some(&Size { width: 2, height: 4, depth: None }));
+}

@@ -1,0 +1,87 @@
+//! Writes a prefab's instance as what differs from the prefab.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use venus_ecs_macros::Component;
+
+use super::prefab::{build, outline};
+use super::single::{codec_of, live_references, to_json};
+use crate::json::{difference, entry, replacing};
+use crate::storage::{Layout, Prefab};
+
+/// Names the prefab that an entity came from. Entities get it, and saves heed it, only with
+/// [`keep_prefabs`](crate::SaveSettings::keep_prefabs).
+#[derive(Clone, Debug, Component)]
+#[component(transient)]
+pub struct Instance(pub(crate) Arc<str>);
+
+impl Instance {
+    /// The prefab's name.
+    pub fn prefab(&self) -> &str {
+        &self.0
+    }
+}
+
+/// JSON by save name.
+pub type Texts = BTreeMap<String, String>;
+
+/// The prefabs that a file's entities name, as they are now.
+pub struct Bases(BTreeMap<Arc<str>, Texts>);
+
+impl Bases {
+    /// One that is no longer defined is left out, and its instances are written whole.
+    pub fn of<'i>(layout: &Layout, instances: impl Iterator<Item = &'i Instance>) -> Self {
+        let names: std::collections::BTreeSet<_> = instances.map(|instance| &instance.0).collect();
+        let texts =
+            |name: &str| outline(&layout.catalog, &name.into(), live_references(layout)).ok();
+        Self(names.into_iter().filter_map(|name| Some((name.clone(), texts(name)?))).collect())
+    }
+
+    /// The file's `"prefabs"` key. With it an override can be made whole, and so be migrated.
+    pub fn key(&self) -> String {
+        let lines: Vec<_> =
+            self.0.iter().map(|(name, texts)| entry(name, &object(texts))).collect();
+        if lines.is_empty() {
+            return String::new();
+        }
+        format!("  \"prefabs\": {{\n    {}\n  }},\n", lines.join(",\n    "))
+    }
+
+    /// An entity's last keys, given its whole components.
+    pub fn keys(&self, layout: &Layout, instance: &Instance, own: &Texts) -> Option<String> {
+        let base = self.0.get(&instance.0)?;
+        let changed = own.iter().filter(|&(name, json)| base.get(name) != Some(json));
+        let overrides = changed.map(|(name, json)| {
+            let Some(base) = base.get(name) else { return (name.clone(), json.clone()) };
+            // Merging has corners, such as tagged enums: so the short form must prove itself.
+            let short = difference(base, json);
+            let is_exact =
+                rebuilt(layout, instance, name, &short).is_some_and(|back| back == *json);
+            (name.clone(), if is_exact { short } else { replacing(json) })
+        });
+        let without: Vec<_> = base.keys().filter(|name| !own.contains_key(*name)).collect();
+        let without =
+            (!without.is_empty()).then(|| format!(", \"without\": {}", serde_json::json!(without)));
+        let prefab = serde_json::Value::from(instance.prefab());
+        Some(format!(
+            "\"prefab\": {prefab}{}, \"components\": {}",
+            without.unwrap_or_default(),
+            object(&overrides.collect())
+        ))
+    }
+}
+
+fn object(texts: &Texts) -> String {
+    format!(
+        "{{{}}}",
+        texts.iter().map(|(name, json)| entry(name, json)).collect::<Vec<_>>().join(", ")
+    )
+}
+
+fn rebuilt(layout: &Layout, instance: &Instance, name: &str, json: &str) -> Option<String> {
+    let placed = Prefab::from(instance.prefab()).set(name, json);
+    let built =
+        build(&layout.catalog, &placed, live_references(layout), |held| held == name).ok()?;
+    to_json(&codec_of(&layout.catalog, name).ok()?, built.components().next()?).ok()
+}

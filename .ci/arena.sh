@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Plays the game with real keys: in a window under Xvfb, and as wasm in headless Chromium.
+# Makes a level in the editor, and plays the game with real keys: in a window under Xvfb, and as wasm
+# in headless Chromium.
 # Screenshots are left in target/screenshots.
 set -euo pipefail
 target=${CARGO_TARGET_DIR:-$PWD/target}
 export ARENA=$target/release/arena SHOTS=$target/screenshots WEB=$target/arena-web
 mkdir -p "$SHOTS"
-cargo build --release -p arena
+cargo build --release -p arena --all-features
+node .ci/editor.js
 LIBGL_ALWAYS_SOFTWARE=1 xvfb-run -a -s "-screen 0 1280x720x24" node .ci/arena_window.js
 
 wasm=wasm32-unknown-unknown

@@ -31,7 +31,10 @@ const hears = (start) =>
 async function assertSameChecksum(query, ...flags) {
   said = [];
   await page.goto(`${url}?bot&ticks=600${query}`);
-  const native = run(ARENA, "--bot", "--ticks", "600", ...flags).trim().split("\n").at(-1);
+  const native = run(ARENA, "--bot", "--ticks", "600", ...flags)
+    .trim()
+    .split("\n")
+    .at(-1);
   assert.equal(await hears("checksum"), native);
   console.log(`both: ${native}`);
 }

@@ -14,7 +14,8 @@ const game = spawn(ARENA, ["--save", save], { stdio: ["ignore", "pipe", "inherit
 process.on("exit", () => game.kill());
 let said = "";
 game.stdout.on("data", (text) => (said += text));
-const find = () => spawnSync("xdotool", ["search", "--onlyvisible", "--name", "^Arena$"], { encoding: "utf8" }).stdout.trim();
+const find = () =>
+  spawnSync("xdotool", ["search", "--onlyvisible", "--name", "^Arena$"], { encoding: "utf8" }).stdout.trim();
 const window = await until("the window opens", find);
 const xdotool = (...words) => run("xdotool", ...words);
 xdotool("windowfocus", "--sync", window);
@@ -41,7 +42,11 @@ await playArena({
   // The key comes up while another window has the keyboard and the mouse.
   async loseFocus() {
     const other = spawn("xeyes", ["-geometry", "50x50+1200+650"]);
-    const eyes = await until("xeyes opens", () => spawnSync("xdotool", ["search", "--onlyvisible", "--name", "xeyes"], { encoding: "utf8" }).stdout.trim());
+    const eyes = await until("xeyes opens", () =>
+      spawnSync("xdotool", ["search", "--onlyvisible", "--name", "xeyes"], {
+        encoding: "utf8",
+      }).stdout.trim(),
+    );
     xdotool("windowfocus", "--sync", eyes);
     xdotool("keyup", "Up");
     xdotool("windowfocus", "--sync", window);

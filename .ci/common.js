@@ -34,7 +34,8 @@ export function openBrowser() {
 export function assertNotBlank(png) {
   const parts = [];
   for (let at = 8; at < png.length; at += 12 + png.readUInt32BE(at)) {
-    if (png.toString("latin1", at + 4, at + 8) === "IDAT") parts.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
+    if (png.toString("latin1", at + 4, at + 8) === "IDAT")
+      parts.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
   }
   assert.ok(new Set(inflateSync(Buffer.concat(parts))).size > 100, "the picture is blank");
 }
@@ -45,7 +46,13 @@ export async function playArena(game) {
     const save = JSON.parse(await game.save());
     const hero = save.entities.find((entity) => entity.components.hero).components;
     const [x, y] = hero["2d:transform"].position;
-    return { tick: save.tick, x, y, hero: hero.hero, down: save.resources["2d:players"]["0"]?.now.actions ?? 0 };
+    return {
+      tick: save.tick,
+      x,
+      y,
+      hero: hero.hero,
+      down: save.resources["2d:players"]["0"]?.now.actions ?? 0,
+    };
   };
   const when = (what, holds) => until(what, async () => [await state()].find(holds));
   const start = await when("it runs", (now) => now.tick > 5);

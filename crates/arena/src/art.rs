@@ -2,11 +2,11 @@
 
 use venus_2d::prelude::*;
 
-/// Its own are under `arena/`. Other paths are files, from the current folder.
-pub fn assets() -> Assets {
+/// Its own are under `arena/`. Other paths are files, from `folder`.
+pub fn assets(folder: &str) -> Assets {
     macro_rules! built_in {
         ($($name:literal)*) => {
-            Assets::folder(".")$(.with(concat!("arena/", $name), include_bytes!(concat!("../assets/", $name)).as_slice()))*
+            Assets::folder(folder)$(.with(concat!("arena/", $name), include_bytes!(concat!("../assets/", $name)).as_slice()))*
         };
     }
     built_in!(

@@ -28,6 +28,22 @@ pub(crate) fn start(entities: &impl ReadEntities) -> Vec2 {
     start.map_or(Vec2::ZERO, |(id, _)| Transform::in_world(entities, id).position)
 }
 
+/// Prefabs of empty tile maps, for levels that are made in the editor.
+pub(crate) fn define_tile_layers(engine: &mut Engine, assets: &Assets) -> Result<()> {
+    let tileset = Tileset::from_tiled(assets, "arena/tiles.tsx")?;
+    for (name, layer, z) in
+        [("floor tiles", 0, -2.0), ("wall tiles", 0, -1.0), ("roof tiles", 1, -1.0)]
+    {
+        let mut map = TileMap::new(tileset.tile_size, [tileset.clone()]);
+        map.z = z;
+        engine.define_prefab(
+            name,
+            Prefab::new().on_layer(layer).with(Transform::default()).with(map),
+        )?;
+    }
+    Ok(())
+}
+
 /// The text, unless the file is one of Tiled's.
 fn engines_own(assets: &Assets, path: &str) -> Result<Option<String>> {
     Ok(Some(assets.text(path)?)
@@ -58,6 +74,13 @@ pub fn add_heroes(engine: &mut Engine, players: u8) -> Result<()> {
 
 /// Replaces all but the heroes.
 pub(crate) fn enter(engine: &mut Engine, assets: &Assets, path: &str) -> Result<()> {
+    // A door may name a level beside its own.
+    let beside = engine
+        .resource::<Progress>()?
+        .level
+        .rsplit_once('/')
+        .map(|(folder, _)| format!("{folder}/{path}"));
+    let path = beside.as_deref().filter(|beside| assets.read(beside).is_ok()).unwrap_or(path);
     let heroes: Vec<_> = engine.query::<(EntityId, &Hero)>().map(|(id, _)| id).collect();
     let (options, score) =
         (SceneOptions::new().replace_all_but(heroes.clone()), engine.resource::<Progress>()?.score);

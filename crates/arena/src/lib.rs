@@ -24,6 +24,7 @@ pub const VIEW: Vec2 = vec2(320.0, 180.0);
 pub fn engine(assets: &Assets) -> Result<Engine> {
     let mut engine = Engine::new();
     engine.define_prefabs(&assets.text("arena/prefabs.json")?)?;
+    level::define_tile_layers(&mut engine, assets)?;
     engine.insert_resource(Random::new(1));
     engine.insert_resource(Progress::default());
     engine.add_plugin(

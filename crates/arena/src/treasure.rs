@@ -19,7 +19,7 @@ pub enum Pickup {
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "door")]
 pub struct Door {
-    /// A level's path among the assets.
+    /// A level's path: beside this level, or among the assets.
     to: String,
 }
 

@@ -5,8 +5,8 @@ use venus_2d::Painter;
 use venus_2d::prelude::*;
 
 fn game(path: &str) -> Engine {
-    let mut engine = arena::engine(&arena::assets()).unwrap();
-    level::begin(&mut engine, &arena::assets(), path, 1).unwrap();
+    let mut engine = arena::engine(&arena::assets(".")).unwrap();
+    level::begin(&mut engine, &arena::assets("."), path, 1).unwrap();
     engine
 }
 
@@ -30,7 +30,7 @@ fn run(display: &str, words: &[&str]) -> (Option<i32>, String) {
 #[test]
 fn the_bot_clears_both_levels_and_nothing_is_missing_on_the_way() {
     let (mut engine, mut painter, mut levels) =
-        (game(level::FIRST), Painter::new(arena::assets()), Vec::new());
+        (game(level::FIRST), Painter::new(arena::assets(".")), Vec::new());
     while levels.len() < 3 && engine.ticks() < 6000 {
         play(&mut engine, 100);
         let mut list = DrawList::new(VIEW);

@@ -10,7 +10,10 @@ const textAt = (start, length) => new TextDecoder().decode(memory(start, length)
 function stored(key) {
   if (key === "") {
     const flags = [...new URLSearchParams(location.search)];
-    return flags.flatMap(([name, value]) => [`--${name}`, value]).filter(Boolean).join("\n");
+    return flags
+      .flatMap(([name, value]) => [`--${name}`, value])
+      .filter(Boolean)
+      .join("\n");
   }
   try {
     return localStorage.getItem(key);

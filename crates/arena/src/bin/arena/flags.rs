@@ -9,7 +9,11 @@ pub const USAGE: &str = "usage: arena [FLAG...]
   --save FILE         what F5 writes and F9 reads; with no window, it is written at the end
   --headless          open no window: run, and print a checksum
   --ticks N           with no window, run this many ticks (600 if not given)
-  --screenshot FILE   with no window, paint the last frame as a PNG";
+  --screenshot FILE   with no window, paint the last frame as a PNG
+with `--features editor`:
+  --edit DIR          serve the level editor for this folder, and print its URL
+  --attach DIR        play in the window, with the editor looking on; FILEs are then within DIR
+  --port N            the editor's port";
 
 #[derive(Default)]
 pub struct Flags {
@@ -20,6 +24,9 @@ pub struct Flags {
     headless: bool,
     pub ticks: Option<u64>,
     pub screenshot: Option<String>,
+    pub edit: Option<String>,
+    pub attach: Option<String>,
+    pub port: u16,
 }
 
 impl Flags {
@@ -41,9 +48,16 @@ impl Flags {
                 "--headless" => flags.headless = true,
                 "--ticks" => flags.ticks = Some(number(&flag, &value()?)?),
                 "--screenshot" => flags.screenshot = Some(value()?),
+                "--edit" | "--attach" | "--port" if !cfg!(feature = "editor") => {
+                    bail!("{flag} needs a build with `--features editor`")
+                }
+                "--edit" => flags.edit = Some(value()?),
+                "--attach" => flags.attach = Some(value()?),
+                "--port" => flags.port = number(&flag, &value()?)?,
                 _ => bail!("unknown flag {flag}\n{USAGE}"),
             }
         }
+        ensure!(flags.attach.is_none() || !flags.is_headless(), "--attach needs the window");
         Ok(flags)
     }
 

@@ -1,5 +1,7 @@
 //! `cargo run --release -p arena`; add `-- --help` for the flags.
 
+#[cfg(feature = "editor")]
+mod editor;
 mod flags;
 #[cfg_attr(target_family = "wasm", path = "browser.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
@@ -26,7 +28,14 @@ fn run(flags: Flags) -> Result<()> {
         host::say(USAGE);
         return Ok(());
     }
-    let assets = host::with_saves(arena::assets());
+    #[cfg(feature = "editor")]
+    if let Some(folder) = &flags.edit {
+        return editor::run(folder, flags.port);
+    }
+    let assets = match &flags.attach {
+        Some(folder) => arena::assets(folder).confined(),
+        None => host::with_saves(arena::assets(".")),
+    };
     let mut engine = arena::engine(&assets)?;
     level::begin(&mut engine, &assets, &flags.level, 1)?;
     if !flags.is_headless() {

@@ -19,6 +19,12 @@ pub fn play(mut engine: Engine, assets: Assets, flags: Flags) -> Result<()> {
         let (mut clock, mut notice) = (FixedStep::new(DT)?, Notice::default());
         let path = flags.save.as_deref().unwrap_or(SAVE);
         engine.start_history(HISTORY_BYTES);
+        #[cfg(feature = "editor")]
+        let mut editor = flags
+            .attach
+            .as_ref()
+            .map(|folder| crate::editor::attach(&mut engine, folder, flags.port))
+            .transpose()?;
         notice.show(KEYS, 8.0);
         loop {
             let seconds = screen.next_frame(&mut devices, &list).await;
@@ -31,8 +37,13 @@ pub fn play(mut engine: Engine, assets: Assets, flags: Flags) -> Result<()> {
             if devices.take_press(Key::F9) {
                 report(host::load(&mut engine, path), "loaded", &mut notice);
             }
-            for _ in 0..clock.due(seconds)? {
+            let due = clock.due(seconds)?;
+            #[cfg(feature = "editor")]
+            let due = editor.as_mut().map_or(due, |editor| editor.update(&mut engine, due));
+            for _ in 0..due {
                 if devices.is_down(Key::R) {
+                    // Or taps would wait, and play out afterwards.
+                    devices.sample(&engine, 0)?;
                     let rewinds = engine.undo() && engine.undo();
                     notice.show(
                         if rewinds { "<< rewinding" } else { "this is as far back as it goes" },

@@ -1,0 +1,28 @@
+//! The level editor, set up for this game.
+
+use arena::{DT, level};
+use venus_2d::prelude::*;
+use venus_editor::{Editor, Running};
+
+fn editor(folder: &str, assets: &Assets, port: u16) -> Editor {
+    let editor = Editor::new(folder).assets(assets.clone()).port(port).dt(DT);
+    ["garden", "crypt"].into_iter().fold(editor, |editor, name| {
+        let assets = assets.clone();
+        editor.template(&format!("the {name}"), move |engine| {
+            TiledMap::load(&assets, &format!("arena/{name}.tmx"))?
+                .spawn(engine, &SceneOptions::new())?;
+            Ok(())
+        })
+    })
+}
+
+pub fn run(folder: &str, port: u16) -> Result<()> {
+    // A door's target is typed in the editor, so the game too must keep to the folder.
+    let assets = arena::assets(folder).confined();
+    let editor = editor(folder, &assets, port).on_play(|engine| level::add_heroes(engine, 1));
+    editor.run(arena::engine(&assets)?)
+}
+
+pub fn attach(engine: &mut Engine, folder: &str, port: u16) -> Result<Running> {
+    editor(folder, &arena::assets(folder), port).attach(engine)
+}

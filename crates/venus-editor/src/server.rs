@@ -1,0 +1,58 @@
+//! The HTTP server, on a thread of its own.
+
+mod api;
+mod files;
+mod guard;
+mod page;
+
+use std::net::{SocketAddr, TcpListener};
+use std::sync::{Arc, Mutex};
+
+use axum::extract::DefaultBodyLimit;
+use axum::{Router, middleware};
+pub use files::Files;
+use guard::Guard;
+use tokio::sync::oneshot;
+use venus_2d::prelude::*;
+use venus_ecs::anyhow::Context;
+
+use crate::link::Link;
+
+/// Room for the ids of some 300,000 entities.
+const MOST_BODY_BYTES: usize = 4 << 20;
+
+pub struct Server {
+    pub url: String,
+    /// Dropping it stops the thread.
+    _stop: oneshot::Sender<()>,
+}
+
+impl Server {
+    pub fn start(address: SocketAddr, link: Link, files: Files, assets: Assets) -> Result<Self> {
+        let listener = TcpListener::bind(address)
+            .with_context(|| format!("can't listen on {address}: pick another port"))?;
+        listener.set_nonblocking(true)?;
+        let guard = Guard::new(listener.local_addr()?)?;
+        let url = guard.url();
+        let app = api::App { link, assets, files: Mutex::new(files), view: Mutex::default() };
+        let routes: Router = page::routes()
+            .merge(api::routes().with_state(Arc::new(app)))
+            .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
+            .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check));
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .max_blocking_threads(16)
+            .build()?;
+        let listener = {
+            let _within = runtime.enter();
+            tokio::net::TcpListener::from_std(listener)?
+        };
+        let (stop, stopped) = oneshot::channel();
+        std::thread::Builder::new().name("venus-editor".into()).spawn(move || {
+            runtime.spawn(axum::serve(listener, routes).into_future());
+            let _ = runtime.block_on(stopped);
+            runtime.shutdown_background();
+        })?;
+        Ok(Self { url, _stop: stop })
+    }
+}

@@ -1,0 +1,98 @@
+//! Keeps everyone else out: other machines, other sites in the same browser, and other users.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use subtle::ConstantTimeEq;
+use venus_ecs::prelude::*;
+
+use super::page;
+use crate::refusal::Refusal;
+
+/// No script but our own files runs, whatever a name or a value holds.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
+                      base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+pub struct Guard {
+    address: SocketAddr,
+    token: String,
+}
+
+impl Guard {
+    pub fn new(address: SocketAddr) -> Result<Self> {
+        let mut bits = [0; 16];
+        getrandom::fill(&mut bits)
+            .map_err(|error| anyhow!("the system gives no random numbers for a token: {error}"))?;
+        Ok(Self { address, token: format!("{:032x}", u128::from_le_bytes(bits)) })
+    }
+
+    pub fn url(&self) -> String {
+        let ip = Some(self.address.ip())
+            .filter(|ip| !ip.is_unspecified())
+            .unwrap_or(Ipv4Addr::LOCALHOST.into());
+        format!("http://{}/?token={}", SocketAddr::new(ip, self.address.port()), self.token)
+    }
+
+    /// A name other than localhost could be another site's, pointed at this machine.
+    fn is_own_host(&self, host: &str) -> bool {
+        let port = format!(":{}", self.address.port());
+        let Some(name) = host.strip_suffix(&port).or((self.address.port() == 80).then_some(host))
+        else {
+            return false;
+        };
+        let is_own = |ip: IpAddr| ip == self.address.ip() || self.address.ip().is_unspecified();
+        name == "localhost" || name.trim_matches(['[', ']']).parse().is_ok_and(is_own)
+    }
+
+    fn admit(&self, request: &Request) -> Result<(), Refusal> {
+        let header = |name| {
+            request
+                .headers()
+                .get(name)
+                .map(|value: &HeaderValue| value.to_str().unwrap_or_default())
+        };
+        let host = header(header::HOST).filter(|host| self.is_own_host(host));
+        let host = host.ok_or_else(|| {
+            Refusal::new(403, "that Host isn't the editor's: use the URL that it printed")
+        })?;
+        if header(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host))
+        {
+            return Err(Refusal::new(403, "requests from other sites are refused"));
+        }
+        let in_query = || {
+            request.uri().query()?.strip_prefix("token=").filter(|_| request.uri().path() == "/")
+        };
+        let token = header(header::AUTHORIZATION)
+            .and_then(|value| value.strip_prefix("Bearer "))
+            .or_else(in_query);
+        let has_token: bool =
+            token.unwrap_or_default().as_bytes().ct_eq(self.token.as_bytes()).into();
+        if !has_token && !page::is_public(request.uri().path()) {
+            return Err(Refusal::new(
+                401,
+                "the token is missing or old: use the URL that the editor printed",
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let mut response = match guard.admit(&request) {
+        Ok(()) => next.run(request).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}

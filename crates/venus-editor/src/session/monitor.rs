@@ -1,0 +1,56 @@
+//! Events, and each subsystem's time.
+
+use std::collections::VecDeque;
+use std::fmt::Debug;
+
+use serde_json::{Value, json};
+use venus_ecs::Engine;
+
+const MOST_KEPT: usize = 200;
+
+/// Takes the events that have come, and shows the last few.
+pub type Watcher = Box<dyn FnMut(&mut dyn FnMut(String))>;
+
+pub fn watcher<E: Clone + Debug + 'static>(engine: &mut Engine) -> Watcher {
+    let events = engine.subscribe::<E>();
+    Box::new(move |show| {
+        let unshown = events.len().saturating_sub(MOST_KEPT / 10);
+        events.try_iter().skip(unshown).for_each(|event| show(format!("{event:?}")));
+    })
+}
+
+pub struct Monitor {
+    watchers: Vec<Watcher>,
+    /// Each with the tick by which it had come.
+    events: VecDeque<(u64, String)>,
+}
+
+impl Monitor {
+    pub fn new(engine: &mut Engine, watchers: &[fn(&mut Engine) -> Watcher]) -> Self {
+        engine.set_timing(true);
+        Self {
+            watchers: watchers.iter().map(|watch| watch(engine)).collect(),
+            events: VecDeque::new(),
+        }
+    }
+
+    pub fn restart(&mut self, engine: &mut Engine) {
+        self.events.clear();
+        engine.set_timing(true);
+    }
+
+    pub fn collect(&mut self, engine: &Engine) {
+        self.watchers
+            .iter_mut()
+            .for_each(|watch| watch(&mut |text| self.events.push_back((engine.ticks(), text))));
+        self.events.drain(..self.events.len().saturating_sub(MOST_KEPT));
+    }
+
+    pub fn to_json(&self, engine: &Engine) -> Value {
+        let subsystems = engine
+            .timings()
+            .filter(|(name, _)| engine.drawer_names().all(|drawer| drawer != *name));
+        let timings = subsystems.map(|(name, timing)| json!({"name": name, "runs": timing.runs, "seconds": timing.total().as_secs_f64()}));
+        json!({"timings": timings.collect::<Value>(), "counts": Vec::from_iter(engine.event_counts()), "events": self.events})
+    }
+}

@@ -1,0 +1,6 @@
+//! The editor through its HTTP API, as a script uses it.
+
+mod client;
+mod editing;
+mod files;
+mod guards;

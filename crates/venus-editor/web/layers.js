@@ -1,0 +1,54 @@
+// The layers: hide, lock and pick.
+import { layerNumber } from "./actions.js";
+import { byId, make, prompt, smallButton } from "./dom.js";
+import { on, setView, state, view } from "./store.js";
+
+/** @param {"hidden" | "locked"} list @param {string} verb @param {number} layer */
+function toggle(list, verb, layer) {
+  const isOn = view[list].includes(layer);
+  // What can't be picked mustn't stay picked.
+  const flip = () =>
+    setView({
+      [list]: isOn ? view[list].filter((other) => other !== layer) : [...view[list], layer],
+      selection: isOn ? view.selection : [],
+    });
+  return Object.assign(smallButton(verb, `${verb} layer ${layer}`, flip), { ariaPressed: String(isOn) });
+}
+
+let shown = "";
+
+on(["state", "hidden", "locked", "layer"], () => {
+  const counts = new Map(state.layers.map(({ layer, entities }) => [layer, entities]));
+  const layers = [...new Set([...counts.keys(), view.layer ?? 0])].sort((a, b) => b - a).slice(0, 500);
+  if (shown === (shown = JSON.stringify([state.layers, view.hidden, view.locked, view.layer]))) return;
+  byId("layers").replaceChildren(
+    ...layers.map((layer) =>
+      make(
+        "div",
+        {
+          className: layer === view.layer ? "layer on" : "layer",
+          title: "Pick it, to place new entities there",
+          onclick: () => setView({ layer: layer === view.layer ? null : layer }),
+        },
+        make(
+          "span",
+          {},
+          `Layer ${layer} `,
+          make("span", { className: "faint" }, `(${counts.get(layer) ?? 0})`),
+        ),
+        toggle("hidden", "Hide", layer),
+        toggle("locked", "Lock", layer),
+      ),
+    ),
+  );
+});
+
+byId("add-layer").onclick = async () => {
+  const text = await prompt(
+    "Pick a layer",
+    String((state.layers.at(-1)?.layer ?? 0) + 1),
+    "Pick",
+    "New entities will go there.",
+  );
+  if (text) setView({ layer: layerNumber(text) });
+};

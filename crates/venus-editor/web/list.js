@@ -1,0 +1,64 @@
+// The searchable list. Only the rows in sight exist, so its length doesn't matter.
+import { frameSelection } from "./actions.js";
+import { get } from "./api.js";
+import { byId, clipped, inputById, make, oneAtATime } from "./dom.js";
+import { isOpen, on, selected, setView, view } from "./store.js";
+
+const HEIGHT = 24;
+/** Above and below those in sight, so that scrolling finds them there. */
+const SPARE = 40;
+const [list, rows, search] = [byId("list"), byId("rows"), inputById("search")];
+/** @type {{offset: number, total: number, rows: Row[]}} */
+let page = { offset: 0, total: 0, rows: [] };
+
+/** @param {Omit<Row, "components"> & {components?: unknown[]}} row */
+export const labelOf = ({ name, prefab, components }) =>
+  name ?? prefab ?? (components?.join(", ") || "empty");
+
+/** @param {Row} row @param {MouseEvent} event */
+function pick({ id, layer }, event) {
+  if (!isOpen(layer)) throw new Error(`Layer ${layer} is locked or hidden.`);
+  const others = event.shiftKey || event.ctrlKey || event.metaKey ? view.selection : null;
+  const selection = others?.includes(id) ? others.filter((other) => other !== id) : [...(others ?? []), id];
+  setView({ selection, details: "selection" });
+  if (event.detail === 2) return frameSelection(byId("stage"));
+}
+
+function show() {
+  byId("count").textContent = page.total.toLocaleString("en");
+  rows.style.height = `${page.total * HEIGHT}px`;
+  rows.replaceChildren(
+    ...page.rows.map((row, index) => {
+      const className = `row${selected.has(row.id) ? " on" : ""}${isOpen(row.layer) ? "" : " faint"}`;
+      const element = make(
+        "div",
+        { className, onmousedown: (event) => pick(row, event) },
+        clipped(labelOf(row)),
+        make("span", { className: "faint" }, row.id),
+      );
+      element.style.top = `${(page.offset + index) * HEIGHT}px`;
+      return element;
+    }),
+  );
+}
+
+const fetchPage = oneAtATime(async () => {
+  const offset = Math.max(0, Math.floor(list.scrollTop / HEIGHT) - SPARE);
+  page = {
+    offset,
+    ...(await get("entities", {
+      search: search.value,
+      offset,
+      limit: Math.ceil(list.clientHeight / HEIGHT) + 2 * SPARE,
+    })),
+  };
+  show();
+});
+
+list.onscroll = fetchPage;
+search.oninput = () => {
+  list.scrollTop = 0;
+  return fetchPage();
+};
+on(["world"], fetchPage);
+on(["selection", "hidden", "locked"], show);

@@ -11,9 +11,13 @@ const [list, rows, search] = [byId("list"), byId("rows"), inputById("search")];
 /** @type {{offset: number, total: number, rows: Row[]}} */
 let page = { offset: 0, total: 0, rows: [] };
 
+/** The game's own say more than a plugin's, which have a prefix. @param {unknown[]} components */
+const ownFirst = (components) =>
+  components.map(String).sort((a, b) => Number(a.includes(":")) - Number(b.includes(":")));
+
 /** @param {Omit<Row, "components"> & {components?: unknown[]}} row */
 export const labelOf = ({ name, prefab, components }) =>
-  name ?? prefab ?? (components?.join(", ") || "empty");
+  name ?? prefab ?? (ownFirst(components ?? []).join(", ") || "empty");
 
 /** @param {Row} row @param {MouseEvent} event */
 function pick({ id, layer }, event) {

@@ -37,7 +37,7 @@ impl Drawer for ColliderOutlines {
                 let color = match piece {
                     _ if piece.sensor => Color::rgb(80, 170, 255),
                     _ if piece.top.is_some() => Color::rgb(255, 230, 80),
-                    _ if piece.mover == GROUND => Color::rgb(90, 230, 120),
+                    _ if piece.mover == GROUND => Color::rgb(255, 60, 220),
                     _ => Color::rgb(255, 150, 60),
                 };
                 let mut line =

@@ -59,9 +59,16 @@ impl Engine {
         self.add_boxed(id, values::parse(self.layout(), name, json)?)
     }
 
-    /// Removes a component. False if the entity is dead, or had none.
+    /// Removes a component, even an unknown one that a load has kept. False if the entity is dead, or
+    /// had none.
     pub fn remove_named(&mut self, id: EntityId, name: &str) -> Result<bool, Error> {
-        let component = codec_of(&self.layout().catalog, name)?.descriptor.id;
+        let known = codec_of(&self.layout().catalog, name).map(|codec| codec.descriptor.id);
+        let component = known.or_else(|error| {
+            let held = self
+                .entity(id)
+                .and_then(|entity| entity.components().find(|value| value.name() == name));
+            held.map(|value| value.__value_id()).ok_or(error)
+        })?;
         self.edit_entity(id, Edit::Remove(component), |world| Some(world.discard(id, component)))
     }
 

@@ -31,7 +31,7 @@ impl Editor {
         let address = (Ipv4Addr::LOCALHOST, 0).into();
         let editor =
             Self { levels: levels.into(), assets: Assets::new(), address, setup: Setup::default() };
-        editor.watch::<ContactBegan>().watch::<ContactEnded>().watch::<ClipEnded>()
+        editor.watch::<ContactBegan>().watch::<ContactEnded>()
     }
 
     /// Where the page gets its images. It gets only PNGs, and none from outside their folder.

@@ -1,7 +1,7 @@
 // What keys and buttons do to the selection.
-import { get } from "./api.js";
-import { prompt } from "./dom.js";
-import { edit, isOpen, setView, view } from "./store.js";
+import { get, post } from "./api.js";
+import { oneAtATime, prompt } from "./dom.js";
+import { edit, isOpen, on, setView, view } from "./store.js";
 
 const FAR = 1e30;
 /** @returns {Promise<Place[]>} */
@@ -60,3 +60,13 @@ export async function frameSelection(canvas) {
     zoom: Math.max(0.02, Math.min(fit, Math.max(view.zoom, 2))),
   });
 }
+
+/** What has gone, or can't be picked, mustn't stay picked. */
+const prune = oneAtATime(async () => {
+  const ids = view.selection;
+  /** @type {[Id, number][]} */
+  const found = ids.length ? await post("find", { ids }) : [];
+  const selection = found.filter(([, layer]) => isOpen(layer)).map(([id]) => id);
+  if (ids === view.selection && selection.length < ids.length) setView({ selection });
+});
+on(["world", "hidden", "locked"], prune);

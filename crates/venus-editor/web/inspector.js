@@ -16,7 +16,7 @@ function section({ name, json, shown }, set, buttons) {
     edit(`set ${[name, ...path].join(".")}`, set([name, ...path].join("."), text));
   if (json === undefined) {
     const note = "Unknown to this build, or not saved: it can't be edited here.";
-    return folding(name, true, "section", [clipped(name)], () => [
+    return folding(name, true, "section", [clipped(name), ...buttons], () => [
       make("p", { className: "faint" }, note),
       make("code", {}, shown?.slice(0, 2000) ?? ""),
     ]);
@@ -30,9 +30,11 @@ function section({ name, json, shown }, set, buttons) {
     const area = make("textarea", { value: json, name, ariaLabel: name, spellcheck: false });
     return [
       area,
-      field("", (attempt) => [
-        make("button", { onclick: () => attempt(area, () => commit([], area.value)) }, "Apply"),
-      ]),
+      field("", (attempt) => {
+        area.onchange = () => attempt(area, () => commit([], area.value));
+        // Leaving the text applies it, as with any field.
+        return [make("button", { onclick: () => area.blur() }, "Apply")];
+      }),
     ];
   };
   return folding(
@@ -222,9 +224,14 @@ async function show(always) {
 }
 
 /** @param {Event} event @param {string} typed */
-const noteTyping = ({ target }, typed) =>
-  target instanceof HTMLInputElement && (target.dataset.typed = typed);
+const noteTyping = ({ target }, typed) => target instanceof HTMLElement && (target.dataset.typed = typed);
 panel.addEventListener("input", (event) => noteTyping(event, "yes"));
 panel.addEventListener("change", (event) => noteTyping(event, ""));
+panel.addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Escape" || !(target instanceof HTMLElement) || !target.dataset.typed) return;
+  target.onchange = null;
+  target.dataset.typed = "";
+  return show(true);
+});
 const update = oneAtATime(() => show());
 on(["world", "selection", "details"], update);

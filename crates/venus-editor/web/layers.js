@@ -6,12 +6,8 @@ import { on, setView, state, view } from "./store.js";
 /** @param {"hidden" | "locked"} list @param {string} verb @param {number} layer */
 function toggle(list, verb, layer) {
   const isOn = view[list].includes(layer);
-  // What can't be picked mustn't stay picked.
   const flip = () =>
-    setView({
-      [list]: isOn ? view[list].filter((other) => other !== layer) : [...view[list], layer],
-      selection: isOn ? view.selection : [],
-    });
+    setView({ [list]: isOn ? view[list].filter((other) => other !== layer) : [...view[list], layer] });
   return Object.assign(smallButton(verb, `${verb} layer ${layer}`, flip), { ariaPressed: String(isOn) });
 }
 

@@ -91,7 +91,7 @@ export const refresh = oneAtATime(async () => {
 
 /** Returns the entities that it made. @param {string} label @param {Command[]} commands @returns {Promise<Id[]>} */
 export async function edit(label, ...commands) {
-  const { ids } = await post("edit", { label, commands });
+  const { ids } = await post("edit", { label, commands, closed: [...view.hidden, ...view.locked] });
   await refresh();
   return ids;
 }

@@ -95,7 +95,6 @@ function box(start, map) {
 
 /** @param {PointerEvent} event */
 async function place(event) {
-  if (view.layer !== null && !isOpen(view.layer)) throw new Error(`Layer ${view.layer} is locked or hidden.`);
   const ids = await edit(`place ${view.prefab ?? "an entity"}`, {
     op: "spawn",
     prefab: view.prefab,

@@ -10,7 +10,7 @@ use super::gather::GROUND;
 use crate::drawing::{Color, Depth, DrawList};
 use crate::transform::Transform;
 
-/// A drawer that outlines every collider and solid tile over its layer: static ones green, moving
+/// A drawer that outlines every collider and solid tile over its layer: static ones pink, moving
 /// ones orange, one-way ones yellow and sensors blue.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ColliderOutlines;

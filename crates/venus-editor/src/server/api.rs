@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::Router;
 use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
 use axum::extract::{RawQuery, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
@@ -39,6 +40,12 @@ struct One {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+struct Several {
+    ids: Vec<EntityId>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Area {
     left: f32,
     top: f32,
@@ -68,6 +75,7 @@ pub fn routes() -> Router<Arc<App>> {
             get(|app, One { id }| app.link.ask(move |_, engine| session::entity(engine, id))),
         )
         .route("/api/within", get(App::within))
+        .route("/api/find", post(App::find))
         .route(
             "/api/resources",
             get(|app, Nothing {}| app.link.ask(|_, engine| Ok(session::resources(engine)))),
@@ -171,6 +179,15 @@ impl App {
         ))
     }
 
+    fn find(&self, Several { ids }: Several) -> Answer {
+        let found = self.link.ask(|_, engine| {
+            Ok(Vec::from_iter(
+                ids.into_iter().filter_map(|id| Some((id, engine.entity(id)?.layer()))),
+            ))
+        });
+        Ok(json!(found?))
+    }
+
     fn image(&self, Image { path }: Image) -> Answer<Response> {
         let bytes = self.assets.read(&path).ok().filter(|bytes| bytes.starts_with(b"\x89PNG"));
         let bytes = bytes.ok_or_else(|| {
@@ -197,16 +214,23 @@ fn route<I: DeserializeOwned>(
     method: MethodFilter,
     handle: impl Fn(&App, I) -> Answer<Response> + Copy + Send + Sync + 'static,
 ) -> MethodRouter<Arc<App>> {
-    on(method, async move |State(app): State<Arc<App>>, RawQuery(query): RawQuery, body: Bytes| {
-        let answer = tokio::task::spawn_blocking(move || {
-            let input = match method {
-                MethodFilter::GET => serde_urlencoded::from_str(&query.unwrap_or_default())?,
-                _ => serde_json::from_slice(if body.is_empty() { b"{}" } else { &body })?,
-            };
-            handle(&app, input)
-        });
-        answer.await.unwrap_or_else(|_| Err(Refusal::new(500, "the request ended in a panic")))
-    })
+    on(
+        method,
+        async move |State(app): State<Arc<App>>,
+                    RawQuery(query): RawQuery,
+                    body: Result<Bytes, BytesRejection>| {
+            let answer = tokio::task::spawn_blocking(move || {
+                let body =
+                    body.map_err(|why| Refusal::new(why.status().as_u16(), why.body_text()))?;
+                let input = match method {
+                    MethodFilter::GET => serde_urlencoded::from_str(&query.unwrap_or_default())?,
+                    _ => serde_json::from_slice(if body.is_empty() { b"{}" } else { &body })?,
+                };
+                handle(&app, input)
+            });
+            answer.await.unwrap_or_else(|_| Err(Refusal::new(500, "the request ended in a panic")))
+        },
+    )
 }
 
 fn as_json(value: Value) -> Response {

@@ -24,14 +24,14 @@ pub struct Files {
     name: Option<String>,
     origin: Option<Origin>,
     /// When the file was last looked at, and whether it had changed then.
-    looked: (Stamp, bool),
+    looked: Option<(Stamp, bool)>,
 }
 
 impl Files {
     /// `save` is of the world that editing starts from, unless that is a running game's.
     pub fn new(levels: Levels, save: Option<String>) -> Self {
         let origin = save.map(|save| Origin::new(Vec::new(), save));
-        Self { levels, name: None, origin, looked: (None, false) }
+        Self { levels, name: None, origin, looked: None }
     }
 
     pub fn list(&self, link: &Link) -> Answer {
@@ -41,15 +41,22 @@ impl Files {
     }
 
     pub fn state(&mut self) -> Value {
-        if let Some(stamp) = self
-            .name
-            .as_ref()
-            .map(|name| self.levels.stamp(name))
-            .filter(|stamp| *stamp != self.looked.0)
-        {
-            self.looked = (stamp, self.has_changed());
-        }
-        json!({"name": self.name, "changed_on_disk": self.looked.1})
+        let stamp = self.name.as_ref().and_then(|name| self.levels.stamp(name));
+        let known = self.looked.filter(|(seen, _)| *seen == stamp);
+        let (_, changed) =
+            *self.looked.insert(known.unwrap_or_else(|| (stamp, self.has_changed())));
+        json!({"name": self.name, "changed_on_disk": changed})
+    }
+
+    /// With its file gone, the open level is the only copy.
+    fn ensure_on_disk(&self, force: &[String]) -> Answer<()> {
+        let is_gone = self.name.as_ref().is_some_and(|name| self.levels.stamp(name).is_none());
+        Refusal::unless_forced(
+            is_gone,
+            "unsaved",
+            force,
+            "the present level's file has gone from the disk",
+        )
     }
 
     fn has_changed(&self) -> bool {
@@ -60,9 +67,10 @@ impl Files {
     }
 
     pub fn create(&mut self, link: &Link, Request { template, force, .. }: Request) -> Answer<()> {
+        self.ensure_on_disk(&force)?;
         let opened = link
             .ask(move |session, engine| session.open(engine, Source::Template(template), &force))?;
-        (self.name, self.origin, self.looked) = (None, None, (None, false));
+        (self.name, self.origin, self.looked) = (None, None, None);
         self.origin = Some(Origin::new(Vec::new(), opened.serialize()?));
         Ok(())
     }
@@ -76,6 +84,7 @@ impl Files {
         let text = String::from_utf8(bytes.clone())
             .ok()
             .with_context(|| format!("{name} isn't UTF-8 text: save it as that"))?;
+        self.ensure_on_disk(&force)?;
         let source = Source::Text(text);
         let opened = link
             .ask(move |session, engine| session.open(engine, source, &force))
@@ -84,7 +93,7 @@ impl Files {
                 ..refusal
             })?;
         // The world is another now, whatever fails below: it mustn't be saved over the last file.
-        (self.name, self.origin, self.looked) = (None, None, (None, false));
+        (self.name, self.origin, self.looked) = (None, None, None);
         self.origin = Some(Origin::new(bytes, opened.serialize()?));
         self.name = Some(name);
         Ok(())
@@ -111,12 +120,12 @@ impl Files {
         let origin = self.origin.as_ref().unwrap_or(&unknown);
         let (bytes, rewrites) = origin.render(&save);
         let warning = format!(
-            "{name} was typed by hand, or has older types: saving rewrites its layout, and drops its comments"
+            "{name} was typed by hand, or the game's types or prefabs have changed since: saving rewrites it, and drops any comments"
         );
         Refusal::unless_forced(rewrites && is_own, "rewrite", &force, warning)?;
         self.levels.write(&name, &bytes)?;
         self.origin = Some(Origin::new(bytes, save));
-        (self.name, self.looked) = (Some(name), (None, false));
+        (self.name, self.looked) = (Some(name), None);
         link.ask(move |session, _| {
             session.mark_saved(step);
             Ok(())

@@ -13,6 +13,9 @@ const MOST_CELLS: usize = 1 << 18;
 pub struct Edit {
     label: Option<String>,
     commands: Vec<Command>,
+    /// Layers that no new entity may land on.
+    #[serde(default)]
+    closed: Vec<i32>,
 }
 
 /// Values are JSON in a string, which no reader on the way can round.
@@ -42,7 +45,11 @@ impl Edit {
     pub fn apply(self, engine: &mut Engine) -> Result<Vec<EntityId>> {
         let mut made = Vec::new();
         self.commands.into_iter().try_for_each(|command| command.apply(engine, &mut made))?;
-        Ok(made)
+        let mut layers = made.iter().filter_map(|&id| Some(engine.entity(id)?.layer()));
+        match layers.find(|layer| self.closed.contains(layer)) {
+            Some(layer) => bail!("layer {layer} is locked or hidden: open it, or pick another"),
+            None => Ok(made),
+        }
     }
 }
 

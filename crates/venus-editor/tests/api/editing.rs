@@ -43,6 +43,14 @@ fn a_refused_edit_names_the_field_and_changes_nothing() {
     editor.chest(1.0);
     editor.post("undo", json!({}));
     let before = editor.saved();
+    assert_has(
+        &editor.refusal(
+            "edit",
+            json!({"commands": [{"op": "spawn", "prefab": "chest"}], "closed": [0]}),
+        ),
+        &["layer 0 is locked"],
+    );
+    assert_eq!(editor.post("find", json!({"ids": [id, "1v1"]})), json!([[id, 0]]));
     for (command, parts) in [
         (
             json!({"op": "set", "id": id, "path": "loot.gold", "json": "-1"}),

@@ -81,6 +81,8 @@ fn a_typed_level_is_rewritten_only_when_asked_and_keeps_its_meaning() {
     ];
     assert_has(&editor.text("a.json"), &parts);
     assert!(!editor.text("a.json").contains("2d:gravity"));
+    editor.edit(json!({"op": "remove", "id": "0v1", "component": "future"}));
+    assert!(!editor.saved().contains("future"));
 }
 
 #[test]
@@ -111,6 +113,9 @@ fn it_warns_before_work_or_a_file_is_lost() {
     assert_has(&editor.text("a.json"), &["chest", "\"graves\": 4"]);
     assert_eq!(editor.get("levels")["levels"], json!(["a.json", "broken.json"]));
 
-    editor.post("new", json!({}));
+    fs::remove_file(editor.level("a.json")).unwrap();
+    assert_eq!(editor.get("state")["file"]["changed_on_disk"], true);
+    assert_has(&editor.refusal("new", json!({})), &["\"unsaved\"", "has gone"]);
+    editor.post("new", json!({"force": ["unsaved"]}));
     assert_has(&editor.get("resources").to_string(), &[r#"{"json":"0","name":"graves"}"#]);
 }

@@ -5,11 +5,13 @@
 
 mod components;
 mod counting;
+mod editor;
 mod harness;
 mod history;
 mod memory;
 mod oracle;
 mod physics;
+mod rollback;
 mod scale;
 mod workloads;
 
@@ -33,6 +35,8 @@ fn main() -> ExitCode {
         ("history", history::report),
         ("physics", physics::report),
         ("contacts", oracle::report),
+        ("rollback", rollback::report),
+        ("editor", editor::report),
     ];
     let sections: Vec<_> = sections.iter().filter(|(name, _)| picked(name)).collect();
     if measured.is_empty() && sections.is_empty() {

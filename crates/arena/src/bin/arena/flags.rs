@@ -13,7 +13,13 @@ pub const USAGE: &str = "usage: arena [FLAG...]
 with `--features editor`:
   --edit DIR          serve the level editor for this folder, and print its URL
   --attach DIR        play in the window, with the editor looking on; FILEs are then within DIR
-  --port N            the editor's port";
+  --port N            the editor's port
+with `--features net`:
+  --bind ADDR         this side's address, such as 127.0.0.1:7000
+  --player N          this side's number, from 0
+  --peer ADDR         once for each other player, in the order of their numbers
+  --spectator ADDR    once for each who watches through this side
+  --watch PLAYERS     watch a game of this many players, through the one --peer";
 
 #[derive(Default)]
 pub struct Flags {
@@ -22,11 +28,16 @@ pub struct Flags {
     pub bot: bool,
     pub save: Option<String>,
     headless: bool,
-    pub ticks: Option<u64>,
+    ticks: Option<u64>,
     pub screenshot: Option<String>,
     pub edit: Option<String>,
     pub attach: Option<String>,
     pub port: u16,
+    pub bind: Option<String>,
+    pub player: Option<u8>,
+    pub peers: Vec<String>,
+    pub spectators: Vec<String>,
+    pub watch: Option<u8>,
 }
 
 impl Flags {
@@ -54,11 +65,35 @@ impl Flags {
                 "--edit" => flags.edit = Some(value()?),
                 "--attach" => flags.attach = Some(value()?),
                 "--port" => flags.port = number(&flag, &value()?)?,
+                "--bind" | "--player" | "--peer" | "--spectator" | "--watch"
+                    if !cfg!(feature = "net") =>
+                {
+                    bail!("{flag} needs a build with `--features net`")
+                }
+                "--bind" => flags.bind = Some(value()?),
+                "--player" => flags.player = Some(number(&flag, &value()?)?),
+                "--peer" => flags.peers.push(value()?),
+                "--spectator" => flags.spectators.push(value()?),
+                "--watch" => flags.watch = Some(number(&flag, &value()?)?),
                 _ => bail!("unknown flag {flag}\n{USAGE}"),
             }
         }
         ensure!(flags.attach.is_none() || !flags.is_headless(), "--attach needs the window");
+        ensure!(
+            !flags.is_networked() || flags.edit.as_ref().or(flags.attach.as_ref()).is_none(),
+            "the editor can't change a game over the network: drop --edit and --attach"
+        );
         Ok(flags)
+    }
+
+    pub fn is_networked(&self) -> bool {
+        self.bind.is_some()
+            || self.player.or(self.watch).is_some()
+            || self.peers.len() + self.spectators.len() > 0
+    }
+
+    pub fn tick_count(&self) -> u64 {
+        self.ticks.unwrap_or(600)
     }
 
     pub fn is_headless(&self) -> bool {

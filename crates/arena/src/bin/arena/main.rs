@@ -6,6 +6,8 @@ mod flags;
 #[cfg_attr(target_family = "wasm", path = "browser.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
 mod host;
+#[cfg(feature = "net")]
+mod net;
 mod window;
 
 use std::process::ExitCode;
@@ -38,10 +40,19 @@ fn run(flags: Flags) -> Result<()> {
     };
     let mut engine = arena::engine(&assets)?;
     level::begin(&mut engine, &assets, &flags.level, 1)?;
+    #[cfg(feature = "net")]
+    if flags.is_networked() {
+        let session = net::connect(&mut engine, &flags)?;
+        if !flags.is_headless() {
+            return net::play(engine, session, assets, flags);
+        }
+        net::run(&mut engine, session, &flags)?;
+        return finish(&mut engine, assets, &flags);
+    }
     if !flags.is_headless() {
         return window::play(engine, assets, flags);
     }
-    for _ in 0..flags.ticks.unwrap_or(600) {
+    for _ in 0..flags.tick_count() {
         if flags.bot {
             bot::input(&engine, 0)?.send(&mut engine, 0);
         }

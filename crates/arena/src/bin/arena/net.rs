@@ -1,0 +1,126 @@
+//! The game over the network, with or without a window.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::time::{Duration, Instant};
+
+use arena::{DT, Hero, Notice, VIEW, bot, level};
+use venus_2d::Lens;
+use venus_2d::prelude::*;
+use venus_2d::window::{self, Screen};
+use venus_ecs::anyhow::Context;
+use venus_net::{Event, Session, Settings, Udp};
+
+use crate::flags::Flags;
+use crate::host;
+
+/// So that the peers hear the last inputs, and needn't wait for a timeout.
+const FAREWELL: Duration = Duration::from_millis(500);
+
+/// Adds the heroes, and starts to look for the peers.
+pub fn connect(engine: &mut Engine, flags: &Flags) -> Result<Session<Input>> {
+    let Flags { bind, peers, spectators, player, watch, .. } = flags;
+    let own = address(bind.as_deref().context("give this side's address with --bind")?, None)?;
+    let all = |texts: &[String]| -> Result<Vec<_>> {
+        texts.iter().map(|text| address(text, Some(own))).collect()
+    };
+    let (settings, players) = match (*player, *watch, &all(peers)?[..]) {
+        (Some(number), None, peers @ [_, ..]) => {
+            (Settings::player(number, peers.to_vec()), peers.len() + 1)
+        }
+        (None, Some(players), &[host]) => (Settings::spectator(players, host), players.into()),
+        _ => bail!(
+            "give --player N and a --peer for each other player; or --watch PLAYERS and one --peer"
+        ),
+    };
+    level::add_heroes(engine, players.min(4) as u8)?;
+    let mut settings = settings.spectators(all(spectators)?).dt(DT);
+    if flags.is_headless() {
+        settings = settings.last_tick(engine.ticks().saturating_add(flags.tick_count()));
+    }
+    Session::start(engine, settings, Udp::bind(own)?, |engine, player, input: Option<Input>| {
+        input.unwrap_or_default().send(engine, player);
+        hero(engine, player)
+            .filter(|_| input.is_none())
+            .into_iter()
+            .for_each(|id| _ = engine.despawn(id));
+        Ok(())
+    })
+}
+
+/// Of a name's addresses, it prefers one of the same kind as this side's.
+fn address(text: &str, own: Option<SocketAddr>) -> Result<SocketAddr> {
+    let found = text.to_socket_addrs().ok().into_iter().flatten();
+    let best = found.min_by_key(|found| found.is_ipv4() != own.is_none_or(|own| own.is_ipv4()));
+    best.with_context(|| format!("{text:?} is no address: write one like 127.0.0.1:7000"))
+}
+
+fn hero(engine: &Engine, player: u8) -> Option<EntityId> {
+    engine.query::<(EntityId, &Hero)>().find(|(_, hero)| hero.player == player).map(|(id, _)| id)
+}
+
+/// Runs as fast as the peers allow.
+pub fn run(engine: &mut Engine, mut session: Session<Input>, flags: &Flags) -> Result<()> {
+    let sample = |engine: &Engine| match flags.player.filter(|_| flags.bot) {
+        Some(player) => bot::input(engine, player),
+        None => Ok(Input::default()),
+    };
+    let (mut has_started, mut finished) = (false, None::<Instant>);
+    while finished.is_none_or(|at| at.elapsed() < FAREWELL) {
+        let before = engine.ticks();
+        for event in session.update(engine, DT, sample)? {
+            match event {
+                _ if finished.is_some() && !matches!(event, Event::Desync { .. }) => continue,
+                Event::Refused(..) | Event::Desync { .. } => bail!("{event}"),
+                Event::Disconnected(peer) if !has_started => {
+                    bail!("{peer} never came: check --peer and --bind on both sides")
+                }
+                Event::Disconnected(venus_net::Peer::Host) => bail!("{event}"),
+                Event::Started => has_started = true,
+                Event::Finished => finished = Some(Instant::now()),
+                _ => {}
+            }
+            host::say(&event.to_string());
+        }
+        if engine.ticks() == before {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+    Ok(())
+}
+
+pub fn play(
+    mut engine: Engine,
+    mut session: Session<Input>,
+    assets: Assets,
+    flags: Flags,
+) -> Result<()> {
+    window::open("Arena", VIEW * 3.0, async move {
+        let (mut screen, mut devices, mut list) =
+            (Screen::new(assets), Devices::new(), DrawList::new(VIEW));
+        let mut notice = Notice::default();
+        notice.show("waiting for the others", f32::INFINITY);
+        loop {
+            let seconds = screen.next_frame(&mut devices, &list).await;
+            if devices.take_press(Key::Escape) {
+                return Ok(());
+            }
+            let sample = |engine: &Engine| match flags.player.filter(|_| flags.bot) {
+                Some(player) => bot::input(engine, player),
+                None => Ok(devices.sample(engine, 1)?[0]),
+            };
+            for event in session.update(&mut engine, seconds, sample)? {
+                ensure!(!matches!(event, Event::Refused(..)), "{event}");
+                host::say(&event.to_string());
+                notice.show(event, 3.0);
+            }
+            list.clear();
+            list.lens = flags
+                .player
+                .and_then(|player| hero(&engine, player))
+                .map_or(Lens::FirstCamera, Lens::Camera);
+            engine.draw(&mut list, session.fraction())?;
+            notice.draw(&mut list, seconds);
+            screen.draw(&list);
+        }
+    })
+}

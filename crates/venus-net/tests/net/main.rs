@@ -1,0 +1,4 @@
+mod game;
+mod link;
+mod playing;
+mod refusing;

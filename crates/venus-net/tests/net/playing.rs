@@ -1,0 +1,139 @@
+use crate::game::*;
+
+#[test]
+fn four_peers_on_a_bad_link_roll_back_and_end_as_a_straight_run_does() {
+    // 9 frames are 150 ms.
+    let settings = (0..4).map(|number| {
+        player(number, 4).prediction_window(16).timeout(Duration::from_secs(60)).last_tick(10_000)
+    });
+    let mut table = Table::new(Network::new(1, 9, 3, 0.1), settings);
+    table.until(Side::has_finished);
+    let wanted = straight(4, 2, 10_000);
+    assert!(wanted.1.len() > 5000);
+    for side in &table.sides {
+        assert!(side.outcome() == wanted);
+        let [first_runs, reruns] = side.runs.get();
+        assert!(first_runs == 10_000 && reruns > 10_000, "{first_runs}, {reruns}");
+        assert_eq!(side.session.confirmed_tick(), 10_000);
+        assert_eq!(side.session.confirmed_world().checksum().unwrap(), wanted.0);
+        assert_eq!(side.events[3..], [Event::Started, Event::Finished]);
+    }
+}
+
+#[test]
+fn any_delay_and_window_give_the_same_game_and_damaged_packets_change_nothing() {
+    for (delay, window, check) in [(0, 1, 1), (0, 8, 3), (16, 2, 7), (5, 32, 1)] {
+        let terms = |settings: Settings<u8>| {
+            settings
+                .input_delay(delay)
+                .prediction_window(window)
+                .check_every(check)
+                .timeout(Duration::from_secs(60))
+                .last_tick(200)
+        };
+        let sides = [player(0, 2).spectators([2]), player(1, 2), Settings::spectator(2, 0)];
+        let mut table = Table::new(Network::new(2, 5, 2, 0.0), sides.map(terms));
+        table.net.borrow_mut().garbles = true;
+        table.until(Side::has_finished);
+        table
+            .sides
+            .iter()
+            .for_each(|side| assert_eq!(side.outcome(), straight(2, delay as u64, 200)));
+        assert_eq!(table.sides[2].runs.get(), [200, 0]);
+    }
+}
+
+#[test]
+fn those_who_stay_agree_on_when_a_player_left_though_they_heard_it_last_at_different_ticks() {
+    let terms = |settings: Settings<u8>| settings.timeout(Duration::from_secs(2)).last_tick(400);
+    // The spectator's host is the one that hears the leavers longest.
+    let sides = [
+        Settings::player(0, [1, 3, 4]).spectators([2]),
+        Settings::player(1, [0, 3, 4]),
+        Settings::spectator(4, 0),
+        Settings::player(2, [0, 1, 4]),
+        Settings::player(3, [0, 1, 3]),
+    ];
+    let mut table = Table::new(Network::new(3, 3, 1, 0.0), sides.map(terms));
+    for (tick, address, number) in [(100, 4, 3), (200, 3, 2)] {
+        table.until(|side| side.engine.ticks() >= tick);
+        table.net.borrow_mut().cut.push((address, 1));
+        let end = table.net.borrow().frame + 30;
+        let net = table.net.clone();
+        table.until(|_| net.borrow().frame >= end);
+        assert!(table.sides[0].engine.ticks() > table.sides[1].engine.ticks());
+        table.sides.pop();
+        table.until(|side| side.saw(Event::Disconnected(Peer::Player(number))));
+    }
+    table.until(Side::has_finished);
+    let outcomes = Vec::from_iter(table.sides.iter().map(Side::outcome));
+    assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
+    let absences = table.sides[0].engine.resource::<Tally>().unwrap().absences;
+    assert!((450..520).contains(&absences), "{absences}");
+}
+
+#[test]
+fn lag_passes_and_a_vanished_peer_leaves_the_other_playing_alone() {
+    let terms = |settings: Settings<u8>| settings.timeout(Duration::from_secs(2));
+    let sides = [player(0, 2).spectators([2]), player(1, 2), Settings::spectator(2, 0)];
+    let mut table = Table::new(Network::new(4, 2, 0, 0.0), sides.map(terms));
+    table.until(|side| side.engine.ticks() > 50);
+    let (other, watcher) = (Peer::Player(1), table.sides.pop().unwrap());
+    table.net.borrow_mut().cut = vec![(0, 1), (1, 0)];
+    table.until(|side| {
+        side.events.iter().any(|event| matches!(event, Event::Lagging(Peer::Player(_))))
+    });
+    table.net.borrow_mut().cut.clear();
+    table.until(|side| side.engine.ticks() > 300);
+    assert!(table.sides[0].saw(Event::Resumed(other)));
+    assert!(table.sides[0].saw(Event::Disconnected(Peer::Spectator(0))));
+
+    // The same game, started anew at its address, isn't taken for it.
+    table.sides[1] = Side::new(engine(), 1, terms(player(1, 2)), Link(table.net.clone(), 1));
+    table.until(|side| side.engine.ticks() == 0 || side.engine.ticks() > 500);
+    assert!(table.sides[0].saw(Event::Disconnected(other)));
+    assert_eq!(table.sides[1].events, []);
+    table.sides = vec![watcher];
+    table.until(|side| side.saw(Event::Disconnected(Peer::Host)));
+    assert_eq!(table.sides[0].session.confirmed_tick(), table.sides[0].engine.ticks());
+}
+
+#[test]
+fn a_desync_names_the_tick_and_leaves_both_worlds_to_compare() {
+    let folder = tempfile::tempdir().unwrap();
+    let sides = [0, 1].map(|number| {
+        let mut engine = engine();
+        engine.add_subsystem(AtTick(45, number == 1)).unwrap();
+        (engine, player(number, 2).check_every(10).desync_folder(folder.path().join("new")))
+    });
+    let mut table = Table::of(Network::new(5, 4, 1, 0.0), sides);
+    table.until(|side| side.engine.ticks() > 200);
+    let saves = Vec::from_iter(table.sides.iter().map(|side| {
+        let [Event::Desync { tick: 50, file: Ok(file), .. }] = &side.events[2..] else {
+            panic!("{:?}", side.events)
+        };
+        // A tick's error comes once, however often it was run.
+        assert_eq!(side.errors.len(), 1);
+        assert_has(&side.errors[0], "tick 46 failed");
+        std::fs::read_to_string(file).unwrap()
+    }));
+    assert_has(&format!("{:?}", venus_ecs::compare(&saves[0], &saves[1]).unwrap()), "absences");
+    let before = [0, 1].map(|number| {
+        std::fs::read(folder.path().join(format!("new/desync-tick-40-player-{number}.json")))
+            .unwrap()
+    });
+    assert_eq!(before[0], before[1]);
+}
+
+/// Fails at one tick, and may tamper with the world there.
+struct AtTick(u64, bool);
+
+impl Subsystem for AtTick {
+    fn begin(&mut self, _: &mut Entities, tick: &mut Tick) -> Result<()> {
+        if tick.ticks() == self.0 {
+            tick.resource_mut::<Tally>()?.absences += u64::from(self.1);
+            bail!("out of luck");
+        }
+        Ok(())
+    }
+}

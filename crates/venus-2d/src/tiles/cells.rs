@@ -76,6 +76,27 @@ impl Cells {
         })
     }
 
+    /// The tiles from `first` to `last`, chunk by chunk. It looks up every chunk between them.
+    #[inline]
+    pub fn for_each(&self, [first, last]: [IVec2; 2], mut visit: impl FnMut(IVec2, Tile)) {
+        let ((top, left), (bottom, right)) = (split(first).0, split(last).0);
+        for row in top..bottom + 1 {
+            for column in left..right + 1 {
+                let Some(chunk) = self.0.get(&(row, column)) else { continue };
+                let [corner, end] = span((row, column));
+                let [from, to] = [first, last].map(|cell| cell.clamp(corner, end) - corner);
+                for y in from.y..to.y + 1 {
+                    for x in from.x..to.x + 1 {
+                        let tile = chunk[(y * SIDE + x) as usize];
+                        if tile.number != 0 {
+                            visit(corner + ivec2(x, y), tile);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
     /// The tiles from `first` to `last`, row by row.
     pub fn within(&self, range @ [first, last]: [IVec2; 2]) -> Vec<(IVec2, Tile)> {
         let chunks = self.chunks(range).map(|[from, to]| [from.max(first), to.min(last)]);

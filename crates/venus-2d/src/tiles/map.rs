@@ -11,6 +11,9 @@ use super::{Tile, TileInfo, Tileset};
 use crate::drawing::Color;
 use crate::geometry::{Rect, Shape};
 
+/// Up to so many cells across, looking at them all is quicker than following the way.
+const SHORT_WAY: i32 = 8;
+
 /// An endless grid of tiles. [`TileMaps`](crate::TileMaps) draws it, and
 /// [`Physics`](crate::Physics) collides with it. Clones share their tiles until one changes.
 ///
@@ -101,7 +104,10 @@ impl TileMap {
 
     /// The cell that a point lies in.
     pub fn cell_at(&self, point: Vec2) -> IVec2 {
-        ((point - self.origin) / self.cell_size).floor().as_ivec2()
+        let exact = (point - self.origin) / self.cell_size;
+        // `floor` is a slow call on plain x86-64, and physics asks this for every body.
+        let cut = exact.as_ivec2();
+        cut.saturating_sub(IVec2::from(cut.as_vec2().cmpgt(exact)))
     }
 
     /// The points of a cell.
@@ -215,39 +221,31 @@ impl TileMap {
         mut visit: impl FnMut(&Shape, Affine2, bool),
     ) {
         let cells_of = |area: Rect| [area.min, area.max].map(|point| self.cell_at(point));
-        for chunk in self.cells.chunks(cells_of(area.swept(motion))) {
-            let Some([first, last]) = area.swept_within(motion, &self.area(chunk)).map(cells_of)
-            else {
-                continue;
-            };
-            for (cell, tile) in
-                self.cells.in_chunk([first, last].map(|cell| cell.clamp(chunk[0], chunk[1])))
-            {
-                let placed = self.place(cell, tile, None);
-                let info = placed
-                    .as_ref()
-                    .and_then(|placed| Some((placed, placed.tileset.tiles.get(&placed.index)?)));
-                match info {
-                    Some((placed, info)) if !info.shapes.is_empty() => {
-                        for (origin, shape) in &info.shapes {
-                            visit(
-                                shape,
-                                placed.place * Affine2::from_translation(*origin),
-                                info.one_way,
-                            );
-                        }
-                    }
-                    _ if self.solid || info.is_some_and(|(_, info)| info.collides()) => {
-                        let place = Affine2::from_translation(self.cell_area(cell).center());
-                        visit(
-                            &Shape::Box(self.cell_size),
-                            place,
-                            info.is_some_and(|(_, info)| info.one_way),
-                        );
-                    }
-                    _ => {}
-                }
+        let mut visit = |cell, tile| self.shapes_of(cell, tile, &mut visit);
+        let range @ [first, last] = cells_of(area.swept(motion));
+        if last.saturating_sub(first).max_element() < SHORT_WAY {
+            return self.cells.for_each(range, visit);
+        }
+        for chunk in self.cells.chunks(range) {
+            if let Some(met) = area.swept_within(motion, &self.area(chunk)).map(cells_of) {
+                self.cells.for_each(met.map(|cell| cell.clamp(chunk[0], chunk[1])), &mut visit);
             }
+        }
+    }
+
+    fn shapes_of(&self, cell: IVec2, tile: Tile, mut visit: impl FnMut(&Shape, Affine2, bool)) {
+        let info = self.find(tile).and_then(|(tileset, index)| tileset.tiles.get(&index));
+        let one_way = info.is_some_and(|info| info.one_way);
+        let shapes = info.map_or(&[][..], |info| &info.shapes);
+        if !shapes.is_empty()
+            && let Some(Placed { place, .. }) = self.place(cell, tile, None)
+        {
+            for (origin, shape) in shapes {
+                visit(shape, place * Affine2::from_translation(*origin), one_way);
+            }
+        } else if self.solid || info.is_some_and(TileInfo::collides) {
+            let place = Affine2::from_translation(self.cell_area(cell).center());
+            visit(&Shape::Box(self.cell_size), place, one_way);
         }
     }
 }

@@ -33,7 +33,7 @@ fn new_engine(keep_unknown: bool) -> Engine {
     engine.save_settings_mut().max_unlisted_ids = 1000;
     engine.declare(r#"{"Components": {"Heat": ["now"]}}"#).unwrap();
     let fields = r#"{"Fields": {"text": "", "maybe": null}}"#;
-    engine.define_prefab("base", Prefab::new().set("thing", fields)).unwrap();
+    engine.define_prefab("base", Prefab::new().set_json("thing", fields)).unwrap();
     engine
 }
 

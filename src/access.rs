@@ -6,11 +6,23 @@ mod verbs;
 pub use entity_ref::EntityRef;
 pub(crate) use verbs::{entity_verbs, read_verbs};
 
-use crate::entity::EntityId;
 use crate::storage::{Layout, Span, Stores};
 
 /// Every entity, as a handler sees them: values can change, and all else is queued on the
 /// [`Tick`](crate::Tick).
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// # #[derive(Clone, Component)] struct Health(i32);
+/// fn earthquake(entities: &mut Entities, tick: &mut Tick) {
+///     for (id, health) in entities.query_mut::<(EntityId, &mut Health)>().on_layer(0) {
+///         health.0 -= 1;
+///         if health.0 <= 0 {
+///             tick.despawn(id);
+///         }
+///     }
+/// }
+/// ```
 pub struct Entities<'w> {
     pub(crate) layout: &'w Layout,
     pub(crate) stores: &'w mut Stores,
@@ -19,23 +31,12 @@ pub struct Entities<'w> {
 impl<'w> Entities<'w> {
     entity_verbs!('w);
 
-    /// All ids, in order. The iterator doesn't borrow `self`, so the loop can change any entity.
-    pub fn ids(&self) -> impl Iterator<Item = EntityId> + use<'w> {
-        self.layout.ids(&self.layout.tables.order)
-    }
-
-    /// How many entities there are.
-    pub fn len(&self) -> usize {
-        self.layout.len
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     pub(crate) fn layout(&self) -> &'w Layout {
         self.layout
+    }
+
+    fn spans(&self) -> &'w [Span] {
+        &self.layout.tables.order
     }
 
     #[inline(always)]
@@ -78,22 +79,6 @@ pub struct Group<'w> {
 impl<'w> Group<'w> {
     entity_verbs!('w);
 
-    /// The group's ids, in order. The iterator doesn't borrow `self`, so the loop can change any
-    /// entity.
-    pub fn ids(&self) -> impl Iterator<Item = EntityId> + use<'w> {
-        self.entities.layout.ids(self.spans)
-    }
-
-    /// How many entities the group has.
-    pub fn len(&self) -> usize {
-        self.spans.iter().map(|&span| self.entities.layout.tables.ids(span).len()).sum()
-    }
-
-    /// True only for a subsystem without requirements.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// The layer being stepped; 0 for a subsystem without requirements.
     pub fn layer(&self) -> i32 {
         self.layer
@@ -121,6 +106,10 @@ impl<'w> Group<'w> {
 
     pub(crate) fn layout(&self) -> &'w Layout {
         self.entities.layout
+    }
+
+    fn spans(&self) -> &'w [Span] {
+        self.spans
     }
 
     #[inline(always)]

@@ -10,13 +10,13 @@ use std::path::Path;
 pub use numbers::Field;
 use templates::Template;
 
+use crate::component::ComponentId;
 use crate::engine::Engine;
 use crate::entity::{Entity, EntityId};
 use crate::error::Error;
-use crate::query::Mask;
 use crate::serialize::{self, Instance, codec_of, to_json};
 use crate::storage::{Layout, Prefab};
-use crate::tick::{Edit, Queue};
+use crate::tick::{Edit, Queue, as_on_the_queue};
 
 /// A type that can be reached by name.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,21 +37,10 @@ impl Engine {
         let infos =
             serialize::all_codecs(&self.layout().catalog).into_iter().map(|codec| TypeInfo {
                 name: codec.descriptor.name().to_owned(),
-                version: codec.descriptor.history.version(),
+                version: codec.descriptor.lineage.version(),
                 default: codec.default().and_then(|value| to_json(&codec, &*value).ok()),
             });
         infos.collect()
-    }
-
-    /// A reusable mask: the entities that have all of `with`, and none of `without`.
-    pub fn mask(&self, with: &[&str], without: &[&str]) -> Result<Mask, Error> {
-        let mut mask = Mask::default();
-        for (names, wanted) in [(with, true), (without, false)] {
-            for name in names {
-                mask.require(&codec_of(&self.layout().catalog, name)?.descriptor, wanted);
-            }
-        }
-        Ok(mask)
     }
 
     /// Adds or replaces a whole component.
@@ -136,14 +125,17 @@ impl Engine {
     /// Sets a flat template's fields, adding the declared components that the entity lacks.
     pub fn add_template(&mut self, id: EntityId, template: &str) -> Result<(), Error> {
         let template = Template::parse(&self.layout().catalog, template)?;
-        let components = template.components();
-        let lacking = components.filter(|&held| {
-            self.layout().place(id).is_some_and(|at| !self.scope().1.has(held, at))
-        });
-        self.edit_entity(id, Edit::AddAll(&lacking.collect::<Vec<_>>()), |world| {
+        self.edit_entity(id, Edit::AddAll(&lacking(self, id, &template)), |world| {
             template.apply(world, id)
         })
     }
+}
+
+fn lacking(engine: &Engine, id: EntityId, template: &Template) -> Vec<ComponentId> {
+    let (layout, stores, _) = engine.scope();
+    let lacks =
+        |&held: &ComponentId| layout.place(id).is_some_and(|place| !stores.has(held, place));
+    template.components().filter(lacks).collect()
 }
 
 /// # By name
@@ -171,6 +163,26 @@ impl Queue<'_> {
     pub fn spawn_template(&mut self, template: &str) -> Result<EntityId, Error> {
         Ok(self.spawn(Template::parse(&self.layout.catalog, template)?.bucket()))
     }
+
+    /// Queues setting a flat template's fields, and adding the declared components that those need.
+    pub fn add_template(&mut self, id: EntityId, template: &str) -> Result<(), Error> {
+        let template = Template::parse(&self.layout.catalog, template)?;
+        self.errand(&[id], move |engine, heard| {
+            let added = lacking(engine, id, &template);
+            engine.edit_queued(id, Edit::AddAll(&added), heard, |world| {
+                _ = template.apply(world, id)
+            });
+        });
+        Ok(())
+    }
+}
+
+as_on_the_queue! {
+    add_json(id: EntityId, name: &str, json: &str) -> Result<(), Error>;
+    remove_named(id: EntityId, name: &str) -> Result<(), Error>;
+    spawn_prefab(prefab: impl Into<Prefab>) -> Result<EntityId, Error>;
+    spawn_template(template: &str) -> Result<EntityId, Error>;
+    add_template(id: EntityId, template: &str) -> Result<(), Error>;
 }
 
 fn build(layout: &Layout, prefab: &Prefab) -> Result<Entity, Error> {

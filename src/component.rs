@@ -4,7 +4,7 @@ mod copies;
 #[doc(hidden)]
 mod descriptor;
 #[doc(hidden)]
-mod history;
+mod lineage;
 mod numbers;
 mod pool;
 #[doc(hidden)]
@@ -20,7 +20,7 @@ use std::fmt;
 
 pub use copies::{Copies, Places};
 pub use descriptor::{ComponentId, Descriptor, IdCache, Registration, Saving};
-pub use history::{History, migrate};
+pub use lineage::{Lineage, migrate};
 pub use numbers::Numbers;
 pub use pool::Pools;
 pub use probe::{Probe, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault};

@@ -1,16 +1,22 @@
 //! The `Engine`. Its methods lie in one file for each topic.
 
-mod checking;
+// Rustdoc lists them in this order.
 mod entities;
+mod subsystems;
+
+mod step;
+
 mod events;
-mod flush;
-mod history;
-mod recording;
-mod reshape;
 mod saving;
 mod scenes;
-mod step;
-mod subsystems;
+
+mod history;
+mod recording;
+
+mod checking;
+mod errands;
+mod flush;
+mod reshape;
 mod timing;
 mod turn;
 
@@ -37,6 +43,27 @@ use crate::tick::Work;
 ///
 /// It stays on the thread that made it, so subsystems and events needn't be `Send`. Other threads
 /// reach it through [`sender`](Self::sender) and [`subscribe`](Self::subscribe).
+///
+/// Its methods go by topic: [resources](#resources), [entities](#entities),
+/// [subsystems](#subsystems), [the loop](#the-loop), [events](#events), [saving](#saving),
+/// [scenes](#scenes), [history](#history), [recording](#recording),
+/// [checking](#checking-determinism), [timing](#timing) and [names](#by-name).
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// #[derive(Clone, Component)]
+/// struct Age(f32);
+///
+/// let mut engine = Engine::new();
+/// engine.add_subsystem(each::<&mut Age>("ageing", |age, tick| {
+///     age.0 += tick.dt();
+///     Ok(())
+/// }))?;
+/// let tree = engine.spawn(Age(0.0));
+/// engine.step(0.5)?;
+/// assert_eq!(engine.get::<Age>(tree).map(|age| age.0), Some(0.5));
+/// # anyhow::Ok(())
+/// ```
 pub struct Engine {
     world: World,
     work: Work,
@@ -81,7 +108,10 @@ impl Engine {
             finishing: false,
         }
     }
+}
 
+/// # Resources
+impl Engine {
     /// Sets the resource `T`, and returns the value that it replaces.
     pub fn insert_resource<T: Component>(&mut self, value: T) -> Option<T> {
         self.world.resources.insert(value)

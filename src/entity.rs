@@ -46,21 +46,19 @@ impl Entity {
         self
     }
 
-    /// Adds a component, replacing one of the same type.
-    #[must_use]
-    pub fn with(self, component: impl Component) -> Self {
-        self.with_boxed(Box::new(component))
-    }
-
     /// Adds a component of any type, replacing one of the same type.
     #[must_use]
     pub fn with_boxed(mut self, component: Box<dyn Component>) -> Self {
+        self.put(component);
+        self
+    }
+
+    pub(crate) fn put(&mut self, component: Box<dyn Component>) {
         let id = component.__value_id();
         match self.components.iter_mut().find(|held| held.__value_id() == id) {
             Some(held) => *held = component,
             None => self.components.push(component),
         }
-        self
     }
 
     /// The layer that it will be spawned on.

@@ -1,38 +1,71 @@
-#![doc = include_str!("../README.md")]
+//! An entity-component engine for hobby 2D games, in safe Rust. Entities lie in ordered layers,
+//! subsystems step over them and talk through a typed bus, and a save either holds the whole world or
+//! tells you what it would have lost.
+//!
+//! Import the [`prelude`], and start at [`Engine`]. The manual and the tutorial are in the `docs` folder.
+//!
+//! | to | see |
+//! |---|---|
+//! | declare data | [`Component`](trait@Component), [`Entity`], [`Prefab`] |
+//! | write game logic | [`Subsystem`] or [`each`], with a [`Group`] and a [`Tick`]; or [`Rules`] |
+//! | find entities | [`Requirements`], [`Query`] |
+//! | hear of events | [`Init::on`], [`Engine::subscribe`] |
+//! | run and draw | [`Engine::step`], [`FixedStep`], [`Drawer`] |
+//! | save and load | [`Engine::save`], [`SceneOptions`], [`Snapshot`] |
+//! | undo and replay | [`Engine::start_history`], [`Replay`] |
+//! | share code | [`Plugin`] |
+//!
+//! The feature `parallel` runs queries and rules on rayon's threads.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 // The derive names the crate, and is used here too.
 extern crate self as venus_ecs;
 
-mod access;
-mod bus;
-mod by_name;
-mod component;
-mod draw;
-mod engine;
-mod entity;
-mod error;
-mod fixed_step;
-mod hooks;
+// A module imports only from the groups above its own. ARCHITECTURE.md says what each holds.
 mod id;
-mod journal;
-mod json;
-mod member;
 mod names;
+
+mod json;
+
+mod component;
+
+mod entity;
+
+mod error;
+mod random;
+
+mod storage;
+
+mod journal;
+mod query;
+mod serialize;
+
+mod access;
+mod recording;
+mod snapshot;
+
+mod tick;
+
+mod member;
 #[cfg(feature = "parallel")]
 mod parallel;
-mod query;
-mod random;
-mod reading;
-mod recording;
-mod replay;
-mod rules;
-mod serialize;
-mod snapshot;
-mod storage;
+
+mod bus;
+mod draw;
+
+mod hooks;
+
 mod subsystem;
-mod tick;
+
+mod rules;
+
+mod engine;
+
+mod by_name;
+mod fixed_step;
+mod reading;
+mod replay;
 
 pub use access::{Entities, EntityRef, Group};
 pub use by_name::{Field, TypeInfo};
@@ -63,14 +96,14 @@ pub use {anyhow, crossbeam_channel, serde_json};
 /// What a game needs: `use venus_ecs::prelude::*;`
 pub mod prelude {
     #[doc(no_inline)]
-    pub use anyhow::{Result, anyhow, bail, ensure};
+    pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
     #[doc(no_inline)]
     pub use crate::{
         Before, Changes, Component, Drawer, Engine, Entities, Entity, EntityChange, EntityId,
-        Field, FixedStep, Frame, Group, Init, Options, Plugin, Prefab, Random, Requirements,
-        Resources, Rules, SceneOptions, Subsystem, Target, Tick, Transient, With, Without,
-        WorldChange, change, each,
+        Field, FixedStep, Frame, Group, Init, Options, Plugin, Prefab, Queue, Random, ReadEntities,
+        ReadResources, Requirements, Resources, Rules, Scene, SceneOptions, Snapshot, Subsystem,
+        Target, Tick, Transient, With, Without, WorldChange, change, each,
     };
 }
 
@@ -80,20 +113,8 @@ pub mod __private {
     pub use {inventory, typetag};
 
     pub use crate::component::{
-        ComponentId, Dense, Descriptor, History, IdCache, Loose, Managed, Probe, Registration,
+        ComponentId, Dense, Descriptor, IdCache, Lineage, Loose, Managed, Probe, Registration,
         Saved, Saving, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault, migrate,
     };
     pub use crate::rules::{SavedEntityChange, SavedWorldChange};
-}
-
-/// The manual's code is compiled and run with the other doctests.
-#[cfg(doctest)]
-mod manual {
-    macro_rules! pages {
-        ($($page:ident)*) => {$(
-            #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
-            mod $page {}
-        )*};
-    }
-    pages!(entities subsystems events saving data rules history performance);
 }

@@ -83,6 +83,12 @@ impl<'w> Worker<'w> {
         self.defer(move |queue| queue.set_layer(id, layer));
     }
 
+    /// Queues making the entity a child of `parent`, or of `None`.
+    pub fn set_parent(&mut self, id: EntityId, parent: impl Into<Option<EntityId>>) {
+        let parent = parent.into();
+        self.defer(move |queue| queue.set_parent(id, parent));
+    }
+
     fn defer<R>(&mut self, call: impl FnOnce(&mut Queue) -> R + Send + 'static) {
         self.deferred.push(Box::new(|queue| drop(call(queue))));
     }

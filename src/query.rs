@@ -28,7 +28,20 @@ use crate::storage::{Layout, Lender, StoreSlot, Stores, lend};
 /// | [`With<T>`], [`Without<T>`] | entities with, or without, a `T` | `()` |
 /// | a tuple of up to 12 terms | where all match | a tuple |
 ///
-/// A query that names one type twice, once mutably, panics with that type's name.
+/// A query that names one type twice, once mutably, panics with that type's name. The trait is sealed.
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// # #[derive(Clone, Component)] struct Health(i32);
+/// # #[derive(Clone, Component)] struct Armour(i32);
+/// # #[derive(Clone, Component)] struct Flying;
+/// # let mut engine = Engine::new();
+/// let knight = engine.spawn((Health(9), Armour(2)));
+/// for (health, armour, ()) in engine.query_mut::<(&mut Health, Option<&Armour>, Without<Flying>)>() {
+///     health.0 -= 3 - armour.map_or(0, |armour| armour.0);
+/// }
+/// assert_eq!(engine.get::<Health>(knight).map(|health| health.0), Some(8));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query",
     note = "a query is `&T`, `&mut T`, `EntityId`, `Option<&T>`, `With<T>`, `Without<T>`, \
@@ -66,7 +79,7 @@ pub trait Query {
     fn __item<'a>(row: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>>;
 }
 
-/// A [`Query`] without `&mut`.
+/// A [`Query`] without `&mut`. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a read-only query",
     note = "for a query with `&mut`, call the `_mut` form, such as `query_mut`",
@@ -80,7 +93,7 @@ pub trait ReadOnlyQuery: Query {
     fn __copy<'a>(cursor: &Self::__Cursor<'a>) -> Self::__Cursor<'a>;
 }
 
-/// A [`Query`] that can yield whole columns: it names only dense components.
+/// A [`Query`] that can yield whole columns: it names only dense components. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be fetched as slices",
     note = "transient, sparse and managed components don't lie in plain columns: use `query` or `query_mut`"

@@ -14,6 +14,7 @@ use crate::tick::Tick;
 pub trait Sealed {}
 
 /// An [`Engine`], [`Entities`], a [`Group`] or a [`Before`]: for a plugin's function that takes any.
+/// It is sealed.
 pub trait ReadEntities: Sealed {
     /// The entity's `T`, if it is alive and has one.
     fn get<T: Component>(&self, id: EntityId) -> Option<&T>;
@@ -26,7 +27,7 @@ pub trait ReadEntities: Sealed {
 }
 
 /// An [`Engine`], a [`Tick`], a [`Frame`], a [`Before`] or [`Resources`]: for a plugin's function
-/// that takes any.
+/// that takes any. It is sealed.
 pub trait ReadResources: Sealed {
     /// The resource `T`, or an error that names it.
     fn resource<T: Component>(&self) -> Result<&T, Error>;
@@ -67,3 +68,8 @@ macro_rules! implement {
 implement!(Sealed: Engine, Entities<'_>, Group<'_>, Before<'_>, Tick<'_>, Frame<'_>, Resources);
 implement!(ReadEntities: Engine, Entities<'_>, Group<'_>, Before<'_>);
 implement!(ReadResources: Engine, Tick<'_>, Frame<'_>, Before<'_>, Resources);
+
+#[cfg(feature = "parallel")]
+implement!(Sealed: crate::parallel::Worker<'_>);
+#[cfg(feature = "parallel")]
+implement!(ReadResources: crate::parallel::Worker<'_>);

@@ -109,6 +109,27 @@ impl<S: Subsystem> Steps for S {
 type Subscribe = Box<dyn FnOnce(&mut Bus, &mut Work, usize)>;
 
 /// Where a subsystem registers its handlers and hooks.
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// # #[derive(Clone, Component)] struct Enemy;
+/// struct Alarm(EntityId);
+/// struct Guards;
+///
+/// impl Subsystem for Guards {
+///     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+///         init.on_enter(Requirements::group::<Enemy>(), |_guards, id, _entities, tick| {
+///             tick.emit(Alarm(id));
+///             Ok(())
+///         });
+///         init.on(|_guards, &Alarm(id), _entities, tick| {
+///             tick.despawn(id);
+///             Ok(())
+///         });
+///         Ok(())
+///     }
+/// }
+/// ```
 pub struct Init<S> {
     subscriptions: Vec<Subscribe>,
     hooks: Vec<Hook>,

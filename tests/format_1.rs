@@ -104,3 +104,12 @@ fn a_recording_of_format_1_plays() {
     assert_eq!((engine.resource::<Gold>().unwrap().0, engine.ticks(), engine.len()), (105, 2, 1));
     assert!(!replay.is_cut_short() && !engine.is_enabled("Purse").unwrap());
 }
+
+#[test]
+fn an_editors_level_of_format_1_follows_its_prefab_and_migrates_its_overrides() {
+    let mut engine = Engine::new();
+    engine.define_prefab("bat", Prefab::new().with((Armour(0.5), Flying, Gold(2)))).unwrap();
+    engine.deserialize(include_str!("format_1_prefabs.json")).unwrap();
+    let bat = engine.entity(engine.ids().next().unwrap()).unwrap();
+    assert_eq!(format!("{bat:?}"), r#"0v1 on layer 3: [{"armour":0.25}, {"gold":2}]"#);
+}

@@ -61,3 +61,8 @@ pub fn count<R>(work: impl FnOnce() -> R) -> (Count, R) {
     let (kept, peak) = (BYTES.load(Relaxed), PEAK.load(Relaxed));
     (Count { allocations: CALLS.load(Relaxed), kept, peak }, outcome)
 }
+
+/// Within `count`: the bytes that its work holds just now.
+pub fn held() -> isize {
+    BYTES.load(Relaxed)
+}

@@ -13,6 +13,7 @@ mod oracle;
 mod physics;
 mod rollback;
 mod scale;
+mod soak;
 mod workloads;
 
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
     let sections = [
         ("scale", scale::report as fn(bool)),
         ("memory", memory::report),
+        ("soak", soak::report),
         ("history", history::report),
         ("physics", physics::report),
         ("contacts", oracle::report),

@@ -29,14 +29,14 @@ fn random_shape(rng: &mut fastrand::Rng, spread: f32) -> Twin {
                 (f32::from(step) + rng.f32() / 2.0) / f32::from(count) * std::f32::consts::TAU
             });
             let points: Vec<_> = angles
-                .map(|angle| Transform::default().rotated(angle).direction() * size / 2.0)
+                .map(|angle| Transform::default().with_rotation(angle).direction() * size / 2.0)
                 .collect();
             let hull =
                 SharedShape::convex_hull(&Vec::from_iter(points.iter().copied().map(vector)));
             (Shape::polygon(points).unwrap(), hull.unwrap())
         }
     };
-    let place = Transform::from(vec2(rng.f32(), rng.f32()) * spread).rotated(rng.f32() * 7.0);
+    let place = Transform::from(vec2(rng.f32(), rng.f32()) * spread).with_rotation(rng.f32() * 7.0);
     Twin {
         ours: (place, Collider::new(shape)),
         pose: Pose::new(vector(place.position), place.rotation),
@@ -117,7 +117,7 @@ fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
     mover.ours.0.position.x -= 100.0;
     mover.pose.translation.x -= 100.0;
     let motion = vec2(300.0, rng.f32() * 100.0 - 50.0);
-    let (mut engine, id) = engine_with(&wall, &mover, Body::dynamic().moving(motion));
+    let (mut engine, id) = engine_with(&wall, &mover, Body::dynamic().with_velocity(motion));
     engine.step(1.0)?;
     let moved = Transform::in_world(&engine, id).position - mover.ours.0.position;
     let options = ShapeCastOptions::with_max_time_of_impact(1.0);

@@ -22,8 +22,8 @@ pub fn room(bodies: i32, gravity: f32, bounce: f32) -> Engine {
         let velocity = (vec2(rng.f32(), rng.f32()) - 0.5) * 200.0;
         (
             place,
-            Collider { bounce, friction: 0.3 * (1.0 - bounce), ..shape },
-            Body::dynamic().moving(velocity),
+            shape.with_bounce(bounce).with_friction(0.3 * (1.0 - bounce)),
+            Body::dynamic().with_velocity(velocity),
         )
     }));
     engine

@@ -27,7 +27,7 @@ impl Attributes {
             }
         }
         found.check(input)?;
-        found.check_history(input)?;
+        found.check_lineage(input)?;
         Ok(found)
     }
 
@@ -90,7 +90,7 @@ impl Attributes {
         Ok(())
     }
 
-    fn check_history(&mut self, input: &DeriveInput) -> Result<()> {
+    fn check_lineage(&mut self, input: &DeriveInput) -> Result<()> {
         if let (Some(name), None) = (self.former_names.first(), &self.save) {
             return Err(Error::new_spanned(
                 name,

@@ -71,13 +71,13 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                 }
 
                 fn __describe() -> __venus::Descriptor {
-                    let history = const { &__venus::History {
+                    let lineage = const { &__venus::Lineage {
                         former_names: &[#(#former_names),*],
                         migrations: &[#(|old, new| __venus::migrate(#migrations, old, new)),*],
                     } };
                     use __venus::{WithDefault as _, WithoutDefault as _};
                     let default = (&__venus::TypeProbe::<Self>(::core::marker::PhantomData)).default_maker();
-                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving, history, default)
+                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving, lineage, default)
                 }
 
                 fn __debug(&self) -> ::core::option::Option<&dyn ::core::fmt::Debug> {

@@ -1,7 +1,7 @@
 //! The methods that `Engine`, `Entities`, `Group` and `Before` share, written once.
 
-/// Needs `scope`, which gives the layout, the stores and the rows to walk; and `layout`, which lasts
-/// for `$layout`.
+/// Needs `scope`, which gives the layout, the stores and the rows to walk; and `layout` and `spans`,
+/// which give two of those for `$layout`.
 macro_rules! read_verbs {
     ($layout:lifetime) => {
         /// Whether the entity is alive.
@@ -46,6 +46,34 @@ macro_rules! read_verbs {
             id: $crate::EntityId,
         ) -> impl Iterator<Item = $crate::EntityId> + use<$layout> {
             self.layout().family.children(id)
+        }
+
+        /// The ids that a walk covers: by layer, then table, then row. Except on the
+        /// [`Engine`](crate::Engine), the iterator borrows nothing, so the loop can change any entity.
+        pub fn ids(&self) -> impl Iterator<Item = $crate::EntityId> + use<$layout> {
+            self.layout().ids(self.spans())
+        }
+
+        /// Those of [`ids`](Self::ids) that lie on `layer`.
+        pub fn ids_on(&self, layer: i32) -> impl Iterator<Item = $crate::EntityId> + use<$layout> {
+            let layout = self.layout();
+            layout.ids(layout.tables.on_layer(self.spans(), layer))
+        }
+
+        /// The layers that those lie on, ascending.
+        pub fn layers(&self) -> impl Iterator<Item = i32> + use<$layout> {
+            self.layout().layers(self.spans())
+        }
+
+        /// How many entities a walk covers.
+        #[inline]
+        pub fn len(&self) -> usize {
+            self.layout().count(self.spans())
+        }
+
+        /// Whether it covers none.
+        pub fn is_empty(&self) -> bool {
+            self.len() == 0
         }
 
         /// Whether the entity is alive and matches `mask`.

@@ -9,6 +9,7 @@ use crate::engine::Engine;
 use crate::entity::EntityId;
 use crate::error::Error;
 use crate::names::nearest;
+use crate::rules::Before;
 use crate::storage::{Catalog, Span, Stores};
 
 /// One field of a component declared in data, from [`Engine::field`].
@@ -116,33 +117,22 @@ fn has_all(stores: &Stores, span: Span, fields: &[Field]) -> bool {
     fields.iter().all(|field| field.column(stores, span.table).is_some())
 }
 
-/// # Declared components
-impl Engine {
-    /// Resolves `"Component.field"`, or a field's name alone where only one component has it.
-    pub fn field(&self, name: &str) -> Result<Field, Error> {
-        let (descriptor, index) = find_field(&self.layout().catalog, name)?;
-        Ok(Field { component: descriptor.id, index, descriptor })
-    }
-}
-
-macro_rules! number_verbs {
+macro_rules! read_numbers {
     ($($Scope:ty),*) => {$(
         /// # Fields of declared components
         impl $Scope {
+            /// Resolves `"Component.field"`, or a field's name alone where only one component has it.
+            pub fn field(&self, name: &str) -> Result<Field, Error> {
+                let (descriptor, index) = find_field(&self.scope().0.catalog, name)?;
+                Ok(Field { component: descriptor.id, index, descriptor })
+            }
+
             /// The entity's value of `field`, if it is alive and has that component.
             #[inline]
             pub fn number(&self, id: EntityId, field: Field) -> Option<f64> {
                 let (layout, stores, _) = self.scope();
                 let place = layout.place(id)?;
                 field.column(stores, place.table)?.get(place.row as usize).copied()
-            }
-
-            /// The entity's value of `field`, if it is alive and has that component.
-            #[inline]
-            pub fn number_mut(&mut self, id: EntityId, field: Field) -> Option<&mut f64> {
-                let (layout, stores, _) = self.scope_mut();
-                let place = layout.place(id)?;
-                field.column_mut(stores, place.table, &[id])?.get_mut(place.row as usize)
             }
 
             /// The ids and columns of each table that has all of `fields`.
@@ -156,6 +146,22 @@ macro_rules! number_verbs {
                     (ids, fields.map(|field| &column(field)[span.start as usize..][..ids.len()]))
                 });
                 tables.filter(|(ids, _)| !ids.is_empty())
+            }
+        }
+    )*};
+}
+
+read_numbers!(Engine, Entities<'_>, Group<'_>, Before<'_>);
+
+macro_rules! write_numbers {
+    ($($Scope:ty),*) => {$(
+        impl $Scope {
+            /// The entity's value of `field`, if it is alive and has that component.
+            #[inline]
+            pub fn number_mut(&mut self, id: EntityId, field: Field) -> Option<&mut f64> {
+                let (layout, stores, _) = self.scope_mut();
+                let place = layout.place(id)?;
+                field.column_mut(stores, place.table, &[id])?.get_mut(place.row as usize)
             }
 
             /// Like [`columns`](Self::columns), to change them. It panics if a field is given twice.
@@ -184,4 +190,4 @@ macro_rules! number_verbs {
         }
     )*};
 }
-number_verbs!(Engine, Entities<'_>, Group<'_>);
+write_numbers!(Engine, Entities<'_>, Group<'_>);

@@ -7,10 +7,13 @@ use crate::entity::{EntityId, with_resolver};
 use crate::error::Error;
 use crate::json::{locate, members, merge_at, splice};
 use crate::names::nearest;
+use crate::query::Mask;
+use crate::rules::Before;
 use crate::serialize::{
     Codec, check_syntax, codec_of, from_json, live_references, split_path, to_json,
 };
-use crate::storage::{Layout, Stores};
+use crate::storage::{Layout, Resources, Stores};
+use crate::tick::Tick;
 
 pub fn parse(layout: &Layout, name: &str, json: &str) -> Result<Box<dyn Component>, Error> {
     let codec = codec_of(&layout.catalog, name)?;
@@ -44,10 +47,10 @@ impl<'p> Target<'p> {
         Ok((place, value.ok_or_else(missing)?))
     }
 
-    fn as_resource<'e>(&self, engine: &'e Engine) -> Result<&'e dyn Component, Error> {
+    fn as_resource<'r>(&self, resources: &'r Resources) -> Result<&'r dyn Component, Error> {
         let missing =
             || Error::MissingResource { type_name: self.codec.descriptor.name().to_owned() };
-        engine.resources().by_id(self.codec.descriptor.id).ok_or_else(missing)
+        resources.by_id(self.codec.descriptor.id).ok_or_else(missing)
     }
 
     fn read(&self, value: &dyn Component) -> Result<String, Error> {
@@ -94,10 +97,21 @@ impl<'p> Target<'p> {
     }
 }
 
-macro_rules! named_verbs {
+macro_rules! read_by_name {
     ($($Scope:ty),*) => {$(
         /// # Values by name
         impl $Scope {
+            /// A reusable mask: the entities that have all of `with`, and none of `without`.
+            pub fn mask(&self, with: &[&str], without: &[&str]) -> Result<Mask, Error> {
+                let mut mask = Mask::default();
+                for (names, wanted) in [(with, true), (without, false)] {
+                    for name in names {
+                        mask.require(&codec_of(&self.scope().0.catalog, name)?.descriptor, wanted);
+                    }
+                }
+                Ok(mask)
+            }
+
             /// Whether the entity is alive and has the component with this save name.
             pub fn has_named(&self, id: EntityId, name: &str) -> Result<bool, Error> {
                 let (layout, stores, _) = self.scope();
@@ -111,7 +125,15 @@ macro_rules! named_verbs {
                 let target = Target::new(layout, path)?;
                 target.read(target.on_entity(layout, stores, id)?.1)
             }
+        }
+    )*};
+}
 
+read_by_name!(Engine, Entities<'_>, Group<'_>, Before<'_>);
+
+macro_rules! write_by_name {
+    ($($Scope:ty),*) => {$(
+        impl $Scope {
             /// Replaces a component that the entity has, or one of its fields. The component is
             /// made anew from its JSON, which resets `#[serde(skip)]` fields. An error changes
             /// nothing.
@@ -126,24 +148,48 @@ macro_rules! named_verbs {
         }
     )*};
 }
-named_verbs!(Engine, Entities<'_>, Group<'_>);
+write_by_name!(Engine, Entities<'_>, Group<'_>);
 
-/// # Resources by name
+fn resource_json(layout: &Layout, resources: &Resources, path: &str) -> Result<String, Error> {
+    let target = Target::new(layout, path)?;
+    target.read(target.as_resource(resources)?)
+}
+
+fn resource_with(
+    layout: &Layout,
+    resources: &Resources,
+    path: &str,
+    json: &str,
+) -> Result<Box<dyn Component>, Error> {
+    let target = Target::new(layout, path)?;
+    match target.steps[..] {
+        [] => parse(layout, path, json),
+        _ => target.written(layout, target.as_resource(resources)?, json),
+    }
+}
+
 impl Engine {
     /// Like [`get_json`](Self::get_json), for a resource.
     pub fn resource_json(&self, path: &str) -> Result<String, Error> {
-        let target = Target::new(self.layout(), path)?;
-        target.read(target.as_resource(self)?)
+        resource_json(self.layout(), self.resources(), path)
     }
 
     /// Like [`set_json`](Self::set_json), for a resource. A whole one is inserted if it is missing.
     pub fn set_resource_json(&mut self, path: &str, json: &str) -> Result<(), Error> {
-        let target = Target::new(self.layout(), path)?;
-        let new = match target.steps[..] {
-            [] => parse(self.layout(), path, json)?,
-            _ => target.written(self.layout(), target.as_resource(self)?, json)?,
-        };
-        self.insert_boxed_resource(new);
+        self.insert_boxed_resource(resource_with(self.layout(), self.resources(), path, json)?);
+        Ok(())
+    }
+}
+
+impl Tick<'_> {
+    /// As [`Engine::resource_json`].
+    pub fn resource_json(&self, path: &str) -> Result<String, Error> {
+        resource_json(self.layout, self.resources, path)
+    }
+
+    /// As [`Engine::set_resource_json`], at once.
+    pub fn set_resource_json(&mut self, path: &str, json: &str) -> Result<(), Error> {
+        self.resources.insert_boxed(resource_with(self.layout, self.resources, path, json)?);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard
 use hashbrown::HashMap;
 
 use super::probe::MakeDefault;
-use super::{AnyStore, Component, History, Storage, Store, is_loose};
+use super::{AnyStore, Component, Lineage, Storage, Store, is_loose};
 
 /// A small index for a component type. It differs from run to run, so it must decide no order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -100,7 +100,7 @@ pub struct Descriptor {
     pub(crate) saving: Saving,
     /// What tables are ordered by. Unlike the name, it can't change while the program runs.
     pub(crate) sort_name: &'static str,
-    pub(crate) history: &'static History,
+    pub(crate) lineage: &'static Lineage,
     /// Whether it lies outside a table's key.
     pub(crate) loose: bool,
     pub(crate) managed: bool,
@@ -120,7 +120,7 @@ impl Saving {
 impl Descriptor {
     pub fn of<T: Component + Clone>(
         saving: Saving,
-        history: &'static History,
+        lineage: &'static Lineage,
         default: Option<MakeDefault>,
     ) -> Self {
         let descriptor = Self {
@@ -128,7 +128,7 @@ impl Descriptor {
             type_name: type_name::<T>(),
             saving,
             sort_name: saving.name().unwrap_or(type_name::<T>()),
-            history,
+            lineage,
             loose: is_loose::<T>(),
             managed: T::__Storage::MANAGED,
             default,

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
-use super::{Component, ComponentId, Dense, Descriptor, History, Loose, Saving, Storage};
+use super::{Component, ComponentId, Dense, Descriptor, Lineage, Loose, Saving, Storage};
 
 /// Descriptors last as long as the process, so files mustn't be able to make ever more.
 const MAX_KINDS: usize = 4096;
@@ -47,13 +47,13 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
             } else {
                 Descriptor::of::<Unknown<Dense>>
             };
-            of(Saving::Kept(name, version), &History::NONE, None)
+            of(Saving::Kept(name, version), &Lineage::NONE, None)
         }
         Kind::Declared { ref fields } => {
             let fields: Vec<&str> = fields.iter().map(|field| &*field.clone().leak()).collect();
             let descriptor = Descriptor::of::<Record>(
                 Saving::Declared(name, fields.leak()),
-                &History::NONE,
+                &Lineage::NONE,
                 None,
             );
             Descriptor { new_store: super::numbers::new_store, ..descriptor }
@@ -72,7 +72,7 @@ macro_rules! runtime_component {
         }
 
         fn __describe() -> Descriptor {
-            Descriptor::of::<Self>(Saving::Transient, &History::NONE, None)
+            Descriptor::of::<Self>(Saving::Transient, &Lineage::NONE, None)
         }
 
         fn __own_descriptor(&self) -> Option<&Descriptor> {

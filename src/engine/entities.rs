@@ -1,7 +1,5 @@
 //! Spawning, changing and finding entities, with effect at once.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use hashbrown::HashSet;
 
 use super::Engine;
@@ -38,7 +36,7 @@ impl Engine {
 
     #[inline(never)]
     fn announce_at_once(&mut self, ids: &[EntityId]) {
-        self.at_once(|engine| engine.announce(ids));
+        self.at_once(|engine| engine.announce(ids, 0.0));
     }
 
     /// Spawns many, faster than one by one. Hooks run once all are in place.
@@ -66,21 +64,10 @@ impl Engine {
     /// copied, and ids inside components are copied as they are.
     pub fn clone_entity(&mut self, id: EntityId) -> Result<EntityId, Error> {
         self.entity(id).ok_or(Error::DeadEntity { id })?;
-        let originals: BTreeSet<_> = self.world.layout.family.tree(id).collect();
-        // Ids in the originals' order keep the children in theirs.
-        let mut clones: Vec<_> =
-            originals.iter().map(|_| self.world.allocator.allocate()).collect();
-        clones.sort_unstable();
-        let clone_of: BTreeMap<_, _> = originals.into_iter().zip(clones.iter().copied()).collect();
-        for (&original, &clone) in &clone_of {
-            let bucket = self.entity(original).expect("no link names a dead entity").to_bucket();
-            bucket.__spawn(&mut self.world, clone, None);
-            let parent =
-                self.parent(original).map(|parent| *clone_of.get(&parent).unwrap_or(&parent));
-            self.world.layout.family.link(clone, parent);
-        }
+        let clone = self.world.allocator.allocate();
+        let clones = self.world.clone_tree(id, clone);
         self.announce_at_once(&clones);
-        Ok(clone_of[&id])
+        Ok(clone)
     }
 
     /// Removes the entity and its descendants. False if it was dead already.
@@ -115,10 +102,19 @@ impl Engine {
 
     /// Despawns all but the entities that `keep` picks. Those stay even if their parents go.
     pub fn retain(&mut self, mut keep: impl FnMut(EntityRef) -> bool) {
-        let others = self.ids().filter(|&id| !self.entity(id).is_some_and(&mut keep));
+        let others = self.part_with_all_but(&mut keep);
+        self.despawn_all(&others);
+    }
+
+    /// The entities that `keep` doesn't pick, which are no longer parents of those that it does.
+    pub(super) fn part_with_all_but(
+        &mut self,
+        keep: &mut dyn FnMut(EntityRef) -> bool,
+    ) -> Vec<EntityId> {
+        let others = self.ids().filter(|&id| !self.entity(id).is_some_and(&mut *keep));
         let others: Vec<_> = others.collect();
         self.spare_children_of(&others);
-        self.despawn_all(&others);
+        others
     }
 
     /// Detaches the children of `doomed` that aren't doomed themselves.
@@ -221,37 +217,11 @@ impl Engine {
         self.world.set_name(id, Some(name)).ok_or(Error::DeadEntity { id })
     }
 
-    /// How many entities there are.
-    pub fn len(&self) -> usize {
-        self.world.layout.len
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// All ids: by layer, then table, then row. To change the engine on the way, collect them.
-    pub fn ids(&self) -> impl Iterator<Item = EntityId> {
-        let (layout, _, spans) = self.scope();
-        layout.ids(spans)
-    }
-
-    /// The ids on one layer.
-    pub fn ids_on(&self, layer: i32) -> impl Iterator<Item = EntityId> {
-        self.query::<EntityId>().on_layer(layer)
-    }
-
-    /// The layers that have entities, ascending.
-    pub fn layers(&self) -> impl Iterator<Item = i32> {
-        let (layout, _, spans) = self.scope();
-        let mut last = None;
-        let tables = spans.iter().map(|span| layout.table(span.table));
-        let layers = tables.filter(|table| !table.ids.is_empty()).map(|table| table.layer);
-        layers.filter(move |&layer| last.replace(layer) != Some(layer))
-    }
-
     entity_verbs!('_);
+
+    fn spans(&self) -> &[Span] {
+        &self.world.layout.tables.order
+    }
 
     pub(crate) fn layout(&self) -> &Layout {
         &self.world.layout

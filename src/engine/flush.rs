@@ -46,6 +46,7 @@ impl Engine {
                 Op::Run { lane, count } => {
                     let done = match self.work.route(lane) {
                         Route::Apply(applier) => self.apply_queued(applier, lane, count, heard),
+                        Route::Errand => self.run_errand(lane, heard),
                         Route::Topic(index) => {
                             self.deliver(*topic.insert(index), lane, count, heard)
                         }

@@ -104,7 +104,7 @@ impl Engine {
         for value in resources.into_iter().filter(|value| saving(value) != Saving::Transient) {
             let (name, codec) = (value.name(), codec_of(&self.layout().catalog, value.name())?);
             line.set.push((name.to_owned(), to_json(&codec, value)?));
-            let version = Some(codec.descriptor.history.version()).filter(|&version| version > 1);
+            let version = Some(codec.descriptor.lineage.version()).filter(|&version| version > 1);
             line.versions.extend(version.map(|version| (name.to_owned(), version.to_string())));
         }
         Ok(line)

@@ -59,9 +59,9 @@ impl Engine {
     }
 
     /// For entities that were just spawned, all of which are in place.
-    pub(super) fn announce(&mut self, ids: &[EntityId]) {
+    pub(super) fn announce(&mut self, ids: &[EntityId], dt: f32) {
         if !self.hooks.is_empty() {
-            ids.iter().for_each(|&id| self.run_hooks(Moment::Enter, id, Edit::Despawn, 0.0));
+            ids.iter().for_each(|&id| self.run_hooks(Moment::Enter, id, Edit::Despawn, dt));
         }
     }
 

@@ -6,6 +6,7 @@ use super::Engine;
 use crate::entity::EntityId;
 use crate::error::Error;
 use crate::serialize::{self, Scene, SceneOptions};
+use crate::tick::Edit;
 
 /// # Scenes
 impl Engine {
@@ -39,7 +40,8 @@ impl Engine {
             return Err(Error::DeadEntity { id });
         }
         let staged = serialize::read_scene(&self.world, text, options, &self.save_settings);
-        let staged = staged.map_err(Error::Load)?;
+        let mut staged = staged.map_err(Error::Load)?;
+        let adopted = std::mem::take(&mut staged.adopted);
         // An error from this call promises an unchanged engine, so those of hooks wait for `step`.
         Ok(self.at_once(|engine| {
             staged.claim_ids(&mut engine.world);
@@ -47,7 +49,11 @@ impl Engine {
             engine.spare_children_of(&replaced);
             engine.despawn_trees(&replaced, Some(0.0));
             let scene = staged.place(&mut engine.world);
-            engine.announce(scene.ids());
+            for (id, value) in adopted {
+                let edit = Edit::Add(value.__value_id());
+                engine.reshape(id, edit, 0.0, |engine| engine.world.add_boxed(id, value));
+            }
+            engine.announce(scene.ids(), 0.0);
             scene
         }))
     }

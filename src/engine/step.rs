@@ -9,7 +9,7 @@ use crate::access::Entities;
 use crate::draw::Frame;
 use crate::error::Error;
 use crate::names::short_name_of;
-use crate::tick::{Queue, Tick};
+use crate::tick::{Queue, Tick, as_on_the_queue};
 
 /// Long enough that a table which is emptied and refilled keeps its buffers.
 const TICKS_BETWEEN_SWEEPS: u64 = 64;
@@ -22,6 +22,10 @@ impl Queue<'_> {
     pub fn after_tick(&mut self, work: impl FnOnce(&mut Engine) -> anyhow::Result<()> + 'static) {
         self.work.later.push(Box::new(Box::new(work) as Later));
     }
+}
+
+as_on_the_queue! {
+    after_tick(work: impl FnOnce(&mut Engine) -> anyhow::Result<()> + 'static);
 }
 
 /// # The loop

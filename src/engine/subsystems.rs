@@ -47,7 +47,7 @@ impl Engine {
     ) -> Result<(), Error> {
         let name = self.unused(options.name_or(|| subsystem.name()))?;
         self.refuse_while_recording(|| format!("adding the subsystem {name:?}"))?;
-        let position = self.subsystems.place(&name, &options)?;
+        let position = self.subsystems.place("subsystem", &name, &options)?;
         let mut init = Init::new();
         if let Err(cause) = subsystem.init(&mut init) {
             return Err(Error::Subsystem { name, layer: None, event: None, cause });
@@ -67,7 +67,7 @@ impl Engine {
     /// Adds a drawer with another name, place among the drawers, layers or run condition.
     pub fn add_drawer_with(&mut self, drawer: impl Drawer, options: Options) -> Result<(), Error> {
         let name = self.unused(options.name_or(|| drawer.name()))?;
-        let position = self.drawers.place(&name, &options)?;
+        let position = self.drawers.place("drawer", &name, &options)?;
         let requirements = drawer.requirements();
         self.drawers.insert(position, name, Box::new(drawer), requirements, options);
         Ok(())
@@ -77,11 +77,11 @@ impl Engine {
     pub fn add_plugin<P: Plugin>(&mut self, plugin: P) -> Result<(), Error> {
         let before = self.snapshot();
         let catalog = self.world.layout.catalog.clone();
-        let known: Vec<String> = self.subsystem_names().map(str::to_owned).collect();
+        let known: Vec<String> = self.all_names().map(str::to_owned).collect();
         let Err(cause) = plugin.build(self) else {
             return Ok(());
         };
-        let names = self.subsystem_names().map(str::to_owned);
+        let names = self.all_names().map(str::to_owned);
         for added in names.filter(|name| !known.contains(name)).collect::<Vec<_>>() {
             self.remove_subsystem(&added)?;
         }
@@ -125,9 +125,9 @@ impl Engine {
         }
     }
 
-    /// The subsystems' names in their order, then the drawers'.
+    /// The subsystems' names in their order.
     pub fn subsystem_names(&self) -> impl Iterator<Item = &str> {
-        self.subsystems.names().chain(self.drawer_names())
+        self.subsystems.names()
     }
 
     /// The drawers' names in their order.
@@ -154,20 +154,24 @@ impl Engine {
         self.subsystems.members.iter().map(|member| (member.name.as_str(), member.enabled))
     }
 
+    fn all_names(&self) -> impl Iterator<Item = &str> {
+        self.subsystem_names().chain(self.drawer_names())
+    }
+
     fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
         self.bus.renumber(&position);
         self.hooks.renumber(&position);
     }
 
     fn unused(&self, name: String) -> Result<String, Error> {
-        if self.subsystem_names().any(|held| held == name) {
+        if self.all_names().any(|held| held == name) {
             return Err(Error::DuplicateSubsystem { name });
         }
         Ok(name)
     }
 
     fn unknown(&self, name: &str) -> Error {
-        let nearest = nearest(name, self.subsystem_names());
-        Error::UnknownSubsystem { name: name.to_owned(), nearest }
+        let nearest = nearest(name, self.all_names());
+        Error::UnknownName { kind: "subsystem", name: name.to_owned(), nearest }
     }
 }

@@ -40,6 +40,13 @@ pub fn members(json: &str) -> Vec<(Cow<'_, str>, &str)> {
 /// The part at `path`; or else the last part found, and how many steps led there.
 pub fn locate<'j>(json: &'j str, path: &[&str]) -> Result<&'j str, (&'j str, usize)> {
     path.iter().enumerate().try_fold(json, |outer, (steps, step)| {
+        // A vector is saved as a list.
+        let step = match (*step, outer.trim_start().starts_with('[')) {
+            ("x", true) => "0",
+            ("y", true) => "1",
+            ("z", true) => "2",
+            (step, _) => step,
+        };
         let inner = members(outer).into_iter().find(|(key, _)| key == step);
         inner.map(|(_, value)| value).ok_or((outer, steps))
     })

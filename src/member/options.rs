@@ -55,11 +55,6 @@ impl Options {
         self
     }
 
-    /// Limits its steps to one layer. Several limits add up.
-    pub fn layer(self, layer: i32) -> Self {
-        self.layers(layer..=layer)
-    }
-
     /// Limits its steps to a range of layers. Several limits add up.
     pub fn layers(mut self, layers: impl RangeBounds<i32>) -> Self {
         self.layers.push((layers.start_bound().cloned(), layers.end_bound().cloned()));

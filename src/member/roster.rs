@@ -41,9 +41,10 @@ impl<S: ?Sized> Roster<S> {
     }
 
     /// Where a new member with these options belongs.
-    pub fn place(&self, name: &str, options: &Options) -> Result<usize, Error> {
+    pub fn place(&self, kind: &'static str, name: &str, options: &Options) -> Result<usize, Error> {
         let positions = |names: &[String]| -> Result<Vec<usize>, Error> {
-            let unknown = |name: &str| Error::UnknownSubsystem {
+            let unknown = |name: &str| Error::UnknownName {
+                kind,
                 name: name.to_owned(),
                 nearest: nearest(name, self.names()),
             };

@@ -31,11 +31,6 @@ impl<'w> Before<'w> {
         Self { spans: &self.layout.tables.order, ..*self }
     }
 
-    /// The group's ids, in order.
-    pub fn ids(&self) -> impl Iterator<Item = EntityId> + use<'w> {
-        self.layout.ids(self.spans)
-    }
-
     /// The group's layer; 0 for a rule without requirements.
     pub fn layer(&self) -> i32 {
         self.layer
@@ -66,6 +61,10 @@ impl<'w> Before<'w> {
     pub fn random(&self, id: EntityId) -> Result<Random, Error> {
         let key = u64::from(id.generation.get()) << 32 | u64::from(id.index);
         Ok(self.resource::<Random>()?.fork(self.ticks).fork(key))
+    }
+
+    fn spans(&self) -> &'w [Span] {
+        self.spans
     }
 
     fn layout(&self) -> &'w Layout {

@@ -62,7 +62,7 @@ impl Census {
     pub fn versions(&self) -> BTreeMap<&'static str, Option<u32>> {
         let versions = self.saved.values().map(|held| match held.saving {
             Saving::Kept(name, version) => (name, version),
-            _ => (held.name(), Some(held.history.version())),
+            _ => (held.name(), Some(held.lineage.version())),
         });
         versions.filter(|&(_, version)| version != Some(1)).collect()
     }

@@ -80,7 +80,7 @@ fn object(texts: &Texts) -> String {
 }
 
 fn rebuilt(layout: &Layout, instance: &Instance, name: &str, json: &str) -> Option<String> {
-    let placed = Prefab::from(instance.prefab()).set(name, json);
+    let placed = Prefab::from(instance.prefab()).set_json(name, json);
     let built =
         build(&layout.catalog, &placed, live_references(layout), |held| held == name).ok()?;
     to_json(&codec_of(&layout.catalog, name).ok()?, built.components().next()?).ok()

@@ -18,7 +18,7 @@ pub fn read_old(
 ) -> Result<Box<dyn Component>, Fault> {
     let stand_ins = StandIns::new(references);
     let mut json: Option<String> = None;
-    let steps = &codec.descriptor.history.migrations[version as usize - 1..];
+    let steps = &codec.descriptor.lineage.migrations[version as usize - 1..];
     for (step, from) in steps.iter().zip(version..) {
         let mut writer = Writer::new(Style::Json, max_depth);
         let stepped = stand_ins.read(Pass::Between, || match &json {

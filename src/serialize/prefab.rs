@@ -107,7 +107,10 @@ pub fn define_from_text(catalog: &mut Catalog, text: &str, settings: &SaveSettin
                 ));
             }
             let prefab = Prefab { extends, layer, parts: Vec::new() };
-            Ok((name, values.iter().fold(prefab, |prefab, (path, json)| prefab.set(path, json))))
+            Ok((
+                name,
+                values.iter().fold(prefab, |prefab, (path, json)| prefab.set_json(path, json)),
+            ))
         });
         define(catalog, new.collect::<Loaded<_>>()?)
             .map_err(|(name, error)| document.invalid(text_of(&name), None, error))

@@ -33,7 +33,7 @@ static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
 impl Registry {
     fn add(&mut self, known: Known) {
         let descriptor = &known.descriptor;
-        for &name in [descriptor.name()].iter().chain(descriptor.history.former_names) {
+        for &name in [descriptor.name()].iter().chain(descriptor.lineage.former_names) {
             let holders = self.0.entry(name).or_default();
             holders.retain(|held| held.descriptor.id != descriptor.id);
             holders.push(known);

@@ -11,7 +11,7 @@ use super::ids::{Heading, SavedAllocator, by_layer, headings};
 use super::links::links;
 use super::references::{Purpose, References};
 use super::values::Values;
-use crate::component::Component;
+use crate::component::{Component, ComponentId};
 use crate::entity::{Entity, EntityId, with_resolver};
 use crate::storage::World;
 
@@ -51,6 +51,7 @@ impl Scene {
 pub struct SceneOptions {
     layer: Option<i32>,
     pub(crate) bound: Vec<(String, EntityId)>,
+    adopted: Vec<ComponentId>,
     kept: Option<Vec<EntityId>>,
 }
 
@@ -71,6 +72,13 @@ impl SceneOptions {
     pub fn bind(mut self, name: &str, id: EntityId) -> Self {
         self.bound.retain(|(held, _)| held != name);
         self.bound.push((name.to_owned(), id));
+        self
+    }
+
+    /// Gives each bound entity the `T` of the file's entity that it stands in for, if that has one:
+    /// a position, say, to put the player where the level starts.
+    pub fn adopt<T: Component>(mut self) -> Self {
+        self.adopted.push(T::__id());
         self
     }
 
@@ -107,6 +115,8 @@ pub struct Staged {
     entities: Vec<(EntityId, Entity)>,
     links: Vec<(EntityId, EntityId)>,
     resources: Vec<Box<dyn Component>>,
+    /// For bound entities. The engine adds them, since that may run hooks.
+    pub adopted: Vec<(EntityId, Box<dyn Component>)>,
     ghosts: u32,
 }
 
@@ -168,14 +178,19 @@ pub fn read_scene(
         let purpose = Purpose::Scene(world.allocator.ghosts, &options.bound);
         let references = Rc::new(References::new(document, &headings, &ids, purpose)?);
 
-        let mut entities = Vec::new();
+        let (mut entities, mut adopted) = (Vec::new(), Vec::new());
         let resources = with_resolver(references.clone(), || {
             let resources = values.resources(&references)?;
             for index in by_layer(&headings) {
                 let (layer, name) = (headings[index].layer, headings[index].name().map(Box::from));
                 let mut entity = Entity { layer, name, components: Vec::new() };
                 values.components(index, &references, &mut entity.components)?;
-                if !bound.contains(&ids[index]) {
+                if bound.contains(&ids[index]) {
+                    let values = entity.into_components().map(|value| (ids[index], value));
+                    adopted.extend(
+                        values.filter(|(_, value)| options.adopted.contains(&value.__value_id())),
+                    );
+                } else {
                     entities.push((ids[index], entity));
                 }
             }
@@ -183,7 +198,7 @@ pub fn read_scene(
         })?;
         let links = links(document, &ids, &bound, &*references)?;
         let ghosts = references.ghosts().expect("a scene's ids are remapped");
-        Ok(Staged { scene, entities, links, resources, ghosts })
+        Ok(Staged { scene, entities, links, resources, adopted, ghosts })
     })
 }
 

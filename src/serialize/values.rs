@@ -82,7 +82,7 @@ impl<'d, 't> Values<'d, 't> {
                 (Lookup::Clash(types), _) => {
                     return fail(LoadProblem::NameClash { name: name.to_string(), types });
                 }
-                (Lookup::Found(codec), _) => match (version, codec.descriptor.history.version()) {
+                (Lookup::Found(codec), _) => match (version, codec.descriptor.lineage.version()) {
                     (Some(found), supported) if found > supported => {
                         return fail(LoadProblem::TooNew { found, supported });
                     }
@@ -241,7 +241,8 @@ impl<'d, 't> Values<'d, 't> {
                 }
                 Fate::Read(codec) => match &mut prefab {
                     Some(Placed { prefab, .. }) => {
-                        *prefab = std::mem::take(prefab).set(codec.descriptor.name(), raw.json);
+                        *prefab =
+                            std::mem::take(prefab).set_json(codec.descriptor.name(), raw.json);
                         continue;
                     }
                     None => codec.read(&mut reader),

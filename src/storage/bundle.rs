@@ -5,6 +5,8 @@ use crate::component::{Cell, Component, Descriptor, Place, Slot, TableId};
 use crate::entity::{Entity, EntityId};
 
 /// A component type, or a tuple of up to 12. Tuples nest, and `()` is the empty set.
+///
+/// It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a tuple of components",
     note = "name the types themselves, without `&`, and give each `#[derive(Clone, Component)]`"
@@ -17,6 +19,9 @@ pub trait ComponentSet: Sized + 'static {
 
     #[doc(hidden)]
     fn __describe_all(found: &mut Vec<Descriptor>);
+    #[doc(hidden)]
+    fn __boxed(self, take: &mut impl FnMut(Box<dyn Component>));
+
     #[doc(hidden)]
     fn __put(self, stores: &mut Stores, place: Place);
     #[doc(hidden)]
@@ -49,6 +54,10 @@ impl<T: Component> ComponentSet for T {
 
     fn __describe_all(found: &mut Vec<Descriptor>) {
         found.push(T::__describe());
+    }
+
+    fn __boxed(self, take: &mut impl FnMut(Box<dyn Component>)) {
+        take(Box::new(self));
     }
 
     #[inline(always)]
@@ -86,6 +95,11 @@ macro_rules! component_set {
                 $($Member::__describe_all(found);)*
             }
 
+            fn __boxed(self, take: &mut impl FnMut(Box<dyn Component>)) {
+                let ($($member,)*) = self;
+                $($member.__boxed(take);)*
+            }
+
             #[inline(always)]
             fn __put(self, stores: &mut Stores, place: Place) {
                 let ($($member,)*) = self;
@@ -114,7 +128,7 @@ for_tuples!(component_set);
 
 /// What can be spawned: a [`ComponentSet`]'s values, or an [`Entity`].
 ///
-/// Where a tuple holds one type twice, the later value wins.
+/// Where a tuple holds one type twice, the later value wins. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be spawned",
     note = "spawn a component, a tuple of components or an `Entity`; \
@@ -175,5 +189,14 @@ impl Bundle for Entity {
     fn __spawn(mut self, world: &mut World, id: EntityId, layer: Option<i32>) {
         world.spawn_boxed(id, layer.unwrap_or(self.layer), &mut self.components);
         world.set_name(id, self.name.as_deref());
+    }
+}
+
+impl Entity {
+    /// Adds a component or a tuple of them, replacing those of the same types.
+    #[must_use]
+    pub fn with(mut self, components: impl ComponentSet) -> Self {
+        components.__boxed(&mut |component| self.put(component));
+        self
     }
 }

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::ComponentSet;
 use crate::component::{Component, Descriptor};
 
 #[derive(Clone, Default)]
@@ -44,9 +45,9 @@ pub struct Reservation {
 ///
 /// let mut engine = Engine::new();
 /// engine.define_prefab("goblin", Prefab::new().on_layer(1).with(Stats { speed: 2.0, damage: 1 }))?;
-/// engine.define_prefab("chief", Prefab::from("goblin").set("stats.damage", 5))?;
+/// engine.define_prefab("chief", Prefab::from("goblin").set_json("stats.damage", 5))?;
 ///
-/// let id = engine.spawn_prefab(Prefab::from("chief").set("stats.speed", 0.5))?;
+/// let id = engine.spawn_prefab(Prefab::from("chief").set_json("stats.speed", 0.5))?;
 /// assert_eq!(engine.get_json(id, "stats")?, r#"{"speed": 0.5, "damage": 5}"#);
 /// # anyhow::Ok(())
 /// ```
@@ -77,15 +78,16 @@ impl Prefab {
         self
     }
 
-    /// Adds a component, or replaces one whole. Each entity gets a clone.
-    pub fn with(mut self, component: impl Component) -> Self {
-        self.parts.push(Part::Value(Box::new(component)));
+    /// Adds a component or a tuple of them, replacing any of the same types whole. Each entity gets
+    /// clones.
+    pub fn with(mut self, components: impl ComponentSet) -> Self {
+        components.__boxed(&mut |component| self.parts.push(Part::Value(component)));
         self
     }
 
-    /// Sets a component or a field, such as `"body.pos.x"`, to the JSON that `json` displays as. An
-    /// object overrides only the fields that it names.
-    pub fn set(mut self, path: &str, json: impl ToString) -> Self {
+    /// Sets a component or a field, such as `"body.pos.x"`, to the JSON that `json` displays as. Text
+    /// needs its quotes. An object overrides only the fields that it names.
+    pub fn set_json(mut self, path: &str, json: impl ToString) -> Self {
         self.parts.push(Part::Json { path: path.to_owned(), json: json.to_string() });
         self
     }

@@ -56,6 +56,21 @@ impl Layout {
         spans.iter().flat_map(|&span| self.tables.ids(span)).copied()
     }
 
+    #[inline]
+    pub fn count(&self, spans: &[Span]) -> usize {
+        if std::ptr::eq(spans, &self.tables.order[..]) {
+            return self.len;
+        }
+        spans.iter().map(|&span| self.tables.ids(span).len()).sum()
+    }
+
+    pub fn layers<'a>(&'a self, spans: &'a [Span]) -> impl Iterator<Item = i32> + use<'a> {
+        let mut last = None;
+        let filled = spans.iter().filter(|&&span| !self.tables.ids(span).is_empty());
+        let layers = filled.map(|span| self.table(span.table).layer);
+        layers.filter(move |&layer| last.replace(layer) != Some(layer))
+    }
+
     /// Gives `id` the next row of `table`.
     #[inline(always)]
     pub(super) fn push_row(&mut self, id: EntityId, table: TableId) -> Place {

@@ -142,7 +142,7 @@ impl Resources {
     }
 }
 
-/// Several resources at once: `&T`, `&mut T`, or a tuple of those.
+/// Several resources at once: `&T`, `&mut T`, or a tuple of those. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` doesn't name resources",
     note = "write `&T`, `&mut T` or a tuple of those, where each `T` derives `Component`"

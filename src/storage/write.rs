@@ -1,5 +1,6 @@
 //! Every change to which entities exist, what they hold and where they lie.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Bundle, ComponentSet, Layout, Resources, Stores, World, lend};
@@ -98,6 +99,32 @@ impl World {
         for value in values.drain(..) {
             self.stores.get_mut(value.__value_id()).put_boxed(place, value);
         }
+    }
+
+    /// Spawns a clone of a live entity under the id `clone`, and clones of its descendants.
+    pub(crate) fn clone_tree(&mut self, root: EntityId, clone: EntityId) -> Vec<EntityId> {
+        let mut descendants: Vec<_> = self.layout.family.tree(root).skip(1).collect();
+        let mut ids: Vec<_> = descendants.iter().map(|_| self.allocator.allocate()).collect();
+        // Ids in the originals' order keep the children in theirs.
+        descendants.sort_unstable();
+        ids.sort_unstable();
+        let clone_of: BTreeMap<_, _> =
+            descendants.into_iter().zip(ids).chain([(root, clone)]).collect();
+        for (&original, &clone) in &clone_of {
+            let place = self.layout.place(original).expect("no link names a dead entity");
+            let table = self.layout.table(place.table);
+            let values = table.components().filter_map(|held| self.stores.get(held).value(place));
+            self.spawn_boxed(
+                clone,
+                table.layer,
+                &mut values.map(|value| value.__clone()).collect(),
+            );
+            let parent = self.layout.family.parent(original);
+            self.layout
+                .family
+                .link(clone, parent.map(|parent| *clone_of.get(&parent).unwrap_or(&parent)));
+        }
+        clone_of.into_values().collect()
     }
 
     #[inline]

@@ -190,3 +190,18 @@ impl Change for SetParent {
         }
     }
 }
+
+pub struct SetName {
+    pub id: EntityId,
+    pub name: Box<str>,
+}
+
+impl Change for SetName {
+    fn describe(&self) -> (EntityId, Edit<'static>) {
+        (self.id, Edit::Other)
+    }
+
+    fn apply(self, world: &mut World, _: &mut Errors) {
+        world.set_name(self.id, Some(&self.name));
+    }
+}

@@ -31,6 +31,8 @@ pub enum Op {
 pub enum Route {
     Topic(usize),
     Apply(Applier),
+    /// The engine knows their type, and runs them one by one.
+    Errand,
 }
 
 /// The functions that know a lane's type of change.
@@ -102,6 +104,10 @@ impl Work {
             change,
             Some(Route::Apply(Applier { peek: Self::peek::<C>, apply: Self::apply::<C> })),
         );
+    }
+
+    pub fn errand<V: 'static>(&mut self, errand: V) {
+        self.push(errand, Some(Route::Errand));
     }
 
     #[inline]
@@ -220,6 +226,12 @@ impl Work {
         let mut changes = mem::take(self.sealed::<C>(lane));
         C::apply_last(&mut changes, count, world, &mut self.marks, errors);
         *self.sealed(lane) = changes;
+        self.queue_released();
+    }
+
+    /// Queues the changes that were waiting for entities which have now arrived.
+    #[inline]
+    pub fn queue_released(&mut self) {
         if !self.marks.released.is_empty() {
             mem::take(&mut self.marks.released)
                 .into_iter()

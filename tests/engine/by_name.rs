@@ -124,3 +124,18 @@ fn resources_are_reached_by_name_too() {
     engine.set_resource_json("point.x", "5").unwrap();
     assert_eq!(engine.resource_json("point").unwrap(), r#"{"x": 5.0, "y": 2.0}"#);
 }
+
+#[test]
+fn a_path_may_spell_a_vectors_items_as_axes() {
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "arrow")]
+    struct Arrow {
+        way: [i32; 2],
+    }
+    let mut engine = Engine::new();
+    let prefab = Prefab::new().with((Arrow { way: [1, 2] }, A(1))).set_json("arrow.way.x", 3);
+    let id = engine.spawn_prefab(prefab).unwrap();
+    engine.set_json(id, "arrow.way.y", "4").unwrap();
+    assert_eq!((engine.get::<Arrow>(id).unwrap().way, engine.get(id)), ([3, 4], Some(&A(1))));
+    assert_says(engine.get_json(id, "arrow.way.z"), &["arrow.way.z"]);
+}

@@ -78,7 +78,7 @@ fn hooks_keep_a_set_equal_to_the_query_through_any_changes() {
                 });
                 Ok(())
             });
-        engine.add_subsystem_with(keeper, Options::new().layer(0)).unwrap();
+        engine.add_subsystem_with(keeper, Options::new().layers(0..=0)).unwrap();
         let queued = handles("queued", |&(choice, id): &(u8, EntityId), _, tick| {
             let new = tick.spawn(B(0));
             match choice {

@@ -29,3 +29,4 @@ mod storage;
 mod subsystems;
 mod typed_files;
 mod values;
+mod verbs;

@@ -32,7 +32,7 @@ fn prefabs_extend_and_override_field_by_field_and_instances_share_nothing() {
     engine
         .define_prefab(
             "alpha",
-            Prefab::from("wolf").on_layer(4).with(Glow(1)).set("beast.plan.Guard.radius", 9),
+            Prefab::from("wolf").on_layer(4).with(Glow(1)).set_json("beast.plan.Guard.radius", 9),
         )
         .unwrap();
     let [first, second] = [(); 2].map(|()| engine.spawn_prefab("alpha").unwrap());
@@ -42,7 +42,7 @@ fn prefabs_extend_and_override_field_by_field_and_instances_share_nothing() {
         "1v1 on layer 4: [A(1), Beast { home: Point { x: 1.0, y: 2.0 }, loot: [7], plan: Guard { radius: 9, post: 1 } }, Glow(1)]"
     );
     let hunter = engine
-        .spawn_prefab(Prefab::from("wolf").set("beast", r#"{"plan": {"Hunt": "1v1"}}"#))
+        .spawn_prefab(Prefab::from("wolf").set_json("beast", r#"{"plan": {"Hunt": "1v1"}}"#))
         .unwrap();
     assert!(
         matches!(engine.get::<Beast>(hunter).unwrap().plan, Plan::Hunt(prey) if prey == second)
@@ -71,7 +71,7 @@ fn a_level_places_prefabs_and_a_save_needs_none() {
 fn a_subsystem_spawns_prefabs() {
     let mut engine = stocked();
     let den = once_a_tick("den", |_, tick| {
-        let id = tick.spawn_prefab(Prefab::from("wolf").set("a", 8))?;
+        let id = tick.spawn_prefab(Prefab::from("wolf").set_json("a", 8))?;
         assert!(tick.is_pending(id));
         Ok(())
     });
@@ -95,7 +95,7 @@ fn cycles_and_wrong_names_are_errors_that_change_nothing() {
         &["did you mean \"extends\"?"],
     );
     assert_says(
-        engine.define_prefab("x", Prefab::new().set("baest", 1)),
+        engine.define_prefab("x", Prefab::new().set_json("baest", 1)),
         &["did you mean \"beast\"?"],
     );
     assert_says(engine.spawn_prefab("wolv"), &["no prefab \"wolv\": did you mean \"wolf\"?"]);
@@ -119,7 +119,7 @@ fn an_override_leaves_a_typed_values_ids_alone_and_can_replace_an_object() {
     let hound = engine.spawn_scene(level).unwrap().ids()[0];
     assert!(matches!(engine.get::<Beast>(hound).unwrap().plan, Plan::Hunt(id) if id == prey));
 
-    let moved = Prefab::from("wolf").set("beast", r#"{"home": {"$replace": {"x": 5}}}"#);
+    let moved = Prefab::from("wolf").set_json("beast", r#"{"home": {"$replace": {"x": 5}}}"#);
     assert_says(engine.spawn_prefab(moved), &["missing field `y`"]);
 }
 
@@ -153,8 +153,10 @@ fn a_bad_or_outdated_override_is_located() {
 #[test]
 fn a_prefab_shows_its_json_even_before_it_is_complete() {
     let mut engine = Engine::new();
-    engine.define_prefab("base", Prefab::new().with(A(1)).with(Glow(1)).set("point.x", 2)).unwrap();
-    engine.define_prefab("whole", Prefab::from("base").set("point.y", 3)).unwrap();
+    engine
+        .define_prefab("base", Prefab::new().with(A(1)).with(Glow(1)).set_json("point.x", 2))
+        .unwrap();
+    engine.define_prefab("whole", Prefab::from("base").set_json("point.y", 3)).unwrap();
     let shown = |name| Vec::from_iter(engine.prefab_json(name).unwrap().into_values());
     assert_eq!(shown("base"), ["1", r#"{"x": 2}"#]);
     assert_eq!(shown("whole"), ["1", r#"{"x": 2.0, "y": 3.0}"#]);
@@ -173,7 +175,7 @@ fn level_editor() -> Engine {
 #[test]
 fn a_level_can_keep_its_prefabs_and_holds_only_what_differs() {
     let mut engine = level_editor();
-    let id = engine.spawn_prefab(Prefab::from("dot").set("point.y", 5)).unwrap();
+    let id = engine.spawn_prefab(Prefab::from("dot").set_json("point.y", 5)).unwrap();
     engine.remove::<B>(id);
     engine.add(id, Link(id)).unwrap();
     let level = engine.serialize().unwrap();
@@ -229,4 +231,16 @@ fn a_kept_override_survives_odd_merges_and_migrations() {
     engine.deserialize(&older).unwrap();
     assert_eq!(engine.get(wide), Some(&Size { width: 20, height: 4, depth: Some(3) }));
     assert_eq!(engine.get(flat), Some(&Size { width: 2, height: 4, depth: None }));
+}
+
+#[test]
+fn prefabs_load_from_a_file_whose_faults_name_it() {
+    let (mut engine, folder) = (Engine::new(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("things.json");
+    std::fs::write(&path, r#"{"prefabs": {"one": {"components": {"a": 1}}}}"#).unwrap();
+    engine.load_prefabs(&path).unwrap();
+    engine.spawn_prefab("one").unwrap();
+    assert_eq!(values_of_a(&engine), [1]);
+    std::fs::write(&path, r#"{"prefabs": {"two": {"extends": "on"}}}"#).unwrap();
+    assert_says(engine.load_prefabs(&path), &["things.json:1:", "did you mean \"one\""]);
 }

@@ -147,3 +147,18 @@ fn a_name_and_an_id_of_one_entity_are_one_key() {
     let text = r#"{"ids": {}, "entities": [{"id": "0v1", "name": "me", "components": {"squad": {"me": [], "0v1": []}}}]}"#;
     assert!(load_error(text).to_string().contains("the key \"0v1\" is repeated"));
 }
+
+#[test]
+fn a_bound_entity_adopts_only_the_chosen_components_of_the_one_it_stands_in_for() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    let player = engine.spawn((A(1), B(1)));
+    engine
+        .add_subsystem(crate::hooks::witness("link", Requirements::group::<Link>(), &log))
+        .unwrap();
+    let level = r#"{"entities": [{"id": "player", "components": {"a": 2, "b": 2, "link": "door"}}, {"id": "door"}]}"#;
+    let options =
+        SceneOptions::new().bind("player", player).adopt::<A>().adopt::<Link>().adopt::<C>();
+    let door = engine.spawn_scene_with(level, &options).unwrap().find("door").unwrap();
+    assert_eq!(log.take(), format!("link+[A(2), B(1), Link({door})]"));
+    assert_eq!(engine.len(), 2);
+}

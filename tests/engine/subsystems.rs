@@ -63,7 +63,10 @@ fn without_requirements_there_is_one_step_with_no_entities() {
 fn steps_can_be_limited_to_layers() {
     let all = || Requirements::group::<()>();
     assert_eq!(calls(all(), Options::new().layers(0..)), "begin, 0: L2 R0 [1, 3], end");
-    assert_eq!(calls(all(), Options::new().layer(7).layer(-1)), "begin, 0: L-1 R0 [2], end");
+    assert_eq!(
+        calls(all(), Options::new().layers(7..=7).layers(-1..0)),
+        "begin, 0: L-1 R0 [2], end"
+    );
 }
 
 #[test]
@@ -96,7 +99,7 @@ fn a_wrong_name_or_place_is_an_error_that_adds_nothing() {
     assert_says(add("x", Options::new().after("sound").before("physics")), &["\"x\" can't run"]);
     add("physics", Options::new().named("more")).unwrap();
     assert_says(engine.remove_subsystem("Sound"), &["did you mean \"sound\""]);
-    assert_says(engine.set_enabled("zzz", true), &["no subsystem is named \"zzz\""]);
+    assert_says(engine.set_enabled("zzz", true), &["there is no subsystem \"zzz\""]);
     assert!(engine.subsystem_names().eq(["physics", "sound", "more"]));
 }
 

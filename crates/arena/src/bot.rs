@@ -24,7 +24,7 @@ pub fn input(engine: &Engine, player: u8) -> Result<Input> {
         .find(|enemy| enemy.position.distance(own.position) < REACH + 6.0 * (enemy.scale - 1.0));
     if let Some(enemy) = threat {
         let swing = engine.ticks().is_multiple_of(4).then_some("swing at mouse");
-        return Ok(Input { pointer: enemy.position, ..Input::holding(engine, swing)? });
+        return Ok(Input::holding(engine, swing)?.with_pointer(enemy.position));
     }
     let mut goals: Vec<_> =
         engine.query::<(&Pickup, &Transform)>().map(|(_, place)| place.position).collect();

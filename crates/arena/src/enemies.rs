@@ -43,7 +43,7 @@ struct Flyer {
 pub fn flight() -> impl Subsystem {
     each::<(&mut Flyer, &mut Body)>("flight", |(flyer, body), tick| {
         flyer.angle = (flyer.angle + 0.8 * tick.dt()) % std::f32::consts::TAU;
-        let wave = |angle| Transform::default().rotated(angle).direction().x;
+        let wave = |angle| Transform::default().with_rotation(angle).direction().x;
         body.velocity = vec2(55.0 * wave(flyer.angle), 35.0 * wave(2.0 * flyer.angle));
         Ok(())
     })

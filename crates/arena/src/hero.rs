@@ -6,8 +6,12 @@ use venus_2d::prelude::*;
 pub const HEARTS: u8 = 5;
 const SPEED: f32 = 85.0;
 const SECONDS_BETWEEN_SWINGS: f32 = 0.3;
-const TUNICS: [Color; 4] =
-    [Color::rgb(80, 150, 255), Color::rgb(255, 200, 70), Color::rgb(240, 110, 200), Color::WHITE];
+const TUNICS: [(&str, Color); 4] = [
+    ("blue", Color::rgb(80, 150, 255)),
+    ("yellow", Color::rgb(255, 200, 70)),
+    ("pink", Color::rgb(240, 110, 200)),
+    ("white", Color::WHITE),
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize, Component)]
 #[component(save = "hero")]
@@ -24,6 +28,13 @@ pub struct Hero {
 impl Default for Hero {
     fn default() -> Self {
         Self { player: 0, hearts: HEARTS, facing: Vec2::Y, weary: 0.0, safe: 0.0 }
+    }
+}
+
+impl Hero {
+    /// The player's colour, with its name.
+    pub fn tunic(player: u8) -> (&'static str, Color) {
+        TUNICS[usize::from(player) % TUNICS.len()]
     }
 }
 
@@ -71,7 +82,7 @@ fn dress(sprite: &mut Sprite, hero: &Hero, walks: bool) {
     if let [_shadow, figure, tunic] = &mut sprite.parts[..] {
         figure.play(&clip);
         tunic.play(&clip);
-        tunic.tint = TUNICS[usize::from(hero.player) % TUNICS.len()];
+        tunic.tint = Hero::tunic(hero.player).1;
     }
     sprite.flip_x = side == "side" && hero.facing.x < 0.0;
     sprite.tint =

@@ -1,4 +1,4 @@
-//! Hearts, gems, the score and a line of text, over everything.
+//! Hearts, gems and the score, over everything.
 
 use venus_2d::prelude::*;
 
@@ -6,8 +6,8 @@ use crate::hero::{HEARTS, Hero};
 use crate::level::Progress;
 use crate::treasure::gems_left;
 
-const INK: Color = Color::rgb(35, 28, 51);
-const GOLD: Color = Color::rgb(255, 233, 138);
+pub const INK: Color = Color::rgb(35, 28, 51);
+pub const GOLD: Color = Color::rgb(255, 233, 138);
 
 pub struct Hud;
 
@@ -29,6 +29,10 @@ impl Drawer for Hud {
         };
         list.fill(Depth::HUD, Rect::new(0.0, 0.0, width, 13.0), INK.faded(0.7));
         for (hero, column) in heroes.iter().zip(0u8..4) {
+            if heroes.len() > 1 {
+                let under = Rect::new(5.0 + 50.0 * f32::from(column), 12.0, 44.0, 1.0);
+                list.fill(Depth::HUD, under, Hero::tunic(hero.player).1);
+            }
             for heart in 0..HEARTS {
                 let x = 9.0 + 9.0 * f32::from(heart) + 50.0 * f32::from(column);
                 icon(list, if heart < hero.hearts { "heart" } else { "lost-heart" }, vec2(x, 7.0));
@@ -47,32 +51,5 @@ impl Drawer for Hud {
             GOLD,
         );
         Ok(())
-    }
-}
-
-/// A line at the bottom, from the loop. It is no part of the world, so a rewind leaves it.
-#[derive(Default)]
-pub struct Notice {
-    text: String,
-    seconds: f32,
-}
-
-impl Notice {
-    pub fn show(&mut self, text: impl ToString, seconds: f32) {
-        (self.text, self.seconds) = (text.to_string(), seconds);
-    }
-
-    pub fn is_showing(&self, text: &str) -> bool {
-        self.seconds > 0.0 && self.text == text
-    }
-
-    pub fn draw(&mut self, list: &mut DrawList, seconds: f32) {
-        if self.seconds > 0.0 {
-            let (view, size) = (list.view().size, DrawList::text_size(&self.text));
-            let at = vec2(((view.x - size.x) / 2.0).floor().max(4.0), view.y - 12.0);
-            list.fill(Depth::HUD, Rect { min: at - 3.0, max: at + size + 3.0 }, INK.faded(0.8));
-            list.text(Depth::HUD, at, 1.0, &self.text, GOLD);
-        }
-        self.seconds -= seconds;
     }
 }

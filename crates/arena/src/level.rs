@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
-use venus_ecs::ReadEntities;
-use venus_ecs::anyhow::Context;
 
 use crate::hero::Hero;
 
@@ -65,7 +63,7 @@ pub fn begin(engine: &mut Engine, assets: &Assets, path: &str, players: u8) -> R
 pub fn add_heroes(engine: &mut Engine, players: u8) -> Result<()> {
     for player in 0..players {
         if engine.query::<&Hero>().all(|hero| hero.player != player) {
-            let hero = engine.spawn_prefab(Prefab::from("hero").set("hero.player", player))?;
+            let hero = engine.spawn_prefab(Prefab::from("hero").set_json("hero.player", player))?;
             arrive(engine, hero);
         }
     }

@@ -8,12 +8,13 @@ mod enemies;
 mod hero;
 mod hud;
 pub mod level;
+mod notice;
 mod treasure;
 
 pub use art::assets;
 pub use hero::Hero;
-pub use hud::Notice;
 pub use level::Progress;
+pub use notice::Notice;
 use venus_2d::prelude::*;
 
 pub const DT: f32 = 1.0 / 60.0;
@@ -37,8 +38,8 @@ pub fn engine(assets: &Assets) -> Result<Engine> {
     engine.add_subsystem(enemies::Combat)?;
     engine.add_subsystem(treasure::Treasure(assets.clone()))?;
     engine.add_subsystem(effects::Effects)?;
-    engine.add_plugin(TileMaps)?;
-    engine.add_plugin(Sprites(art::sheets(assets)?))?;
+    engine.add_plugin(TileMaps::new())?;
+    engine.add_plugin(Sprites::new(art::sheets(assets)?))?;
     engine.add_drawer(hud::Hud)?;
     Ok(engine)
 }

@@ -1,7 +1,6 @@
 use std::process::Command;
 
 use arena::{DT, Hero, Progress, VIEW, bot, level};
-use venus_2d::Painter;
 use venus_2d::prelude::*;
 
 fn game(path: &str) -> Engine {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 /// A game's images, sheets and maps, by paths with `/`: in a folder, in the program, or both.

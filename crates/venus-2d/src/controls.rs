@@ -40,6 +40,16 @@ pub enum Phase {
 
 /// The plugin that declares actions and axes, with player 0's first keys. Add it before the
 /// subsystems that read them; its own is named `"controls"`.
+///
+/// ```
+/// # use venus_2d::prelude::*;
+/// let mut engine = Engine::new();
+/// engine.add_plugin(Controls::new().action("jump", [Key::Space]))?;
+/// Input::holding(&engine, ["jump"])?.send(&mut engine, 0);
+/// engine.step(1.0 / 60.0)?;
+/// assert!(Pad::of(&engine, 0)?.pressed("jump")?);
+/// # venus_ecs::anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Controls(Vec<(String, Vec<Key>)>);

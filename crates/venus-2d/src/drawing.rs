@@ -9,7 +9,7 @@ mod list;
 #[cfg(feature = "png")]
 mod painter;
 
-pub use camera::{Camera, Lens, Parallax, View};
+pub use camera::{Camera, Lens, Parallax, Viewport};
 pub use color::Color;
 #[cfg(any(feature = "png", feature = "window"))]
 pub use list::placeholder;

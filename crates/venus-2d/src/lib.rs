@@ -1,7 +1,8 @@
 //! Collisions, sprites, controls and tile maps for [venus-ecs](venus_ecs).
 //!
 //! Each of [`Physics`], [`Sprites`], [`Controls`] and [`TileMaps`] is a plugin that works alone.
-//! Lengths are pixels, y points down, and angles are radians, clockwise.
+//! Lengths are pixels, y points down, and angles are radians, clockwise. A component is made by a
+//! constructor and `with_` methods, and then changed through its fields.
 //!
 //! ```
 //! use venus_2d::prelude::*;
@@ -18,6 +19,7 @@
 #![warn(missing_docs)]
 
 mod assets;
+mod builders;
 mod controls;
 mod drawing;
 mod geometry;
@@ -34,7 +36,7 @@ pub use assets::Assets;
 pub use controls::{Action, Bindings, Controls, Devices, Input, Key, Pad, Phase};
 #[cfg(feature = "png")]
 pub use drawing::Painter;
-pub use drawing::{Camera, Color, Depth, DrawList, Lens, Parallax, Picture, Quad, View};
+pub use drawing::{Camera, Color, Depth, DrawList, Lens, Parallax, Picture, Quad, Viewport};
 pub use geometry::{BroadPhase, Polygon, Rect, Shape};
 pub use glam;
 pub use physics::{
@@ -54,26 +56,17 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use venus_ecs::prelude::*;
 
+    #[cfg(feature = "png")]
+    #[doc(no_inline)]
+    pub use crate::Painter;
     #[cfg(feature = "tiled")]
     #[doc(no_inline)]
     pub use crate::TiledMap;
     #[doc(no_inline)]
     pub use crate::{
-        Action, Assets, Bindings, Body, Camera, Clip, ClipEnded, Collider, Color, ContactBegan,
-        ContactEnded, Contacts, Controls, Depth, Devices, DrawList, Input, Key, Pad, Parallax,
-        Part, Phase, Physics, Rect, Shape, Sheet, Sheets, Space, Sprite, Sprites, Tile, TileMap,
-        TileMaps, Tileset, Transform,
+        Action, Assets, Bindings, Body, Camera, Clip, ClipEnded, Collider, ColliderOutlines, Color,
+        Contact, ContactBegan, ContactEnded, Contacts, Controls, Depth, Devices, DrawList, Gravity,
+        Input, Key, Lens, Pad, Parallax, Part, Phase, Physics, Rect, Shape, Sheet, Sheets, Space,
+        Sprite, Sprites, Tile, TileInfo, TileMap, TileMaps, Tileset, Transform,
     };
-}
-
-/// The manual's code is compiled and run with the other doctests.
-#[cfg(all(doctest, feature = "png", feature = "tiled", feature = "window"))]
-mod manual {
-    macro_rules! pages {
-        ($($page:ident)*) => {$(
-            #[doc = include_str!(concat!("../../../docs/", stringify!($page), ".md"))]
-            mod $page {}
-        )*};
-    }
-    pages!(physics drawing controls tiles);
 }

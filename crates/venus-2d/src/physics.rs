@@ -10,15 +10,16 @@ mod narrow;
 mod outlines;
 mod queries;
 mod solver;
+mod stage;
 mod sweep;
 
 pub use components::{Body, BodyKind, Collider, Gravity};
 pub use contacts::{Contact, ContactBegan, ContactEnded, Contacts};
-use gather::Stage;
 use glam::Vec2;
 use narrow::Findings;
 pub use outlines::ColliderOutlines;
 pub use queries::{RayHit, Space};
+use stage::Stage;
 use venus_ecs::prelude::*;
 
 use crate::transform::{Transform, is_positive};
@@ -126,7 +127,13 @@ impl Subsystem for Stepper {
         ensure!(gravity.is_finite(), "gravity is {gravity}: it must be finite");
         self.touches.clear();
         self.fault = None;
-        tick.resource_mut::<Contacts>()?.sort();
+        let is_first = tick.ticks() == 0;
+        let contacts = tick.resource_mut::<Contacts>()?;
+        if is_first {
+            // A level names no contacts, so a load has kept those of the last world.
+            *contacts = Contacts::default();
+        }
+        contacts.sort();
         Ok(())
     }
 

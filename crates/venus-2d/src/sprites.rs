@@ -30,8 +30,27 @@ pub struct ClipEnded {
 
 /// The plugin that animates and draws every [`Sprite`], from these sheets. It adds the subsystem
 /// `"animation"` and the drawer `"sprites"`.
+///
+/// ```
+/// # use venus_2d::prelude::*;
+/// let sheet = Sheet::grid("hero.png", vec2(16.0, 16.0), 4, 1)?.with_clip("walk", Clip::new(0..4, 0.1))?;
+/// let mut sheets = Sheets::new();
+/// sheets.insert("hero", sheet);
+///
+/// let mut engine = Engine::new();
+/// engine.add_plugin(Sprites::new(sheets))?;
+/// engine.spawn((Transform::at(8.0, 8.0), Sprite::new("hero", "walk").with_flip_x(true)));
+/// # venus_ecs::anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug, Default)]
-pub struct Sprites(pub Sheets);
+pub struct Sprites(Sheets);
+
+impl Sprites {
+    /// The sheets become a resource, where more can be added.
+    pub fn new(sheets: Sheets) -> Self {
+        Self(sheets)
+    }
+}
 
 impl Plugin for Sprites {
     fn build(self, engine: &mut Engine) -> Result<()> {

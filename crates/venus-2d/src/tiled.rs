@@ -21,7 +21,6 @@ use std::fmt::Write;
 use glam::{Vec2, vec2};
 pub use properties::{Properties, Property};
 pub use region::Region;
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 use venus_ecs::{Error, Scene};
 

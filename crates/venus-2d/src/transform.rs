@@ -2,8 +2,9 @@
 
 use glam::{Affine2, Vec2, vec2};
 use serde::{Deserialize, Serialize};
-use venus_ecs::ReadEntities;
 use venus_ecs::prelude::*;
+
+use crate::builders::builders;
 
 /// Where an entity is: relative to its parent, if it has one, so that children follow.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
@@ -17,6 +18,12 @@ pub struct Transform {
     /// Of its sprite, its collider and its children. It must be more than 0.
     pub scale: f32,
 }
+
+builders!(Transform {
+    with_position => position: Vec2,
+    with_rotation => rotation: f32,
+    with_scale => scale: f32,
+});
 
 impl Default for Transform {
     fn default() -> Self {
@@ -34,12 +41,6 @@ impl Transform {
     /// Not rotated, and not scaled.
     pub const fn at(x: f32, y: f32) -> Self {
         Self { position: vec2(x, y), rotation: 0.0, scale: 1.0 }
-    }
-
-    /// The same, with this rotation.
-    #[must_use]
-    pub const fn rotated(self, rotation: f32) -> Self {
-        Self { rotation, ..self }
     }
 
     /// Where the entity is in the world, after all its ancestors. One without a `Transform` is

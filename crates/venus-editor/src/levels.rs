@@ -5,7 +5,6 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 const MOST_BYTES: u64 = 1 << 30;

@@ -14,7 +14,6 @@ pub use files::Files;
 use guard::Guard;
 use tokio::sync::oneshot;
 use venus_2d::prelude::*;
-use venus_ecs::anyhow::Context;
 
 use crate::link::Link;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 /// Someone at another address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Peer {
     /// By number, from 0.
     Player(u8),
@@ -37,7 +38,7 @@ pub enum Event {
     Connected(Peer),
     /// The peer is not let in, and is still waited for.
     Refused(Peer, Mismatch),
-    /// All are there, and ticks begin.
+    /// All of this side's peers are there, and ticks begin.
     Started,
     /// It has been silent for a quarter of the timeout.
     Lagging(Peer),
@@ -45,6 +46,8 @@ pub enum Event {
     Resumed(Peer),
     /// It is gone for good. The game goes on without it, unless it was the host.
     Disconnected(Peer),
+    /// This side is too far behind to go on with the others. `Disconnected` follows for each.
+    FellBehind,
     /// Its world differs from this one. Each peer is reported once.
     #[non_exhaustive]
     Desync {
@@ -95,6 +98,7 @@ impl fmt::Display for Event {
             Self::Lagging(peer) => write!(f, "{peer} is lagging"),
             Self::Resumed(peer) => write!(f, "{peer} is back"),
             Self::Disconnected(peer) => write!(f, "{peer} has disconnected"),
+            Self::FellBehind => f.write_str("this side has fallen too far behind to go on"),
             Self::Desync { peer, tick, file } => {
                 write!(f, "the world of {peer} differs at tick {tick}: ")?;
                 match file {

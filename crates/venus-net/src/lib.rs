@@ -19,8 +19,3 @@ pub use event::{Event, Mismatch, Peer};
 pub use session::Session;
 pub use settings::Settings;
 pub use transport::{Transport, Udp};
-
-/// The manual's code is compiled with the other doctests.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/networking.md")]
-mod manual {}

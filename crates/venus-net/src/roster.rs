@@ -1,7 +1,7 @@
 //! Who is there: lets packets in and out, and notices who has gone.
 
 use std::hash::{BuildHasher, RandomState};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ggrs::Message;
 use venus_ecs::anyhow::Result;
@@ -209,10 +209,21 @@ impl Roster {
 
     fn notice_silence(&mut self) {
         let Local { timeout, connect_timeout, .. } = self.local;
+        let now = Instant::now();
+        // A side that hears no player gives up on all at once. One by one, it would tell those that
+        // still hear it of a loss that is only its own.
+        let players = self.peers().filter(|(_, peer)| matches!(peer, Peer::Player(_)));
+        let silences = Vec::from_iter(players.map(|(place, _)| {
+            let remote = &self.remotes[place];
+            remote.nonce.map_or(Duration::ZERO, |_| now - remote.heard)
+        }));
+        let is_deaf = silences.iter().all(|&silence| silence > timeout / 2);
+        let has_lost_one = silences.iter().any(|&silence| silence > timeout);
         for (place, peer) in Vec::from_iter(self.peers()) {
             let remote = &mut self.remotes[place];
-            let silence = remote.heard.elapsed();
-            if silence > remote.nonce.map_or(connect_timeout, |_| timeout) {
+            let silence = now - remote.heard;
+            let goes_too = is_deaf && has_lost_one && matches!(peer, Peer::Player(_));
+            if goes_too || silence > remote.nonce.map_or(connect_timeout, |_| timeout) {
                 self.lose(peer);
             } else if remote.nonce.is_some() && silence > timeout / 4 && !remote.is_lagging {
                 remote.is_lagging = true;

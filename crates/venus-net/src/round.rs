@@ -15,7 +15,7 @@ use ggrs::{
 use venus_ecs::prelude::*;
 
 use crate::checks::Checks;
-use crate::event::Peer;
+use crate::event::{Event, Peer};
 use crate::input::Packed;
 use crate::roster::Roster;
 use crate::settings::Terms;
@@ -228,6 +228,7 @@ impl Round {
 
     /// The ticks that are needed to go on are no longer at hand.
     fn give_up(&self, roster: &mut Roster) -> Result<()> {
+        roster.events.push(Event::FellBehind);
         Vec::from_iter(roster.peers()).into_iter().for_each(|(_, peer)| roster.lose(peer));
         Ok(())
     }

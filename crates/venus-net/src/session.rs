@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use venus_ecs::Snapshot;
 use venus_ecs::crossbeam_channel::Receiver;
 use venus_ecs::prelude::*;
 
@@ -23,6 +22,24 @@ use crate::transport::Transport;
 /// One side of a game over the network, whose players' inputs are of type `I`.
 ///
 /// While it lasts it alone steps the engine, and nothing else may change the world.
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// # use venus_net::{Session, Settings, Udp};
+/// # struct Thrust(u8, bool);
+/// # fn play(mut engine: Engine, seconds: f32, is_thrusting: bool) -> Result<()> {
+/// let socket = Udp::bind("127.0.0.1:7000".parse()?)?;
+/// let settings = Settings::player(0, ["127.0.0.1:7001".parse()?]);
+/// let mut session = Session::start(&engine, settings, socket, |engine, player, on: Option<bool>| {
+///     Ok(engine.emit(Thrust(player, on.unwrap_or(false)))?)
+/// })?;
+/// // Each frame, in place of `engine.step`:
+/// for event in session.update(&mut engine, seconds, |_| Ok(is_thrusting))? {
+///     println!("{event}");
+/// }
+/// # Ok(())
+/// # }
+/// ```
 pub struct Session<I> {
     terms: Terms,
     desync_folder: PathBuf,

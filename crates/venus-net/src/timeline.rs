@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use venus_ecs::Snapshot;
 use venus_ecs::anyhow::Error;
 use venus_ecs::prelude::*;
 

@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use venus_ecs::ReadResources;
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 use super::Key;

@@ -4,19 +4,26 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use venus_ecs::ReadResources;
 use venus_ecs::prelude::*;
 
 use super::{Phase, SIDES, Scheme};
 
+use crate::builders::builders;
+
 /// All that one player does in one tick: 16 bytes, to be recorded or sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Input {
     /// A bit for each action that is down, in the order declared.
     pub actions: u64,
     /// The mouse, in the world.
     pub pointer: Vec2,
 }
+
+builders!(Input {
+    with_actions => actions: u64,
+    with_pointer => pointer: Vec2,
+});
 
 impl Input {
     /// With these actions down: for a bot, or a test.

@@ -2,9 +2,9 @@
 
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
-use venus_ecs::ReadEntities;
 use venus_ecs::prelude::*;
 
+use crate::builders::builders;
 use crate::geometry::Rect;
 use crate::transform::Transform;
 
@@ -13,12 +13,18 @@ use crate::transform::Transform;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:camera")]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Camera {
     /// How many of a draw list's pixels one of the world's takes; 1 at first.
     pub zoom: f32,
     /// It shows nothing beyond these, unless they are smaller than the view.
     pub bounds: Option<Rect>,
 }
+
+builders!(Camera {
+    with_zoom => zoom: f32,
+    with_bounds => bounds: Option<Rect>,
+});
 
 impl Default for Camera {
     fn default() -> Self {
@@ -59,7 +65,7 @@ pub enum Lens {
 /// What one frame shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct View {
+pub struct Viewport {
     /// The point of the world in the middle.
     pub center: Vec2,
     /// As [`Camera::zoom`].
@@ -68,7 +74,7 @@ pub struct View {
     pub size: Vec2,
 }
 
-impl View {
+impl Viewport {
     pub(super) fn plain(size: Vec2) -> Self {
         Self { center: size / 2.0, zoom: 1.0, size }
     }

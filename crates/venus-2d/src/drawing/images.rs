@@ -5,7 +5,6 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use png::{ColorType, Decoder, Transformations};
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 use super::{Color, DrawList, Picture, Quad, placeholder};

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, vec2};
 use venus_ecs::{EntityId, ReadEntities};
 
-use super::{Color, Lens, View, font};
+use super::{Color, Lens, Viewport, font};
+use crate::builders::builders;
 use crate::geometry::Rect;
 
 /// A quad's place in the order, compared field by field. Of equals, the one added first is below.
@@ -55,6 +56,7 @@ pub struct Picture {
 
 /// A parallelogram, of one colour or with a picture.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Quad {
     /// Its place in the order.
     pub depth: Depth,
@@ -66,7 +68,17 @@ pub struct Quad {
     pub color: Color,
 }
 
+builders!(Quad {
+    with_picture => picture: Option<Picture>,
+    with_color => color: Color,
+});
+
 impl Quad {
+    /// A white one, without a picture.
+    pub fn new(depth: Depth, place: Affine2) -> Self {
+        Self { depth, place, picture: None, color: Color::WHITE }
+    }
+
     /// Where the picture's top left, top right, bottom right and bottom left corners go.
     pub fn corners(&self) -> [Vec2; 4] {
         Rect::new(0.0, 0.0, 1.0, 1.0).corners().map(|corner| self.place.transform_point2(corner))
@@ -76,13 +88,25 @@ impl Quad {
 /// The canvas of this crate's drawers, and of yours: one frame as plain data, for any back end.
 ///
 /// Its pixels start at the top left. A back end scales it to fit.
+///
+/// ```
+/// # use venus_2d::prelude::*;
+/// # let mut engine = Engine::new();
+/// let mut list = DrawList::new(vec2(320.0, 180.0));
+/// // Each frame:
+/// list.clear();
+/// engine.draw(&mut list, 0.0)?;
+/// list.fill(Depth::HUD, Rect::new(4.0, 4.0, 50.0, 3.0), Color::rgb(255, 0, 0));
+/// assert_eq!(list.quads().len(), 1);
+/// # venus_ecs::anyhow::Ok(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct DrawList {
     /// What lies under everything; black at first.
     pub background: Color,
     /// How it finds its view.
     pub lens: Lens,
-    view: View,
+    view: Viewport,
     quads: Vec<Quad>,
     warnings: BTreeSet<String>,
 }
@@ -91,7 +115,7 @@ impl DrawList {
     /// An empty one of this size.
     pub fn new(size: Vec2) -> Self {
         let (lens, quads, warnings) = Default::default();
-        Self { background: Color::BLACK, lens, view: View::plain(size), quads, warnings }
+        Self { background: Color::BLACK, lens, view: Viewport::plain(size), quads, warnings }
     }
 
     /// Empties it for the next frame.
@@ -102,11 +126,11 @@ impl DrawList {
 
     /// Works out its view. Call it in a drawer's `begin`, as this crate's do.
     pub fn aim(&mut self, entities: &impl ReadEntities) {
-        self.view = View::through(self.lens, entities, self.view.size);
+        self.view = Viewport::through(self.lens, entities, self.view.size);
     }
 
     /// Its size, and as of the last [`aim`](Self::aim) the part of the world that it shows.
-    pub fn view(&self) -> View {
+    pub fn view(&self) -> Viewport {
         self.view
     }
 

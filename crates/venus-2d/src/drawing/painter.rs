@@ -4,7 +4,6 @@ use glam::{Affine2, Vec2};
 use tiny_skia::{
     ColorU8, FillRule, FilterQuality, Paint, PathBuilder, Pattern, Pixmap, SpreadMode,
 };
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 use super::images::{Images, Pixels};

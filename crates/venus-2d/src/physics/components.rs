@@ -4,6 +4,7 @@ use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
+use crate::builders::builders;
 use crate::geometry::Shape;
 use crate::transform::is_positive;
 
@@ -15,6 +16,7 @@ pub struct Gravity(pub Vec2);
 /// What moves a [`Body`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum BodyKind {
     /// Nothing, as with no body at all.
     Static,
@@ -29,6 +31,7 @@ pub enum BodyKind {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:body")]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Body {
     /// What moves it.
     pub kind: BodyKind,
@@ -51,6 +54,15 @@ pub struct Body {
     /// or up where there is none.
     pub ground: Option<EntityId>,
 }
+
+builders!(Body {
+    with_velocity => velocity: Vec2,
+    with_spin => spin: f32,
+    with_mass => mass: f32,
+    with_gravity_scale => gravity_scale: f32,
+    with_drag => drag: f32,
+    with_drops => drops: bool,
+});
 
 impl Default for Body {
     fn default() -> Self {
@@ -84,12 +96,6 @@ impl Body {
         Self { walks: true, ..Self::dynamic() }
     }
 
-    /// The same, with this velocity.
-    #[must_use]
-    pub const fn moving(self, velocity: Vec2) -> Self {
-        Self { velocity, ..self }
-    }
-
     /// Whether it has a [`ground`](Self::ground).
     pub fn is_grounded(&self) -> bool {
         self.ground.is_some()
@@ -107,9 +113,17 @@ impl Body {
 /// Makes an entity with a [`Transform`](crate::Transform) collide with others on its layer.
 ///
 /// It is part of the entity's [`Body`], or else of its nearest ancestor's. With neither it is static.
+///
+/// ```
+/// # use venus_2d::prelude::*;
+/// # let mut engine = Engine::new();
+/// let ball = Collider::circle(4.0).with_bounce(0.8);
+/// engine.spawn((Transform::at(0.0, 0.0), ball, Body::dynamic().with_velocity(vec2(60.0, 0.0))));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:collider")]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Collider {
     /// Its outline; a box of 16 at first.
     pub shape: Shape,
@@ -128,6 +142,16 @@ pub struct Collider {
     /// The categories that it meets; all at first. Each of two must be in the other's mask.
     pub mask: u32,
 }
+
+builders!(Collider {
+    with_offset => offset: Vec2,
+    with_sensor => sensor: bool,
+    with_one_way => one_way: bool,
+    with_bounce => bounce: f32,
+    with_friction => friction: f32,
+    with_category => category: u32,
+    with_mask => mask: u32,
+});
 
 impl Default for Collider {
     fn default() -> Self {
@@ -158,11 +182,5 @@ impl Collider {
     /// A circle around the entity's position.
     pub const fn circle(radius: f32) -> Self {
         Self::new(Shape::Circle(radius))
-    }
-
-    /// The same, as a [`sensor`](Self::sensor).
-    #[must_use]
-    pub fn as_sensor(self) -> Self {
-        Self { sensor: true, ..self }
     }
 }

@@ -2,7 +2,6 @@
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use venus_ecs::Queue;
 use venus_ecs::prelude::*;
 
 /// Two entities whose colliders touch. For a tile map it stands for all its tiles.

@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::gather::{Mover, Piece, Stage, UPRIGHT};
 use super::solver::Constraint;
+use super::stage::{Mover, Piece, Stage, UPRIGHT};
 use super::sweep::{WallIndex, Walls};
 use super::{Conditions, Contact, Contacts};
 use crate::geometry::{Convex, Corners, Gap, cast, gap};

@@ -6,14 +6,22 @@ use glam::Vec2;
 use venus_ecs::prelude::*;
 
 use super::Space;
-use super::gather::GROUND;
+use super::stage::GROUND;
 use crate::drawing::{Color, Depth, DrawList};
 use crate::transform::Transform;
 
 /// A drawer that outlines every collider and solid tile over its layer: static ones pink, moving
 /// ones orange, one-way ones yellow and sensors blue.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct ColliderOutlines;
+
+impl ColliderOutlines {
+    /// It has no settings.
+    pub fn new() -> Self {
+        Self
+    }
+}
 
 impl Drawer for ColliderOutlines {
     type Canvas = DrawList;
@@ -48,7 +56,7 @@ impl Drawer for ColliderOutlines {
                     Some(center) => {
                         let rim = |step: u8| {
                             Transform::from(center)
-                                .rotated(f32::from(step) * TAU / 16.0)
+                                .with_rotation(f32::from(step) * TAU / 16.0)
                                 .apply(Vec2::X * shape.radius)
                         };
                         (0..16).for_each(|step| line(rim(step), rim(step + 1)));

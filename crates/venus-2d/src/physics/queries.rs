@@ -3,7 +3,7 @@
 use glam::Vec2;
 use venus_ecs::{EntityId, ReadEntities};
 
-use super::gather::{Piece, Stage};
+use super::stage::{Piece, Stage};
 use crate::geometry::{Corners, Hull, Rect, Shape, cast, gap};
 use crate::transform::Transform;
 

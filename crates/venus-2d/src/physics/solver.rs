@@ -4,7 +4,7 @@ use glam::Vec2;
 use venus_ecs::EntityId;
 
 use super::Conditions;
-use super::gather::{Mover, Piece, UPRIGHT};
+use super::stage::{Mover, Piece, UPRIGHT};
 use crate::geometry::Gap;
 
 const VELOCITY_ROUNDS: usize = 6;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::gather::{Maps, Mover, Piece, PieceIndex, Stage, UPRIGHT};
+use super::stage::{Maps, Mover, Piece, PieceIndex, Stage, UPRIGHT};
 use super::{Conditions, Contact};
 use crate::geometry::{BroadPhase, Corners, cast};
 

@@ -5,7 +5,6 @@ use std::fmt;
 use glam::vec2;
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json::{self, Value};
 

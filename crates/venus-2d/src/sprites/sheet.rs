@@ -8,11 +8,13 @@ use glam::{Vec2, vec2};
 use venus_ecs::prelude::*;
 
 use super::Clip;
+use crate::builders::builders;
 use crate::drawing::Picture;
 use crate::geometry::Rect;
 
 /// One frame of a [`Sheet`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SheetFrame {
     /// Its part of the image.
     pub source: Rect,
@@ -21,6 +23,11 @@ pub struct SheetFrame {
     /// Before any trimming.
     pub size: Vec2,
 }
+
+builders!(SheetFrame {
+    with_offset => offset: Vec2,
+    with_size => size: Vec2,
+});
 
 impl From<Rect> for SheetFrame {
     fn from(source: Rect) -> Self {

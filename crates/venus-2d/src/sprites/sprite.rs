@@ -6,12 +6,14 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
+use crate::builders::builders;
 use crate::drawing::Color;
 
 /// Shows one clip, or several stacked, at the entity's [`Transform`](crate::Transform).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:sprite")]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Sprite {
     /// From the bottom up.
     pub parts: Vec<Part>,
@@ -33,6 +35,17 @@ pub struct Sprite {
     /// While false it isn't drawn, but plays on.
     pub visible: bool,
 }
+
+builders!(Sprite {
+    with_z => z: f32,
+    with_y_sort => y_sort: bool,
+    with_anchor => anchor: Vec2,
+    with_stretch => stretch: Vec2,
+    with_flip_x => flip_x: bool,
+    with_flip_y => flip_y: bool,
+    with_tint => tint: Color,
+    with_visible => visible: bool,
+});
 
 impl Default for Sprite {
     fn default() -> Self {
@@ -72,6 +85,7 @@ impl Sprite {
 /// One clip of a [`Sprite`], and how far it has played.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Part {
     /// Its name in [`Sheets`](crate::Sheets).
     pub sheet: Arc<str>,
@@ -88,6 +102,13 @@ pub struct Part {
     /// Of this part.
     pub tint: Color,
 }
+
+builders!(Part {
+    with_time => time: f32,
+    with_speed => speed: f32,
+    with_offset => offset: Vec2,
+    with_tint => tint: Color,
+});
 
 impl Default for Part {
     fn default() -> Self {

@@ -3,7 +3,6 @@
 use std::io::{self, Cursor};
 use std::path::Path;
 
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 use super::node::{self, Node};

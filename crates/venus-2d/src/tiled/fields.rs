@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use tiled::PropertyValue;
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json::{self, Map, Value, json};
 

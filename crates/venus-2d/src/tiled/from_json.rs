@@ -1,6 +1,5 @@
 //! Turns Tiled's JSON into the tree of its XML, which mostly has the same names.
 
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json::{self, Map, Value, json};
 

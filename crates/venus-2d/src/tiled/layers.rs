@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{IVec2, ivec2, vec2};
 use tiled::{ChunkData, ImageLayer, LayerTileData, LayerType, TileLayer, TileRenderSize};
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 use super::draft::Draft;

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 /// The crate recurses for each level.

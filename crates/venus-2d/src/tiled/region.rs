@@ -43,7 +43,8 @@ impl Region {
                 bail!("text objects aren't supported: use a point with a property")
             }
         };
-        let mut place = Transform::at(object.x, object.y).rotated(object.rotation.to_radians());
+        let mut place =
+            Transform::at(object.x, object.y).with_rotation(object.rotation.to_radians());
         if let Some(Self::Box(size) | Self::Ellipse(size) | Self::Capsule(size)) = region {
             place.position = place.apply(size / 2.0);
             return Ok((place, region.filter(|_| size != Vec2::ZERO)));
@@ -54,7 +55,7 @@ impl Region {
     /// As a collider's. What is rounded but no circle becomes a polygon, and a line is refused.
     pub fn shape(&self) -> Result<Shape> {
         let rim = (0..16u8).map(|step| {
-            Transform::default().rotated((f32::from(step) + 0.5) * TAU / 16.0).direction()
+            Transform::default().with_rotation((f32::from(step) + 0.5) * TAU / 16.0).direction()
         });
         let shape = match *self {
             Self::Box(size) => Shape::Box(size),

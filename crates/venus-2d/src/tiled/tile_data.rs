@@ -7,7 +7,6 @@ use std::io::Read;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use flate2::read::{GzDecoder, ZlibDecoder};
 use ruzstd::decoding::StreamingDecoder;
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 use super::node::Node;

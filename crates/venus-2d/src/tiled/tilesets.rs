@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2, vec2};
 use tiled::{FillMode, ObjectAlignment, ObjectTile};
-use venus_ecs::anyhow::Context;
 use venus_ecs::prelude::*;
 
 use super::properties::{color, flag};

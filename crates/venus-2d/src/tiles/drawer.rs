@@ -16,7 +16,15 @@ const MOST_COPIES: usize = 128;
 /// The plugin that animates and draws every [`TileMap`]. It adds the subsystem `"tile clock"` and
 /// the drawer `"tile maps"`.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct TileMaps;
+
+impl TileMaps {
+    /// It has no settings.
+    pub fn new() -> Self {
+        Self
+    }
+}
 
 /// Seconds. All maps share it, so that animating them changes none.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]

@@ -8,6 +8,7 @@ use venus_ecs::prelude::*;
 
 use super::cells::{Cells, EVERYWHERE};
 use super::{Tile, TileInfo, Tileset};
+use crate::builders::builders;
 use crate::drawing::Color;
 use crate::geometry::{Rect, Shape};
 
@@ -18,6 +19,14 @@ const SHORT_WAY: i32 = 8;
 /// [`Physics`](crate::Physics) collides with it. Clones share their tiles until one changes.
 ///
 /// Points here are the entity's own: see [`Transform::unapply`](crate::Transform::unapply).
+///
+/// ```
+/// # use venus_2d::prelude::*;
+/// let size = vec2(16.0, 16.0);
+/// let mut floor = TileMap::new(size, [Tileset::grid("tiles.png", size, 8, 6)]).with_solid(true);
+/// floor.set(ivec2(2, 5), Tile::new(1));
+/// assert!(floor.blocks(floor.cell_at(vec2(40.0, 85.0))));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:tile-map")]
 #[serde(default)]
@@ -50,6 +59,20 @@ pub struct TileMap {
     pub tilesets: Arc<[Tileset]>,
     cells: Cells,
 }
+
+builders!(TileMap {
+    with_origin => origin: Vec2,
+    with_solid => solid: bool,
+    with_category => category: u32,
+    with_bounce => bounce: f32,
+    with_friction => friction: f32,
+    with_z => z: f32,
+    with_y_sort => y_sort: bool,
+    with_stretch => stretch: bool,
+    with_repeat => repeat: [bool; 2],
+    with_tint => tint: Color,
+    with_visible => visible: bool,
+});
 
 impl Default for TileMap {
     fn default() -> Self {

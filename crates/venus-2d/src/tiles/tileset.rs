@@ -6,12 +6,14 @@ use std::sync::Arc;
 use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
+use crate::builders::builders;
 use crate::drawing::Picture;
 use crate::geometry::{Rect, Shape};
 
 /// An image cut into equal tiles, row by row. It is saved with each map that has it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Tileset {
     /// As in a [`Picture`].
     pub image: Arc<str>,
@@ -31,9 +33,17 @@ pub struct Tileset {
     pub tiles: BTreeMap<u16, TileInfo>,
 }
 
+builders!(Tileset {
+    with_count => count: u16,
+    with_margin => margin: f32,
+    with_spacing => spacing: f32,
+    with_offset => offset: Vec2,
+});
+
 /// What is special about one tile of a [`Tileset`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct TileInfo {
     /// Its whole cell collides, unless it has `shapes`.
     #[serde(skip_serializing_if = "is_default")]
@@ -51,6 +61,14 @@ pub struct TileInfo {
     #[serde(skip_serializing_if = "is_default")]
     pub image: Option<(Arc<str>, Rect)>,
 }
+
+builders!(TileInfo {
+    with_solid => solid: bool,
+    with_shapes => shapes: Vec<(Vec2, Shape)>,
+    with_one_way => one_way: bool,
+    with_frames => frames: Vec<(u16, f32)>,
+    with_image => image: Option<(Arc<str>, Rect)>,
+});
 
 impl TileInfo {
     pub(super) fn collides(&self) -> bool {

@@ -6,7 +6,7 @@ use crate::common::*;
 fn sprite_at(place: Transform, image: &str, sprite: Sprite) -> DrawList {
     let (mut engine, mut sheets) = (Engine::new(), Sheets::new());
     sheets.insert("four", Sheet::grid(image, Vec2::splat(2.0), 1, 1).unwrap());
-    engine.add_plugin(Sprites(sheets)).unwrap();
+    engine.add_plugin(Sprites::new(sheets)).unwrap();
     engine.spawn((place, sprite));
     drawn(&mut engine, vec2(3.0, 2.0))
 }
@@ -14,15 +14,15 @@ fn sprite_at(place: Transform, image: &str, sprite: Sprite) -> DrawList {
 #[test]
 fn sprites_flip_turn_tint_and_stack() {
     let (plain, middle) = (Sprite::new("four", ""), Transform::at(1.0, 1.0));
-    let second = Part { offset: Vec2::X, tint: Color::rgb(0, 255, 0), ..Part::new("four", "") };
+    let second = Part::new("four", "").with_offset(Vec2::X).with_tint(Color::rgb(0, 255, 0));
     for (place, sprite, expected) in [
         (middle, plain.clone(), "RG. BW."),
-        (middle, Sprite { flip_x: true, ..plain.clone() }, "GR. WB."),
-        (middle, Sprite { flip_y: true, ..plain.clone() }, "BW. RG."),
-        (middle.rotated(std::f32::consts::FRAC_PI_2), plain.clone(), "BR. WG."),
-        (middle, Sprite { anchor: Vec2::ZERO, ..plain.clone() }, "... .RG"),
-        (middle, Sprite { tint: Color::rgb(255, 0, 255), ..plain.clone() }, "R.. BM."),
-        (middle, Sprite { visible: false, ..plain.clone() }, "... ..."),
+        (middle, plain.clone().with_flip_x(true), "GR. WB."),
+        (middle, plain.clone().with_flip_y(true), "BW. RG."),
+        (middle.with_rotation(std::f32::consts::FRAC_PI_2), plain.clone(), "BR. WG."),
+        (middle, plain.clone().with_anchor(Vec2::ZERO), "... .RG"),
+        (middle, plain.clone().with_tint(Color::rgb(255, 0, 255)), "R.. BM."),
+        (middle, plain.clone().with_visible(false), "... ..."),
         (middle, plain.clone().with_part(second), "R.G B.G"),
     ] {
         assert_eq!(painted(&sprite_at(place, "four.png", sprite), four_colors()), expected);
@@ -52,7 +52,7 @@ fn text_and_outlines_need_no_assets() {
     assert!((' '..='~').all(|letter| DrawList::text_size(&letter.to_string()).x > 0.0));
 
     let mut engine = Engine::new();
-    engine.add_drawer(ColliderOutlines).unwrap();
+    engine.add_drawer(ColliderOutlines::new()).unwrap();
     engine.spawn((Transform::at(20.0, 20.0), Collider::circle(5.0)));
     engine.spawn(solid_map([ivec2(1, 1), ivec2(50, 1)]));
     assert_eq!(drawn(&mut engine, Vec2::splat(99.0)).quads().len(), 16 + 4);

@@ -57,7 +57,8 @@ fn a_concave_polygon_covers_just_its_own_points() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let count = rng.u8(4..20);
         let spoke = |step: u8| {
-            Transform::default().rotated(f32::from(step) / f32::from(count) * std::f32::consts::TAU)
+            Transform::default()
+                .with_rotation(f32::from(step) / f32::from(count) * std::f32::consts::TAU)
         };
         let mut points: Vec<_> =
             (0..count).map(|step| spoke(step).apply(vec2(10.0 + rng.f32() * 40.0, 0.0))).collect();
@@ -99,11 +100,11 @@ fn a_degenerate_polygon_is_refused_by_name() {
 fn rays_points_and_areas_find_what_is_there() {
     let mut engine = Engine::new();
     let own = engine.spawn((Transform::default(), Collider::circle(5.0)));
-    let sensor = engine.spawn((Transform::at(15.0, 0.0), Collider::rect(4.0, 4.0).as_sensor()));
-    let ball =
-        engine.spawn((Transform::at(30.0, 3.0), Collider { category: 2, ..Collider::circle(5.0) }));
+    let sensor =
+        engine.spawn((Transform::at(15.0, 0.0), Collider::rect(4.0, 4.0).with_sensor(true)));
+    let ball = engine.spawn((Transform::at(30.0, 3.0), Collider::circle(5.0).with_category(2)));
     let diamond = engine.spawn((
-        Transform::at(60.0, 0.0).rotated(std::f32::consts::FRAC_PI_4),
+        Transform::at(60.0, 0.0).with_rotation(std::f32::consts::FRAC_PI_4),
         Collider::rect(10.0, 10.0),
     ));
     let map = engine.spawn(solid_map([ivec2(0, 10), ivec2(0, 12), ivec2(100_000, 10)]));

@@ -12,7 +12,7 @@ fn a_ball_bounces_to_the_square_of_its_bounce_and_comes_to_rest() {
     floor(&mut engine);
     let ball = engine.spawn((
         Transform::at(0.0, -205.0),
-        Collider { bounce: 0.5, ..Collider::circle(5.0) },
+        Collider::circle(5.0).with_bounce(0.5),
         Body::dynamic(),
     ));
     run(&mut engine, 42);
@@ -31,13 +31,13 @@ fn a_ball_bounces_to_the_square_of_its_bounce_and_comes_to_rest() {
 fn friction_stops_a_crate_where_it_should_and_holds_it_on_a_slope() {
     let mut engine = with_gravity(900.0);
     floor(&mut engine);
-    let rough = |friction| Collider { friction, ..Collider::rect(10.0, 10.0) };
+    let rough = |friction| Collider::rect(10.0, 10.0).with_friction(friction);
     let slider = engine.spawn((
         Transform::at(0.0, -5.0),
         rough(0.5),
-        Body::dynamic().moving(vec2(300.0, 0.0)),
+        Body::dynamic().with_velocity(vec2(300.0, 0.0)),
     ));
-    let slope = Transform::at(0.0, -1000.0).rotated(0.4);
+    let slope = Transform::at(0.0, -1000.0).with_rotation(0.4);
     engine.spawn((slope, Collider::rect(1000.0, 10.0)));
     let [held, slipping] = [(-100.0, 0.5), (100.0, 0.3)].map(|(x, friction)| {
         engine.spawn((
@@ -56,14 +56,13 @@ fn friction_stops_a_crate_where_it_should_and_holds_it_on_a_slope() {
 fn two_bodies_keep_their_momentum() {
     for (bounce, speeds) in [(0.0, [25.0, 25.0]), (1.0, [-50.0, 50.0])] {
         let mut engine = with_gravity(0.0);
-        let ball = Collider { bounce, ..Collider::circle(5.0) };
+        let ball = Collider::circle(5.0).with_bounce(bounce);
         let light = engine.spawn((
             Transform::at(0.0, 0.0),
             ball.clone(),
-            Body::dynamic().moving(vec2(100.0, 0.0)),
+            Body::dynamic().with_velocity(vec2(100.0, 0.0)),
         ));
-        let heavy =
-            engine.spawn((Transform::at(30.0, 0.0), ball, Body { mass: 3.0, ..Body::dynamic() }));
+        let heavy = engine.spawn((Transform::at(30.0, 0.0), ball, Body::dynamic().with_mass(3.0)));
         run(&mut engine, 60);
         assert_near(
             Vec2::from([light, heavy].map(|id| body(&mut engine, id).velocity.x)),
@@ -78,7 +77,7 @@ fn a_tall_stack_stands_with_a_heavy_top() {
     let mut engine = with_gravity(900.0);
     floor(&mut engine);
     let crates = engine.spawn_batch((0..20).map(|level| {
-        let body = Body { mass: if level == 19 { 100.0 } else { 1.0 }, ..Body::dynamic() };
+        let body = Body::dynamic().with_mass(if level == 19 { 100.0 } else { 1.0 });
         (Transform::at(0.0, -6.0 - 11.0 * level as f32), Collider::rect(10.0, 10.0), body)
     }));
     run(&mut engine, 200);
@@ -91,11 +90,12 @@ fn a_tall_stack_stands_with_a_heavy_top() {
 #[test]
 fn a_sensor_reports_once_with_normal_and_depth_and_stops_nothing() {
     let mut engine = with_gravity(0.0);
-    let zone = engine.spawn((Transform::at(20.0, 0.0), Collider::rect(10.0, 100.0).as_sensor()));
+    let zone =
+        engine.spawn((Transform::at(20.0, 0.0), Collider::rect(10.0, 100.0).with_sensor(true)));
     let walker = engine.spawn((
         Transform::at(0.0, 0.0),
         Collider::circle(2.0),
-        Body::dynamic().moving(vec2(240.0, 0.0)),
+        Body::dynamic().with_velocity(vec2(240.0, 0.0)),
     ));
     let (began, ended) = (engine.subscribe::<ContactBegan>(), engine.subscribe::<ContactEnded>());
     let counts: Vec<_> =
@@ -118,9 +118,9 @@ fn masks_and_layers_keep_things_apart_and_a_despawn_ends_a_contact() {
     let mut engine = with_gravity(900.0);
     let ground = floor(&mut engine);
     let faller = |x, collider| (Transform::at(x, -20.0), collider, Body::dynamic());
-    let masked = engine.spawn(faller(0.0, Collider { mask: 2, ..Collider::default() }));
+    let masked = engine.spawn(faller(0.0, Collider::default().with_mask(2)));
     let above = engine.spawn_on(1, faller(50.0, Collider::default()));
-    let usual = engine.spawn(faller(100.0, Collider { category: 4, ..Collider::default() }));
+    let usual = engine.spawn(faller(100.0, Collider::default().with_category(4)));
     run(&mut engine, 40);
     assert_eq!([masked, above, usual].map(|id| position(&engine, id).y > 0.0), [true, true, false]);
     let contacts: Vec<_> = engine
@@ -139,13 +139,18 @@ fn masks_and_layers_keep_things_apart_and_a_despawn_ends_a_contact() {
 #[test]
 fn children_follow_their_parents_and_collide_for_them() {
     let mut engine = with_gravity(0.0);
-    let turned =
-        Transform { scale: 2.0, ..Transform::at(0.0, 0.0).rotated(std::f32::consts::FRAC_PI_2) };
-    let tank =
-        engine.spawn((turned, Collider::circle(3.0), Body::dynamic().moving(vec2(0.0, 120.0))));
+    let turned = Transform {
+        scale: 2.0,
+        ..Transform::at(0.0, 0.0).with_rotation(std::f32::consts::FRAC_PI_2)
+    };
+    let tank = engine.spawn((
+        turned,
+        Collider::circle(3.0),
+        Body::dynamic().with_velocity(vec2(0.0, 120.0)),
+    ));
     let barrel = engine.spawn((Transform::at(5.0, 0.0), Collider::rect(10.0, 1.0)));
     let drone =
-        engine.spawn((Transform::at(0.0, 20.0), Body::kinematic().moving(vec2(-30.0, 0.0))));
+        engine.spawn((Transform::at(0.0, 20.0), Body::kinematic().with_velocity(vec2(-30.0, 0.0))));
     [barrel, drone].into_iter().for_each(|child| engine.set_parent(child, tank).unwrap());
     let wall = engine.spawn((Transform::at(0.0, 105.0), Collider::rect(20.0, 10.0)));
     let began = engine.subscribe::<ContactBegan>();
@@ -165,8 +170,8 @@ fn what_is_unsound_is_named_and_the_others_move_on() {
     let cases = [
         (at(f32::NAN, 0.0), Collider::default(), Body::dynamic(), "NaN"),
         (at(0.0, f32::INFINITY), Collider::default(), Body::dynamic(), "inf"),
-        (at(0.0, 0.0), Collider::default(), Body::dynamic().moving(Vec2::NAN), "NaN"),
-        (at(0.0, 0.0), Collider::default(), Body { mass: 0.0, ..Body::dynamic() }, "mass: 0.0"),
+        (at(0.0, 0.0), Collider::default(), Body::dynamic().with_velocity(Vec2::NAN), "NaN"),
+        (at(0.0, 0.0), Collider::default(), Body::dynamic().with_mass(0.0), "mass: 0.0"),
         (at(0.0, 0.0), Collider::circle(-1.0), Body::dynamic(), "Circle(-1.0)"),
     ];
     for (place, collider, broken, word) in cases {
@@ -176,7 +181,7 @@ fn what_is_unsound_is_named_and_the_others_move_on() {
         let sound = engine.spawn((
             at(0.0, 0.0),
             Collider::default(),
-            Body::dynamic().moving(vec2(60.0, 0.0)),
+            Body::dynamic().with_velocity(vec2(60.0, 0.0)),
         ));
         assert_says(engine.step(DT), &["physics", &format!("entity {id}"), word]);
         assert_near(position(&engine, sound), Vec2::X, 0.001);
@@ -187,7 +192,7 @@ fn what_is_unsound_is_named_and_the_others_move_on() {
         engine.spawn((
             at(0.0, 0.0),
             Collider::circle(1.0),
-            Body::dynamic().moving(vec2(huge, huge)),
+            Body::dynamic().with_velocity(vec2(huge, huge)),
         ));
         engine.spawn((at(-huge, huge), Collider::rect(huge, huge), Body::dynamic()));
     }
@@ -207,8 +212,8 @@ fn a_load_goes_on_to_the_byte_and_repeats_no_event() {
         let place = Transform::at(rng.f32() * 100.0, -rng.f32() * 200.0);
         engine.spawn((
             place,
-            Collider { bounce: 0.3, friction: 0.2, sensor: number % 9 == 0, ..collider },
-            Body { spin: rng.f32(), ..Body::dynamic() },
+            collider.with_bounce(0.3).with_friction(0.2).with_sensor(number % 9 == 0),
+            Body::dynamic().with_spin(rng.f32()),
         ));
     }
     run(&mut engine, 50);
@@ -223,4 +228,20 @@ fn a_load_goes_on_to_the_byte_and_repeats_no_event() {
         (engine.serialize().unwrap(), began.try_iter().collect::<Vec<_>>())
     });
     assert!(first.1.len() > 10 && first == second);
+}
+
+#[test]
+fn a_loaded_level_starts_without_the_last_worlds_contacts() {
+    let mut engine = Engine::new();
+    engine.add_plugin(Physics::new()).unwrap();
+    let sensor = r#""2d:transform": {}, "2d:collider": {"sensor": true}"#;
+    let level = format!(
+        r#"{{"entities": [{{"components": {{{sensor}}}}}, {{"components": {{{sensor}, "2d:body": {{}}}}}}]}}"#
+    );
+    let (began, ended) = (engine.subscribe::<ContactBegan>(), engine.subscribe::<ContactEnded>());
+    for (level, expected) in [(&*level, 1), (&level, 1), (r#"{"entities": [{}, {}]}"#, 0)] {
+        engine.deserialize(level).unwrap();
+        engine.step(0.01).unwrap();
+        assert_eq!((began.try_iter().count(), ended.try_iter().count()), (expected, 0));
+    }
 }

@@ -14,7 +14,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 /// What each quad shows, and where.
 fn drawing_of(assets: &Assets, path: &str) -> Result<Vec<String>> {
     let mut engine = with_gravity(0.0);
-    engine.add_plugin(TileMaps)?;
+    engine.add_plugin(TileMaps::new())?;
     TiledMap::load(assets, path)?.spawn(&mut engine, &SceneOptions::new())?;
     engine.step(DT)?;
     engine.deserialize(&engine.serialize()?)?;

@@ -5,7 +5,7 @@ use crate::common::*;
 fn engine_with(sheet: Sheet) -> Engine {
     let (mut engine, mut sheets) = (Engine::new(), Sheets::new());
     sheets.insert("sheet", sheet);
-    engine.add_plugin(Sprites(sheets)).unwrap();
+    engine.add_plugin(Sprites::new(sheets)).unwrap();
     engine
 }
 
@@ -62,9 +62,8 @@ fn clips_play_in_their_order_and_say_when_they_end() {
 #[test]
 fn parts_play_apart_and_only_another_clip_restarts_one() {
     let mut engine = engine_with(grid().with_clip("hit", Clip::new(0..2, 0.25).once()).unwrap());
-    let id = engine.spawn(
-        Sprite::new("sheet", "").with_part(Part { speed: 0.5, ..Part::new("sheet", "hit") }),
-    );
+    let id =
+        engine.spawn(Sprite::new("sheet", "").with_part(Part::new("sheet", "hit").with_speed(0.5)));
     let ended = engine.subscribe::<ClipEnded>();
     for _ in 0..6 {
         engine.get_mut::<Sprite>(id).unwrap().parts[1].play("hit");
@@ -86,7 +85,7 @@ fn the_order_is_layer_then_z_then_y_and_a_despawn_changes_nothing() {
     let mut spawn = |layer, z, y, y_sort| {
         engine.spawn_on(
             layer,
-            (Transform::at(9.0, y), Sprite { z, y_sort, ..Sprite::new("sheet", "") }),
+            (Transform::at(9.0, y), Sprite::new("sheet", "").with_z(z).with_y_sort(y_sort)),
         )
     };
     let top = spawn(1, -5.0, 0.0, false);
@@ -110,9 +109,10 @@ fn the_order_is_layer_then_z_then_y_and_a_despawn_changes_nothing() {
 #[test]
 fn the_camera_follows_stays_in_bounds_culls_and_scrolls_backgrounds_slower() {
     let mut engine = engine_with(grid());
-    let hero = engine.spawn(Transform::at(1000.0, 0.0).rotated(1.0));
-    let camera =
-        engine.spawn(Camera { zoom: 2.0, bounds: Some(Rect::new(0.0, 0.0, 5000.0, 5000.0)) });
+    let hero = engine.spawn(Transform::at(1000.0, 0.0).with_rotation(1.0));
+    let camera = engine.spawn(
+        Camera::default().with_zoom(2.0).with_bounds(Some(Rect::new(0.0, 0.0, 5000.0, 5000.0))),
+    );
     engine.set_parent(camera, hero).unwrap();
     engine.spawn_batch(
         (0..1000).map(|x| (Transform::at(x as f32 * 8.0 + 4.0, 4.0), Sprite::new("sheet", ""))),

@@ -45,7 +45,7 @@ fn spawned(map: String) -> Result<Engine> {
         .with("maps/guard.tj", template.as_bytes())
         .with("maps/loop.tx", br#"<template><object template="loop.tx"/></template>"#.as_slice());
     let mut engine = Engine::new();
-    engine.add_plugin(TileMaps)?;
+    engine.add_plugin(TileMaps::new())?;
     let guard = Guard { speed: 1.0, lives: 3, motto: String::new(), post: EntityId::NONE };
     engine.define_prefab(
         "guard",

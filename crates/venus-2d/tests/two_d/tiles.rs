@@ -35,8 +35,8 @@ fn cells_survive_a_save_as_short_text() {
 fn a_tiles_shape_flips_with_it_and_moves_with_its_map() {
     let mut tileset = Tileset::grid("tiles.png", Vec2::splat(16.0), 2, 1);
     let wedge = Shape::polygon([vec2(0.0, 0.0), vec2(11.0, 0.0), vec2(0.0, 4.0)]).unwrap();
-    tileset.tiles.insert(0, TileInfo { shapes: vec![(Vec2::ZERO, wedge)], ..TileInfo::default() });
-    let place = Transform { scale: 2.0, ..Transform::at(100.0, 0.0).rotated(0.5) };
+    tileset.tiles.insert(0, TileInfo::default().with_shapes(vec![(Vec2::ZERO, wedge)]));
+    let place = Transform { scale: 2.0, ..Transform::at(100.0, 0.0).with_rotation(0.5) };
     let spots = [[7, 1], [9, 1], [7, 15], [9, 15], [1, 7], [15, 7], [1, 9], [15, 9]];
     for flips in 0..8 {
         let mut map = TileMap::new(Vec2::splat(16.0), [tileset.clone()]);
@@ -64,10 +64,10 @@ fn a_tiles_shape_flips_with_it_and_moves_with_its_map() {
 #[test]
 fn only_tiles_in_view_are_drawn_and_they_animate() {
     let mut engine = Engine::new();
-    engine.add_plugin(TileMaps).unwrap();
+    engine.add_plugin(TileMaps::new()).unwrap();
     let mut map = solid_map((0..300 * 300).map(|number| ivec2(number % 300, number / 300)));
     let mut tileset = map.tilesets[0].clone();
-    tileset.tiles.insert(0, TileInfo { frames: vec![(1, 0.5), (2, 0.25)], ..TileInfo::default() });
+    tileset.tiles.insert(0, TileInfo::default().with_frames(vec![(1, 0.5), (2, 0.25)]));
     map.tilesets = [tileset].into();
     engine.spawn((Transform::at(-1008.0, -1600.0), map));
     for expected in [16.0, 16.0, 32.0, 16.0] {

@@ -95,21 +95,19 @@ fn a_one_way_platform_holds_only_from_above() {
     for is_map in [false, true] {
         let mut engine = with_gravity(900.0);
         let mut tileset = Tileset::grid("tiles.png", Vec2::splat(16.0), 1, 1);
-        tileset.tiles.insert(0, TileInfo { one_way: true, ..TileInfo::default() });
+        tileset.tiles.insert(0, TileInfo::default().with_one_way(true));
         let mut map = TileMap::new(Vec2::splat(16.0), [tileset]);
         (-2..2).for_each(|x| map.set(ivec2(x, 0), Tile::new(1)));
         let platform = match is_map {
             true => engine.spawn(map),
-            false => engine.spawn((
-                Transform::at(0.0, 8.0),
-                Collider { one_way: true, ..Collider::rect(64.0, 16.0) },
-            )),
+            false => engine
+                .spawn((Transform::at(0.0, 8.0), Collider::rect(64.0, 16.0).with_one_way(true))),
         };
         let jumper = |speed: f32| {
             (
                 Transform::at(0.0, 40.0),
                 Collider::rect(10.0, 10.0),
-                Body::dynamic().moving(vec2(0.0, -speed)),
+                Body::dynamic().with_velocity(vec2(0.0, -speed)),
             )
         };
 
@@ -117,7 +115,7 @@ fn a_one_way_platform_holds_only_from_above() {
         let short = engine.spawn(jumper(270.0));
         run(&mut engine, 60);
         assert!(position(&engine, short).y > 40.0);
-        let walker = Body { gravity_scale: 0.0, ..Body::dynamic().moving(vec2(120.0, 0.0)) };
+        let walker = Body::dynamic().with_velocity(vec2(120.0, 0.0)).with_gravity_scale(0.0);
         let walker = engine.spawn((Transform::at(-60.0, 6.0), Collider::circle(5.0), walker));
         run(&mut engine, 60);
         assert_near(position(&engine, walker), vec2(60.0, 6.0), 0.01);
@@ -136,12 +134,12 @@ fn a_one_way_platform_holds_only_from_above() {
 fn a_bullet_does_not_pass_a_wall_of_one_pixel() {
     for seed in 0..600 {
         let (mut rng, mut engine) = (fastrand::Rng::with_seed(seed), with_gravity(0.0));
-        let frame = Transform::at(rng.f32() * 500.0, 0.0).rotated(rng.f32() * 7.0);
+        let frame = Transform::at(rng.f32() * 500.0, 0.0).with_rotation(rng.f32() * 7.0);
         let wall = engine.spawn((frame, Collider::rect(1.0, 1e5)));
         match seed % 3 {
             0 => {}
-            1 => _ = engine.add(wall, Body::kinematic().moving(-frame.direction() * 300.0)),
-            _ => _ = engine.add(wall, Body { mass: 1e6, ..Body::dynamic() }),
+            1 => _ = engine.add(wall, Body::kinematic().with_velocity(-frame.direction() * 300.0)),
+            _ => _ = engine.add(wall, Body::dynamic().with_mass(1e6)),
         }
         let shape = if rng.bool() { Shape::Circle(0.5) } else { Shape::Box(vec2(1.0, 2.0)) };
         let velocity =
@@ -149,8 +147,8 @@ fn a_bullet_does_not_pass_a_wall_of_one_pixel() {
         let start = Transform::from(frame.apply(vec2(-2.0 - rng.f32() * 100.0, 0.0)));
         let bullet = engine.spawn((
             start,
-            Collider { bounce: f32::from(rng.u8(..2)), ..Collider::new(shape) },
-            Body::dynamic().moving(velocity),
+            Collider::new(shape).with_bounce(f32::from(rng.u8(..2))),
+            Body::dynamic().with_velocity(velocity),
         ));
         let began = engine.subscribe::<ContactBegan>();
         run(&mut engine, 5);
@@ -177,18 +175,16 @@ fn nothing_escapes_a_closed_room() {
         }
         let ids = engine.spawn_batch((0..50).map(|number| {
             let place = Transform::at(rng.f32() * 160.0 - 80.0, rng.f32() * 160.0 - 80.0)
-                .rotated(rng.f32());
-            let collider = Collider {
-                bounce: rng.f32(),
-                friction: rng.f32() / 2.0,
-                ..Collider::new(shapes()[number % 3].clone())
-            };
+                .with_rotation(rng.f32());
+            let collider = Collider::new(shapes()[number % 3].clone())
+                .with_bounce(rng.f32())
+                .with_friction(rng.f32() / 2.0);
             let velocity =
                 (vec2(rng.f32(), rng.f32()) - 0.5) * if number % 10 == 0 { 4e4 } else { 400.0 };
             (
                 place,
                 collider,
-                Body { mass: 0.1 + rng.f32() * 10.0, ..Body::dynamic().moving(velocity) },
+                Body::dynamic().with_velocity(velocity).with_mass(0.1 + rng.f32() * 10.0),
             )
         }));
         for tick in 0..200 {
@@ -204,22 +200,22 @@ fn nothing_escapes_a_closed_room() {
 #[test]
 fn a_kinematic_platform_lifts_carries_and_pushes() {
     let mut engine = with_gravity(900.0);
-    let rough = Collider { friction: 1.0, ..Collider::rect(100.0, 10.0) };
+    let rough = Collider::rect(100.0, 10.0).with_friction(1.0);
     let lift = engine.spawn((
         Transform::at(0.0, 10.0),
         rough,
-        Body::kinematic().moving(vec2(30.0, -60.0)),
+        Body::kinematic().with_velocity(vec2(30.0, -60.0)),
     ));
     let rider = engine.spawn((Transform::default(), Collider::rect(10.0, 10.0), Body::dynamic()));
     let ram = engine.spawn((
         Transform::at(0.0, 500.0),
         Collider::rect(1.0, 50.0),
-        Body::kinematic().moving(vec2(6000.0, 0.0)),
+        Body::kinematic().with_velocity(vec2(6000.0, 0.0)),
     ));
     let victim = engine.spawn((
         Transform::at(250.0, 500.0),
         Collider::circle(2.0),
-        Body { gravity_scale: 0.0, ..Body::dynamic() },
+        Body::dynamic().with_gravity_scale(0.0),
     ));
     run(&mut engine, 120);
     assert_near(position(&engine, lift), vec2(60.0, -110.0), 0.01);
@@ -244,8 +240,8 @@ fn a_fast_body_hits_what_is_before_a_wall_and_not_what_is_behind() {
             let began = engine.subscribe::<ContactBegan>();
             engine.spawn((
                 Transform::at(start, 0.0),
-                Collider { bounce, ..Collider::circle(1.0) },
-                Body::dynamic().moving(vec2(speed, 0.0)),
+                Collider::circle(1.0).with_bounce(bounce),
+                Body::dynamic().with_velocity(vec2(speed, 0.0)),
             ));
             run(&mut engine, 12);
             assert_eq!(
@@ -261,19 +257,15 @@ fn a_fast_body_hits_what_is_before_a_wall_and_not_what_is_behind() {
 fn a_one_way_platform_keeps_its_rider_however_it_moves() {
     for case in 0..3 {
         let mut engine = with_gravity(900.0);
-        let platform = engine.spawn((
-            Transform::at(0.0, 10.0),
-            Collider { one_way: true, ..Collider::rect(200.0, 10.0) },
-        ));
+        let platform = engine
+            .spawn((Transform::at(0.0, 10.0), Collider::rect(200.0, 10.0).with_one_way(true)));
         let hero = engine.spawn((
             Transform::at(40.0, -5.0),
             Collider::rect(10.0, 10.0),
             Body::character(),
         ));
         if case == 0 {
-            engine
-                .add(platform, Body { gravity_scale: 0.0, mass: 1e6, ..Body::dynamic() })
-                .unwrap();
+            engine.add(platform, Body::dynamic().with_gravity_scale(0.0).with_mass(1e6)).unwrap();
         }
         run(&mut engine, 20);
         for _ in 0..60 {
@@ -304,7 +296,7 @@ fn a_character_keeps_to_hills_and_lifts_until_it_jumps() {
             [-400, 50],
         ];
         let hill = Shape::polygon(hill.map(|point| IVec2::from(point).as_vec2())).unwrap();
-        engine.spawn((Transform::default(), Collider { friction: 1.0, ..Collider::new(hill) }));
+        engine.spawn((Transform::default(), Collider::new(hill).with_friction(1.0)));
         let hero = engine.spawn((
             Transform::at(-50.0, -8.0),
             Collider::new(shape.clone()),

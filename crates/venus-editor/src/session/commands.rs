@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 use venus_2d::prelude::*;
-use venus_ecs::anyhow::Context;
 
 const MOST_CELLS: usize = 1 << 18;
 
@@ -22,7 +21,7 @@ pub struct Edit {
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 enum Command {
-    Spawn { prefab: Option<String>, layer: Option<i32>, at: Option<Vec2> },
+    Spawn { prefab: Option<String>, name: Option<String>, layer: Option<i32>, at: Option<Vec2> },
     Duplicate { ids: Vec<EntityId>, by: Option<Vec2> },
     Delete { ids: Vec<EntityId> },
     Move { ids: Vec<EntityId>, by: Vec2 },
@@ -56,14 +55,16 @@ impl Edit {
 impl Command {
     fn apply(self, engine: &mut Engine, made: &mut Vec<EntityId>) -> Result<()> {
         match self {
-            Self::Spawn { prefab, layer, at } => {
+            Self::Spawn { prefab, name, layer, at } => {
                 let mut prefab = prefab.as_deref().map_or_else(Prefab::new, Prefab::from);
                 prefab = layer.into_iter().fold(prefab, Prefab::on_layer);
                 if let Some(at) = at {
                     ensure!(at.is_finite(), "{at} is no position");
-                    prefab = prefab.set("2d:transform.position", serde_json::json!(at));
+                    prefab = prefab.set_json("2d:transform.position", serde_json::json!(at));
                 }
-                made.push(engine.spawn_prefab(prefab)?);
+                let id = engine.spawn_prefab(prefab)?;
+                made.push(id);
+                name.map_or(Ok(()), |name| engine.set_name(id, &name))?;
             }
             Self::Duplicate { ids, by } => {
                 for id in topmost(engine, ids)? {

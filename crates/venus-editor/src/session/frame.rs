@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use venus_2d::prelude::*;
-use venus_2d::{ColliderOutlines, Lens};
 
 const OUTLINES: &str = "editor outlines";
 /// More would only make the page slow; it says that it shows a part.
@@ -36,7 +35,7 @@ pub struct Frame {
 /// Switched off, except while the editor draws.
 pub fn add_outlines(engine: &mut Engine) -> Result<()> {
     if engine.is_enabled(OUTLINES).is_err() {
-        engine.add_drawer_with(ColliderOutlines, Options::new().named(OUTLINES))?;
+        engine.add_drawer_with(ColliderOutlines::new(), Options::new().named(OUTLINES))?;
     }
     Ok(engine.set_enabled(OUTLINES, false)?)
 }

@@ -42,7 +42,7 @@ impl Subsystem for Reaper {
 pub fn game() -> Engine {
     let mut engine = Engine::new();
     engine.add_plugin(Physics::new().gravity(vec2(0.0, 3600.0))).unwrap();
-    engine.add_plugin(TileMaps).unwrap();
+    engine.add_plugin(TileMaps::new()).unwrap();
     engine.add_subsystem(Reaper).unwrap();
     engine.insert_resource(Graves(0));
     let chest =
@@ -75,17 +75,20 @@ impl Client {
         let ((stop, stopped), (tell, url)) = (mpsc::channel(), mpsc::channel());
         std::thread::spawn(move || {
             let (mut engine, editor) = (game(), Editor::new(levels).assets(Assets::folder(assets)));
-            let mut running =
-                if attach { editor.attach(&mut engine) } else { editor.start(&mut engine) }
-                    .unwrap();
-            tell.send(running.url().to_owned()).unwrap();
-            while stopped.try_recv() == Err(mpsc::TryRecvError::Empty) {
-                if attach {
-                    (0..running.update(&mut engine, 1))
+            let goes_on = || stopped.try_recv() == Err(mpsc::TryRecvError::Empty);
+            if attach {
+                let mut editor = editor.attach(&mut engine).unwrap();
+                tell.send(editor.url().to_owned()).unwrap();
+                while goes_on() {
+                    (0..editor.update(&mut engine, 1))
                         .for_each(|_| engine.step(1.0 / 60.0).unwrap());
                     std::thread::sleep(Duration::from_millis(1));
-                } else {
-                    running.serve(&mut engine, Duration::from_millis(20)).unwrap();
+                }
+            } else {
+                let mut editor = editor.start(&mut engine).unwrap();
+                tell.send(editor.url().to_owned()).unwrap();
+                while goes_on() {
+                    editor.serve(&mut engine, Duration::from_millis(20)).unwrap();
                 }
             }
         });

@@ -4,7 +4,8 @@ use crate::client::*;
 fn every_edit_is_one_step_that_undoes_and_redoes_to_the_byte() {
     let editor = Client::new(false);
     let [a, b] = [10.0, 20.0].map(|x| editor.chest(x));
-    let floor = editor.edit(json!({"op": "spawn", "prefab": "floor", "layer": -1}));
+    let floor = editor.edit(json!({"op": "spawn", "prefab": "floor", "name": "soil", "layer": -1}));
+    assert_eq!(editor.get(&format!("entity?id={floor}"))["name"], "soil");
     let mut levels = vec![editor.saved()];
     for command in [
         json!({"op": "set_parent", "id": b, "parent": a}),

@@ -99,6 +99,36 @@ fn lag_passes_and_a_vanished_peer_leaves_the_other_playing_alone() {
 }
 
 #[test]
+fn a_player_that_hears_nobody_does_not_part_the_others() {
+    let terms = |number| player(number, 3).timeout(Duration::from_secs(2)).last_tick(300);
+    let mut table = Table::new(Network::new(6, 2, 0, 0.0), [0, 1, 2].map(terms));
+    table.until(|side| side.engine.ticks() > 50);
+    // It misses one of them a little sooner than the other.
+    for from in [0, 1] {
+        table.net.borrow_mut().cut.push((from, 2));
+        let start = Instant::now();
+        table.until(|_| start.elapsed().as_millis() > 400);
+    }
+    table.until(Side::has_finished);
+    let [first, second, _] = &table.sides[..] else { unreachable!() };
+    assert!(first.saw(Event::Disconnected(Peer::Player(2))));
+    assert!(!second.saw(Event::Disconnected(Peer::Player(0))), "{:?}", second.events);
+    assert_eq!(first.outcome(), second.outcome());
+}
+
+#[test]
+fn a_spectator_that_falls_too_far_behind_is_told_so() {
+    let sides = [player(0, 2).spectators([2]), player(1, 2), Settings::spectator(2, 0)];
+    let terms = |settings: Settings<u8>| settings.timeout(Duration::from_secs(60));
+    let mut table = Table::new(Network::new(7, 1, 0, 0.0), sides.map(terms));
+    table.until(|side| side.engine.ticks() > 10);
+    let (mut watcher, then) = (table.sides.pop().unwrap(), table.sides[0].engine.ticks());
+    table.until(|side| side.engine.ticks() > then + 100);
+    watcher.update();
+    assert_eq!(watcher.events[2..], [Event::FellBehind, Event::Disconnected(Peer::Host)]);
+}
+
+#[test]
 fn a_desync_names_the_tick_and_leaves_both_worlds_to_compare() {
     let folder = tempfile::tempdir().unwrap();
     let sides = [0, 1].map(|number| {

@@ -2,7 +2,7 @@
 
 use arena::{DT, level};
 use venus_2d::prelude::*;
-use venus_editor::{Editor, Running};
+use venus_editor::{Attached, Editor};
 
 fn editor(folder: &str, assets: &Assets, port: u16) -> Editor {
     let editor = Editor::new(folder).assets(assets.clone()).port(port).dt(DT);
@@ -23,6 +23,6 @@ pub fn run(folder: &str, port: u16) -> Result<()> {
     editor.run(arena::engine(&assets)?)
 }
 
-pub fn attach(engine: &mut Engine, folder: &str, port: u16) -> Result<Running> {
+pub fn attach(engine: &mut Engine, folder: &str, port: u16) -> Result<Attached> {
     editor(folder, &arena::assets(folder), port).attach(engine)
 }

@@ -14,9 +14,7 @@ use std::process::ExitCode;
 
 use arena::{DT, Progress, VIEW, bot, level};
 use flags::{Flags, USAGE};
-use venus_2d::Painter;
 use venus_2d::prelude::*;
-use venus_ecs::anyhow::Context;
 
 fn main() -> ExitCode {
     let outcome = Flags::parse(host::arguments()).and_then(run);

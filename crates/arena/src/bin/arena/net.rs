@@ -4,16 +4,15 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
 use arena::{DT, Hero, Notice, VIEW, bot, level};
-use venus_2d::Lens;
 use venus_2d::prelude::*;
 use venus_2d::window::{self, Screen};
-use venus_ecs::anyhow::Context;
-use venus_net::{Event, Session, Settings, Udp};
+use venus_net::{Event, Peer, Session, Settings, Udp};
 
 use crate::flags::Flags;
 use crate::host;
+use crate::window::{SAVE, report};
 
-/// So that the peers hear the last inputs, and needn't wait for a timeout.
+/// So that the peers hear the last inputs, or of a desync, and needn't wait for a timeout.
 const FAREWELL: Duration = Duration::from_millis(500);
 
 /// Adds the heroes, and starts to look for the peers.
@@ -64,19 +63,32 @@ pub fn run(engine: &mut Engine, mut session: Session<Input>, flags: &Flags) -> R
         Some(player) => bot::input(engine, player),
         None => Ok(Input::default()),
     };
-    let (mut has_started, mut finished) = (false, None::<Instant>);
-    while finished.is_none_or(|at| at.elapsed() < FAREWELL) {
+    let (mut connected, mut has_started) = (Vec::new(), false);
+    let (mut ended, mut desync) = (None::<Instant>, None);
+    while ended.is_none_or(|at| at.elapsed() < FAREWELL) {
         let before = engine.ticks();
         for event in session.update(engine, DT, sample)? {
             match event {
-                _ if finished.is_some() && !matches!(event, Event::Desync { .. }) => continue,
-                Event::Refused(..) | Event::Desync { .. } => bail!("{event}"),
-                Event::Disconnected(peer) if !has_started => {
+                Event::Desync { .. } => {
+                    ended.get_or_insert_with(Instant::now);
+                    desync.get_or_insert(event);
+                    continue;
+                }
+                _ if ended.is_some() => continue,
+                Event::Refused(Peer::Player(_) | Peer::Host, _) | Event::FellBehind => {
+                    bail!("{event}")
+                }
+                Event::Connected(peer) => connected.push(peer),
+                Event::Disconnected(Peer::Spectator(_)) => {}
+                Event::Disconnected(peer) if !connected.contains(&peer) => {
                     bail!("{peer} never came: check --peer and --bind on both sides")
                 }
-                Event::Disconnected(venus_net::Peer::Host) => bail!("{event}"),
+                Event::Disconnected(_) if !has_started => {
+                    bail!("{event} before the start: start all sides again")
+                }
+                Event::Disconnected(Peer::Host) => bail!("{event}"),
                 Event::Started => has_started = true,
-                Event::Finished => finished = Some(Instant::now()),
+                Event::Finished => ended = Some(Instant::now()),
                 _ => {}
             }
             host::say(&event.to_string());
@@ -85,7 +97,7 @@ pub fn run(engine: &mut Engine, mut session: Session<Input>, flags: &Flags) -> R
             std::thread::sleep(Duration::from_millis(1));
         }
     }
-    Ok(())
+    desync.map_or(Ok(()), |event| bail!("{event}"))
 }
 
 pub fn play(
@@ -97,21 +109,49 @@ pub fn play(
     window::open("Arena", VIEW * 3.0, async move {
         let (mut screen, mut devices, mut list) =
             (Screen::new(assets), Devices::new(), DrawList::new(VIEW));
-        let mut notice = Notice::default();
-        notice.show("waiting for the others", f32::INFINITY);
+        // It stays until things change, and passing notices only cover it.
+        let (mut notice, mut standing) =
+            (Notice::default(), Some("waiting for the others".to_owned()));
         loop {
             let seconds = screen.next_frame(&mut devices, &list).await;
             if devices.take_press(Key::Escape) {
                 return Ok(());
+            }
+            if devices.take_press(Key::F5) {
+                let saved = session.confirmed_world().save(flags.save.as_deref().unwrap_or(SAVE));
+                report(saved.map_err(Into::into), "saved", &mut notice);
+            }
+            if devices.take_press(Key::F9) || devices.take_press(Key::R) {
+                notice.show("a game over the network can't be loaded or rewound", 2.0);
             }
             let sample = |engine: &Engine| match flags.player.filter(|_| flags.bot) {
                 Some(player) => bot::input(engine, player),
                 None => Ok(devices.sample(engine, 1)?[0]),
             };
             for event in session.update(&mut engine, seconds, sample)? {
-                ensure!(!matches!(event, Event::Refused(..)), "{event}");
+                ensure!(
+                    !matches!(event, Event::Refused(Peer::Player(_) | Peer::Host, _)),
+                    "{event}"
+                );
                 host::say(&event.to_string());
-                notice.show(event, 3.0);
+                match (&event, flags.player) {
+                    (Event::Started, player) => {
+                        standing = None;
+                        let own = player
+                            .map(|player| format!("you are the {} hero", Hero::tunic(player).0));
+                        notice.show(own.unwrap_or("you are watching".to_owned()), 5.0);
+                    }
+                    (
+                        Event::Desync { .. } | Event::FellBehind | Event::Disconnected(Peer::Host),
+                        _,
+                    ) => {
+                        standing.get_or_insert(event.to_string());
+                    }
+                    _ => notice.show(event, 3.0),
+                }
+            }
+            if let Some(text) = standing.as_ref().filter(|_| notice.is_over()) {
+                notice.show(text, 0.1);
             }
             list.clear();
             list.lens = flags

@@ -71,7 +71,7 @@ fn tick(engine: &mut Engine, devices: &mut Devices, by_bot: bool) -> Result<()> 
 }
 
 /// A failure doesn't end the game, which may hold an hour's unsaved play.
-fn report(outcome: Result<()>, success: &str, notice: &mut Notice) {
+pub fn report(outcome: Result<()>, success: &str, notice: &mut Notice) {
     let text = outcome.as_ref().map_or_else(|error| format!("{error:#}"), |()| success.to_owned());
     match outcome {
         Ok(()) => host::say(&text),

@@ -10,13 +10,13 @@ use crate::json::{Fault, Reader, Writer};
 /// Reads one version's JSON, and writes the next one's.
 pub type Migration = fn(&mut Reader, &mut Writer) -> Result<(), Fault>;
 
-pub struct History {
+pub struct Lineage {
     pub former_names: &'static [&'static str],
     /// From version 1 on.
     pub migrations: &'static [Migration],
 }
 
-impl History {
+impl Lineage {
     pub(crate) const NONE: Self = Self { former_names: &[], migrations: &[] };
 
     pub(crate) fn version(&self) -> u32 {

@@ -1,0 +1,42 @@
+//! Imports run one way: in each crate, no module depends on itself through others.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+/// The code of a file, or of all files in a folder, without comments.
+fn code(path: &Path) -> String {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| code(&entry.unwrap().path())).collect(),
+        Err(_) => {
+            let text = fs::read_to_string(path).unwrap();
+            text.lines().flat_map(|line| [line.split("//").next().unwrap(), "\n"]).collect()
+        }
+    }
+}
+
+#[test]
+fn no_crate_has_a_cycle_of_modules() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let others = fs::read_dir(root.join("crates")).unwrap().map(|entry| entry.unwrap().path());
+    for folder in others.chain([root.to_owned()]) {
+        let mut imports = BTreeMap::<String, BTreeSet<String>>::new();
+        for entry in fs::read_dir(folder.join("src")).unwrap() {
+            let path = entry.unwrap().path();
+            let (module, code) = (path.file_stem().unwrap().to_str().unwrap(), code(&path));
+            let names = code.split("crate::").skip(1);
+            let names = names
+                .filter_map(|path| path.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+            let others = names.filter(|&name| name != module).map(str::to_owned);
+            imports.entry(module.to_owned()).or_default().extend(others);
+        }
+        assert!(imports.values().any(|names| !names.is_empty()), "{folder:?}");
+        while let Some(leaf) = imports
+            .keys()
+            .find(|&module| imports[module].iter().all(|name| !imports.contains_key(name)))
+        {
+            imports.remove(&leaf.clone());
+        }
+        assert!(imports.is_empty(), "{folder:?} has a cycle among {imports:#?}");
+    }
+}

@@ -1,0 +1,15 @@
+//! Each page's code is a doctest. The tutorial has a test of its own, `tests/tutorial.rs`.
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($page:ident)*) => {$(
+        #[doc = include_str!(concat!("../../../docs/", stringify!($page), ".md"))]
+        mod $page {}
+    )*};
+}
+
+pages!(controls data drawing editor entities events history networking performance physics plugins);
+pages!(rules saving subsystems tiles);
+
+#[doc = include_str!("../../../README.md")]
+mod readme {}

@@ -72,7 +72,7 @@ impl Engine {
     }
 
     /// Like [`declare`](Self::declare), from a file.
-    pub fn load_config(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+    pub fn load_declarations(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.with_file(path.as_ref(), Self::declare)
     }
 

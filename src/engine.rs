@@ -2,6 +2,7 @@
 
 // Rustdoc lists them in this order.
 mod entities;
+mod resources;
 mod subsystems;
 
 mod step;
@@ -27,16 +28,15 @@ pub use subsystems::Plugin;
 pub(crate) use turn::Turn;
 
 use crate::bus::Bus;
-use crate::component::Component;
 use crate::draw::{Draws, Painter};
 use crate::entity::EntityId;
-use crate::error::{Error, Errors};
+use crate::error::Errors;
 use crate::hooks::Hooks;
 use crate::journal::Journal;
 use crate::member::{Roster, Steps};
 use crate::recording::{EventTypes, Recorder};
 use crate::serialize::SaveSettings;
-use crate::storage::{Catalog, ResourceQuery, Resources, World};
+use crate::storage::{Catalog, World};
 use crate::tick::Work;
 
 /// A world of entities and resources, the subsystems that run on it, and the bus between them.
@@ -44,7 +44,7 @@ use crate::tick::Work;
 /// It stays on the thread that made it, so subsystems and events needn't be `Send`. Other threads
 /// reach it through [`sender`](Self::sender) and [`subscribe`](Self::subscribe).
 ///
-/// Its methods go by topic: [resources](#resources), [entities](#entities),
+/// Its methods go by topic: [entities](#entities), [resources](#resources),
 /// [subsystems](#subsystems), [the loop](#the-loop), [events](#events), [saving](#saving),
 /// [scenes](#scenes), [history](#history), [recording](#recording),
 /// [checking](#checking-determinism), [timing](#timing) and [names](#by-name).
@@ -108,46 +108,9 @@ impl Engine {
             finishing: false,
         }
     }
-}
-
-/// # Resources
-impl Engine {
-    /// Sets the resource `T`, and returns the value that it replaces.
-    pub fn insert_resource<T: Component>(&mut self, value: T) -> Option<T> {
-        self.world.resources.insert(value)
-    }
-
-    /// Takes the resource `T` out. A save records that it is gone.
-    pub fn remove_resource<T: Component>(&mut self) -> Option<T> {
-        // A recording can set a resource, but removes one only with the whole state.
-        self.world.open().resources.remove()
-    }
-
-    /// The resource `T`, or an error that names it.
-    pub fn resource<T: Component>(&self) -> Result<&T, Error> {
-        self.world.resources.resource()
-    }
-
-    /// The resource `T`, or an error that names it.
-    pub fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
-        self.world.resources.resource_mut()
-    }
-
-    /// Several resources at once, such as `(&mut Score, &Rules)`.
-    pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
-        self.world.resources.several::<Q>()
-    }
 
     pub(crate) fn event_types(&self) -> &EventTypes {
         &self.event_types
-    }
-
-    pub(crate) fn resources(&self) -> &Resources {
-        &self.world.resources
-    }
-
-    pub(crate) fn insert_boxed_resource(&mut self, value: Box<dyn Component>) {
-        self.world.resources.insert_boxed(value);
     }
 
     pub(crate) fn catalog_mut(&mut self) -> &mut Catalog {

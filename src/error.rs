@@ -62,7 +62,7 @@ pub enum Error {
     /// A subsystem or drawer failed: on a `layer`, in the handler of an `event`, or elsewhere.
     #[non_exhaustive]
     Subsystem { name: String, layer: Option<i32>, event: Option<String>, cause: anyhow::Error },
-    /// A change failed: to an `entity` or the world, from a set of `rules` or from `apply`.
+    /// A change failed: to an `entity` or the world, from a set of `rules` or from `apply_changes`.
     #[non_exhaustive]
     Change { name: String, entity: Option<EntityId>, rules: Option<String>, cause: anyhow::Error },
     /// Checking found that `tick` came out in two ways, through one of `subsystems`.

@@ -37,7 +37,7 @@ fn run(mut words: impl Iterator<Item = String>) -> Result<Vec<String>> {
 
     let mut engine = Engine::new();
     match flags.get("--config") {
-        Some(file) => engine.load_config(file)?,
+        Some(file) => engine.load_declarations(file)?,
         None => engine.declare(include_str!("config.json"))?,
     }
     engine.define_prefabs(include_str!("prefabs.json"))?;

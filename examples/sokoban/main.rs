@@ -146,7 +146,10 @@ mod tests {
         let combined = game.changes().combined();
         assert_eq!((game.changes().len(), combined.len()), (47, 6));
         let mut other = Game::new().unwrap();
-        other.engine.apply(&Changes::from_json(&combined.to_json().unwrap()).unwrap()).unwrap();
+        other
+            .engine
+            .apply_changes(&Changes::from_json(&combined.to_json().unwrap()).unwrap())
+            .unwrap();
         assert_eq!(board::show(&other.engine).unwrap(), shown(SOLUTION));
     }
 

@@ -88,6 +88,7 @@ impl Queue<'_> {
 as_on_the_queue! {
     clone_entity(id: EntityId) -> EntityId;
     copy<T: Component + Clone>(from: EntityId, to: EntityId);
+    clear();
     clear_layer(layer: i32);
     retain(keep: impl FnMut(EntityRef) -> bool + 'static);
     despawn_scene(scene: &Scene);

@@ -27,7 +27,7 @@ impl Engine {
     }
 
     /// Applies changes at once, as the [`Rules`](crate::Rules) that returned them would.
-    pub fn apply(&mut self, changes: &Changes) -> Result<(), Error> {
+    pub fn apply_changes(&mut self, changes: &Changes) -> Result<(), Error> {
         rules::add_topic(&mut self.bus, &mut self.work);
         self.run(|engine| {
             rules::queue_changes(changes, None, &mut engine.work);

@@ -191,8 +191,8 @@ fn combining_never_alters_the_outcome() {
             }
         }
         saved += changes.len() - changes.combined().len();
-        engines[0].apply(&changes).unwrap();
-        engines[1].apply(&changes.combined()).unwrap();
+        engines[0].apply_changes(&changes).unwrap();
+        engines[1].apply_changes(&changes.combined()).unwrap();
         assert_eq!(engines[0].serialize().unwrap(), engines[1].serialize().unwrap(), "seed {seed}");
     }
     assert!(saved > 500, "{saved}");

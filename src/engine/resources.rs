@@ -1,0 +1,43 @@
+//! Resources, from outside a tick.
+
+use super::Engine;
+use crate::component::Component;
+use crate::error::Error;
+use crate::storage::{ResourceQuery, Resources};
+
+/// # Resources
+impl Engine {
+    /// Sets the resource `T`, and returns the value that it replaces.
+    pub fn insert_resource<T: Component>(&mut self, value: T) -> Option<T> {
+        self.world.resources.insert(value)
+    }
+
+    /// Takes the resource `T` out. A save records that it is gone.
+    pub fn remove_resource<T: Component>(&mut self) -> Option<T> {
+        // A recording can set a resource, but removes one only with the whole state.
+        self.world.open().resources.remove()
+    }
+
+    /// The resource `T`, or an error that names it.
+    pub fn resource<T: Component>(&self) -> Result<&T, Error> {
+        self.world.resources.resource()
+    }
+
+    /// The resource `T`, or an error that names it.
+    pub fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
+        self.world.resources.resource_mut()
+    }
+
+    /// Several resources at once, such as `(&mut Score, &Rules)`.
+    pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
+        self.world.resources.several::<Q>()
+    }
+
+    pub(crate) fn resources(&self) -> &Resources {
+        &self.world.resources
+    }
+
+    pub(crate) fn insert_boxed_resource(&mut self, value: Box<dyn Component>) {
+        self.world.resources.insert_boxed(value);
+    }
+}

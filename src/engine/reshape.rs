@@ -82,7 +82,7 @@ impl Engine {
             self.take_leave(&doomed, dt);
         }
         // From the back, so that no row is moved only to be removed.
-        self.world.despawn_all(doomed.drain(..).rev());
+        self.world.despawn_all(doomed.drain(..).rev(), drop);
         self.doomed = doomed;
     }
 

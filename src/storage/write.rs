@@ -139,11 +139,18 @@ impl World {
 
     /// Like `despawn` for each, with one call to a store for many rows of one table.
     #[inline]
-    pub(crate) fn despawn_all(&mut self, ids: impl Iterator<Item = EntityId>) {
+    pub(crate) fn despawn_all(
+        &mut self,
+        ids: impl Iterator<Item = EntityId>,
+        mut absent: impl FnMut(EntityId),
+    ) {
         let mut rows = [Place { id: EntityId::NONE, table: TableId::NONE, row: 0 }; 16];
         let (mut count, mut first_last) = (0, 0);
         for id in ids {
-            let Some(place) = self.layout.place(id) else { continue };
+            let Some(place) = self.layout.place(id) else {
+                absent(id);
+                continue;
+            };
             if count > 0 && (place.table != rows[0].table || count == rows.len()) {
                 self.drop_rows(&rows[..std::mem::take(&mut count)], first_last);
             }

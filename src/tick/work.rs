@@ -249,7 +249,8 @@ impl Work {
                 Op::Run { .. } => None,
             })
         });
-        world.despawn_all(ids.filter(|&id| !self.marks.holds_despawn(id)));
+        // Only one that isn't there can be pending, so the others' marks stay out of the cache.
+        world.despawn_all(ids, |id| _ = self.marks.holds_despawn(id));
     }
 
     pub fn discard(&mut self, lane: u32, count: usize) {

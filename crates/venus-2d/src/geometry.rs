@@ -7,7 +7,7 @@ mod polygon;
 mod rect;
 mod shape;
 
-pub use broad_phase::BroadPhase;
+pub use broad_phase::{BroadPhase, sortable};
 pub use cast::cast;
 pub use convex::{Convex, Corners, Gap, Hull, gap};
 pub use polygon::Polygon;

@@ -166,7 +166,8 @@ impl BroadPhase {
     }
 }
 
-fn sortable(number: f32) -> u32 {
+/// An integer that sorts as `total_cmp` does.
+pub fn sortable(number: f32) -> u32 {
     let bits = number.to_bits();
     if number.is_sign_negative() { !bits } else { bits | 1 << 31 }
 }

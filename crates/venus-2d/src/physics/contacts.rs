@@ -77,8 +77,15 @@ impl Contacts {
 
     /// Takes the deepest of each pair's `touches`, and emits the ends and then the beginnings.
     pub(super) fn replace(&mut self, touches: &mut Vec<Contact>, queue: &mut Queue) {
-        touches.sort_by(|a, b| a.pair().cmp(&b.pair()).then_with(|| b.depth.total_cmp(&a.depth)));
-        touches.dedup_by_key(|contact| contact.pair());
+        // All are alive, so their slots sort as their ids do, and faster.
+        touches.sort_by_key(|contact| (contact.a.slot() as u64) << 32 | contact.b.slot() as u64);
+        touches.dedup_by(|next, kept| {
+            let is_same = next.pair() == kept.pair();
+            if is_same && next.depth > kept.depth {
+                *kept = *next;
+            }
+            is_same
+        });
         only_in(&self.0, touches).for_each(|contact| queue.emit(ContactEnded(contact)));
         only_in(touches, &self.0).for_each(|contact| queue.emit(ContactBegan(contact)));
         std::mem::swap(&mut self.0, touches);

@@ -6,7 +6,7 @@ use super::solver::Constraint;
 use super::stage::{Mover, Piece, Stage, UPRIGHT};
 use super::sweep::{WallIndex, Walls};
 use super::{Conditions, Contact, Contacts};
-use crate::geometry::{Convex, Corners, Gap, cast, gap};
+use crate::geometry::{Convex, Corners, Gap, cast, gap, sortable};
 
 /// A dynamic piece that touches a static or kinematic one.
 struct AtWall {
@@ -77,7 +77,8 @@ impl Findings {
                 );
             }
         });
-        self.at_walls.sort_by(|a, b| a.piece.cmp(&b.piece).then_with(|| a.rank.total_cmp(&b.rank)));
+        self.at_walls
+            .sort_by_cached_key(|at| u64::from(at.piece) << 32 | u64::from(sortable(at.rank)));
         for touching in self.at_walls.chunk_by(|a, b| a.piece == b.piece) {
             let (piece, start) = (&pieces[touching[0].piece as usize], self.constraints.len());
             for (position, &AtWall { ref wall, gap, .. }) in touching.iter().enumerate() {

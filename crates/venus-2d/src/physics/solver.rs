@@ -5,7 +5,7 @@ use venus_ecs::EntityId;
 
 use super::Conditions;
 use super::stage::{Mover, Piece, UPRIGHT};
-use crate::geometry::Gap;
+use crate::geometry::{Gap, sortable};
 
 const VELOCITY_ROUNDS: usize = 6;
 const OVERLAP_ROUNDS: usize = 2;
@@ -134,7 +134,7 @@ pub fn solve(constraints: &mut [Constraint], movers: &mut [Mover], now: &Conditi
     let walls = constraints
         .partition_point(|constraint| movers[constraint.movers[0] as usize].is_dynamic());
     if now.gravity != Vec2::ZERO && walls < constraints.len() {
-        constraints[..walls].sort_by(|a, b| b.depth.total_cmp(&a.depth));
+        constraints[..walls].sort_by_cached_key(|constraint| !sortable(constraint.depth));
         let (between_bodies, at_walls) = constraints.split_at(walls);
         at_walls.iter().chain(between_bodies).for_each(|constraint| constraint.carry(movers, now));
     }

@@ -14,6 +14,7 @@ use crate::component::ComponentId;
 use crate::engine::Engine;
 use crate::entity::{Entity, EntityId};
 use crate::error::Error;
+use crate::ordered::ordered;
 use crate::serialize::{self, Instance, codec_of, to_json};
 use crate::storage::{Layout, Prefab};
 use crate::tick::{Edit, Queue, as_on_the_queue};
@@ -78,7 +79,7 @@ impl Engine {
 
     /// Names a prefab, or replaces the one of that name. The one that it extends must be there.
     pub fn define_prefab(&mut self, name: &str, prefab: Prefab) -> Result<(), Error> {
-        let new = [(name.to_owned(), prefab)].into();
+        let new = ordered([(name.to_owned(), prefab)]);
         serialize::define(self.catalog_mut(), new).map_err(|(_, error)| error)
     }
 

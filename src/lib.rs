@@ -25,6 +25,7 @@ extern crate self as venus_ecs;
 // A module imports only from the groups above its own. ARCHITECTURE.md says what each holds.
 mod id;
 mod names;
+mod ordered;
 
 mod json;
 

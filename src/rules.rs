@@ -171,7 +171,7 @@ impl Subsystem for Rules {
     }
 
     fn end(&mut self, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
-        self.calls.sort_by_key(|call| call.rule);
+        self.calls.sort_unstable_by_key(|call| (call.rule, call.layer, call.round));
         let (layout, stores, resources) = (entities.layout, &*entities.stores, &*tick.resources);
         let (dt, ticks) = (tick.dt(), tick.ticks());
         let outcomes = map(self.jobs(entities), |(call, piece)| {

@@ -2,12 +2,13 @@
 
 mod containers;
 mod key;
+mod number;
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::str::FromStr;
 
 use containers::{Elements, Entries, FieldsInOrder, Variant};
+use number::{float, visit_number};
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Expected, IgnoredAny, IntoDeserializer, Visitor};
 
@@ -214,42 +215,6 @@ impl<'t> Reader<'t> {
 #[cold]
 fn is_plain_json(wanted: &dyn Expected) -> bool {
     wanted.to_string() == "any valid JSON value"
-}
-
-#[inline]
-fn float<F: FromStr + Into<f64> + Copy>(token: &str) -> Result<F, Fault> {
-    let value = token.parse::<F>().ok().filter(|&value| value.into().is_finite());
-    value.ok_or_else(|| {
-        Fault::new(format!("{token:.40} doesn't fit {}", std::any::type_name::<F>()))
-    })
-}
-
-#[inline]
-fn visit_number<'de, V: Visitor<'de>>(
-    token: &str,
-    whole: bool,
-    visitor: V,
-) -> Result<V::Value, Fault> {
-    if let Ok(value) = token.parse() {
-        return visitor.visit_u64(value);
-    } else if let Ok(value @ ..0) = token.parse() {
-        return visitor.visit_i64(value);
-    } else if let Ok(value) = token.parse() {
-        return visitor.visit_u128(value);
-    } else if let Ok(value @ ..0) = token.parse() {
-        return visitor.visit_i128(value);
-    }
-    let value = float::<f64>(token)?;
-    // From 2^53 on, the digits may already have been rounded.
-    if whole
-        && !token.contains("e-")
-        && !token.contains("E-")
-        && value.fract() == 0.0
-        && value.abs() < (1u64 << 53) as f64
-    {
-        return visitor.visit_i64(value as i64);
-    }
-    visitor.visit_f64(value)
 }
 
 macro_rules! forward {

@@ -8,6 +8,7 @@ use super::codec::Codec;
 use super::registry::{self, Lookup};
 use crate::component::{Component, ComponentId, Descriptor, Place, Saving};
 use crate::error::{SaveError, Unregistered};
+use crate::ordered::ordered;
 use crate::storage::{Catalog, Span, World};
 
 pub fn rows(world: &World, span: Span) -> impl Iterator<Item = Place> {
@@ -64,7 +65,7 @@ impl Census {
             Saving::Kept(name, version) => (name, version),
             _ => (held.name(), Some(held.lineage.version())),
         });
-        versions.filter(|&(_, version)| version != Some(1)).collect()
+        ordered(versions.filter(|&(_, version)| version != Some(1)))
     }
 
     /// A tool that lacks these types must know that they are no part of a table's key.

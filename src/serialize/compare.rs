@@ -53,7 +53,7 @@ fn differences(documents: [&Document; 2]) -> Vec<Difference> {
     }
     // One entity that has moved shifts many, so only the first out of place is named.
     let mut by_second = places.clone();
-    by_second.sort_by_key(|&(_, place)| place);
+    by_second.sort_unstable_by_key(|&(_, place)| place);
     if let Some(((first, _), (second, _))) = places.iter().zip(&by_second).find(|(a, b)| a != b) {
         found.entity = None;
         found.add(None, "order".to_owned(), [first, second].map(|label| Some(label.to_string())));

@@ -138,6 +138,6 @@ pub fn saved_allocator(document: &Document, headings: &[Heading]) -> Loaded<Allo
 /// The entities' positions. New tables then go at the end of the order, where they cost least.
 pub fn by_layer(headings: &[Heading]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..headings.len()).collect();
-    order.sort_by_key(|&index| headings[index].layer);
+    order.sort_unstable_by_key(|&index| (headings[index].layer, index));
     order
 }

@@ -8,6 +8,7 @@ use venus_ecs_macros::Component;
 use super::prefab::{build, outline};
 use super::single::{codec_of, live_references, to_json};
 use crate::json::{difference, entry, replacing};
+use crate::ordered::ordered;
 use crate::storage::{Layout, Prefab};
 
 /// Names the prefab that an entity came from. Entities get it, and saves heed it, only with
@@ -27,15 +28,18 @@ impl Instance {
 pub type Texts = BTreeMap<String, String>;
 
 /// The prefabs that a file's entities name, as they are now.
-pub struct Bases(BTreeMap<Arc<str>, Texts>);
+pub struct Bases(BTreeMap<String, Texts>);
 
 impl Bases {
     /// One that is no longer defined is left out, and its instances are written whole.
     pub fn of<'i>(layout: &Layout, instances: impl Iterator<Item = &'i Instance>) -> Self {
-        let names: std::collections::BTreeSet<_> = instances.map(|instance| &instance.0).collect();
-        let texts =
-            |name: &str| outline(&layout.catalog, &name.into(), live_references(layout)).ok();
-        Self(names.into_iter().filter_map(|name| Some((name.clone(), texts(name)?))).collect())
+        let mut bases = BTreeMap::new();
+        let mut seen = hashbrown::HashSet::new();
+        for Instance(name) in instances.filter(|instance| seen.insert(&instance.0)) {
+            let texts = outline(&layout.catalog, &Prefab::from(&**name), live_references(layout));
+            bases.extend(texts.ok().map(|texts| (name.to_string(), texts)));
+        }
+        Self(bases)
     }
 
     /// The file's `"prefabs"` key. With it an override can be made whole, and so be migrated.
@@ -50,7 +54,7 @@ impl Bases {
 
     /// An entity's last keys, given its whole components.
     pub fn keys(&self, layout: &Layout, instance: &Instance, own: &Texts) -> Option<String> {
-        let base = self.0.get(&instance.0)?;
+        let base = self.0.get(instance.prefab())?;
         let changed = own.iter().filter(|&(name, json)| base.get(name) != Some(json));
         let overrides = changed.map(|(name, json)| {
             let Some(base) = base.get(name) else { return (name.clone(), json.clone()) };
@@ -67,7 +71,7 @@ impl Bases {
         Some(format!(
             "\"prefab\": {prefab}{}, \"components\": {}",
             without.unwrap_or_default(),
-            object(&overrides.collect())
+            object(&ordered(overrides))
         ))
     }
 }

@@ -12,6 +12,7 @@ use super::registry::{self, Lookup};
 use super::values::Values;
 use crate::component::{Component, unknown_json};
 use crate::entity::{EntityId, with_resolver};
+use crate::ordered::ordered;
 use crate::storage::{Catalog, World};
 
 /// Replaces `world` with the file's, or fails and leaves it alone.
@@ -76,7 +77,7 @@ fn removed_names(
         Lookup::Found(codec) => codec.descriptor.name().to_owned(),
         _ => name,
     });
-    let removed: BTreeSet<String> = removed.collect();
+    let removed: BTreeSet<String> = ordered(removed);
     match present.iter().find(|value| removed.contains(value.name())) {
         Some(both) => {
             let problem = format!("{:?} is both a resource and removed: keep one", both.name());

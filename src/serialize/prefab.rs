@@ -17,6 +17,7 @@ use crate::entity::{Entity, Resolve};
 use crate::error::Error;
 use crate::json::{locate, members, merge_at};
 use crate::names::nearest;
+use crate::ordered::ordered;
 use crate::storage::{Catalog, Part, Prefab};
 
 /// Keeps the cost of checking and building small, whatever a file says.
@@ -95,7 +96,7 @@ pub fn define_from_text(catalog: &mut Catalog, text: &str, settings: &SaveSettin
     with_json(text, settings, |document| {
         let file: File = document.read_all()?;
         let listed = locate(document.start(), &["prefabs"]).unwrap_or(document.start());
-        let texts: BTreeMap<_, _> = members(listed).into_iter().collect();
+        let texts: hashbrown::HashMap<_, _> = members(listed).into_iter().collect();
         let text_of = |name: &str| texts.get(name).copied().unwrap_or(listed);
         let new = file.prefabs.into_iter().map(|(name, Heading { extends, layer, components })| {
             let values = locate(text_of(&name), &["components"]).map(members).unwrap_or_default();
@@ -112,7 +113,7 @@ pub fn define_from_text(catalog: &mut Catalog, text: &str, settings: &SaveSettin
                 values.iter().fold(prefab, |prefab, (path, json)| prefab.set_json(path, json)),
             ))
         });
-        define(catalog, new.collect::<Loaded<_>>()?)
+        define(catalog, ordered(new.collect::<Loaded<Vec<_>>>()?))
             .map_err(|(name, error)| document.invalid(text_of(&name), None, error))
     })
 }
@@ -163,7 +164,7 @@ pub fn outline(
         };
         Some((name.to_owned(), json))
     });
-    Ok(texts.collect())
+    Ok(ordered(texts))
 }
 
 fn drafts(

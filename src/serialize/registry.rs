@@ -129,7 +129,7 @@ pub fn look_up(catalog: &Catalog, name: &str) -> Lookup {
         several => {
             let mut types: Vec<_> =
                 several.iter().map(|held| held.descriptor.type_name.to_owned()).collect();
-            types.sort();
+            types.sort_unstable();
             Lookup::Clash(types)
         }
     }
@@ -144,7 +144,7 @@ pub fn all_codecs(catalog: &Catalog) -> Vec<Codec> {
     let declared = catalog.declared.values().map(|&&descriptor| Codec::new(descriptor, None));
     let mut all: Vec<_> =
         known.map(|held| Codec::new(held.descriptor, held.direct)).chain(declared).collect();
-    all.sort_by_key(|codec| codec.descriptor.name());
+    all.sort_unstable_by_key(|codec| codec.descriptor.name());
     all
 }
 

@@ -14,6 +14,7 @@ use crate::component::{AnyStore, Component, ComponentId, Place, Saving, Store};
 use crate::entity::{EntityId, with_resolver};
 use crate::error::{Error, SaveError};
 use crate::json::{Style, Writer, members, path_at};
+use crate::ordered::ordered;
 use crate::storage::{Span, World};
 
 /// What a file holds.
@@ -243,7 +244,7 @@ impl File {
         let whole = str::from_utf8(&self.out.out[start..]).expect("the writer writes UTF-8");
         let own =
             members(whole).into_iter().map(|(name, json)| (name.into_owned(), json.to_owned()));
-        if let Some(keys) = keys(&own.collect()) {
+        if let Some(keys) = keys(&ordered(own)) {
             self.out.out.truncate(start - COMPONENTS.len());
             self.out.raw(&keys);
         }

@@ -164,7 +164,7 @@ pub fn read_scene(
         let mut unused: Vec<_> =
             (0..new.len()).map(|skipped| world.allocator.peek(skipped)).collect();
         unused.sort_unstable();
-        new.sort_by_key(|&index| headings[index].saved_id);
+        new.sort_unstable_by_key(|&index| (headings[index].saved_id, index));
         new.iter().zip(unused).for_each(|(&index, id)| ids[index] = Some(id));
         let ids: Vec<_> = ids.into_iter().flatten().collect();
         let bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();

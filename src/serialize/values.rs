@@ -60,7 +60,7 @@ pub struct Values<'d, 't> {
     catalog: &'d Catalog,
     /// For each of the outline's names.
     fates: Vec<Fate>,
-    bases: BTreeMap<Cow<'t, str>, &'t str>,
+    bases: hashbrown::HashMap<Cow<'t, str>, &'t str>,
 }
 
 impl<'d, 't> Values<'d, 't> {

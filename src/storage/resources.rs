@@ -98,7 +98,7 @@ impl Resources {
     pub(crate) fn sorted(&self) -> Vec<&dyn Component> {
         let mut values: Vec<_> =
             self.slots.iter().filter_map(|slot| slot.value.as_deref()).collect();
-        values.sort_by(|a, b| a.name().cmp(b.name()));
+        values.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         values
     }
 

@@ -1,7 +1,8 @@
 //! Every change to which entities exist, what they hold and where they lie.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use hashbrown::HashMap;
 
 use super::{Bundle, ComponentSet, Layout, Resources, Stores, World, lend};
 use crate::component::{Component, ComponentId, Descriptor, Place, Pools, TableId, is_loose};
@@ -108,9 +109,10 @@ impl World {
         // Ids in the originals' order keep the children in theirs.
         descendants.sort_unstable();
         ids.sort_unstable();
-        let clone_of: BTreeMap<_, _> =
-            descendants.into_iter().zip(ids).chain([(root, clone)]).collect();
-        for (&original, &clone) in &clone_of {
+        let pairs: Vec<_> =
+            [(root, clone)].into_iter().chain(descendants.into_iter().zip(ids)).collect();
+        let clone_of: HashMap<_, _> = pairs.iter().copied().collect();
+        for &(original, clone) in &pairs {
             let place = self.layout.place(original).expect("no link names a dead entity");
             let table = self.layout.table(place.table);
             let values = table.components().filter_map(|held| self.stores.get(held).value(place));
@@ -124,7 +126,7 @@ impl World {
                 .family
                 .link(clone, parent.map(|parent| *clone_of.get(&parent).unwrap_or(&parent)));
         }
-        clone_of.into_values().collect()
+        pairs.into_iter().map(|(_, clone)| clone).collect()
     }
 
     #[inline]

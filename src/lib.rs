@@ -83,7 +83,7 @@ pub use query::{Mask, Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View,
 pub use random::Random;
 pub use reading::{ReadEntities, ReadResources};
 pub use replay::Replay;
-pub use rules::{Before, Changes, EntityChange, Rules, Target, WorldChange};
+pub use rules::{Before, ChangeTarget, Changes, EntityChange, Rules, WorldChange};
 pub use serialize::{
     Instance, SaveSettings, Scene, SceneOptions, Transient, compare, register, register_as,
 };
@@ -101,10 +101,10 @@ pub mod prelude {
 
     #[doc(no_inline)]
     pub use crate::{
-        Before, Changes, Component, Drawer, Engine, Entities, Entity, EntityChange, EntityId,
-        Field, FixedStep, Frame, Group, Init, Options, Plugin, Prefab, Queue, Random, ReadEntities,
-        ReadResources, Requirements, Resources, Rules, Scene, SceneOptions, Snapshot, Subsystem,
-        Target, Tick, Transient, With, Without, WorldChange, change, each,
+        Before, ChangeTarget, Changes, Component, Drawer, Engine, Entities, Entity, EntityChange,
+        EntityId, Field, FixedStep, Frame, Group, Init, Options, Plugin, Prefab, Queue, Random,
+        ReadEntities, ReadResources, Requirements, Resources, Rules, Scene, SceneOptions, Snapshot,
+        Subsystem, Tick, Transient, With, Without, WorldChange, change, each,
     };
 }
 

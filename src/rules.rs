@@ -7,7 +7,7 @@ mod due;
 
 use anyhow::{Context, Result};
 pub use before::Before;
-pub use change::{EntityChange, SavedEntityChange, SavedWorldChange, Target, WorldChange};
+pub use change::{ChangeTarget, EntityChange, SavedEntityChange, SavedWorldChange, WorldChange};
 pub use changes::Changes;
 pub use due::{add_topic, queue_changes};
 
@@ -56,7 +56,7 @@ struct Call {
 ///
 /// #[change("fall")]
 /// impl EntityChange for Fall {
-///     fn apply(&self, entity: &mut Target) -> Result<()> {
+///     fn apply(&self, entity: &mut ChangeTarget) -> Result<()> {
 ///         entity.get_mut::<Height>()?.0 -= self.0;
 ///         Ok(())
 ///     }

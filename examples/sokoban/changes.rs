@@ -10,7 +10,7 @@ pub struct Move(pub i32, pub i32);
 
 #[change("move")]
 impl EntityChange for Move {
-    fn apply(&self, entity: &mut Target) -> Result<()> {
+    fn apply(&self, entity: &mut ChangeTarget) -> Result<()> {
         let cell = entity.get_mut::<Cell>()?;
         *cell = self.from(*cell);
         Ok(())

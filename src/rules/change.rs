@@ -15,7 +15,7 @@ use crate::tick::{Queue, Tick};
 /// A change to one entity. Put `#[change("name")]` on the impl, and serde's derives on the type.
 pub trait EntityChange: SavedEntityChange + Sized {
     /// Makes the change. It isn't called for an entity that has died.
-    fn apply(&self, entity: &mut Target) -> Result<()>;
+    fn apply(&self, entity: &mut ChangeTarget) -> Result<()>;
 
     /// One change that does exactly what `self` and then `next` do, if there is one. Sums of floats
     /// round differently, and so don't qualify.
@@ -65,18 +65,18 @@ macro_rules! erased {
         }
     };
 }
-erased!(EntityChange, SavedEntityChange, ErasedEntityChange, Target);
+erased!(EntityChange, SavedEntityChange, ErasedEntityChange, ChangeTarget);
 erased!(WorldChange, SavedWorldChange, ErasedWorldChange, Tick);
 
 /// The one entity that an [`EntityChange`] may alter. What it adds, removes or moves takes effect
 /// before the next change.
-pub struct Target<'a, 'w> {
+pub struct ChangeTarget<'a, 'w> {
     pub(super) id: EntityId,
     pub(super) entities: &'a mut Entities<'w>,
     pub(super) queue: &'a mut Queue<'w>,
 }
 
-impl Target<'_, '_> {
+impl ChangeTarget<'_, '_> {
     /// Its id.
     pub fn id(&self) -> EntityId {
         self.id

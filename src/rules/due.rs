@@ -4,7 +4,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Changes, SavedEntityChange, SavedWorldChange, Target};
+use super::{ChangeTarget, Changes, SavedEntityChange, SavedWorldChange};
 use crate::bus::{AnyTopic, Bus, Delivery};
 use crate::entity::EntityId;
 use crate::error::Error;
@@ -41,7 +41,7 @@ impl Due {
         let (outcome, name, entity) = match self.change {
             Change::Entity(id, _) if !entities.contains(id) => return,
             Change::Entity(id, change) => {
-                let outcome = change.__apply(&mut Target { id, entities, queue: tick });
+                let outcome = change.__apply(&mut ChangeTarget { id, entities, queue: tick });
                 (outcome, change.typetag_name(), Some(id))
             }
             Change::World(change) => (change.__apply(tick), change.typetag_name(), None),

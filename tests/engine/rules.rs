@@ -10,7 +10,7 @@ enum Edit {
 
 #[change("rules-edit")]
 impl EntityChange for Edit {
-    fn apply(&self, entity: &mut Target) -> Result<()> {
+    fn apply(&self, entity: &mut ChangeTarget) -> Result<()> {
         match *self {
             Self::Add(more) => entity.get_mut::<A>()?.0 += more,
             Self::Wrap => entity.get_mut::<A>()?.0 %= 1000,
@@ -34,7 +34,7 @@ struct BumpB(f32);
 
 #[change("rules-bump")]
 impl EntityChange for BumpB {
-    fn apply(&self, entity: &mut Target) -> Result<()> {
+    fn apply(&self, entity: &mut ChangeTarget) -> Result<()> {
         entity.get_mut::<B>()?.0 += 1;
         Ok(())
     }

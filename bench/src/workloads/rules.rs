@@ -16,7 +16,7 @@ struct Shift(f32, f32);
 
 #[change("shift")]
 impl EntityChange for Shift {
-    fn apply(&self, entity: &mut Target) -> Result<()> {
+    fn apply(&self, entity: &mut ChangeTarget) -> Result<()> {
         entity.get_mut::<Position>()?.advance(&Velocity { x: self.0, y: self.1 });
         Ok(())
     }

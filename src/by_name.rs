@@ -109,12 +109,8 @@ impl Engine {
 
     /// Spawns a prefab: a name, or one that overrides a named one.
     pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
-        let prefab = prefab.into();
-        let mut built = build(self.layout(), &prefab)?;
-        if let Some(name) = prefab.extends.filter(|_| self.save_settings().keep_prefabs) {
-            built = built.with(Instance(name.into()));
-        }
-        Ok(self.spawn(built))
+        let is_kept = self.save_settings().keep_prefabs;
+        Ok(self.spawn(build(self.layout(), &prefab.into(), is_kept)?))
     }
 
     /// Spawns an entity with the declared components that own a flat template's fields, as in
@@ -149,7 +145,7 @@ impl Queue<'_> {
         Ok(())
     }
 
-    /// Queues removing a component.
+    /// Queues removing a component. Only the `Engine` can remove one that is unknown to this build.
     pub fn remove_named(&mut self, id: EntityId, name: &str) -> Result<(), Error> {
         self.discard(id, codec_of(&self.layout.catalog, name)?.descriptor.id);
         Ok(())
@@ -157,7 +153,7 @@ impl Queue<'_> {
 
     /// Queues spawning a prefab, and returns the id at once.
     pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
-        Ok(self.spawn(build(self.layout, &prefab.into())?))
+        Ok(self.spawn(build(self.layout, &prefab.into(), self.work.keeps_prefabs)?))
     }
 
     /// Queues spawning a flat template, and returns the id at once.
@@ -186,13 +182,17 @@ as_on_the_queue! {
     add_template(id: EntityId, template: &str) -> Result<(), Error>;
 }
 
-fn build(layout: &Layout, prefab: &Prefab) -> Result<Entity, Error> {
+/// With `is_kept`, the entity remembers its prefab.
+fn build(layout: &Layout, prefab: &Prefab, is_kept: bool) -> Result<Entity, Error> {
     let built =
         serialize::build(&layout.catalog, prefab, serialize::live_references(layout), |_| true);
-    built.map_err(|error| match (&prefab.extends, &error) {
-        (Some(name), Error::BadValue { .. }) => {
-            Error::Prefab { name: name.clone(), reason: error.to_string() }
+    let instance = prefab.extends.as_deref().filter(|_| is_kept).map(|name| Instance(name.into()));
+    built.map(|built| instance.into_iter().fold(built, Entity::with)).map_err(|error| {
+        match (&prefab.extends, &error) {
+            (Some(name), Error::BadValue { .. }) => {
+                Error::Prefab { name: name.clone(), reason: error.to_string() }
+            }
+            _ => error,
         }
-        _ => error,
     })
 }

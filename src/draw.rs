@@ -81,8 +81,10 @@ pub trait Drawer: Sized + 'static {
         Ok(())
     }
 
-    /// Runs after a load or a restore, to rebuild its caches.
-    fn reload(&mut self, entities: &Entities, resources: &Resources) {}
+    /// As [`Subsystem::reload`](crate::Subsystem::reload).
+    fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// What a drawer can read besides entities.

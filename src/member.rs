@@ -61,7 +61,7 @@ pub trait Steps: Any {
     fn begin(&mut self, entities: &mut Entities, tick: &mut Tick) -> anyhow::Result<()>;
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> anyhow::Result<()>;
     fn end(&mut self, entities: &mut Entities, tick: &mut Tick) -> anyhow::Result<()>;
-    fn reload(&mut self, entities: &Entities, resources: &Resources);
+    fn reload(&mut self, entities: &Entities, resources: &Resources) -> anyhow::Result<()>;
 }
 
 impl Member<dyn Steps> {

@@ -99,7 +99,7 @@ impl Replay {
     }
 
     /// The ticks that can be sought: from the starting state's to the last that was recorded.
-    pub fn ticks(&self) -> std::ops::RangeInclusive<u64> {
+    pub fn recorded_ticks(&self) -> std::ops::RangeInclusive<u64> {
         self.first_tick..=self.last_tick
     }
 
@@ -129,8 +129,8 @@ impl Replay {
     /// Makes the world what it was right after `tick`, forwards or backwards. The ticks on the way
     /// are a [`rerun`](Engine::rerun).
     pub fn seek(&mut self, engine: &mut Engine, tick: u64) -> Result<(), Error> {
-        if !self.ticks().contains(&tick) {
-            return Err(Error::NoSuchTick { tick, recorded: self.ticks() });
+        if !self.recorded_ticks().contains(&tick) {
+            return Err(Error::NoSuchTick { tick, recorded: self.recorded_ticks() });
         }
         match self.bookmarks.iter().rfind(|bookmark| bookmark.position.tick <= tick) {
             Some(bookmark)

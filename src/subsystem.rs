@@ -85,7 +85,10 @@ pub trait Subsystem: Sized + 'static {
     }
 
     /// Runs after a load, a restore or an undo, even while it is switched off, to rebuild its caches.
-    fn reload(&mut self, entities: &Entities, resources: &Resources) {}
+    /// Its error comes from the next `step`.
+    fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl<S: Subsystem> Steps for S {
@@ -101,8 +104,8 @@ impl<S: Subsystem> Steps for S {
         Subsystem::end(self, entities, tick)
     }
 
-    fn reload(&mut self, entities: &Entities, resources: &Resources) {
-        Subsystem::reload(self, entities, resources);
+    fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()> {
+        Subsystem::reload(self, entities, resources)
     }
 }
 

@@ -24,7 +24,16 @@ fn no_crate_has_a_cycle_of_modules() {
         for entry in fs::read_dir(folder.join("src")).unwrap() {
             let path = entry.unwrap().path();
             let (module, code) = (path.file_stem().unwrap().to_str().unwrap(), code(&path));
+            if module == "lib" {
+                continue;
+            }
+            // Macros name types through the root, but import nothing where they are written.
+            let code = code.replace("$crate::", "");
             let names = code.split("crate::").skip(1);
+            // Only `crate::module` can be followed, so the other ways out of a module are refused.
+            let is_indirect = names.clone().any(|path| !path.starts_with(char::is_lowercase))
+                || code.contains(if path.is_dir() { "super::super" } else { "super::" });
+            assert!(!is_indirect, "{path:?} must import others as `crate::module::..`");
             let names = names
                 .filter_map(|path| path.split(|c: char| !c.is_alphanumeric() && c != '_').next());
             let others = names.filter(|&name| name != module).map(str::to_owned);

@@ -34,6 +34,7 @@ fn run(project: &Path, command: &str) -> String {
         .current_dir(project)
         .output()
         .unwrap();
+    assert_eq!(output.status.success(), output.stderr.is_empty(), "{output:?}");
     String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
 }
 

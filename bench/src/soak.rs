@@ -7,8 +7,8 @@ use crate::counting::{count, held};
 use crate::workloads::{churn, events};
 
 const PERIODS: usize = 10;
-/// Buffers settle on different sizes as loads renew them; a leak of a byte a tick is far above this.
-const SLACK_BYTES: isize = 64 << 10;
+/// Buffers settle on different sizes as loads renew them. A byte a tick passes this even with `--quick`.
+const SLACK_BYTES: isize = 32 << 10;
 
 #[derive(Clone, Component)]
 #[component(transient)]
@@ -75,6 +75,7 @@ pub fn report(quick: bool) {
                 }
             }
             assert!(engine.query::<&Health>().count() == 1000 && engine.len() < 1100);
+            assert!(engine.layers().count() > 1 || engine.len() > 1000, "nothing is stirred");
             held()
         })
     });

@@ -20,7 +20,7 @@ pub enum Stage<'a, 'w> {
 pub trait Draws: Any {
     fn canvas(&self) -> TypeId;
     fn paint(&mut self, stage: Stage, frame: &Frame, canvas: &mut dyn Any) -> Result<()>;
-    fn reload(&mut self, entities: &Entities, resources: &Resources);
+    fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()>;
 }
 
 impl<D: Drawer> Draws for D {
@@ -37,8 +37,8 @@ impl<D: Drawer> Draws for D {
         }
     }
 
-    fn reload(&mut self, entities: &Entities, resources: &Resources) {
-        Drawer::reload(self, entities, resources);
+    fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()> {
+        Drawer::reload(self, entities, resources)
     }
 }
 

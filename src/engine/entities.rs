@@ -199,12 +199,12 @@ impl Engine {
         from: EntityId,
         to: EntityId,
     ) -> Result<&mut T, Error> {
-        let source = self.entity(from).ok_or(Error::DeadEntity { id: from })?;
-        let value = source
-            .get::<T>()
-            .cloned()
-            .ok_or_else(|| Error::MissingComponent { id: from, type_name: short_name_of::<T>() })?;
-        self.add(to, value)
+        self.add(to, self.clone_of::<T>(from)?)
+    }
+
+    pub(super) fn clone_of<T: Component + Clone>(&self, id: EntityId) -> Result<T, Error> {
+        let value = self.entity(id).ok_or(Error::DeadEntity { id })?.get::<T>().cloned();
+        value.ok_or_else(|| Error::MissingComponent { id, type_name: short_name_of::<T>() })
     }
 
     /// Moves the entity to another layer. It keeps its id.

@@ -4,8 +4,6 @@ use super::Engine;
 use crate::access::EntityRef;
 use crate::component::Component;
 use crate::entity::EntityId;
-use crate::error::Error;
-use crate::names::short_name_of;
 use crate::serialize::Scene;
 use crate::storage::World;
 use crate::tick::{Edit, Queue, as_on_the_queue};
@@ -37,21 +35,18 @@ impl Queue<'_> {
         clone
     }
 
-    /// Queues giving `to` a clone of the `T` that `from` has by then. Having none is the tick's error.
+    /// Queues giving `to` a clone of the `T` that `from` has by then. If it has none, or has died,
+    /// that is the tick's error.
     pub fn copy<T: Component + Clone>(&mut self, from: EntityId, to: EntityId) {
-        self.errand(&[from, to], move |engine, heard| match engine.get::<T>(from).cloned() {
-            Some(value) => engine
+        self.errand(&[from, to], move |engine, heard| match engine.clone_of::<T>(from) {
+            Ok(value) => engine
                 .edit_queued(to, Edit::Add(T::__id()), heard, |world| _ = world.add(to, value)),
-            None if engine.contains(from) && engine.contains(to) => {
-                engine
-                    .errors
-                    .push(Error::MissingComponent { id: from, type_name: short_name_of::<T>() });
-            }
-            None => {}
+            Err(error) if engine.contains(to) => engine.errors.push(error),
+            Err(_) => {}
         });
     }
 
-    /// Queues despawning every entity that is there by then.
+    /// Queues despawning every entity that is there by then. None is doomed before that.
     pub fn clear(&mut self) {
         self.retain(|_| false);
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Engine;
-use crate::component::Saving;
+use crate::component::{Component, Saving};
 use crate::error::Error;
 use crate::recording::{EventTypes, Line, Pairs, Recorder};
 use crate::serialize::{self, codec_of, to_json};
@@ -93,7 +93,7 @@ impl Engine {
         let switched = members.filter(|member| member.enabled == off.contains(&member.name));
         let switches = switched.map(|member| (member.name.clone(), member.enabled)).collect();
         let resources = self.world.resources.unrecorded();
-        let saving = |value: &&dyn crate::Component| value.__descriptor().saving;
+        let saving = |value: &&dyn Component| value.__descriptor().saving;
         let is_plain = |value| matches!(saving(value), Saving::Saved(_) | Saving::Transient);
         if !self.world.layout.recorded || !resources.iter().all(is_plain) {
             let state = self.serialize()?;

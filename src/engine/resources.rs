@@ -28,7 +28,7 @@ impl Engine {
         self.world.resources.resource_mut()
     }
 
-    /// Several resources at once, such as `(&mut Score, &Rules)`.
+    /// Several resources at once, such as `(&mut Score, &Bonus)`.
     pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
         self.world.resources.several::<Q>()
     }

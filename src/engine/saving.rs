@@ -83,10 +83,14 @@ impl Engine {
         self.work.marks.clear();
         let (entities, tick) = Tick::open(&mut self.world, &mut self.work, 0.0);
         for subsystem in &mut self.subsystems.members {
-            subsystem.state.reload(&entities, tick.resources);
+            if let Err(cause) = subsystem.state.reload(&entities, tick.resources) {
+                self.owed_errors.push(subsystem.failure(None, None, cause.context("in `reload`")));
+            }
         }
         for drawer in &mut self.drawers.members {
-            drawer.state.reload(&entities, tick.resources);
+            if let Err(cause) = drawer.state.reload(&entities, tick.resources) {
+                self.owed_errors.push(drawer.failure(None, None, cause.context("in `reload`")));
+            }
         }
     }
 }

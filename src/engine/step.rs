@@ -131,6 +131,7 @@ impl Engine {
     /// Leaves the errors in `self.errors`. A panic poisons the world.
     #[inline]
     pub(super) fn guarded<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
+        self.work.keeps_prefabs = self.save_settings.keep_prefabs;
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
             let outcome = body(self);
             if !self.finishing && !self.work.later.is_empty() {

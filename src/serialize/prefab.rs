@@ -193,10 +193,29 @@ fn drafts(
                     Some(Draft::Json(_, old, _)) => (old, true),
                     None => ("null".to_owned(), false),
                 };
+                let old = spelt_out(&codec, &old, &steps, stand_ins).unwrap_or(old);
                 let json = merge_at(&old, &steps, json, DEFAULT_MAX_DEPTH);
                 drafts.insert(codec.descriptor.name(), Draft::Json(Box::new(codec), json, merged))
             }
         };
     }
     Ok(drafts)
+}
+
+/// `json` with its defaults written out, where `steps` lead into a list that it leaves to them: an
+/// item can't be merged into a list that isn't there.
+fn spelt_out(
+    codec: &Codec,
+    json: &str,
+    steps: &[&str],
+    stand_ins: &Rc<StandIns>,
+) -> Option<String> {
+    locate(json, steps).err()?;
+    let value = match json {
+        "null" => codec.default()?,
+        _ => stand_ins.read(Pass::Between, || from_json(codec, json, true)).ok()?,
+    };
+    let whole = to_json(codec, &*value).ok()?;
+    let mut outers = (0..steps.len()).filter_map(|count| locate(&whole, &steps[..count]).ok());
+    outers.any(|outer| outer.starts_with('[')).then_some(whole)
 }

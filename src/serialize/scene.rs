@@ -76,7 +76,8 @@ impl SceneOptions {
     }
 
     /// Gives each bound entity the `T` of the file's entity that it stands in for, if that has one:
-    /// a position, say, to put the player where the level starts.
+    /// a position, say, to put the player where the level starts. The value is taken as it is, and the
+    /// layer and the parent aren't, so give that entity no parent. Of several, the first counts.
     pub fn adopt<T: Component>(mut self) -> Self {
         self.adopted.push(T::__id());
         self
@@ -185,13 +186,13 @@ pub fn read_scene(
                 let (layer, name) = (headings[index].layer, headings[index].name().map(Box::from));
                 let mut entity = Entity { layer, name, components: Vec::new() };
                 values.components(index, &references, &mut entity.components)?;
-                if bound.contains(&ids[index]) {
+                if !bound.contains(&ids[index]) {
+                    entities.push((ids[index], entity));
+                } else if !ids[..index].contains(&ids[index]) {
                     let values = entity.into_components().map(|value| (ids[index], value));
                     adopted.extend(
                         values.filter(|(_, value)| options.adopted.contains(&value.__value_id())),
                     );
-                } else {
-                    entities.push((ids[index], entity));
                 }
             }
             Loaded::Ok(resources)

@@ -23,7 +23,7 @@ pub struct SaveSettings {
     /// Whether a load keeps components and resources of unknown names, for a save to write back.
     /// Off at first: they are an error.
     pub keep_unknown: bool,
-    /// Whether entities remember their prefab, through a load or `Engine::spawn_prefab`, and a save
+    /// Whether entities remember their prefab, through a load or `spawn_prefab`, and a save
     /// writes them as what differs from it: for levels. Off at first: each is written whole.
     pub keep_prefabs: bool,
     /// Save names that the game has given up on purpose. A load leaves their values out.

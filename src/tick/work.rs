@@ -81,6 +81,8 @@ pub struct Work {
     pub checking: bool,
     /// The tick has been seen before.
     pub rerun: bool,
+    /// The save setting, as of the present call.
+    pub keeps_prefabs: bool,
     /// By type name, while timing is on.
     pub event_counts: Option<BTreeMap<&'static str, u64>>,
     written: Vec<Op>,

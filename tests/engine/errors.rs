@@ -75,3 +75,18 @@ fn a_batch_whose_iterator_panics_keeps_the_entities_so_far() {
     assert!(engine.ids().map(|id| engine.get::<B>(id).unwrap().0).eq([0, 1, 2, 9]));
     assert_eq!(values_of_a(&reloaded(&engine)), [0, 1, 2, 9]);
 }
+
+#[test]
+fn a_failed_reload_leaves_the_load_standing_and_is_the_next_steps_error() {
+    struct Cache;
+    impl Subsystem for Cache {
+        fn reload(&mut self, _: &Entities, resources: &Resources) -> Result<()> {
+            Ok(resources.resource::<Score>().map(drop)?)
+        }
+    }
+    let mut engine = Engine::new();
+    engine.add_subsystem(Cache).unwrap();
+    engine.deserialize(r#"{"entities": [{}]}"#).unwrap();
+    assert_says(engine.step(0.0), &["\"Cache\"", "in `reload`", "no resource `Score`"]);
+    assert!(engine.step(0.0).is_ok() && engine.len() == 1);
+}

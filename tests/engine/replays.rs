@@ -80,7 +80,7 @@ fn a_replay_holds_all_that_came_from_outside() {
             play(&path, &mut viewer).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         assert_eq!(viewer.serialize().unwrap(), engine.serialize().unwrap(), "seed {seed}");
         assert_eq!(
-            (replay.ticks(), replay.is_cut_short()),
+            (replay.recorded_ticks(), replay.is_cut_short()),
             (seed..=seed + saves.len() as u64 - 1, false)
         );
         for _ in 0..8 {

@@ -155,10 +155,11 @@ fn a_bound_entity_adopts_only_the_chosen_components_of_the_one_it_stands_in_for(
     engine
         .add_subsystem(crate::hooks::witness("link", Requirements::group::<Link>(), &log))
         .unwrap();
-    let level = r#"{"entities": [{"id": "player", "components": {"a": 2, "b": 2, "link": "door"}}, {"id": "door"}]}"#;
+    let level = r#"{"entities": [{"id": "player", "components": {"a": 2, "b": 2, "link": "door"}}, {"id": "door"},
+        {"name": "player", "layer": 1, "components": {"a": 3}}]}"#;
     let options =
         SceneOptions::new().bind("player", player).adopt::<A>().adopt::<Link>().adopt::<C>();
     let door = engine.spawn_scene_with(level, &options).unwrap().find("door").unwrap();
     assert_eq!(log.take(), format!("link+[A(2), B(1), Link({door})]"));
-    assert_eq!(engine.len(), 2);
+    assert_eq!((engine.len(), engine.get(player)), (2, Some(&A(2))));
 }

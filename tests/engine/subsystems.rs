@@ -22,9 +22,9 @@ impl Subsystem for Calls {
         self.0.add("end")
     }
 
-    fn reload(&mut self, entities: &Entities, resources: &Resources) {
+    fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()> {
         let score = resources.resource::<Score>().ok();
-        self.0.add(format!("reload {} {score:?}", entities.len())).unwrap();
+        self.0.add(format!("reload {} {score:?}", entities.len()))
     }
 }
 

@@ -8,6 +8,8 @@ fn world(log: &Log) -> (Engine, [EntityId; 3]) {
     let mut engine = Engine::new();
     engine.declare(r#"{"Components": {"Fuel": ["litres"]}}"#).unwrap();
     engine.insert_resource(Score(1));
+    engine.save_settings_mut().keep_prefabs = true;
+    engine.define_prefab("seven", Prefab::new().with(A(7))).unwrap();
     let ids = [engine.spawn(A(1)), engine.spawn_on(1, (A(2), B(2))), engine.spawn(C(3))];
     engine.set_parent(ids[1], ids[0]).unwrap();
     let fuel = engine.mask(&["Fuel"], &[]).unwrap();
@@ -51,7 +53,7 @@ fn a_queued_verb_gives_the_same_world_and_hooks_as_a_direct_one() {
         to.spawn_batch([A(8), A(9)]);
         to.spawn_batch_on(4, [A(8), A(9)]);
         to.spawn_template(r#"{"litres": 2}"#);
-        to.spawn_prefab(Prefab::new().with(A(7)));
+        to.spawn_prefab("seven");
         to.clone_entity(ids[0]);
         to.clone_entity(ids[1]);
         to.add(ids[2], B(9));
@@ -134,6 +136,10 @@ fn copying_what_is_not_there_is_an_error_and_runs_no_hook() {
     let outcome = in_a_tick(&mut engine, move |tick| tick.copy::<B>(ids[0], ids[2]));
     assert_says(outcome, &["0v1 has no `B`"]);
     assert_eq!(log.take(), "");
+
+    let (mut engine, ids) = world(&log);
+    let outcome = in_a_tick(&mut engine, move |tick| tick.copy::<B>(EntityId::NONE, ids[2]));
+    assert_says(outcome, &["0v0 is not alive"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::builders::builders;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:transform")]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Transform {
     /// In pixels; y points down.
     pub position: Vec2,

@@ -53,13 +53,21 @@ pub enum Lens {
     FirstCamera,
     /// This entity's camera: for one player of several.
     Camera(EntityId),
-    /// No camera at all.
+    /// No camera at all, from [`Lens::fixed`].
+    #[non_exhaustive]
     Fixed {
         /// The point of the world in the middle.
         center: Vec2,
         /// As [`Camera::zoom`].
         zoom: f32,
     },
+}
+
+impl Lens {
+    /// One that has `center` in the middle, whatever cameras there are.
+    pub fn fixed(center: Vec2, zoom: f32) -> Self {
+        Self::Fixed { center, zoom }
+    }
 }
 
 /// What one frame shows.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, vec2};
+use serde::{Deserialize, Serialize};
 use venus_ecs::{EntityId, ReadEntities};
 
 use super::{Color, Lens, Viewport, font};
@@ -13,6 +14,7 @@ use crate::geometry::Rect;
 
 /// A quad's place in the order, compared field by field. Of equals, the one added first is below.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Depth {
     /// The entity's layer.
     pub layer: i32,
@@ -23,6 +25,11 @@ pub struct Depth {
     /// Whose it is. So no spawn or despawn changes the order of the others.
     pub entity: EntityId,
 }
+
+builders!(Depth {
+    with_y => y: f32,
+    with_entity => entity: EntityId,
+});
 
 impl Depth {
     /// Over every layer.
@@ -45,13 +52,21 @@ impl Depth {
 }
 
 /// A part of an image.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Picture {
     /// A PNG's path among the [`Assets`](crate::Assets). `#rrggbb` after it makes that colour
     /// transparent.
     pub image: Arc<str>,
     /// In the image's pixels.
     pub source: Rect,
+}
+
+impl Picture {
+    /// That part of that image.
+    pub fn new(image: &str, source: Rect) -> Self {
+        Self { image: image.into(), source }
+    }
 }
 
 /// A parallelogram, of one colour or with a picture.

@@ -10,6 +10,7 @@ use venus_ecs::prelude::*;
 use super::properties::{color, flag};
 use super::region::Region;
 use crate::assets::tidy;
+use crate::drawing::Picture;
 use crate::geometry::{Rect, Shape};
 use crate::tiles::{Tile, TileInfo, TileMap, Tileset};
 use crate::transform::Transform;
@@ -86,18 +87,16 @@ fn info(tile: &tiled::TileData) -> Result<TileInfo> {
         .iter()
         .flatten()
         .map(|frame| Ok((index(frame.tile_id)?, frame.duration as f32 / 1000.0)));
-    let image = tile.image.as_ref().zip(tile.image_rect).map(|(image, part)| {
-        (
-            image_path(image),
-            Rect::new(part.x as f32, part.y as f32, part.width as f32, part.height as f32),
-        )
+    let picture = tile.image.as_ref().zip(tile.image_rect).map(|(image, part)| Picture {
+        image: image_path(image),
+        source: Rect::new(part.x as f32, part.y as f32, part.width as f32, part.height as f32),
     });
     Ok(TileInfo {
         solid: flag(&tile.properties, "solid")?.unwrap_or(false),
         shapes: shapes.collect::<Result<_>>()?,
         one_way: flag(&tile.properties, "one_way")?.unwrap_or(false),
         frames: frames.collect::<Result<_>>()?,
-        image,
+        picture,
     })
 }
 

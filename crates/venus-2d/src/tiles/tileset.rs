@@ -57,9 +57,9 @@ pub struct TileInfo {
     /// The tiles of this set that it shows in turn, each with its seconds.
     #[serde(skip_serializing_if = "is_default")]
     pub frames: Vec<(u16, f32)>,
-    /// An image of its own, and the part of that to show.
+    /// A picture of its own, in place of its part of the set's image.
     #[serde(skip_serializing_if = "is_default")]
-    pub image: Option<(Arc<str>, Rect)>,
+    pub picture: Option<Picture>,
 }
 
 builders!(TileInfo {
@@ -67,7 +67,7 @@ builders!(TileInfo {
     with_shapes => shapes: Vec<(Vec2, Shape)>,
     with_one_way => one_way: bool,
     with_frames => frames: Vec<(u16, f32)>,
-    with_image => image: Option<(Arc<str>, Rect)>,
+    with_picture => picture: Option<Picture>,
 });
 
 impl TileInfo {
@@ -94,20 +94,20 @@ impl Tileset {
 
     /// The picture of the tile with this index, from 0.
     pub fn picture(&self, index: u16) -> Picture {
-        if let Some((image, source)) = self.own_image(index) {
-            return Picture { image: image.clone(), source: *source };
+        if let Some(own) = self.own_picture(index) {
+            return own.clone();
         }
         let cell = vec2((index % self.columns.max(1)).into(), (index / self.columns.max(1)).into());
         let min = cell * (self.tile_size + self.spacing) + self.margin;
         Picture { image: self.image.clone(), source: Rect { min, max: min + self.tile_size } }
     }
 
-    fn own_image(&self, index: u16) -> Option<&(Arc<str>, Rect)> {
-        self.tiles.get(&index)?.image.as_ref()
+    fn own_picture(&self, index: u16) -> Option<&Picture> {
+        self.tiles.get(&index)?.picture.as_ref()
     }
 
     pub(super) fn size_of(&self, index: u16) -> Vec2 {
-        self.own_image(index).map_or(self.tile_size, |(_, source)| source.size())
+        self.own_picture(index).map_or(self.tile_size, |own| own.source.size())
     }
 
     /// The tile that `index` shows after `time` seconds.

@@ -41,7 +41,7 @@ fn friction_stops_a_crate_where_it_should_and_holds_it_on_a_slope() {
     engine.spawn((slope, Collider::rect(1000.0, 10.0)));
     let [held, slipping] = [(-100.0, 0.5), (100.0, 0.3)].map(|(x, friction)| {
         engine.spawn((
-            Transform { position: slope.apply(vec2(x, -10.0)), ..slope },
+            slope.with_position(slope.apply(vec2(x, -10.0))),
             rough(friction),
             Body::dynamic(),
         ))
@@ -139,10 +139,7 @@ fn masks_and_layers_keep_things_apart_and_a_despawn_ends_a_contact() {
 #[test]
 fn children_follow_their_parents_and_collide_for_them() {
     let mut engine = with_gravity(0.0);
-    let turned = Transform {
-        scale: 2.0,
-        ..Transform::at(0.0, 0.0).with_rotation(std::f32::consts::FRAC_PI_2)
-    };
+    let turned = Transform::at(0.0, 0.0).with_rotation(std::f32::consts::FRAC_PI_2).with_scale(2.0);
     let tank = engine.spawn((
         turned,
         Collider::circle(3.0),
@@ -243,5 +240,17 @@ fn a_loaded_level_starts_without_the_last_worlds_contacts() {
         engine.deserialize(level).unwrap();
         engine.step(0.01).unwrap();
         assert_eq!((began.try_iter().count(), ended.try_iter().count()), (expected, 0));
+    }
+}
+
+#[test]
+fn one_axis_can_be_set_where_a_prefab_leaves_the_vector_to_its_default() {
+    let mut engine = Engine::new();
+    let prefabs =
+        r#"{"prefabs": {"bare": {}, "big": {"components": {"2d:transform": {"scale": 2}}}}}"#;
+    engine.define_prefabs(prefabs).unwrap();
+    for (name, scale) in [("bare", 1.0), ("big", 2.0)] {
+        let id = engine.spawn_prefab(Prefab::from(name).set_json("2d:transform.position.y", 5));
+        assert_eq!(engine.get(id.unwrap()), Some(&Transform::at(0.0, 5.0).with_scale(scale)));
     }
 }

@@ -36,7 +36,7 @@ fn a_tiles_shape_flips_with_it_and_moves_with_its_map() {
     let mut tileset = Tileset::grid("tiles.png", Vec2::splat(16.0), 2, 1);
     let wedge = Shape::polygon([vec2(0.0, 0.0), vec2(11.0, 0.0), vec2(0.0, 4.0)]).unwrap();
     tileset.tiles.insert(0, TileInfo::default().with_shapes(vec![(Vec2::ZERO, wedge)]));
-    let place = Transform { scale: 2.0, ..Transform::at(100.0, 0.0).with_rotation(0.5) };
+    let place = Transform::at(100.0, 0.0).with_rotation(0.5).with_scale(2.0);
     let spots = [[7, 1], [9, 1], [7, 15], [9, 15], [1, 7], [15, 7], [1, 9], [15, 9]];
     for flips in 0..8 {
         let mut map = TileMap::new(Vec2::splat(16.0), [tileset.clone()]);

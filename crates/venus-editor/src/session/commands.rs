@@ -126,22 +126,19 @@ fn frame_of(engine: &Engine, id: EntityId) -> Transform {
 /// `by` is along the world's axes.
 fn shift(engine: &mut Engine, id: EntityId, by: Vec2) -> Result<()> {
     ensure!(by.is_finite(), "{by} is no distance");
-    let by = Transform { position: Vec2::ZERO, ..frame_of(engine, id) }.unapply(by);
+    let by = frame_of(engine, id).with_position(Vec2::ZERO).unapply(by);
     engine.get_mut::<Transform>(id).into_iter().for_each(|place| place.position += by);
     Ok(())
 }
 
 /// It stays where it is in the world.
 fn reparent(engine: &mut Engine, id: EntityId, parent: Option<EntityId>) -> Result<()> {
-    let Transform { position, rotation, scale } = Transform::in_world(engine, id);
+    let Transform { position, rotation, scale, .. } = Transform::in_world(engine, id);
     engine.set_parent(id, parent)?;
     let frame = frame_of(engine, id);
-    if let Some(place) = engine.get_mut(id) {
-        *place = Transform {
-            position: frame.unapply(position),
-            rotation: rotation - frame.rotation,
-            scale: scale / frame.scale,
-        };
+    if let Some(place) = engine.get_mut::<Transform>(id) {
+        place.position = frame.unapply(position);
+        (place.rotation, place.scale) = (rotation - frame.rotation, scale / frame.scale);
     }
     Ok(())
 }

@@ -51,7 +51,7 @@ impl Framing {
             engine.query::<(EntityId, &Camera)>().map(|(id, _)| id).min().filter(|_| follow);
         let center = camera.map_or(vec2(x, y), |id| Transform::in_world(engine, id).position);
         let mut list = DrawList::new(vec2(width.into(), height.into()));
-        list.lens = Lens::Fixed { center, zoom };
+        list.lens = Lens::fixed(center, zoom);
         list.aim(engine);
         engine.set_enabled(OUTLINES, colliders)?;
         let drawn = engine.draw(&mut list, 0.0);

@@ -8,7 +8,7 @@ use crate::refusal::{Answer, Refusal};
 
 const MOST_TILES: usize = 4096;
 
-fn picture(Picture { image, source }: Picture) -> Value {
+fn picture(Picture { image, source, .. }: Picture) -> Value {
     json!({"image": *image, "source": [source.min.x, source.min.y, source.size().x, source.size().y]})
 }
 

@@ -4,9 +4,9 @@
 # Screenshots are left in target/screenshots.
 set -euo pipefail
 target=${CARGO_TARGET_DIR:-$PWD/target}
-export ARENA=$target/release/arena SHOTS=$target/screenshots WEB=$target/arena-web
+export ARENA=$target/debug/arena SHOTS=$target/screenshots WEB=$target/arena-web
 mkdir -p "$SHOTS"
-cargo build --release -p arena --all-features
+cargo build --workspace --all-features
 node .ci/editor.js
 LIBGL_ALWAYS_SOFTWARE=1 xvfb-run -a -s "-screen 0 1280x720x24" node .ci/arena_window.js
 

@@ -1,28 +1,42 @@
 #!/usr/bin/env bash
 # Times clean builds of a crate that depends on venus-ecs alone, and of ones that depend on a peer alone.
+# They take turns, and the least of ROUNDS counts.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+# Cargo would build only a path dependency incrementally, and not one from git or a registry.
+export CARGO_INCREMENTAL=0
+names=(venus-ecs bevy_ecs 'bevy_ecs, only `std`' hecs)
 dependencies=(
   "venus-ecs = { path = \"$root\" }"
   'bevy_ecs = "0.20"'
   'bevy_ecs = { version = "0.20", default-features = false, features = ["std"] }'
   'hecs = "0.11"'
 )
+for number in "${!names[@]}"; do
+  mkdir -p "$scratch/$number/src"
+  cd "$scratch/$number"
+  touch src/lib.rs
+  printf '[package]\nname = "timed"\nedition = "2024"\n[dependencies]\n%s\n' "${dependencies[number]}" >Cargo.toml
+  cargo fetch --quiet
+done
+for _ in $(seq "${ROUNDS:-2}"); do
+  for profile in dev release; do
+    for number in "${!names[@]}"; do
+      cd "$scratch/$number"
+      rm -rf target
+      start=$SECONDS
+      cargo build --quiet --profile $profile --target-dir target
+      echo $((SECONDS - start)) >>$profile
+    done
+  done
+done
 echo '| a clean build of | crates | debug | release |'
 echo '|---|--:|--:|--:|'
-for dependency in "${dependencies[@]}"; do
-  cd "$(mktemp -d -p "$scratch")"
-  mkdir src && touch src/lib.rs
-  printf '[package]\nname = "timed"\nedition = "2024"\n[dependencies]\n%s\n' "$dependency" >Cargo.toml
-  cargo fetch --quiet
+least() { sort -n "$1" | sed -n 1p; }
+for number in "${!names[@]}"; do
+  cd "$scratch/$number"
   crates=$(cargo tree --edges normal,build --prefix none | cut -d' ' -f1,2 | sort -u | wc -l)
-  row="| ${dependency%% *}$([[ $dependency == *default-features* ]] && echo ', only `std`' || true) | $((crates - 1)) |"
-  for profile in dev release; do
-    start=$SECONDS
-    cargo build --quiet --profile $profile --target-dir target
-    row+=" $((SECONDS - start)) s |"
-  done
-  echo "$row"
+  echo "| ${names[number]} | $((crates - 1)) | $(least dev) s | $(least release) s |"
 done

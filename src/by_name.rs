@@ -186,13 +186,14 @@ as_on_the_queue! {
 fn build(layout: &Layout, prefab: &Prefab, is_kept: bool) -> Result<Entity, Error> {
     let built =
         serialize::build(&layout.catalog, prefab, serialize::live_references(layout), |_| true);
-    let instance = prefab.extends.as_deref().filter(|_| is_kept).map(|name| Instance(name.into()));
-    built.map(|built| instance.into_iter().fold(built, Entity::with)).map_err(|error| {
-        match (&prefab.extends, &error) {
-            (Some(name), Error::BadValue { .. }) => {
-                Error::Prefab { name: name.clone(), reason: error.to_string() }
-            }
-            _ => error,
+    let built = built.map_err(|error| match (&prefab.extends, &error) {
+        (Some(name), Error::BadValue { .. }) => {
+            Error::Prefab { name: name.clone(), reason: error.to_string() }
         }
+        _ => error,
+    })?;
+    Ok(match prefab.extends.as_deref() {
+        Some(name) if is_kept => built.with(Instance(name.into())),
+        _ => built,
     })
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use venus_ecs_macros::Component;
 
 use super::prefab::{build, outline};
@@ -33,13 +34,10 @@ pub struct Bases(BTreeMap<String, Texts>);
 impl Bases {
     /// One that is no longer defined is left out, and its instances are written whole.
     pub fn of<'i>(layout: &Layout, instances: impl Iterator<Item = &'i Instance>) -> Self {
-        let mut bases = BTreeMap::new();
-        let mut seen = hashbrown::HashSet::new();
-        for Instance(name) in instances.filter(|instance| seen.insert(&instance.0)) {
-            let texts = outline(&layout.catalog, &Prefab::from(&**name), live_references(layout));
-            bases.extend(texts.ok().map(|texts| (name.to_string(), texts)));
-        }
-        Self(bases)
+        let names: HashSet<_> = instances.map(Instance::prefab).collect();
+        let texts =
+            |name: &str| outline(&layout.catalog, &name.into(), live_references(layout)).ok();
+        Self(ordered(names.into_iter().filter_map(|name| Some((name.to_owned(), texts(name)?)))))
     }
 
     /// The file's `"prefabs"` key. With it an override can be made whole, and so be migrated.

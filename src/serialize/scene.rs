@@ -179,6 +179,7 @@ pub fn read_scene(
         let purpose = Purpose::Scene(world.allocator.ghosts, &options.bound);
         let references = Rc::new(References::new(document, &headings, &ids, purpose)?);
 
+        let firsts: Vec<_> = bound.iter().map(|id| ids.iter().position(|own| own == id)).collect();
         let (mut entities, mut adopted) = (Vec::new(), Vec::new());
         let resources = with_resolver(references.clone(), || {
             let resources = values.resources(&references)?;
@@ -188,7 +189,7 @@ pub fn read_scene(
                 values.components(index, &references, &mut entity.components)?;
                 if !bound.contains(&ids[index]) {
                     entities.push((ids[index], entity));
-                } else if !ids[..index].contains(&ids[index]) {
+                } else if firsts.contains(&Some(index)) {
                     let values = entity.into_components().map(|value| (ids[index], value));
                     adopted.extend(
                         values.filter(|(_, value)| options.adopted.contains(&value.__value_id())),

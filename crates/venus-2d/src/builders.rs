@@ -1,4 +1,4 @@
-//! A `with_` method for each public field, since a struct that may grow can't be written as a literal.
+//! `with_` methods for public fields, since a struct that may grow can't be written as a literal.
 
 macro_rules! builders {
     ($Type:ident { $($method:ident => $field:ident: $Value:ty),* $(,)? }) => {

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Times clean builds of a crate that depends on venus-ecs alone, and of ones that depend on a peer alone.
-# They take turns, and the least of ROUNDS counts.
+# Times clean builds of an empty crate whose only dependency is venus-ecs, or another ECS library.
+# The builds take turns, and the fastest of ROUNDS tries is reported.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# Cargo would build only a path dependency incrementally, and not one from git or a registry.
+# Otherwise Cargo would build the path dependency incrementally, but not those from a registry.
 export CARGO_INCREMENTAL=0
 names=(venus-ecs bevy_ecs 'bevy_ecs, only `std`' hecs)
 dependencies=(
@@ -34,9 +34,9 @@ for _ in $(seq "${ROUNDS:-2}"); do
 done
 echo '| a clean build of | crates | debug | release |'
 echo '|---|--:|--:|--:|'
-least() { sort -n "$1" | sed -n 1p; }
+minimum() { sort -n "$1" | sed -n 1p; }
 for number in "${!names[@]}"; do
   cd "$scratch/$number"
   crates=$(cargo tree --edges normal,build --prefix none | cut -d' ' -f1,2 | sort -u | wc -l)
-  echo "| ${names[number]} | $((crates - 1)) | $(least dev) s | $(least release) s |"
+  echo "| ${names[number]} | $((crates - 1)) | $(minimum dev) s | $(minimum release) s |"
 done

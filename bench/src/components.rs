@@ -1,10 +1,10 @@
-//! One set of components for all five libraries, and worlds that hold them.
+//! The components that all five libraries share, and helpers for the worlds that hold them.
 
 use bevy_ecs::component::{Mutable, StorageType};
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
-/// Bevy's derive would claim `#[component]` too, so its trait is written out.
+/// Bevy's derive would claim `#[component]` too, so its trait is implemented by hand.
 macro_rules! for_peers {
     ([$($generics:tt)*] $Type:ty, $storage:ident) => {
         impl<$($generics)*> bevy_ecs::component::Component for $Type {
@@ -35,7 +35,7 @@ components! {
     "layer" Layer { number: i32 }
 }
 
-/// Any number of distinct types, to make tables with.
+/// A marker with any number of distinct types, for creating many archetype tables.
 #[derive(Clone, Copy, Component)]
 pub struct Kind<const N: usize>;
 for_peers!([const N: usize] Kind<N>, Table);
@@ -62,20 +62,20 @@ impl Position {
         self.y += velocity.y;
     }
 
-    /// A hash whose sum over a world doesn't depend on order.
+    /// Returns a hash, small enough to be summed over a world in any order.
     pub fn digest(&self) -> u64 {
         let bits = u64::from(self.x.to_bits()) << 32 | u64::from(self.y.to_bits());
         bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 24
     }
 }
 
-/// A world of any library.
+/// Lets the worlds of different libraries be compared.
 pub trait Digest {
-    /// Sums up its positions, and whatever healths it has.
+    /// Returns a checksum of the world's `Position` and `Health` components.
     fn digest(&mut self) -> u64;
 }
 
-pub fn sum_up<'a>(
+pub fn checksum<'a>(
     positions: impl Iterator<Item = &'a Position>,
     healths: impl Iterator<Item = &'a Health>,
 ) -> u64 {
@@ -84,57 +84,57 @@ pub fn sum_up<'a>(
 
 impl Digest for Engine {
     fn digest(&mut self) -> u64 {
-        sum_up(self.query::<&Position>(), self.query::<&Health>())
+        checksum(self.query::<&Position>(), self.query::<&Health>())
     }
 }
 
 impl Digest for hecs::World {
     fn digest(&mut self) -> u64 {
-        sum_up(self.query::<&Position>().iter(), self.query::<&Health>().iter())
+        checksum(self.query::<&Position>().iter(), self.query::<&Health>().iter())
     }
 }
 
 impl Digest for bevy_ecs::world::World {
     fn digest(&mut self) -> u64 {
         let (mut positions, mut healths) = (self.query::<&Position>(), self.query::<&Health>());
-        sum_up(positions.iter(self), healths.iter(self))
+        checksum(positions.iter(self), healths.iter(self))
     }
 }
 
 impl Digest for shipyard::World {
     fn digest(&mut self) -> u64 {
         self.run(|positions: shipyard::View<Position>, healths: shipyard::View<Health>| {
-            sum_up(positions.as_slice().iter(), healths.as_slice().iter())
+            checksum(positions.as_slice().iter(), healths.as_slice().iter())
         })
     }
 }
 
 impl Digest for sparsey::World {
     fn digest(&mut self) -> u64 {
-        sum_up(self.query_all::<&Position>().iter(), self.query_all::<&Health>().iter())
+        checksum(self.query_all::<&Position>().iter(), self.query_all::<&Health>().iter())
     }
 }
 
 impl Digest for Vec<Position> {
     fn digest(&mut self) -> u64 {
-        sum_up(self.iter(), [].iter())
+        checksum(self.iter(), [].iter())
     }
 }
 
 impl Digest for Vec<(Position, Velocity, Health)> {
     fn digest(&mut self) -> u64 {
-        sum_up(self.iter().map(|creature| &creature.0), self.iter().map(|creature| &creature.2))
+        checksum(self.iter().map(|creature| &creature.0), self.iter().map(|creature| &creature.2))
     }
 }
 
-/// A world, with whatever else an entrant keeps.
+/// A world, paired with any other state that a case needs.
 impl<W: Digest, Rest> Digest for (W, Rest) {
     fn digest(&mut self) -> u64 {
         self.0.digest()
     }
 }
 
-/// Without groups, sparsey changes shape fastest; with one, it walks fastest.
+/// Builds a sparsey world. Structural changes are fastest without groups, and iteration with one.
 pub fn sparsey_world(group: impl FnOnce(&mut sparsey::world::WorldBuilder)) -> sparsey::World {
     let mut builder = sparsey::World::builder();
     builder.register::<Position>().register::<Velocity>().register::<Health>();
@@ -142,10 +142,10 @@ pub fn sparsey_world(group: impl FnOnce(&mut sparsey::world::WorldBuilder)) -> s
     builder.build()
 }
 
-/// A subsystem that steps over every `Position`.
-pub struct Steps<F>(pub F);
+/// A subsystem that calls a closure for the entities that have a `Position`.
+pub struct StepWith<F>(pub F);
 
-impl<F: FnMut(&mut Group, &mut Tick) + 'static> Subsystem for Steps<F> {
+impl<F: FnMut(&mut Group, &mut Tick) + 'static> Subsystem for StepWith<F> {
     fn requirements(&self) -> Requirements {
         Requirements::group::<Position>()
     }
@@ -158,7 +158,7 @@ impl<F: FnMut(&mut Group, &mut Tick) + 'static> Subsystem for Steps<F> {
 
 pub fn engine_with(step: impl FnMut(&mut Group, &mut Tick) + 'static) -> Engine {
     let mut engine = Engine::new();
-    engine.add_subsystem(Steps(step)).unwrap();
+    engine.add_subsystem(StepWith(step)).unwrap();
     engine
 }
 

@@ -1,4 +1,4 @@
-//! An allocator that counts, but only while asked to, so that it slows no timed work.
+//! A counting allocator. It counts only inside `count`, so that it doesn't slow timed code.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering::Relaxed};
@@ -14,7 +14,7 @@ struct Counter;
 static ALLOCATOR: Counter = Counter;
 
 #[inline]
-fn note(calls: usize, bytes: isize) {
+fn record(calls: usize, bytes: isize) {
     if COUNTING.load(Relaxed) {
         CALLS.fetch_add(calls, Relaxed);
         PEAK.fetch_max(BYTES.fetch_add(bytes, Relaxed) + bytes, Relaxed);
@@ -24,30 +24,31 @@ fn note(calls: usize, bytes: isize) {
 // SAFETY: every call goes to `System` unchanged.
 unsafe impl GlobalAlloc for Counter {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        note(1, layout.size() as isize);
+        record(1, layout.size() as isize);
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        note(1, layout.size() as isize);
+        record(1, layout.size() as isize);
         unsafe { System.alloc_zeroed(layout) }
     }
 
     unsafe fn realloc(&self, old: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        note(1, size as isize - layout.size() as isize);
+        record(1, size as isize - layout.size() as isize);
         unsafe { System.realloc(old, layout, size) }
     }
 
     unsafe fn dealloc(&self, old: *mut u8, layout: Layout) {
-        note(0, -(layout.size() as isize));
+        record(0, -(layout.size() as isize));
         unsafe { System.dealloc(old, layout) }
     }
 }
 
 pub struct Count {
     pub allocations: usize,
-    /// Bytes still held at the end, and the most that were held at once.
+    /// The bytes that are still allocated at the end.
     pub kept: isize,
+    /// The maximum that was allocated at once.
     pub peak: isize,
 }
 
@@ -56,13 +57,13 @@ pub fn count<R>(work: impl FnOnce() -> R) -> (Count, R) {
     BYTES.store(0, Relaxed);
     PEAK.store(0, Relaxed);
     COUNTING.store(true, Relaxed);
-    let outcome = work();
+    let result = work();
     COUNTING.store(false, Relaxed);
     let (kept, peak) = (BYTES.load(Relaxed), PEAK.load(Relaxed));
-    (Count { allocations: CALLS.load(Relaxed), kept, peak }, outcome)
+    (Count { allocations: CALLS.load(Relaxed), kept, peak }, result)
 }
 
-/// Within `count`: the bytes that its work holds just now.
-pub fn held() -> isize {
+/// Returns the bytes that the enclosing `count` call has allocated and not yet freed.
+pub fn allocated_bytes() -> isize {
     BYTES.load(Relaxed)
 }

@@ -1,4 +1,4 @@
-//! How long an attached editor holds the loop of a game of 100,000 entities, for each kind of request.
+//! Measures how long each kind of editor request blocks the loop of a game with 100,000 entities.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use venus_2d::prelude::*;
 use venus_editor::Editor;
 
-use crate::harness::{shown, timed};
+use crate::harness::{format_time, timed};
 
 pub fn report(quick: bool) {
     let mut engine = Engine::new();
@@ -19,7 +19,7 @@ pub fn report(quick: bool) {
     let mut editor = Editor::new(&levels).attach(&mut engine).unwrap();
     let url = editor.url().trim_start_matches("http://").to_owned();
     let (host, token) = url.split_once("/?token=").unwrap();
-    println!("\n| an attached editor, at 100k entities | the loop is held for |\n|---|--:|");
+    println!("\n| an attached editor, at 100k entities | the loop is blocked for |\n|---|--:|");
     for (name, request, body) in [
         ("the state", "GET /api/state", ""),
         ("the end of the list", "GET /api/entities?offset=99900", ""),
@@ -36,16 +36,16 @@ pub fn report(quick: bool) {
             "{request} HTTP/1.1\r\nHost: {host}\r\nAuthorization: Bearer {token}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
         );
-        let mut holds = Vec::from_iter((0..if quick { 1 } else { 9 }).map(|_| {
-            // A tick has passed, so no search is remembered.
+        let mut times = Vec::from_iter((0..if quick { 1 } else { 9 }).map(|_| {
+            // Running a tick invalidates the cached search.
             editor.update(&mut engine, 1);
             std::thread::scope(|scope| {
                 let client = scope.spawn(|| {
-                    let (mut stream, mut answer) =
+                    let (mut stream, mut response) =
                         (TcpStream::connect(host).unwrap(), String::new());
                     stream.write_all(text.as_bytes()).unwrap();
-                    stream.read_to_string(&mut answer).unwrap();
-                    assert!(answer.starts_with("HTTP/1.1 200"), "{answer}");
+                    stream.read_to_string(&mut response).unwrap();
+                    assert!(response.starts_with("HTTP/1.1 200"), "{response}");
                 });
                 let mut longest = Duration::ZERO;
                 while !client.is_finished() {
@@ -55,8 +55,8 @@ pub fn report(quick: bool) {
                 longest
             })
         }));
-        holds.sort();
-        println!("| {name} | {} |", shown(holds[holds.len() / 2]));
+        times.sort();
+        println!("| {name} | {} |", format_time(times[times.len() / 2]));
     }
     std::fs::remove_dir_all(levels).unwrap();
 }

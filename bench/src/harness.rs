@@ -1,4 +1,4 @@
-//! Runs a workload's entrants in turn, checks that they agree, and prints ratios.
+//! Times each case of a workload, checks that all compute the same result, and prints the ratios.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ pub const SPARSEY: &str = "sparsey";
 pub const VEC: &str = "Vec";
 pub const PEERS: &[&str] = &[HECS, BEVY, SHIPYARD, SPARSEY];
 
-trait Case {
+trait Sampler {
     fn sample(&mut self) -> Duration;
     fn digest(&mut self) -> u64;
 }
@@ -23,7 +23,9 @@ struct Closures<S, P, R, D> {
     digest: D,
 }
 
-impl<S, P: FnMut(&mut S), R: FnMut(&mut S), D: FnMut(&mut S) -> u64> Case for Closures<S, P, R, D> {
+impl<S, P: FnMut(&mut S), R: FnMut(&mut S), D: FnMut(&mut S) -> u64> Sampler
+    for Closures<S, P, R, D>
+{
     fn sample(&mut self) -> Duration {
         (self.prepare)(&mut self.state);
         let start = Instant::now();
@@ -36,41 +38,42 @@ impl<S, P: FnMut(&mut S), R: FnMut(&mut S), D: FnMut(&mut S) -> u64> Case for Cl
     }
 }
 
-/// One library doing a workload in one way.
-pub struct Entrant {
-    who: &'static str,
-    form: &'static str,
-    case: Box<dyn Case>,
+/// One library's implementation of a workload. A library can have several variants.
+pub struct Case {
+    library: &'static str,
+    variant: &'static str,
+    sampler: Box<dyn Sampler>,
 }
 
-/// Only `run` is timed. `digest` sums up the state, and must come out equal for all entrants.
-pub fn entrant<S: 'static>(
+/// Creates a case that times `run`. `digest` returns a checksum, which must be equal for all cases.
+pub fn case<S: 'static>(
     label: (&'static str, &'static str),
     state: S,
     run: impl FnMut(&mut S) + 'static,
     digest: impl FnMut(&mut S) -> u64 + 'static,
-) -> Entrant {
-    prepared(label, state, |_| {}, run, digest)
+) -> Case {
+    case_with_setup(label, state, |_| {}, run, digest)
 }
 
-/// Like `entrant`, with untimed work before each run.
-pub fn prepared<S: 'static>(
-    (who, form): (&'static str, &'static str),
+/// Creates a case that calls `prepare`, untimed, before each run.
+pub fn case_with_setup<S: 'static>(
+    (library, variant): (&'static str, &'static str),
     state: S,
     prepare: impl FnMut(&mut S) + 'static,
     run: impl FnMut(&mut S) + 'static,
     digest: impl FnMut(&mut S) -> u64 + 'static,
-) -> Entrant {
-    Entrant { who, form, case: Box::new(Closures { state, prepare, run, digest }) }
+) -> Case {
+    Case { library, variant, sampler: Box::new(Closures { state, prepare, run, digest }) }
 }
 
-/// A line of the table: one of our forms against the best of some others.
+/// A row of the results, which compares one of our variants with the fastest of some libraries.
 pub struct Row {
     pub label: &'static str,
     pub ours: &'static str,
     pub against: &'static [&'static str],
-    /// Only forms that start with this count.
-    pub their_form: &'static str,
+    /// Only their variants whose names start with this are compared.
+    pub their_variant: &'static str,
+    /// The minimum ratio that we aim for.
     pub target: Option<f64>,
 }
 
@@ -80,12 +83,12 @@ pub fn row(
     against: &'static [&'static str],
     target: f64,
 ) -> Row {
-    Row { label, ours, against, their_form: "", target: Some(target) }
+    Row { label, ours, against, their_variant: "", target: Some(target) }
 }
 
 pub struct Workload {
     pub name: &'static str,
-    pub entrants: fn() -> Vec<Entrant>,
+    pub cases: fn() -> Vec<Case>,
     pub samples: usize,
     pub rows: Vec<Row>,
 }
@@ -97,33 +100,42 @@ pub struct Measured {
 
 #[derive(Clone, Copy)]
 pub struct Time {
-    who: &'static str,
-    form: &'static str,
+    library: &'static str,
+    variant: &'static str,
     pub best: Duration,
 }
 
-/// Where a world's memory happens to lie changes its speed, so each is built several times.
+/// A world's speed depends on where its memory is allocated, so each is built several times.
 const BUILDS: usize = 5;
 
-/// The least time of each entrant. They take turns, so that the machine's moods hit all alike.
-pub fn race(mut build: impl FnMut() -> Vec<Entrant>, samples: usize, quick: bool) -> Vec<Time> {
+/// Returns each case's minimum time. The cases take turns, so that noise affects them equally.
+pub fn measure_cases(
+    mut build: impl FnMut() -> Vec<Case>,
+    samples: usize,
+    quick: bool,
+) -> Vec<Time> {
     let (builds, samples) = if quick { (1, 1) } else { (BUILDS, samples) };
     let mut times = Vec::new();
     for _ in 0..builds {
-        let mut entrants = build();
+        let mut cases = build();
         if times.is_empty() {
-            let unset = |&Entrant { who, form, .. }| Time { who, form, best: Duration::MAX };
-            times = entrants.iter().map(unset).collect();
+            let unset =
+                |&Case { library, variant, .. }| Time { library, variant, best: Duration::MAX };
+            times = cases.iter().map(unset).collect();
         }
         for _ in 0..samples {
-            for (entrant, time) in entrants.iter_mut().zip(&mut times) {
-                // Twice, so that the second finds its own data in the cache.
-                time.best = time.best.min(entrant.case.sample()).min(entrant.case.sample());
+            for (case, time) in cases.iter_mut().zip(&mut times) {
+                // Sample twice, so that the second run has a warm cache.
+                time.best = time.best.min(case.sampler.sample()).min(case.sampler.sample());
             }
         }
-        let expected = entrants[0].case.digest();
-        for Entrant { who, form, case } in &mut entrants {
-            assert_eq!(case.digest(), expected, "{who} ({form}) computed another result");
+        let expected = cases[0].sampler.digest();
+        for Case { library, variant, sampler } in &mut cases {
+            assert_eq!(
+                sampler.digest(),
+                expected,
+                "{library} ({variant}) computed a different result"
+            );
         }
     }
     times
@@ -132,11 +144,18 @@ pub fn race(mut build: impl FnMut() -> Vec<Entrant>, samples: usize, quick: bool
 impl Workload {
     pub fn measure(self, quick: bool) -> Measured {
         eprintln!("{}", self.name);
-        Measured { times: race(self.entrants, self.samples, quick), workload: self }
+        Measured { times: measure_cases(self.cases, self.samples, quick), workload: self }
     }
 }
 
-pub const FRAME: Duration = Duration::from_micros(16_667);
+/// One frame at 60 Hz.
+const FRAME: Duration = Duration::from_micros(16_667);
+
+/// Returns the target column for work that should fit in one frame.
+pub fn frame_target(slowest: Duration) -> String {
+    let verdict = if slowest > FRAME { ", **missed**" } else { "" };
+    format!("{}{verdict}", format_time(FRAME))
+}
 
 pub fn timed(work: impl FnOnce()) -> Duration {
     let start = Instant::now();
@@ -144,7 +163,7 @@ pub fn timed(work: impl FnOnce()) -> Duration {
     start.elapsed()
 }
 
-pub fn shown(time: Duration) -> String {
+pub fn format_time(time: Duration) -> String {
     match time.as_secs_f64() * 1e6 {
         micros @ ..1.0 => format!("{:.0} ns", micros * 1e3),
         micros @ ..100.0 => format!("{micros:.1} µs"),
@@ -159,25 +178,38 @@ pub fn print_tables(all: &[Measured]) {
     }
     println!("| workload | ours | against | theirs | ratio | target |\n|---|--:|---|--:|--:|---|");
     for Measured { workload, times } in all {
-        for Row { label, ours, against, their_form, target } in &workload.rows {
-            let is_ours = |time: &&Time| time.who == VENUS && time.form == *ours;
-            let ours = times.iter().find(is_ours).expect("a row names one of our forms");
-            let rivals = times.iter().filter(|time| {
-                against.contains(&time.who) && time.form.starts_with(their_form) && !is_ours(time)
+        for Row { label, ours, against, their_variant, target } in &workload.rows {
+            let is_ours = |time: &&Time| time.library == VENUS && time.variant == *ours;
+            let ours = times.iter().find(is_ours).expect("a row must name one of our variants");
+            let competitors = times.iter().filter(|time| {
+                against.contains(&time.library)
+                    && time.variant.starts_with(their_variant)
+                    && !is_ours(time)
             });
-            let Time { who, form, best } = *rivals.min_by_key(|time| time.best).expect("a rival");
+            let Time { library, variant, best } = *competitors
+                .min_by_key(|time| time.best)
+                .expect("a row must match a competing case");
             let ratio = best.as_secs_f64() / ours.best.as_secs_f64();
-            let verdict = target.map_or(String::new(), |target| {
-                format!("{target}{}", if ratio < target { ", **missed**" } else { "" })
-            });
-            let (ours, theirs) = (shown(ours.best), shown(best));
-            println!("| {label} | {ours} | {who}, {form} | {theirs} | {ratio:.2} | {verdict} |");
+            let verdict = match *target {
+                Some(target) if ratio < target => format!("{target}, **missed**"),
+                Some(target) => target.to_string(),
+                None => String::new(),
+            };
+            let (ours, theirs) = (format_time(ours.best), format_time(best));
+            println!(
+                "| {label} | {ours} | {library}, {variant} | {theirs} | {ratio:.2} | {verdict} |"
+            );
         }
     }
-    println!("\nEvery entrant:\n");
+    println!(
+        "\nThe ratio is their time divided by ours, and the target is the minimum that we aim for. \
+         Ratios vary by 5% to 15% between runs, so a row near its target can fall on either side."
+    );
+    println!("\nAll cases:\n");
     for Measured { workload, times } in all {
-        let each =
-            times.iter().map(|time| format!("{} {} {}", time.who, time.form, shown(time.best)));
+        let each = times
+            .iter()
+            .map(|time| format!("{} {} {}", time.library, time.variant, format_time(time.best)));
         println!("- {}: {}", workload.name, each.collect::<Vec<_>>().join("; "));
     }
 }

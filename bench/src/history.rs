@@ -1,8 +1,9 @@
-//! What history costs in a world of 100,000 entities. Memory is exact, so a miss fails the run.
+//! Measures the undo history in a world of 100,000 entities. Memory use is exact, so missing its
+//! target fails the run.
 
 use crate::components::*;
 use crate::counting::count;
-use crate::harness::{FRAME, shown, timed};
+use crate::harness::{format_time, frame_target, timed};
 
 pub fn report(_: bool) {
     let mut engine = engine_with(move_all);
@@ -23,27 +24,27 @@ pub fn report(_: bool) {
     });
     let counted = engine.history_bytes();
     let mut undos: Vec<_> = (0..1000).map(|_| timed(|| assert!(engine.undo()))).collect();
-    assert_eq!(engine.checksum().unwrap(), before, "undoing led to another world");
+    assert_eq!(engine.checksum().unwrap(), before, "undo didn't restore the world");
     undos.sort();
 
     let copies = history.kept as f64 / copy as f64;
     assert!(copies < 3.0, "history takes {copies} copies of the world");
-    let verdict = if undos[999] > FRAME { ", **missed**" } else { "" };
     println!("\n| history, in a world of 100k | measured | target |\n|---|--:|--:|");
     println!("| memory after 1,000 edits by id, in copies of the world | {copies:.2} | 3 |");
     println!("| bytes for each edit, as the budget counts them | {} | |", counted / 1000);
     println!(
-        "| one undo: median; slowest | {}; {} | 16.67 ms{verdict} |",
-        shown(undos[500]),
-        shown(undos[999])
+        "| one undo: median; slowest | {}; {} | {} |",
+        format_time(undos[500]),
+        format_time(undos[999]),
+        frame_target(undos[999])
     );
     engine.start_history(64 << 20);
     let with = (0..20).map(|_| timed(|| tick(&mut engine))).min().unwrap();
     engine.stop_history();
     let without = (0..20).map(|_| timed(|| tick(&mut engine))).min().unwrap();
     println!(
-        "| a tick that moves all: with history; without | {}; {} | |",
-        shown(with),
-        shown(without)
+        "| a tick that moves every entity: with history; without | {}; {} | |",
+        format_time(with),
+        format_time(without)
     );
 }

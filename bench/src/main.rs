@@ -1,7 +1,8 @@
 //! `cargo run --release --manifest-path bench/Cargo.toml [-- --quick] [WORD...]`
 //!
-//! Prints the tables of docs/performance.md. Words pick the sections whose names contain them.
-//! `--quick` takes few samples: its times mean little, but it still checks the results.
+//! Prints the figures for docs/performance.md, each with its target if it has one, and marks the
+//! targets that were missed. Words select the sections whose names contain them. `--quick` takes
+//! few samples, so its times mean little, but it still checks the results.
 
 mod components;
 mod counting;
@@ -18,17 +19,37 @@ mod workloads;
 
 use std::process::ExitCode;
 
-fn main() -> ExitCode {
-    let (flags, words): (Vec<String>, Vec<String>) =
-        std::env::args().skip(1).partition(|word| word.starts_with('-'));
-    if let Some(flag) = flags.iter().find(|flag| *flag != "--quick") {
-        eprintln!("unknown flag {flag}: the only one is --quick");
-        return ExitCode::FAILURE;
-    }
-    let quick = !flags.is_empty();
-    let picked = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
+use lexopt::prelude::*;
 
-    let workloads = workloads::all().into_iter().filter(|workload| picked(workload.name));
+#[derive(Default)]
+struct Args {
+    quick: bool,
+    words: Vec<String>,
+}
+
+fn parse_args() -> Result<Args, lexopt::Error> {
+    let (mut args, mut parser) = (Args::default(), lexopt::Parser::from_env());
+    while let Some(arg) = parser.next()? {
+        match arg {
+            Long("quick") => args.quick = true,
+            Value(word) => args.words.push(word.string()?),
+            _ => return Err(arg.unexpected()),
+        }
+    }
+    Ok(args)
+}
+
+fn main() -> ExitCode {
+    let Args { quick, words } = match parse_args() {
+        Ok(args) => args,
+        Err(error) => {
+            eprintln!("{error}\nusage: venus-bench [--quick] [WORD...]");
+            return ExitCode::FAILURE;
+        }
+    };
+    let is_selected = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
+
+    let workloads = workloads::all().into_iter().filter(|workload| is_selected(workload.name));
     let measured: Vec<_> = workloads.map(|workload| workload.measure(quick)).collect();
     let sections = [
         ("scale", scale::report as fn(bool)),
@@ -40,12 +61,14 @@ fn main() -> ExitCode {
         ("rollback", rollback::report),
         ("editor", editor::report),
     ];
-    let sections: Vec<_> = sections.iter().filter(|(name, _)| picked(name)).collect();
+    let sections: Vec<_> = sections.iter().filter(|(name, _)| is_selected(name)).collect();
     if measured.is_empty() && sections.is_empty() {
         eprintln!("no section's name contains any of {words:?}");
         return ExitCode::FAILURE;
     }
     harness::print_tables(&measured);
-    sections.iter().for_each(|(_, report)| report(quick));
+    for (_, report) in sections {
+        report(quick);
+    }
     ExitCode::SUCCESS
 }

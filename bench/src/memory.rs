@@ -1,4 +1,4 @@
-//! Bytes and allocations. These are exact, so a missed target fails the run.
+//! Counts bytes and allocations. The counts are exact, so a missed target fails the run.
 
 use venus_ecs::prelude::*;
 
@@ -9,28 +9,30 @@ use crate::workloads::{churn, events};
 
 pub fn report(quick: bool) {
     println!("\n| memory | measured | target |\n|---|--:|--:|");
-    let line = |what: &str, measured: f64, most: f64| {
-        println!("| {what} | {measured:.0} | {most} |");
-        assert!(measured <= most, "{what}: over the target");
+    let line = |what: &str, measured: f64, target: f64| {
+        println!("| {what} | {measured:.0} | {target} |");
+        assert!(measured <= target, "{what}: over the target");
     };
 
     // A power of two, so that no buffer has spare capacity.
     const ENTITIES: u32 = 1 << 17;
-    let beyond_data = |bytes: isize| {
+    let overhead = |bytes: isize| {
         bytes as f64 / f64::from(ENTITIES) - size_of::<(Position, Velocity)>() as f64
     };
     let (spawned, mut engine) = count(|| {
         let mut engine = engine_with(|group, tick| _ = tick.despawn(group.ids().last().unwrap()));
-        (0..ENTITIES).for_each(|number| _ = engine.spawn(mover(number)));
+        for number in 0..ENTITIES {
+            engine.spawn(mover(number));
+        }
         engine
     });
-    line("bytes an entity beyond its data", beyond_data(spawned.kept), 32.0);
+    line("bytes of overhead for each entity", overhead(spawned.kept), 32.0);
     let queued = count(|| tick(&mut engine)).0;
-    line("the same, once subsystems despawn", beyond_data(spawned.kept + queued.kept), 32.0);
+    line("the same, once subsystems despawn", overhead(spawned.kept + queued.kept), 32.0);
 
     let mut engine = engine_with(churn::step);
     engine.spawn_batch((0..10_000).map(creature));
-    events::add_gun_and_readers(&mut engine, 1000);
+    events::add_emitter_and_readers(&mut engine, 1000);
     let toggle = each::<(EntityId, &Health)>("toggle", |(id, health), tick| {
         match health.points {
             7 => tick.add(id, Sprite { sheet: 0, frame: 0 }),

@@ -1,24 +1,26 @@
-//! Holds our contacts, rays and sweeps against parry2d's, on random shapes. A difference fails the run.
+//! Checks our contacts, ray casts and sweeps against parry2d's, on random shapes. Any difference
+//! fails the run. Each `check_` function returns whether the shapes touched.
 
 use parry2d::math::{Pose, Vector};
 use parry2d::query::{Ray, ShapeCastOptions, cast_shapes, contact, distance};
 use parry2d::shape::SharedShape;
 use venus_2d::prelude::*;
 
-/// In pixels, on shapes of up to 40.
+/// The allowed error in pixels, for shapes of up to 40 pixels.
 const TOLERANCE: f32 = 0.01;
 
 fn vector(point: Vec2) -> Vector {
     Vector::new(point.x, point.y)
 }
 
-struct Twin {
+/// The same shape in both libraries.
+struct TestShape {
     ours: (Transform, Collider),
     pose: Pose,
     theirs: SharedShape,
 }
 
-fn random_shape(rng: &mut fastrand::Rng, spread: f32) -> Twin {
+fn random_shape(rng: &mut fastrand::Rng, spread: f32) -> TestShape {
     let size = vec2(rng.f32(), rng.f32()) * 36.0 + 4.0;
     let (shape, theirs) = match rng.u8(..3) {
         0 => (Shape::Box(size), SharedShape::cuboid(size.x / 2.0, size.y / 2.0)),
@@ -36,25 +38,26 @@ fn random_shape(rng: &mut fastrand::Rng, spread: f32) -> Twin {
             (Shape::polygon(points).unwrap(), hull.unwrap())
         }
     };
-    let place = Transform::from(vec2(rng.f32(), rng.f32()) * spread).with_rotation(rng.f32() * 7.0);
-    Twin {
-        ours: (place, Collider::new(shape)),
-        pose: Pose::new(vector(place.position), place.rotation),
+    let transform =
+        Transform::from(vec2(rng.f32(), rng.f32()) * spread).with_rotation(rng.f32() * 7.0);
+    TestShape {
+        ours: (transform, Collider::new(shape)),
+        pose: Pose::new(vector(transform.position), transform.rotation),
         theirs,
     }
 }
 
-/// Negative for an overlap.
-fn between(a: &Twin, b: &Twin, b_pose: &Pose) -> f32 {
+/// Returns parry2d's distance between the shapes, which is negative if they overlap.
+fn signed_distance(a: &TestShape, b: &TestShape, b_pose: &Pose) -> f32 {
     let found = contact(&a.pose, &*a.theirs, b_pose, &*b.theirs, 1000.0).unwrap();
-    // Its search can give up where two shapes touch exactly.
+    // parry2d's `contact` can return nothing when two shapes touch exactly.
     found.map_or_else(
         || distance(&a.pose, &*a.theirs, b_pose, &*b.theirs).unwrap().distance,
         |found| found.dist,
     )
 }
 
-fn engine_with(a: &Twin, b: &Twin, body: Body) -> (Engine, EntityId) {
+fn engine_with(a: &TestShape, b: &TestShape, body: Body) -> (Engine, EntityId) {
     let mut engine = Engine::new();
     engine.add_plugin(Physics::new()).unwrap();
     engine.spawn(a.ours.clone());
@@ -62,12 +65,11 @@ fn engine_with(a: &Twin, b: &Twin, body: Body) -> (Engine, EntityId) {
     (engine, id)
 }
 
-/// Each says whether the shapes met.
 fn check_contact(rng: &mut fastrand::Rng) -> Result<bool> {
     let (a, b) = (random_shape(rng, 40.0), random_shape(rng, 40.0));
     let (mut engine, _) = engine_with(&a, &b, Body::kinematic());
     engine.step(0.0)?;
-    let distance = |pose: &Pose| between(&a, &b, pose);
+    let distance = |pose: &Pose| signed_distance(&a, &b, pose);
     let Some(ours) = engine.resource::<Contacts>()?.iter().next() else {
         ensure!(distance(&b.pose) > -TOLERANCE, "we missed a contact");
         return Ok(false);
@@ -78,12 +80,12 @@ fn check_contact(rng: &mut fastrand::Rng) -> Result<bool> {
         ours.depth,
         -distance(&b.pose)
     );
-    // Two normals can be equally good, so ours is judged by whether it parts the shapes.
-    let parted = Pose::from_translation(vector(ours.normal * (ours.depth + 0.5))) * b.pose;
+    // Two normals can be equally good, so ours is judged by whether it separates the shapes.
+    let separated = Pose::from_translation(vector(ours.normal * (ours.depth + 0.5))) * b.pose;
     ensure!(
-        (distance(&parted) - 0.5).abs() < TOLERANCE,
+        (distance(&separated) - 0.5).abs() < TOLERANCE,
         "the normal leaves a gap of {}",
-        distance(&parted)
+        distance(&separated)
     );
     Ok(true)
 }
@@ -101,16 +103,17 @@ fn check_ray(rng: &mut fastrand::Rng) -> Result<bool> {
     );
     ensure!(ours.is_some() == theirs.is_some(), "{ours:?} against {theirs:?}");
     if let Some((ours, theirs)) = ours.zip(theirs) {
-        let apart = (ours.fraction - theirs.time_of_impact).abs() * from.distance(to);
+        let error = (ours.fraction - theirs.time_of_impact).abs() * from.distance(to);
         ensure!(
-            apart < TOLERANCE && vector(ours.normal).dot(theirs.normal) > 0.999,
+            error < TOLERANCE && vector(ours.normal).dot(theirs.normal) > 0.999,
             "{ours:?} against {theirs:?}"
         );
     }
     Ok(ours.is_some())
 }
 
-/// A body that friction stops dead must end where it touches, and only if parry2d's path meets the wall.
+/// Sweeps a body at a wall whose friction stops it. The body must stop at the point of impact, and
+/// only if parry2d's shape cast hits the wall too.
 fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
     let (mut wall, mut mover) = (random_shape(rng, 40.0), random_shape(rng, 40.0));
     wall.ours.1.friction = 1e6;
@@ -131,10 +134,11 @@ fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
         options,
     )
     .unwrap();
-    let distance =
-        |by: Vec2| between(&wall, &mover, &(Pose::from_translation(vector(by)) * mover.pose));
-    let met = engine.resource::<Contacts>()?.iter().next().is_some();
-    if met {
+    let distance = |by: Vec2| {
+        signed_distance(&wall, &mover, &(Pose::from_translation(vector(by)) * mover.pose))
+    };
+    let touched = engine.resource::<Contacts>()?.iter().next().is_some();
+    if touched {
         ensure!(
             theirs.is_some() && distance(moved) > -0.03,
             "it stopped {} from the wall",
@@ -145,34 +149,34 @@ fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
             "it stopped at {moved}, against {theirs:?}"
         );
     } else {
-        // It may graze by the engine's own slack.
+        // The body may graze the wall, within the engine's allowed penetration.
         let deepest = theirs.map_or(0.0, |_| {
             (0..=600).map(|step| distance(motion * step as f32 / 600.0)).fold(0.0, f32::min)
         });
         ensure!(deepest > -0.03, "it went through the wall, {deepest} deep");
     }
-    Ok(met)
+    Ok(touched)
 }
 
 pub fn report(quick: bool) {
     let cases = if quick { 5_000 } else { 50_000 };
-    println!("\n| against parry2d | cases | of which met | differences |\n|---|--:|--:|--:|");
+    println!("\n| against parry2d | cases | of which touched | differences |\n|---|--:|--:|--:|");
     let checks = [
         ("contacts", check_contact as fn(&mut _) -> _),
         ("rays", check_ray),
         ("sweeps", check_sweep),
     ];
-    let mut in_all = 0;
+    let mut total_wrong = 0;
     for (name, check) in checks {
         let outcomes = (0..cases).map(|seed| {
             check(&mut fastrand::Rng::with_seed(seed))
                 .inspect_err(|error| eprintln!("{name}, seed {seed}: {error}"))
         });
-        let (met, wrong) = outcomes.fold((0, 0), |(met, wrong), outcome| {
-            (met + u32::from(matches!(outcome, Ok(true))), wrong + u32::from(outcome.is_err()))
+        let (touched, wrong) = outcomes.fold((0, 0), |(touched, wrong), outcome| {
+            (touched + u32::from(matches!(outcome, Ok(true))), wrong + u32::from(outcome.is_err()))
         });
-        println!("| {name} | {cases} | {met} | {wrong} |");
-        in_all += wrong;
+        println!("| {name} | {cases} | {touched} | {wrong} |");
+        total_wrong += wrong;
     }
-    assert_eq!(in_all, 0, "we differ from parry2d");
+    assert_eq!(total_wrong, 0, "we differ from parry2d");
 }

@@ -1,10 +1,10 @@
-//! Whole ticks of 10,000 dynamic bodies, half boxes and half circles, in a room of tiles.
+//! Times whole ticks of 10,000 dynamic bodies, half boxes and half circles, in a room of tiles.
 
 use venus_2d::prelude::*;
 
-use crate::harness::{FRAME, shown, timed};
+use crate::harness::{format_time, frame_target, timed};
 
-pub fn room(bodies: i32, gravity: f32, bounce: f32) -> Engine {
+pub fn room(bodies: i32, gravity: f32, restitution: f32) -> Engine {
     let (mut engine, mut rng) = (Engine::new(), fastrand::Rng::with_seed(1));
     engine.add_plugin(Physics::new().gravity(vec2(0.0, gravity))).unwrap();
     let (mut walls, rows) = (TileMap::new(Vec2::splat(16.0), []), bodies / 400);
@@ -17,12 +17,12 @@ pub fn room(bodies: i32, gravity: f32, bounce: f32) -> Engine {
     }
     engine.spawn(walls);
     engine.spawn_batch((0..bodies).map(|number| {
-        let place = Transform::from(ivec2(number % 400, number / 400).as_vec2() * 16.0 + 8.0);
+        let transform = Transform::from(ivec2(number % 400, number / 400).as_vec2() * 16.0 + 8.0);
         let shape = if rng.bool() { Collider::circle(4.0) } else { Collider::rect(8.0, 8.0) };
         let velocity = (vec2(rng.f32(), rng.f32()) - 0.5) * 200.0;
         (
-            place,
-            shape.with_bounce(bounce).with_friction(0.3 * (1.0 - bounce)),
+            transform,
+            shape.with_bounce(restitution).with_friction(0.3 * (1.0 - restitution)),
             Body::dynamic().with_velocity(velocity),
         )
     }));
@@ -31,12 +31,12 @@ pub fn room(bodies: i32, gravity: f32, bounce: f32) -> Engine {
 
 pub fn report(quick: bool) {
     println!(
-        "\n| a tick of 10k bodies | contacts | median | slowest | target |\n|---|--:|--:|--:|--:|"
+        "\n| a tick of 10k bodies | contacts | median | slowest | target for the slowest |\n|---|--:|--:|--:|--:|"
     );
-    for (name, gravity, bounce) in
+    for (name, gravity, restitution) in
         [("bouncing about", 0.0, 1.0), ("falling into a heap", 900.0, 0.0)]
     {
-        let mut engine = room(10_000, gravity, bounce);
+        let mut engine = room(10_000, gravity, restitution);
         let ticks = if quick { 30 } else { 300 };
         let mut times: Vec<_> =
             (0..ticks).map(|_| timed(|| engine.step(1.0 / 60.0).unwrap())).collect();
@@ -45,7 +45,7 @@ pub fn report(quick: bool) {
         assert!(
             engine
                 .query::<&Transform>()
-                .all(|place| inside.touches(&Rect::around(place.position, Vec2::ZERO))),
+                .all(|transform| inside.touches(&Rect::around(transform.position, Vec2::ZERO))),
             "a body left the room"
         );
         let (contacts, median, slowest) = (
@@ -53,11 +53,11 @@ pub fn report(quick: bool) {
             times[ticks / 2],
             times[ticks - 1],
         );
-        let verdict = if slowest > FRAME { ", **missed**" } else { "" };
         println!(
-            "| {name} | {contacts} | {} | {} | 16.67 ms{verdict} |",
-            shown(median),
-            shown(slowest)
+            "| {name} | {contacts} | {} | {} | {} |",
+            format_time(median),
+            format_time(slowest),
+            frame_target(slowest)
         );
     }
 }

@@ -1,4 +1,4 @@
-//! Frames of a real session in which every guess is wrong, and is found out 8 ticks later.
+//! Times the frames of a real session in which every prediction is wrong, and is corrected 8 ticks later.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -8,15 +8,15 @@ use std::time::Duration;
 use venus_2d::prelude::*;
 use venus_net::{Session, Settings, Transport};
 
-use crate::harness::{FRAME, shown, timed};
+use crate::harness::{format_time, frame_target, timed};
 use crate::physics::room;
 
 const DEPTH: u64 = 8;
 
-/// The frame, and for each side the packets on their way with the frame that they arrive in.
-type Wire = Rc<RefCell<(u64, [VecDeque<(u64, Vec<u8>)>; 2])>>;
+/// The current frame, and the packets in flight to each peer, each with the frame of its arrival.
+type Network = Rc<RefCell<(u64, [VecDeque<(u64, Vec<u8>)>; 2])>>;
 
-struct Link(Wire, usize);
+struct Link(Network, usize);
 
 impl Transport for Link {
     type Address = usize;
@@ -35,12 +35,12 @@ impl Transport for Link {
 
 pub fn report(quick: bool) {
     println!(
-        "\n| a frame that rolls 2,000 bodies back 8 ticks | median | with a checksum | slowest | target |\n|---|--:|--:|--:|--:|"
+        "\n| a frame that rolls 2,000 bodies back 8 ticks | median | with a checksum | slowest | target for the slowest |\n|---|--:|--:|--:|--:|"
     );
-    for (name, gravity, bounce) in [("bouncing about", 0.0, 1.0), ("in a heap", 900.0, 0.0)] {
-        let (wire, steps) = (Wire::default(), Rc::new(Cell::new(0)));
-        let mut sides = [0, 1].map(|number| {
-            let (engine, steps) = (room(2000, gravity, bounce), steps.clone());
+    for (name, gravity, restitution) in [("bouncing about", 0.0, 1.0), ("in a heap", 900.0, 0.0)] {
+        let (network, steps) = (Network::default(), Rc::new(Cell::new(0)));
+        let mut peers = [0, 1].map(|number| {
+            let (engine, steps) = (room(2000, gravity, restitution), steps.clone());
             let settings = Settings::player(number as u8, [1 - number])
                 .input_delay(0)
                 .prediction_window(12)
@@ -48,7 +48,7 @@ pub fn report(quick: bool) {
             let session = Session::start(
                 &engine,
                 settings,
-                Link(wire.clone(), number),
+                Link(network.clone(), number),
                 move |engine, player, push: Option<u8>| {
                     steps.set(steps.get() + u64::from(player));
                     let body = engine.query_mut::<&mut Body>().nth(player.into()).unwrap();
@@ -58,11 +58,11 @@ pub fn report(quick: bool) {
             );
             (engine, session.unwrap())
         });
-        // Without a checksum, and with one.
+        // The times of frames without a checksum, and of frames with one.
         let mut times = [Vec::new(), Vec::new()];
-        while sides[0].0.ticks() < if quick { 50 } else { 600 } {
-            wire.borrow_mut().0 += 1;
-            for (engine, session) in &mut sides {
+        while peers[0].0.ticks() < if quick { 50 } else { 600 } {
+            network.borrow_mut().0 += 1;
+            for (engine, session) in &mut peers {
                 steps.set(0);
                 let (before, mut events) = (session.confirmed_tick(), Vec::new());
                 let time = timed(|| {
@@ -79,11 +79,16 @@ pub fn report(quick: bool) {
                 }
             }
         }
-        times.iter_mut().for_each(|times| times.sort());
+        for times in &mut times {
+            times.sort();
+        }
         assert!(times.iter().all(|times| !times.is_empty()), "no frame rolled back {DEPTH} ticks");
         let slowest = *times.iter().flatten().max().unwrap();
-        let [plain, checked] = times.map(|times| shown(times[times.len() / 2]));
-        let verdict = if slowest > FRAME { ", **missed**" } else { "" };
-        println!("| {name} | {plain} | {checked} | {} | 16.67 ms{verdict} |", shown(slowest));
+        let [plain, checked] = times.map(|times| format_time(times[times.len() / 2]));
+        println!(
+            "| {name} | {plain} | {checked} | {} | {} |",
+            format_time(slowest),
+            frame_target(slowest)
+        );
     }
 }

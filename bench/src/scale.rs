@@ -1,4 +1,4 @@
-//! How costs grow: with entities, and with layers, types and subsystems that have nothing to do.
+//! Measures how costs grow with the number of entities, and with idle layers, types and subsystems.
 
 use std::hint::black_box;
 
@@ -11,7 +11,8 @@ use crate::workloads::churn;
 pub fn report(quick: bool) {
     println!("\n| ns for each entity | 10k | 100k | 1M |\n|---|--:|--:|--:|");
     let sizes = [10_000, 100_000, 1_000_000].map(|count| if quick { count / 100 } else { count });
-    let times = sizes.map(|count| race(|| operations(count), 1 + 100_000 / count as usize, quick));
+    let times =
+        sizes.map(|count| measure_cases(|| operations(count), 1 + 100_000 / count as usize, quick));
     for (index, name) in
         ["spawn", "move", "get, shuffled", "churn tick", "save", "load"].iter().enumerate()
     {
@@ -30,7 +31,9 @@ pub fn report(quick: bool) {
         ("100 entities in one table", || with_movers(1)),
         ("the same, after 1,000 other layers were emptied", || {
             let mut engine = with_movers(1001);
-            (1..1001).for_each(|layer| engine.clear_layer(layer));
+            for layer in 1..1001 {
+                engine.clear_layer(layer);
+            }
             engine
         }),
         ("the same, beside 200 other component types in 200 tables", || {
@@ -49,7 +52,10 @@ pub fn report(quick: bool) {
             let mut engine = with_movers(1);
             for number in 1..100 {
                 engine
-                    .add_subsystem_with(Steps(move_all), Options::new().named(&number.to_string()))
+                    .add_subsystem_with(
+                        StepWith(move_all),
+                        Options::new().named(&number.to_string()),
+                    )
                     .unwrap();
             }
             engine
@@ -70,23 +76,23 @@ pub fn report(quick: bool) {
             engine
         }),
     ];
-    let entrants = || {
+    let cases = || {
         let ticks = |engine: &mut Engine| (0..256).for_each(|_| tick(engine));
         let warm = |build: Build| {
             let mut engine = build();
             ticks(&mut engine);
             engine
         };
-        worlds.iter().map(|&(_, build)| entrant((VENUS, ""), warm(build), ticks, |_| 0)).collect()
+        worlds.iter().map(|&(_, build)| case((VENUS, ""), warm(build), ticks, |_| 0)).collect()
     };
     println!("\n| one tick that moves | time |\n|---|--:|");
-    for ((name, _), time) in worlds.iter().zip(race(entrants, 3, quick)) {
-        println!("| {name} | {} |", shown(time.best / 256));
+    for ((name, _), time) in worlds.iter().zip(measure_cases(cases, 3, quick)) {
+        println!("| {name} | {} |", format_time(time.best / 256));
     }
 }
 
-/// These differ in their results, so only their sizes are compared.
-fn operations(count: u32) -> Vec<Entrant> {
+/// Returns a case for each operation. Their results differ, so only entity counts are compared.
+fn operations(count: u32) -> Vec<Case> {
     let filled = |mut engine: Engine| {
         engine.spawn_batch((0..count).map(creature));
         engine
@@ -96,17 +102,17 @@ fn operations(count: u32) -> Vec<Entrant> {
     fastrand::Rng::with_seed(3).shuffle(&mut ids);
     let text = filled(Engine::new()).serialize().unwrap();
     let label = (VENUS, "");
-    let afresh = |engine: &mut Engine| *engine = Engine::new();
+    let reset = |engine: &mut Engine| *engine = Engine::new();
     vec![
-        prepared(
+        case_with_setup(
             label,
             Engine::new(),
-            afresh,
+            reset,
             move |engine| (0..count).for_each(|n| _ = engine.spawn(creature(n))),
             size,
         ),
-        entrant(label, filled(engine_with(move_all)), tick, size),
-        entrant(
+        case(label, filled(engine_with(move_all)), tick, size),
+        case(
             label,
             filled(Engine::new()),
             move |engine| {
@@ -116,17 +122,17 @@ fn operations(count: u32) -> Vec<Entrant> {
             },
             size,
         ),
-        entrant(label, filled(engine_with(churn::step)), tick, size),
-        entrant(
+        case(label, filled(engine_with(churn::step)), tick, size),
+        case(
             label,
             filled(Engine::new()),
             |engine| drop(black_box(engine.serialize().unwrap())),
             size,
         ),
-        prepared(
+        case_with_setup(
             label,
             Engine::new(),
-            afresh,
+            reset,
             move |engine| engine.deserialize(&text).unwrap(),
             size,
         ),
@@ -135,11 +141,13 @@ fn operations(count: u32) -> Vec<Entrant> {
 
 fn with_movers(layers: i32) -> Engine {
     let mut engine = engine_with(move_all);
-    (0..layers).for_each(|layer| _ = engine.spawn_batch_on(layer, (0..100).map(mover)));
+    for layer in 0..layers {
+        engine.spawn_batch_on(layer, (0..100).map(mover));
+    }
     engine
 }
 
-/// Calls `fill` with a bucket of each of 200 types.
+/// Calls `fill` 200 times, each time with an `Entity` that has a different marker type.
 fn with_types(fill: fn(&mut Engine, Entity)) -> Engine {
     let mut engine = engine_with(move_all);
     macro_rules! spawn {
@@ -150,7 +158,7 @@ fn with_types(fill: fn(&mut Engine, Entity)) -> Engine {
     engine
 }
 
-/// Ten entities, all of which move up a layer in every tick.
+/// Returns a game of ten entities, all of which move up a layer in every tick.
 pub fn scrolling_game() -> Engine {
     let mut engine = engine_with(|group, tick| {
         group.ids().for_each(|id| tick.set_layer(id, group.layer() + 1));

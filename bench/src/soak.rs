@@ -1,13 +1,14 @@
-//! A million ticks of churn, events, saves and restores. Memory must stay flat, or the run fails.
+//! Runs a million ticks of churn, events, saves and restores. Memory must stay flat, or the run fails.
 
 use venus_ecs::prelude::*;
 
 use crate::components::*;
-use crate::counting::{count, held};
+use crate::counting::{allocated_bytes, count};
 use crate::workloads::{churn, events};
 
 const PERIODS: usize = 10;
-/// Buffers settle on different sizes as loads renew them. A byte a tick passes this even with `--quick`.
+/// The allowed growth, since buffer capacities vary after each load. A leak of one byte per tick
+/// exceeds it even with `--quick`.
 const SLACK_BYTES: isize = 32 << 10;
 
 #[derive(Clone, Component)]
@@ -16,10 +17,10 @@ struct Flash;
 
 struct Died;
 
-/// Gives newcomers names, parents, new layers and passing components, and hears of each death.
-struct Stirring;
+/// Gives new entities names, children, new layers and extra components, and handles each despawn.
+struct Mutator;
 
-impl Subsystem for Stirring {
+impl Subsystem for Mutator {
     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
         init.on_exit(Requirements::group::<Health>(), |_, _, _, tick| {
             tick.emit(Died);
@@ -56,15 +57,15 @@ pub fn report(quick: bool) {
         let mut engine = engine_with(churn::step);
         engine.insert_resource(Random::new(1));
         engine.spawn_batch((0..1000).map(creature));
-        events::add_gun_and_readers(&mut engine, 100);
-        engine.add_subsystem(Stirring).unwrap();
+        events::add_emitter_and_readers(&mut engine, 100);
+        engine.add_subsystem(Mutator).unwrap();
         let (input, mut snapshot) = (engine.sender::<Died>(), Snapshot::default());
         std::array::from_fn::<_, PERIODS, _>(|period| {
             for number in 1..=ticks {
                 input.send(Died).unwrap();
                 tick(&mut engine);
                 match number % 1000 {
-                    // A load renews the world's buffers and so could hide a leak: the second half has none.
+                    // A load reallocates the world and could hide a leak, so the second half has none.
                     500 if period < PERIODS / 2 => {
                         engine.deserialize(&engine.serialize().unwrap()).unwrap()
                     }
@@ -75,11 +76,14 @@ pub fn report(quick: bool) {
                 }
             }
             assert!(engine.query::<&Health>().count() == 1000 && engine.len() < 1100);
-            assert!(engine.layers().count() > 1 || engine.len() > 1000, "nothing is stirred");
-            held()
+            assert!(
+                engine.layers().count() > 1 || engine.len() > 1000,
+                "the mutator changed nothing"
+            );
+            allocated_bytes()
         })
     });
-    println!("\n| soak, after | KB held |\n|---|--:|");
+    println!("\n| soak, after | KB allocated |\n|---|--:|");
     for (period, bytes) in (1..).zip(readings) {
         println!("| {} ticks | {} |", period * ticks, bytes / 1000);
     }

@@ -1,34 +1,34 @@
-//! Each workload, on every library, and the ratios that it is held to.
+//! The list of workloads, with the comparisons and target ratios of each.
 
+mod add_remove;
 pub mod churn;
 mod declared;
 pub mod events;
 mod layers;
-mod look_up;
+mod lookup;
 mod moving;
 mod pairs;
-mod reshape;
 mod rules;
 mod saving;
 mod snapshot;
 mod spawning;
 mod threads;
 
-use crate::harness::{BEVY, Entrant, HECS, PEERS, Row, SPARSEY, VEC, VENUS, Workload, row};
+use crate::harness::{BEVY, Case, HECS, PEERS, Row, SPARSEY, VEC, VENUS, Workload, row};
 
 pub fn all() -> Vec<Workload> {
-    let workload = |name, entrants: fn() -> Vec<Entrant>, samples, rows: Vec<Row>| Workload {
+    let workload = |name, cases: fn() -> Vec<Case>, samples, rows: Vec<Row>| Workload {
         name,
-        entrants,
+        cases,
         samples,
         rows,
     };
-    let only = |their_form, row| Row { their_form, ..row };
+    let only = |their_variant, row| Row { their_variant, ..row };
     let untargeted = |row| Row { target: None, ..row };
     vec![
         workload(
             "move 10k",
-            || moving::entrants(10_000),
+            || moving::cases(10_000),
             200,
             vec![
                 row("move 10k, `for_each`", "for_each", PEERS, 0.95),
@@ -39,7 +39,7 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "move 1M",
-            || moving::entrants(1_000_000),
+            || moving::cases(1_000_000),
             12,
             vec![
                 row("move 1M, `for_each`", "for_each", PEERS, 0.95),
@@ -49,11 +49,11 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "layers",
-            layers::entrants,
+            layers::cases,
             20,
             vec![
                 row("100k on 8 layers", "layers", PEERS, 10.0),
-                untargeted(row("100k on 8 layers", "layers", &[layers::APART], 0.0)),
+                untargeted(row("100k on 8 layers", "layers", &[layers::SEPARATE_WORLDS], 0.0)),
             ],
         ),
         workload(
@@ -76,13 +76,13 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "churn",
-            churn::entrants,
+            churn::cases,
             15,
             vec![row("100k particles, 10% replaced", "queue", PEERS, 1.3)],
         ),
         workload(
             "add and remove",
-            reshape::entrants,
+            add_remove::cases,
             20,
             vec![
                 row("add, then remove, on 10k", "dense", &[HECS], 1.5),
@@ -91,7 +91,7 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "get by id",
-            look_up::entrants,
+            lookup::cases,
             20,
             vec![
                 only("single", row("get 100k by id, single calls", "single", &[HECS], 1.5)),
@@ -100,7 +100,7 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "events",
-            events::entrants,
+            events::cases,
             15,
             vec![
                 row("100k events to two handlers", "handlers", &[events::CROSSBEAM], 8.0),
@@ -109,7 +109,7 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "snapshot",
-            snapshot::entrants,
+            snapshot::cases,
             40,
             vec![row("snapshot and restore 10k", "reused", PEERS, 3.0)],
         ),
@@ -125,7 +125,7 @@ pub fn all() -> Vec<Workload> {
         workload("load", saving::load, 2, vec![row("load 100k", "deserialize", &[HECS], 0.4)]),
         workload(
             "declared walk",
-            declared::walk,
+            declared::iterate,
             20,
             vec![row("move 100k by declared fields", "declared", &[VENUS], 0.5)],
         ),
@@ -137,19 +137,19 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "threads",
-            threads::entrants,
+            threads::cases,
             5,
             vec![row("heavy work on 10k, in parallel", "parallel", &[VENUS], 1.6)],
         ),
         workload(
             "pairs",
-            pairs::entrants,
+            pairs::cases,
             20,
             vec![row("pairs among 10k moving boxes, 1% huge", "bands", &[pairs::PARRY], 1.3)],
         ),
         workload(
             "rules",
-            rules::entrants,
+            rules::cases,
             5,
             vec![row("two heavy rules on 10k, on 2 threads", "2 threads", &[VENUS], 1.6)],
         ),

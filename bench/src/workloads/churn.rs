@@ -1,4 +1,4 @@
-//! 100,000 particles move and age. Each tick a tenth of them die, and as many are born.
+//! 100,000 particles move and age. In each tick, a tenth are despawned and replaced.
 
 use bevy_ecs::change_detection::DetectChangesMut;
 use shipyard::{IntoIter, View, ViewMut};
@@ -9,17 +9,17 @@ use crate::harness::*;
 
 type Particle = (Position, Velocity, Health);
 
-fn first() -> impl ExactSizeIterator<Item = Particle> + Clone {
+fn initial() -> impl ExactSizeIterator<Item = Particle> + Clone {
     (0..100_000).map(creature)
 }
 
-fn born(count: usize) -> impl ExactSizeIterator<Item = Particle> + Clone {
+fn replacements(count: usize) -> impl ExactSizeIterator<Item = Particle> + Clone {
     (0..count as u32)
         .map(mover)
         .map(|(position, velocity)| (position, velocity, Health { points: 10 }))
 }
 
-/// True if it dies.
+/// Moves and ages a particle, and returns whether it has expired.
 #[inline(always)]
 fn age(position: &mut Position, velocity: &Velocity, life: &mut Health) -> bool {
     position.advance(velocity);
@@ -37,29 +37,29 @@ pub fn step(group: &mut Group, tick: &mut Tick) {
             }
         },
     );
-    born(died).for_each(|particle| _ = tick.spawn(particle));
+    replacements(died).for_each(|particle| _ = tick.spawn(particle));
 }
 
-pub fn entrants() -> Vec<Entrant> {
+pub fn cases() -> Vec<Case> {
     let mut engine = engine_with(step);
-    engine.spawn_batch(first());
+    engine.spawn_batch(initial());
     let mut hecs = hecs::World::new();
-    hecs.spawn_batch(first());
+    hecs.spawn_batch(initial());
     let mut bevy = bevy_ecs::world::World::new();
-    bevy.spawn_batch(first());
+    bevy.spawn_batch(initial());
     let mut bevy_query =
         bevy.query::<(bevy_ecs::entity::Entity, &mut Position, &Velocity, &mut Health)>();
     let mut shipyard = shipyard::World::new();
-    shipyard.bulk_add_entity(first());
-    let sparsey = |form, grouped: bool| {
+    shipyard.bulk_add_entity(initial());
+    let sparsey = |variant, grouped: bool| {
         let mut world = sparsey_world(|builder| {
             if grouped {
                 builder.add_group::<(Position, Velocity, Health)>();
             }
         });
-        world.extend(first());
-        entrant(
-            (SPARSEY, form),
+        world.extend(initial());
+        case(
+            (SPARSEY, variant),
             (world, Vec::new()),
             |(world, dead)| {
                 world.for_each::<(sparsey::Entity, &mut Position, &Velocity, &mut Health)>(
@@ -70,14 +70,14 @@ pub fn entrants() -> Vec<Entrant> {
                     },
                 );
                 let died = dead.drain(..).map(|id| world.destroy(id)).filter(|&gone| gone).count();
-                world.extend(born(died));
+                world.extend(replacements(died));
             },
             Digest::digest,
         )
     };
     vec![
-        entrant((VENUS, "queue"), engine, tick, Digest::digest),
-        entrant(
+        case((VENUS, "queue"), engine, tick, Digest::digest),
+        case(
             (HECS, "batch"),
             (hecs, Vec::new()),
             |(world, dead)| {
@@ -89,11 +89,11 @@ pub fn entrants() -> Vec<Entrant> {
                     }
                 });
                 let died = dead.drain(..).filter_map(|id| world.despawn(id).ok()).count();
-                world.spawn_batch(born(died));
+                world.spawn_batch(replacements(died));
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (BEVY, "batch"),
             (bevy, Vec::new()),
             move |(world, dead)| {
@@ -104,11 +104,11 @@ pub fn entrants() -> Vec<Entrant> {
                 });
                 let died = dead.drain(..).filter(|&id| world.despawn(id)).count();
                 world.clear_trackers();
-                world.spawn_batch(born(died));
+                world.spawn_batch(replacements(died));
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (SHIPYARD, "bulk"),
             (shipyard, Vec::new()),
             |(world, dead)| {
@@ -122,18 +122,18 @@ pub fn entrants() -> Vec<Entrant> {
                     },
                 );
                 let died = dead.drain(..).filter(|&id| world.delete_entity(id)).count();
-                world.bulk_add_entity(born(died));
+                world.bulk_add_entity(replacements(died));
             },
             Digest::digest,
         ),
         sparsey("grouped", true),
         sparsey("ungrouped", false),
-        entrant(
+        case(
             (VEC, "retain"),
-            first().collect::<Vec<_>>(),
+            initial().collect::<Vec<_>>(),
             |all| {
                 all.retain_mut(|(p, v, life)| !age(p, v, life));
-                all.extend(born(100_000 - all.len()));
+                all.extend(replacements(100_000 - all.len()));
             },
             Digest::digest,
         ),

@@ -1,4 +1,4 @@
-//! Components declared in data against Rust ones with the same `f64` fields, on 100,000 entities.
+//! Compares declared components with Rust ones that have the same `f64` fields, on 100,000 entities.
 
 use venus_ecs::prelude::*;
 
@@ -51,39 +51,39 @@ impl<F: FnMut(&mut Group) + 'static> Subsystem for Everything<F> {
     }
 }
 
-fn stepping(mut engine: Engine, step: impl FnMut(&mut Group) + 'static) -> Engine {
+fn with_step(mut engine: Engine, step: impl FnMut(&mut Group) + 'static) -> Engine {
     engine.add_subsystem(Everything(step)).unwrap();
     engine
 }
 
-pub fn walk() -> Vec<Entrant> {
-    let typed = stepping(typed(), |group| {
+pub fn iterate() -> Vec<Case> {
+    let typed = with_step(typed(), |group| {
         let all = group.query_mut::<(&mut Place, &Pace)>();
         all.for_each(|(Place([x, y]), Pace([dx, dy]))| (*x, *y) = (*x + dx, *y + dy));
     });
     let (declared, fields) = declared();
-    let declared = stepping(declared, move |group| {
+    let declared = with_step(declared, move |group| {
         group.for_each_columns_mut(fields, |_, [x, y, dx, dy]| {
             let rows = x.iter_mut().zip(y).zip(dx.iter().zip(&*dy));
             rows.for_each(|((x, y), (dx, dy))| (*x, *y) = (*x + dx, *y + dy));
         });
     });
     vec![
-        entrant((VENUS, "typed"), typed, tick, typed_sum),
-        entrant((VENUS, "declared"), declared, tick, declared_sum),
+        case((VENUS, "typed"), typed, tick, typed_sum),
+        case((VENUS, "declared"), declared, tick, declared_sum),
     ]
 }
 
-pub fn by_id() -> Vec<Entrant> {
-    let typed = stepping(typed(), |group| {
+pub fn by_id() -> Vec<Case> {
+    let typed = with_step(typed(), |group| {
         group.ids().for_each(|id| group.get_mut::<Place>(id).unwrap().0[0] += 1.0);
     });
     let (declared, [x, ..]) = declared();
-    let declared = stepping(declared, move |group| {
+    let declared = with_step(declared, move |group| {
         group.ids().for_each(|id| *group.number_mut(id, x).unwrap() += 1.0);
     });
     vec![
-        entrant((VENUS, "typed"), typed, tick, typed_sum),
-        entrant((VENUS, "declared"), declared, tick, declared_sum),
+        case((VENUS, "typed"), typed, tick, typed_sum),
+        case((VENUS, "declared"), declared, tick, declared_sum),
     ]
 }

@@ -41,17 +41,17 @@ impl<const READER: usize> Subsystem for Sum<READER> {
     }
 }
 
-struct Gun(u32);
+struct Emitter(u32);
 
-impl Subsystem for Gun {
+impl Subsystem for Emitter {
     fn step(&mut self, _: &mut Group, tick: &mut Tick) -> Result<()> {
         hits(self.0).for_each(|hit| tick.emit(hit));
         Ok(())
     }
 }
 
-pub fn add_gun_and_readers(engine: &mut Engine, count: u32) {
-    engine.add_subsystem(Gun(count)).unwrap();
+pub fn add_emitter_and_readers(engine: &mut Engine, count: u32) {
+    engine.add_subsystem(Emitter(count)).unwrap();
     engine.add_subsystem(Sum::<0>(0)).unwrap();
     engine.add_subsystem(Sum::<1>(0)).unwrap();
 }
@@ -61,12 +61,12 @@ fn read<const READER: usize>(mut hits: MessageReader<Hit>, mut sum: ResMut<Sum<R
     hits.read().for_each(|hit| sum.add(hit));
 }
 
-pub fn entrants() -> Vec<Entrant> {
+pub fn cases() -> Vec<Case> {
     const COUNT: u32 = 100_000;
     let mut engine = Engine::new();
-    add_gun_and_readers(&mut engine, COUNT);
+    add_emitter_and_readers(&mut engine, COUNT);
 
-    let bevy = |form, write: fn(MessageWriter<Hit>)| {
+    let bevy = |variant, write: fn(MessageWriter<Hit>)| {
         let mut world = bevy_ecs::world::World::new();
         world.init_resource::<Messages<Hit>>();
         world.init_resource::<Sum<0>>();
@@ -77,7 +77,7 @@ pub fn entrants() -> Vec<Entrant> {
             schedule.run(world);
             world.resource_mut::<Messages<Hit>>().update();
         };
-        entrant((BEVY, form), world, run, |world| {
+        case((BEVY, variant), world, run, |world| {
             world.resource::<Sum<0>>().0 ^ world.resource::<Sum<1>>().0 << 32
         })
     };
@@ -86,13 +86,13 @@ pub fn entrants() -> Vec<Entrant> {
     let both = |(first, second): &mut (Sum<0>, Sum<1>)| first.0 ^ second.0 << 32;
     let mut plain = Vec::new();
     vec![
-        entrant((VENUS, "handlers"), engine, tick, |engine| {
+        case((VENUS, "handlers"), engine, tick, |engine| {
             engine.subsystem::<Sum<0>>().unwrap().0 ^ engine.subsystem::<Sum<1>>().unwrap().0 << 32
         }),
         bevy("messages", |mut writer| hits(COUNT).for_each(|hit| _ = writer.write(hit))),
         bevy("messages as a batch", |mut writer| _ = writer.write_batch(hits(COUNT))),
-        entrant(
-            (CROSSBEAM, "a channel a reader"),
+        case(
+            (CROSSBEAM, "a channel per reader"),
             Default::default(),
             move |sums: &mut (Sum<0>, Sum<1>)| {
                 hits(COUNT).for_each(|hit| {
@@ -103,7 +103,7 @@ pub fn entrants() -> Vec<Entrant> {
             },
             both,
         ),
-        entrant(
+        case(
             (VEC, "push"),
             Default::default(),
             move |sums: &mut (Sum<0>, Sum<1>)| {

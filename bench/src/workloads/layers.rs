@@ -10,8 +10,9 @@ use crate::harness::*;
 
 const LAYERS: usize = 8;
 
-/// As fast as layers, but with no id, query or move from one layer to another.
-pub const APART: &str = "hecs, 8 worlds";
+/// One world for each layer is as fast as layers, but ids and queries can't span the worlds, and
+/// an entity can't keep its id when it changes layer.
+pub const SEPARATE_WORLDS: &str = "hecs, 8 worlds";
 
 /// Spawns the entities with `spawn`, and returns their ids by layer.
 fn fill<Id>(mut spawn: impl FnMut((Position, Velocity, Layer)) -> Id) -> [Vec<Id>; LAYERS] {
@@ -24,7 +25,7 @@ fn fill<Id>(mut spawn: impl FnMut((Position, Velocity, Layer)) -> Id) -> [Vec<Id
     ids
 }
 
-pub fn entrants() -> Vec<Entrant> {
+pub fn cases() -> Vec<Case> {
     let mut engine = engine_with(move_all);
     fill(|(position, velocity, layer)| engine.spawn_on(layer.number, (position, velocity)));
     let hecs = || {
@@ -63,14 +64,14 @@ pub fn entrants() -> Vec<Entrant> {
         }
     };
     vec![
-        entrant((VENUS, "layers"), engine, tick, Digest::digest),
-        entrant(
-            (APART, "for_each"),
+        case((VENUS, "layers"), engine, tick, Digest::digest),
+        case(
+            (SEPARATE_WORLDS, "for_each"),
             worlds,
             |worlds| worlds.iter_mut().for_each(hecs_for_each),
             |worlds| worlds.iter_mut().map(Digest::digest).sum(),
         ),
-        entrant(
+        case(
             (HECS, "filter"),
             hecs(),
             move |(world, _)| {
@@ -83,7 +84,7 @@ pub fn entrants() -> Vec<Entrant> {
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (HECS, "id lists"),
             hecs(),
             |(world, ids)| {
@@ -95,7 +96,7 @@ pub fn entrants() -> Vec<Entrant> {
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (BEVY, "id lists"),
             (bevy, bevy_ids),
             move |(world, ids)| {
@@ -107,7 +108,7 @@ pub fn entrants() -> Vec<Entrant> {
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (SHIPYARD, "filter"),
             shipyard(),
             move |(world, _)| {
@@ -117,7 +118,7 @@ pub fn entrants() -> Vec<Entrant> {
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (SHIPYARD, "id lists"),
             shipyard(),
             |(world, ids)| {
@@ -130,7 +131,7 @@ pub fn entrants() -> Vec<Entrant> {
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (SPARSEY, "filter"),
             sparsey(),
             move |(world, _)| {
@@ -140,7 +141,7 @@ pub fn entrants() -> Vec<Entrant> {
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (SPARSEY, "id lists"),
             sparsey(),
             |(world, ids)| {
@@ -152,8 +153,8 @@ pub fn entrants() -> Vec<Entrant> {
             },
             Digest::digest,
         ),
-        entrant(
-            (VEC, "a pair a layer"),
+        case(
+            (VEC, "a pair per layer"),
             columns,
             |layers| layers.iter_mut().for_each(|(p, v)| move_slices(p, v)),
             |layers| layers.iter_mut().map(Digest::digest).sum(),

@@ -7,33 +7,33 @@ use venus_ecs::prelude::*;
 use crate::components::*;
 use crate::harness::*;
 
-pub fn entrants(count: u32) -> Vec<Entrant> {
+pub fn cases(count: u32) -> Vec<Case> {
     let movers = move || (0..count).map(mover);
-    let venus = |form, step: fn(&mut Group, &mut Tick)| {
+    let venus = |variant, step: fn(&mut Group, &mut Tick)| {
         let mut engine = engine_with(step);
         engine.spawn_batch(movers());
-        entrant((VENUS, form), engine, tick, Digest::digest)
+        case((VENUS, variant), engine, tick, Digest::digest)
     };
-    let hecs = |form, run: fn(&mut hecs::World)| {
+    let hecs = |variant, run: fn(&mut hecs::World)| {
         let mut world = hecs::World::new();
         world.spawn_batch(movers());
-        entrant((HECS, form), world, run, Digest::digest)
+        case((HECS, variant), world, run, Digest::digest)
     };
-    let bevy = |form, run: fn(&mut (bevy_ecs::world::World, BevyQuery))| {
+    let bevy = |variant, run: fn(&mut (bevy_ecs::world::World, BevyQuery))| {
         let mut world = bevy_ecs::world::World::new();
         world.spawn_batch(movers());
         let query = world.query();
-        entrant((BEVY, form), (world, query), run, Digest::digest)
+        case((BEVY, variant), (world, query), run, Digest::digest)
     };
-    let shipyard = |form, system: fn(ViewMut<Position>, View<Velocity>)| {
+    let shipyard = |variant, system: fn(ViewMut<Position>, View<Velocity>)| {
         let mut world = shipyard::World::new();
         world.bulk_add_entity(movers());
-        entrant((SHIPYARD, form), world, move |world| world.run(system), Digest::digest)
+        case((SHIPYARD, variant), world, move |world| world.run(system), Digest::digest)
     };
-    let sparsey = |form, run: fn(&mut sparsey::World)| {
+    let sparsey = |variant, run: fn(&mut sparsey::World)| {
         let mut world = sparsey_world(|builder| _ = builder.add_group::<(Position, Velocity)>());
         world.extend(movers());
-        entrant((SPARSEY, form), world, run, Digest::digest)
+        case((SPARSEY, variant), world, run, Digest::digest)
     };
     let columns: (Vec<Position>, Vec<Velocity>) = movers().unzip();
     vec![
@@ -83,7 +83,7 @@ pub fn entrants(count: u32) -> Vec<Entrant> {
                 position.advance(velocity);
             }
         }),
-        entrant((VEC, "zip"), columns, |(p, v)| move_slices(p, v), Digest::digest),
+        case((VEC, "zip"), columns, |(p, v)| move_slices(p, v), Digest::digest),
     ]
 }
 
@@ -112,8 +112,8 @@ fn hecs_slices(world: &mut hecs::World) {
     }
 }
 
-/// 26 tables of 20 entities, a hundred times over, since once is too short to time.
-pub fn small_tables() -> Vec<Entrant> {
+/// Moves 26 archetype tables of 20 entities 100 times, since a single pass is too short to time.
+pub fn small_tables() -> Vec<Case> {
     fn hundred<S>(mut run: impl FnMut(&mut S)) -> impl FnMut(&mut S) {
         move |state| (0..100).for_each(|_| run(std::hint::black_box(state)))
     }
@@ -129,8 +129,8 @@ pub fn small_tables() -> Vec<Entrant> {
             world
         }};
     }
-    let hecs = |form, run: fn(&mut hecs::World)| {
-        entrant((HECS, form), filled!(hecs::World::new(), spawn), hundred(run), Digest::digest)
+    let hecs = |variant, run: fn(&mut hecs::World)| {
+        case((HECS, variant), filled!(hecs::World::new(), spawn), hundred(run), Digest::digest)
     };
     let prepared = hecs::PreparedQuery::<(&mut Position, &Velocity)>::new();
     let mut bevy = filled!(bevy_ecs::world::World::new(), spawn);
@@ -142,7 +142,7 @@ pub fn small_tables() -> Vec<Entrant> {
     shipyard.bulk_add_entity((0..26 * 20).map(mover));
     let columns: (Vec<Position>, Vec<Velocity>) = (0..26 * 20).map(mover).unzip();
     vec![
-        entrant(
+        case(
             (VENUS, "for_each"),
             filled!(engine_with(move_all), spawn),
             hundred(tick),
@@ -151,7 +151,7 @@ pub fn small_tables() -> Vec<Entrant> {
         hecs("for_each", hecs_for_each),
         hecs("loop", hecs_loop),
         hecs("slices", hecs_slices),
-        entrant(
+        case(
             (HECS, "prepared"),
             (filled!(hecs::World::new(), spawn), prepared),
             hundred(
@@ -164,7 +164,7 @@ pub fn small_tables() -> Vec<Entrant> {
             ),
             Digest::digest,
         ),
-        entrant(
+        case(
             (BEVY, "for_each"),
             (bevy, bevy_query),
             hundred(|(world, query): &mut (bevy_ecs::world::World, BevyQuery)| {
@@ -172,7 +172,7 @@ pub fn small_tables() -> Vec<Entrant> {
             }),
             Digest::digest,
         ),
-        entrant(
+        case(
             (SHIPYARD, "for_each"),
             shipyard,
             hundred(|world: &mut shipyard::World| {
@@ -182,7 +182,7 @@ pub fn small_tables() -> Vec<Entrant> {
             }),
             Digest::digest,
         ),
-        entrant(
+        case(
             (SPARSEY, "for_each"),
             sparsey,
             hundred(|world: &mut sparsey::World| {
@@ -190,7 +190,7 @@ pub fn small_tables() -> Vec<Entrant> {
             }),
             Digest::digest,
         ),
-        entrant(
+        case(
             (VEC, "zip"),
             columns,
             hundred(|(p, v): &mut (Vec<Position>, Vec<Velocity>)| move_slices(p, v)),

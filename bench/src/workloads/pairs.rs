@@ -1,5 +1,5 @@
-//! Finds every two that touch among 10,000 boxes, 1% of them huge. Moving them isn't timed; bringing
-//! the index up to date is.
+//! Times the broad phase: finding all overlapping pairs among 10,000 boxes, 1% of them huge.
+//! Updating the index is timed, but moving the boxes isn't.
 
 use parry2d::bounding_volume::{Aabb, BoundingVolume};
 use parry2d::math::Vector;
@@ -17,7 +17,7 @@ struct Scene {
     velocities: Vec<Vec2>,
     rects: Vec<Rect>,
     aabbs: Vec<Aabb>,
-    /// Of all pairs in all runs, in any order.
+    /// A checksum of the pairs from all runs, which doesn't depend on their order.
     digest: u64,
 }
 
@@ -44,16 +44,16 @@ impl Scene {
     }
 }
 
-fn note(digest: &mut u64, a: u32, b: u32) {
+fn record_pair(digest: &mut u64, a: u32, b: u32) {
     *digest += u64::from(a + 1) * u64::from(b + 1);
 }
 
-fn finds<I: 'static>(
+fn broad_phase<I: 'static>(
     label: (&'static str, &'static str),
     index: I,
     mut find: impl FnMut(&mut I, &mut Scene) + 'static,
-) -> Entrant {
-    prepared(
+) -> Case {
+    case_with_setup(
         label,
         (Scene::new(), index),
         |(scene, _)| scene.advance(),
@@ -62,18 +62,22 @@ fn finds<I: 'static>(
     )
 }
 
-pub fn entrants() -> Vec<Entrant> {
-    let parry = |form, update: fn(&mut Bvh, &mut BvhWorkspace, &[Aabb])| {
+pub fn cases() -> Vec<Case> {
+    let parry = |variant, update: fn(&mut Bvh, &mut BvhWorkspace, &[Aabb])| {
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &Scene::new().aabbs);
-        finds((PARRY, form), (tree, BvhWorkspace::default()), move |(tree, workspace), scene| {
-            update(tree, workspace, &scene.aabbs);
-            tree.traverse_bvtt_single_tree::<false>(workspace, &mut |a, b| {
-                // Its leaves may be larger than the boxes.
-                if scene.aabbs[a as usize].intersects(&scene.aabbs[b as usize]) {
-                    note(&mut scene.digest, a, b);
-                }
-            });
-        })
+        broad_phase(
+            (PARRY, variant),
+            (tree, BvhWorkspace::default()),
+            move |(tree, workspace), scene| {
+                update(tree, workspace, &scene.aabbs);
+                tree.traverse_bvtt_single_tree::<false>(workspace, &mut |a, b| {
+                    // The tree's leaves may be larger than the boxes.
+                    if scene.aabbs[a as usize].intersects(&scene.aabbs[b as usize]) {
+                        record_pair(&mut scene.digest, a, b);
+                    }
+                });
+            },
+        )
     };
     fn refit(tree: &mut Bvh, workspace: &mut BvhWorkspace, aabbs: &[Aabb], margin: f32) {
         for (&aabb, index) in aabbs.iter().zip(0..) {
@@ -82,9 +86,9 @@ pub fn entrants() -> Vec<Entrant> {
         tree.refit(workspace);
     }
     vec![
-        finds((VENUS, "bands"), BroadPhase::default(), |index, scene| {
+        broad_phase((VENUS, "bands"), BroadPhase::default(), |index, scene| {
             index.build(&scene.rects);
-            index.for_each_pair(|a, b| note(&mut scene.digest, a as u32, b as u32));
+            index.for_each_pair(|a, b| record_pair(&mut scene.digest, a as u32, b as u32));
         }),
         parry("rebuilt, binned", |tree, _, aabbs| {
             *tree = Bvh::from_leaves(BvhBuildStrategy::Binned, aabbs)

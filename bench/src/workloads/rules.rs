@@ -1,5 +1,5 @@
-//! A whole tick of two heavy rules over 10,000 entities, applying the changes included: on a pool of
-//! one thread, and of two.
+//! Times a whole tick of two heavy rules over 10,000 entities, including applying the changes, on
+//! one thread and on two.
 
 use std::sync::mpsc;
 use std::thread;
@@ -28,10 +28,10 @@ fn steer((id, from, velocity): (EntityId, &Position, &Velocity), _: &Before) -> 
     Ok(Changes::from_iter([(id, Shift((to.x - from.x) / 2.0, (to.y - from.y) / 2.0))]))
 }
 
-/// An engine stays on its thread, so it lives inside its pool and takes orders. Each gives a digest
-/// if asked for one, and otherwise runs a tick.
+/// Starts an engine inside a thread pool, since an engine can't move between threads. The returned
+/// closure asks it for a digest if given `true`, and otherwise runs a tick.
 fn engine_on(threads: usize) -> impl Fn(bool) -> u64 {
-    let ((orders, inbox), (outbox, answers)) = (mpsc::channel(), mpsc::channel());
+    let ((requests, inbox), (outbox, responses)) = (mpsc::channel(), mpsc::channel());
     thread::spawn(move || {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(move || {
             type Mover = (EntityId, &'static Position, &'static Velocity);
@@ -40,24 +40,29 @@ fn engine_on(threads: usize) -> impl Fn(bool) -> u64 {
             engine.add_subsystem(rules).unwrap();
             engine.spawn_batch((0..10_000).map(mover));
             for wants_digest in inbox {
-                let answer = if wants_digest {
+                let response = if wants_digest {
                     engine.digest()
                 } else {
                     engine.step(1.0).map(|()| 0).unwrap()
                 };
-                outbox.send(answer).unwrap();
+                outbox.send(response).unwrap();
             }
         });
     });
     move |wants_digest| {
-        orders.send(wants_digest).unwrap();
-        answers.recv().unwrap()
+        requests.send(wants_digest).unwrap();
+        responses.recv().unwrap()
     }
 }
 
-pub fn entrants() -> Vec<Entrant> {
-    let on = |form, threads| {
-        entrant((VENUS, form), engine_on(threads), |ask| _ = ask(false), |ask| ask(true))
+pub fn cases() -> Vec<Case> {
+    let on = |variant, threads| {
+        case(
+            (VENUS, variant),
+            engine_on(threads),
+            |request| _ = request(false),
+            |request| request(true),
+        )
     };
     vec![on("1 thread", 1), on("2 threads", 2)]
 }

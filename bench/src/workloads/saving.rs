@@ -1,4 +1,5 @@
-//! 100,000 entities of three components, to JSON and back. Of the peers, only hecs has a format.
+//! Saves 100,000 entities of three components as JSON, and loads them. Of the other libraries, only
+//! hecs has a save format.
 
 use hecs::serialize::row::{self, DeserializeContext, SerializeContext, try_serialize};
 use serde::de::MapAccess;
@@ -77,13 +78,13 @@ fn worlds() -> (Engine, hecs::World) {
     (engine, world)
 }
 
-/// The old text is dropped before the timed part.
+/// Creates a case that saves. The previous save is dropped before the timed part.
 fn saver(
     label: (&'static str, &'static str),
     save: impl Fn() -> String + 'static,
     digest: fn(&str) -> u64,
-) -> Entrant {
-    prepared(
+) -> Case {
+    case_with_setup(
         label,
         String::new(),
         |text| *text = String::new(),
@@ -92,11 +93,15 @@ fn saver(
     )
 }
 
-pub fn save() -> Vec<Entrant> {
-    let venus = |form, read_back| {
+pub fn save() -> Vec<Case> {
+    let venus = |variant, read_back| {
         let mut engine = worlds().0;
         engine.save_settings_mut().read_back = read_back;
-        saver((VENUS, form), move || engine.serialize().unwrap(), |text| load_venus(text).digest())
+        saver(
+            (VENUS, variant),
+            move || engine.serialize().unwrap(),
+            |text| load_venus(text).digest(),
+        )
     };
     let (world, all) = (worlds().1, plain());
     vec![
@@ -116,8 +121,8 @@ fn loader<W: Default + 'static>(
     text: String,
     load: fn(&str) -> W,
     digest: fn(&mut W) -> u64,
-) -> Entrant {
-    prepared(
+) -> Case {
+    case_with_setup(
         label,
         W::default(),
         |world| *world = W::default(),
@@ -126,7 +131,7 @@ fn loader<W: Default + 'static>(
     )
 }
 
-pub fn load() -> Vec<Entrant> {
+pub fn load() -> Vec<Case> {
     let (engine, world) = worlds();
     let derived = serde_json::to_string(&plain()).unwrap();
     vec![

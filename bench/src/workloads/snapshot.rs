@@ -1,7 +1,7 @@
-//! Copies a world of 10,000 entities, and puts the copy back in place of a changed world.
+//! Takes a snapshot of 10,000 entities, changes the world, and restores the snapshot.
 //!
-//! Only shipyard can clone a world; the others are copied by hand, and bevy_ecs and sparsey are
-//! let off keeping the ids.
+//! Of the other libraries, only shipyard can clone a world, so the rest are copied manually.
+//! bevy_ecs and sparsey aren't required to preserve ids.
 
 use shipyard::sparse_set::SparseSet;
 use venus_ecs::{Engine, Snapshot};
@@ -13,8 +13,8 @@ fn creatures() -> impl ExactSizeIterator<Item = (Position, Velocity, Health)> + 
     (0..10_000).map(creature)
 }
 
-/// Spawned between copy and restore, so that a restore which does nothing shows in the digest.
-fn intruder() -> (Position, Velocity, Health) {
+/// Returns an entity to spawn before the restore, so that the digest catches a restore that does nothing.
+fn extra_entity() -> (Position, Velocity, Health) {
     creature(99_999)
 }
 
@@ -41,7 +41,7 @@ fn copy_hecs(from: &hecs::World, to: &mut hecs::World, ids: &mut Vec<hecs::Entit
     to.spawn_column_batch_at(ids, batch.build().unwrap());
 }
 
-pub fn entrants() -> Vec<Entrant> {
+pub fn cases() -> Vec<Case> {
     let mut engine = Engine::new();
     engine.spawn_batch(creatures());
     let mut hecs = hecs::World::new();
@@ -56,70 +56,70 @@ pub fn entrants() -> Vec<Entrant> {
     sparsey.extend(creatures());
     let plain: Vec<_> = creatures().collect();
     vec![
-        entrant(
+        case(
             (VENUS, "reused"),
             (engine, Snapshot::default()),
             |(engine, snapshot)| {
                 engine.snapshot_into(snapshot);
-                engine.spawn(intruder());
+                engine.spawn(extra_entity());
                 engine.restore(snapshot);
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (HECS, "column batch"),
             (hecs, (hecs::World::new(), Vec::new())),
             |(world, (copy, ids))| {
                 copy_hecs(world, copy, ids);
-                world.spawn(intruder());
+                world.spawn(extra_entity());
                 copy_hecs(copy, world, ids);
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (BEVY, "respawn"),
             (bevy, Vec::new()),
             move |(world, copy)| {
                 copy.clear();
                 world.clear_trackers();
                 copy.extend(bevy_query.iter(world).map(|(id, p, v, h)| (id, (*p, *v, *h))));
-                let extra = world.spawn(intruder()).id();
+                let extra = world.spawn(extra_entity()).id();
                 copy.iter().map(|(id, _)| *id).chain([extra]).for_each(|id| _ = world.despawn(id));
                 world.spawn_batch(copy.iter().map(|(_, components)| *components));
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (SHIPYARD, "clone"),
             shipyard,
             |world| {
                 let mut copy = world.clone();
                 copy.register_clone::<(SparseSet<Position>, SparseSet<Velocity>, SparseSet<Health>)>();
-                world.add_entity(intruder());
+                world.add_entity(extra_entity());
                 *world = copy.clone();
                 world.register_clone::<(SparseSet<Position>, SparseSet<Velocity>, SparseSet<Health>)>();
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (SPARSEY, "respawn"),
             (sparsey, Columns::default()),
             |(world, (p, v, h))| {
                 world.borrow::<Position>().as_slice().clone_into(p);
                 world.borrow::<Velocity>().as_slice().clone_into(v);
                 world.borrow::<Health>().as_slice().clone_into(h);
-                world.create(intruder());
+                world.create(extra_entity());
                 world.reset();
                 world.extend(p.iter().zip(&*v).zip(&*h).map(|((p, v), h)| (*p, *v, *h)));
             },
             Digest::digest,
         ),
-        entrant(
+        case(
             (VEC, "clone_from"),
             (plain, Vec::new()),
             |(all, copy)| {
                 copy.clone_from(all);
-                all.push(intruder());
+                all.push(extra_entity());
                 all.clone_from(copy);
             },
             Digest::digest,

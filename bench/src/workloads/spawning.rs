@@ -1,4 +1,5 @@
-//! Spawns 10,000 entities of four components into a new world. Making and dropping it isn't timed.
+//! Spawns 10,000 entities of four components into a new world. Creating and dropping the world
+//! isn't timed.
 
 use shipyard::{EntitiesViewMut, ViewMut};
 use venus_ecs::Engine;
@@ -13,7 +14,7 @@ struct Columns((Vec<Position>, Vec<Velocity>, Vec<Health>, Vec<Sprite>));
 
 impl Digest for Columns {
     fn digest(&mut self) -> u64 {
-        sum_up(self.0.0.iter(), self.0.2.iter())
+        checksum(self.0.0.iter(), self.0.2.iter())
     }
 }
 
@@ -21,12 +22,12 @@ fn actors() -> impl ExactSizeIterator<Item = Actor> + Clone {
     (0..10_000).map(actor)
 }
 
-fn afresh<W: Digest + 'static>(
+fn in_new_world<W: Digest + 'static>(
     label: (&'static str, &'static str),
     new: fn() -> W,
     run: fn(&mut W),
-) -> Entrant {
-    prepared(label, new(), move |world| *world = new(), run, Digest::digest)
+) -> Case {
+    case_with_setup(label, new(), move |world| *world = new(), run, Digest::digest)
 }
 
 fn push(Columns((positions, velocities, healths, sprites)): &mut Columns, (p, v, h, s): Actor) {
@@ -36,16 +37,18 @@ fn push(Columns((positions, velocities, healths, sprites)): &mut Columns, (p, v,
     sprites.push(s);
 }
 
-pub fn singly() -> Vec<Entrant> {
+pub fn singly() -> Vec<Case> {
     vec![
-        afresh((VENUS, "spawn"), Engine::new, |engine| actors().for_each(|a| _ = engine.spawn(a))),
-        afresh((HECS, "spawn"), hecs::World::new, |world| {
+        in_new_world((VENUS, "spawn"), Engine::new, |engine| {
+            actors().for_each(|a| _ = engine.spawn(a))
+        }),
+        in_new_world((HECS, "spawn"), hecs::World::new, |world| {
             actors().for_each(|a| _ = world.spawn(a))
         }),
-        afresh((BEVY, "spawn"), bevy_ecs::world::World::new, |world| {
+        in_new_world((BEVY, "spawn"), bevy_ecs::world::World::new, |world| {
             actors().for_each(|actor| _ = world.spawn(actor));
         }),
-        afresh((SHIPYARD, "views"), shipyard::World::new, |world| {
+        in_new_world((SHIPYARD, "views"), shipyard::World::new, |world| {
             type Views<'v> = (
                 ViewMut<'v, Position>,
                 ViewMut<'v, Velocity>,
@@ -56,29 +59,35 @@ pub fn singly() -> Vec<Entrant> {
                 actors().for_each(|a| _ = entities.add_entity((&mut p, &mut v, &mut h, &mut s), a));
             });
         }),
-        afresh(
+        in_new_world(
             (SPARSEY, "create"),
             || sparsey_world(|_| {}),
             |world| {
                 actors().for_each(|actor| _ = world.create(actor));
             },
         ),
-        afresh((VEC, "push"), Columns::default, |columns| actors().for_each(|a| push(columns, a))),
+        in_new_world((VEC, "push"), Columns::default, |columns| {
+            actors().for_each(|a| push(columns, a))
+        }),
     ]
 }
 
-pub fn batch() -> Vec<Entrant> {
+pub fn batch() -> Vec<Case> {
     vec![
-        afresh((VENUS, "batch"), Engine::new, |engine| _ = engine.spawn_batch(actors())),
-        afresh((HECS, "batch"), hecs::World::new, |world| _ = world.spawn_batch(actors())),
-        afresh((BEVY, "batch"), bevy_ecs::world::World::new, |world| {
+        in_new_world((VENUS, "batch"), Engine::new, |engine| _ = engine.spawn_batch(actors())),
+        in_new_world((HECS, "batch"), hecs::World::new, |world| _ = world.spawn_batch(actors())),
+        in_new_world((BEVY, "batch"), bevy_ecs::world::World::new, |world| {
             _ = world.spawn_batch(actors())
         }),
-        afresh((SHIPYARD, "bulk"), shipyard::World::new, |world| {
+        in_new_world((SHIPYARD, "bulk"), shipyard::World::new, |world| {
             _ = world.bulk_add_entity(actors())
         }),
-        afresh((SPARSEY, "extend"), || sparsey_world(|_| {}), |world| _ = world.extend(actors())),
-        afresh((VEC, "extend"), Columns::default, |columns| {
+        in_new_world(
+            (SPARSEY, "extend"),
+            || sparsey_world(|_| {}),
+            |world| _ = world.extend(actors()),
+        ),
+        in_new_world((VEC, "extend"), Columns::default, |columns| {
             columns.0.extend(actors());
         }),
     ]

@@ -1,4 +1,4 @@
-//! Heavy work for each of 10,000 entities, serially and on rayon's threads.
+//! Runs a heavy computation for each of 10,000 entities, serially and on rayon's threads.
 
 use venus_ecs::prelude::*;
 
@@ -13,11 +13,11 @@ pub fn orbit(position: &mut Position, velocity: &Velocity) {
     }
 }
 
-pub fn entrants() -> Vec<Entrant> {
-    let venus = |form, step: fn(&mut Group, &mut Tick)| {
+pub fn cases() -> Vec<Case> {
+    let venus = |variant, step: fn(&mut Group, &mut Tick)| {
         let mut engine = engine_with(step);
         engine.spawn_batch((0..10_000).map(mover));
-        entrant((VENUS, form), engine, tick, Digest::digest)
+        case((VENUS, variant), engine, tick, Digest::digest)
     };
     vec![
         venus("serial", |group, _| {

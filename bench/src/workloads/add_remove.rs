@@ -6,20 +6,15 @@ use venus_ecs::Engine;
 use crate::components::*;
 use crate::harness::*;
 
-/// The result is the sum of the values that came back out.
-fn reshape<W: 'static, Id: Copy + 'static>(
+/// Creates a case whose result is the sum of the removed values.
+fn add_remove<W: 'static, Id: Copy + 'static>(
     label: (&'static str, &'static str),
     mut world: W,
     mut spawn: impl FnMut(&mut W, (Position, Velocity)) -> Id,
     mut run: impl FnMut(&mut W, &[Id]) -> u32 + 'static,
-) -> Entrant {
+) -> Case {
     let ids: Vec<Id> = (0..10_000).map(|number| spawn(&mut world, mover(number))).collect();
-    entrant(
-        label,
-        (world, 0),
-        move |(world, sum)| *sum = run(world, &ids),
-        |(_, sum)| (*sum).into(),
-    )
+    case(label, (world, 0), move |(world, sum)| *sum = run(world, &ids), |(_, sum)| (*sum).into())
 }
 
 fn with_health<Id: Copy>(ids: &[Id]) -> impl Iterator<Item = (Id, Health)> {
@@ -30,9 +25,9 @@ fn with_health<Id: Copy>(ids: &[Id]) -> impl Iterator<Item = (Id, Health)> {
 #[component(sparse)]
 struct Sparse(Health);
 
-pub fn entrants() -> Vec<Entrant> {
+pub fn cases() -> Vec<Case> {
     vec![
-        reshape(
+        add_remove(
             (VENUS, "sparse"),
             Engine::new(),
             |engine, mover| engine.spawn(mover),
@@ -42,7 +37,7 @@ pub fn entrants() -> Vec<Entrant> {
                 ids.iter().map(|&id| engine.remove::<Sparse>(id).unwrap().0.points).sum()
             },
         ),
-        reshape(
+        add_remove(
             (VENUS, "dense"),
             Engine::new(),
             |engine, mover| engine.spawn(mover),
@@ -51,7 +46,7 @@ pub fn entrants() -> Vec<Entrant> {
                 ids.iter().map(|&id| engine.remove::<Health>(id).unwrap().points).sum()
             },
         ),
-        reshape(
+        add_remove(
             (HECS, "one"),
             hecs::World::new(),
             |world, mover| world.spawn(mover),
@@ -60,7 +55,7 @@ pub fn entrants() -> Vec<Entrant> {
                 ids.iter().map(|&id| world.remove_one::<Health>(id).unwrap().points).sum()
             },
         ),
-        reshape(
+        add_remove(
             (BEVY, "table"),
             bevy_ecs::world::World::new(),
             |world, mover| world.spawn(mover).id(),
@@ -70,7 +65,7 @@ pub fn entrants() -> Vec<Entrant> {
                 ids.iter().map(|&id| world.entity_mut(id).take::<Health>().unwrap().points).sum()
             },
         ),
-        reshape(
+        add_remove(
             (SHIPYARD, "view"),
             shipyard::World::new(),
             |world, mover| world.add_entity(mover),
@@ -82,7 +77,7 @@ pub fn entrants() -> Vec<Entrant> {
                 })
             },
         ),
-        reshape(
+        add_remove(
             (SPARSEY, "ungrouped"),
             sparsey_world(|_| {}),
             |world, mover| world.create(mover),
@@ -91,7 +86,7 @@ pub fn entrants() -> Vec<Entrant> {
                 ids.iter().map(|&id| world.remove::<(Health,)>(id).0.unwrap().points).sum()
             },
         ),
-        reshape(
+        add_remove(
             (VEC, "of options"),
             Vec::<Option<Health>>::new(),
             |column, _| {

@@ -6,26 +6,22 @@ use venus_ecs::Engine;
 use crate::components::*;
 use crate::harness::*;
 
-fn look_up<W: 'static, Id: Copy + 'static>(
+fn lookup<W: 'static, Id: Copy + 'static>(
     label: (&'static str, &'static str),
     mut world: W,
     spawn: fn(&mut W, (Position, Velocity, Health)) -> Id,
     run: fn(&mut W, &[Id]) -> u32,
-) -> Entrant {
+) -> Case {
     let mut ids: Vec<Id> = (0..100_000).map(|number| spawn(&mut world, creature(number))).collect();
     fastrand::Rng::with_seed(2).shuffle(&mut ids);
-    entrant(
-        label,
-        (world, 0),
-        move |(world, sum)| *sum = run(world, &ids),
-        |(_, sum)| (*sum).into(),
-    )
+    case(label, (world, 0), move |(world, sum)| *sum = run(world, &ids), |(_, sum)| (*sum).into())
 }
 
-pub fn entrants() -> Vec<Entrant> {
-    let venus = |form, run| look_up((VENUS, form), Engine::new(), |engine, c| engine.spawn(c), run);
+pub fn cases() -> Vec<Case> {
+    let venus =
+        |variant, run| lookup((VENUS, variant), Engine::new(), |engine, c| engine.spawn(c), run);
     let hecs =
-        |form, run| look_up((HECS, form), hecs::World::new(), |world, c| world.spawn(c), run);
+        |variant, run| lookup((HECS, variant), hecs::World::new(), |world, c| world.spawn(c), run);
     vec![
         venus("single", |engine, ids| {
             ids.iter().map(|&id| engine.get::<Health>(id).unwrap().points).sum()
@@ -44,13 +40,13 @@ pub fn entrants() -> Vec<Entrant> {
             let view = world.view_mut::<&Health>();
             ids.iter().map(|&id| view.get(id).unwrap().points).sum()
         }),
-        look_up(
+        lookup(
             (BEVY, "single"),
             bevy_ecs::world::World::new(),
             |world, c| world.spawn(c).id(),
             |world, ids| ids.iter().map(|&id| world.get::<Health>(id).unwrap().points).sum(),
         ),
-        look_up(
+        lookup(
             (SHIPYARD, "view"),
             shipyard::World::new(),
             |world, c| world.add_entity(c),
@@ -60,7 +56,7 @@ pub fn entrants() -> Vec<Entrant> {
                 })
             },
         ),
-        look_up(
+        lookup(
             (SPARSEY, "view"),
             sparsey_world(|_| {}),
             |world, c| world.create(c),
@@ -69,7 +65,7 @@ pub fn entrants() -> Vec<Entrant> {
                 ids.iter().map(|&id| view.get(id).unwrap().points).sum()
             },
         ),
-        look_up(
+        lookup(
             (VEC, "index"),
             Vec::new(),
             |column, (_, _, health)| {

@@ -1,36 +1,45 @@
-//! The `Component` trait, and what the derive generates against.
+//! The `Component` trait, the descriptor of a component type, and the store that holds its values.
+//!
+//! The derive implements `Component` and describes the type with a `Descriptor`: its id, its save
+//! name, its versions, and how to create its store. A `Store<T>` holds every value of one type, in
+//! one column for each archetype table. Code that doesn't know `T` uses it as a `dyn AnyStore`.
+//!
+//! A type has one of three storage kinds:
+//! - Dense: the type is part of a table's key, and its column has a value in every row.
+//! - Sparse: the type is not part of the key. Its column holds options, and may end early.
+//! - Managed: the values live in the user's `Manager`. To tables, the type counts as sparse.
+//!
+//! Invariants:
+//! - A `ComponentId` differs from run to run, so it must never decide an order.
+//! - Whatever hands out `&mut` to a value, or replaces one, sets its dirty flag. Undo misses a write
+//!   that doesn't.
 
-mod copies;
 #[doc(hidden)]
 mod descriptor;
-#[doc(hidden)]
-mod lineage;
-mod numbers;
 mod pool;
 #[doc(hidden)]
 mod probe;
 mod runtime;
-mod storage;
+mod storage_kind;
 mod store;
-mod touched;
-mod weight;
+#[doc(hidden)]
+mod versions;
 
 use std::any::Any;
 use std::fmt;
 
-pub use copies::{Copies, Places};
 pub use descriptor::{ComponentId, Descriptor, IdCache, Registration, Saving};
-pub use lineage::{Lineage, migrate};
-pub use numbers::Numbers;
 pub use pool::Pools;
 pub use probe::{Probe, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault};
-pub use runtime::{Kind, Record, describe, unknown, unknown_json};
-pub use storage::{Dense, Loose, Managed, Manager, Slot, Storage};
-pub use store::{AnyStore, Cell, Column, ManagerOf, Place, Store, TableId, is_loose};
-pub use touched::{Bits, Touched};
-pub use weight::heap_bytes;
+pub use runtime::{DeclaredValue, Kind, describe, unknown, unknown_json};
+pub use storage_kind::{ColumnCell, Dense, Managed, Manager, Sparse, StorageKind};
+pub use store::{
+    AnyStore, CellOf, Column, Copies, DeclaredStore, DirtyBits, Location, ManagerOf, Store,
+    TableId, is_sparse,
+};
+pub use versions::{Versions, migrate};
 
-use crate::names::short_type_name;
+use crate::error::short_type_name;
 
 /// Data that an entity holds, or a resource: one value for the whole world.
 ///
@@ -71,7 +80,7 @@ use crate::names::short_type_name;
 )]
 pub trait Component: Any + Send + Sync + Erased {
     #[doc(hidden)]
-    type __Storage: Storage<Self>
+    type __Storage: StorageKind<Self>
     where
         Self: Sized;
 

@@ -1,43 +1,62 @@
-//! The `Engine`. Its methods lie in one file for each topic.
+//! The `Engine`: the façade that holds every other part, and the loop that drives them.
+//!
+//! Its public methods are grouped by topic, one file each. The machinery behind them:
+//! - `step.rs` has the one tick loop.
+//! - `flush.rs` empties the command queue.
+//! - `structural.rs` runs hooks around structural changes.
+//! - `guard.rs` wraps every call into users' code, and runs the `after_tick` work.
+//! - `observed.rs` adds history, recording and determinism checking around the tick loop.
+//!
+//! Invariants:
+//! - Users' code runs only inside `guarded`, so that a panic poisons the world.
+//! - A tick without history, recording or checking pays one branch for them, and allocates nothing.
 
-// Rustdoc lists them in this order.
+// Rustdoc lists the methods in this order.
 mod entities;
+
 mod resources;
+
 mod subsystems;
 
 mod step;
 
 mod events;
+
 mod saving;
+
 mod scenes;
 
 mod history;
+
 mod recording;
 
 mod checking;
-mod errands;
+mod engine_commands;
+mod fixed_step;
 mod flush;
-mod reshape;
+mod guard;
+mod observed;
+mod playback;
+mod read;
+mod structural;
 mod timing;
-mod turn;
 
 use std::fmt;
-use std::sync::Arc;
 
+pub use fixed_step::FixedStep;
+pub use playback::Replay;
+pub use read::{ReadEntities, ReadResources};
 pub use subsystems::Plugin;
-pub(crate) use turn::Turn;
 
-use crate::bus::Bus;
-use crate::draw::{Draws, Painter};
+use crate::bus::{Bus, Delivery};
+use crate::commands::{CommandQueue, Tick, TickState};
 use crate::entity::EntityId;
 use crate::error::Errors;
-use crate::hooks::Hooks;
-use crate::journal::Journal;
-use crate::member::{Roster, Steps};
-use crate::recording::{EventTypes, Recorder};
-use crate::serialize::SaveSettings;
-use crate::storage::{Catalog, World};
-use crate::tick::Work;
+use crate::history::UndoStack;
+use crate::replay::{EventTypes, Recorder};
+use crate::schedule::{AnySubsystem, Schedule};
+use crate::subsystem::{AnyDrawer, DrawPass, Hooks};
+use crate::world::{Catalog, World};
 
 /// A world of entities and resources, the subsystems that run on it, and the bus between them.
 ///
@@ -65,60 +84,74 @@ use crate::tick::Work;
 /// # anyhow::Ok(())
 /// ```
 pub struct Engine {
-    world: World,
-    work: Work,
+    pub(crate) world: World,
+    commands: CommandQueue,
     bus: Bus,
     hooks: Hooks,
-    subsystems: Roster<dyn Steps>,
-    drawers: Roster<dyn Draws>,
-    painter: Painter,
-    journal: Option<Box<Journal>>,
+    subsystems: Schedule<dyn AnySubsystem>,
+    drawers: Schedule<dyn AnyDrawer>,
+    draw_pass: DrawPass,
+    history: Option<Box<UndoStack>>,
     recorder: Option<Box<Recorder>>,
     event_types: EventTypes,
+    state: TickState,
+    /// The errors of the present call.
     errors: Errors,
-    /// From hooks of calls that have no `Result`.
-    owed_errors: Errors,
-    /// A buffer, so that a despawn with hooks allocates nothing.
-    doomed: Vec<EntityId>,
+    /// Errors from calls that return no `Result`. The next `step` returns them.
+    deferred_errors: Errors,
+    /// Reused, so that a despawn with hooks allocates nothing.
+    despawn_buffer: Vec<EntityId>,
     event_limit: usize,
-    save_settings: Arc<SaveSettings>,
-    /// Work for after the tick is running, and may call back in.
-    finishing: bool,
+    /// Whether the flush has passed the event limit. Commands still apply then, but no handler or
+    /// hook runs.
+    over_event_limit: bool,
+    /// Whether `after_tick` work is running. It may call back into the engine.
+    in_after_tick: bool,
 }
 
 impl Engine {
-    /// An empty engine.
+    /// Creates an engine with no entities, resources or subsystems.
     pub fn new() -> Self {
         Self {
             world: World::default(),
-            work: Work::default(),
+            commands: CommandQueue::default(),
             bus: Bus::default(),
-            subsystems: Roster::default(),
-            drawers: Roster::default(),
-            painter: Painter::default(),
             hooks: Hooks::default(),
-            journal: None,
+            subsystems: Schedule::default(),
+            drawers: Schedule::default(),
+            draw_pass: DrawPass::default(),
+            history: None,
             recorder: None,
             event_types: EventTypes::default(),
+            state: TickState::default(),
             errors: Errors::default(),
-            owed_errors: Errors::default(),
-            doomed: Vec::new(),
+            deferred_errors: Errors::default(),
+            despawn_buffer: Vec::new(),
             event_limit: 1_000_000,
-            save_settings: Arc::default(),
-            finishing: false,
+            over_event_limit: false,
+            in_after_tick: false,
         }
     }
 
-    pub(crate) fn event_types(&self) -> &EventTypes {
-        &self.event_types
+    /// Checks the storage's invariants, for tests and fuzzers. It is no part of the stable API.
+    #[doc(hidden)]
+    pub fn __validate(&self) -> anyhow::Result<()> {
+        let buffer = &self.commands.buffer;
+        let is_idle = buffer.stack.is_empty() && !buffer.has_written();
+        anyhow::ensure!(is_idle && !self.commands.flags.is_holding(), "commands are still queued");
+        self.world.storage.validate()
     }
 
-    pub(crate) fn catalog_mut(&mut self) -> &mut Catalog {
-        &mut self.world.layout.catalog
+    pub(crate) fn catalog(&self) -> &Catalog {
+        &self.world.catalog
     }
 
-    pub(crate) fn reserve(&mut self) {
-        self.world.reserve();
+    /// Borrows all that a handler or a hook needs, beside the bus and the hooks themselves.
+    #[inline(always)]
+    fn delivery(&mut self) -> (Delivery<'_>, &mut Bus, &mut Hooks) {
+        let (entities, tick) = Tick::new(&mut self.world, &mut self.commands, self.state);
+        let (subsystems, errors) = (&mut self.subsystems.entries, &mut self.errors);
+        (Delivery { subsystems, entities, tick, errors }, &mut self.bus, &mut self.hooks)
     }
 }
 

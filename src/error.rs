@@ -4,6 +4,7 @@ mod collector;
 mod difference;
 mod load;
 mod message;
+mod names;
 mod save;
 
 use std::io;
@@ -13,9 +14,10 @@ use std::path::PathBuf;
 pub use collector::Errors;
 pub use difference::Difference;
 pub use load::{LoadError, LoadProblem, UnknownName};
+pub use names::{is_valid_name, nearest, short_name_of, short_type_name, unknown};
 pub use save::{SaveError, Unregistered, clash};
 
-use crate::entity::EntityId;
+use crate::id::EntityId;
 
 /// What the engine's own calls return. Users' code returns anyhow's errors, which `?` turns this
 /// into. The message includes any cause.

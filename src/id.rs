@@ -34,21 +34,21 @@ impl EntityId {
     }
 
     /// An id that is never live, written `7v0`. Number 0 is `NONE`.
-    pub(crate) fn ghost(number: u32) -> Self {
+    pub(crate) fn dangling(number: u32) -> Self {
         Self { generation: NonZeroU32::MIN.saturating_add(number), ..Self::NONE }
     }
 
     /// An id far beyond any world's, to stand in for another one.
-    pub(crate) fn stand_in(number: usize) -> Self {
+    pub(crate) fn placeholder(number: usize) -> Self {
         Self { index: Self::NONE.index - 1 - number as u32, generation: NonZeroU32::MAX }
     }
 
-    pub(crate) fn stand_in_number(self) -> Option<usize> {
+    pub(crate) fn placeholder_number(self) -> Option<usize> {
         let number = (Self::NONE.index - 1).checked_sub(self.index)?;
         (self.generation == NonZeroU32::MAX).then_some(number as usize)
     }
 
-    pub(crate) fn is_ghost(self) -> bool {
+    pub(crate) fn is_dangling(self) -> bool {
         self.index == Self::NONE.index
     }
 
@@ -73,14 +73,14 @@ impl EntityId {
         let index = number(&bytes[..split]).filter(|&index| index != Self::NONE.index)?;
         match NonZeroU32::new(number(&bytes[split + 1..])?) {
             Some(generation) => Some(Self { index, generation }),
-            None => Some(Self::ghost(index)),
+            None => Some(Self::dangling(index)),
         }
     }
 
     /// Its text, without the cost of `fmt`: a save writes one for each entity.
     pub(crate) fn spell(self, buffer: &mut [u8; 21]) -> &str {
         let (index, generation) = match self.generation.get() {
-            generation if self.is_ghost() => (generation - 1, 0),
+            generation if self.is_dangling() => (generation - 1, 0),
             generation => (self.index, generation),
         };
         let mut start = buffer.len();

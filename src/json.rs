@@ -17,7 +17,7 @@ pub use scan::{after_key, path_at, reformat, strings_in, unquote};
 pub use skim::{Skimmer, Stop};
 pub use writer::{Style, Writer};
 
-use crate::names::unknown;
+use crate::error::unknown;
 
 /// Wraps a `Some` whose content would be taken for `None`.
 const SOME: &str = "$some";
@@ -29,9 +29,9 @@ const NON_FINITE: [(&str, f64); 3] =
 /// What went wrong. Where is asked of the reader or writer, since typetag rebuilds errors.
 #[derive(Debug)]
 #[expect(clippy::box_collection, reason = "one word keeps every `Result` on the way small")]
-pub struct Fault(Box<String>);
+pub struct JsonError(Box<String>);
 
-impl Fault {
+impl JsonError {
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
         Self(message.to_string().into())
@@ -42,21 +42,21 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for JsonError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for JsonError {}
 
-impl serde::ser::Error for Fault {
+impl serde::ser::Error for JsonError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self::new(message)
     }
 }
 
-impl serde::de::Error for Fault {
+impl serde::de::Error for JsonError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self::new(message)
     }

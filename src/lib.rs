@@ -24,8 +24,8 @@ extern crate self as venus_ecs;
 
 // A module imports only from the groups above its own. ARCHITECTURE.md says what each holds.
 mod id;
-mod names;
-mod ordered;
+
+mod error;
 
 mod json;
 
@@ -33,66 +33,53 @@ mod component;
 
 mod entity;
 
-mod error;
-mod random;
+mod world;
 
-mod storage;
-
-mod journal;
 mod query;
 mod serialize;
 
-mod access;
-mod recording;
-mod snapshot;
+mod commands;
+mod history;
 
-mod tick;
-
-mod member;
-#[cfg(feature = "parallel")]
-mod parallel;
+mod schedule;
 
 mod bus;
-mod draw;
-
-mod hooks;
+mod replay;
 
 mod subsystem;
 
-mod rules;
-
 mod engine;
 
-mod by_name;
-mod fixed_step;
-mod reading;
-mod replay;
+mod reflect;
 
-pub use access::{Entities, EntityRef, Group};
-pub use by_name::{Field, TypeInfo};
+pub use anyhow;
+pub use commands::{Queue, Tick};
 pub use component::{Component, Manager};
-pub use draw::{Drawer, Frame};
-pub use engine::{Engine, Plugin};
+pub use crossbeam_channel;
+pub use engine::{Engine, FixedStep, Plugin, ReadEntities, ReadResources, Replay};
 pub use entity::{Entity, EntityId};
 pub use error::{Difference, Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};
-pub use fixed_step::FixedStep;
-pub use member::{Options, Timing};
-#[cfg(feature = "parallel")]
-pub use parallel::Worker;
-pub use query::{Mask, Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View, With, Without};
-pub use random::Random;
-pub use reading::{ReadEntities, ReadResources};
-pub use replay::Replay;
-pub use rules::{Before, ChangeTarget, Changes, EntityChange, Rules, WorldChange};
-pub use serialize::{
-    Instance, SaveSettings, Scene, SceneOptions, Transient, compare, register, register_as,
+pub use history::Snapshot;
+pub use query::{
+    Entities, EntityRef, Group, Mask, Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View,
+    With, Without,
 };
-pub use snapshot::Snapshot;
-pub use storage::{Bundle, ComponentSet, Prefab, ResourceQuery, Resources};
-pub use subsystem::{Init, Requirements, Subsystem, each};
-pub use tick::{Queue, Tick};
+pub use reflect::{Field, TypeInfo};
+pub use schedule::{Options, Requirements, Timing};
+pub use serde_json;
+pub use serialize::{
+    Instance, Scene, SceneOptions, compare, register, register_as, write_atomically,
+};
+#[cfg(feature = "parallel")]
+pub use subsystem::Worker;
+pub use subsystem::{
+    Before, ChangeTarget, Changes, Drawer, EntityChange, Frame, Init, Rules, Subsystem,
+    WorldChange, each,
+};
 pub use venus_ecs_macros::{Component, change};
-pub use {anyhow, crossbeam_channel, serde_json};
+pub use world::{
+    Bundle, ComponentSet, Prefab, Random, ResourceQuery, Resources, SaveSettings, Transient,
+};
 
 /// What a game needs: `use venus_ecs::prelude::*;`
 pub mod prelude {
@@ -111,11 +98,12 @@ pub mod prelude {
 /// What the derive expands to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use {inventory, typetag};
+    pub use inventory;
+    pub use typetag;
 
     pub use crate::component::{
-        ComponentId, Dense, Descriptor, IdCache, Lineage, Loose, Managed, Probe, Registration,
-        Saved, Saving, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault, migrate,
+        ComponentId, Dense, Descriptor, IdCache, Managed, Probe, Registration, Saved, Saving,
+        Sparse, TypeProbe, Versions, WithDebug, WithDefault, WithoutDebug, WithoutDefault, migrate,
     };
-    pub use crate::rules::{SavedEntityChange, SavedWorldChange};
+    pub use crate::subsystem::{SavedEntityChange, SavedWorldChange};
 }

@@ -1,22 +1,36 @@
-//! Typed walks over entities.
+//! Queries, and the views through which users reach entities: `Entities`, `Group` and `EntityRef`.
 //!
-//! A query borrows its stores once, as a cursor. For each span of rows the cursor gives slice
-//! iterators, zipped with std's `Zip`, which then counts with one index and vectorizes.
+//! A query borrows the store of each of its terms once, as a cursor. For each range of rows in an
+//! archetype table, the cursor yields slice iterators. These are combined with std's `Zip`, which
+//! counts with one index and so vectorizes.
+//!
+//! A mutable cursor needs no `unsafe` because it splits slices off the front of its store, and so
+//! can't hand out a row twice.
+//!
+//! Invariants:
+//! - Rows are requested in iteration order: by layer, then table, then row.
+//! - A store's columns are in table order whenever a mutable query starts.
 
 mod cursor;
+mod entities;
+mod entity_ref;
 mod iter;
 mod mask;
+mod methods;
 mod terms;
 mod tuples;
 mod view;
 
+pub use entities::{Entities, Group};
+pub use entity_ref::EntityRef;
 pub use iter::{QueryIter, Slices, for_each_pair};
 pub use mask::Mask;
+pub(crate) use methods::{read_methods, write_methods};
 pub use terms::{With, Without};
 pub use view::View;
 
 use crate::component::TableId;
-use crate::storage::{Layout, Lender, StoreSlot, Stores, lend};
+use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, split_borrow};
 
 /// What to fetch from each entity.
 ///
@@ -57,21 +71,21 @@ pub trait Query {
     #[doc(hidden)]
     type __Rows<'a>: Iterator + Send;
     #[doc(hidden)]
-    const __LOANS: usize;
+    const __BORROWS: usize;
 
     #[doc(hidden)]
     fn __require(mask: &mut Mask);
     #[doc(hidden)]
     fn __borrow<'a>(
-        layout: &'a Layout,
-        lender: &mut Lender<'a, '_, StoreSlot>,
+        structure: &'a Structure,
+        split: &mut SplitBorrow<'a, '_, MaybeStore>,
     ) -> Self::__Cursor<'a>;
     /// A copy that can move on while the original stays.
     #[doc(hidden)]
     fn __fork<'b>(cursor: &'b mut Self::__Cursor<'_>) -> Self::__Cursor<'b>;
     /// `None` if no row of the table can match. Calls must come in iteration order.
     #[doc(hidden)]
-    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>>;
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>>;
     #[doc(hidden)]
     fn __no_rows<'a>() -> Self::__Rows<'a>;
     /// `None` if this row doesn't match, which only a loose component can cause.
@@ -88,7 +102,7 @@ pub trait Query {
 )]
 pub trait ReadOnlyQuery: Query {
     #[doc(hidden)]
-    fn __share<'a>(layout: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a>;
+    fn __share<'a>(structure: &'a Structure, stores: &'a Stores) -> Self::__Cursor<'a>;
     #[doc(hidden)]
     fn __copy<'a>(cursor: &Self::__Cursor<'a>) -> Self::__Cursor<'a>;
 }
@@ -103,23 +117,23 @@ pub trait SliceQuery: Query {
     type Slices<'a>;
 
     #[doc(hidden)]
-    fn __slices<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::Slices<'a>>;
+    fn __slices<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::Slices<'a>>;
 }
 
 /// Rows that all exist.
 #[derive(Clone, Copy)]
-pub struct Run {
+pub struct RowRange {
     table: TableId,
     start: usize,
     len: usize,
 }
 
 #[inline(always)]
-fn borrow<'a, Q: Query>(layout: &'a Layout, stores: &'a mut Stores) -> Q::__Cursor<'a> {
-    lend(
+fn borrow<'a, Q: Query>(structure: &'a Structure, stores: &'a mut Stores) -> Q::__Cursor<'a> {
+    split_borrow(
         &mut stores.slots,
-        Q::__LOANS,
+        Q::__BORROWS,
         #[inline(always)]
-        |lender| Q::__borrow(layout, lender),
+        |split| Q::__borrow(structure, split),
     )
 }

@@ -1,40 +1,35 @@
-//! The registry of saved types, and the save file.
+//! The registry of saved types, and saves, scenes and prefabs.
+//!
+//! The registry maps each save name to a `Codec`, which writes and reads that type's values as JSON.
+//! `save` writes a world, `load` reads one or a scene, and `prefab` builds entities from templates.
+//!
+//! Invariants:
+//! - A save that is written without an error loads again. It keeps to the loader's limits, and reads
+//!   each value back unless that is turned off.
+//! - A load reads and checks the whole file before it changes the world.
+//! - Equal worlds give equal bytes, whatever the order of hashes, component ids or empty tables. A
+//!   checksum is the hash of those bytes.
 
-mod census;
+mod btree;
 mod codec;
 mod compare;
-mod config;
-mod document;
 mod file;
-mod ids;
-mod instances;
-mod links;
 mod load;
-mod migrate;
-mod outline;
+mod placeholders;
 mod prefab;
-mod read_back;
-mod references;
 mod registry;
 mod save;
-mod scene;
-mod settings;
-mod single;
-mod stand_ins;
-mod values;
+mod value;
 
+pub use btree::collect_btree;
 pub use codec::Codec;
 pub use compare::compare;
-pub use config::declare;
-pub use file::{read_log, read_text, write_whole};
-pub use instances::Instance;
-pub use load::load_world;
-pub use prefab::{build, define, define_from_text, outline as prefab_outline};
-pub use registry::{all_codecs, register, register_as};
+pub use file::{read_log, read_text, write_atomically};
+pub use load::{Loaded, Scene, SceneOptions, load_world, read_scene, with_json};
+pub use prefab::{Instance, build, define, define_from_text, outline as prefab_outline};
+pub use registry::{Lookup, all_codecs, look_up, register, register_as};
 pub use save::{checksum, hash, save_scene, save_unchecked, save_world};
-pub use scene::{Scene, SceneOptions, read_scene};
-pub use settings::{SaveSettings, Transient};
-pub use single::{
+pub use value::{
     bad_value, check_syntax, codec_of, from_json, live_references, read_value, split_path, to_json,
     write_value,
 };

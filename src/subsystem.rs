@@ -1,21 +1,42 @@
-//! Game logic: the `Subsystem` trait, its set-up, and the closure form.
+//! The forms that game logic takes.
+//!
+//! - A `Subsystem` (a system, in other engines) steps over entities in each tick. In `init` it
+//!   registers event handlers, and hooks that run when an entity starts or stops matching.
+//! - `each` makes a subsystem from a closure.
+//! - `Rules` is a subsystem made of pure functions, which return their changes as data.
+//! - A `Drawer` only reads the world, once in each frame.
+//!
+//! Invariant: none of their fields is saved. A load, a restore or an undo runs no hooks, and calls
+//! `reload` instead.
 
-use std::any::Any;
-use std::marker::PhantomData;
+mod draw_pass;
+mod drawer;
+mod each;
+mod hooks;
+mod init;
+#[cfg(feature = "parallel")]
+mod parallel;
+mod rules;
 
 use anyhow::Result;
 
-pub use crate::member::Requirements;
+pub use draw_pass::{AnyDrawer, DrawPass};
+pub use drawer::{Drawer, Frame};
+pub use each::each;
+pub use hooks::{Hooks, Moment};
+pub use init::Init;
+#[cfg(feature = "parallel")]
+pub use parallel::Worker;
+pub use rules::{
+    Before, ChangeTarget, Changes, EntityChange, Rules, SavedEntityChange, SavedWorldChange,
+    WorldChange, add_topic, queue_changes,
+};
 
-use crate::access::{Entities, Group};
-use crate::bus::{Bus, Handle};
-use crate::entity::EntityId;
-use crate::hooks::{Hook, Hooks, Moment};
-use crate::member::Steps;
-use crate::names::short_name_of;
-use crate::query::Query;
-use crate::storage::Resources;
-use crate::tick::{Tick, Work};
+use crate::commands::Tick;
+use crate::error::short_name_of;
+use crate::query::{Entities, Group};
+use crate::schedule::{AnySubsystem, Requirements};
+use crate::world::Resources;
 
 /// A piece of game logic. Every method is optional.
 ///
@@ -91,7 +112,7 @@ pub trait Subsystem: Sized + 'static {
     }
 }
 
-impl<S: Subsystem> Steps for S {
+impl<S: Subsystem> AnySubsystem for S {
     fn begin(&mut self, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
         Subsystem::begin(self, entities, tick)
     }
@@ -106,149 +127,5 @@ impl<S: Subsystem> Steps for S {
 
     fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()> {
         Subsystem::reload(self, entities, resources)
-    }
-}
-
-type Subscribe = Box<dyn FnOnce(&mut Bus, &mut Work, usize)>;
-
-/// Where a subsystem registers its handlers and hooks.
-///
-/// ```
-/// # use venus_ecs::prelude::*;
-/// # #[derive(Clone, Component)] struct Enemy;
-/// struct Alarm(EntityId);
-/// struct Guards;
-///
-/// impl Subsystem for Guards {
-///     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
-///         init.on_enter(Requirements::group::<Enemy>(), |_guards, id, _entities, tick| {
-///             tick.emit(Alarm(id));
-///             Ok(())
-///         });
-///         init.on(|_guards, &Alarm(id), _entities, tick| {
-///             tick.despawn(id);
-///             Ok(())
-///         });
-///         Ok(())
-///     }
-/// }
-/// ```
-pub struct Init<S> {
-    subscriptions: Vec<Subscribe>,
-    hooks: Vec<Hook>,
-    subsystem: PhantomData<S>,
-}
-
-impl<S: Subsystem> Init<S> {
-    pub(crate) fn new() -> Self {
-        Self { subscriptions: Vec::new(), hooks: Vec::new(), subsystem: PhantomData }
-    }
-
-    /// Calls `handler` for every event of type `E`. Handlers run in the order of their subsystems.
-    pub fn on<E: 'static>(
-        &mut self,
-        handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
-    ) {
-        let handle = Self::erase(handler);
-        self.subscriptions.push(Box::new(|bus, work, owner| bus.add_handler(work, owner, handle)));
-    }
-
-    /// Calls `hook` just after an entity has come to match `requirements` (any of its groups), on a
-    /// layer that the subsystem covers. Spawning counts; a load or a restore doesn't.
-    pub fn on_enter(
-        &mut self,
-        requirements: impl Into<Requirements>,
-        hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
-    ) {
-        self.hook(Moment::Enter, requirements.into(), hook);
-    }
-
-    /// Calls `hook` just before an entity stops matching `requirements`, while it still has all its
-    /// components. Despawning counts; a load or a restore doesn't.
-    pub fn on_exit(
-        &mut self,
-        requirements: impl Into<Requirements>,
-        hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
-    ) {
-        self.hook(Moment::Exit, requirements.into(), hook);
-    }
-
-    pub(crate) fn on_bus(&mut self, set_up: fn(&mut Bus, &mut Work)) {
-        self.subscriptions.push(Box::new(move |bus, work, _| set_up(bus, work)));
-    }
-
-    fn hook(
-        &mut self,
-        moment: Moment,
-        requirements: Requirements,
-        mut hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
-    ) {
-        let handle = Self::erase(move |owner, &id, entities, tick| hook(owner, id, entities, tick));
-        self.hooks.push(Hook { owner: 0, moment, requirements, handle });
-    }
-
-    fn erase<E>(
-        mut handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
-    ) -> Handle<E> {
-        Box::new(move |owner: &mut dyn Any, event, entities, tick| {
-            let owner = owner.downcast_mut().expect("a handler gets its own subsystem");
-            handler(owner, event, entities, tick)
-        })
-    }
-
-    pub(crate) fn subscribe(self, bus: &mut Bus, hooks: &mut Hooks, work: &mut Work, owner: usize) {
-        self.subscriptions.into_iter().for_each(|subscribe| subscribe(bus, work, owner));
-        self.hooks.into_iter().for_each(|hook| hooks.add(Hook { owner, ..hook }));
-    }
-}
-
-/// A subsystem that calls `step` for each entity that matches `Q`.
-///
-/// ```
-/// # use venus_ecs::prelude::*;
-/// # #[derive(Clone, Component)] struct Height(f32);
-/// # #[derive(Clone, Component)] struct Anchored;
-/// # let mut engine = Engine::new();
-/// engine.add_subsystem(each::<(&mut Height, Without<Anchored>)>("sink", |(height, _), tick| {
-///     height.0 -= tick.dt();
-///     Ok(())
-/// }))?;
-/// # anyhow::Ok(())
-/// ```
-pub fn each<Q: Query + 'static>(
-    name: &str,
-    step: impl FnMut(Q::Item<'_>, &mut Tick) -> Result<()> + 'static,
-) -> impl Subsystem {
-    Each { name: name.to_owned(), step, query: PhantomData::<Q> }
-}
-
-struct Each<Q, F> {
-    name: String,
-    step: F,
-    query: PhantomData<Q>,
-}
-
-impl<Q, F> Subsystem for Each<Q, F>
-where
-    Q: Query + 'static,
-    F: FnMut(Q::Item<'_>, &mut Tick) -> Result<()> + 'static,
-{
-    fn name(&self) -> String {
-        self.name.clone()
-    }
-
-    fn requirements(&self) -> Requirements {
-        Requirements::of_query::<Q>()
-    }
-
-    fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
-        // `fold`, unlike `try_for_each`, walks a table at a time.
-        let mut outcome = Ok(());
-        group.query_mut::<Q>().for_each(|item| {
-            if outcome.is_ok() {
-                outcome = (self.step)(item, tick);
-            }
-        });
-        outcome
     }
 }

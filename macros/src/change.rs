@@ -40,7 +40,11 @@ pub fn registration(name: TokenStream, item: TokenStream) -> Result<TokenStream>
             use ::venus_ecs::__private::{self as __venus, typetag};
 
             #[typetag::serde(name = #name)]
-            impl __venus::#saved for #implementor {}
+            impl __venus::#saved for #implementor {
+                fn __name(&self) -> &'static ::core::primitive::str {
+                    #name
+                }
+            }
         };
     })
 }

@@ -25,7 +25,7 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
 
     let storage = match &attributes.manager {
         Some(manager) => quote!(Managed<#manager>),
-        None if attributes.transient || attributes.sparse => quote!(Loose),
+        None if attributes.transient || attributes.sparse => quote!(Sparse),
         None => quote!(Dense),
     };
     let reset = attributes.pooled.then(|| reset(&input.data));
@@ -71,13 +71,13 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                 }
 
                 fn __describe() -> __venus::Descriptor {
-                    let lineage = const { &__venus::Lineage {
+                    let versions = const { &__venus::Versions {
                         former_names: &[#(#former_names),*],
                         migrations: &[#(|old, new| __venus::migrate(#migrations, old, new)),*],
                     } };
                     use __venus::{WithDefault as _, WithoutDefault as _};
                     let default = (&__venus::TypeProbe::<Self>(::core::marker::PhantomData)).default_maker();
-                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving, lineage, default)
+                    __venus::Descriptor::of::<Self>(__venus::Saving::#saving, versions, default)
                 }
 
                 fn __debug(&self) -> ::core::option::Option<&dyn ::core::fmt::Debug> {

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard
 use hashbrown::HashMap;
 
 use super::probe::MakeDefault;
-use super::{AnyStore, Component, Lineage, Storage, Store, is_loose};
+use super::{AnyStore, Component, StorageKind, Store, Versions, is_sparse};
 
 /// A small index for a component type. It differs from run to run, so it must decide no order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -100,9 +100,9 @@ pub struct Descriptor {
     pub(crate) saving: Saving,
     /// What tables are ordered by. Unlike the name, it can't change while the program runs.
     pub(crate) sort_name: &'static str,
-    pub(crate) lineage: &'static Lineage,
+    pub(crate) versions: &'static Versions,
     /// Whether it lies outside a table's key.
-    pub(crate) loose: bool,
+    pub(crate) sparse: bool,
     pub(crate) managed: bool,
     pub(crate) default: Option<MakeDefault>,
     pub(crate) new_store: fn(Self) -> Box<dyn AnyStore>,
@@ -120,7 +120,7 @@ impl Saving {
 impl Descriptor {
     pub fn of<T: Component + Clone>(
         saving: Saving,
-        lineage: &'static Lineage,
+        versions: &'static Versions,
         default: Option<MakeDefault>,
     ) -> Self {
         let descriptor = Self {
@@ -128,8 +128,8 @@ impl Descriptor {
             type_name: type_name::<T>(),
             saving,
             sort_name: saving.name().unwrap_or(type_name::<T>()),
-            lineage,
-            loose: is_loose::<T>(),
+            versions,
+            sparse: is_sparse::<T>(),
             managed: T::__Storage::MANAGED,
             default,
             new_store: |descriptor| Box::new(Store::<T>::new(descriptor)),

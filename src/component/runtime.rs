@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
-use super::{Component, ComponentId, Dense, Descriptor, Lineage, Loose, Saving, Storage};
+use super::{Component, ComponentId, Dense, Descriptor, Saving, Sparse, StorageKind, Versions};
 
 /// Descriptors last as long as the process, so files mustn't be able to make ever more.
 const MAX_KINDS: usize = 4096;
@@ -43,20 +43,20 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
     let descriptor = match key.1 {
         Kind::Unknown { version, sparse } => {
             let of = if sparse {
-                Descriptor::of::<Unknown<Loose>>
+                Descriptor::of::<Unknown<Sparse>>
             } else {
                 Descriptor::of::<Unknown<Dense>>
             };
-            of(Saving::Kept(name, version), &Lineage::NONE, None)
+            of(Saving::Kept(name, version), &Versions::NONE, None)
         }
         Kind::Declared { ref fields } => {
             let fields: Vec<&str> = fields.iter().map(|field| &*field.clone().leak()).collect();
-            let descriptor = Descriptor::of::<Record>(
+            let descriptor = Descriptor::of::<DeclaredValue>(
                 Saving::Declared(name, fields.leak()),
-                &Lineage::NONE,
+                &Versions::NONE,
                 None,
             );
-            Descriptor { new_store: super::numbers::new_store, ..descriptor }
+            Descriptor { new_store: super::store::new_declared_store, ..descriptor }
         }
     };
     let descriptor = Descriptor { id: ComponentId::fresh(), ..descriptor };
@@ -64,15 +64,15 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
 }
 
 macro_rules! runtime_component {
-    ($Storage:ty) => {
-        type __Storage = $Storage;
+    ($Kind:ty) => {
+        type __Storage = $Kind;
 
         fn __id() -> ComponentId {
             ComponentId::look_up::<Self>()
         }
 
         fn __describe() -> Descriptor {
-            Descriptor::of::<Self>(Saving::Transient, &Lineage::NONE, None)
+            Descriptor::of::<Self>(Saving::Transient, &Versions::NONE, None)
         }
 
         fn __own_descriptor(&self) -> Option<&Descriptor> {
@@ -93,8 +93,8 @@ pub struct Unknown<S> {
 }
 
 pub fn unknown(descriptor: &'static Descriptor, json: Arc<str>) -> Box<dyn Component> {
-    if descriptor.loose {
-        Box::new(Unknown::<Loose> { descriptor, json, storage: PhantomData })
+    if descriptor.sparse {
+        Box::new(Unknown::<Sparse> { descriptor, json, storage: PhantomData })
     } else {
         Box::new(Unknown::<Dense> { descriptor, json, storage: PhantomData })
     }
@@ -102,7 +102,7 @@ pub fn unknown(descriptor: &'static Descriptor, json: Arc<str>) -> Box<dyn Compo
 
 pub fn unknown_json(value: &dyn Component) -> Option<&str> {
     let dense = value.downcast_ref::<Unknown<Dense>>().map(|value| &*value.json);
-    dense.or_else(|| Some(&value.downcast_ref::<Unknown<Loose>>()?.json))
+    dense.or_else(|| Some(&value.downcast_ref::<Unknown<Sparse>>()?.json))
 }
 
 impl<S> Clone for Unknown<S> {
@@ -111,7 +111,7 @@ impl<S> Clone for Unknown<S> {
     }
 }
 
-impl<S: Storage<Self>> Component for Unknown<S> {
+impl<S: StorageKind<Self>> Component for Unknown<S> {
     runtime_component!(S);
 }
 
@@ -123,22 +123,22 @@ impl<S> fmt::Debug for Unknown<S> {
 
 /// One entity's value of a declared component, outside its columns.
 #[derive(Clone)]
-pub struct Record {
+pub struct DeclaredValue {
     pub descriptor: Descriptor,
     pub values: Vec<f64>,
 }
 
-impl Record {
+impl DeclaredValue {
     pub fn zeros(descriptor: Descriptor) -> Self {
         Self { descriptor, values: vec![0.0; descriptor.fields().len()] }
     }
 }
 
-impl Component for Record {
+impl Component for DeclaredValue {
     runtime_component!(Dense);
 }
 
-impl fmt::Debug for Record {
+impl fmt::Debug for DeclaredValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut shown = f.debug_struct(self.descriptor.name());
         for (field, value) in self.descriptor.fields().iter().zip(&self.values) {

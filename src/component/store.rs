@@ -1,9 +1,17 @@
 //! All values of one component type: a column for each table that has it.
 
+mod copies;
+mod declared;
+mod dirty;
+
 use std::any::Any;
 
-use super::copies::Typed;
-use super::{Component, Copies, Descriptor, Manager, Places, Pools, Slot, Storage, Touched};
+use copies::Typed;
+pub use copies::{Copies, LocationIter};
+pub use declared::{DeclaredStore, new_declared_store};
+pub use dirty::{DirtyBits, DirtyFlags};
+
+use super::{ColumnCell, Component, Descriptor, Manager, Pools, StorageKind};
 use crate::id::EntityId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,17 +28,17 @@ impl TableId {
 
 /// An entity, and where its values lie.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct Location {
     pub id: EntityId,
     pub table: TableId,
     pub row: u32,
 }
 
-pub type Cell<T> = <<T as Component>::__Storage as Storage<T>>::Cell;
-pub type ManagerOf<T> = <<T as Component>::__Storage as Storage<T>>::Manager;
+pub type CellOf<T> = <<T as Component>::__Storage as StorageKind<T>>::Cell;
+pub type ManagerOf<T> = <<T as Component>::__Storage as StorageKind<T>>::Manager;
 
-pub const fn is_loose<T: Component>() -> bool {
-    <Cell<T> as Slot<T>>::LOOSE
+pub const fn is_sparse<T: Component>() -> bool {
+    <CellOf<T> as ColumnCell<T>>::SPARSE
 }
 
 pub struct Column<C> {
@@ -42,10 +50,10 @@ pub struct Store<T: Component> {
     /// For each table, the position of its column, or `ABSENT`.
     pub positions: Vec<u32>,
     /// In the order of their tables once sorted, so that a query can split them front to back.
-    pub columns: Vec<Column<Cell<T>>>,
+    pub columns: Vec<Column<CellOf<T>>>,
     pub manager: ManagerOf<T>,
     /// `put` leaves it to its callers, since a spawn needs no mark.
-    pub touched: Touched,
+    pub dirty: DirtyFlags,
     descriptor: Descriptor,
 }
 
@@ -53,18 +61,18 @@ const ABSENT: u32 = u32::MAX;
 
 impl<T: Component> Store<T> {
     pub fn new(descriptor: Descriptor) -> Self {
-        let (positions, columns, manager, touched) = Default::default();
-        Self { positions, columns, manager, touched, descriptor }
+        let (positions, columns, manager, dirty) = Default::default();
+        Self { positions, columns, manager, dirty, descriptor }
     }
 
     #[inline(always)]
-    pub fn cells(&self, table: TableId) -> Option<&Vec<Cell<T>>> {
+    pub fn cells(&self, table: TableId) -> Option<&Vec<CellOf<T>>> {
         let position = *self.positions.get(table.index())?;
         Some(&self.columns.get(position as usize)?.cells)
     }
 
     #[inline(always)]
-    pub fn cells_mut(&mut self, table: TableId) -> Option<&mut Vec<Cell<T>>> {
+    pub fn cells_mut(&mut self, table: TableId) -> Option<&mut Vec<CellOf<T>>> {
         Some(self.cells_and_manager(table)?.0)
     }
 
@@ -72,51 +80,53 @@ impl<T: Component> Store<T> {
     fn cells_and_manager(
         &mut self,
         table: TableId,
-    ) -> Option<(&mut Vec<Cell<T>>, &mut ManagerOf<T>)> {
+    ) -> Option<(&mut Vec<CellOf<T>>, &mut ManagerOf<T>)> {
         let position = *self.positions.get(table.index())?;
         Some((&mut self.columns.get_mut(position as usize)?.cells, &mut self.manager))
     }
 
     #[inline(always)]
-    pub fn get(&self, place: Place) -> Option<&T> {
-        let cell = self.cells(place.table)?.get(place.row as usize);
-        cell.and_then(Slot::peek).or_else(|| self.manager.get(place.id))
+    pub fn get(&self, location: Location) -> Option<&T> {
+        let cell = self.cells(location.table)?.get(location.row as usize);
+        cell.and_then(ColumnCell::peek).or_else(|| self.manager.get(location.id))
     }
 
     #[inline(always)]
-    pub fn get_mut(&mut self, place: Place) -> Option<&mut T> {
-        let position = *self.positions.get(place.table.index())?;
-        let cell = self.columns.get_mut(position as usize)?.cells.get_mut(place.row as usize);
-        let value = cell.and_then(Slot::peek_mut).or_else(|| self.manager.get_mut(place.id))?;
-        self.touched.mark(place.id);
+    pub fn get_mut(&mut self, location: Location) -> Option<&mut T> {
+        let position = *self.positions.get(location.table.index())?;
+        let cell = self.columns.get_mut(position as usize)?.cells.get_mut(location.row as usize);
+        let value =
+            cell.and_then(ColumnCell::peek_mut).or_else(|| self.manager.get_mut(location.id))?;
+        self.dirty.mark(location.id);
         Some(value)
     }
 
     #[inline(always)]
-    pub fn put(&mut self, place: Place, value: T) -> &mut T {
-        let (cells, manager) = self.cells_and_manager(place.table).expect("the column was opened");
+    pub fn put(&mut self, location: Location, value: T) -> &mut T {
+        let (cells, manager) =
+            self.cells_and_manager(location.table).expect("the column was opened");
         if !T::__Storage::MANAGED {
-            return Slot::put(cells, place.row as usize, value);
+            return ColumnCell::put(cells, location.row as usize, value);
         }
-        cells.get_mut(place.row as usize).and_then(Slot::<T>::vacate);
-        manager.add(place.id, value);
-        manager.get_mut(place.id).expect("a `Manager` has the value that it was just given")
+        cells.get_mut(location.row as usize).and_then(ColumnCell::<T>::vacate);
+        manager.add(location.id, value);
+        manager.get_mut(location.id).expect("a `Manager` has the value that it was just given")
     }
 
     #[inline]
-    pub fn vacate(&mut self, place: Place) -> Option<T> {
-        let (cells, manager) = self.cells_and_manager(place.table)?;
-        let cell = cells.get_mut(place.row as usize);
-        let value = cell.and_then(Slot::vacate).or_else(|| manager.remove(place.id))?;
-        self.touched.mark(place.id);
+    pub fn vacate(&mut self, location: Location) -> Option<T> {
+        let (cells, manager) = self.cells_and_manager(location.table)?;
+        let cell = cells.get_mut(location.row as usize);
+        let value = cell.and_then(ColumnCell::vacate).or_else(|| manager.remove(location.id))?;
+        self.dirty.mark(location.id);
         Some(value)
     }
 
     #[inline]
-    pub fn swap_remove(&mut self, place: Place, last: u32) -> Option<T> {
-        let (cells, manager) = self.cells_and_manager(place.table)?;
-        Slot::swap_remove(cells, place.row as usize, last as usize)
-            .or_else(|| manager.remove(place.id))
+    pub fn swap_remove(&mut self, location: Location, last: u32) -> Option<T> {
+        let (cells, manager) = self.cells_and_manager(location.table)?;
+        ColumnCell::swap_remove(cells, location.row as usize, last as usize)
+            .or_else(|| manager.remove(location.id))
     }
 
     fn reindex(&mut self) {
@@ -135,30 +145,32 @@ pub trait AnyStore: Any + Send + Sync {
     /// Drops the columns of the tables that are `gone`.
     fn close(&mut self, gone: &dyn Fn(TableId) -> bool);
     fn sort(&mut self, rank: &dyn Fn(TableId) -> u32);
-    fn has(&self, place: Place) -> bool;
-    fn value(&self, place: Place) -> Option<&dyn Component>;
-    fn put_boxed(&mut self, place: Place, value: Box<dyn Component>);
+    /// Returns each column's table and length, in the order of the columns.
+    fn column_lengths(&self) -> Vec<(TableId, usize)>;
+    fn has(&self, location: Location) -> bool;
+    fn value(&self, location: Location) -> Option<&dyn Component>;
+    fn put_boxed(&mut self, location: Location, value: Box<dyn Component>);
     /// Drops a loose value, and leaves all rows in place.
-    fn drop_value(&mut self, place: Place, pools: &mut Pools);
-    fn take_row(&mut self, place: Place, last: u32) -> Option<Box<dyn Component>>;
+    fn drop_value(&mut self, location: Location, pools: &mut Pools);
+    fn take_row(&mut self, location: Location, last: u32) -> Option<Box<dyn Component>>;
     /// Removes rows of one table in turn; `last` is as before the first.
-    fn drop_rows(&mut self, rows: &[Place], last: u32, pools: &mut Pools);
+    fn drop_rows(&mut self, rows: &[Location], last: u32, pools: &mut Pools);
     /// Tables and rows, not places, since those would be passed through memory.
     fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32));
     /// Gives a manager back what mutable queries took from it.
-    fn hand_back<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]);
+    fn return_managed<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]);
     /// Becomes a clone of `source`, a store of the same type, reusing buffers.
     fn assign(&mut self, source: &dyn AnyStore);
 
-    fn touched(&self) -> &Touched;
-    fn touched_mut(&mut self) -> &mut Touched;
+    fn dirty(&self) -> &DirtyFlags;
+    fn dirty_mut(&mut self) -> &mut DirtyFlags;
     /// Clones the values of `count` places.
-    fn copy(&self, places: Places, count: usize) -> Box<dyn Copies>;
+    fn copy(&self, locations: LocationIter, count: usize) -> Box<dyn Copies>;
 
     /// Clears `keep[row]` wherever having a value differs from `wanted`.
     fn sieve(&self, table: TableId, ids: &[EntityId], wanted: bool, keep: &mut [bool]) {
         for ((&id, keep), row) in ids.iter().zip(keep).zip(0..) {
-            *keep &= self.has(Place { id, table, row }) == wanted;
+            *keep &= self.has(Location { id, table, row }) == wanted;
         }
     }
 }
@@ -198,71 +210,81 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         self.reindex();
     }
 
+    fn column_lengths(&self) -> Vec<(TableId, usize)> {
+        // Through `positions`, so that a stale entry there shows as a wrong length.
+        let len = |table| self.cells(table).map_or(usize::MAX, Vec::len);
+        self.columns.iter().map(|column| (column.table, len(column.table))).collect()
+    }
+
     #[inline]
-    fn has(&self, place: Place) -> bool {
-        let cell = self.cells(place.table).and_then(|cells| cells.get(place.row as usize));
-        cell.and_then(Slot::<T>::peek).is_some() || self.manager.has(place.id)
+    fn has(&self, location: Location) -> bool {
+        let cell = self.cells(location.table).and_then(|cells| cells.get(location.row as usize));
+        cell.and_then(ColumnCell::<T>::peek).is_some() || self.manager.has(location.id)
     }
 
-    fn value(&self, place: Place) -> Option<&dyn Component> {
-        Some(self.get(place)?)
+    fn value(&self, location: Location) -> Option<&dyn Component> {
+        Some(self.get(location)?)
     }
 
-    fn put_boxed(&mut self, place: Place, value: Box<dyn Component>) {
+    fn put_boxed(&mut self, location: Location, value: Box<dyn Component>) {
         let value = (value as Box<dyn Any>).downcast().expect("values under one id have one type");
-        self.touched.mark(place.id);
-        self.put(place, *value);
+        self.dirty.mark(location.id);
+        self.put(location, *value);
     }
 
-    fn drop_value(&mut self, place: Place, pools: &mut Pools) {
-        pools.recycle(self.vacate(place));
+    fn drop_value(&mut self, location: Location, pools: &mut Pools) {
+        pools.recycle(self.vacate(location));
     }
 
-    fn take_row(&mut self, place: Place, last: u32) -> Option<Box<dyn Component>> {
-        Some(Box::new(self.swap_remove(place, last)?))
+    fn take_row(&mut self, location: Location, last: u32) -> Option<Box<dyn Component>> {
+        Some(Box::new(self.swap_remove(location, last)?))
     }
 
-    fn drop_rows(&mut self, rows: &[Place], last: u32, pools: &mut Pools) {
+    fn drop_rows(&mut self, rows: &[Location], last: u32, pools: &mut Pools) {
         let (cells, manager) =
             self.cells_and_manager(rows[0].table).expect("the table has this component");
-        for (removed, place) in rows.iter().enumerate() {
+        for (removed, location) in rows.iter().enumerate() {
             let value: Option<T> =
-                Slot::swap_remove(cells, place.row as usize, last as usize - removed);
-            pools.recycle(value.or_else(|| manager.remove(place.id)));
+                ColumnCell::swap_remove(cells, location.row as usize, last as usize - removed);
+            pools.recycle(value.or_else(|| manager.remove(location.id)));
         }
     }
 
     fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32)) {
         let cells = self.cells_mut(from.0).expect("the table has this component");
-        if let Some(value) = Slot::<T>::swap_remove(cells, from.1 as usize, last as usize) {
-            Slot::put(self.cells_mut(to.0).expect("the column was opened"), to.1 as usize, value);
+        if let Some(value) = ColumnCell::<T>::swap_remove(cells, from.1 as usize, last as usize) {
+            ColumnCell::put(
+                self.cells_mut(to.0).expect("the column was opened"),
+                to.1 as usize,
+                value,
+            );
         }
     }
 
-    fn hand_back<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]) {
+    fn return_managed<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]) {
         for Column { table, cells } in self.columns.iter_mut().filter(|_| T::__Storage::MANAGED) {
             for (mut cell, &id) in cells.drain(..).zip(ids(*table)) {
-                if let Some(value) = Slot::<T>::vacate(&mut cell) {
+                if let Some(value) = ColumnCell::<T>::vacate(&mut cell) {
                     self.manager.add(id, value);
                 }
             }
         }
     }
 
-    fn touched(&self) -> &Touched {
-        &self.touched
+    fn dirty(&self) -> &DirtyFlags {
+        &self.dirty
     }
 
-    fn touched_mut(&mut self) -> &mut Touched {
-        &mut self.touched
+    fn dirty_mut(&mut self) -> &mut DirtyFlags {
+        &mut self.dirty
     }
 
-    fn copy(&self, places: Places, count: usize) -> Box<dyn Copies> {
-        Box::new(Typed::of(self, places, count))
+    fn copy(&self, locations: LocationIter, count: usize) -> Box<dyn Copies> {
+        Box::new(Typed::of(self, locations, count))
     }
 
     fn assign(&mut self, source: &dyn AnyStore) {
-        self.touched.stop();
+        self.dirty.stop();
         let source: &Self = (source as &dyn Any).downcast_ref().expect("one id, one type");
         self.positions.clone_from(&source.positions);
         self.manager.clone_from(&source.manager);
@@ -270,7 +292,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         self.columns.resize_with(source.columns.len(), empty);
         for (column, source) in self.columns.iter_mut().zip(&source.columns) {
             column.table = source.table;
-            Slot::<T>::copy(&mut column.cells, &source.cells);
+            ColumnCell::<T>::copy(&mut column.cells, &source.cells);
         }
     }
 }

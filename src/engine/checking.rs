@@ -3,19 +3,10 @@
 use std::mem;
 
 use super::Engine;
-use super::turn::{Stage, Turn};
+use super::observed::TickInput;
 use crate::error::Error;
-use crate::serialize::{self, compare};
-
-/// What one stage of one run came to.
-struct Outcome {
-    stage: Stage,
-    save: String,
-    /// How much the subsystem queued, and whose handlers and hooks then ran.
-    queued: usize,
-    heard: Vec<usize>,
-    failed: bool,
-}
+use crate::replay::{Checkpoint, Outcome, find_divergence};
+use crate::serialize;
 
 /// # Checking determinism
 impl Engine {
@@ -25,86 +16,57 @@ impl Engine {
     /// It saves the world several times for each subsystem, so keep it for tests. Subscribers hear
     /// only the first run, and work queued with `after_tick` runs once, unchecked.
     pub fn set_checking(&mut self, on: bool) {
-        self.work.checking = on;
+        self.state.checking = on;
     }
 
     /// Calls `run` with [`Queue::is_rerun`](crate::Queue::is_rerun) true, and no events going to
     /// subscribers: for ticks that the player has already seen, as after a rollback.
     pub fn rerun<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
-        let before = mem::replace(&mut self.work.rerun, true);
-        self.finally(run, |engine| engine.work.rerun = before)
+        let before = mem::replace(&mut self.state.rerun, true);
+        self.finally(run, |engine| engine.state.rerun = before)
     }
 
-    pub(super) fn run_twice(&mut self, turn: Turn) {
-        let (start, tick) = (self.snapshot(), self.ticks().wrapping_add(turn.dt.is_some().into()));
-        let first = self.outcomes(turn);
+    pub(super) fn run_twice(&mut self, input: TickInput) {
+        let (start, tick) = (self.snapshot(), self.ticks().wrapping_add(input.dt.is_some().into()));
+        let first = self.run_and_capture(input);
         let end = self.snapshot();
-        let kept = (mem::take(&mut self.errors), mem::take(&mut self.work.later));
+        let kept = (mem::take(&mut self.errors), mem::take(&mut self.commands.after_tick));
+
         self.restore(&start);
-        let second = self.rerun(|engine| engine.outcomes(turn));
-        (self.errors, self.work.later) = kept;
-        let verdict = first.and_then(|first| self.judge(tick, &first, &second?));
-        if let Err(error) = verdict {
-            // The game goes on as it would have without checking.
-            self.restore(&end);
-            self.errors.note(error);
-        }
+        let second = self.rerun(|engine| engine.run_and_capture(input));
+        (self.errors, self.commands.after_tick) = kept;
+
+        let error = match first.and_then(|first| find_divergence(&first, &second?)) {
+            Ok(None) => return,
+            Ok(Some((suspects, differences))) => {
+                let names = suspects.into_iter().map(|at| self.subsystems.entries[at].name.clone());
+                Error::NotDeterministic { tick, subsystems: names.collect(), differences }
+            }
+            Err(error) => error,
+        };
+        // The game goes on as it would have without checking.
+        self.restore(&end);
+        self.errors.note(error);
     }
 
-    fn outcomes(&mut self, turn: Turn) -> Result<Vec<Outcome>, Error> {
+    /// Runs the input, and saves the world at each checkpoint.
+    fn run_and_capture(&mut self, input: TickInput) -> Result<Vec<Outcome>, Error> {
         let (mut outcomes, mut queued) = (Vec::new(), 0);
-        self.subsystems.members.iter_mut().for_each(|member| member.heard = false);
-        self.run_turn(turn, &mut |engine, stage| {
-            if let Stage::Calls(_) = stage {
-                queued = engine.work.written_count();
+        self.take_handlers();
+        self.run_input(input, &mut |engine, checkpoint| {
+            if let Checkpoint::Ran(_) = checkpoint {
+                queued = engine.commands.buffer.written_count();
             }
-            let members = engine.subsystems.members.iter_mut().enumerate();
-            let heard =
-                members.filter_map(|(at, member)| mem::take(&mut member.heard).then_some(at));
-            let heard = heard.collect();
-            let save = serialize::save_unchecked(&engine.world, &engine.save_settings);
-            let failed = engine.errors.halt_the_tick();
-            outcomes.push(save.map(|save| Outcome { stage, save, queued, heard, failed }));
+            let (handlers, failed) = (engine.take_handlers(), engine.errors.halts_tick());
+            let save = serialize::save_unchecked(&engine.world);
+            outcomes.push(save.map(|save| Outcome { checkpoint, save, queued, handlers, failed }));
         });
         outcomes.into_iter().collect()
     }
 
-    fn judge(&self, tick: u64, first: &[Outcome], second: &[Outcome]) -> Result<(), Error> {
-        let agree = |(a, b): &(&Outcome, &Outcome)| {
-            (a.stage, a.failed, &a.save) == (b.stage, b.failed, &b.save)
-        };
-        let agreed = first.iter().zip(second).take_while(agree).count();
-        let (mut suspects, differences) = match (first.get(agreed), second.get(agreed)) {
-            (None, None) => return Ok(()),
-            (Some(a), Some(b)) if a.stage == b.stage => {
-                (suspects(a, b), compare(&a.save, &b.save)?)
-            }
-            // A run condition held in only one run.
-            (Some(a), Some(b)) => {
-                (Vec::from_iter(a.stage.owner().min(b.stage.owner())), Vec::new())
-            }
-            (Some(next), None) | (None, Some(next)) => {
-                (Vec::from_iter(next.stage.owner()), Vec::new())
-            }
-        };
-        suspects.sort_unstable();
-        suspects.dedup();
-        let names = suspects.into_iter().map(|at| self.subsystems.members[at].name.clone());
-        Err(Error::NotDeterministic { tick, subsystems: names.collect(), differences })
+    /// Returns the subsystems whose handlers or hooks have run since the last call.
+    fn take_handlers(&mut self) -> Vec<usize> {
+        let entries = self.subsystems.entries.iter_mut().enumerate();
+        entries.filter_map(|(at, entry)| mem::take(&mut entry.has_handled).then_some(at)).collect()
     }
-}
-
-impl Stage {
-    fn owner(self) -> Option<usize> {
-        match self {
-            Self::Events => None,
-            Self::Calls(position) | Self::Queue(position) => Some(position),
-        }
-    }
-}
-
-/// Events can't be compared, so where as many were queued, their sender and handlers share the blame.
-fn suspects(first: &Outcome, second: &Outcome) -> Vec<usize> {
-    let heard = first.heard.iter().chain(&second.heard).filter(|_| first.queued == second.queued);
-    heard.copied().chain(first.stage.owner()).collect()
 }

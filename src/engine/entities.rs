@@ -1,15 +1,12 @@
 //! Spawning, changing and finding entities, with effect at once.
 
-use hashbrown::HashSet;
-
 use super::Engine;
-use crate::access::{EntityRef, entity_verbs};
+use crate::commands::StructuralChange;
 use crate::component::Component;
 use crate::entity::{Entity, EntityId};
-use crate::error::Error;
-use crate::names::short_name_of;
-use crate::storage::{Bundle, Layout, Span, Stores, World};
-use crate::tick::Edit;
+use crate::error::{Error, short_name_of};
+use crate::query::{EntityRef, write_methods};
+use crate::world::{Bundle, EntityStorage, Span, Stores, Structure};
 
 /// # Entities
 impl Engine {
@@ -27,16 +24,16 @@ impl Engine {
 
     #[inline(always)]
     fn spawn_one(&mut self, layer: Option<i32>, bundle: impl Bundle) -> EntityId {
-        let id = self.world.spawn(bundle, layer);
+        let id = self.world.storage.spawn(bundle, layer);
         if !self.hooks.is_empty() {
-            self.announce_at_once(&[id]);
+            self.finish_spawn(&[id]);
         }
         id
     }
 
     #[inline(never)]
-    fn announce_at_once(&mut self, ids: &[EntityId]) {
-        self.at_once(|engine| engine.announce(ids, 0.0));
+    fn finish_spawn(&mut self, ids: &[EntityId]) {
+        self.direct_call(|engine| engine.run_spawn_hooks(ids));
     }
 
     /// Spawns many, faster than one by one. Hooks run once all are in place.
@@ -44,8 +41,8 @@ impl Engine {
         &mut self,
         bundles: impl IntoIterator<Item = B>,
     ) -> Vec<EntityId> {
-        let ids = B::__spawn_batch(bundles.into_iter(), &mut self.world, None);
-        self.announce_at_once(&ids);
+        let ids = B::__spawn_batch(bundles.into_iter(), &mut self.world.storage, None);
+        self.finish_spawn(&ids);
         ids
     }
 
@@ -55,8 +52,8 @@ impl Engine {
         layer: i32,
         bundles: impl IntoIterator<Item = B>,
     ) -> Vec<EntityId> {
-        let ids = B::__spawn_batch(bundles.into_iter(), &mut self.world, Some(layer));
-        self.announce_at_once(&ids);
+        let ids = B::__spawn_batch(bundles.into_iter(), &mut self.world.storage, Some(layer));
+        self.finish_spawn(&ids);
         ids
     }
 
@@ -64,17 +61,17 @@ impl Engine {
     /// copied, and ids inside components are copied as they are.
     pub fn clone_entity(&mut self, id: EntityId) -> Result<EntityId, Error> {
         self.entity(id).ok_or(Error::DeadEntity { id })?;
-        let clone = self.world.allocator.allocate();
-        let clones = self.world.clone_tree(id, clone);
-        self.announce_at_once(&clones);
+        let clone = self.world.storage.allocator.allocate();
+        let clones = self.world.storage.clone_tree(id, clone);
+        self.finish_spawn(&clones);
         Ok(clone)
     }
 
     /// Removes the entity and its descendants. False if it was dead already.
     #[inline]
     pub fn despawn(&mut self, id: EntityId) -> bool {
-        if self.hooks.is_empty() && self.world.layout.family.is_empty() {
-            return self.world.despawn(id);
+        if self.hooks.is_empty() && self.world.storage.structure.hierarchy.is_empty() {
+            return self.world.storage.despawn(id);
         }
         let was_alive = self.contains(id);
         self.despawn_all(&[id]);
@@ -84,9 +81,9 @@ impl Engine {
     /// Removes the entity, and returns it as a bucket. Its children stay, without a parent.
     pub fn take(&mut self, id: EntityId) -> Option<Entity> {
         self.contains(id).then_some(())?;
-        self.at_once(|engine| {
-            engine.take_leave(&[id], 0.0);
-            engine.world.take(id)
+        self.direct_call(|engine| {
+            engine.run_despawn_hooks(&[id]);
+            engine.world.storage.take(id)
         })
     }
 
@@ -102,34 +99,12 @@ impl Engine {
 
     /// Despawns all but the entities that `keep` picks. Those stay even if their parents go.
     pub fn retain(&mut self, mut keep: impl FnMut(EntityRef) -> bool) {
-        let others = self.part_with_all_but(&mut keep);
+        let others = self.prepare_retain(&mut keep);
         self.despawn_all(&others);
     }
 
-    /// The entities that `keep` doesn't pick, which are no longer parents of those that it does.
-    pub(super) fn part_with_all_but(
-        &mut self,
-        keep: &mut dyn FnMut(EntityRef) -> bool,
-    ) -> Vec<EntityId> {
-        let others = self.ids().filter(|&id| !self.entity(id).is_some_and(&mut *keep));
-        let others: Vec<_> = others.collect();
-        self.spare_children_of(&others);
-        others
-    }
-
-    /// Detaches the children of `doomed` that aren't doomed themselves.
-    pub(super) fn spare_children_of(&mut self, doomed: &[EntityId]) {
-        let family = &mut self.world.layout.family;
-        if !family.is_empty() {
-            let is_doomed: HashSet<_> = doomed.iter().collect();
-            let children = doomed.iter().flat_map(|&id| family.children(id));
-            let spared: Vec<_> = children.filter(|child| !is_doomed.contains(child)).collect();
-            spared.into_iter().for_each(|child| family.link(child, None));
-        }
-    }
-
     pub(super) fn despawn_all(&mut self, ids: &[EntityId]) {
-        self.at_once(|engine| engine.despawn_trees(ids, Some(0.0)));
+        self.direct_call(|engine| engine.despawn_trees(ids));
     }
 
     /// Adds a component, or replaces one of the same type, and returns it as stored. It is an error
@@ -137,11 +112,13 @@ impl Engine {
     #[inline]
     pub fn add<T: Component>(&mut self, id: EntityId, component: T) -> Result<&mut T, Error> {
         if !self.hooks.is_empty() {
-            self.edit_entity(id, Edit::Add(T::__id()), |world| world.add(id, component).map(drop))?;
+            self.change_entity(id, StructuralChange::Add(T::__id()), |storage| {
+                storage.add(id, component).map(drop)
+            })?;
             let missing = || Error::MissingComponent { id, type_name: short_name_of::<T>() };
             return self.get_mut(id).ok_or_else(missing);
         }
-        match self.world.add(id, component) {
+        match self.world.storage.add(id, component) {
             Some(stored) => Ok(stored),
             None => Err(Error::DeadEntity { id }),
         }
@@ -149,8 +126,8 @@ impl Engine {
 
     /// Like [`add`](Self::add), for a component whose type you don't know.
     pub fn add_boxed(&mut self, id: EntityId, component: Box<dyn Component>) -> Result<(), Error> {
-        self.edit_entity(id, Edit::Add(component.__value_id()), |world| {
-            world.add_boxed(id, component)
+        self.change_entity(id, StructuralChange::Add(component.__value_id()), |storage| {
+            storage.add_boxed(id, component)
         })
     }
 
@@ -158,25 +135,13 @@ impl Engine {
     #[inline]
     pub fn remove<T: Component>(&mut self, id: EntityId) -> Option<T> {
         if self.hooks.is_empty() {
-            return self.world.remove(id);
+            return self.world.storage.remove(id);
         }
-        self.at_once(|engine| {
-            engine.reshape(id, Edit::Remove(T::__id()), 0.0, |engine| engine.world.remove(id))
+        self.direct_call(|engine| {
+            engine.with_hooks(id, StructuralChange::Remove(T::__id()), |engine| {
+                engine.world.storage.remove(id)
+            })
         })
-    }
-
-    /// `change` gives `None` if the entity is dead.
-    #[inline(never)]
-    pub(crate) fn edit_entity<R>(
-        &mut self,
-        id: EntityId,
-        edit: Edit,
-        change: impl FnOnce(&mut World) -> Option<R>,
-    ) -> Result<R, Error> {
-        let changed = self.try_at_once(|engine| {
-            engine.reshape(id, edit, 0.0, |engine| change(&mut engine.world))
-        });
-        changed?.ok_or(Error::DeadEntity { id })
     }
 
     /// Makes the entity a child of `parent`, or of `None`. Despawning a parent takes its children.
@@ -185,12 +150,12 @@ impl Engine {
         id: EntityId,
         parent: impl Into<Option<EntityId>>,
     ) -> Result<(), Error> {
-        self.world.set_parent(id, parent.into())
+        self.world.storage.set_parent(id, parent.into())
     }
 
     /// A default value. For a `#[component(pooled)]` type it is an old one, reset, if there is one.
     pub fn fresh<T: Component + Default>(&mut self) -> T {
-        self.world.pools.take()
+        self.world.storage.untracked().pools.take()
     }
 
     /// Gives `to` a clone of the `T` that `from` has, and returns it as stored.
@@ -209,32 +174,38 @@ impl Engine {
 
     /// Moves the entity to another layer. It keeps its id.
     pub fn set_layer(&mut self, id: EntityId, layer: i32) -> Result<(), Error> {
-        self.edit_entity(id, Edit::SetLayer(layer), |world| world.set_layer(id, layer))
+        self.change_entity(id, StructuralChange::SetLayer(layer), |storage| {
+            storage.set_layer(id, layer)
+        })
     }
 
     /// Names the entity, for [`find`](Self::find) and for files. `""` removes the name.
     pub fn set_name(&mut self, id: EntityId, name: &str) -> Result<(), Error> {
-        self.world.set_name(id, Some(name)).ok_or(Error::DeadEntity { id })
+        self.world.storage.set_name(id, Some(name)).ok_or(Error::DeadEntity { id })
     }
 
-    entity_verbs!('_);
+    write_methods!('_);
 
     fn spans(&self) -> &[Span] {
-        &self.world.layout.tables.order
+        &self.world.storage.structure.tables.order
     }
 
-    pub(crate) fn layout(&self) -> &Layout {
-        &self.world.layout
-    }
-
-    #[inline(always)]
-    pub(crate) fn scope(&self) -> (&Layout, &Stores, &[Span]) {
-        (&self.world.layout, &self.world.stores, &self.world.layout.tables.order)
+    pub(crate) fn structure(&self) -> &Structure {
+        &self.world.storage.structure
     }
 
     #[inline(always)]
-    pub(crate) fn scope_mut(&mut self) -> (&Layout, &mut Stores, &[Span]) {
-        let open = self.world.open();
-        (open.layout, open.stores, &open.layout.tables.order)
+    pub(crate) fn scope(&self) -> (&Structure, &Stores, &[Span]) {
+        (
+            &self.world.storage.structure,
+            &self.world.storage.stores,
+            &self.world.storage.structure.tables.order,
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn scope_mut(&mut self) -> (&Structure, &mut Stores, &[Span]) {
+        let EntityStorage { structure, stores, .. } = self.world.storage.for_writing();
+        (structure, stores, &structure.tables.order)
     }
 }

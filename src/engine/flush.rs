@@ -1,107 +1,127 @@
-//! The loop that empties the queue.
+//! Empties the command queue: delivers its events and applies its commands, in order.
+
+use std::any::Any;
 
 use super::Engine;
-use crate::bus::Delivery;
+use crate::commands::{Applier, CommandQueue, EngineCommand, Op, Route};
 use crate::entity::EntityId;
 use crate::error::Error;
-use crate::tick::{Applier, Op, Route, Tick};
 
 impl Engine {
-    /// Lets all that is queued take effect.
+    /// Applies everything that is queued, and everything that this causes to be queued.
     #[inline]
-    pub(super) fn flush(&mut self, dt: f32) {
-        if self.work.has_written() {
-            self.work.seal();
-            self.empty_queue(dt, self.work.stack.len(), 0);
+    pub(super) fn flush(&mut self) {
+        if self.commands.buffer.has_written() {
+            self.commands.buffer.seal();
+            self.drain_stack(self.commands.buffer.stack.len(), 0);
         }
     }
 
-    /// Like `flush`, where all that is queued descends from one event of `topic`.
-    pub(super) fn flush_descendants(&mut self, topic: usize, dt: f32) {
-        let descendants = self.work.seal();
+    /// Delivers an event that is not in the queue, and flushes what its handlers queue.
+    pub(super) fn deliver_borrowed(&mut self, event: &dyn Any) {
+        let Some(Route::Topic(topic)) = self.commands.buffer.route_of(event.type_id()) else {
+            return;
+        };
+        let (delivery, bus, _) = self.delivery();
+        bus.topics[topic].deliver_one(event, delivery);
+        let descendants = self.commands.buffer.seal();
         if descendants > self.event_limit {
-            self.report_limit(Some(topic));
+            self.report_event_limit(Some(topic));
         }
-        self.empty_queue(dt, 0, descendants);
+        self.drain_stack(0, descendants);
     }
 
-    #[cold]
-    fn report_limit(&mut self, topic: Option<usize>) {
-        let event = topic.map_or("hooks".to_owned(), |index| self.bus.topics[index].event_name());
-        self.errors.push(Error::EventLimit { event, limit: self.event_limit });
-    }
-
-    /// The ops below the height `roots` were queued directly; those above descend from one of them.
-    fn empty_queue(&mut self, dt: f32, mut roots: usize, mut descendants: usize) {
-        while let Some(op) = self.work.stack.pop() {
-            let is_root = self.work.stack.len() < roots;
+    /// The lowest `roots` operations on the stack were queued directly. Each one above them descends
+    /// from one of those, and the event limit applies to the descendants of each root.
+    fn drain_stack(&mut self, mut roots: usize, mut descendants: usize) {
+        while let Some(op) = self.commands.buffer.stack.pop() {
+            let is_root = self.commands.buffer.stack.len() < roots;
             if is_root {
-                (roots, descendants) = (self.work.stack.len(), 0);
+                (roots, descendants) = (self.commands.buffer.stack.len(), 0);
             }
-            // Past the limit, changes still take effect, but nobody hears of anything.
-            let heard = (descendants <= self.event_limit).then_some(dt);
+            self.over_event_limit = descendants > self.event_limit;
             let mut topic = None;
             match op {
-                Op::Despawn(id) => self.despawn_queued(id, heard),
-                Op::Run { lane, count } => {
-                    let done = match self.work.route(lane) {
-                        Route::Apply(applier) => self.apply_queued(applier, lane, count, heard),
-                        Route::Errand => self.run_errand(lane, heard),
+                Op::Despawn(id) => self.apply_despawns(id),
+                Op::Batch { lane, count } => {
+                    // Each of these stops early if more was queued, and returns how many it handled.
+                    let done = match self.commands.buffer.route(lane) {
+                        Route::Command(applier) => self.apply_commands(applier, lane, count),
+                        Route::Engine => self.run_engine_command(lane),
                         Route::Topic(index) => {
-                            self.deliver(*topic.insert(index), lane, count, heard)
+                            self.deliver_events(*topic.insert(index), lane, count)
                         }
                     };
                     if done < count {
-                        self.work.stack.push(Op::Run { lane, count: count - done });
+                        self.commands.buffer.stack.push(Op::Batch { lane, count: count - done });
                         roots += usize::from(is_root);
                     }
                 }
             }
-            if self.work.has_written() {
-                descendants += self.work.seal();
-                if heard.is_some() && descendants > self.event_limit {
-                    self.report_limit(topic);
+            if self.commands.buffer.has_written() {
+                descendants += self.commands.buffer.seal();
+                if !self.over_event_limit && descendants > self.event_limit {
+                    self.report_event_limit(topic);
                 }
             }
         }
+        self.over_event_limit = false;
     }
 
-    /// These return how many of the `count` values they have dealt with.
-    fn deliver(&mut self, topic: usize, lane: u32, count: usize, heard: Option<f32>) -> usize {
-        let Some(dt) = heard else {
-            self.work.discard(lane, count);
+    fn deliver_events(&mut self, topic: usize, lane: u32, count: usize) -> usize {
+        if self.over_event_limit {
+            self.commands.buffer.discard(lane, count);
             return count;
-        };
-        let (entities, tick) = Tick::open(&mut self.world, &mut self.work, dt);
-        let (members, errors) = (&mut self.subsystems.members, &mut self.errors);
-        self.bus.topics[topic].deliver(lane, count, Delivery { members, entities, tick, errors })
+        }
+        let (delivery, bus, _) = self.delivery();
+        bus.topics[topic].deliver(lane, count, delivery)
     }
 
-    fn apply_queued(
-        &mut self,
-        applier: Applier,
-        lane: u32,
-        count: usize,
-        heard: Option<f32>,
-    ) -> usize {
+    fn apply_commands(&mut self, applier: Applier, lane: u32, count: usize) -> usize {
         let apply = |engine: &mut Self, count| {
-            (applier.apply)(&mut engine.work, lane, count, &mut engine.world, &mut engine.errors);
+            let Self { commands, world, errors, .. } = engine;
+            (applier.apply)(commands, lane, count, &mut world.storage, errors);
             count
         };
-        match heard.filter(|_| !self.hooks.is_empty()) {
-            Some(dt) => {
-                let (id, edit) = (applier.peek)(&mut self.work, lane);
-                self.reshape(id, edit, dt, |engine| apply(engine, 1))
+        if !self.runs_hooks() {
+            return apply(self, count);
+        }
+        let (id, change) = (applier.peek)(&mut self.commands.buffer, lane);
+        self.with_hooks(id, change, |engine| apply(engine, 1))
+    }
+
+    #[cold]
+    fn run_engine_command(&mut self, lane: u32) -> usize {
+        let CommandQueue { buffer, flags, .. } = &mut self.commands;
+        let command: EngineCommand =
+            buffer.sealed(lane).pop().expect("an operation has its values");
+        match command.needs.iter().copied().find(|&id| flags.of(id).pending) {
+            Some(id) => {
+                flags.hold(id, Box::new(|buffer| buffer.push(command, Some(Route::Engine))))
             }
-            None => apply(self, count),
+            None => (command.run)(self),
+        }
+        1
+    }
+
+    /// Without hooks or children to consider, it also applies the despawns that directly follow.
+    fn apply_despawns(&mut self, first: EntityId) {
+        let CommandQueue { buffer, flags, .. } = &mut self.commands;
+        if self.hooks.is_empty() && self.world.storage.structure.hierarchy.is_empty() {
+            let mut first = Some(first);
+            let ids = std::iter::from_fn(|| first.take().or_else(|| buffer.pop_despawn()));
+            // Only an absent entity can be pending, so the others' flags stay out of the cache.
+            self.world.storage.despawn_all(ids, |id| {
+                flags.hold_despawn_if_pending(id);
+            });
+        } else if !flags.hold_despawn_if_pending(first) {
+            self.despawn_trees(&[first]);
         }
     }
 
-    fn despawn_queued(&mut self, id: EntityId, heard: Option<f32>) {
-        if self.hooks.is_empty() && self.world.layout.family.is_empty() {
-            self.work.apply_despawns(id, &mut self.world);
-        } else if !self.work.marks.holds_despawn(id) {
-            self.despawn_trees(&[id], heard);
-        }
+    #[cold]
+    fn report_event_limit(&mut self, topic: Option<usize>) {
+        let event = topic.map_or("hooks".to_owned(), |index| self.bus.topics[index].event_name());
+        self.errors.push(Error::EventLimit { event, limit: self.event_limit });
     }
 }

@@ -1,7 +1,7 @@
 //! Undo and redo.
 
 use super::Engine;
-use crate::journal::{Direction, Journal, LOOSE_EDITS};
+use crate::history::{Direction, UNGROUPED_EDITS, UndoStack};
 
 /// # History
 impl Engine {
@@ -21,21 +21,21 @@ impl Engine {
     /// assert!(engine.redo() && engine.contains(placed));
     /// ```
     pub fn start_history(&mut self, budget: usize) {
-        let new = || Box::new(Journal::new(&mut self.world, budget));
-        let journal = self.journal.get_or_insert_with(new);
-        journal.budget = budget;
-        journal.trim();
+        let new = || Box::new(UndoStack::new(&mut self.world, budget));
+        let history = self.history.get_or_insert_with(new);
+        history.budget = budget;
+        history.trim();
     }
 
     /// Forgets all steps, and keeps no more.
     pub fn stop_history(&mut self) {
-        self.journal = None;
-        self.world.stop_watching();
+        self.history = None;
+        self.world.stop_dirty_tracking();
     }
 
     /// Whether history has been started.
     pub fn has_history(&self) -> bool {
-        self.journal.is_some()
+        self.history.is_some()
     }
 
     /// Makes one step, of this name, of all that `change` does, ticks included. A group inside
@@ -47,29 +47,29 @@ impl Engine {
 
     /// Opens a group, as [`edit`](Self::edit) does, for one that spans frames, such as a drag.
     pub fn begin_edit(&mut self, name: &str) {
-        self.commit(LOOSE_EDITS);
-        if let Some(journal) = &mut self.journal {
-            journal.groups.push(name.to_owned());
+        self.commit(UNGROUPED_EDITS);
+        if let Some(history) = &mut self.history {
+            history.groups.push(name.to_owned());
         }
     }
 
     /// Closes the group that was opened last. One that changed nothing leaves no step.
     pub fn end_edit(&mut self) {
-        if let Some(journal) = &mut self.journal {
-            if journal.groups.len() == 1 {
-                journal.commit(&mut self.world, LOOSE_EDITS);
+        if let Some(history) = &mut self.history {
+            if history.groups.len() == 1 {
+                history.commit(&mut self.world, UNGROUPED_EDITS);
             }
-            journal.groups.pop();
+            history.groups.pop();
         }
     }
 
     /// Takes back all that has changed since the last step: in a group, since the outermost one
     /// began. Unlike [`undo`](Self::undo), it leaves what can be redone. The group stays open.
     pub fn discard_edit(&mut self) {
-        if let Some(journal) = &mut self.journal {
-            journal.revert(&mut self.world);
+        if let Some(history) = &mut self.history {
+            history.revert(&mut self.world);
             self.reload();
-            self.record_travel();
+            self.record_history_move();
         }
     }
 
@@ -96,27 +96,27 @@ impl Engine {
 
     /// How much of the budget the steps take.
     pub fn history_bytes(&self) -> usize {
-        self.journal.as_ref().map_or(0, |journal| journal.bytes())
+        self.history.as_ref().map_or(0, |history| history.bytes())
     }
 
     fn step_names(&self, direction: Direction) -> Vec<&str> {
-        self.journal.as_ref().map_or_else(Vec::new, |journal| journal.names(&self.world, direction))
+        self.history.as_ref().map_or_else(Vec::new, |history| history.names(&self.world, direction))
     }
 
     fn travel(&mut self, direction: Direction) -> bool {
-        let journal = self.journal.as_mut();
-        let travelled = journal.is_some_and(|journal| journal.travel(&mut self.world, direction));
+        let history = self.history.as_mut();
+        let travelled = history.is_some_and(|history| history.travel(&mut self.world, direction));
         if travelled {
             self.reload();
-            self.record_travel();
+            self.record_history_move();
         }
         travelled
     }
 
     /// Ends a step, unless a group is open.
     pub(super) fn commit(&mut self, name: &str) {
-        if let Some(journal) = self.journal.as_mut().filter(|journal| journal.groups.is_empty()) {
-            journal.commit(&mut self.world, name);
+        if let Some(history) = self.history.as_mut().filter(|history| history.groups.is_empty()) {
+            history.commit(&mut self.world, name);
         }
     }
 }

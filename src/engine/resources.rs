@@ -3,7 +3,7 @@
 use super::Engine;
 use crate::component::Component;
 use crate::error::Error;
-use crate::storage::{ResourceQuery, Resources};
+use crate::world::ResourceQuery;
 
 /// # Resources
 impl Engine {
@@ -14,8 +14,7 @@ impl Engine {
 
     /// Takes the resource `T` out. A save records that it is gone.
     pub fn remove_resource<T: Component>(&mut self) -> Option<T> {
-        // A recording can set a resource, but removes one only with the whole state.
-        self.world.open().resources.remove()
+        self.world.resources.remove()
     }
 
     /// The resource `T`, or an error that names it.
@@ -31,13 +30,5 @@ impl Engine {
     /// Several resources at once, such as `(&mut Score, &Bonus)`.
     pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
         self.world.resources.several::<Q>()
-    }
-
-    pub(crate) fn resources(&self) -> &Resources {
-        &self.world.resources
-    }
-
-    pub(crate) fn insert_boxed_resource(&mut self, value: Box<dyn Component>) {
-        self.world.resources.insert_boxed(value);
     }
 }

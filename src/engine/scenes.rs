@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::Engine;
+use crate::commands::StructuralChange;
 use crate::entity::EntityId;
 use crate::error::Error;
 use crate::serialize::{self, Scene, SceneOptions};
-use crate::tick::Edit;
 
 /// # Scenes
 impl Engine {
@@ -15,7 +15,7 @@ impl Engine {
         &self,
         ids: impl IntoIterator<Item = EntityId>,
     ) -> Result<String, Error> {
-        serialize::save_scene(&self.world, ids.into_iter(), &self.save_settings)
+        serialize::save_scene(&self.world, ids.into_iter())
     }
 
     /// Writes [`serialize_scene`](Self::serialize_scene)'s text as [`save`](Self::save) does.
@@ -24,7 +24,7 @@ impl Engine {
         path: impl AsRef<Path>,
         ids: impl IntoIterator<Item = EntityId>,
     ) -> Result<(), Error> {
-        serialize::write_whole(path.as_ref(), &self.serialize_scene(ids)?)
+        serialize::write_atomically(path, self.serialize_scene(ids)?)
     }
 
     /// Adds the entities of a scene, a level or a save with new ids, which the references among them
@@ -39,21 +39,21 @@ impl Engine {
         if let Some(&(_, id)) = options.bound.iter().find(|&&(_, id)| !self.contains(id)) {
             return Err(Error::DeadEntity { id });
         }
-        let staged = serialize::read_scene(&self.world, text, options, &self.save_settings);
+        let staged = serialize::read_scene(&self.world, text, options);
         let mut staged = staged.map_err(Error::Load)?;
         let adopted = std::mem::take(&mut staged.adopted);
         // An error from this call promises an unchanged engine, so those of hooks wait for `step`.
-        Ok(self.at_once(|engine| {
+        Ok(self.direct_call(|engine| {
             staged.claim_ids(&mut engine.world);
             let replaced = options.replaced(&engine.world);
-            engine.spare_children_of(&replaced);
-            engine.despawn_trees(&replaced, Some(0.0));
+            engine.detach_survivors(&replaced);
+            engine.despawn_trees(&replaced);
             let scene = staged.place(&mut engine.world);
             for (id, value) in adopted {
-                let edit = Edit::Add(value.__value_id());
-                engine.reshape(id, edit, 0.0, |engine| engine.world.add_boxed(id, value));
+                let edit = StructuralChange::Add(value.__value_id());
+                engine.with_hooks(id, edit, |engine| engine.world.storage.add_boxed(id, value));
             }
-            engine.announce(scene.ids(), 0.0);
+            engine.run_spawn_hooks(scene.ids());
             scene
         }))
     }

@@ -3,11 +3,9 @@
 use std::any::Any;
 
 use super::Engine;
-use crate::draw::Drawer;
-use crate::error::Error;
-use crate::member::Options;
-use crate::names::{nearest, short_name_of};
-use crate::subsystem::{Init, Subsystem};
+use crate::error::{Error, nearest, short_name_of};
+use crate::schedule::Options;
+use crate::subsystem::{Drawer, Init, Subsystem};
 
 /// Subsystems and resources that are added together, often by another crate.
 ///
@@ -47,7 +45,7 @@ impl Engine {
     ) -> Result<(), Error> {
         let name = self.unused(options.name_or(|| subsystem.name()))?;
         self.refuse_while_recording(|| format!("adding the subsystem {name:?}"))?;
-        let position = self.subsystems.place("subsystem", &name, &options)?;
+        let position = self.subsystems.position_for("subsystem", &name, &options)?;
         let mut init = Init::new();
         if let Err(cause) = subsystem.init(&mut init) {
             return Err(Error::Subsystem { name, layer: None, event: None, cause });
@@ -55,7 +53,7 @@ impl Engine {
         let requirements = subsystem.requirements();
         self.subsystems.insert(position, name, Box::new(subsystem), requirements, options);
         self.renumber(|owner| Some(owner + usize::from(owner >= position)));
-        init.subscribe(&mut self.bus, &mut self.hooks, &mut self.work, position);
+        init.subscribe(&mut self.bus, &mut self.hooks, &mut self.commands.buffer, position);
         Ok(())
     }
 
@@ -67,7 +65,7 @@ impl Engine {
     /// Adds a drawer with another name, place among the drawers, layers or run condition.
     pub fn add_drawer_with(&mut self, drawer: impl Drawer, options: Options) -> Result<(), Error> {
         let name = self.unused(options.name_or(|| drawer.name()))?;
-        let position = self.drawers.place("drawer", &name, &options)?;
+        let position = self.drawers.position_for("drawer", &name, &options)?;
         let requirements = drawer.requirements();
         self.drawers.insert(position, name, Box::new(drawer), requirements, options);
         Ok(())
@@ -76,7 +74,7 @@ impl Engine {
     /// Builds a plugin. If that fails, the world is put back and its subsystems are removed.
     pub fn add_plugin<P: Plugin>(&mut self, plugin: P) -> Result<(), Error> {
         let before = self.snapshot();
-        let catalog = self.world.layout.catalog.clone();
+        let catalog = self.world.catalog.clone();
         let known: Vec<String> = self.all_names().map(str::to_owned).collect();
         let Err(cause) = plugin.build(self) else {
             return Ok(());
@@ -85,7 +83,7 @@ impl Engine {
         for added in names.filter(|name| !known.contains(name)).collect::<Vec<_>>() {
             self.remove_subsystem(&added)?;
         }
-        self.world.layout.catalog = catalog;
+        self.world.catalog = catalog;
         self.restore(&before);
         let name = short_name_of::<P>();
         Err(Error::Plugin { name, cause })
@@ -95,12 +93,12 @@ impl Engine {
     pub fn remove_subsystem(&mut self, name: &str) -> Result<(), Error> {
         if let Some(position) = self.subsystems.position(name) {
             self.refuse_while_recording(|| format!("removing the subsystem {name:?}"))?;
-            self.subsystems.members.remove(position);
+            self.subsystems.entries.remove(position);
             let moved = |owner| owner - usize::from(owner > position);
             self.renumber(|owner| (owner != position).then(|| moved(owner)));
         } else {
             let position = self.drawers.position(name).ok_or_else(|| self.unknown(name))?;
-            self.drawers.members.remove(position);
+            self.drawers.entries.remove(position);
         }
         Ok(())
     }
@@ -109,8 +107,8 @@ impl Engine {
     /// and isn't saved: for a pause that is, use [`Options::run_if`].
     pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result<(), Error> {
         match (self.subsystems.position(name), self.drawers.position(name)) {
-            (Some(position), _) => self.subsystems.members[position].enabled = enabled,
-            (_, Some(position)) => self.drawers.members[position].enabled = enabled,
+            (Some(position), _) => self.subsystems.entries[position].enabled = enabled,
+            (_, Some(position)) => self.drawers.entries[position].enabled = enabled,
             _ => return Err(self.unknown(name)),
         }
         Ok(())
@@ -119,8 +117,8 @@ impl Engine {
     /// Whether a subsystem or a drawer is switched on.
     pub fn is_enabled(&self, name: &str) -> Result<bool, Error> {
         match (self.subsystems.position(name), self.drawers.position(name)) {
-            (Some(position), _) => Ok(self.subsystems.members[position].enabled),
-            (_, Some(position)) => Ok(self.drawers.members[position].enabled),
+            (Some(position), _) => Ok(self.subsystems.entries[position].enabled),
+            (_, Some(position)) => Ok(self.drawers.entries[position].enabled),
             _ => Err(self.unknown(name)),
         }
     }
@@ -137,21 +135,17 @@ impl Engine {
 
     /// The first subsystem or drawer of type `S`.
     pub fn subsystem<S: 'static>(&self) -> Option<&S> {
-        let subsystems = self.subsystems.members.iter().map(|held| &*held.state as &dyn Any);
-        let drawers = self.drawers.members.iter().map(|held| &*held.state as &dyn Any);
+        let subsystems = self.subsystems.entries.iter().map(|held| &*held.state as &dyn Any);
+        let drawers = self.drawers.entries.iter().map(|held| &*held.state as &dyn Any);
         subsystems.chain(drawers).find_map(<dyn Any>::downcast_ref)
     }
 
     /// The first subsystem or drawer of type `S`.
     pub fn subsystem_mut<S: 'static>(&mut self) -> Option<&mut S> {
-        let subsystems = self.subsystems.members.iter_mut();
-        let drawers = self.drawers.members.iter_mut().map(|held| &mut *held.state as &mut dyn Any);
+        let subsystems = self.subsystems.entries.iter_mut();
+        let drawers = self.drawers.entries.iter_mut().map(|held| &mut *held.state as &mut dyn Any);
         let subsystems = subsystems.map(|held| &mut *held.state as &mut dyn Any);
         subsystems.chain(drawers).find_map(<dyn Any>::downcast_mut)
-    }
-
-    pub(crate) fn switches(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.subsystems.members.iter().map(|member| (member.name.as_str(), member.enabled))
     }
 
     fn all_names(&self) -> impl Iterator<Item = &str> {

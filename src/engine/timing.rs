@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::Engine;
-use crate::member::Timing;
-use crate::names::short_type_name;
+use crate::error::short_type_name;
+use crate::schedule::Timing;
 
 /// # Timing
 impl Engine {
@@ -14,7 +14,7 @@ impl Engine {
         let timing = (on && has_clock).then(Timing::default);
         self.subsystems.set_timing(timing);
         self.drawers.set_timing(timing);
-        self.work.event_counts = on.then(Default::default);
+        self.commands.buffer.event_counts = on.then(Default::default);
     }
 
     /// Each subsystem's and drawer's name and time, in their order. Empty while timing is off.
@@ -24,19 +24,24 @@ impl Engine {
 
     /// How many events of each type there have been since timing was switched on, heard or not.
     pub fn event_counts(&self) -> impl Iterator<Item = (String, u64)> {
-        self.work.event_counts.iter().flatten().map(|(name, &count)| (short_type_name(name), count))
+        self.commands
+            .buffer
+            .event_counts
+            .iter()
+            .flatten()
+            .map(|(name, &count)| (short_type_name(name), count))
     }
 
     /// Empties the queue, and charges that to the subsystem that filled it.
     #[cold]
-    pub(super) fn flush_timed(&mut self, position: usize, dt: f32) {
+    pub(super) fn flush_timed(&mut self, position: usize) {
         let in_handlers = |engine: &Self| -> Duration {
             engine.subsystems.timings().map(|(_, timing)| timing.handlers).sum()
         };
         let (before, start) = (in_handlers(self), Instant::now());
-        self.flush(dt);
+        self.flush();
         let own = start.elapsed().saturating_sub(in_handlers(self) - before);
-        if let Some(timing) = &mut self.subsystems.members[position].timing {
+        if let Some(timing) = &mut self.subsystems.entries[position].timing {
             timing.runs += 1;
             timing.queue += own;
         }

@@ -10,7 +10,7 @@ pub struct Allocator {
     /// The ids to hand out next, last first.
     pub free: Vec<EntityId>,
     /// How many never-live ids have been made, for references that led out of a scene.
-    pub ghosts: u32,
+    pub dangling: u32,
 }
 
 impl Allocator {
@@ -41,7 +41,7 @@ impl Allocator {
 
     pub fn assign(&mut self, source: &Self) {
         self.slots = source.slots;
-        self.ghosts = source.ghosts;
+        self.dangling = source.dangling;
         self.free.clone_from(&source.free);
     }
 }

@@ -41,7 +41,7 @@ impl Errors {
 
     /// Whether later subsystems must wait.
     #[inline]
-    pub fn halt_the_tick(&self) -> bool {
+    pub fn halts_tick(&self) -> bool {
         self.halting
     }
 

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::Error;
-use crate::entity::EntityId;
-use crate::names::short_type_name;
+use super::{Error, short_type_name};
+use crate::id::EntityId;
 
 /// Why a save was refused.
 #[derive(Debug)]

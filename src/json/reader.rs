@@ -3,6 +3,7 @@
 mod containers;
 mod key;
 mod number;
+mod untyped;
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -11,9 +12,10 @@ use containers::{Elements, Entries, FieldsInOrder, Variant};
 use number::{float, visit_number};
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Expected, IgnoredAny, IntoDeserializer, Visitor};
+use untyped::is_json_value;
 
 use super::scan::string_token;
-use super::{Fault, NON_FINITE, unquote};
+use super::{JsonError, NON_FINITE, unquote};
 
 pub struct Reader<'t> {
     text: &'t str,
@@ -52,12 +54,14 @@ impl<'t> Reader<'t> {
     #[inline]
     pub fn whole<T>(
         &mut self,
-        read: impl FnOnce(&mut Self) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
+        read: impl FnOnce(&mut Self) -> Result<T, JsonError>,
+    ) -> Result<T, JsonError> {
         let value = read(self)?;
         match self.peek() {
             None => Ok(value),
-            Some(_) => Err(Fault::new("the type's `Deserialize` left part of the value unread")),
+            Some(_) => {
+                Err(JsonError::new("the type's `Deserialize` left part of the value unread"))
+            }
         }
     }
 
@@ -66,8 +70,8 @@ impl<'t> Reader<'t> {
     pub fn whole_guessing<T>(
         &mut self,
         guessing: &Cell<bool>,
-        read: impl Fn(&mut Self) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
+        read: impl Fn(&mut Self) -> Result<T, JsonError>,
+    ) -> Result<T, JsonError> {
         if guessing.get() {
             let mut hurried = Self { guess: Guess::On, ..*self };
             match hurried.whole(&read) {
@@ -78,7 +82,7 @@ impl<'t> Reader<'t> {
         self.whole(read)
     }
 
-    pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
+    pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, JsonError> {
         self.whole(|reader| T::deserialize(reader))
     }
 
@@ -121,8 +125,8 @@ impl<'t> Reader<'t> {
     }
 
     #[inline(always)]
-    fn expect(&mut self, token: &str, problem: &str) -> Result<(), Fault> {
-        if self.eat(token) { Ok(()) } else { Err(Fault::new(problem)) }
+    fn expect(&mut self, token: &str, problem: &str) -> Result<(), JsonError> {
+        if self.eat(token) { Ok(()) } else { Err(JsonError::new(problem)) }
     }
 
     /// `null` or `{}`: a tag, as people write one.
@@ -132,11 +136,12 @@ impl<'t> Reader<'t> {
     }
 
     #[inline]
-    fn string(&mut self) -> Result<Cow<'t, str>, Fault> {
+    fn string(&mut self) -> Result<Cow<'t, str>, JsonError> {
         let is_string = self.begin() == Some(b'"');
         let rest = &self.text[self.at..];
         let token = string_token(rest.as_bytes()).filter(|_| is_string);
-        let (len, escaped) = token.ok_or_else(|| Fault::new("expected text in double quotes"))?;
+        let (len, escaped) =
+            token.ok_or_else(|| JsonError::new("expected text in double quotes"))?;
         self.at += len;
         if escaped { unquote(&rest[..len]) } else { Ok(rest[1..len - 1].into()) }
     }
@@ -156,7 +161,7 @@ impl<'t> Reader<'t> {
     fn non_finite(&mut self, wanted: &dyn Expected) -> Option<f64> {
         NON_FINITE.iter().find_map(|&(name, value)| {
             let rest = self.text[self.at..].strip_prefix('"')?.strip_prefix(name)?;
-            let rest = rest.strip_prefix('"').filter(|_| !is_plain_json(wanted))?;
+            let rest = rest.strip_prefix('"').filter(|_| !is_json_value(wanted))?;
             self.at = self.text.len() - rest.len();
             Some(value)
         })
@@ -164,7 +169,7 @@ impl<'t> Reader<'t> {
 
     fn eat_some(&mut self, wanted: &dyn Expected) -> bool {
         let start = self.at;
-        let found = self.eat_all(&["{", "\"$some\"", ":"]) && !is_plain_json(wanted);
+        let found = self.eat_all(&["{", "\"$some\"", ":"]) && !is_json_value(wanted);
         if !found {
             self.at = start;
         }
@@ -172,8 +177,11 @@ impl<'t> Reader<'t> {
     }
 
     #[inline]
-    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
-        self.depth_left = self.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
+    fn nested<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, JsonError>,
+    ) -> Result<T, JsonError> {
+        self.depth_left = self.depth_left.checked_sub(1).ok_or_else(JsonError::too_deep)?;
         let value = read(self);
         self.depth_left += 1;
         value
@@ -184,8 +192,8 @@ impl<'t> Reader<'t> {
     fn bracketed<T>(
         &mut self,
         close: &str,
-        read: impl FnOnce(&mut Self, usize) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
+        read: impl FnOnce(&mut Self, usize) -> Result<T, JsonError>,
+    ) -> Result<T, JsonError> {
         let start = self.at;
         self.at += 1;
         let value = self.nested(|reader| read(reader, start))?;
@@ -195,14 +203,14 @@ impl<'t> Reader<'t> {
     }
 
     /// After `{"$some":`.
-    fn wrapped_some<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+    fn wrapped_some<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, JsonError> {
         let value = self.nested(|reader| visitor.visit_some(reader))?;
         self.expect("}", "\"$some\" must stand alone")?;
         Ok(value)
     }
 
     #[inline]
-    fn integer<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+    fn integer<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, JsonError> {
         match self.number() {
             Some(token) => visit_number(token, true, visitor),
             None => self.deserialize_any(visitor),
@@ -210,17 +218,10 @@ impl<'t> Reader<'t> {
     }
 }
 
-/// `serde_json::Value` would turn NaN and `Some(None)` into null, so it gets them as written.
-/// Through typetag, what it says that it expects is all there is to know it by.
-#[cold]
-fn is_plain_json(wanted: &dyn Expected) -> bool {
-    wanted.to_string() == "any valid JSON value"
-}
-
 macro_rules! forward {
     ($target:ident: $($method:ident)*) => {$(
         #[inline]
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
             self.$target(visitor)
         }
     )*};
@@ -228,7 +229,7 @@ macro_rules! forward {
 
 /// It lends no text to the value, and so serves any `'de`, also for a key that it has unescaped.
 impl<'de> Deserializer<'de> for &mut Reader<'_> {
-    type Error = Fault;
+    type Error = JsonError;
 
     forward!(integer: deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128);
     forward!(integer: deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128);
@@ -236,7 +237,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     forward!(deserialize_any: deserialize_bool deserialize_seq deserialize_map);
     forward!(deserialize_any: deserialize_bytes deserialize_byte_buf);
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         match self.begin() {
             Some(b'"') => match self.non_finite(&visitor) {
                 Some(value) => visitor.visit_f64(value),
@@ -253,13 +254,13 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
             _ if self.eat("false") => visitor.visit_bool(false),
             _ => match self.number() {
                 Some(token) => visit_number(token, false, visitor),
-                None => Err(Fault::new("expected a value")),
+                None => Err(JsonError::new("expected a value")),
             },
         }
     }
 
     #[inline]
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         match self.number() {
             Some(token) => visitor.visit_f32(float(token)?),
             None => self.deserialize_any(visitor),
@@ -267,7 +268,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     }
 
     #[inline]
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         match self.number() {
             Some(token) => visitor.visit_f64(float(token)?),
             None => self.deserialize_any(visitor),
@@ -275,14 +276,14 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     }
 
     #[inline]
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         match self.begin() {
             Some(b'"') => visitor.visit_str(&self.string()?),
             _ => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         self.begin();
         if self.eat("null") {
             visitor.visit_none()
@@ -293,7 +294,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         }
     }
 
-    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         if self.eat_nothing() { visitor.visit_unit() } else { self.deserialize_any(visitor) }
     }
 
@@ -301,7 +302,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         self,
         _: &str,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, JsonError> {
         self.deserialize_unit(visitor)
     }
 
@@ -310,11 +311,15 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         self,
         _: &str,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, JsonError> {
         self.nested(|reader| visitor.visit_newtype_struct(reader))
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_tuple<V: Visitor<'de>>(
+        self,
+        _: usize,
+        visitor: V,
+    ) -> Result<V::Value, JsonError> {
         self.deserialize_any(visitor)
     }
 
@@ -323,7 +328,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         _: &str,
         len: usize,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, JsonError> {
         if len == 0 && self.eat_nothing() {
             return visitor.visit_seq(SeqDeserializer::new(std::iter::empty::<()>()));
         }
@@ -336,7 +341,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         name: &'static str,
         fields: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, JsonError> {
         match self.begin() {
             Some(b'{') if self.guess != Guess::Off => {
                 let mut rest = fields.iter();
@@ -364,7 +369,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         _: &str,
         _: &[&str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, JsonError> {
         match self.begin() {
             Some(b'"') => visitor.visit_enum(self.string()?.into_deserializer()),
             Some(b'{') => self.bracketed("}", |reader, start| {
@@ -377,7 +382,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         }
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         self.deserialize_any(IgnoredAny)?;
         visitor.visit_unit()
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Fault;
+use super::JsonError;
 
 /// The length of the quoted string that `bytes` starts with, and whether it has escapes.
 #[inline]
@@ -28,15 +28,15 @@ pub fn after_key(entry: &[u8]) -> &[u8] {
 
 /// The text of a quoted string.
 #[inline]
-pub fn unquote(token: &str) -> Result<Cow<'_, str>, Fault> {
+pub fn unquote(token: &str) -> Result<Cow<'_, str>, JsonError> {
     match token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
         Some(text) if !text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) => {
             Ok(text.into())
         }
         Some(_) => serde_json::from_str::<String>(token)
             .map(Cow::Owned)
-            .map_err(|_| Fault::new("a `\\u` escape in this text is no character")),
-        None => Err(Fault::new("expected text in double quotes")),
+            .map_err(|_| JsonError::new("a `\\u` escape in this text is no character")),
+        None => Err(JsonError::new("expected text in double quotes")),
     }
 }
 

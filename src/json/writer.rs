@@ -1,12 +1,13 @@
 //! Writes any `Serialize` value as one line of JSON.
 
 mod container;
+mod float;
 
 use container::{Container, Open, Part, Shape};
 use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
 
-use super::{Fault, NON_FINITE, SOME};
+use super::{JsonError, NON_FINITE, SOME};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -53,7 +54,7 @@ impl Writer {
 
     /// Writes a map of one entry as `"name": value`.
     #[inline]
-    pub fn entry_of(&mut self, tagged: &(impl Serialize + ?Sized)) -> Result<(), Fault> {
+    pub fn entry_of(&mut self, tagged: &(impl Serialize + ?Sized)) -> Result<(), JsonError> {
         self.bare_map = true;
         tagged.serialize(self)
     }
@@ -85,13 +86,13 @@ impl Writer {
     }
 
     #[inline]
-    fn descend(&mut self) -> Result<(), Fault> {
-        self.depth_left = self.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
+    fn descend(&mut self) -> Result<(), JsonError> {
+        self.depth_left = self.depth_left.checked_sub(1).ok_or_else(JsonError::too_deep)?;
         Ok(())
     }
 
     #[inline]
-    fn nested(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), Fault> {
+    fn nested(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), JsonError> {
         self.descend()?;
         value.serialize(&mut *self)?;
         self.depth_left += 1;
@@ -102,16 +103,16 @@ impl Writer {
 macro_rules! integers {
     ($($serialize:ident $write:ident $Type:ty,)*) => {$(
         #[inline]
-        fn $serialize(self, value: $Type) -> Result<(), Fault> {
+        fn $serialize(self, value: $Type) -> Result<(), JsonError> {
             self.mark(stringify!($Type));
-            CompactFormatter.$write(&mut self.out, value).map_err(Fault::new)
+            CompactFormatter.$write(&mut self.out, value).map_err(JsonError::new)
         }
     )*};
 }
 
 impl<'w> Serializer for &'w mut Writer {
     type Ok = ();
-    type Error = Fault;
+    type Error = JsonError;
     type SerializeSeq = Container<'w>;
     type SerializeTuple = Container<'w>;
     type SerializeTupleStruct = Container<'w>;
@@ -129,52 +130,50 @@ impl<'w> Serializer for &'w mut Writer {
     }
 
     #[inline]
-    fn serialize_f32(self, value: f32) -> Result<(), Fault> {
+    fn serialize_f32(self, value: f32) -> Result<(), JsonError> {
         self.mark("f32");
         if !value.is_finite() {
             self.non_finite(value.into());
             return Ok(());
         }
-        // The one f32 whose shortest digits change on the way through an f64, as in a tagged enum.
-        if value.abs() == 7.038531e-26 {
-            return CompactFormatter.write_f64(&mut self.out, value.into()).map_err(Fault::new);
-        }
-        CompactFormatter.write_f32(&mut self.out, value).map_err(Fault::new)
+        float::write_f32(&mut self.out, value);
+        Ok(())
     }
 
     #[inline]
-    fn serialize_f64(self, value: f64) -> Result<(), Fault> {
+    fn serialize_f64(self, value: f64) -> Result<(), JsonError> {
         self.mark("f64");
         if !value.is_finite() {
             self.non_finite(value);
             return Ok(());
         }
-        CompactFormatter.write_f64(&mut self.out, value).map_err(Fault::new)
+        float::write_f64(&mut self.out, value);
+        Ok(())
     }
 
-    fn serialize_char(self, value: char) -> Result<(), Fault> {
+    fn serialize_char(self, value: char) -> Result<(), JsonError> {
         self.mark("char");
         self.text(value.encode_utf8(&mut [0; 4]));
         Ok(())
     }
 
     #[inline]
-    fn serialize_str(self, value: &str) -> Result<(), Fault> {
+    fn serialize_str(self, value: &str) -> Result<(), JsonError> {
         self.text(value);
         Ok(())
     }
 
-    fn serialize_bytes(self, value: &[u8]) -> Result<(), Fault> {
+    fn serialize_bytes(self, value: &[u8]) -> Result<(), JsonError> {
         let mut list = self.open("bytes", Shape::Tuple)?;
         value.iter().try_for_each(|byte| list.element(byte))?;
         list.close()
     }
 
-    fn serialize_none(self) -> Result<(), Fault> {
+    fn serialize_none(self) -> Result<(), JsonError> {
         self.serialize_unit_struct("None")
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Fault> {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), JsonError> {
         const WRAPPER: &[u8] = b"{\"$some\": ";
         self.mark("Some");
         let start = self.out.len();
@@ -186,11 +185,11 @@ impl<'w> Serializer for &'w mut Writer {
         Ok(())
     }
 
-    fn serialize_unit(self) -> Result<(), Fault> {
+    fn serialize_unit(self) -> Result<(), JsonError> {
         self.serialize_unit_struct("()")
     }
 
-    fn serialize_unit_struct(self, kind: &'static str) -> Result<(), Fault> {
+    fn serialize_unit_struct(self, kind: &'static str) -> Result<(), JsonError> {
         self.mark(kind);
         self.raw("null");
         Ok(())
@@ -201,7 +200,7 @@ impl<'w> Serializer for &'w mut Writer {
         kind: &'static str,
         _: u32,
         name: &'static str,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), JsonError> {
         self.mark(kind);
         self.serialize_str(name)
     }
@@ -210,7 +209,7 @@ impl<'w> Serializer for &'w mut Writer {
         self,
         kind: &'static str,
         value: &T,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), JsonError> {
         self.mark(kind);
         self.nested(value)
     }
@@ -221,22 +220,26 @@ impl<'w> Serializer for &'w mut Writer {
         _: u32,
         name: &'static str,
         value: &T,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), JsonError> {
         let mut variant = self.open(kind, Shape::Fields)?;
         variant.field(name, value)?;
         variant.close()
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Container<'w>, Fault> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<Container<'w>, JsonError> {
         let unordered = self.style == Style::TypedUnordered;
         self.open("sequence", if unordered { Shape::Set } else { Shape::Tuple })
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Container<'w>, Fault> {
+    fn serialize_tuple(self, _: usize) -> Result<Container<'w>, JsonError> {
         self.open("tuple", Shape::Tuple)
     }
 
-    fn serialize_tuple_struct(self, kind: &'static str, _: usize) -> Result<Container<'w>, Fault> {
+    fn serialize_tuple_struct(
+        self,
+        kind: &'static str,
+        _: usize,
+    ) -> Result<Container<'w>, JsonError> {
         self.open(kind, Shape::Tuple)
     }
 
@@ -246,18 +249,18 @@ impl<'w> Serializer for &'w mut Writer {
         _: u32,
         name: &'static str,
         _: usize,
-    ) -> Result<Container<'w>, Fault> {
+    ) -> Result<Container<'w>, JsonError> {
         self.open_variant(kind, name, Shape::Tuple)
     }
 
     #[inline]
-    fn serialize_map(self, _: Option<usize>) -> Result<Container<'w>, Fault> {
+    fn serialize_map(self, _: Option<usize>) -> Result<Container<'w>, JsonError> {
         let shape = if std::mem::take(&mut self.bare_map) { Shape::Bare } else { Shape::Map };
         self.open("map", shape)
     }
 
     #[inline]
-    fn serialize_struct(self, kind: &'static str, _: usize) -> Result<Container<'w>, Fault> {
+    fn serialize_struct(self, kind: &'static str, _: usize) -> Result<Container<'w>, JsonError> {
         self.open(kind, Shape::Fields)
     }
 
@@ -267,7 +270,7 @@ impl<'w> Serializer for &'w mut Writer {
         _: u32,
         name: &'static str,
         _: usize,
-    ) -> Result<Container<'w>, Fault> {
+    ) -> Result<Container<'w>, JsonError> {
         self.open_variant(kind, name, Shape::Fields)
     }
 }

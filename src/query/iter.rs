@@ -3,33 +3,33 @@
 use std::iter::FusedIterator;
 use std::slice;
 
-use super::{Query, ReadOnlyQuery, Run, SliceQuery, borrow};
-use crate::storage::{Layout, Span, Stores, Tables};
+use super::{Query, ReadOnlyQuery, RowRange, SliceQuery, borrow};
+use crate::world::{Span, Stores, Structure, Tables};
 
 #[derive(Clone)]
-struct Runs<'a> {
+struct RowRanges<'a> {
     tables: &'a Tables,
     spans: slice::Iter<'a, Span>,
 }
 
-impl<'a> Runs<'a> {
+impl<'a> RowRanges<'a> {
     #[inline(always)]
-    fn new(layout: &'a Layout, spans: &'a [Span]) -> Self {
-        Self { tables: &layout.tables, spans: spans.iter() }
+    fn new(structure: &'a Structure, spans: &'a [Span]) -> Self {
+        Self { tables: &structure.tables, spans: spans.iter() }
     }
 }
 
-impl Iterator for Runs<'_> {
-    type Item = Run;
+impl Iterator for RowRanges<'_> {
+    type Item = RowRange;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Run> {
+    fn next(&mut self) -> Option<RowRange> {
         loop {
             let span = self.spans.next()?;
             let end = self.tables.all[span.table.index()].ids.len().min(span.end as usize);
             let start = span.start as usize;
             if start < end {
-                return Some(Run { table: span.table, start, len: end - start });
+                return Some(RowRange { table: span.table, start, len: end - start });
             }
         }
     }
@@ -40,41 +40,45 @@ impl Iterator for Runs<'_> {
 /// `for_each` runs as fast as a loop over slices, and a `for` loop somewhat slower.
 #[must_use = "a query does nothing until it is iterated"]
 pub struct QueryIter<'a, Q: Query> {
-    runs: Runs<'a>,
+    ranges: RowRanges<'a>,
     cursor: Q::__Cursor<'a>,
     rows: Q::__Rows<'a>,
     /// The run that `rows` came from.
-    entered: Option<Run>,
+    entered: Option<RowRange>,
 }
 
 impl<'a, Q: Query> QueryIter<'a, Q> {
     #[inline(always)]
-    pub(crate) fn shared(layout: &'a Layout, stores: &'a Stores, spans: &'a [Span]) -> Self
+    pub(crate) fn shared(structure: &'a Structure, stores: &'a Stores, spans: &'a [Span]) -> Self
     where
         Q: ReadOnlyQuery,
     {
-        Self::new(Runs::new(layout, spans), Q::__share(layout, stores))
+        Self::new(RowRanges::new(structure, spans), Q::__share(structure, stores))
     }
 
     #[inline(always)]
-    pub(crate) fn exclusive(layout: &'a Layout, stores: &'a mut Stores, spans: &'a [Span]) -> Self {
-        Self::new(Runs::new(layout, spans), borrow::<Q>(layout, stores))
+    pub(crate) fn exclusive(
+        structure: &'a Structure,
+        stores: &'a mut Stores,
+        spans: &'a [Span],
+    ) -> Self {
+        Self::new(RowRanges::new(structure, spans), borrow::<Q>(structure, stores))
     }
 
     #[inline(always)]
-    fn new(runs: Runs<'a>, cursor: Q::__Cursor<'a>) -> Self {
-        Self { runs, cursor, rows: Q::__no_rows(), entered: None }
+    fn new(ranges: RowRanges<'a>, cursor: Q::__Cursor<'a>) -> Self {
+        Self { ranges, cursor, rows: Q::__no_rows(), entered: None }
     }
 
     #[inline(always)]
     fn refill(&mut self) -> Option<()> {
         rarely();
         loop {
-            let run = self.runs.next()?;
-            if let Some(rows) = Q::__rows(&mut self.cursor, run)
+            let range = self.ranges.next()?;
+            if let Some(rows) = Q::__rows(&mut self.cursor, range)
                 && rows.size_hint().0 > 0
             {
-                (self.rows, self.entered) = (rows, Some(run));
+                (self.rows, self.entered) = (rows, Some(range));
                 return Some(());
             }
         }
@@ -96,12 +100,12 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
     /// All rows, in order, in pieces of at most `len`.
     #[cfg(feature = "parallel")]
     pub(crate) fn into_pieces(mut self, len: usize) -> Vec<Q::__Rows<'a>> {
-        let pieces = self.runs.flat_map(|run| {
-            let end = run.start + run.len;
-            (run.start..end).step_by(len).map(move |start| Run {
+        let pieces = self.ranges.flat_map(|range| {
+            let end = range.start + range.len;
+            (range.start..end).step_by(len).map(move |start| RowRange {
                 start,
                 len: len.min(end - start),
-                ..run
+                ..range
             })
         });
         pieces.filter_map(|piece| Q::__rows(&mut self.cursor, piece)).collect()
@@ -110,9 +114,9 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
     /// Keeps only the entities on `layer`. Other layers cost nothing to skip.
     #[inline]
     pub fn on_layer(mut self, layer: i32) -> Self {
-        let tables = self.runs.tables;
-        self.runs.spans = tables.on_layer(self.runs.spans.as_slice(), layer).iter();
-        if self.entered.is_some_and(|run| tables.all[run.table.index()].layer != layer) {
+        let tables = self.ranges.tables;
+        self.ranges.spans = tables.on_layer(self.ranges.spans.as_slice(), layer).iter();
+        if self.entered.is_some_and(|range| tables.all[range.table.index()].layer != layer) {
             self.rows = Q::__no_rows();
         }
         self
@@ -146,8 +150,8 @@ impl<'a, Q: Query> Iterator for QueryIter<'a, Q> {
         if self.entered.is_some() {
             sum = Self::fold_rows(self.rows, sum, &mut fold);
         }
-        for run in self.runs {
-            if let Some(rows) = Q::__rows(&mut self.cursor, run) {
+        for range in self.ranges {
+            if let Some(rows) = Q::__rows(&mut self.cursor, range) {
                 sum = Self::fold_rows(rows, sum, &mut fold);
             }
         }
@@ -179,7 +183,7 @@ impl<'a, Q: SliceQuery> Iterator for Slices<'a, Q> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.runs.find_map(|run| Q::__slices(&mut self.0.cursor, run))
+        self.0.ranges.find_map(|range| Q::__slices(&mut self.0.cursor, range))
     }
 }
 
@@ -188,21 +192,21 @@ pub fn for_each_pair<Q: Query>(
     unstarted: QueryIter<'_, Q>,
     mut visit: impl FnMut(Q::Item<'_>, Q::Item<'_>),
 ) {
-    let QueryIter { mut runs, mut cursor, .. } = unstarted;
-    while let Some(run) = runs.next() {
-        if Q::__rows(&mut Q::__fork(&mut cursor), run).is_none() {
+    let QueryIter { mut ranges, mut cursor, .. } = unstarted;
+    while let Some(range) = ranges.next() {
+        if Q::__rows(&mut Q::__fork(&mut cursor), range).is_none() {
             continue;
         }
-        for row in run.start..run.start + run.len {
-            let first = Run { start: row, len: 1, ..run };
-            let rest = Run { start: row + 1, len: run.start + run.len - row - 1, ..run };
-            for later in [rest].into_iter().chain(runs.clone()) {
+        for row in range.start..range.start + range.len {
+            let first = RowRange { start: row, len: 1, ..range };
+            let rest = RowRange { start: row + 1, len: range.start + range.len - row - 1, ..range };
+            for later in [rest].into_iter().chain(ranges.clone()) {
                 if later.len == 0 || Q::__rows(&mut Q::__fork(&mut cursor), later).is_none() {
                     continue;
                 }
                 // An item with `&mut` is used up by each call, so each pair is fetched anew.
                 for other in later.start..later.start + later.len {
-                    let second = Run { start: other, len: 1, ..later };
+                    let second = RowRange { start: other, len: 1, ..later };
                     let mut fork = Q::__fork(&mut cursor);
                     let Some(a) = first.fetch::<Q>(&mut fork) else { break };
                     if let Some(b) = second.fetch::<Q>(&mut fork) {

@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::slice;
 
 use super::cursor::{Reader, Rows, Writer};
-use super::{Mask, Query, ReadOnlyQuery, Run, SliceQuery};
-use crate::component::{Cell, Component, Dense, Slot, Storage, is_loose};
+use super::{Mask, Query, ReadOnlyQuery, RowRange, SliceQuery};
+use crate::component::{CellOf, ColumnCell, Component, Dense, StorageKind, is_sparse};
 use crate::entity::EntityId;
-use crate::storage::{Layout, Lender, StoreSlot, Stores, Tables, typed, typed_mut};
+use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, Tables, typed, typed_mut};
 
 /// A query term that matches entities with a `T`, and yields `()`.
 pub struct With<T>(PhantomData<T>);
@@ -20,15 +20,15 @@ pub struct Without<T>(PhantomData<T>);
 macro_rules! reads_one_store {
     (wanted: $wanted:literal) => {
         type __Cursor<'a> = Reader<'a, T>;
-        const __LOANS: usize = 1;
+        const __BORROWS: usize = 1;
 
         fn __require(mask: &mut Mask) {
             mask.require(&T::__describe(), $wanted);
         }
 
         #[inline(always)]
-        fn __borrow<'a>(layout: &'a Layout, lender: &mut Lender<'a, '_, StoreSlot>) -> Self::__Cursor<'a> {
-            Reader::new(&layout.tables, lender.shared::<T>().and_then(typed::<T>))
+        fn __borrow<'a>(structure: &'a Structure, split: &mut SplitBorrow<'a, '_, MaybeStore>) -> Self::__Cursor<'a> {
+            Reader::new(&structure.tables, split.shared::<T>().and_then(typed::<T>))
         }
 
         #[inline(always)]
@@ -39,8 +39,8 @@ macro_rules! reads_one_store {
     ($($Term:ty),*) => {$(
         impl<T: Component> ReadOnlyQuery for $Term {
             #[inline(always)]
-            fn __share<'a>(layout: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a> {
-                Reader::new(&layout.tables, stores.of::<T>())
+            fn __share<'a>(structure: &'a Structure, stores: &'a Stores) -> Self::__Cursor<'a> {
+                Reader::new(&structure.tables, stores.of::<T>())
             }
 
             #[inline(always)]
@@ -58,8 +58,8 @@ impl<T: Component> Query for &T {
     reads_one_store!(wanted: true);
 
     #[inline(always)]
-    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-        cursor.rows(run)
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
+        cursor.rows(range)
     }
 
     #[inline(always)]
@@ -79,8 +79,8 @@ impl<T: Component> Query for With<T> {
     reads_one_store!(wanted: true);
 
     #[inline(always)]
-    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-        <&T>::__rows(cursor, run)
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
+        <&T>::__rows(cursor, range)
     }
 
     #[inline(always)]
@@ -100,12 +100,12 @@ impl<T: Component> Query for Without<T> {
     reads_one_store!(wanted: false);
 
     #[inline(always)]
-    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-        let rows = match cursor.rows(run) {
-            Some(_) if !is_loose::<T>() => return None,
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
+        let rows = match cursor.rows(range) {
+            Some(_) if !is_sparse::<T>() => return None,
             rows => rows.unwrap_or_else(Reader::<T>::no_rows),
         };
-        Some(Padded { rows, all: 0..run.len })
+        Some(Padded { rows, all: 0..range.len })
     }
 
     #[inline(always)]
@@ -122,8 +122,8 @@ impl<T: Component> Query for Without<T> {
 impl<T: Component> Query for &mut T {
     type Item<'a> = &'a mut T;
     type __Cursor<'a> = Writer<'a, T>;
-    type __Rows<'a> = slice::IterMut<'a, Cell<T>>;
-    const __LOANS: usize = 1;
+    type __Rows<'a> = slice::IterMut<'a, CellOf<T>>;
+    const __BORROWS: usize = 1;
 
     fn __require(mask: &mut Mask) {
         mask.require(&T::__describe(), true);
@@ -131,10 +131,10 @@ impl<T: Component> Query for &mut T {
 
     #[inline(always)]
     fn __borrow<'a>(
-        layout: &'a Layout,
-        lender: &mut Lender<'a, '_, StoreSlot>,
+        structure: &'a Structure,
+        split: &mut SplitBorrow<'a, '_, MaybeStore>,
     ) -> Self::__Cursor<'a> {
-        Writer::new(&layout.tables, lender.exclusive::<T>().and_then(typed_mut::<T>))
+        Writer::new(&structure.tables, split.exclusive::<T>().and_then(typed_mut::<T>))
     }
 
     #[inline(always)]
@@ -143,8 +143,8 @@ impl<T: Component> Query for &mut T {
     }
 
     #[inline(always)]
-    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-        Some(cursor.cells(run)?.iter_mut())
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
+        Some(cursor.cells(range)?.iter_mut())
     }
 
     #[inline(always)]
@@ -154,7 +154,7 @@ impl<T: Component> Query for &mut T {
 
     #[inline(always)]
     fn __item<'a>(cell: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>> {
-        Slot::peek_mut(cell)
+        ColumnCell::peek_mut(cell)
     }
 }
 
@@ -162,13 +162,16 @@ impl Query for EntityId {
     type Item<'a> = EntityId;
     type __Cursor<'a> = &'a Tables;
     type __Rows<'a> = slice::Iter<'a, EntityId>;
-    const __LOANS: usize = 0;
+    const __BORROWS: usize = 0;
 
     fn __require(_: &mut Mask) {}
 
     #[inline(always)]
-    fn __borrow<'a>(layout: &'a Layout, _: &mut Lender<'a, '_, StoreSlot>) -> Self::__Cursor<'a> {
-        &layout.tables
+    fn __borrow<'a>(
+        structure: &'a Structure,
+        _: &mut SplitBorrow<'a, '_, MaybeStore>,
+    ) -> Self::__Cursor<'a> {
+        &structure.tables
     }
 
     #[inline(always)]
@@ -177,8 +180,8 @@ impl Query for EntityId {
     }
 
     #[inline(always)]
-    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-        Some(Self::__slices(cursor, run)?.iter())
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
+        Some(Self::__slices(cursor, range)?.iter())
     }
 
     #[inline(always)]
@@ -194,8 +197,8 @@ impl Query for EntityId {
 
 impl ReadOnlyQuery for EntityId {
     #[inline(always)]
-    fn __share<'a>(layout: &'a Layout, _: &'a Stores) -> Self::__Cursor<'a> {
-        &layout.tables
+    fn __share<'a>(structure: &'a Structure, _: &'a Stores) -> Self::__Cursor<'a> {
+        &structure.tables
     }
 
     #[inline(always)]
@@ -228,16 +231,16 @@ impl<Q: Query> Query for Option<Q> {
     type Item<'a> = Option<Q::Item<'a>>;
     type __Cursor<'a> = Q::__Cursor<'a>;
     type __Rows<'a> = Padded<Q::__Rows<'a>>;
-    const __LOANS: usize = Q::__LOANS;
+    const __BORROWS: usize = Q::__BORROWS;
 
     fn __require(_: &mut Mask) {}
 
     #[inline(always)]
     fn __borrow<'a>(
-        layout: &'a Layout,
-        lender: &mut Lender<'a, '_, StoreSlot>,
+        structure: &'a Structure,
+        split: &mut SplitBorrow<'a, '_, MaybeStore>,
     ) -> Self::__Cursor<'a> {
-        Q::__borrow(layout, lender)
+        Q::__borrow(structure, split)
     }
 
     #[inline(always)]
@@ -246,8 +249,11 @@ impl<Q: Query> Query for Option<Q> {
     }
 
     #[inline(always)]
-    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-        Some(Padded { rows: Q::__rows(cursor, run).unwrap_or_else(Q::__no_rows), all: 0..run.len })
+    fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
+        Some(Padded {
+            rows: Q::__rows(cursor, range).unwrap_or_else(Q::__no_rows),
+            all: 0..range.len,
+        })
     }
 
     #[inline(always)]
@@ -263,8 +269,8 @@ impl<Q: Query> Query for Option<Q> {
 
 impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
     #[inline(always)]
-    fn __share<'a>(layout: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a> {
-        Q::__share(layout, stores)
+    fn __share<'a>(structure: &'a Structure, stores: &'a Stores) -> Self::__Cursor<'a> {
+        Q::__share(structure, stores)
     }
 
     #[inline(always)]
@@ -275,29 +281,29 @@ impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
 
 /// Implements `SliceQuery` for a term, as `type => slices, |cursor, run| body`.
 macro_rules! slice_query {
-    ([$($generics:tt)*] $Term:ty => $Slices:ty, |$cursor:ident, $run:ident| $body:expr) => {
+    ([$($generics:tt)*] $Term:ty => $Slices:ty, |$cursor:ident, $range:ident| $body:expr) => {
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> SliceQuery for $Term {
             type Slices<'a> = $Slices;
 
             #[inline(always)]
-            fn __slices<'a>($cursor: &mut Self::__Cursor<'a>, $run: Run) -> Option<Self::Slices<'a>> {
+            fn __slices<'a>($cursor: &mut Self::__Cursor<'a>, $range: RowRange) -> Option<Self::Slices<'a>> {
                 $body
             }
         }
     };
 }
-slice_query!([T: Component<__Storage = Dense>] &T => &'a [T], |cursor, run| cursor.cells(run));
-slice_query!([T: Component<__Storage = Dense>] &mut T => &'a mut [T], |cursor, run| {
-    cursor.cells(run)
+slice_query!([T: Component<__Storage = Dense>] &T => &'a [T], |cursor, range| cursor.cells(range));
+slice_query!([T: Component<__Storage = Dense>] &mut T => &'a mut [T], |cursor, range| {
+    cursor.cells(range)
 });
-slice_query!([T: Component<__Storage = Dense>] With<T> => (), |cursor, run| {
-    cursor.cells(run).map(|_| ())
+slice_query!([T: Component<__Storage = Dense>] With<T> => (), |cursor, range| {
+    cursor.cells(range).map(|_| ())
 });
-slice_query!([T: Component<__Storage = Dense>] Without<T> => (), |cursor, run| {
-    cursor.cells(run).is_none().then_some(())
+slice_query!([T: Component<__Storage = Dense>] Without<T> => (), |cursor, range| {
+    cursor.cells(range).is_none().then_some(())
 });
-slice_query!([Q: SliceQuery] Option<Q> => Option<Q::Slices<'a>>, |cursor, run| {
-    Some(Q::__slices(cursor, run))
+slice_query!([Q: SliceQuery] Option<Q> => Option<Q::Slices<'a>>, |cursor, range| {
+    Some(Q::__slices(cursor, range))
 });
-slice_query!([] EntityId => &'a [EntityId], |tables, run| run.ids(tables));
+slice_query!([] EntityId => &'a [EntityId], |tables, range| range.ids(tables));

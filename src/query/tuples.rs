@@ -2,8 +2,8 @@
 
 use std::iter::Zip;
 
-use super::{Mask, Query, ReadOnlyQuery, Run, SliceQuery};
-use crate::storage::{Layout, Lender, StoreSlot, Stores, for_tuples};
+use super::{Mask, Query, ReadOnlyQuery, RowRange, SliceQuery};
+use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, for_tuples};
 
 /// `a, b, c` as `(a, (b, c))`: in a type, an expression or a pattern.
 macro_rules! zipped {
@@ -22,7 +22,7 @@ macro_rules! tuple_query {
             type Item<'a> = ($($Term::Item<'a>,)+);
             type __Cursor<'a> = ($($Term::__Cursor<'a>,)+);
             type __Rows<'a> = zipped!(type $($Term::__Rows<'a>),+);
-            const __LOANS: usize = 0 $(+ $Term::__LOANS)+;
+            const __BORROWS: usize = 0 $(+ $Term::__BORROWS)+;
 
             fn __require(mask: &mut Mask) {
                 $($Term::__require(mask);)+
@@ -30,10 +30,10 @@ macro_rules! tuple_query {
 
             #[inline(always)]
             fn __borrow<'a>(
-                layout: &'a Layout,
-                lender: &mut Lender<'a, '_, StoreSlot>,
+                structure: &'a Structure,
+                split: &mut SplitBorrow<'a, '_, MaybeStore>,
             ) -> Self::__Cursor<'a> {
-                ($($Term::__borrow(layout, lender),)+)
+                ($($Term::__borrow(structure, split),)+)
             }
 
             #[inline(always)]
@@ -42,8 +42,8 @@ macro_rules! tuple_query {
             }
 
             #[inline(always)]
-            fn __rows<'a>(($($term,)+): &mut Self::__Cursor<'a>, run: Run) -> Option<Self::__Rows<'a>> {
-                Some(zipped!(value $($Term::__rows($term, run)?),+))
+            fn __rows<'a>(($($term,)+): &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
+                Some(zipped!(value $($Term::__rows($term, range)?),+))
             }
 
             #[inline(always)]
@@ -60,8 +60,8 @@ macro_rules! tuple_query {
 
         impl<$($Term: ReadOnlyQuery),+> ReadOnlyQuery for ($($Term,)+) {
             #[inline(always)]
-            fn __share<'a>(layout: &'a Layout, stores: &'a Stores) -> Self::__Cursor<'a> {
-                ($($Term::__share(layout, stores),)+)
+            fn __share<'a>(structure: &'a Structure, stores: &'a Stores) -> Self::__Cursor<'a> {
+                ($($Term::__share(structure, stores),)+)
             }
 
             #[inline(always)]
@@ -74,8 +74,8 @@ macro_rules! tuple_query {
             type Slices<'a> = ($($Term::Slices<'a>,)+);
 
             #[inline(always)]
-            fn __slices<'a>(($($term,)+): &mut Self::__Cursor<'a>, run: Run) -> Option<Self::Slices<'a>> {
-                Some(($($Term::__slices($term, run)?,)+))
+            fn __slices<'a>(($($term,)+): &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::Slices<'a>> {
+                Some(($($Term::__slices($term, range)?,)+))
             }
         }
     };

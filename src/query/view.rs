@@ -1,14 +1,14 @@
 //! Fetches a query for entities by id.
 
-use super::{Query, ReadOnlyQuery, Run, borrow};
-use crate::component::Place;
+use super::{Query, ReadOnlyQuery, RowRange, borrow};
+use crate::component::Location;
 use crate::entity::EntityId;
-use crate::storage::{Layout, Stores};
+use crate::world::{Stores, Structure};
 
-impl Run {
+impl RowRange {
     #[inline(always)]
-    fn of(place: Place) -> Self {
-        Self { table: place.table, start: place.row as usize, len: 1 }
+    fn of(location: Location) -> Self {
+        Self { table: location.table, start: location.row as usize, len: 1 }
     }
 
     /// The item of its first row.
@@ -20,22 +20,22 @@ impl Run {
 
 /// A [`Query`] held ready for many look-ups by id, which makes each one cheaper.
 pub struct View<'a, Q: Query> {
-    layout: &'a Layout,
+    structure: &'a Structure,
     cursor: Q::__Cursor<'a>,
 }
 
 impl<'a, Q: Query> View<'a, Q> {
     #[inline(always)]
-    pub(crate) fn shared(layout: &'a Layout, stores: &'a Stores) -> Self
+    pub(crate) fn shared(structure: &'a Structure, stores: &'a Stores) -> Self
     where
         Q: ReadOnlyQuery,
     {
-        Self { layout, cursor: Q::__share(layout, stores) }
+        Self { structure, cursor: Q::__share(structure, stores) }
     }
 
     #[inline(always)]
-    pub(crate) fn exclusive(layout: &'a Layout, stores: &'a mut Stores) -> Self {
-        Self { layout, cursor: borrow::<Q>(layout, stores) }
+    pub(crate) fn exclusive(structure: &'a Structure, stores: &'a mut Stores) -> Self {
+        Self { structure, cursor: borrow::<Q>(structure, stores) }
     }
 
     /// The entity's item, if it is alive and matches.
@@ -44,18 +44,18 @@ impl<'a, Q: Query> View<'a, Q> {
     where
         Q: ReadOnlyQuery,
     {
-        Run::of(self.layout.place(id)?).fetch::<Q>(&mut Q::__copy(&self.cursor))
+        RowRange::of(self.structure.locate(id)?).fetch::<Q>(&mut Q::__copy(&self.cursor))
     }
 
     /// The entity's item, if it is alive and matches.
     #[inline(always)]
     pub fn get_mut(&mut self, id: EntityId) -> Option<Q::Item<'_>> {
-        Run::of(self.layout.place(id)?).fetch::<Q>(&mut Q::__fork(&mut self.cursor))
+        RowRange::of(self.structure.locate(id)?).fetch::<Q>(&mut Q::__fork(&mut self.cursor))
     }
 
     #[inline(always)]
     pub(crate) fn into_one(mut self, id: EntityId) -> Option<Q::Item<'a>> {
-        Run::of(self.layout.place(id)?).fetch::<Q>(&mut self.cursor)
+        RowRange::of(self.structure.locate(id)?).fetch::<Q>(&mut self.cursor)
     }
 
     pub(crate) fn into_pair(
@@ -66,10 +66,11 @@ impl<'a, Q: Query> View<'a, Q> {
         if a == b {
             return None;
         }
-        let (a, b) = (self.layout.place(a)?, self.layout.place(b)?);
-        let position = |place: Place| (self.layout.table(place.table).rank, place.row);
+        let (a, b) = (self.structure.locate(a)?, self.structure.locate(b)?);
+        let position =
+            |location: Location| (self.structure.table(location.table).rank, location.row);
         let in_order = position(a) < position(b);
-        let mut fetch = |place| Run::of(place).fetch::<Q>(&mut self.cursor);
+        let mut fetch = |location| RowRange::of(location).fetch::<Q>(&mut self.cursor);
         if in_order {
             Some((fetch(a)?, fetch(b)?))
         } else {

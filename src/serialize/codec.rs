@@ -9,14 +9,14 @@ use serde::de::{
 };
 use serde::ser::{SerializeStruct, Serializer};
 
-use crate::component::{Component, Descriptor, Record, Saved, Saving, unknown_json};
-use crate::json::{Fault, Reader, Writer};
+use crate::component::{Component, DeclaredValue, Descriptor, Saved, Saving, unknown_json};
+use crate::json::{JsonError, Reader, Writer};
 
 /// The way around typetag, which has no entries for generic types or for what the linker dropped.
 #[derive(Clone, Copy)]
 pub struct Direct {
-    write: fn(&dyn Component, &mut Writer) -> Result<(), Fault>,
-    read: fn(&mut Reader) -> Result<Box<dyn Component>, Fault>,
+    write: fn(&dyn Component, &mut Writer) -> Result<(), JsonError>,
+    read: fn(&mut Reader) -> Result<Box<dyn Component>, JsonError>,
 }
 
 impl Direct {
@@ -54,7 +54,7 @@ impl Codec {
 
     /// Writes `"name": value`.
     #[inline]
-    pub fn write(&self, value: &dyn Component, writer: &mut Writer) -> Result<(), Fault> {
+    pub fn write(&self, value: &dyn Component, writer: &mut Writer) -> Result<(), JsonError> {
         if let Some(saved) = value.__saved() {
             return writer.entry_of(saved);
         }
@@ -63,7 +63,7 @@ impl Codec {
         if let Some(direct) = self.direct {
             return (direct.write)(value, writer);
         }
-        let Some(Record { descriptor, values }) = value.downcast_ref() else {
+        let Some(DeclaredValue { descriptor, values }) = value.downcast_ref() else {
             writer.raw(unknown_json(value).expect("no other way is left"));
             return Ok(());
         };
@@ -81,15 +81,15 @@ impl Codec {
 
     pub fn default(&self) -> Option<Box<dyn Component>> {
         match self.descriptor.saving {
-            Saving::Declared(..) => Some(Box::new(Record::zeros(self.descriptor))),
+            Saving::Declared(..) => Some(Box::new(DeclaredValue::zeros(self.descriptor))),
             _ => self.descriptor.default.map(|make| make()),
         }
     }
 
     #[inline]
-    pub fn read(&self, reader: &mut Reader) -> Result<Box<dyn Component>, Fault> {
+    pub fn read(&self, reader: &mut Reader) -> Result<Box<dyn Component>, JsonError> {
         if let Saving::Declared(_, fields) = self.descriptor.saving {
-            let record = Record::zeros(self.descriptor);
+            let record = DeclaredValue::zeros(self.descriptor);
             return Ok(Box::new(
                 reader.whole(|reader| reader.deserialize_struct("\0", fields, record))?,
             ));
@@ -105,7 +105,7 @@ impl Codec {
 }
 
 /// Fills in the fields that are given. The others stay 0, so a config can gain fields.
-impl<'de> Visitor<'de> for Record {
+impl<'de> Visitor<'de> for DeclaredValue {
     type Value = Self;
 
     fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -135,16 +135,16 @@ struct Tagged<'r, 't> {
 }
 
 impl<'de> MapAccess<'de> for Tagged<'_, '_> {
-    type Error = Fault;
+    type Error = JsonError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, JsonError> {
         self.name.take().map(|name| seed.deserialize(StrDeserializer::new(name))).transpose()
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, JsonError> {
         self.asked = true;
         seed.deserialize(&mut *self.reader)
     }

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::SaveSettings;
-use super::document::{Document, with_document};
-use super::outline::{Outline, RawEntity};
+use super::load::{Document, Outline, RawEntity, with_document};
 use crate::error::{Difference, Error};
 use crate::json::{members, reformat, unquote};
+use crate::world::SaveSettings;
 
 type Named<'t> = Vec<(Cow<'t, str>, &'t str)>;
 

@@ -1,27 +1,26 @@
-//! Files on disk: reading them in any encoding that editors write, and replacing them whole.
+//! Reads text files, and replaces files atomically.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::path::Path;
 
-use super::SaveSettings;
-use super::document::{Loaded, error_after, too_large};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+use super::load::{error_after, too_large};
 use crate::error::{Error, LoadProblem};
+use crate::world::SaveSettings;
 
 pub fn read_text(path: &Path, settings: &SaveSettings) -> Result<String, Error> {
-    decode(read_bytes(path, settings)?).map_err(|error| Error::Load(error).in_file(path))
+    decode(&read_bytes(path, settings)?, path)
 }
 
-/// Like `read_text`, for a file that a crash may have cut within a letter.
+/// Like `read_text`, for a file that a crash may have cut in the middle of a character.
 pub fn read_log(path: &Path) -> Result<String, Error> {
-    let mut bytes = read_bytes(path, &SaveSettings::default())?;
-    if let Err(cut) = str::from_utf8(&bytes)
-        && cut.error_len().is_none()
-    {
-        bytes.truncate(cut.valid_up_to());
+    let bytes = read_bytes(path, &SaveSettings::default())?;
+    match str::from_utf8(&bytes) {
+        Err(cut) if cut.error_len().is_none() => decode(&bytes[..cut.valid_up_to()], path),
+        _ => decode(&bytes, path),
     }
-    decode(bytes).map_err(|error| Error::Load(error).in_file(path))
 }
 
 fn read_bytes(path: &Path, settings: &SaveSettings) -> Result<Vec<u8>, Error> {
@@ -39,37 +38,42 @@ fn read_bytes(path: &Path, settings: &SaveSettings) -> Result<Vec<u8>, Error> {
     if fits { Ok(bytes) } else { Err(Error::Load(too_large(settings)).in_file(path)) }
 }
 
-/// JSON starts with an ASCII character, so a zero byte tells UTF-16 even without a byte order mark.
-fn decode(bytes: Vec<u8>) -> Loaded<String> {
-    let undecodable = |before: &str, encoding| {
-        let problem = format!("this isn't {encoding} text: save the file as UTF-8");
-        error_after(before, LoadProblem::Syntax(problem))
+fn decode(bytes: &[u8], path: &Path) -> Result<String, Error> {
+    // A byte order mark overrides this. Without one, JSON's first character is ASCII.
+    let unmarked = match bytes {
+        [1..0x80, 0, ..] => UTF_16LE,
+        [0, 1..0x80, ..] => UTF_16BE,
+        _ => UTF_8,
     };
-    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..0x80, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => u16::from_be_bytes,
-        _ => {
-            return String::from_utf8(bytes).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                undecodable(&String::from_utf8_lossy(valid), "UTF-8")
-            });
-        }
-    };
-    let (units, odd_byte) = bytes.as_chunks();
-    let mut text = String::with_capacity(units.len());
-    for letter in char::decode_utf16(units.iter().copied().map(unit)) {
-        text.push(letter.map_err(|_| undecodable(&text, "UTF-16"))?);
+    let (text, encoding, is_malformed) = unmarked.decode(bytes);
+    if !is_malformed {
+        return Ok(text.into_owned());
     }
-    if odd_byte.is_empty() { Ok(text) } else { Err(undecodable(&text, "UTF-16")) }
+    let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    let problem = format!("this isn't {} text: save the file as UTF-8", encoding.name());
+    Err(Error::Load(error_after(before, LoadProblem::Syntax(problem))).in_file(path))
 }
 
-/// Writes beside the file, syncs and renames, so that the old file stays whole until the new is.
-pub fn write_whole(path: &Path, text: &str) -> Result<(), Error> {
-    replace(path, text.as_bytes()).map_err(|cause| Error::Io {
-        path: path.to_owned(),
-        writing: true,
-        cause,
-    })
+/// Replaces a file's contents, as [`Engine::save`](crate::Engine::save) does. If the write fails or
+/// the program is killed, the old contents stay intact.
+///
+/// The file keeps its permissions, and a symbolic link stays a link.
+///
+/// # Errors
+///
+/// Returns [`Error::Io`] if the file is read-only or can't be written.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("scores.txt");
+/// venus_ecs::write_atomically(&path, "1200\n")?;
+/// assert_eq!(std::fs::read_to_string(&path)?, "1200\n");
+/// # anyhow::Ok(())
+/// ```
+pub fn write_atomically(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+    let path = path.as_ref();
+    let replaced = replace(path, contents.as_ref());
+    replaced.map_err(|cause| Error::Io { path: path.to_owned(), writing: true, cause })
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -81,32 +85,19 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
-    // A link stays a link.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let (draft_path, mut draft) = create_beside(&path)?;
-    let written = old
-        .map_or(Ok(()), |old| draft.set_permissions(old.permissions()))
-        .and_then(|()| draft.write_all(bytes))
-        .and_then(|()| draft.sync_all());
-    drop(draft);
-    if let Err(error) = written.and_then(|()| fs::rename(&draft_path, &path)) {
-        let _ = fs::remove_file(&draft_path);
-        return Err(error);
-    }
-    // This makes the rename last through a power cut, where the system lets a folder be synced.
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let _ = File::open(folder.unwrap_or(Path::new("."))).and_then(|folder| folder.sync_all());
-    Ok(())
-}
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
 
-fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
-    static DRAFTS: AtomicU64 = AtomicU64::new(0);
-    loop {
-        let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
-        let draft = path.with_file_name(format!(".venus-save-{number}.tmp"));
-        match File::create_new(&draft) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            created => return Ok((draft, created?)),
-        }
+    // `create_new` gives the usual permissions. tempfile's own files are private to their owner.
+    let mut builder = tempfile::Builder::new();
+    let mut new = builder.prefix(".venus-save-").make_in(folder, |path| File::create_new(path))?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
     }
+    new.as_file_mut().write_all(bytes)?;
+    new.as_file().sync_all()?;
+    new.into_temp_path().persist(&path)?;
+    // This makes the rename survive a power cut, on systems where a folder can be synced.
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
 }

@@ -1,53 +1,66 @@
 //! Builds a whole world from a file.
 
+mod document;
+mod ids;
+mod migrate;
+mod outline;
+mod parents;
+mod references;
+mod scene;
+mod values;
+
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::SaveSettings;
-use super::document::{Document, Loaded, with_document};
-use super::ids::{Heading, by_layer, headings, saved_allocator};
-use super::links::links;
-use super::references::{Purpose, References};
 use super::registry::{self, Lookup};
-use super::values::Values;
 use crate::component::{Component, unknown_json};
 use crate::entity::{EntityId, with_resolver};
-use crate::ordered::ordered;
-use crate::storage::{Catalog, World};
+use crate::serialize::collect_btree;
+use crate::world::{Catalog, World};
+pub use document::{Document, Loaded, error_after, too_large, with_document, with_json};
+pub use ids::SavedAllocator;
+use ids::{Header, by_layer, headers, saved_allocator};
+pub use outline::{Outline, RawEntity};
+use parents::links;
+use references::{Purpose, References};
+pub use scene::{Scene, SceneOptions, read_scene};
+use values::Values;
 
 /// Replaces `world` with the file's, or fails and leaves it alone.
-pub fn load_world(world: &mut World, text: &str, settings: &SaveSettings) -> Loaded<()> {
-    with_document(text, settings, |document| {
+pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
+    let settings = world.catalog.settings.clone();
+    with_document(text, &settings, |document| {
         let outline = &document.outline;
-        let catalog = &world.layout.catalog;
+        let catalog = &world.catalog;
         let values = Values::new(document, catalog)?;
-        let headings = headings(document, catalog)?;
-        let mut new =
-            World { allocator: saved_allocator(document, &headings)?, ..World::default() };
+        let headers = headers(document, catalog)?;
+        let mut new = World::default();
+        new.storage.allocator = saved_allocator(document, &headers)?;
         new.ticks = document.read_or_default("tick", outline.tick)?;
         let id_of =
-            |heading: &Heading| heading.saved_id.unwrap_or_else(|| new.allocator.allocate());
-        let ids: Vec<EntityId> = headings.iter().map(id_of).collect();
-        let references = Rc::new(References::new(document, &headings, &ids, Purpose::Load)?);
+            |header: &Header| header.saved_id.unwrap_or_else(|| new.storage.allocator.allocate());
+        let ids: Vec<EntityId> = headers.iter().map(id_of).collect();
+        let references = Rc::new(References::new(document, &headers, &ids, Purpose::Load)?);
 
         let resources = with_resolver(references.clone(), || {
             let resources = values.resources(&references)?;
             let mut components = Vec::new();
-            for index in by_layer(&headings) {
+            for index in by_layer(&headers) {
                 values.components(index, &references, &mut components)?;
-                new.spawn_boxed(ids[index], headings[index].layer, &mut components);
-                if let Some(name) = headings[index].name() {
-                    new.set_name(ids[index], Some(name));
+                new.storage.spawn_boxed(ids[index], headers[index].layer, &mut components);
+                if let Some(name) = headers[index].name() {
+                    new.storage.set_name(ids[index], Some(name));
                 }
             }
             Loaded::Ok(resources)
         })?;
         for (child, parent) in links(document, &ids, &[], &*references)? {
-            new.layout.family.link(child, Some(parent));
+            new.storage.structure.hierarchy.link(child, Some(parent));
         }
         let removed = removed_names(document, catalog, &resources)?;
 
-        new.allocator.ghosts = references.ghosts().unwrap_or(new.allocator.ghosts);
+        new.storage.allocator.dangling =
+            references.dangling().unwrap_or(new.storage.allocator.dangling);
         new.resources = std::mem::take(&mut world.resources);
         // An unknown resource belongs to the file that it came from, not to the game.
         new.resources
@@ -77,7 +90,7 @@ fn removed_names(
         Lookup::Found(codec) => codec.descriptor.name().to_owned(),
         _ => name,
     });
-    let removed: BTreeSet<String> = ordered(removed);
+    let removed: BTreeSet<String> = collect_btree(removed);
     match present.iter().find(|value| removed.contains(value.name())) {
         Some(both) => {
             let problem = format!("{:?} is both a resource and removed: keep one", both.name());

@@ -1,59 +1,61 @@
 //! Defines prefabs, and builds entities from them.
 
+mod instances;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use instances::{Bases, Instance, Texts};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::SaveSettings;
 use super::codec::Codec;
-use super::document::{Loaded, with_json};
-use super::settings::DEFAULT_MAX_DEPTH;
-use super::single::{check_syntax, codec_of, from_json, split_path, to_json};
-use super::stand_ins::{Pass, StandIns};
+use super::load::{Loaded, with_json};
+use super::placeholders::{Pass, Placeholders};
+use super::value::{check_syntax, codec_of, from_json, split_path, to_json};
 use crate::component::Component;
 use crate::entity::{Entity, Resolve};
-use crate::error::Error;
+use crate::error::{Error, nearest};
 use crate::json::{locate, members, merge_at};
-use crate::names::nearest;
-use crate::ordered::ordered;
-use crate::storage::{Catalog, Part, Prefab};
+use crate::serialize::collect_btree;
+use crate::world::{Catalog, DEFAULT_MAX_DEPTH, Part, Prefab, SaveSettings};
 
 /// Keeps the cost of checking and building small, whatever a file says.
-const LONGEST_LINEAGE: usize = 64;
+const MAX_INHERITANCE_DEPTH: usize = 64;
 
 type Prefabs = BTreeMap<String, Prefab>;
 
 /// `prefab` and all that it extends, nearest first.
-fn lineage<'p>(all: &'p Prefabs, prefab: &'p Prefab) -> Result<Vec<&'p Prefab>, Error> {
-    let (mut lineage, mut names) = (vec![prefab], Vec::<&str>::new());
-    while let Some(name) = lineage[names.len()].extends.as_deref() {
+fn ancestry<'p>(all: &'p Prefabs, prefab: &'p Prefab) -> Result<Vec<&'p Prefab>, Error> {
+    let (mut ancestry, mut names) = (vec![prefab], Vec::<&str>::new());
+    while let Some(name) = ancestry[names.len()].extends.as_deref() {
         let refused = |reason| Err(Error::Prefab { name: name.to_owned(), reason });
         if let Some(first) = names.iter().position(|&earlier| earlier == name) {
             return refused(format!(
                 "it extends itself: {} -> {name}",
                 names[first..].join(" -> ")
             ));
-        } else if names.len() == LONGEST_LINEAGE {
-            return refused(format!("more than {LONGEST_LINEAGE} prefabs extend it in a row"));
+        } else if names.len() == MAX_INHERITANCE_DEPTH {
+            return refused(format!(
+                "more than {MAX_INHERITANCE_DEPTH} prefabs extend it in a row"
+            ));
         }
-        lineage.push(all.get(name).ok_or_else(|| Error::UnknownName {
+        ancestry.push(all.get(name).ok_or_else(|| Error::UnknownName {
             kind: "prefab",
             name: name.to_owned(),
             nearest: nearest(name, all.keys().map(String::as_str)),
         })?);
         names.push(name);
     }
-    Ok(lineage)
+    Ok(ancestry)
 }
 
 pub fn layer_of(catalog: &Catalog, prefab: &Prefab) -> Result<i32, Error> {
-    lineage(&catalog.prefabs, prefab).map(|lineage| inherited_layer(&lineage))
+    ancestry(&catalog.prefabs, prefab).map(|ancestry| inherited_layer(&ancestry))
 }
 
-fn inherited_layer(lineage: &[&Prefab]) -> i32 {
-    lineage.iter().find_map(|prefab| prefab.layer).unwrap_or(0)
+fn inherited_layer(ancestry: &[&Prefab]) -> i32 {
+    ancestry.iter().find_map(|prefab| prefab.layer).unwrap_or(0)
 }
 
 /// Adds or replaces all of `new`, or none; an error comes with the name of the one at fault.
@@ -69,7 +71,7 @@ pub fn define(catalog: &mut Catalog, new: Prefabs) -> Result<(), (String, Error)
                 codec_of(catalog, split_path(path).0).and(check_syntax(path, json))
             }
         };
-        let checked = lineage(&all, &name.as_str().into()).map(drop);
+        let checked = ancestry(&all, &name.as_str().into()).map(drop);
         checked
             .and(all[&name].parts.iter().try_for_each(check_part))
             .map_err(|error| (name, error))?;
@@ -80,12 +82,12 @@ pub fn define(catalog: &mut Catalog, new: Prefabs) -> Result<(), (String, Error)
 
 #[derive(Deserialize)]
 struct File {
-    prefabs: BTreeMap<String, Heading>,
+    prefabs: BTreeMap<String, RawPrefab>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a prefab, in braces")]
-struct Heading {
+struct RawPrefab {
     extends: Option<String>,
     layer: Option<i32>,
     #[serde(default)]
@@ -98,22 +100,24 @@ pub fn define_from_text(catalog: &mut Catalog, text: &str, settings: &SaveSettin
         let listed = locate(document.start(), &["prefabs"]).unwrap_or(document.start());
         let texts: hashbrown::HashMap<_, _> = members(listed).into_iter().collect();
         let text_of = |name: &str| texts.get(name).copied().unwrap_or(listed);
-        let new = file.prefabs.into_iter().map(|(name, Heading { extends, layer, components })| {
-            let values = locate(text_of(&name), &["components"]).map(members).unwrap_or_default();
-            if values.len() != components.len() {
-                return Err(document.invalid(
-                    text_of(&name),
-                    None,
-                    "write a prefab as an object, in { }",
-                ));
-            }
-            let prefab = Prefab { extends, layer, parts: Vec::new() };
-            Ok((
-                name,
-                values.iter().fold(prefab, |prefab, (path, json)| prefab.set_json(path, json)),
-            ))
-        });
-        define(catalog, ordered(new.collect::<Loaded<Vec<_>>>()?))
+        let new =
+            file.prefabs.into_iter().map(|(name, RawPrefab { extends, layer, components })| {
+                let values =
+                    locate(text_of(&name), &["components"]).map(members).unwrap_or_default();
+                if values.len() != components.len() {
+                    return Err(document.invalid(
+                        text_of(&name),
+                        None,
+                        "write a prefab as an object, in { }",
+                    ));
+                }
+                let prefab = Prefab { extends, layer, parts: Vec::new() };
+                Ok((
+                    name,
+                    values.iter().fold(prefab, |prefab, (path, json)| prefab.set_json(path, json)),
+                ))
+            });
+        define(catalog, collect_btree(new.collect::<Loaded<Vec<_>>>()?))
             .map_err(|(name, error)| document.invalid(text_of(&name), None, error))
     })
 }
@@ -132,18 +136,18 @@ pub fn build(
     references: Rc<dyn Resolve>,
     wanted: impl Fn(&str) -> bool,
 ) -> Result<Entity, Error> {
-    let lineage = lineage(&catalog.prefabs, prefab)?;
-    let stand_ins = StandIns::new(references);
+    let ancestry = ancestry(&catalog.prefabs, prefab)?;
+    let placeholders = Placeholders::new(references);
     let drafts =
-        drafts(catalog, &lineage, &stand_ins)?.into_iter().filter(|(name, _)| wanted(name));
+        drafts(catalog, &ancestry, &placeholders)?.into_iter().filter(|(name, _)| wanted(name));
     let built = drafts.map(|(_, draft)| match draft {
         Draft::Value(value) => Ok(value),
         Draft::Json(codec, json, merged) => {
-            stand_ins.read(Pass::Last, || from_json(&codec, &json, merged))
+            placeholders.read(Pass::Last, || from_json(&codec, &json, merged))
         }
     });
     let components = built.collect::<Result<_, _>>()?;
-    Ok(Entity { layer: inherited_layer(&lineage), name: None, components })
+    Ok(Entity { layer: inherited_layer(&ancestry), name: None, components })
 }
 
 /// Each saved component as a save would write it; or as given, if it isn't complete yet.
@@ -152,28 +156,28 @@ pub fn outline(
     prefab: &Prefab,
     references: Rc<dyn Resolve>,
 ) -> Result<BTreeMap<String, String>, Error> {
-    let stand_ins = StandIns::new(references);
-    let drafts = drafts(catalog, &lineage(&catalog.prefabs, prefab)?, &stand_ins)?;
+    let placeholders = Placeholders::new(references);
+    let drafts = drafts(catalog, &ancestry(&catalog.prefabs, prefab)?, &placeholders)?;
     let texts = drafts.into_iter().filter_map(|(name, draft)| {
         let json = match draft {
             Draft::Value(value) => to_json(&codec_of(catalog, name).ok()?, &*value).ok()?,
             Draft::Json(codec, json, merged) => {
-                let value = stand_ins.read(Pass::Last, || from_json(&codec, &json, merged));
+                let value = placeholders.read(Pass::Last, || from_json(&codec, &json, merged));
                 value.and_then(|value| to_json(&codec, &*value)).unwrap_or(json)
             }
         };
         Some((name.to_owned(), json))
     });
-    Ok(ordered(texts))
+    Ok(collect_btree(texts))
 }
 
 fn drafts(
     catalog: &Catalog,
-    lineage: &[&Prefab],
-    stand_ins: &Rc<StandIns>,
+    ancestry: &[&Prefab],
+    placeholders: &Rc<Placeholders>,
 ) -> Result<BTreeMap<&'static str, Draft>, Error> {
     let mut drafts = BTreeMap::new();
-    for part in lineage.iter().rev().flat_map(|prefab| &prefab.parts) {
+    for part in ancestry.iter().rev().flat_map(|prefab| &prefab.parts) {
         match part {
             Part::Value(value) => {
                 drafts.insert(value.__descriptor().name(), Draft::Value(value.clone()))
@@ -187,13 +191,13 @@ fn drafts(
                         // Its ids are the world's, and mustn't be taken for a level's.
                         let json = to_json(&codec, &*value)?;
                         let value =
-                            stand_ins.read(Pass::Live, || from_json(&codec, &json, false))?;
+                            placeholders.read(Pass::Live, || from_json(&codec, &json, false))?;
                         (to_json(&codec, &*value)?, true)
                     }
                     Some(Draft::Json(_, old, _)) => (old, true),
                     None => ("null".to_owned(), false),
                 };
-                let old = spelt_out(&codec, &old, &steps, stand_ins).unwrap_or(old);
+                let old = spelt_out(&codec, &old, &steps, placeholders).unwrap_or(old);
                 let json = merge_at(&old, &steps, json, DEFAULT_MAX_DEPTH);
                 drafts.insert(codec.descriptor.name(), Draft::Json(Box::new(codec), json, merged))
             }
@@ -208,12 +212,12 @@ fn spelt_out(
     codec: &Codec,
     json: &str,
     steps: &[&str],
-    stand_ins: &Rc<StandIns>,
+    placeholders: &Rc<Placeholders>,
 ) -> Option<String> {
     locate(json, steps).err()?;
     let value = match json {
         "null" => codec.default()?,
-        _ => stand_ins.read(Pass::Between, || from_json(codec, json, true)).ok()?,
+        _ => placeholders.read(Pass::Between, || from_json(codec, json, true)).ok()?,
     };
     let whole = to_json(codec, &*value).ok()?;
     let mut outers = (0..steps.len()).filter_map(|count| locate(&whole, &steps[..count]).ok());

@@ -8,9 +8,8 @@ use serde::de::DeserializeOwned;
 
 use super::codec::{Codec, Direct};
 use crate::component::{Component, Descriptor, Registration, Saving};
-use crate::error::Error;
-use crate::names::{is_valid_name, nearest};
-use crate::storage::Catalog;
+use crate::error::{Error, is_valid_name, nearest};
+use crate::world::Catalog;
 
 #[derive(Clone, Copy)]
 struct Known {
@@ -33,7 +32,7 @@ static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
 impl Registry {
     fn add(&mut self, known: Known) {
         let descriptor = &known.descriptor;
-        for &name in [descriptor.name()].iter().chain(descriptor.lineage.former_names) {
+        for &name in [descriptor.name()].iter().chain(descriptor.versions.former_names) {
             let holders = self.0.entry(name).or_default();
             holders.retain(|held| held.descriptor.id != descriptor.id);
             holders.push(known);

@@ -1,7 +1,7 @@
 //! The level folder. Only plain files that lie right in it are read or written.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -70,20 +70,10 @@ impl Levels {
     /// The old file stays whole until the new one is.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let (path, old) = self.find(name)?;
-        let old = old.map(|facts| facts.permissions());
         ensure!(
-            !old.as_ref().is_some_and(fs::Permissions::readonly),
+            !old.is_some_and(|facts| facts.permissions().readonly()),
             "{name} is read-only: save it under another name"
         );
-        let write = || {
-            // Made as any new file is, and not for its owner alone.
-            let mut draft =
-                tempfile::Builder::new().make_in(&self.0, |path| fs::File::create_new(path))?;
-            old.map_or(Ok(()), |old| draft.as_file().set_permissions(old))?;
-            draft.write_all(bytes)?;
-            draft.as_file().sync_all()?;
-            draft.persist(path).map(drop).map_err(|failure| failure.error)
-        };
-        write().with_context(|| format!("can't write {name}"))
+        Ok(venus_ecs::write_atomically(path, bytes)?)
     }
 }

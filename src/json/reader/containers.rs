@@ -7,7 +7,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error, Visitor
 
 use super::Reader;
 use super::key::Key;
-use crate::json::{Fault, members, unquote};
+use crate::json::{JsonError, members, unquote};
 
 pub struct Elements<'r, 't> {
     reader: &'r mut Reader<'t>,
@@ -23,7 +23,7 @@ impl<'r, 't> Elements<'r, 't> {
 
     /// Moves to the next element, if there is one before `close`.
     #[inline]
-    fn advance(&mut self, close: u8) -> Result<bool, Fault> {
+    fn advance(&mut self, close: u8) -> Result<bool, JsonError> {
         if self.reader.peek() == Some(close) {
             // What fails now, such as a missing field, is about the container.
             self.reader.blamed = self.start;
@@ -37,13 +37,13 @@ impl<'r, 't> Elements<'r, 't> {
 }
 
 impl<'de> de::SeqAccess<'de> for Elements<'_, '_> {
-    type Error = Fault;
+    type Error = JsonError;
 
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, JsonError> {
         self.advance(b']')?.then(|| seed.deserialize(&mut *self.reader)).transpose()
     }
 }
@@ -55,19 +55,19 @@ pub struct FieldsInOrder<'r, 't, 'n>(
 );
 
 impl<'de> de::SeqAccess<'de> for FieldsInOrder<'_, '_, '_> {
-    type Error = Fault;
+    type Error = JsonError;
 
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, JsonError> {
         let Self(elements, names) = self;
         let Some(name) = names.next() else {
             return Ok(None);
         };
         if !(elements.advance(b'}')? && elements.reader.eat_key(name)) {
-            return Err(Fault::new("the fields aren't in order"));
+            return Err(JsonError::new("the fields aren't in order"));
         }
         seed.deserialize(&mut *elements.reader).map(Some)
     }
@@ -101,13 +101,13 @@ impl<'r, 't> Entries<'r, 't> {
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
-    type Error = Fault;
+    type Error = JsonError;
 
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, JsonError> {
         if !self.elements.advance(b'}')? {
             return Ok(None);
         }
@@ -123,13 +123,13 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
             {
                 None
             }
-            Keys::Fields(_, fields) => return Err(Fault::unknown_field(&text, fields)),
+            Keys::Fields(_, fields) => return Err(JsonError::unknown_field(&text, fields)),
         };
         seed.deserialize(Key { text, depth_left: reader.depth_left, seen }).map(Some)
     }
 
     #[inline]
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, JsonError> {
         seed.deserialize(&mut *self.elements.reader)
     }
 }
@@ -160,7 +160,7 @@ impl Reader<'_> {
     }
 
     /// From just inside the object at `start`.
-    pub(super) fn skip_to_last_entry(&mut self, start: usize) -> Result<(), Fault> {
+    pub(super) fn skip_to_last_entry(&mut self, start: usize) -> Result<(), JsonError> {
         if let [.., (_, before_last), _] = members(&self.text[start..])[..] {
             self.at = before_last.as_ptr().addr() - self.text.as_ptr().addr() + before_last.len();
             self.expect(",", "expected a comma")?;
@@ -173,11 +173,11 @@ impl Reader<'_> {
 pub struct Variant<'r, 't>(pub &'r mut Reader<'t>);
 
 impl<'de> de::EnumAccess<'de> for Variant<'_, '_> {
-    type Error = Fault;
+    type Error = JsonError;
     type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
-        let text = self.0.string().map_err(|_| Fault::new("expected a variant's name"))?;
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), JsonError> {
+        let text = self.0.string().map_err(|_| JsonError::new("expected a variant's name"))?;
         let name = seed.deserialize(Key { text, depth_left: self.0.depth_left, seen: None })?;
         self.0.expect(":", "expected a colon")?;
         Ok((name, self))
@@ -185,17 +185,17 @@ impl<'de> de::EnumAccess<'de> for Variant<'_, '_> {
 }
 
 impl<'de> de::VariantAccess<'de> for Variant<'_, '_> {
-    type Error = Fault;
+    type Error = JsonError;
 
-    fn unit_variant(self) -> Result<(), Fault> {
+    fn unit_variant(self) -> Result<(), JsonError> {
         <()>::deserialize(self.0)
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, JsonError> {
         seed.deserialize(self.0)
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {
+    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, JsonError> {
         self.0.deserialize_tuple(len, visitor)
     }
 
@@ -203,7 +203,7 @@ impl<'de> de::VariantAccess<'de> for Variant<'_, '_> {
         self,
         fields: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, JsonError> {
         // No text equals this name, as a variant has no tag.
         self.0.deserialize_struct("\0", fields, visitor)
     }

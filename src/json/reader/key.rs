@@ -7,7 +7,7 @@ use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
 use super::Reader;
 use crate::id;
-use crate::json::{Fault, NON_FINITE, reformat};
+use crate::json::{JsonError, NON_FINITE, reformat};
 
 pub struct Key<'r> {
     pub text: Cow<'r, str>,
@@ -18,21 +18,24 @@ pub struct Key<'r> {
 
 impl Key<'_> {
     #[inline]
-    fn note(&mut self, spelling: impl FnOnce(&str) -> String) -> Result<(), Fault> {
+    fn note(&mut self, spelling: impl FnOnce(&str) -> String) -> Result<(), JsonError> {
         if self.seen.as_mut().is_some_and(|seen| !seen.insert(spelling(&self.text))) {
-            return Err(Fault::new(format!("the key {:?} is repeated: keep one", self.text)));
+            return Err(JsonError::new(format!("the key {:?} is repeated: keep one", self.text)));
         }
         Ok(())
     }
 
-    fn deeper(self) -> Result<Self, Fault> {
-        Ok(Self { depth_left: self.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?, ..self })
+    fn deeper(self) -> Result<Self, JsonError> {
+        Ok(Self {
+            depth_left: self.depth_left.checked_sub(1).ok_or_else(JsonError::too_deep)?,
+            ..self
+        })
     }
 
     fn json<T>(
         mut self,
-        read: impl for<'k> FnOnce(&mut Reader<'k>) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
+        read: impl for<'k> FnOnce(&mut Reader<'k>) -> Result<T, JsonError>,
+    ) -> Result<T, JsonError> {
         self.note(|text| match text.parse::<f64>() {
             Ok(number) if text.len() < 16 => number.to_string(),
             _ => reformat(text).replace(".0,", ",").replace(".0]", "]").replace(".0}", "}"),
@@ -41,23 +44,23 @@ impl Key<'_> {
             self.text = format!("\"{}\"", self.text).into();
         }
         let value = Reader::new(&self.text, self.depth_left).whole(read);
-        value.map_err(|fault| Fault::new(format!("in the key {:?}: {fault}", self.text)))
+        value.map_err(|fault| JsonError::new(format!("in the key {:?}: {fault}", self.text)))
     }
 }
 
 macro_rules! from_json {
     ($($method:ident($($argument:ident: $Type:ty),*))*) => {$(
-        fn $method<V: Visitor<'de>>(self, $($argument: $Type,)* visitor: V) -> Result<V::Value, Fault> {
+        fn $method<V: Visitor<'de>>(self, $($argument: $Type,)* visitor: V) -> Result<V::Value, JsonError> {
             self.json(|reader| reader.$method($($argument,)* visitor))
         }
     )*};
 }
 
 impl<'de> Deserializer<'de> for Key<'_> {
-    type Error = Fault;
+    type Error = JsonError;
 
     #[inline]
-    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, JsonError> {
         self.note(str::to_owned)?;
         visitor.visit_str(&self.text)
     }
@@ -74,7 +77,7 @@ impl<'de> Deserializer<'de> for Key<'_> {
         deserialize_struct(name: &'static str, fields: &'static [&'static str])
     }
 
-    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, JsonError> {
         if self.text != "null" {
             return visitor.visit_some(self.deeper()?);
         }
@@ -86,7 +89,7 @@ impl<'de> Deserializer<'de> for Key<'_> {
         mut self,
         name: &str,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, JsonError> {
         if name == id::SERDE_NAME {
             // A name and an id may be two spellings of one key.
             self.note(|text| {
@@ -102,7 +105,7 @@ impl<'de> Deserializer<'de> for Key<'_> {
         name: &'static str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, JsonError> {
         if self.text.starts_with('{') {
             return self.json(|reader| reader.deserialize_enum(name, variants, visitor));
         }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::de::Visitor;
 
-use crate::json::Fault;
+use crate::json::JsonError;
 
 enum Number {
     Small(u64),
@@ -16,7 +16,7 @@ enum Number {
 
 impl Number {
     /// For what is no `u64`. It isn't generic, and so is compiled once.
-    fn of(token: &str, whole: bool) -> Result<Self, Fault> {
+    fn of(token: &str, whole: bool) -> Result<Self, JsonError> {
         if let Ok(value @ ..0) = token.parse() {
             return Ok(Self::Signed(value));
         } else if let Ok(value) = token.parse() {
@@ -33,10 +33,10 @@ impl Number {
 }
 
 #[inline]
-pub fn float<F: FromStr + Into<f64> + Copy>(token: &str) -> Result<F, Fault> {
+pub fn float<F: FromStr + Into<f64> + Copy>(token: &str) -> Result<F, JsonError> {
     let value = token.parse::<F>().ok().filter(|&value| value.into().is_finite());
     value.ok_or_else(|| {
-        Fault::new(format!("{token:.40} doesn't fit {}", std::any::type_name::<F>()))
+        JsonError::new(format!("{token:.40} doesn't fit {}", std::any::type_name::<F>()))
     })
 }
 
@@ -45,7 +45,7 @@ pub fn visit_number<'de, V: Visitor<'de>>(
     token: &str,
     whole: bool,
     visitor: V,
-) -> Result<V::Value, Fault> {
+) -> Result<V::Value, JsonError> {
     match token.parse().map(Number::Small).or_else(|_| Number::of(token, whole))? {
         Number::Small(value) => visitor.visit_u64(value),
         Number::Signed(value) => visitor.visit_i64(value),

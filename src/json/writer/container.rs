@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::ser::{self, Serialize};
 
 use super::Writer;
-use crate::json::Fault;
+use crate::json::JsonError;
 
 /// An element, or an entry, of a container whose order isn't final.
 pub struct Part {
@@ -19,7 +19,7 @@ impl Writer {
         &mut self,
         kind: &'static str,
         shape: Shape,
-    ) -> Result<Container<'_>, Fault> {
+    ) -> Result<Container<'_>, JsonError> {
         self.mark(kind);
         let depth_left = self.depth_left;
         if shape != Shape::Bare {
@@ -36,7 +36,7 @@ impl Writer {
         kind: &'static str,
         name: &str,
         shape: Shape,
-    ) -> Result<Container<'_>, Fault> {
+    ) -> Result<Container<'_>, JsonError> {
         self.mark(kind);
         self.raw("{");
         self.text(name);
@@ -89,7 +89,7 @@ impl Container<'_> {
     }
 
     #[inline]
-    pub(super) fn element(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), Fault> {
+    pub(super) fn element(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), JsonError> {
         let start = self.separate();
         value.serialize(&mut *self.writer)?;
         if self.own().shape == Shape::Set {
@@ -104,7 +104,7 @@ impl Container<'_> {
         &mut self,
         name: &str,
         value: &(impl Serialize + ?Sized),
-    ) -> Result<(), Fault> {
+    ) -> Result<(), JsonError> {
         self.separate();
         self.writer.text(name);
         self.writer.raw(": ");
@@ -112,7 +112,7 @@ impl Container<'_> {
     }
 
     #[inline]
-    pub(super) fn close(mut self) -> Result<(), Fault> {
+    pub(super) fn close(mut self) -> Result<(), JsonError> {
         if self.writer.parts.len() > self.own().first_part {
             self.sort()?;
         }
@@ -130,7 +130,7 @@ impl Container<'_> {
     }
 
     /// Puts the parts in the order of their keys, so that hash order never reaches a file.
-    fn sort(&mut self) -> Result<(), Fault> {
+    fn sort(&mut self) -> Result<(), JsonError> {
         let &Open { shape, start, first_part, .. } = self.own();
         let Writer { out, parts, scratch, .. } = &mut *self.writer;
         let own = &mut parts[first_part..];
@@ -141,7 +141,9 @@ impl Container<'_> {
         {
             let key = String::from_utf8_lossy(key(&twins[0])).into_owned();
             out.truncate(start);
-            return Err(Fault::new(format!("two keys are both written {key}: make them differ")));
+            return Err(JsonError::new(format!(
+                "two keys are both written {key}: make them differ"
+            )));
         }
         scratch.clear();
         for part in parts.drain(first_part..) {
@@ -162,10 +164,10 @@ fn key_order(key: &[u8]) -> (usize, &[u8]) {
 
 impl ser::SerializeMap for Container<'_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = JsonError;
 
     #[inline]
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Fault> {
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), JsonError> {
         let start = self.separate();
         let shape = self.own().shape;
         let writer = &mut *self.writer;
@@ -183,7 +185,7 @@ impl ser::SerializeMap for Container<'_> {
     }
 
     #[inline]
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), JsonError> {
         value.serialize(&mut *self.writer)?;
         let first_part = self.own().first_part;
         if let Some(part) = self.writer.parts[first_part..].last_mut() {
@@ -193,7 +195,7 @@ impl ser::SerializeMap for Container<'_> {
     }
 
     #[inline]
-    fn end(self) -> Result<(), Fault> {
+    fn end(self) -> Result<(), JsonError> {
         self.close()
     }
 }
@@ -202,19 +204,19 @@ macro_rules! containers {
     ($($Trait:ident $method:ident($($name:ident)?) $write:ident,)*) => {$(
         impl ser::$Trait for Container<'_> {
             type Ok = ();
-            type Error = Fault;
+            type Error = JsonError;
 
             #[inline]
             fn $method<T: Serialize + ?Sized>(
                 &mut self,
                 $($name: &'static str,)?
                 value: &T,
-            ) -> Result<(), Fault> {
+            ) -> Result<(), JsonError> {
                 self.$write($($name,)? value)
             }
 
             #[inline]
-            fn end(self) -> Result<(), Fault> {
+            fn end(self) -> Result<(), JsonError> {
                 self.close()
             }
         }

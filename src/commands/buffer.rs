@@ -1,0 +1,207 @@
+//! The buffer in which events and commands wait.
+//!
+//! Values wait unboxed, in one lane for each type, and a list of operations keeps their order across
+//! lanes. Sealing moves everything that was written onto stacks, in reverse. What a handler writes
+//! therefore comes before all older items, with no recursion.
+
+use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeMap;
+use std::mem;
+
+use hashbrown::HashMap;
+
+use super::Applier;
+use crate::entity::EntityId;
+
+#[derive(Clone, Copy)]
+pub enum Op {
+    /// Despawns are so frequent and so small that they need no lane.
+    Despawn(EntityId),
+    /// The next `count` values of a lane.
+    Batch { lane: u32, count: usize },
+}
+
+/// Where the values of a lane go.
+#[derive(Clone, Copy)]
+pub enum Route {
+    /// They are events, for the bus's topic with this index.
+    Topic(usize),
+    /// They are commands, which change the storage.
+    Command(Applier),
+    /// They are `EngineCommand`s.
+    Engine,
+}
+
+struct Lane<V> {
+    written: Vec<V>,
+    stack: Vec<V>,
+}
+
+trait AnyLane: Any {
+    fn seal(&mut self);
+    fn discard(&mut self, count: usize);
+    fn clear(&mut self);
+}
+
+impl<V: 'static> AnyLane for Lane<V> {
+    fn seal(&mut self) {
+        self.stack.extend(self.written.drain(..).rev());
+    }
+
+    fn discard(&mut self, count: usize) {
+        self.stack.truncate(self.stack.len() - count);
+    }
+
+    fn clear(&mut self) {
+        self.written.clear();
+        self.stack.clear();
+    }
+}
+
+#[derive(Default)]
+pub struct CommandBuffer {
+    /// The sealed operations. The next one is last.
+    pub stack: Vec<Op>,
+    /// How many events of each type there were, while timing is on.
+    pub event_counts: Option<BTreeMap<&'static str, u64>>,
+    written: Vec<Op>,
+    lanes: Vec<Box<dyn AnyLane>>,
+    routes: Vec<Route>,
+    by_type: HashMap<TypeId, u32>,
+    /// The lane that was written to last, and how many of its values have no operation yet.
+    recent: u32,
+    open_batch: usize,
+}
+
+impl CommandBuffer {
+    #[inline]
+    pub fn emit<E: 'static>(&mut self, event: E) {
+        self.push(event, None);
+    }
+
+    #[inline]
+    pub fn despawn(&mut self, id: EntityId) {
+        self.close_batch();
+        self.written.push(Op::Despawn(id));
+    }
+
+    /// Appends a value to its type's lane. If there is no such lane, one is created with `route`;
+    /// without a route, the value is an event that nobody subscribes to, and is dropped.
+    #[inline(always)]
+    pub fn push<V: 'static>(&mut self, value: V, route: Option<Route>) {
+        let lane = match self.lane::<V>(self.recent) {
+            Some(lane) => lane,
+            None => match self.switch_lane(route) {
+                Some(lane) => lane,
+                None => return,
+            },
+        };
+        lane.written.push(value);
+        self.open_batch += 1;
+    }
+
+    fn switch_lane<V: 'static>(&mut self, route: Option<Route>) -> Option<&mut Lane<V>> {
+        let known = self.by_type.get(&TypeId::of::<V>()).copied();
+        let Some(index) = known.or_else(|| Some(self.add_lane::<V>(route?))) else {
+            self.count_events(type_name::<V>(), 1);
+            return None;
+        };
+        self.close_batch();
+        self.recent = index;
+        self.lane(index)
+    }
+
+    #[inline]
+    fn close_batch(&mut self) {
+        if self.open_batch > 0 {
+            let count = mem::take(&mut self.open_batch);
+            self.written.push(Op::Batch { lane: self.recent, count });
+        }
+    }
+
+    #[inline(always)]
+    fn lane<V: 'static>(&mut self, index: u32) -> Option<&mut Lane<V>> {
+        (&mut **self.lanes.get_mut(index as usize)? as &mut dyn Any).downcast_mut()
+    }
+
+    #[cold]
+    pub fn add_lane<V: 'static>(&mut self, route: Route) -> u32 {
+        let index = self.lanes.len() as u32;
+        self.lanes.push(Box::new(Lane::<V> { written: Vec::new(), stack: Vec::new() }));
+        self.routes.push(route);
+        self.by_type.insert(TypeId::of::<V>(), index);
+        index
+    }
+
+    pub fn route_of(&self, value: TypeId) -> Option<Route> {
+        self.by_type.get(&value).map(|&lane| self.route(lane))
+    }
+
+    #[inline]
+    pub fn route(&self, lane: u32) -> Route {
+        self.routes[lane as usize]
+    }
+
+    /// Returns a lane's sealed values. The next one is last.
+    #[inline]
+    pub fn sealed<V: 'static>(&mut self, lane: u32) -> &mut Vec<V> {
+        &mut self.lane::<V>(lane).expect("a lane's route knows its type").stack
+    }
+
+    /// Returns whether anything was written since the last `seal`.
+    #[inline]
+    pub fn has_written(&self) -> bool {
+        self.open_batch | self.written.len() != 0
+    }
+
+    /// Returns how many items were written since the last `seal`.
+    pub fn written_count(&self) -> usize {
+        let count = |op: &Op| if let Op::Batch { count, .. } = op { *count } else { 1 };
+        self.open_batch + self.written.iter().map(count).sum::<usize>()
+    }
+
+    #[inline]
+    pub fn count_events(&mut self, name: &'static str, count: usize) {
+        if let Some(counts) = &mut self.event_counts {
+            *counts.entry(name).or_default() += count as u64;
+        }
+    }
+
+    /// Puts the newly written items ahead of all older ones, and returns how many there are.
+    #[inline]
+    pub fn seal(&mut self) -> usize {
+        self.close_batch();
+        let mut items = 0;
+        for op in self.written.drain(..).rev() {
+            items += match op {
+                Op::Despawn(_) => 1,
+                Op::Batch { lane, count } => {
+                    self.lanes[lane as usize].seal();
+                    count
+                }
+            };
+            self.stack.push(op);
+        }
+        items
+    }
+
+    /// Pops the next operation if it is a despawn.
+    #[inline]
+    pub fn pop_despawn(&mut self) -> Option<EntityId> {
+        let Op::Despawn(id) = *self.stack.last()? else { return None };
+        self.stack.pop();
+        Some(id)
+    }
+
+    /// Drops the next `count` values of a lane.
+    pub fn discard(&mut self, lane: u32, count: usize) {
+        self.lanes[lane as usize].discard(count);
+    }
+
+    pub fn clear(&mut self) {
+        self.lanes.iter_mut().for_each(|lane| lane.clear());
+        self.open_batch = 0;
+        self.stack.clear();
+        self.written.clear();
+    }
+}

@@ -1,0 +1,191 @@
+//! The store of a component declared in data: for each table, a column of numbers for each field.
+
+use std::any::Any;
+use std::sync::OnceLock;
+
+use super::{AnyStore, Copies, DirtyFlags, Location, LocationIter, TableId};
+use crate::component::{Component, DeclaredValue, Descriptor, Pools};
+use crate::id::EntityId;
+
+pub struct DeclaredStore {
+    descriptor: Descriptor,
+    /// By table id.
+    tables: Vec<Option<Fields>>,
+    /// `column_mut` leaves it to its callers, which know the rows.
+    pub dirty: DirtyFlags,
+}
+
+struct Fields {
+    columns: Vec<Vec<f64>>,
+    rows: usize,
+    /// Rows as `dyn Component`, made when asked for and dropped at the next change.
+    records: OnceLock<Vec<OnceLock<Box<DeclaredValue>>>>,
+}
+
+pub fn new_declared_store(descriptor: Descriptor) -> Box<dyn AnyStore> {
+    Box::new(DeclaredStore { descriptor, tables: Vec::new(), dirty: DirtyFlags::default() })
+}
+
+impl DeclaredStore {
+    #[inline(always)]
+    pub fn column(&self, table: TableId, field: usize) -> Option<&Vec<f64>> {
+        self.fields(table)?.columns.get(field)
+    }
+
+    #[inline(always)]
+    pub fn column_mut(&mut self, table: TableId, field: usize) -> Option<&mut Vec<f64>> {
+        self.fields_mut(table)?.columns.get_mut(field)
+    }
+
+    #[inline(always)]
+    fn fields(&self, table: TableId) -> Option<&Fields> {
+        self.tables.get(table.index())?.as_ref()
+    }
+
+    #[inline(always)]
+    fn fields_mut(&mut self, table: TableId) -> Option<&mut Fields> {
+        let fields = self.tables.get_mut(table.index())?.as_mut()?;
+        if fields.records.get_mut().is_some() {
+            fields.records.take();
+        }
+        Some(fields)
+    }
+
+    fn opened(&mut self, table: TableId) -> &mut Fields {
+        self.fields_mut(table).expect("the table has this component")
+    }
+
+    fn record(&self, location: Location) -> Option<Box<DeclaredValue>> {
+        let values =
+            self.fields(location.table)?.columns.iter().map(|column| column[location.row as usize]);
+        Some(Box::new(DeclaredValue { descriptor: self.descriptor, values: values.collect() }))
+    }
+
+    fn remove(&mut self, table: TableId, row: u32) {
+        let fields = self.opened(table);
+        fields.rows -= 1;
+        fields.columns.iter_mut().for_each(|column| _ = column.swap_remove(row as usize));
+    }
+}
+
+impl AnyStore for DeclaredStore {
+    fn descriptor(&self) -> &Descriptor {
+        &self.descriptor
+    }
+
+    fn open(&mut self, table: TableId) -> bool {
+        let is_new = self.fields(table).is_none();
+        if is_new {
+            self.tables.resize_with(self.tables.len().max(table.index() + 1), || None);
+            let columns = vec![Vec::new(); self.descriptor.fields().len()];
+            self.tables[table.index()] =
+                Some(Fields { columns, rows: 0, records: OnceLock::new() });
+        }
+        is_new
+    }
+
+    fn reserve(&mut self, table: TableId, rows: usize) {
+        for column in &mut self.opened(table).columns {
+            column.reserve_exact(rows.saturating_sub(column.len()));
+        }
+    }
+
+    fn close(&mut self, gone: &dyn Fn(TableId) -> bool) {
+        for (fields, table) in self.tables.iter_mut().zip(0..) {
+            fields.take_if(|_| gone(TableId(table)));
+        }
+    }
+
+    /// Its columns are borrowed a table at a time, and so need no order.
+    fn sort(&mut self, _: &dyn Fn(TableId) -> u32) {}
+
+    fn column_lengths(&self) -> Vec<(TableId, usize)> {
+        let tables = self.tables.iter().zip((0..).map(TableId));
+        let lengths = tables.filter_map(|(fields, table)| {
+            let Fields { columns, rows, .. } = fields.as_ref()?;
+            let odd_length = columns.iter().map(Vec::len).find(|len| len != rows);
+            Some((table, odd_length.unwrap_or(*rows)))
+        });
+        lengths.collect()
+    }
+
+    fn has(&self, location: Location) -> bool {
+        self.fields(location.table).is_some()
+    }
+
+    fn value(&self, location: Location) -> Option<&dyn Component> {
+        let fields = self.fields(location.table)?;
+        let records = fields.records.get_or_init(|| vec![OnceLock::new(); fields.rows]);
+        Some(
+            &**records[location.row as usize]
+                .get_or_init(|| self.record(location).expect("found above")),
+        )
+    }
+
+    fn put_boxed(&mut self, location: Location, value: Box<dyn Component>) {
+        let record: &DeclaredValue = value.downcast_ref().expect("one id, one type");
+        self.dirty.mark(location.id);
+        let fields = self.opened(location.table);
+        fields.rows = fields.rows.max(location.row as usize + 1);
+        for (column, &value) in fields.columns.iter_mut().zip(&record.values) {
+            column.resize(fields.rows, 0.0);
+            column[location.row as usize] = value;
+        }
+    }
+
+    fn drop_value(&mut self, _: Location, _: &mut Pools) {
+        unreachable!("a declared component is dense")
+    }
+
+    fn take_row(&mut self, location: Location, _: u32) -> Option<Box<dyn Component>> {
+        let record = self.record(location)?;
+        self.remove(location.table, location.row);
+        Some(record)
+    }
+
+    fn drop_rows(&mut self, rows: &[Location], _: u32, _: &mut Pools) {
+        rows.iter().for_each(|&location| self.remove(location.table, location.row));
+    }
+
+    fn move_row(&mut self, from: (TableId, u32), _: u32, to: (TableId, u32)) {
+        for field in 0..self.descriptor.fields().len() {
+            let value = self.opened(from.0).columns[field][from.1 as usize];
+            self.opened(to.0).columns[field].push(value);
+        }
+        self.opened(to.0).rows += 1;
+        self.remove(from.0, from.1);
+    }
+
+    fn return_managed<'a>(&mut self, _: &dyn Fn(TableId) -> &'a [EntityId]) {}
+
+    fn dirty(&self) -> &DirtyFlags {
+        &self.dirty
+    }
+
+    fn dirty_mut(&mut self) -> &mut DirtyFlags {
+        &mut self.dirty
+    }
+
+    fn copy(&self, locations: LocationIter, _: usize) -> Box<dyn Copies> {
+        let records = locations
+            .map(|location| *self.record(location).expect("a declared component is dense"));
+        Box::new(records.collect::<Vec<_>>())
+    }
+
+    fn assign(&mut self, source: &dyn AnyStore) {
+        self.dirty.stop();
+        let source: &Self = (source as &dyn Any).downcast_ref().expect("one id, one type");
+        self.tables.resize_with(source.tables.len(), || None);
+        for (source, table) in source.tables.iter().zip((0..).map(TableId)) {
+            match source {
+                Some(source) => {
+                    self.open(table);
+                    let fields = self.opened(table);
+                    fields.columns.clone_from(&source.columns);
+                    fields.rows = source.rows;
+                }
+                None => self.tables[table.index()] = None,
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Runs users' code: collects its errors, poisons the world if it panics, and then runs the work
+//! that it queued with `after_tick`.
+
+use std::mem;
+use std::panic::{self, AssertUnwindSafe};
+
+use super::Engine;
+use crate::error::{Error, Errors};
+
+impl Engine {
+    /// Like `guarded`, but refuses a poisoned world, and returns the errors.
+    #[inline]
+    pub(super) fn run(&mut self, body: impl FnOnce(&mut Self)) -> Result<(), Error> {
+        if self.world.poisoned {
+            return Err(Error::Poisoned);
+        }
+        self.guarded(body);
+        self.errors.take()
+    }
+
+    /// Runs `body` and then the `after_tick` work. Their errors are left in `self.errors`.
+    #[inline]
+    pub(super) fn guarded<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+            let outcome = body(self);
+            if !self.in_after_tick && !self.commands.after_tick.is_empty() {
+                self.run_after_tick();
+            }
+            outcome
+        }));
+        outcome.unwrap_or_else(|payload| {
+            self.poison();
+            panic::resume_unwind(payload)
+        })
+    }
+
+    #[cold]
+    fn poison(&mut self) {
+        self.world.poisoned = true;
+        self.state.dt = 0.0;
+        self.in_after_tick = false;
+        self.over_event_limit = false;
+        self.commands.clear();
+        self.errors = Errors::default();
+    }
+
+    /// Work that queues more work is handled by a loop, not by recursion.
+    fn run_after_tick(&mut self) {
+        // These are set aside, or an `emit` inside the work would return them as its own.
+        let mut errors = mem::take(&mut self.errors);
+        self.in_after_tick = true;
+        let mut descendants = 0;
+        while !self.commands.after_tick.is_empty() {
+            for work in mem::take(&mut self.commands.after_tick) {
+                if let Err(cause) = work(self) {
+                    errors.push(Error::AfterTick { cause });
+                }
+            }
+            descendants += self.commands.after_tick.len();
+            if descendants > self.event_limit {
+                self.commands.after_tick.clear();
+                let event = "after_tick".to_owned();
+                errors.push(Error::EventLimit { event, limit: self.event_limit });
+            }
+        }
+        self.in_after_tick = false;
+        self.errors = errors;
+    }
+
+    /// Calls `last` after `body`, even if `body` panics.
+    pub(super) fn finally<R>(
+        &mut self,
+        body: impl FnOnce(&mut Self) -> R,
+        last: impl FnOnce(&mut Self),
+    ) -> R {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| body(self)));
+        last(self);
+        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    }
+}

@@ -1,0 +1,115 @@
+//! A tick or an `emit` with history, a recording or determinism checking turned on.
+//!
+//! The tick loop is the same one. What differs is that the input is collected first, so that it can
+//! be recorded and played twice.
+
+use std::any::Any;
+
+use super::Engine;
+use crate::error::Error;
+use crate::history::{TICK, UNGROUPED_EDITS};
+use crate::replay::{Checkpoint, Pairs};
+
+/// All that one `step` or `emit` receives from outside.
+#[derive(Clone, Copy)]
+pub struct TickInput<'a> {
+    pub events: &'a [Box<dyn Any>],
+    /// `None` for an `emit`, which runs no subsystems.
+    pub dt: Option<f32>,
+}
+
+impl Engine {
+    #[cold]
+    pub(super) fn step_observed(&mut self, dt: f32) -> Result<(), Error> {
+        let is_recording = self.recorder.is_some();
+        if is_recording {
+            self.refuse_unregistered_senders(true)?;
+        }
+        self.prepare_input()?;
+        let mut events = self.bus.inputs.take(|id| !is_recording || self.event_types.has(id));
+        let mut written = Vec::new();
+        if is_recording {
+            // An event that can't be recorded is dropped, and this call returns its error.
+            events.retain(|event| match self.event_types.write(&**event) {
+                Ok(pair) => {
+                    written.push(pair);
+                    true
+                }
+                Err(error) => {
+                    self.deferred_errors.push(error);
+                    false
+                }
+            });
+        }
+        self.run_observed(TickInput { events: &events, dt: Some(dt) }, written)
+    }
+
+    /// Plays the given input, and leaves the input channels alone. While recording, its events must
+    /// be registered.
+    #[cold]
+    pub(super) fn play(&mut self, input: TickInput) -> Result<(), Error> {
+        if self.in_after_tick {
+            return Err(Error::NestedStep);
+        }
+        let recorded = input.events.iter().filter(|_| self.recorder.is_some());
+        let written = recorded.map(|event| self.event_types.write(&**event));
+        let written = written.collect::<Result<_, _>>()?;
+        self.prepare_input()?;
+        self.run_observed(input, written)
+    }
+
+    fn prepare_input(&mut self) -> Result<(), Error> {
+        if self.world.poisoned {
+            return Err(Error::Poisoned);
+        }
+        self.record_edits()
+    }
+
+    /// `written` holds the input's events as the recording will.
+    fn run_observed(&mut self, input: TickInput, written: Pairs) -> Result<(), Error> {
+        let is_tick = input.dt.is_some();
+        if is_tick {
+            self.commit(UNGROUPED_EDITS);
+        }
+        self.guarded(|engine| {
+            if engine.state.checking {
+                engine.run_twice(input);
+            } else {
+                engine.run_input(input, &mut |_, _| {});
+            }
+        });
+        if is_tick {
+            self.commit(TICK);
+        }
+        let failed = self.errors.halts_tick();
+        let recorded = self.with_recorder(|recorder, world, subsystems| {
+            recorder.record_input(world, subsystems, written, input.dt, failed)
+        });
+        if let Err(error) = recorded {
+            self.errors.push(error);
+        }
+        if is_tick {
+            self.errors.absorb(&mut self.deferred_errors);
+        }
+        self.errors.take()
+    }
+
+    pub(super) fn run_input(
+        &mut self,
+        input: TickInput,
+        observe: &mut dyn FnMut(&mut Self, Checkpoint),
+    ) {
+        let deliver = |engine: &mut Self| {
+            for event in input.events {
+                engine.deliver_borrowed(&**event);
+            }
+        };
+        match input.dt {
+            Some(dt) => self.run_tick(dt, deliver, observe),
+            None => {
+                deliver(self);
+                observe(self, Checkpoint::Input);
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Wraps structural changes in the hooks that they trigger, and extends despawns to descendants.
+
+use std::mem;
+
+use hashbrown::HashSet;
+
+use super::Engine;
+use crate::commands::StructuralChange;
+use crate::entity::EntityId;
+use crate::error::Error;
+use crate::query::EntityRef;
+use crate::subsystem::Moment;
+use crate::world::EntityStorage;
+
+impl Engine {
+    /// Runs a direct call that returns no `Result`, and flushes what its hooks queue. The next `step`
+    /// returns their errors.
+    pub(super) fn direct_call<R>(&mut self, call: impl FnOnce(&mut Self) -> R) -> R {
+        if self.hooks.is_empty() {
+            return call(self);
+        }
+        let outcome = self.call_and_flush(call);
+        self.deferred_errors.absorb(&mut self.errors);
+        outcome
+    }
+
+    /// Changes one entity in a direct call, and returns the hooks' errors. The change stands even if
+    /// a hook fails. `apply` returns `None` if the entity is dead.
+    #[inline(never)]
+    pub(crate) fn change_entity<R>(
+        &mut self,
+        id: EntityId,
+        change: StructuralChange,
+        apply: impl FnOnce(&mut EntityStorage) -> Option<R>,
+    ) -> Result<R, Error> {
+        let call = |engine: &mut Self| {
+            engine.with_hooks(id, change, |engine| apply(&mut engine.world.storage))
+        };
+        let outcome = if self.hooks.is_empty() { call(self) } else { self.call_and_flush(call) };
+        self.errors.take()?;
+        outcome.ok_or(Error::DeadEntity { id })
+    }
+
+    fn call_and_flush<R>(&mut self, call: impl FnOnce(&mut Self) -> R) -> R {
+        self.guarded(|engine| {
+            let outcome = call(engine);
+            engine.flush();
+            outcome
+        })
+    }
+
+    #[inline]
+    pub(super) fn runs_hooks(&self) -> bool {
+        !self.hooks.is_empty() && !self.over_event_limit
+    }
+
+    /// Runs the exit hooks of `change`, then `apply`, which makes it, and then its enter hooks.
+    pub(crate) fn with_hooks<R>(
+        &mut self,
+        id: EntityId,
+        change: StructuralChange,
+        apply: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let inverse =
+            if self.runs_hooks() { change.inverse(&self.world.storage, id) } else { None };
+        let Some(inverse) = inverse else {
+            return apply(self);
+        };
+        self.run_hooks(Moment::Exit, id, change);
+        let outcome = apply(self);
+        self.run_hooks(Moment::Enter, id, inverse);
+        outcome
+    }
+
+    /// Runs the enter hooks of entities that have all just been spawned.
+    pub(super) fn run_spawn_hooks(&mut self, ids: &[EntityId]) {
+        if self.runs_hooks() {
+            for &id in ids {
+                self.run_hooks(Moment::Enter, id, StructuralChange::Despawn);
+            }
+        }
+    }
+
+    /// Runs the exit hooks of entities that are about to be despawned.
+    pub(super) fn run_despawn_hooks(&mut self, ids: &[EntityId]) {
+        if self.runs_hooks() {
+            for &id in ids {
+                self.commands.flags.mark_doomed(id);
+            }
+            for &id in ids {
+                self.run_hooks(Moment::Exit, id, StructuralChange::Despawn);
+            }
+        }
+    }
+
+    fn run_hooks(&mut self, moment: Moment, id: EntityId, change: StructuralChange) {
+        let (delivery, _, hooks) = self.delivery();
+        hooks.run(moment, id, change, delivery);
+    }
+
+    /// Despawns entities and their descendants. All exit hooks run before the first is removed.
+    pub(super) fn despawn_trees(&mut self, roots: &[EntityId]) {
+        let mut doomed = mem::take(&mut self.despawn_buffer);
+        let structure = &self.world.storage.structure;
+        let may_overlap = roots.len() > 1 && !structure.hierarchy.is_empty();
+        let mut seen = HashSet::new();
+        for &root in roots.iter().filter(|&&root| structure.locate(root).is_some()) {
+            // A child whose death event is still queued stays for it. Its own despawn follows.
+            let waits = |id| id != root && self.commands.flags.of(id).has_death_event;
+            structure.hierarchy.append_tree(root, &mut doomed, |id| {
+                !waits(id) && (!may_overlap || seen.insert(id))
+            });
+        }
+        self.run_despawn_hooks(&doomed);
+        // In reverse, so that no row is moved only to be removed.
+        self.world.storage.despawn_all(doomed.drain(..).rev(), drop);
+        self.despawn_buffer = doomed;
+    }
+
+    /// Returns the entities to despawn. A kept child of one of them loses its parent.
+    pub(super) fn prepare_retain(
+        &mut self,
+        keep: &mut dyn FnMut(EntityRef) -> bool,
+    ) -> Vec<EntityId> {
+        let doomed = self.ids().filter(|&id| !self.entity(id).is_some_and(&mut *keep));
+        let doomed: Vec<_> = doomed.collect();
+        self.detach_survivors(&doomed);
+        doomed
+    }
+
+    /// Detaches the children of `doomed` that are not doomed themselves.
+    pub(super) fn detach_survivors(&mut self, doomed: &[EntityId]) {
+        let hierarchy = &self.world.storage.structure.hierarchy;
+        if hierarchy.is_empty() {
+            return;
+        }
+        let is_doomed: HashSet<_> = doomed.iter().collect();
+        let children = doomed.iter().flat_map(|&id| hierarchy.children(id));
+        let survivors: Vec<_> = children.filter(|child| !is_doomed.contains(child)).collect();
+        for child in survivors {
+            self.world.storage.structure.hierarchy.link(child, None);
+        }
+    }
+}

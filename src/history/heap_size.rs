@@ -1,0 +1,133 @@
+//! Estimates the heap that a value owns, from what it serializes. Rust offers no other view of it.
+
+use serde::ser::{self, Serialize, Serializer};
+
+use crate::component::{Component, DeclaredValue, unknown_json};
+use crate::json::JsonError;
+
+/// 0 for a type without a save name.
+pub fn heap_size(value: &dyn Component) -> usize {
+    if let Some(saved) = value.__saved() {
+        let mut scales = Scales(0);
+        // What was weighed before a failure is still the best guess.
+        let _ = saved.serialize(&mut scales);
+        // typetag wraps it in a map of its name.
+        return scales.0.saturating_sub(2 * ALLOCATION + value.name().len());
+    }
+    match value.downcast_ref::<DeclaredValue>() {
+        Some(record) => size_of_val(&record.values[..]),
+        None => unknown_json(value).map_or(0, str::len),
+    }
+}
+
+/// A collection's handle, and the allocator's own share.
+const ALLOCATION: usize = 32;
+
+struct Scales(usize);
+
+/// Implements methods, as `name(arguments) adds bytes`, that return `$Ok`.
+macro_rules! weighs {
+    ($Ok:ty = |$own:ident| $ok:expr; $($method:ident($($name:tt: $Type:ty),*) adds $bytes:expr;)*) => {$(
+        fn $method(self, $($name: $Type),*) -> Result<$Ok, JsonError> {
+            self.0 += $bytes;
+            let $own = self;
+            Ok($ok)
+        }
+    )*};
+}
+
+type Name = &'static str;
+
+impl Serializer for &mut Scales {
+    type Ok = ();
+    type Error = JsonError;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    weighs! { () = |_own| ();
+        serialize_bool(_: bool) adds 1;
+        serialize_i8(_: i8) adds 1;
+        serialize_u8(_: u8) adds 1;
+        serialize_i16(_: i16) adds 2;
+        serialize_u16(_: u16) adds 2;
+        serialize_i32(_: i32) adds 4;
+        serialize_u32(_: u32) adds 4;
+        serialize_f32(_: f32) adds 4;
+        serialize_char(_: char) adds 4;
+        serialize_i64(_: i64) adds 8;
+        serialize_u64(_: u64) adds 8;
+        serialize_f64(_: f64) adds 8;
+        serialize_i128(_: i128) adds 16;
+        serialize_u128(_: u128) adds 16;
+        serialize_str(text: &str) adds ALLOCATION + text.len();
+        serialize_bytes(bytes: &[u8]) adds ALLOCATION + bytes.len();
+        serialize_none() adds 8;
+        serialize_unit() adds 0;
+        serialize_unit_struct(_: Name) adds 0;
+        serialize_unit_variant(_: Name, _: u32, _: Name) adds 1;
+    }
+
+    weighs! { Self = |own| own;
+        serialize_seq(_: Option<usize>) adds ALLOCATION;
+        serialize_map(_: Option<usize>) adds ALLOCATION;
+        serialize_tuple(_: usize) adds 0;
+        serialize_tuple_struct(_: Name, _: usize) adds 0;
+        serialize_struct(_: Name, _: usize) adds 0;
+        serialize_tuple_variant(_: Name, _: u32, _: Name, _: usize) adds 1;
+        serialize_struct_variant(_: Name, _: u32, _: Name, _: usize) adds 1;
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), JsonError> {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        _: Name,
+        value: &T,
+    ) -> Result<(), JsonError> {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: Name,
+        _: u32,
+        _: Name,
+        value: &T,
+    ) -> Result<(), JsonError> {
+        value.serialize(self)
+    }
+}
+
+macro_rules! containers {
+    ($($Container:ident: $($method:ident($($Key:ty)?))+;)*) => {$(
+        impl ser::$Container for &mut Scales {
+            type Ok = ();
+            type Error = JsonError;
+
+            $(fn $method<T: Serialize + ?Sized>(&mut self, $(_: $Key,)? part: &T) -> Result<(), JsonError> {
+                part.serialize(&mut **self)
+            })+
+
+            fn end(self) -> Result<(), JsonError> {
+                Ok(())
+            }
+        }
+    )*};
+}
+
+containers! {
+    SerializeSeq: serialize_element();
+    SerializeTuple: serialize_element();
+    SerializeTupleStruct: serialize_field();
+    SerializeTupleVariant: serialize_field();
+    SerializeMap: serialize_key() serialize_value();
+    SerializeStruct: serialize_field(Name);
+    SerializeStructVariant: serialize_field(Name);
+}

@@ -1,0 +1,217 @@
+//! The rows in which one table differs between two worlds. Row by row, so that order comes back too.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::heap_size::heap_size;
+use crate::component::{ComponentId, Copies, Descriptor, Location, TableId};
+use crate::entity::EntityId;
+use crate::world::{EntityStorage, Stores, Table};
+
+/// A table is named by its layer and key, since its id is recycled.
+pub struct TablePatch {
+    layer: i32,
+    key: Arc<[ComponentId]>,
+    len: u32,
+    /// The rows that get another entity, and those entities.
+    moved: Rows,
+    ids: Vec<EntityId>,
+    columns: Vec<ColumnPatch>,
+}
+
+struct ColumnPatch {
+    descriptor: Descriptor,
+    rows: Rows,
+    /// `None` for a loose component that none of the rows has.
+    values: Option<Box<dyn Copies>>,
+}
+
+/// Ascending.
+#[derive(Clone)]
+struct Rows(Vec<Range<u32>>);
+
+impl Rows {
+    fn picked(ids: &[EntityId], pick: impl Fn(usize, EntityId) -> bool) -> Self {
+        let mut runs = Vec::<Range<u32>>::new();
+        for (row, _) in (0..).zip(ids).filter(|&(row, &id)| pick(row as usize, id)) {
+            match runs.last_mut() {
+                Some(run) if run.end == row => run.end += 1,
+                _ => runs.push(row..row + 1),
+            }
+        }
+        runs.shrink_to_fit();
+        Self(runs)
+    }
+
+    fn iter(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().cloned().flatten()
+    }
+
+    fn locations(&self, table: TableId, ids: &[EntityId]) -> impl Iterator<Item = Location> {
+        self.iter().map(move |row| Location { id: ids[row as usize], table, row })
+    }
+
+    fn len(&self) -> usize {
+        self.0.iter().map(Range::len).sum()
+    }
+}
+
+fn filled(storage: &EntityStorage) -> impl Iterator<Item = (TableId, &Table)> {
+    let tables = storage.structure.tables.order.iter();
+    tables
+        .map(|span| (span.table, storage.structure.table(span.table)))
+        .filter(|(_, table)| !table.ids.is_empty())
+}
+
+/// One table of a world. A table that the world lacks has no rows.
+#[derive(Clone, Copy)]
+struct Side<'w> {
+    stores: &'w Stores,
+    table: TableId,
+    ids: &'w [EntityId],
+    sparse: &'w [ComponentId],
+}
+
+impl<'w> Side<'w> {
+    fn new(storage: &'w EntityStorage, found: Option<(TableId, &'w Table)>) -> Self {
+        let stores = &storage.stores;
+        match found {
+            Some((table, Table { ids, sparse, .. })) => Self { stores, table, ids, sparse },
+            None => Self { stores, table: TableId::NONE, ids: &[], sparse: &[] },
+        }
+    }
+
+    fn holds(self, row: usize, id: EntityId) -> bool {
+        self.ids.get(row) == Some(&id)
+    }
+
+    fn has(self, component: ComponentId, row: usize, id: EntityId) -> bool {
+        self.holds(row, id)
+            && self.stores.has(component, Location { id, table: self.table, row: row as u32 })
+    }
+}
+
+impl ColumnPatch {
+    fn new(
+        component: ComponentId,
+        [old, new]: [Side; 2],
+        moved: &Rows,
+        live: &Stores,
+    ) -> Option<Self> {
+        let source = new.stores.find(component);
+        let descriptor = *source.unwrap_or_else(|| old.stores.get(component)).descriptor();
+        let dirty = live.find(component).map(|store| store.dirty());
+        let may_differ = |row, id| dirty.is_none_or(|dirty| dirty.has(id)) || !old.holds(row, id);
+        let is_there = |row, id| new.has(component, row, id) || old.has(component, row, id);
+        let rows = match dirty {
+            Some(dirty) if !dirty.any() && (moved.0.is_empty() || !descriptor.sparse) => {
+                moved.clone()
+            }
+            _ if descriptor.sparse => {
+                Rows::picked(new.ids, |row, id| may_differ(row, id) && is_there(row, id))
+            }
+            _ => Rows::picked(new.ids, may_differ),
+        };
+        let count = Some(rows.len()).filter(|&count| count > 0)?;
+        let values = source.map(|store| store.copy(&mut rows.locations(new.table, new.ids), count));
+        Some(Self { descriptor, rows, values })
+    }
+}
+
+/// `live` tells which values were touched.
+pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) -> Vec<TablePatch> {
+    let mut old: HashMap<_, _> =
+        filled(from).map(|(id, table)| ((table.layer, &table.key), (id, table))).collect();
+    let mut patches = Vec::new();
+    for (id, table) in filled(to) {
+        let before = Side::new(from, old.remove(&(table.layer, &table.key)));
+        let sides = [before, Side::new(to, Some((id, table)))];
+        let is_reshaped = before.ids != table.ids;
+        let candidates = if is_reshaped { &table.ids[..] } else { &[] };
+        let moved = Rows::picked(candidates, |row, id| !before.holds(row, id));
+        let lost = before.sparse.iter().copied().filter(|held| !table.sparse.contains(held));
+        let columns = table.components().chain(lost);
+        let mut columns: Vec<_> = columns
+            .filter_map(|component| ColumnPatch::new(component, sides, &moved, live))
+            .collect();
+        columns.shrink_to_fit();
+        if is_reshaped || !columns.is_empty() {
+            let ids = moved.iter().map(|row| table.ids[row as usize]).collect();
+            let (layer, key, len) = (table.layer, table.key.clone(), table.ids.len() as u32);
+            patches.push(TablePatch { layer, key, len, moved, ids, columns });
+        }
+    }
+    patches.extend(old.into_keys().map(|(layer, key)| TablePatch {
+        layer,
+        key: key.clone(),
+        len: 0,
+        moved: Rows(Vec::new()),
+        ids: Vec::new(),
+        columns: Vec::new(),
+    }));
+    patches.shrink_to_fit();
+    patches
+}
+
+impl TablePatch {
+    fn table(&self, storage: &mut EntityStorage) -> TableId {
+        self.columns.iter().for_each(|column| storage.stores.ensure(&column.descriptor));
+        storage.structure.tables.find_or_create(self.layer, &self.key, &mut storage.stores)
+    }
+
+    /// Forgets the entities that leave their rows, and drops the rows past the new end.
+    pub fn vacate(&self, storage: &mut EntityStorage) {
+        let table = self.table(storage);
+        let EntityStorage { structure, stores, pools, .. } = storage;
+        let old_len = structure.table(table).ids.len() as u32;
+        for row in self.moved.iter().take_while(|&row| row < old_len) {
+            let location = Location { id: structure.table(table).ids[row as usize], table, row };
+            for &sparse in &structure.table(table).sparse {
+                stores.get_mut(sparse).drop_value(location, pools);
+            }
+            structure.locations.remove(location.id);
+        }
+        for row in (self.len..old_len).rev() {
+            let location = Location { id: structure.table(table).ids[row as usize], table, row };
+            structure.remove_row(location);
+            let held = structure.table(table).components();
+            held.for_each(|held| stores.get_mut(held).drop_rows(&[location], row, pools));
+        }
+    }
+
+    pub fn fill(self, storage: &mut EntityStorage) {
+        if self.len == 0 {
+            return;
+        }
+        let table = self.table(storage);
+        let EntityStorage { structure, stores, pools, .. } = storage;
+        for (row, id) in self.moved.iter().zip(self.ids) {
+            structure.set_row(Location { id, table, row });
+        }
+        for ColumnPatch { descriptor, rows, values } in self.columns {
+            if descriptor.sparse {
+                structure.tables.add_sparse_column(table, descriptor.id, stores);
+            }
+            let store = stores.get_mut(descriptor.id);
+            let mut locations = rows.locations(table, &structure.table(table).ids);
+            match values {
+                Some(values) => values.put_back(store, &mut locations),
+                None => locations.for_each(|location| store.drop_value(location, pools)),
+            }
+        }
+    }
+
+    /// Beyond its own size.
+    pub fn bytes(&self) -> usize {
+        let columns = self.columns.iter().map(|column| {
+            size_of::<ColumnPatch>()
+                + size_of_val(&column.rows.0[..])
+                + column.values.as_ref().map_or(0, |values| values.bytes(heap_size))
+        });
+        size_of_val(&self.moved.0[..])
+            + self.ids.capacity() * size_of::<EntityId>()
+            + columns.sum::<usize>()
+    }
+}

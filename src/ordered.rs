@@ -1,8 +1,0 @@
-//! Builds a `BTreeMap` or a `BTreeSet`.
-
-/// `collect` would sort first, and compiling a sort for each map's type slows every release build.
-pub fn ordered<C: Default + Extend<T>, T>(items: impl IntoIterator<Item = T>) -> C {
-    let mut collection = C::default();
-    collection.extend(items);
-    collection
-}

@@ -1,0 +1,192 @@
+//! The fields of declared components, through handles that are resolved once.
+
+use std::any::Any;
+use std::{array, fmt, mem};
+
+use crate::component::{ComponentId, DeclaredStore, Descriptor, TableId};
+use crate::engine::Engine;
+use crate::entity::EntityId;
+use crate::error::{Error, nearest};
+use crate::query::{Entities, Group};
+use crate::subsystem::Before;
+use crate::world::{Catalog, Span, Stores};
+
+/// One field of a component declared in data, from [`Engine::field`].
+///
+/// It stays valid through loads and restores, and in every engine with the same declaration.
+#[derive(Clone, Copy)]
+pub struct Field {
+    component: ComponentId,
+    index: usize,
+    descriptor: &'static Descriptor,
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.descriptor.name(), self.descriptor.fields()[self.index])
+    }
+}
+
+/// `name` is `Component.field`, or a field that only one component has.
+pub fn find_field(catalog: &Catalog, name: &str) -> Result<(&'static Descriptor, usize), Error> {
+    let all = || {
+        let declared = catalog.declared.values();
+        declared.flat_map(|&owner| {
+            owner.fields().iter().enumerate().map(move |(index, &field)| (owner, index, field))
+        })
+    };
+    let mut found = all().filter(|&(owner, _, field)| {
+        name == field || name.split_once('.') == Some((owner.name(), field))
+    });
+    match (found.next(), found.next()) {
+        (Some((owner, index, _)), None) => Ok((owner, index)),
+        (Some((first, ..)), Some((second, ..))) => {
+            let components = [first, second].map(|owner| owner.name().to_owned());
+            Err(Error::AmbiguousField { field: name.to_owned(), components })
+        }
+        (None, _) => {
+            let known = all().flat_map(|(owner, _, field)| {
+                [field.to_owned(), format!("{}.{field}", owner.name())]
+            });
+            let nearest = nearest(name, known.collect::<Vec<_>>().iter().map(String::as_str));
+            Err(Error::UnknownName { kind: "declared field", name: name.to_owned(), nearest })
+        }
+    }
+}
+
+impl Field {
+    #[inline(always)]
+    fn column(self, stores: &Stores, table: TableId) -> Option<&Vec<f64>> {
+        let store: &dyn Any = stores.find(self.component)?;
+        store.downcast_ref::<DeclaredStore>()?.column(table, self.index)
+    }
+
+    #[inline(always)]
+    fn store_mut(self, stores: &mut Stores) -> Option<&mut DeclaredStore> {
+        let store: &mut dyn Any = stores.slots.get_mut(self.component.index())?.as_deref_mut()?;
+        store.downcast_mut()
+    }
+
+    /// The column, to change the values of `ids`.
+    #[inline(always)]
+    fn column_mut<'s>(
+        self,
+        stores: &'s mut Stores,
+        table: TableId,
+        ids: &[EntityId],
+    ) -> Option<&'s mut Vec<f64>> {
+        let store = self.store_mut(stores)?;
+        if let Some(bits) = store.dirty.bits() {
+            bits.mark(ids);
+        }
+        store.column_mut(table, self.index)
+    }
+}
+
+/// Columns of one table, moved out so that all can be changed at once. They go back on a panic too.
+struct Loan<'s, const N: usize> {
+    stores: &'s mut Stores,
+    table: TableId,
+    ids: &'s [EntityId],
+    fields: [Field; N],
+    columns: [Vec<f64>; N],
+}
+
+impl<const N: usize> Loan<'_, N> {
+    #[inline]
+    fn swap(&mut self) {
+        for (field, held) in self.fields.iter().zip(&mut self.columns) {
+            mem::swap(
+                field.column_mut(self.stores, self.table, self.ids).expect("the table has it"),
+                held,
+            );
+        }
+    }
+}
+
+impl<const N: usize> Drop for Loan<'_, N> {
+    #[inline]
+    fn drop(&mut self) {
+        self.swap();
+    }
+}
+
+#[inline]
+fn has_all(stores: &Stores, span: Span, fields: &[Field]) -> bool {
+    fields.iter().all(|field| field.column(stores, span.table).is_some())
+}
+
+macro_rules! read_numbers {
+    ($($Scope:ty),*) => {$(
+        /// # Fields of declared components
+        impl $Scope {
+            /// Resolves `"Component.field"`, or a field's name alone where only one component has it.
+            pub fn field(&self, name: &str) -> Result<Field, Error> {
+                let (descriptor, index) = find_field(self.catalog(), name)?;
+                Ok(Field { component: descriptor.id, index, descriptor })
+            }
+
+            /// The entity's value of `field`, if it is alive and has that component.
+            #[inline]
+            pub fn number(&self, id: EntityId, field: Field) -> Option<f64> {
+                let (structure, stores, _) = self.scope();
+                let location = structure.locate(id)?;
+                field.column(stores, location.table)?.get(location.row as usize).copied()
+            }
+
+            /// The ids and columns of each table that has all of `fields`.
+            #[inline]
+            pub fn columns<const N: usize>(&self, fields: [Field; N]) -> impl Iterator<Item = (&[EntityId], [&[f64]; N])> {
+                let (structure, stores, spans) = self.scope();
+                let spans = spans.iter().filter(move |&&span| has_all(stores, span, &fields));
+                let tables = spans.map(move |&span| {
+                    let ids = structure.tables.ids(span);
+                    let column = |field: Field| field.column(stores, span.table).expect("checked above");
+                    (ids, fields.map(|field| &column(field)[span.start as usize..][..ids.len()]))
+                });
+                tables.filter(|(ids, _)| !ids.is_empty())
+            }
+        }
+    )*};
+}
+
+read_numbers!(Engine, Entities<'_>, Group<'_>, Before<'_>);
+
+macro_rules! write_numbers {
+    ($($Scope:ty),*) => {$(
+        impl $Scope {
+            /// The entity's value of `field`, if it is alive and has that component.
+            #[inline]
+            pub fn number_mut(&mut self, id: EntityId, field: Field) -> Option<&mut f64> {
+                let (structure, stores, _) = self.scope_mut();
+                let location = structure.locate(id)?;
+                field.column_mut(stores, location.table, &[id])?.get_mut(location.row as usize)
+            }
+
+            /// Like [`columns`](Self::columns), to change them. It panics if a field is given twice.
+            #[inline]
+            pub fn for_each_columns_mut<const N: usize>(
+                &mut self,
+                fields: [Field; N],
+                mut visit: impl FnMut(&[EntityId], [&mut [f64]; N]),
+            ) {
+                for (position, field) in fields.iter().enumerate() {
+                    let is_twin = |other: &Field| (other.component, other.index) == (field.component, field.index);
+                    assert!(!fields[..position].iter().any(is_twin), "`{field:?}` is given twice: keep one");
+                }
+                let (structure, stores, spans) = self.scope_mut();
+                for &span in spans {
+                    let ids = structure.tables.ids(span);
+                    if !ids.is_empty() && has_all(stores, span, &fields) {
+                        let columns = array::from_fn(|_| Vec::new());
+                        let mut loan = Loan { stores, table: span.table, ids, fields, columns };
+                        loan.swap();
+                        let rows = span.start as usize..span.start as usize + ids.len();
+                        visit(ids, loan.columns.each_mut().map(|column| &mut column[rows.clone()]));
+                    }
+                }
+            }
+        }
+    )*};
+}
+write_numbers!(Engine, Entities<'_>, Group<'_>);

@@ -1,0 +1,91 @@
+//! The event types that have a name, and so can be written to a recording and read from one.
+
+use std::any::{Any, TypeId};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, is_valid_name, nearest, short_name_of, short_type_name};
+use crate::serialize::{read_value, write_value};
+
+type Read = fn(&str, &str) -> Result<Box<dyn Any>, Error>;
+
+struct EventType {
+    id: TypeId,
+    name: String,
+    type_name: String,
+    write: fn(&str, &dyn Any) -> Result<String, Error>,
+    read: Read,
+}
+
+#[derive(Default)]
+pub struct EventTypes(Vec<EventType>);
+
+impl EventTypes {
+    pub fn add<E: Serialize + DeserializeOwned + 'static>(
+        &mut self,
+        name: &str,
+    ) -> Result<(), Error> {
+        let (id, type_name) = (TypeId::of::<E>(), short_name_of::<E>());
+        let reason = match self.0.iter().find(|held| held.id == id || held.name == name) {
+            Some(held) if held.id == id && held.name == name => return Ok(()),
+            Some(held) => {
+                format!(
+                    "`{}` is already the event {:?}: give each type one name",
+                    held.type_name, held.name
+                )
+            }
+            None if !is_valid_name(name) => {
+                format!("{name:?} is empty, or has a dot or a control character")
+            }
+            None => {
+                self.0.push(EventType {
+                    id,
+                    name: name.to_owned(),
+                    type_name,
+                    write: |name, event| {
+                        write_value(name, event.downcast_ref::<E>().expect("found by type"))
+                    },
+                    read: |name, json| Ok(Box::new(read_value::<E>(name, json)?)),
+                });
+                return Ok(());
+            }
+        };
+        Err(Error::Register { type_name, reason })
+    }
+
+    pub fn has(&self, id: TypeId) -> bool {
+        self.0.iter().any(|held| held.id == id)
+    }
+
+    pub fn refusal(type_name: &str) -> Error {
+        let event = short_type_name(type_name);
+        let fix =
+            format!("give it serde's derives, and call `register_event::<{event}>(\"name\")`");
+        Error::Unrecordable { what: format!("the event `{event}`"), fix }
+    }
+
+    /// Its name and its JSON. The type must be here.
+    pub fn write(&self, event: &dyn Any) -> Result<(String, String), Error> {
+        let own = self.0.iter().find(|held| held.id == event.type_id()).expect("callers check");
+        let checked = (own.write)(&own.name, event).and_then(|json| {
+            (own.read)(&own.name, &json)?;
+            Ok((own.name.clone(), json))
+        });
+        checked.map_err(|error| Error::Unrecordable {
+            what: format!("this `{}`", own.type_name),
+            fix: format!("{error}: make its `Serialize` and `Deserialize` agree"),
+        })
+    }
+
+    pub fn read(&self, name: &str, json: &str) -> Result<Box<dyn Any>, Error> {
+        match self.0.iter().find(|held| held.name == name) {
+            Some(own) => (own.read)(name, json),
+            None => Err(Error::UnknownName {
+                kind: "registered event",
+                name: name.to_owned(),
+                nearest: nearest(name, self.0.iter().map(|held| held.name.as_str())),
+            }),
+        }
+    }
+}

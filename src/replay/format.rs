@@ -1,0 +1,172 @@
+//! The lines of a recording, each one JSON object.
+
+use std::fmt;
+
+use crate::error::{LoadError, LoadProblem, unknown};
+use crate::json::{members, unquote};
+
+pub const HEADER: &str = r#"{"venus-replay": 1}"#;
+
+/// Names, each with its JSON.
+pub type Pairs = Vec<(String, String)>;
+
+/// Its parts take effect in this order. Most lines have one or two.
+#[derive(Default)]
+pub struct Line {
+    /// From 1.
+    pub number: usize,
+    /// A whole save.
+    pub state: Option<String>,
+    /// Resources that the loop changed.
+    pub set: Pairs,
+    /// Of those, where they aren't 1.
+    pub versions: Pairs,
+    pub switches: Vec<(String, bool)>,
+    pub events: Pairs,
+    /// With it the line is a tick, and its events came from channels. Without it they were emitted.
+    /// A tick with a `state` isn't run: that is its outcome.
+    pub dt: Option<f32>,
+    /// The call returned an error, and the game went on.
+    pub failed: bool,
+    pub checksum: Option<u64>,
+    pub end: bool,
+}
+
+fn entry((name, json): &(String, impl fmt::Display)) -> String {
+    format!("{}: {json}", serde_json::Value::from(name.as_str()))
+}
+
+fn joined(open: char, parts: impl Iterator<Item = String>, close: char) -> Option<String> {
+    let parts: Vec<_> = parts.collect();
+    (!parts.is_empty()).then(|| format!("{open}{}{close}", parts.join(", ")))
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let flag = |set: bool| set.then(|| "true".to_owned());
+        let events = self.events.iter().map(|event| format!("{{{}}}", entry(event)));
+        let parts = [
+            ("state", self.state.as_ref().map(|save| save.lines().map(str::trim).collect())),
+            ("set", joined('{', self.set.iter().map(entry), '}')),
+            ("versions", joined('{', self.versions.iter().map(entry), '}')),
+            ("switch", joined('{', self.switches.iter().map(entry), '}')),
+            ("events", joined('[', events, ']')),
+            ("dt", self.dt.map(|dt| dt.to_string())),
+            ("failed", flag(self.failed)),
+            ("checksum", self.checksum.map(|checksum| format!("\"{checksum:016x}\""))),
+            ("end", flag(self.end)),
+        ];
+        let parts =
+            parts.into_iter().filter_map(|(key, json)| Some(format!("\"{key}\": {}", json?)));
+        f.write_str(&joined('{', parts, '}').unwrap_or_else(|| "{}".to_owned()))
+    }
+}
+
+fn pairs(json: &str) -> Option<Pairs> {
+    let all = members(json).into_iter().map(|(name, json)| (name.into_owned(), json.to_owned()));
+    json.starts_with('{').then(|| all.collect())
+}
+
+impl Line {
+    const KEYS: &[&str] =
+        &["state", "set", "versions", "switch", "events", "dt", "failed", "checksum", "end"];
+
+    /// `set`, as a save without entities.
+    pub fn set_as_save(&self) -> Option<String> {
+        let resources = joined('{', self.set.iter().map(entry), '}')?;
+        let versions =
+            joined('{', self.versions.iter().map(entry), '}').unwrap_or_else(|| "{}".into());
+        Some(format!(
+            r#"{{"venus": 1, "ids": {{"slots": 0, "free": []}}, "versions": {versions}, "resources": {resources}, "entities": []}}"#
+        ))
+    }
+
+    fn parse(number: usize, json: &str) -> Result<Self, String> {
+        let parts = pairs(json).ok_or("a line must be an object, in { }")?;
+        let mut line = Self { number, ..Self::default() };
+        for (index, (key, json)) in parts.iter().enumerate() {
+            if !Self::KEYS.contains(&key.as_str()) {
+                return Err(unknown("key", key, Self::KEYS));
+            }
+            if parts[..index].iter().any(|(earlier, _)| earlier == key) {
+                return Err(format!("the key {key:?} is repeated: keep one"));
+            }
+            line.take(key, json).ok_or_else(|| format!("the value of {key:?} is damaged"))?;
+        }
+        Ok(line)
+    }
+
+    fn take(&mut self, key: &str, json: &str) -> Option<()> {
+        match key {
+            "state" => self.state = Some(json.to_owned()),
+            "set" => self.set = pairs(json)?,
+            "versions" => self.versions = pairs(json)?,
+            "switch" => {
+                let switches =
+                    pairs(json)?.into_iter().map(|(name, on)| Some((name, on.parse().ok()?)));
+                self.switches = switches.collect::<Option<_>>()?;
+            }
+            "events" => {
+                for (_, event) in members(json.starts_with('[').then_some(json)?) {
+                    self.events.extend(pairs(event)?);
+                }
+            }
+            "dt" => self.dt = Some(json.parse().ok().filter(|dt| (0.0..=f32::MAX).contains(dt))?),
+            "failed" => self.failed = json.parse().ok()?,
+            "checksum" => {
+                let digits = unquote(json.starts_with('"').then_some(json)?).ok()?;
+                self.checksum = Some(u64::from_str_radix(&digits, 16).ok()?);
+            }
+            _ => self.end = json.parse().ok()?,
+        }
+        Some(())
+    }
+}
+
+/// All whole lines. The first has a state.
+pub fn read_lines(text: &str) -> Result<Vec<Line>, Box<LoadError>> {
+    let invalid =
+        |number, problem: &str| LoadError::on_line(number, LoadProblem::Invalid(problem.into()));
+    let lines = text.trim_start_matches('\u{feff}').split('\n').map(str::trim).zip(1..);
+    let mut lines = lines.filter(|(json, _)| !json.is_empty()).peekable();
+    let (header, number) = lines.next().unwrap_or(("", 1));
+    let header = serde_json::from_str::<serde_json::Value>(header).unwrap_or_default();
+    match header["venus-replay"].as_u64() {
+        Some(1) => {}
+        Some(found @ 2..) => {
+            return Err(LoadError::on_line(
+                number,
+                LoadProblem::TooNew { found: found.try_into().unwrap_or(u32::MAX), supported: 1 },
+            ));
+        }
+        _ => {
+            return Err(invalid(
+                number,
+                &format!("this is no recording, which starts with {HEADER}"),
+            ));
+        }
+    }
+    let mut all = Vec::new();
+    while let Some((json, number)) = lines.next() {
+        match serde_json::from_str::<serde::de::IgnoredAny>(json) {
+            Ok(_) => {
+                all.push(Line::parse(number, json).map_err(|problem| invalid(number, &problem))?)
+            }
+            // A crash cut it.
+            Err(_) if lines.peek().is_none() && !text.ends_with('\n') => {}
+            Err(_) => {
+                return Err(invalid(
+                    number,
+                    "the line is damaged: delete it and all below, to play up to it",
+                ));
+            }
+        }
+    }
+    match all.first() {
+        Some(Line { state: Some(_), dt: None, .. }) => Ok(all),
+        _ => Err(invalid(
+            number + 1,
+            "the starting state is missing or cut short, so there is nothing to play",
+        )),
+    }
+}

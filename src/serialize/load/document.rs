@@ -1,0 +1,283 @@
+//! A parsed file, and the errors that point into it.
+
+use std::borrow::Cow;
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::outline::Outline;
+use crate::error::{LoadError, LoadProblem};
+use crate::json::{JsonError, Reader, Stop, locate, path_at, unquote};
+use crate::serialize::FORMAT;
+use crate::world::SaveSettings;
+
+pub type Loaded<T> = Result<T, Box<LoadError>>;
+
+pub struct Document<'t> {
+    /// As typed.
+    text: &'t str,
+    /// With comments and trailing commas blanked, so that offsets are those of `text`.
+    json: &'t str,
+    pub outline: Outline<'t>,
+    pub settings: &'t SaveSettings,
+}
+
+/// Parses a save, a level or a scene, and hands it to `read`.
+pub fn with_document<T>(
+    text: &str,
+    settings: &SaveSettings,
+    read: impl FnOnce(&Document) -> Loaded<T>,
+) -> Loaded<T> {
+    with_parsed(text, settings, |outline, json| outline.parse(json), read)
+}
+
+/// The same for any other JSON file, which has no outline.
+pub fn with_json<T>(
+    text: &str,
+    settings: &SaveSettings,
+    read: impl FnOnce(&Document) -> Loaded<T>,
+) -> Loaded<T> {
+    with_parsed(
+        text,
+        settings,
+        |_, json| syntax(json).map_err(|_| Stop { at: 0, problem: String::new() }),
+        read,
+    )
+}
+
+fn with_parsed<T>(
+    text: &str,
+    settings: &SaveSettings,
+    parse: for<'t> fn(&mut Outline<'t>, &'t str) -> Result<(), Stop>,
+    read: impl FnOnce(&Document) -> Loaded<T>,
+) -> Loaded<T> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.len() > settings.max_bytes {
+        return Err(too_large(settings));
+    }
+    let new = |json| Document { text, json, outline: Outline::default(), settings };
+    let blanked;
+    let mut document = new(text);
+    let mut parsed = parse(&mut document.outline, text);
+    if parsed.is_err() {
+        blanked = blank(text);
+        document = new(&blanked);
+        parsed = parse(&mut document.outline, &blanked);
+    }
+    // A later format may have any shape, and its number says more than the mismatch.
+    let unreached = || locate(document.json, &["venus"]).ok();
+    let format = document.outline.format.or_else(|| parsed.is_err().then(unreached)?);
+    let outcome = document.check_format(format).and_then(|()| match parsed {
+        Ok(()) => read(&document),
+        Err(Stop { at, problem }) => Err(document.stopped(at, LoadProblem::Invalid(problem))),
+    });
+    // Whatever failed, a slip of syntax is the likelier cause, and serde_json tells it best.
+    outcome.map_err(|error| match (syntax(document.json), &error.problem) {
+        (Ok(()), _) | (_, LoadProblem::TooNew { .. }) => error,
+        (Err(slip), _) => {
+            let (at, problem) = describe_slip(document.json, &slip);
+            let mut before = new(document.json);
+            let _ = parse(&mut before.outline, document.json.get(..at).unwrap_or_default());
+            before.stopped(at, problem)
+        }
+    })
+}
+
+fn syntax(json: &str) -> serde_json::Result<()> {
+    serde_json::from_str::<IgnoredAny>(json).map(drop)
+}
+
+fn describe_slip(json: &str, slip: &serde_json::Error) -> (usize, LoadProblem) {
+    let lines = json.split_inclusive('\n').take(slip.line().saturating_sub(1));
+    let at = lines.map(str::len).sum::<usize>() + slip.column().saturating_sub(1);
+    let full = slip.to_string();
+    let problem = if json.trim().is_empty() {
+        "the file is empty".into()
+    } else if json.get(at..).is_some_and(|rest| rest.starts_with("NaN") || rest.starts_with("Inf"))
+    {
+        r#"not JSON: write "NaN", "Infinity" or "-Infinity", in quotes"#.into()
+    } else if slip.is_eof() {
+        "the text ends too early: it is cut short, or lacks a `}` or `]`".into()
+    } else {
+        format!(
+            "not JSON: {}",
+            full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message)
+        )
+    };
+    (at, LoadProblem::Syntax(problem))
+}
+
+/// Comments and trailing commas become spaces.
+fn blank(text: &str) -> String {
+    // A comment also ends at a lone carriage return.
+    let mut blanked = text.replace('\r', "\n").into_bytes();
+    // It stops at a stray slash, having blanked it: put that back for the parser to point at.
+    if json_strip_comments::strip_slice(&mut blanked).is_err() {
+        restore_stray_slash(text.as_bytes(), &mut blanked);
+    }
+    String::from_utf8(blanked).unwrap_or_else(|_| text.to_owned())
+}
+
+fn restore_stray_slash(text: &[u8], blanked: &mut [u8]) {
+    if let Some(slash) =
+        text.iter().zip(&*blanked).rposition(|(&typed, &kept)| typed == b'/' && kept != typed)
+    {
+        blanked[slash] = text[slash];
+    }
+}
+
+pub fn too_large(settings: &SaveSettings) -> Box<LoadError> {
+    let limit = settings.max_bytes;
+    let problem =
+        format!("the file has more than {limit} bytes: if it is sound, raise `max_bytes`");
+    error_after("", LoadProblem::Invalid(problem))
+}
+
+pub fn line_ends(text: &str) -> usize {
+    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
+}
+
+/// An error at the place where `before` ends.
+pub fn error_after(before: &str, problem: LoadProblem) -> Box<LoadError> {
+    let line = 1 + line_ends(before);
+    let column = 1 + before.rsplit(['\n', '\r']).next().map_or(0, |line| line.chars().count());
+    Box::new(LoadError { column, ..*LoadError::on_line(line, problem) })
+}
+
+impl<'t> Document<'t> {
+    /// Where a slice of the outline starts.
+    pub fn offset(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.json.as_ptr().addr()
+    }
+
+    /// The text as typed, up to `offset`.
+    pub fn before(&self, offset: usize) -> &'t str {
+        let boundaries = (0..=offset.min(self.text.len())).rev();
+        boundaries.into_iter().find_map(|end| self.text.get(..end)).unwrap_or_default()
+    }
+
+    /// An error at a slice of the outline, within an entity or none.
+    #[cold]
+    pub fn error(&self, part: &str, entity: Option<usize>, problem: LoadProblem) -> Box<LoadError> {
+        self.error_at(self.offset(part), entity, problem)
+    }
+
+    #[cold]
+    pub fn invalid(
+        &self,
+        part: &str,
+        entity: Option<usize>,
+        problem: impl ToString,
+    ) -> Box<LoadError> {
+        self.error(part, entity, LoadProblem::Invalid(problem.to_string()))
+    }
+
+    fn error_at(
+        &self,
+        offset: usize,
+        entity: Option<usize>,
+        problem: LoadProblem,
+    ) -> Box<LoadError> {
+        let mut error = error_after(self.before(offset), problem);
+        error.entity = entity.map(|index| {
+            let raw = &self.outline.entities[index];
+            let label = raw.id.or(raw.name).and_then(|token| unquote(token).ok());
+            label.map_or_else(|| format!("#{}", index + 1), Cow::into_owned)
+        });
+        error
+    }
+
+    /// An error about the component or resource `name`, at a part of its value.
+    #[cold]
+    pub fn value_error(&self, part: &str, name: &str, problem: LoadProblem) -> Box<LoadError> {
+        let Outline { values, entities, .. } = &self.outline;
+        let value =
+            values.partition_point(|value| self.offset(value.json) <= self.offset(part)) - 1;
+        let entity = entities.iter().position(|entity| entity.components.contains(&value));
+        let mut error = self.error(part, entity, problem);
+        error.component = Some(name.to_owned());
+        error
+    }
+
+    /// An error at the place in a value's `json` that a reader blamed.
+    #[cold]
+    pub fn misread(
+        &self,
+        json: &str,
+        blamed: usize,
+        name: &str,
+        fault: &JsonError,
+    ) -> Box<LoadError> {
+        let mut error =
+            self.value_error(&json[blamed..], name, LoadProblem::Invalid(fault.to_string()));
+        error.field = path_at(&json.as_bytes()[..blamed]);
+        error
+    }
+
+    /// For an error with no better place.
+    pub fn start(&self) -> &'t str {
+        self.json
+    }
+
+    /// All of a file that has no outline.
+    pub fn read_all<T: DeserializeOwned>(&self) -> Loaded<T> {
+        if !self.json.trim_start().starts_with('{') {
+            return Err(self.invalid(self.json, None, "expected an object, in { }"));
+        }
+        let mut reader = Reader::new(self.json, self.settings.max_depth);
+        reader.read().map_err(|fault| self.invalid(&self.json[reader.blamed..], None, fault))
+    }
+
+    /// The value of a top-level key, or the default where the file lacks it.
+    pub fn read_or_default<T: DeserializeOwned + Default>(
+        &self,
+        key: &str,
+        json: Option<&str>,
+    ) -> Loaded<T> {
+        json.map_or_else(|| Ok(T::default()), |json| self.read(key, json, None))
+    }
+
+    /// One of the file's own values, such as a layer.
+    #[inline]
+    pub fn read<T: DeserializeOwned>(
+        &self,
+        key: &str,
+        json: &str,
+        entity: Option<usize>,
+    ) -> Loaded<T> {
+        let mut reader = Reader::new(json, 8);
+        let value = reader.read();
+        value.map_err(|fault| {
+            self.invalid(&json[reader.blamed..], entity, format!("{key:?}: {fault}"))
+        })
+    }
+
+    #[inline]
+    pub fn text_of(
+        &self,
+        key: &str,
+        token: &'t str,
+        entity: Option<usize>,
+    ) -> Loaded<Cow<'t, str>> {
+        unquote(token).map_err(|fault| self.invalid(token, entity, format!("{key:?}: {fault}")))
+    }
+
+    fn check_format(&self, format: Option<&str>) -> Loaded<()> {
+        let Some(json) = format else {
+            return Ok(());
+        };
+        match self.read("venus", json, None)? {
+            0 => Err(self.invalid(json, None, "there is no format 0: the first is 1")),
+            1..=FORMAT => Ok(()),
+            found => Err(self.error(json, None, LoadProblem::TooNew { found, supported: FORMAT })),
+        }
+    }
+
+    /// An error where the outline broke off.
+    fn stopped(&self, at: usize, problem: LoadProblem) -> Box<LoadError> {
+        let outline = &self.outline;
+        let entity = outline.in_entity.then(|| outline.entities.len() - 1);
+        let mut error = self.error_at(at, entity, problem);
+        error.component = outline.in_value_of.as_deref().map(str::to_owned);
+        error
+    }
+}

@@ -1,0 +1,223 @@
+//! Reads a file's entities, to add them to a running world.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::document::{Document, Loaded, with_document};
+use super::ids::{Header, SavedAllocator, by_layer, headers};
+use super::parents::links;
+use super::references::{Purpose, References};
+use super::values::Values;
+use crate::component::{Component, ComponentId};
+use crate::entity::{Entity, EntityId, with_resolver};
+use crate::world::World;
+
+/// One spawned instance of a scene. Keep it in a component or a resource, and it is saved too.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    ids: Vec<EntityId>,
+    names: BTreeMap<String, EntityId>,
+}
+
+impl Scene {
+    /// The entities that it spawned, in the file's order.
+    pub fn ids(&self) -> &[EntityId] {
+        &self.ids
+    }
+
+    /// The entity that a name in the file stands for; of several, the first.
+    pub fn find(&self, name: &str) -> Option<EntityId> {
+        self.names.get(name).copied()
+    }
+}
+
+/// How a scene is spawned.
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// # let mut engine = Engine::new();
+/// # let level_two = r#"{"entities": [{}]}"#;
+/// let player = engine.spawn(());
+/// let next_level = SceneOptions::new().bind("player", player).replace_all_but([]);
+/// engine.spawn_scene_with(level_two, &next_level)?;
+/// assert!(engine.contains(player));
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct SceneOptions {
+    layer: Option<i32>,
+    pub(crate) bound: Vec<(String, EntityId)>,
+    adopted: Vec<ComponentId>,
+    kept: Option<Vec<EntityId>>,
+}
+
+impl SceneOptions {
+    /// On the file's own layers, beside all that is there.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Moves the scene so that its lowest layer is `layer`.
+    pub fn on_layer(mut self, layer: i32) -> Self {
+        self.layer = Some(layer);
+        self
+    }
+
+    /// Leads the references to `name` to a live entity. If the file has an entity of that name, the
+    /// live one stands in for it, and it isn't spawned.
+    pub fn bind(mut self, name: &str, id: EntityId) -> Self {
+        self.bound.retain(|(held, _)| held != name);
+        self.bound.push((name.to_owned(), id));
+        self
+    }
+
+    /// Gives each bound entity the `T` of the file's entity that it stands in for, if that has one:
+    /// a position, say, to put the player where the level starts. The value is taken as it is, and the
+    /// layer and the parent aren't, so give that entity no parent. Of several, the first counts.
+    pub fn adopt<T: Component>(mut self) -> Self {
+        self.adopted.push(T::__id());
+        self
+    }
+
+    /// Changes level: once the file has been read, despawns all but `kept`, the bound entities
+    /// and their descendants.
+    pub fn replace_all_but(mut self, kept: impl IntoIterator<Item = EntityId>) -> Self {
+        self.kept.get_or_insert_default().extend(kept);
+        self
+    }
+
+    fn bound_entity(&self, header: &Header) -> Option<EntityId> {
+        let is_named = |name: &str| {
+            [&header.label, &header.name].iter().any(|own| own.as_deref() == Some(name))
+        };
+        self.bound.iter().find(|(name, _)| is_named(name)).map(|&(_, id)| id)
+    }
+
+    /// The entities that make way for the scene.
+    pub(crate) fn replaced(&self, world: &World) -> Vec<EntityId> {
+        let Some(kept) = &self.kept else {
+            return Vec::new();
+        };
+        let mut spared = hashbrown::HashSet::new();
+        for &id in kept.iter().chain(self.bound.iter().map(|(_, id)| id)) {
+            world
+                .storage
+                .structure
+                .hierarchy
+                .append_tree(id, &mut Vec::new(), |id| spared.insert(id));
+        }
+        world
+            .storage
+            .structure
+            .ids(&world.storage.structure.tables.order)
+            .filter(|id| !spared.contains(id))
+            .collect()
+    }
+}
+
+/// A scene that has been read in full, and can no longer fail.
+pub struct Staged {
+    scene: Scene,
+    entities: Vec<(EntityId, Entity)>,
+    links: Vec<(EntityId, EntityId)>,
+    resources: Vec<Box<dyn Component>>,
+    /// For bound entities. The engine adds them, since that may run hooks.
+    pub adopted: Vec<(EntityId, Box<dyn Component>)>,
+    dangling: u32,
+}
+
+impl Staged {
+    /// Must come before any other id is handed out.
+    pub fn claim_ids(&self, world: &mut World) {
+        world.storage.allocator.dangling = self.dangling;
+        for _ in &self.scene.ids {
+            world.storage.allocator.allocate();
+        }
+    }
+
+    pub fn place(self, world: &mut World) -> Scene {
+        for (id, mut entity) in self.entities {
+            world.storage.spawn_boxed(id, entity.layer, &mut entity.components);
+            world.storage.set_name(id, entity.name());
+        }
+        for (child, parent) in self.links {
+            world.storage.structure.hierarchy.link(child, Some(parent));
+        }
+        for resource in self.resources {
+            world.resources.insert_boxed(resource);
+        }
+        self.scene
+    }
+}
+
+pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<Staged> {
+    with_document(text, &world.catalog.settings, |document| {
+        let values = Values::new(document, &world.catalog)?;
+        // A scene has no use for these, but they must be sound.
+        SavedAllocator::read(document)?;
+        document.read_or_default::<u64>("tick", document.outline.tick)?;
+        document.read_or_default::<Vec<String>>("removed", document.outline.removed)?;
+        let mut headers = headers(document, &world.catalog)?;
+        move_layers(document, &mut headers, options.layer)?;
+        let mut ids: Vec<_> = headers.iter().map(|header| options.bound_entity(header)).collect();
+        let mut new: Vec<_> = (0..ids.len()).filter(|&index| ids[index].is_none()).collect();
+        // Ids in the order of the saved ones, or else of the file, keep the children in theirs.
+        let mut unused: Vec<_> =
+            (0..new.len()).map(|skipped| world.storage.allocator.peek(skipped)).collect();
+        unused.sort_unstable();
+        new.sort_unstable_by_key(|&index| (headers[index].saved_id, index));
+        new.iter().zip(unused).for_each(|(&index, id)| ids[index] = Some(id));
+        let ids: Vec<_> = ids.into_iter().flatten().collect();
+        let bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
+        let mut scene = Scene::default();
+        for (header, &id) in headers.iter().zip(&ids) {
+            scene.ids.extend((!bound.contains(&id)).then_some(id));
+            for name in [&header.label, &header.name].into_iter().flatten() {
+                scene.names.entry(name.to_string()).or_insert(id);
+            }
+        }
+        let purpose = Purpose::Scene(world.storage.allocator.dangling, &options.bound);
+        let references = Rc::new(References::new(document, &headers, &ids, purpose)?);
+
+        let firsts: Vec<_> = bound.iter().map(|id| ids.iter().position(|own| own == id)).collect();
+        let (mut entities, mut adopted) = (Vec::new(), Vec::new());
+        let resources = with_resolver(references.clone(), || {
+            let resources = values.resources(&references)?;
+            for index in by_layer(&headers) {
+                let (layer, name) = (headers[index].layer, headers[index].name().map(Box::from));
+                let mut entity = Entity { layer, name, components: Vec::new() };
+                values.components(index, &references, &mut entity.components)?;
+                if !bound.contains(&ids[index]) {
+                    entities.push((ids[index], entity));
+                } else if firsts.contains(&Some(index)) {
+                    let values = entity.into_components().map(|value| (ids[index], value));
+                    adopted.extend(
+                        values.filter(|(_, value)| options.adopted.contains(&value.__value_id())),
+                    );
+                }
+            }
+            Loaded::Ok(resources)
+        })?;
+        let links = links(document, &ids, &bound, &*references)?;
+        let dangling = references.dangling().expect("a scene's ids are remapped");
+        Ok(Staged { scene, entities, links, resources, adopted, dangling })
+    })
+}
+
+fn move_layers(document: &Document, headers: &mut [Header], to: Option<i32>) -> Loaded<()> {
+    let (Some(to), Some(lowest)) = (to, headers.iter().map(|header| header.layer).min()) else {
+        return Ok(());
+    };
+    for (index, header) in headers.iter_mut().enumerate() {
+        header.layer = to.checked_add_unsigned(header.layer.abs_diff(lowest)).ok_or_else(|| {
+            let problem =
+                format!("from layer {to} it would pass the highest layer: pick a lower one");
+            let part = document.outline.entities[index].layer.unwrap_or(document.start());
+            document.invalid(part, Some(index), problem)
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,310 @@
+//! Reads a file's components and resources.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde::de::IgnoredAny;
+
+use super::document::{Document, Loaded, line_ends};
+use super::migrate::read_old;
+use super::references::References;
+use crate::component::{Component, Descriptor, Kind, describe, unknown};
+use crate::error::{Error, LoadProblem, UnknownName};
+use crate::json::{JsonError, Reader, locate, members, merge_at, reformat, strings_in};
+use crate::serialize::registry::{self, Lookup};
+use crate::serialize::{Codec, Instance, check_syntax, codec_of, prefab, split_path};
+use crate::world::{Catalog, Part, Prefab};
+
+/// What becomes of the values under one name.
+enum Handling {
+    Read(Codec),
+    Migrate(Codec, u32),
+    Keep(&'static Descriptor),
+    Drop,
+}
+
+impl Handling {
+    /// Two names lead to one type where one of them is a former name.
+    fn is_twin_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Read(a) | Self::Migrate(a, _), Self::Read(b) | Self::Migrate(b, _)) => {
+                a.descriptor.id == b.descriptor.id
+            }
+            _ => std::ptr::eq(self, other),
+        }
+    }
+}
+
+/// An entity's prefab with its overrides, and what the file says that the prefab was.
+struct Placed<'b, 't> {
+    prefab: Prefab,
+    base: Option<&'b &'t str>,
+}
+
+impl Placed<'_, '_> {
+    fn sets(&self, name: &str) -> bool {
+        self.prefab.parts.iter().any(|part| match part {
+            Part::Value(value) => value.name() == name,
+            Part::Json { path, .. } => path == name,
+        })
+    }
+}
+
+pub struct Values<'d, 't> {
+    document: &'d Document<'t>,
+    catalog: &'d Catalog,
+    /// For each of the outline's names.
+    handlings: Vec<Handling>,
+    bases: hashbrown::HashMap<Cow<'t, str>, &'t str>,
+}
+
+impl<'d, 't> Values<'d, 't> {
+    /// Fails unless every name in the file can be dealt with.
+    pub fn new(document: &'d Document<'t>, catalog: &'d Catalog) -> Loaded<Self> {
+        let (outline, settings) = (&document.outline, document.settings);
+        let versions: BTreeMap<String, Option<u32>> =
+            document.read_or_default("versions", outline.versions)?;
+        let sparse: BTreeSet<String> = document.read_or_default("sparse", outline.sparse)?;
+        // A bare level is in today's shapes. A save lists every version but the first.
+        let unlisted = outline.format.map(|_| 1);
+        let (mut handlings, mut unknown) = (Vec::new(), Vec::new());
+        for (name, first) in &outline.names {
+            let fail = |problem| Err(document.value_error(first, name, problem));
+            let version = versions.get(&**name).copied().unwrap_or(unlisted);
+            handlings.push(match (registry::look_up(catalog, name), version) {
+                _ if settings.dropped.contains(&**name) => Handling::Drop,
+                (_, Some(0)) => return fail(LoadProblem::Invalid("versions start at 1".into())),
+                (Lookup::Clash(types), _) => {
+                    return fail(LoadProblem::NameClash { name: name.to_string(), types });
+                }
+                (Lookup::Found(codec), _) => match (version, codec.descriptor.versions.version()) {
+                    (Some(found), supported) if found > supported => {
+                        return fail(LoadProblem::TooNew { found, supported });
+                    }
+                    (Some(old), present) if old < present => Handling::Migrate(codec, old),
+                    _ => Handling::Read(codec),
+                },
+                (Lookup::Unknown, _) if settings.keep_unknown => {
+                    match describe(
+                        name,
+                        Kind::Unknown { version, sparse: sparse.contains(&**name) },
+                    ) {
+                        Ok(descriptor) => Handling::Keep(descriptor),
+                        Err(limit) => return fail(LoadProblem::Invalid(limit)),
+                    }
+                }
+                (Lookup::Unknown, _) => {
+                    unknown.push((&**name, *first));
+                    continue;
+                }
+            });
+        }
+        if let Some(&(_, first)) = unknown.first() {
+            return Err(document.error(
+                first,
+                None,
+                LoadProblem::UnknownNames(listed(document, catalog, &unknown)),
+            ));
+        }
+        let stray = versions.keys().find(|name| {
+            matches!(registry::look_up(catalog, name), Lookup::Unknown)
+                && !settings.keep_unknown
+                && !settings.dropped.contains(*name)
+        });
+        if let (Some(name), Some(json)) = (stray, outline.versions) {
+            let problem = LoadProblem::UnknownNames(listed(document, catalog, &[(name, json)]));
+            return Err(document.error(json, None, problem));
+        }
+        if let Some(json) = outline.prefabs {
+            serde_json::from_str::<BTreeMap<String, BTreeMap<String, IgnoredAny>>>(json).map_err(
+                |_| {
+                    document.invalid(
+                        json,
+                        None,
+                        "\"prefabs\" must hold an object of components for each prefab",
+                    )
+                },
+            )?;
+        }
+        let bases = outline.prefabs.into_iter().flat_map(members).collect();
+        Ok(Self { document, catalog, handlings, bases })
+    }
+
+    pub fn resources(&self, references: &Rc<References>) -> Loaded<Vec<Box<dyn Component>>> {
+        let mut resources = Vec::new();
+        self.read(self.document.outline.resources.clone(), references, None, &mut resources)?;
+        Ok(resources)
+    }
+
+    /// Fills `into`, which starts empty.
+    #[inline]
+    pub fn components(
+        &self,
+        entity: usize,
+        references: &Rc<References>,
+        into: &mut Vec<Box<dyn Component>>,
+    ) -> Loaded<()> {
+        let raw = &self.document.outline.entities[entity];
+        let Some(token) = raw.prefab else {
+            if let Some(json) = raw.without {
+                return Err(self.document.invalid(
+                    json,
+                    Some(entity),
+                    "\"without\" needs a \"prefab\"",
+                ));
+            }
+            return self.read(raw.components.clone(), references, None, into);
+        };
+        let name = self.document.text_of("prefab", token, Some(entity))?;
+        let without = raw
+            .without
+            .map(|json| self.document.read::<Vec<String>>("without", json, Some(entity)));
+        let without = without.transpose()?.unwrap_or_default();
+        let present =
+            |name: &String| codec_of(self.catalog, name).map(|codec| codec.descriptor.name());
+        let without = without
+            .iter()
+            .filter(|name| !self.document.settings.dropped.contains(*name))
+            .map(present);
+        let without: Vec<_> = without.collect::<Result<_, _>>().map_err(|error| {
+            self.document.invalid(raw.without.unwrap_or(token), Some(entity), error)
+        })?;
+        let mut placed = Placed { prefab: Prefab::from(&*name), base: self.bases.get(&*name) };
+        self.read(raw.components.clone(), references, Some(&mut placed), into)?;
+        if let Some(both) = without.iter().find(|&&name| placed.sets(name)) {
+            let problem =
+                format!("{both:?} is under both \"components\" and \"without\": keep one");
+            return Err(self.document.invalid(token, Some(entity), problem));
+        }
+        let built = prefab::build(self.catalog, &placed.prefab, references.clone(), |name| {
+            !without.contains(&name)
+        });
+        let built = built.map_err(|error| {
+            self.document.invalid(
+                self.culprit(entity, &error).unwrap_or(token),
+                Some(entity),
+                error,
+            )
+        })?;
+        let overrides = |old: &&dyn Component| {
+            built.components().any(|held| held.__value_id() == old.__value_id())
+        };
+        if let Some(old) = into.iter().map(|old| &**old).find(overrides) {
+            let problem = format!(
+                "its {:?} is of an old version, and overrides can't be migrated: bring it up to date, \
+                 and give its version under \"versions\"",
+                old.name()
+            );
+            return Err(self.document.invalid(token, Some(entity), problem));
+        }
+        into.extend(built.components);
+        if self.document.settings.keep_prefabs {
+            into.push(Box::new(Instance(name.into())));
+        }
+        Ok(())
+    }
+
+    /// The part of the entity's own overrides that `error` is about, if it is about one.
+    fn culprit(&self, entity: usize, error: &Error) -> Option<&'t str> {
+        let Error::BadValue { path, .. } = error else { return None };
+        let ((name, steps), outline) = (split_path(path), &self.document.outline);
+        let mut own = outline.values[outline.entities[entity].components.clone()].iter();
+        locate(own.find(|raw| outline.names[raw.name].0 == name)?.json, &steps).ok()
+    }
+
+    /// With a `prefab`, values in their present shape override it, and the others go `into`.
+    #[inline]
+    fn read(
+        &self,
+        range: Range<usize>,
+        references: &Rc<References>,
+        mut prefab: Option<&mut Placed>,
+        into: &mut Vec<Box<dyn Component>>,
+    ) -> Loaded<()> {
+        let document = self.document;
+        let max_depth = document.settings.max_depth;
+        let raws = &document.outline.values[range];
+        for (position, raw) in raws.iter().enumerate() {
+            let handling = &self.handlings[raw.name];
+            let mut reader = Reader::new(raw.json, max_depth);
+            let value = match handling {
+                _ if raws[..position]
+                    .iter()
+                    .any(|other| self.handlings[other.name].is_twin_of(handling)) =>
+                {
+                    Err(JsonError::new("it is given twice: keep one"))
+                }
+                Handling::Read(codec) => match &mut prefab {
+                    Some(Placed { prefab, .. }) => {
+                        *prefab =
+                            std::mem::take(prefab).set_json(codec.descriptor.name(), raw.json);
+                        continue;
+                    }
+                    None => codec.read(&mut reader),
+                },
+                Handling::Migrate(codec, version) => match &mut prefab {
+                    Some(Placed { prefab, base: Some(base) }) => {
+                        let base =
+                            locate(base, &[&document.outline.names[raw.name].0]).unwrap_or("null");
+                        let whole = merge_at(base, &[], raw.json, max_depth);
+                        match read_old(
+                            codec,
+                            *version,
+                            &mut Reader::new(&whole, max_depth),
+                            references.clone(),
+                            max_depth,
+                        ) {
+                            Ok(value) => {
+                                prefab.parts.push(Part::Value(value));
+                                continue;
+                            }
+                            failed => failed,
+                        }
+                    }
+                    _ => read_old(codec, *version, &mut reader, references.clone(), max_depth),
+                },
+                // Nothing else will check these.
+                Handling::Keep(_) | Handling::Drop if check_syntax("", raw.json).is_err() => {
+                    Err(JsonError::new("not JSON"))
+                }
+                Handling::Keep(descriptor) => keep(descriptor, raw.json, references),
+                Handling::Drop => continue,
+            };
+            let name = &document.outline.names[raw.name].0;
+            into.push(
+                value.map_err(|fault| document.misread(raw.json, reader.blamed, name, &fault))?,
+            );
+        }
+        Ok(())
+    }
+}
+
+fn keep(
+    descriptor: &'static Descriptor,
+    json: &str,
+    references: &References,
+) -> Result<Box<dyn Component>, JsonError> {
+    match strings_in(json).find(|text| references.would_change(text)) {
+        Some(text) => Err(JsonError::new(format!(
+            "its type is unknown, and {text:?} may be a reference that must follow its entity: \
+             register the type, or load the file as a whole save"
+        ))),
+        None => Ok(unknown(descriptor, reformat(json).into())),
+    }
+}
+
+/// Each name comes with a slice of the file, in the file's order.
+fn listed(document: &Document, catalog: &Catalog, unknown: &[(&str, &str)]) -> Vec<UnknownName> {
+    let (mut line, mut counted) = (1, 0);
+    let names = unknown.iter().enumerate().map(|(index, &(name, part))| {
+        let before = document.before(document.offset(part));
+        line += line_ends(&before[counted..]);
+        counted = before.len();
+        // A file with this many is no matter of spelling.
+        let nearest = if index < 100 { registry::nearest_name(catalog, name) } else { None };
+        UnknownName { name: name.to_owned(), line, nearest }
+    });
+    names.collect()
+}

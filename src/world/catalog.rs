@@ -1,0 +1,102 @@
+//! An engine's configuration: save settings, declared components, tables to reserve, and prefabs.
+//!
+//! Like the subsystems, it is neither saved nor restored.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{ComponentSet, SaveSettings};
+use crate::component::{Component, Descriptor};
+
+#[derive(Clone, Default)]
+pub struct Catalog {
+    pub declared: BTreeMap<&'static str, &'static Descriptor>,
+    pub reserved: Vec<Reservation>,
+    pub reserved_slots: usize,
+    pub settings: Arc<SaveSettings>,
+    /// Shared with snapshots, whose saves may name them.
+    pub prefabs: Arc<BTreeMap<String, Prefab>>,
+}
+
+impl Catalog {
+    /// Takes over what a save needs.
+    pub fn share(&mut self, source: &Self) {
+        self.settings.clone_from(&source.settings);
+        self.prefabs.clone_from(&source.prefabs);
+        if !self.declared.keys().eq(source.declared.keys()) {
+            self.declared.clone_from(&source.declared);
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Reservation {
+    pub layer: i32,
+    pub components: Vec<Descriptor>,
+    pub rows: usize,
+}
+
+/// A template for entities. It can extend a named one, and override it field by field.
+///
+/// ```
+/// # use serde::{Deserialize, Serialize};
+/// # use venus_ecs::prelude::*;
+/// #[derive(Clone, Serialize, Deserialize, Component)]
+/// #[component(save = "stats")]
+/// struct Stats { speed: f32, damage: u32 }
+///
+/// let mut engine = Engine::new();
+/// engine.define_prefab("goblin", Prefab::new().on_layer(1).with(Stats { speed: 2.0, damage: 1 }))?;
+/// engine.define_prefab("chief", Prefab::from("goblin").set_json("stats.damage", 5))?;
+///
+/// let id = engine.spawn_prefab(Prefab::from("chief").set_json("stats.speed", 0.5))?;
+/// assert_eq!(engine.get_json(id, "stats")?, r#"{"speed": 0.5, "damage": 5}"#);
+/// # anyhow::Ok(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Prefab {
+    pub(crate) extends: Option<String>,
+    pub(crate) layer: Option<i32>,
+    /// Later ones override earlier ones.
+    pub(crate) parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Value(Box<dyn Component>),
+    Json { path: String, json: String },
+}
+
+impl Prefab {
+    /// One that extends nothing. `Prefab::from("name")` extends a named one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets its entities' layer.
+    pub fn on_layer(mut self, layer: i32) -> Self {
+        self.layer = Some(layer);
+        self
+    }
+
+    /// Adds a component or a tuple of them, replacing any of the same types whole. Each entity gets
+    /// clones.
+    pub fn with(mut self, components: impl ComponentSet) -> Self {
+        components.__boxed(&mut |component| self.parts.push(Part::Value(component)));
+        self
+    }
+
+    /// Sets a component or a field, such as `"body.pos.x"`, to the JSON that `json` displays as. Text
+    /// needs its quotes. An object overrides only the fields that it names.
+    pub fn set_json(mut self, path: &str, json: impl ToString) -> Self {
+        self.parts.push(Part::Json { path: path.to_owned(), json: json.to_string() });
+        self
+    }
+}
+
+impl From<&str> for Prefab {
+    fn from(name: &str) -> Self {
+        Self { extends: Some(name.to_owned()), ..Self::default() }
+    }
+}

@@ -1,0 +1,181 @@
+//! Resources: one value of a type for the whole world.
+
+use std::collections::BTreeSet;
+
+use super::{Observer, SplitBorrow, Tracked, for_tuples, split_borrow};
+use crate::component::{Component, ComponentId, Saving};
+use crate::error::{Error, short_name_of};
+
+type Value = Option<Box<dyn Component>>;
+
+type ResourceCell = Tracked<Value>;
+
+/// The world's resources, as run conditions and [`Subsystem::reload`](crate::Subsystem::reload)
+/// see them.
+#[derive(Default)]
+pub struct Resources {
+    cells: Vec<ResourceCell>,
+    /// Save names. Without these, a load would keep a resource that the game had removed.
+    pub(crate) removed: BTreeSet<String>,
+}
+
+#[cold]
+fn missing<T>() -> Error {
+    Error::MissingResource { type_name: short_name_of::<T>() }
+}
+
+impl Resources {
+    /// The resource `T`, or an error that names it.
+    #[inline]
+    pub fn resource<T: Component>(&self) -> Result<&T, Error> {
+        let cell = self.cells.get(T::__id().index());
+        cell.and_then(|cell| cell.as_ref()?.downcast_ref()).ok_or_else(missing::<T>)
+    }
+
+    #[inline]
+    pub(crate) fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
+        self.several::<&mut T>()
+    }
+
+    #[inline]
+    pub(crate) fn several<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
+        split_borrow(&mut self.cells, Q::__LEN, Q::__borrow)
+    }
+
+    pub(crate) fn insert<T: Component>(&mut self, value: T) -> Option<T> {
+        self.insert_boxed(Box::new(value))?.downcast().ok().map(|old| *old)
+    }
+
+    pub(crate) fn insert_boxed(&mut self, value: Box<dyn Component>) -> Value {
+        self.removed.remove(value.name());
+        self.replace(value.__value_id(), Some(value))
+    }
+
+    pub(crate) fn replace(&mut self, id: ComponentId, value: Value) -> Value {
+        // The cells in between were never filled, which the recorder mustn't take for a removal.
+        while self.cells.len() <= id.index() {
+            let mut vacant = ResourceCell::default();
+            vacant.mark_seen(Observer::Recorder);
+            self.cells.push(vacant);
+        }
+        std::mem::replace(&mut *self.cells[id.index()], value)
+    }
+
+    pub(crate) fn remove<T: Component>(&mut self) -> Option<T> {
+        self.remove_boxed(T::__id())?.downcast().ok().map(|old| *old)
+    }
+
+    /// Unlike `remove`, it leaves no record.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&dyn Component) -> bool) {
+        for cell in &mut self.cells {
+            cell.take_if(|value| !keep(&**value));
+        }
+    }
+
+    fn remove_boxed(&mut self, id: ComponentId) -> Value {
+        let value = self.cells.get_mut(id.index()).filter(|cell| cell.is_some())?.take()?;
+        if let Saving::Saved(name) = value.__descriptor().saving {
+            self.removed.insert(name.to_owned());
+        }
+        Some(value)
+    }
+
+    pub(crate) fn by_id(&self, id: ComponentId) -> Option<&dyn Component> {
+        self.cells.get(id.index())?.as_deref()
+    }
+
+    /// In name order.
+    pub(crate) fn sorted(&self) -> Vec<&dyn Component> {
+        let mut values: Vec<_> = self.cells.iter().filter_map(|cell| cell.as_deref()).collect();
+        values.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+        values
+    }
+
+    /// What `to` holds of each resource, in it or in `from`, that was written here.
+    pub(crate) fn changed_since_commit<'a>(
+        &self,
+        from: &Self,
+        to: &'a Self,
+    ) -> impl Iterator<Item = (ComponentId, Option<&'a dyn Component>)> {
+        let dirty = |&index: &usize| {
+            self.cells.get(index).is_none_or(|cell| cell.is_changed(Observer::History))
+        };
+        (0..from.cells.len().max(to.cells.len())).filter(dirty).filter_map(|index| {
+            let new = to.cells.get(index).and_then(|cell| cell.as_deref());
+            let either = new.or_else(|| from.cells.get(index)?.as_deref())?;
+            Some((either.__value_id(), new))
+        })
+    }
+
+    /// Returns the resources that were written since the recorder last looked, in name order, or
+    /// `None` if one was removed.
+    pub(crate) fn unrecorded(&self) -> Option<Vec<&dyn Component>> {
+        let changed = self.cells.iter().filter(|cell| cell.is_changed(Observer::Recorder));
+        let mut values = changed.map(|cell| cell.as_deref()).collect::<Option<Vec<_>>>()?;
+        values.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+        Some(values)
+    }
+
+    pub(super) fn mark_seen(&mut self, observer: Observer) {
+        self.cells.iter_mut().for_each(|cell| cell.mark_seen(observer));
+    }
+
+    pub(crate) fn assign(&mut self, source: &Self) {
+        self.cells.resize_with(source.cells.len(), ResourceCell::default);
+        for (cell, source) in self.cells.iter_mut().zip(&source.cells) {
+            Value::clone_from(cell, source);
+        }
+        if self.removed != source.removed {
+            self.removed.clone_from(&source.removed);
+        }
+    }
+}
+
+/// Several resources at once: `&T`, `&mut T`, or a tuple of those. It is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` doesn't name resources",
+    note = "write `&T`, `&mut T` or a tuple of those, where each `T` derives `Component`"
+)]
+pub trait ResourceQuery {
+    /// The references.
+    type Item<'a>;
+    #[doc(hidden)]
+    const __LEN: usize = 1;
+    #[doc(hidden)]
+    fn __borrow<'a>(split: &mut SplitBorrow<'a, '_, ResourceCell>)
+    -> Result<Self::Item<'a>, Error>;
+}
+
+impl<T: Component> ResourceQuery for &T {
+    type Item<'a> = &'a T;
+
+    #[inline]
+    fn __borrow<'a>(split: &mut SplitBorrow<'a, '_, ResourceCell>) -> Result<&'a T, Error> {
+        split.shared::<T>().and_then(|cell| cell.as_ref()?.downcast_ref()).ok_or_else(missing::<T>)
+    }
+}
+
+impl<T: Component> ResourceQuery for &mut T {
+    type Item<'a> = &'a mut T;
+
+    #[inline]
+    fn __borrow<'a>(split: &mut SplitBorrow<'a, '_, ResourceCell>) -> Result<&'a mut T, Error> {
+        let cell = split.exclusive::<T>().filter(|cell| cell.is_some());
+        cell.and_then(|cell| cell.as_mut()?.downcast_mut()).ok_or_else(missing::<T>)
+    }
+}
+
+macro_rules! resource_query {
+    ($($Term:ident $term:ident)*) => {
+        impl<$($Term: ResourceQuery),*> ResourceQuery for ($($Term,)*) {
+            type Item<'a> = ($($Term::Item<'a>,)*);
+            const __LEN: usize = 0 $(+ $Term::__LEN)*;
+
+            #[inline]
+            fn __borrow<'a>(split: &mut SplitBorrow<'a, '_, ResourceCell>) -> Result<Self::Item<'a>, Error> {
+                Ok(($($Term::__borrow(split)?,)*))
+            }
+        }
+    };
+}
+for_tuples!(resource_query);

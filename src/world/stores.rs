@@ -1,0 +1,93 @@
+//! The store of each component type, by id.
+
+use std::any::Any;
+
+use crate::component::{AnyStore, Component, ComponentId, Descriptor, Location, Store};
+
+pub type MaybeStore = Option<Box<dyn AnyStore>>;
+
+#[derive(Default)]
+pub struct Stores {
+    pub slots: Vec<MaybeStore>,
+    /// The types that have a manager.
+    pub managed: Vec<ComponentId>,
+}
+
+#[inline(always)]
+pub fn typed<T: Component>(slot: &MaybeStore) -> Option<&Store<T>> {
+    (slot.as_deref()? as &dyn Any).downcast_ref()
+}
+
+#[inline(always)]
+pub fn typed_mut<T: Component>(slot: &mut MaybeStore) -> Option<&mut Store<T>> {
+    (slot.as_deref_mut()? as &mut dyn Any).downcast_mut()
+}
+
+impl Stores {
+    #[inline(always)]
+    pub fn of<T: Component>(&self) -> Option<&Store<T>> {
+        typed(self.slots.get(T::__id().index())?)
+    }
+
+    #[inline(always)]
+    pub fn of_mut<T: Component>(&mut self) -> Option<&mut Store<T>> {
+        typed_mut(self.slots.get_mut(T::__id().index())?)
+    }
+
+    #[inline]
+    pub fn find(&self, id: ComponentId) -> Option<&dyn AnyStore> {
+        self.slots.get(id.index())?.as_deref()
+    }
+
+    #[inline]
+    pub fn has(&self, id: ComponentId, location: Location) -> bool {
+        self.find(id).is_some_and(|store| store.has(location))
+    }
+
+    /// The store of a component that some table has.
+    #[inline]
+    pub fn get(&self, id: ComponentId) -> &dyn AnyStore {
+        self.find(id).expect("a table's components have stores")
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: ComponentId) -> &mut dyn AnyStore {
+        self.slots[id.index()].as_deref_mut().expect("a table's components have stores")
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut dyn AnyStore> {
+        self.slots.iter_mut().flatten().map(|store| &mut **store)
+    }
+
+    /// Makes sure that the described type has a store.
+    pub fn ensure(&mut self, descriptor: &Descriptor) {
+        let index = descriptor.id.index();
+        if self.slots.len() <= index {
+            self.slots.resize_with(index + 1, || None);
+        }
+        if self.slots[index].is_none() {
+            self.slots[index] = Some((descriptor.new_store)(*descriptor));
+            self.managed.extend(descriptor.managed.then_some(descriptor.id));
+        }
+    }
+
+    /// What components and tables are ordered by. Only types that can't be saved get to the id.
+    pub fn sort_key(&self, id: ComponentId) -> (&str, ComponentId) {
+        (self.get(id).descriptor().sort_name, id)
+    }
+
+    pub fn assign(&mut self, source: &Self) {
+        self.managed.clone_from(&source.managed);
+        self.slots.resize_with(source.slots.len(), || None);
+        for (slot, source) in self.slots.iter_mut().zip(&source.slots) {
+            match source {
+                Some(source) => {
+                    let descriptor = *source.descriptor();
+                    slot.get_or_insert_with(|| (descriptor.new_store)(descriptor))
+                        .assign(&**source);
+                }
+                None => *slot = None,
+            }
+        }
+    }
+}

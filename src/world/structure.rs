@@ -1,0 +1,120 @@
+//! Which entities exist and where they are, without their component values.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::hierarchy::Hierarchy;
+use super::locations::Locations;
+use super::{Span, Table, Tables};
+use crate::component::{Location, TableId};
+use crate::entity::EntityId;
+
+pub type Names = HashMap<EntityId, Arc<str>>;
+
+/// Everything that only a structural change can alter. It is read-only while a subsystem runs.
+#[derive(Default)]
+pub struct Structure {
+    pub tables: Tables,
+    pub locations: Locations,
+    /// Shared with snapshots and id resolvers, and copied on write.
+    pub names: Arc<Names>,
+    pub hierarchy: Hierarchy,
+}
+
+impl Structure {
+    /// Returns `None` if the entity is not alive.
+    #[inline(always)]
+    pub fn locate(&self, id: EntityId) -> Option<Location> {
+        self.locations.get(id)
+    }
+
+    #[inline(always)]
+    pub fn table(&self, table: TableId) -> &Table {
+        &self.tables.all[table.index()]
+    }
+
+    #[inline]
+    pub fn ids<'a>(&'a self, spans: &'a [Span]) -> impl Iterator<Item = EntityId> + use<'a> {
+        spans.iter().flat_map(|&span| self.tables.ids(span)).copied()
+    }
+
+    #[inline]
+    pub fn count(&self, spans: &[Span]) -> usize {
+        // This keeps `Engine::len` constant in time.
+        if std::ptr::eq(spans, &self.tables.order[..]) {
+            return self.locations.len();
+        }
+        spans.iter().map(|&span| self.tables.ids(span).len()).sum()
+    }
+
+    pub fn layers<'a>(&'a self, spans: &'a [Span]) -> impl Iterator<Item = i32> + use<'a> {
+        let mut last = None;
+        let filled = spans.iter().filter(|&&span| !self.tables.ids(span).is_empty());
+        let layers = filled.map(|span| self.table(span.table).layer);
+        layers.filter(move |&layer| last.replace(layer) != Some(layer))
+    }
+
+    /// Returns the entity with this name. If several have it, returns the lowest id.
+    pub fn find(&self, name: &str) -> Option<EntityId> {
+        self.names.iter().filter(|(_, held)| ***held == *name).map(|(&id, _)| id).min()
+    }
+
+    /// Appends a row for `id` to `table`.
+    #[inline(always)]
+    pub fn push_row(&mut self, id: EntityId, table: TableId) -> Location {
+        let ids = &mut self.tables.all[table.index()].ids;
+        let location = Location { id, table, row: ids.len() as u32 };
+        ids.push(id);
+        self.locations.insert(location);
+        location
+    }
+
+    /// Appends a row for each id. Their locations are set in a second pass, which is faster.
+    #[inline]
+    pub fn push_rows(&mut self, table: TableId, ids: impl Iterator<Item = EntityId>) {
+        /// Also runs if the user's iterator panics, so that the rows so far are valid entities.
+        struct SetLocations<'a>(&'a mut Structure, TableId, u32);
+
+        impl Drop for SetLocations<'_> {
+            fn drop(&mut self) {
+                let Self(Structure { tables, locations, .. }, table, first) = self;
+                let new = &tables.all[table.index()].ids[*first as usize..];
+                locations.insert_rows(new, *table, *first);
+            }
+        }
+
+        let first = self.table(table).ids.len() as u32;
+        SetLocations(self, table, first).0.tables.all[table.index()].ids.extend(ids);
+    }
+
+    /// Puts an entity into the table's next row, or into one whose entity has lost its location.
+    pub fn set_row(&mut self, location: Location) {
+        let ids = &mut self.tables.all[location.table.index()].ids;
+        match ids.get_mut(location.row as usize) {
+            Some(held) => *held = location.id,
+            None => ids.push(location.id),
+        }
+        self.locations.insert(location);
+    }
+
+    /// Removes a row by moving the table's last row into it. Returns the index that the last row had.
+    #[inline]
+    pub fn remove_row(&mut self, location: Location) -> u32 {
+        let table = &mut self.tables.all[location.table.index()];
+        table.recently_used = true;
+        let removed = table.ids.swap_remove(location.row as usize);
+        if let Some(&moved) = table.ids.get(location.row as usize) {
+            self.locations.set_row(moved, location.row);
+        }
+        self.locations.remove(removed);
+        table.ids.len() as u32
+    }
+
+    pub fn assign(&mut self, source: &Self) {
+        self.tables.assign(&source.tables);
+        self.locations.assign(&source.locations);
+        self.names.clone_from(&source.names);
+        self.hierarchy.assign(&source.hierarchy);
+    }
+}

@@ -1,0 +1,282 @@
+//! One table for each layer and set of dense components, kept in iteration order.
+
+use std::any::TypeId;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::ensure;
+use hashbrown::HashMap;
+
+use super::Stores;
+use crate::component::{ComponentId, TableId};
+use crate::entity::EntityId;
+
+/// Some neighbouring rows of a table. `end` may lie past the last row.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub table: TableId,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Table {
+    pub ids: Vec<EntityId>,
+    pub layer: i32,
+    /// The dense components, by name.
+    pub key: Arc<[ComponentId]>,
+    /// The loose components that have a column here.
+    pub sparse: Vec<ComponentId>,
+    /// Its position in the order, as of the last `sort_columns_if_needed`.
+    pub rank: u32,
+    /// A row has left since the last sweep.
+    pub recently_used: bool,
+    /// A config asked for it, so it is never recycled.
+    pub reserved: bool,
+}
+
+impl Table {
+    pub fn components(&self) -> impl Iterator<Item = ComponentId> {
+        self.key.iter().chain(&self.sparse).copied()
+    }
+
+    pub fn by_name(&self, stores: &Stores) -> Vec<ComponentId> {
+        let mut all: Vec<_> = self.components().collect();
+        all.sort_unstable_by_key(|&id| stores.sort_key(id));
+        all
+    }
+}
+
+/// Short cuts to tables, so that the usual changes compare no keys.
+#[derive(Default)]
+pub struct TableCache {
+    /// From a table, with one component added or removed.
+    pub toggled: HashMap<(TableId, ComponentId), TableId>,
+    /// From a tuple's type and a layer.
+    pub spawned: HashMap<(TypeId, i32), TableId>,
+    pub last_spawned: Option<(TypeId, i32, TableId)>,
+    pub last_boxed: Option<TableId>,
+    last_toggled: Option<(TableId, ComponentId, TableId)>,
+}
+
+impl TableCache {
+    fn clear(&mut self) {
+        self.toggled.clear();
+        self.spawned.clear();
+        (self.last_spawned, self.last_boxed, self.last_toggled) = (None, None, None);
+    }
+
+    #[inline]
+    pub fn toggled(&mut self, from: TableId, component: ComponentId) -> Option<TableId> {
+        match self.last_toggled {
+            Some((table, toggled, to)) if (table, toggled) == (from, component) => Some(to),
+            _ => {
+                let to = *self.toggled.get(&(from, component))?;
+                self.last_toggled = Some((from, component, to));
+                Some(to)
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Tables {
+    pub all: Vec<Table>,
+    /// Whole tables: by layer, then by their components' names.
+    pub order: Vec<Span>,
+    /// Equal epochs mean equal tables and columns, even between two worlds.
+    pub epoch: u64,
+    pub cache: TableCache,
+    /// By the components in id order, then the layer.
+    by_key: HashMap<Arc<[u32]>, TableId>,
+    spare: Vec<TableId>,
+    kept_by_last_sweep: usize,
+    columns_unsorted: bool,
+    scratch: Vec<u32>,
+}
+
+impl Tables {
+    /// The table for these dense components, which must have stores. They may repeat.
+    pub fn find_or_create(
+        &mut self,
+        layer: i32,
+        components: &[ComponentId],
+        stores: &mut Stores,
+    ) -> TableId {
+        lookup_key(layer, components, &mut self.scratch);
+        if let Some(&table) = self.by_key.get(self.scratch.as_slice()) {
+            return table;
+        }
+        // An engine that never steps is never swept, so growth has to sweep too.
+        if self.order.len() >= 2 * self.kept_by_last_sweep + 256 {
+            self.recycle(stores, |table| table.ids.is_empty());
+        }
+        let table = self.create(layer, components, stores);
+        self.by_key.insert(self.scratch.as_slice().into(), table);
+        table
+    }
+
+    fn create(&mut self, layer: i32, components: &[ComponentId], stores: &mut Stores) -> TableId {
+        let mut key = components.to_vec();
+        key.sort_unstable_by_key(|&id| stores.sort_key(id));
+        key.dedup();
+        let sort_key = |&id: &ComponentId| stores.sort_key(id);
+        let position = self.order.partition_point(|span| {
+            let other = &self.all[span.table.index()];
+            let by_names = || other.key.iter().map(sort_key).cmp(key.iter().map(sort_key));
+            other.layer.cmp(&layer).then_with(by_names).is_lt()
+        });
+        let table = self.spare.pop().unwrap_or_else(|| {
+            self.all.push(Table::default());
+            TableId(self.all.len() as u32 - 1)
+        });
+        for &id in &key {
+            stores.get_mut(id).open(table);
+        }
+        self.all[table.index()] = Table { layer, key: key.into(), ..Table::default() };
+        self.order.insert(position, Span { table, start: 0, end: u32::MAX });
+        self.changed();
+        table
+    }
+
+    /// Makes sure that `table` has a column for a loose component.
+    pub fn add_sparse_column(
+        &mut self,
+        table: TableId,
+        component: ComponentId,
+        stores: &mut Stores,
+    ) {
+        if stores.get_mut(component).open(table) {
+            self.all[table.index()].sparse.push(component);
+            self.changed();
+        }
+    }
+
+    /// Puts the stores' columns in table order, which mutable queries rely on.
+    #[inline]
+    pub fn sort_columns_if_needed(&mut self, stores: &mut Stores) {
+        if self.columns_unsorted {
+            self.sort_columns(stores);
+        }
+    }
+
+    #[cold]
+    fn sort_columns(&mut self, stores: &mut Stores) {
+        for (rank, span) in self.order.iter().enumerate() {
+            self.all[span.table.index()].rank = rank as u32;
+        }
+        for store in stores.all_mut() {
+            store.sort(&|table| self.all[table.index()].rank);
+        }
+        self.columns_unsorted = false;
+    }
+
+    /// Recycles the tables that have stayed empty since the last sweep.
+    pub fn sweep(&mut self, stores: &mut Stores) {
+        self.recycle(stores, |table| table.ids.is_empty() && !table.recently_used);
+        for span in &self.order {
+            self.all[span.table.index()].recently_used = false;
+        }
+    }
+
+    fn recycle(&mut self, stores: &mut Stores, unwanted: impl Fn(&Table) -> bool) {
+        let gone = |table: TableId| {
+            let table = &self.all[table.index()];
+            !table.reserved && unwanted(table)
+        };
+        let already_spare = self.spare.len();
+        self.spare.extend(self.order.extract_if(.., |span| gone(span.table)).map(|s| s.table));
+        self.kept_by_last_sweep = self.order.len();
+        if self.spare.len() == already_spare {
+            return;
+        }
+        self.by_key.retain(|_, table| !gone(*table));
+        stores.all_mut().for_each(|store| store.close(&gone));
+        for table in &self.spare[already_spare..] {
+            self.all[table.index()] = Table::default();
+        }
+        self.cache.clear();
+        self.changed();
+    }
+
+    fn changed(&mut self) {
+        static EPOCHS: AtomicU64 = AtomicU64::new(1);
+        self.epoch = EPOCHS.fetch_add(1, Ordering::Relaxed);
+        self.columns_unsorted = true;
+    }
+
+    /// The part of `spans` that lies on `layer`.
+    pub fn on_layer<'s>(&self, spans: &'s [Span], layer: i32) -> &'s [Span] {
+        let layer_of = |span: &Span| self.all[span.table.index()].layer;
+        let rest = &spans[spans.partition_point(|span| layer_of(span) < layer)..];
+        &rest[..rest.partition_point(|span| layer_of(span) == layer)]
+    }
+
+    #[inline(always)]
+    pub fn ids(&self, span: Span) -> &[EntityId] {
+        let ids = &self.all[span.table.index()].ids;
+        &ids[span.start as usize..ids.len().min(span.end as usize)]
+    }
+
+    pub(super) fn are_columns_sorted(&self) -> bool {
+        !self.columns_unsorted
+    }
+
+    pub(super) fn validate(&self, stores: &Stores) -> anyhow::Result<()> {
+        let sort_key = |span: &Span| {
+            let table = &self.all[span.table.index()];
+            (table.layer, table.key.iter().map(|&id| stores.sort_key(id)).collect::<Vec<_>>())
+        };
+        let keys: Vec<_> = self.order.iter().map(sort_key).collect();
+        ensure!(keys.is_sorted_by(|a, b| a < b), "tables are repeated or out of order: {keys:?}");
+        ensure!(self.order.len() == self.by_key.len(), "`order` and `by_key` differ in length");
+        ensure!(self.order.len() + self.spare.len() == self.all.len(), "a table has leaked");
+        for (rank, (span, key)) in self.order.iter().zip(&keys).enumerate() {
+            let table = &self.all[span.table.index()];
+            let mut lookup = Vec::new();
+            lookup_key(table.layer, &table.key, &mut lookup);
+            ensure!(self.by_key.get(&lookup[..]) == Some(&span.table), "{key:?} can't be found");
+            ensure!(self.columns_unsorted || table.rank == rank as u32, "{key:?} has a stale rank");
+            let is_sparse = |&id: &ComponentId| stores.get(id).descriptor().sparse;
+            ensure!(
+                !table.key.iter().any(is_sparse) && table.sparse.iter().all(is_sparse),
+                "{key:?} mixes up dense and sparse components"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn assign(&mut self, source: &Self) {
+        let reshaped = self.epoch != source.epoch;
+        if reshaped {
+            self.all.resize_with(source.all.len(), Table::default);
+            self.order.clone_from(&source.order);
+            self.by_key.clone_from(&source.by_key);
+            self.spare.clone_from(&source.spare);
+            self.cache.clear();
+        }
+        for (table, source) in self.all.iter_mut().zip(&source.all) {
+            table.ids.clone_from(&source.ids);
+            table.rank = source.rank;
+            table.reserved = source.reserved;
+            table.recently_used = source.recently_used;
+            if reshaped {
+                table.layer = source.layer;
+                table.key.clone_from(&source.key);
+                table.sparse.clone_from(&source.sparse);
+            }
+        }
+        self.epoch = source.epoch;
+        self.kept_by_last_sweep = source.kept_by_last_sweep;
+        self.columns_unsorted = source.columns_unsorted;
+    }
+}
+
+/// Writes the key of `Tables::by_key` into `key`.
+fn lookup_key(layer: i32, components: &[ComponentId], key: &mut Vec<u32>) {
+    key.clear();
+    key.extend(components.iter().map(|id| id.index() as u32));
+    key.sort_unstable();
+    key.dedup();
+    key.push(layer as u32);
+}

@@ -11,8 +11,8 @@
 //!
 //! Invariants:
 //! - A `ComponentId` differs from run to run, so it must never decide an order.
-//! - Whatever hands out `&mut` to a value, or replaces one, sets its dirty flag. Undo misses a write
-//!   that doesn't.
+//! - Any code that returns `&mut` to a value, or replaces one, must set its dirty flag. Otherwise
+//!   undo misses the write.
 
 #[doc(hidden)]
 mod descriptor;
@@ -41,7 +41,7 @@ pub use versions::{Versions, migrate};
 
 use crate::error::short_type_name;
 
-/// Data that an entity holds, or a resource: one value for the whole world.
+/// Data that is attached to an entity, or stored once for the whole world as a resource.
 ///
 /// Derive it for any `Clone + Send + Sync + 'static` type. It can't be implemented by hand.
 ///
@@ -53,12 +53,14 @@ use crate::error::short_type_name;
 ///
 /// | attribute | storage |
 /// |---|---|
-/// | none | dense columns, the fastest to walk |
-/// | `#[component(sparse)]` | for values that come and go: no row moves |
+/// | none | dense columns, the fastest to iterate |
+/// | `#[component(sparse)]` | for values that are often added and removed, which then moves no row |
 /// | `#[component(manager = Type)]` | your own [`Manager`](crate::Manager) |
-/// | `#[component(pooled)]` | with any of those: old values come back through `fresh` |
+/// | `#[component(pooled)]` | with any of those: `fresh` reuses the buffers of removed values |
 ///
-/// As a saved type changes, add `formerly = "old name"`, or `version = 2, migrate(1 = function)`
+/// A `transient` component is sparse, unless it has a manager.
+///
+/// When a saved type changes, add `formerly = "old name"`, or `version = 2, migrate(1 = function)`
 /// with a `fn(Old) -> anyhow::Result<New>` from each old version to the next.
 ///
 /// ```
@@ -78,6 +80,7 @@ use crate::error::short_type_name;
     label = "not a component",
     note = "add `#[derive(Clone, Component)]` to the type, or wrap it in a struct that has it"
 )]
+#[doc(alias = "Resource", alias = "singleton")]
 pub trait Component: Any + Send + Sync + Erased {
     #[doc(hidden)]
     type __Storage: StorageKind<Self>
@@ -94,7 +97,8 @@ pub trait Component: Any + Send + Sync + Erased {
     where
         Self: Sized;
 
-    /// For a pooled type: makes the first value equal to the second, keeping its buffers.
+    /// For a pooled type, returns a function that makes its first argument equal to its second, and
+    /// keeps the first one's buffers.
     #[doc(hidden)]
     #[inline(always)]
     fn __reset() -> Option<fn(&mut Self, &Self)>
@@ -104,9 +108,9 @@ pub trait Component: Any + Send + Sync + Erased {
         None
     }
 
-    /// For a type that stands for many kinds of component, known only at run time.
+    /// Returns the value's descriptor, if its component type is only known at run time.
     #[doc(hidden)]
-    fn __own_descriptor(&self) -> Option<&Descriptor> {
+    fn __runtime_descriptor(&self) -> Option<&Descriptor> {
         None
     }
 
@@ -123,7 +127,7 @@ pub trait Component: Any + Send + Sync + Erased {
 #[typetag::serde]
 pub trait Saved: Component {}
 
-/// What a component can do without its type being named.
+/// The operations that work on a component without naming its type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` must be `Clone` to be a component",
     note = "snapshots clone every component: write `#[derive(Clone, Component)]`"
@@ -135,7 +139,7 @@ pub trait Erased {
     fn __descriptor(&self) -> Descriptor;
     #[doc(hidden)]
     fn __clone(&self) -> Box<dyn Component>;
-    /// `clone_from`, for a `source` of the same type.
+    /// Calls `clone_from`. `source` must have the same type.
     #[doc(hidden)]
     fn __assign(&mut self, source: &dyn Component);
 }
@@ -143,11 +147,11 @@ pub trait Erased {
 #[diagnostic::do_not_recommend]
 impl<T: Component + Clone> Erased for T {
     fn __value_id(&self) -> ComponentId {
-        self.__own_descriptor().map_or_else(T::__id, |own| own.id)
+        self.__runtime_descriptor().map_or_else(T::__id, |descriptor| descriptor.id)
     }
 
     fn __descriptor(&self) -> Descriptor {
-        self.__own_descriptor().copied().unwrap_or_else(T::__describe)
+        self.__runtime_descriptor().copied().unwrap_or_else(T::__describe)
     }
 
     fn __clone(&self) -> Box<dyn Component> {
@@ -160,29 +164,33 @@ impl<T: Component + Clone> Erased for T {
 }
 
 impl dyn Component {
-    /// The save name, or else the full type name.
+    /// Returns the component's save name, or its full type name if it has none.
     pub fn name(&self) -> &str {
         self.__descriptor().name()
     }
 
-    /// Whether this is a `T`.
+    /// Returns `true` if the component is a `T`.
     pub fn is<T: Component>(&self) -> bool {
         (self as &dyn Any).is::<T>()
     }
 
-    /// The value, if it is a `T`.
+    /// Returns a reference to the component if it is a `T`.
     #[inline]
     pub fn downcast_ref<T: Component>(&self) -> Option<&T> {
         (self as &dyn Any).downcast_ref()
     }
 
-    /// The value, if it is a `T`.
+    /// Returns a mutable reference to the component if it is a `T`.
     #[inline]
     pub fn downcast_mut<T: Component>(&mut self) -> Option<&mut T> {
         (self as &mut dyn Any).downcast_mut()
     }
 
-    /// The value if it is a `T`, and otherwise the box back.
+    /// Converts the box to a `Box<T>`.
+    ///
+    /// # Errors
+    ///
+    /// Returns the original box if the component is not a `T`.
     pub fn downcast<T: Component>(self: Box<Self>) -> Result<Box<T>, Box<Self>> {
         if !self.is::<T>() {
             return Err(self);
@@ -205,7 +213,8 @@ impl Clone for Box<dyn Component> {
     }
 }
 
-/// The type's own `Debug` if it has one; else its JSON if it is saved; else its name.
+/// Uses the type's own `Debug` implementation if it has one. Otherwise it writes a saved
+/// component's JSON, or any other component's name.
 impl fmt::Debug for dyn Component {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(value) = self.__debug() {

@@ -1,11 +1,24 @@
-//! Entities: their ids, and the bucket that holds one outside the world.
+//! Entity ids, their allocator, and `Entity`, the bucket that holds an entity outside the world.
+//!
+//! Inside the world, an entity is only an `EntityId`: a slot index and a generation. Despawning it
+//! puts the slot on the `Allocator`'s free list with the next generation, so a stale id matches
+//! nothing. Outside the world, an `Entity` owns the layer, the name and the boxed components, and
+//! has no id until it is spawned.
+//!
+//! `EntityId` is defined in `id.rs`, because errors and component stores need it too.
+//!
+//! Invariants:
+//! - No id is allocated twice, unless a load, restore or undo rewinds the allocator. A slot whose
+//!   generations run out is retired.
+//! - The allocator is saved and restored with the world, so the same inputs give the same ids.
+//! - An `Entity` holds at most one component of each type.
 
 mod allocator;
 
-pub use crate::id::{EntityId, Resolve, with_resolver};
 pub use allocator::Allocator;
 
 use crate::component::Component;
+pub use crate::id::{EntityId, Resolve, with_resolver};
 
 /// An entity outside the world: a layer, an optional name, and at most one component of each type.
 ///
@@ -20,6 +33,7 @@ use crate::component::Component;
 /// assert_eq!((bucket.layer(), bucket.components().count()), (2, 1));
 /// ```
 #[derive(Clone, Debug, Default)]
+#[doc(alias = "EntityBuilder", alias = "TakenEntity", alias = "bucket")]
 pub struct Entity {
     pub(crate) layer: i32,
     pub(crate) name: Option<Box<str>>,
@@ -27,72 +41,72 @@ pub struct Entity {
 }
 
 impl Entity {
-    /// An empty bucket on layer 0.
+    /// Creates an entity on layer 0, with no name and no components.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Sets the layer that it will be spawned on.
+    /// Sets the layer that the entity will be spawned on.
     #[must_use]
     pub fn on_layer(mut self, layer: i32) -> Self {
         self.layer = layer;
         self
     }
 
-    /// Gives it a name, which is saved with it. Names need not be unique.
+    /// Sets the entity's name, which is saved with it. Names need not be unique.
     #[must_use]
     pub fn named(mut self, name: &str) -> Self {
         self.name = Some(name.into());
         self
     }
 
-    /// Adds a component of any type, replacing one of the same type.
+    /// Adds a boxed component, replacing any existing one of the same type.
     #[must_use]
     pub fn with_boxed(mut self, component: Box<dyn Component>) -> Self {
-        self.put(component);
+        self.insert(component);
         self
     }
 
-    pub(crate) fn put(&mut self, component: Box<dyn Component>) {
+    pub(crate) fn insert(&mut self, component: Box<dyn Component>) {
         let id = component.__value_id();
-        match self.components.iter_mut().find(|held| held.__value_id() == id) {
-            Some(held) => *held = component,
+        match self.components.iter_mut().find(|existing| existing.__value_id() == id) {
+            Some(existing) => *existing = component,
             None => self.components.push(component),
         }
     }
 
-    /// The layer that it will be spawned on.
+    /// Returns the layer that the entity will be spawned on.
     pub fn layer(&self) -> i32 {
         self.layer
     }
 
-    /// Its name, if it has one.
+    /// Returns the entity's name, if it has one.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
 
-    /// Its `T`, if it has one.
+    /// Returns the entity's `T` component, if it has one.
     pub fn get<T: Component>(&self) -> Option<&T> {
-        self.components.iter().find_map(|held| held.downcast_ref())
+        self.components.iter().find_map(|component| component.downcast_ref())
     }
 
-    /// Its `T`, if it has one.
+    /// Returns a mutable reference to the entity's `T` component, if it has one.
     pub fn get_mut<T: Component>(&mut self) -> Option<&mut T> {
-        self.components.iter_mut().find_map(|held| held.downcast_mut())
+        self.components.iter_mut().find_map(|component| component.downcast_mut())
     }
 
-    /// Takes its `T` out.
+    /// Removes the entity's `T` component and returns it, if it has one.
     pub fn remove<T: Component>(&mut self) -> Option<T> {
-        let position = self.components.iter().position(|held| held.is::<T>())?;
+        let position = self.components.iter().position(|component| component.is::<T>())?;
         self.components.remove(position).downcast().ok().map(|value| *value)
     }
 
-    /// Its components, in the order added.
+    /// Iterates over the entity's components, in the order in which they were added.
     pub fn components(&self) -> impl Iterator<Item = &dyn Component> {
-        self.components.iter().map(|held| &**held)
+        self.components.iter().map(|component| &**component)
     }
 
-    /// Its components, as owned boxes.
+    /// Consumes the entity and returns its components as boxes.
     pub fn into_components(self) -> impl Iterator<Item = Box<dyn Component>> {
         self.components.into_iter()
     }

@@ -10,7 +10,8 @@
 //! Invariants:
 //! - Undo and redo restore the order of rows and the id allocator too, so the game goes on exactly
 //!   as it would have.
-//! - A delta names tables by layer and key, never by `TableId`, since those are recycled.
+//! - A delta identifies archetype tables by layer and key, never by `TableId`, since those ids are
+//!   recycled.
 
 mod delta;
 mod heap_size;

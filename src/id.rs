@@ -1,4 +1,4 @@
-//! `EntityId`, and how it is written and read.
+//! `EntityId`, and how it is serialized and parsed.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -7,12 +7,13 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// Names an entity: a slot and a generation, written `4v2`.
+/// Identifies an entity by a slot index and a generation, written `4v2`.
 ///
-/// Once the entity is gone, its id never names another. Ids kept *outside* the world are void
-/// after a load or a restore, which brings back that world's ids. Ids inside components and
-/// resources are saved with them, and follow their entities when a scene is spawned.
+/// After an entity is despawned, its id never refers to another entity. Ids kept *outside* the
+/// world are invalid after a load or a restore, which brings back that world's own ids. Ids inside
+/// components and resources are saved with them, and are remapped when a scene is spawned.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(alias = "Entity", alias = "handle")]
 pub struct EntityId {
     pub(crate) index: u32,
     pub(crate) generation: NonZeroU32,
@@ -20,29 +21,34 @@ pub struct EntityId {
 
 impl EntityId {
     /// An id that is never live, for a field that has no entity yet. It is written `0v0`.
+    #[doc(alias = "PLACEHOLDER", alias = "DANGLING", alias = "null")]
     pub const NONE: Self = Self::first(u32::MAX);
 
-    /// A small number that no other live entity has, for a [`Manager`](crate::Manager) to index by.
+    /// Returns a small index that no other live entity has. A [`Manager`](crate::Manager) can index
+    /// its values by it.
     #[inline]
+    #[doc(alias = "index")]
     pub fn slot(self) -> usize {
         self.index as usize
     }
 
+    /// Returns the first id of the slot at `index`.
     #[inline]
     pub(crate) const fn first(index: u32) -> Self {
         Self { index, generation: NonZeroU32::MIN }
     }
 
-    /// An id that is never live, written `7v0`. Number 0 is `NONE`.
+    /// Returns an id that is never live, written `7v0` for number 7. Number 0 is `NONE`.
     pub(crate) fn dangling(number: u32) -> Self {
         Self { generation: NonZeroU32::MIN.saturating_add(number), ..Self::NONE }
     }
 
-    /// An id far beyond any world's, to stand in for another one.
+    /// Returns an id far beyond those of any world, to temporarily replace a real one.
     pub(crate) fn placeholder(number: usize) -> Self {
         Self { index: Self::NONE.index - 1 - number as u32, generation: NonZeroU32::MAX }
     }
 
+    /// Returns the number that was passed to `placeholder`, or `None` for an ordinary id.
     pub(crate) fn placeholder_number(self) -> Option<usize> {
         let number = (Self::NONE.index - 1).checked_sub(self.index)?;
         (self.generation == NonZeroU32::MAX).then_some(number as usize)
@@ -52,13 +58,13 @@ impl EntityId {
         self.index == Self::NONE.index
     }
 
-    /// The next id of the same slot, unless its generations are used up.
+    /// Returns the next id of the same slot, or `None` if its generations are used up.
     #[inline]
     pub(crate) fn successor(self) -> Option<Self> {
         Some(Self { index: self.index, generation: self.generation.checked_add(1)? })
     }
 
-    /// Takes only what `Display` writes, so that an id has one spelling.
+    /// Parses an id. It accepts only what `Display` writes, so that each id has one spelling.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         fn number(digits: &[u8]) -> Option<u32> {
             if matches!(digits, [] | [b'0', _, ..]) {
@@ -77,7 +83,8 @@ impl EntityId {
         }
     }
 
-    /// Its text, without the cost of `fmt`: a save writes one for each entity.
+    /// Formats the id into `buffer`. This avoids the cost of `fmt`, since a save writes an id for
+    /// every entity.
     pub(crate) fn spell(self, buffer: &mut [u8; 21]) -> &str {
         let (index, generation) = match self.generation.get() {
             generation if self.is_dangling() => (generation - 1, 0),
@@ -100,7 +107,7 @@ impl EntityId {
                 prepend(b'v');
             }
         }
-        str::from_utf8(&buffer[start..]).expect("it is ASCII")
+        str::from_utf8(&buffer[start..]).expect("a formatted id is ASCII")
     }
 }
 
@@ -122,7 +129,8 @@ impl fmt::Debug for EntityId {
     }
 }
 
-/// As a newtype, it can be told from plain text when a save reads it back.
+/// The newtype name under which an id is serialized. It lets a save's read-back check tell an id
+/// from an ordinary string.
 pub const SERDE_NAME: &str = "EntityId";
 
 impl Serialize for EntityId {
@@ -131,17 +139,17 @@ impl Serialize for EntityId {
     }
 }
 
-/// Turns a file's references into this world's ids.
+/// Maps the entity references in a file to this world's ids.
 pub trait Resolve {
     fn resolve(&self, reference: &str) -> Result<EntityId, String>;
 }
 
 thread_local! {
-    // serde hands no context to a nested `Deserialize`, so a load leaves it here.
+    // serde passes no context to a nested `Deserialize`, so a load stores its resolver here.
     static RESOLVER: RefCell<Option<Rc<dyn Resolve>>> = const { RefCell::new(None) };
 }
 
-/// Sends every id that `read` deserializes through `resolver`.
+/// Calls `read`, and maps every id that it deserializes through `resolver`.
 pub fn with_resolver<R>(resolver: Rc<dyn Resolve>, read: impl FnOnce() -> R) -> R {
     struct Reset(Option<Rc<dyn Resolve>>);
     impl Drop for Reset {
@@ -177,7 +185,7 @@ impl<'de> de::Visitor<'de> for IdVisitor {
     }
 }
 
-/// Through the resolver that is set, if one is.
+/// Converts a reference to an id with the current resolver, or parses it if there is no resolver.
 pub fn resolve(text: &str) -> Result<EntityId, String> {
     RESOLVER.with_borrow(|resolver| match resolver {
         Some(resolver) => resolver.resolve(text),

@@ -32,7 +32,7 @@ pub use view::View;
 use crate::component::TableId;
 use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, split_borrow};
 
-/// What to fetch from each entity.
+/// Describes which entities to match, and what to fetch from each.
 ///
 /// | term | matches | yields |
 /// |---|---|---|
@@ -42,7 +42,7 @@ use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, split_borrow};
 /// | [`With<T>`], [`Without<T>`] | entities with, or without, a `T` | `()` |
 /// | a tuple of up to 12 terms | where all match | a tuple |
 ///
-/// A query that names one type twice, once mutably, panics with that type's name. The trait is sealed.
+/// This trait is sealed.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -56,18 +56,23 @@ use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, split_borrow};
 /// }
 /// assert_eq!(engine.get::<Health>(knight).map(|health| health.0), Some(8));
 /// ```
+///
+/// # Panics
+///
+/// A query that names one type twice, at least once mutably, panics with that type's name.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query",
     note = "a query is `&T`, `&mut T`, `EntityId`, `Option<&T>`, `With<T>`, `Without<T>`, \
             or a tuple of up to 12 of those: is an `&` missing?"
 )]
+#[doc(alias = "QueryData", alias = "QueryFilter")]
 pub trait Query {
-    /// What it yields for one entity.
+    /// What the query yields for one entity.
     type Item<'a>;
 
     #[doc(hidden)]
     type __Cursor<'a>;
-    /// Its `size_hint` must be exact.
+    /// An iterator over a range of rows. Its `size_hint` must be exact.
     #[doc(hidden)]
     type __Rows<'a>: Iterator + Send;
     #[doc(hidden)]
@@ -80,26 +85,27 @@ pub trait Query {
         structure: &'a Structure,
         split: &mut SplitBorrow<'a, '_, MaybeStore>,
     ) -> Self::__Cursor<'a>;
-    /// A copy that can move on while the original stays.
+    /// Reborrows the cursor. The result can advance while the original stays where it is.
     #[doc(hidden)]
     fn __fork<'b>(cursor: &'b mut Self::__Cursor<'_>) -> Self::__Cursor<'b>;
-    /// `None` if no row of the table can match. Calls must come in iteration order.
+    /// Returns `None` if no row of the table can match. Calls must come in iteration order.
     #[doc(hidden)]
     fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>>;
     #[doc(hidden)]
     fn __no_rows<'a>() -> Self::__Rows<'a>;
-    /// `None` if this row doesn't match, which only a loose component can cause.
+    /// Returns `None` if this row doesn't match, which only a sparse component can cause.
     #[doc(hidden)]
     fn __item<'a>(row: <Self::__Rows<'a> as Iterator>::Item) -> Option<Self::Item<'a>>;
 }
 
-/// A [`Query`] without `&mut`. It is sealed.
+/// A [`Query`] without `&mut` terms. This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a read-only query",
     note = "for a query with `&mut`, call the `_mut` form, such as `query_mut`",
     note = "a read-only query is `&T`, `EntityId`, `Option<&T>`, `With<T>`, `Without<T>`, \
             or a tuple of up to 12 of those: is an `&` missing?"
 )]
+#[doc(alias = "ReadOnlyQueryData", alias = "QueryShared")]
 pub trait ReadOnlyQuery: Query {
     #[doc(hidden)]
     fn __share<'a>(structure: &'a Structure, stores: &'a Stores) -> Self::__Cursor<'a>;
@@ -107,20 +113,21 @@ pub trait ReadOnlyQuery: Query {
     fn __copy<'a>(cursor: &Self::__Cursor<'a>) -> Self::__Cursor<'a>;
 }
 
-/// A [`Query`] that can yield whole columns: it names only dense components. It is sealed.
+/// A [`Query`] that names only dense components, and so can yield whole columns as slices. This
+/// trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be fetched as slices",
     note = "transient, sparse and managed components don't lie in plain columns: use `query` or `query_mut`"
 )]
 pub trait SliceQuery: Query {
-    /// The query's shape, with a slice for each reference and id.
+    /// What the query yields for one archetype table: a slice in place of each reference and id.
     type Slices<'a>;
 
     #[doc(hidden)]
     fn __slices<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::Slices<'a>>;
 }
 
-/// Rows that all exist.
+/// A range of rows in one table. Unlike a `Span`, it never extends past the last row.
 #[derive(Clone, Copy)]
 pub struct RowRange {
     table: TableId,

@@ -72,12 +72,16 @@ impl World {
 
     /// Clears all dirty flags, and keeps them up to date from now on.
     pub fn start_dirty_tracking(&mut self) {
-        self.storage.untracked().stores.all_mut().for_each(|store| store.dirty_mut().reset());
+        for store in self.storage.untracked().stores.all_mut() {
+            store.dirty_mut().reset();
+        }
         self.mark_seen(Observer::History);
     }
 
     pub fn stop_dirty_tracking(&mut self) {
-        self.storage.untracked().stores.all_mut().for_each(|store| store.dirty_mut().stop());
+        for store in self.storage.untracked().stores.all_mut() {
+            store.dirty_mut().stop();
+        }
     }
 
     /// Notes that `observer` is up to date with the entities and every resource.

@@ -1,4 +1,4 @@
-//! What the engine knows of a component type at run time.
+//! Component ids and descriptors: what the engine knows about a component type at run time.
 
 use std::any::{TypeId, type_name};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -9,14 +9,15 @@ use hashbrown::HashMap;
 use super::probe::MakeDefault;
 use super::{AnyStore, Component, StorageKind, Store, Versions, is_sparse};
 
-/// A small index for a component type. It differs from run to run, so it must decide no order.
+/// A small index for a component type. It differs from run to run, so it must never decide an
+/// order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ComponentId(u32);
 
 #[derive(Default)]
 struct Ids {
     by_type: HashMap<TypeId, ComponentId>,
-    /// For each id, the save name that it was given at run time.
+    /// The save name that each id was given at run time, if any.
     given_names: Vec<Option<&'static str>>,
 }
 
@@ -31,15 +32,16 @@ fn ids_mut() -> RwLockWriteGuard<'static, Ids> {
 }
 
 impl ComponentId {
+    /// Returns the id of `T`, and allocates it on first use.
     pub fn look_up<T: 'static>() -> Self {
         let known = ids().by_type.get(&TypeId::of::<T>()).copied();
         known.unwrap_or_else(|| {
-            let id = Self::fresh();
+            let id = Self::allocate();
             *ids_mut().by_type.entry(TypeId::of::<T>()).or_insert(id)
         })
     }
 
-    pub(crate) fn fresh() -> Self {
+    pub(crate) fn allocate() -> Self {
         let names = &mut ids_mut().given_names;
         names.push(None);
         Self(names.len() as u32 - 1)
@@ -55,7 +57,7 @@ impl ComponentId {
     }
 }
 
-/// Remembers one type's id, in a static that the derive declares.
+/// Caches one type's id, in a static that the derive declares.
 pub struct IdCache(AtomicU32);
 
 impl IdCache {
@@ -82,12 +84,14 @@ impl IdCache {
     }
 }
 
+/// How a save treats a component type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Saving {
     Saved(&'static str),
-    /// Unknown to this build, and written back as it came, with its version.
+    /// The type is unknown to this build. Its values are written back unchanged, with their
+    /// version.
     Kept(&'static str, Option<u32>),
-    /// Declared in data, with its numeric fields.
+    /// The type is declared in data, with these numeric fields.
     Declared(&'static str, &'static [&'static str]),
     Transient,
     Unregistered,
@@ -98,10 +102,11 @@ pub struct Descriptor {
     pub(crate) id: ComponentId,
     pub(crate) type_name: &'static str,
     pub(crate) saving: Saving,
-    /// What tables are ordered by. Unlike the name, it can't change while the program runs.
+    /// The name that archetype tables are ordered by. Unlike the save name, it can't change while
+    /// the program runs.
     pub(crate) sort_name: &'static str,
     pub(crate) versions: &'static Versions,
-    /// Whether it lies outside a table's key.
+    /// Whether the type is left out of a table's key, as sparse and managed types are.
     pub(crate) sparse: bool,
     pub(crate) managed: bool,
     pub(crate) default: Option<MakeDefault>,
@@ -137,7 +142,7 @@ impl Descriptor {
         descriptor.refreshed()
     }
 
-    /// With the save name that the type may have been given since.
+    /// Returns the descriptor with any save name that was registered after it was created.
     #[inline]
     pub(crate) fn refreshed(mut self) -> Self {
         if self.saving == Saving::Unregistered
@@ -152,12 +157,12 @@ impl Descriptor {
         self.saving.name().unwrap_or(self.type_name)
     }
 
-    /// A declared component's; none for any other.
+    /// Returns a declared component's field names, or an empty slice for any other component.
     pub(crate) fn fields(&self) -> &'static [&'static str] {
         if let Saving::Declared(_, fields) = self.saving { fields } else { &[] }
     }
 
-    /// What it is, where its name doesn't tell it from another.
+    /// Describes where the type comes from, for errors about two types with the same name.
     pub(crate) fn origin(&self) -> String {
         match self.saving {
             Saving::Kept(_, Some(version)) => format!("unknown values of version {version}"),
@@ -168,7 +173,8 @@ impl Descriptor {
     }
 }
 
-/// One for each type with a save name. typetag can't list its own names.
+/// The derive submits one of these for each type with a save name, because typetag can't list the
+/// names that it knows.
 pub struct Registration(pub fn() -> Descriptor);
 
 inventory::collect!(Registration);

@@ -1,7 +1,7 @@
-//! Lets the derive use a trait that a type may or may not have.
+//! Lets the derive use a trait that a type may or may not implement (autoref specialization).
 //!
-//! `(&Probe(x)).debug()` resolves to the impl on `Probe` where its bound holds, and else, one
-//! reference further, to the impl on `&Probe`.
+//! `(&Probe(x)).debug()` resolves to the impl on `Probe` if its bound holds. Otherwise method
+//! lookup adds a reference and finds the impl on `&Probe`.
 
 use std::fmt::Debug;
 use std::marker::PhantomData;

@@ -1,4 +1,5 @@
-//! Components that have no Rust type of their own: declared in data, or unknown to this build.
+//! Components that have no Rust type of their own, because they are declared in data or unknown to
+//! this build.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -8,13 +9,13 @@ use hashbrown::HashMap;
 
 use super::{Component, ComponentId, Dense, Descriptor, Saving, Sparse, StorageKind, Versions};
 
-/// Descriptors last as long as the process, so files mustn't be able to make ever more.
-const MAX_KINDS: usize = 4096;
+/// Descriptors are never freed, so files must not be able to create them without limit.
+const MAX_RUNTIME_TYPES: usize = 4096;
 const MAX_NAME_BYTES: usize = 256;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Kind {
-    /// A `version` of `None` is whichever the type's own build has.
+    /// A `version` of `None` means the current version in the build that defines the type.
     Unknown {
         version: Option<u32>,
         sparse: bool,
@@ -24,7 +25,8 @@ pub enum Kind {
     },
 }
 
-/// Equal arguments give the one descriptor, so that it means the same in every engine.
+/// Returns the descriptor of a run-time component type. Equal arguments return the same descriptor,
+/// so that it means the same in every engine.
 pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
     type Known = HashMap<(String, Kind), &'static Descriptor>;
     static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
@@ -33,21 +35,21 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
     if let Some(descriptor) = known.get(&key) {
         return Ok(descriptor);
     }
-    if known.len() >= MAX_KINDS || name.len() > MAX_NAME_BYTES {
+    if known.len() >= MAX_RUNTIME_TYPES || name.len() > MAX_NAME_BYTES {
         return Err(format!(
-            "a program can have {MAX_KINDS} declared or unknown components, with names of up to \
-             {MAX_NAME_BYTES} bytes, and no more"
+            "a program can have {MAX_RUNTIME_TYPES} declared or unknown components, with names \
+             of up to {MAX_NAME_BYTES} bytes, and no more"
         ));
     }
     let name = &*name.to_owned().leak();
     let descriptor = match key.1 {
         Kind::Unknown { version, sparse } => {
-            let of = if sparse {
+            let constructor = if sparse {
                 Descriptor::of::<Unknown<Sparse>>
             } else {
                 Descriptor::of::<Unknown<Dense>>
             };
-            of(Saving::Kept(name, version), &Versions::NONE, None)
+            constructor(Saving::Kept(name, version), &Versions::NONE, None)
         }
         Kind::Declared { ref fields } => {
             let fields: Vec<&str> = fields.iter().map(|field| &*field.clone().leak()).collect();
@@ -59,13 +61,13 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
             Descriptor { new_store: super::store::new_declared_store, ..descriptor }
         }
     };
-    let descriptor = Descriptor { id: ComponentId::fresh(), ..descriptor };
+    let descriptor = Descriptor { id: ComponentId::allocate(), ..descriptor };
     Ok(known.entry(key).or_insert(Box::leak(Box::new(descriptor))))
 }
 
 macro_rules! runtime_component {
-    ($Kind:ty) => {
-        type __Storage = $Kind;
+    ($Storage:ty) => {
+        type __Storage = $Storage;
 
         fn __id() -> ComponentId {
             ComponentId::look_up::<Self>()
@@ -75,7 +77,7 @@ macro_rules! runtime_component {
             Descriptor::of::<Self>(Saving::Transient, &Versions::NONE, None)
         }
 
-        fn __own_descriptor(&self) -> Option<&Descriptor> {
+        fn __runtime_descriptor(&self) -> Option<&Descriptor> {
             Some(&self.descriptor)
         }
 
@@ -85,7 +87,7 @@ macro_rules! runtime_component {
     };
 }
 
-/// A value kept as its JSON.
+/// A value of an unknown component type, kept as its JSON.
 pub struct Unknown<S> {
     descriptor: &'static Descriptor,
     json: Arc<str>,
@@ -100,6 +102,7 @@ pub fn unknown(descriptor: &'static Descriptor, json: Arc<str>) -> Box<dyn Compo
     }
 }
 
+/// Returns the JSON of an unknown component, or `None` for any other component.
 pub fn unknown_json(value: &dyn Component) -> Option<&str> {
     let dense = value.downcast_ref::<Unknown<Dense>>().map(|value| &*value.json);
     dense.or_else(|| Some(&value.downcast_ref::<Unknown<Sparse>>()?.json))
@@ -140,10 +143,10 @@ impl Component for DeclaredValue {
 
 impl fmt::Debug for DeclaredValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut shown = f.debug_struct(self.descriptor.name());
+        let mut builder = f.debug_struct(self.descriptor.name());
         for (field, value) in self.descriptor.fields().iter().zip(&self.values) {
-            shown.field(field, value);
+            builder.field(field, value);
         }
-        shown.finish()
+        builder.finish()
     }
 }

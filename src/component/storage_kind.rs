@@ -1,4 +1,4 @@
-//! The three ways in which a type's values are kept.
+//! The three storage kinds: dense, sparse and managed.
 
 use std::marker::PhantomData;
 use std::slice;
@@ -7,31 +7,35 @@ use crate::id::EntityId;
 
 /// Your own storage for a component type, chosen with `#[component(manager = Type)]`.
 ///
-/// The engine asks only about live entities, removes the value of one that dies, and clones the
-/// manager for a snapshot. It decides no order. Since a query with `&mut` hands out many values at
-/// once, it takes those out with `remove`; they come back through `add` when the tick ends.
+/// The engine passes only the ids of live entities, removes an entity's value when it is despawned,
+/// and clones the manager for a snapshot. A manager has no effect on iteration order. A query with
+/// `&mut` borrows many values at once, so it takes them out with `remove`. They are put back with
+/// `add` when the tick ends.
 ///
 /// `examples/particles/bit_set.rs` keeps a tag in one bit for each entity.
+#[doc(alias = "Storage")]
 pub trait Manager<T>: Clone + Default + Send + Sync + 'static {
-    /// The entity's value.
+    /// Returns the entity's value, if it has one.
     fn get(&self, id: EntityId) -> Option<&T>;
 
-    /// The entity's value.
+    /// Returns a mutable reference to the entity's value, if it has one.
     fn get_mut(&mut self, id: EntityId) -> Option<&mut T>;
 
     /// Adds or replaces the entity's value.
+    #[doc(alias = "insert")]
     fn add(&mut self, id: EntityId, value: T);
 
-    /// Takes the entity's value out.
+    /// Removes the entity's value and returns it, if it has one.
     fn remove(&mut self, id: EntityId) -> Option<T>;
 
-    /// Whether the entity has a value.
+    /// Returns `true` if the entity has a value.
+    #[doc(alias = "contains")]
     fn has(&self, id: EntityId) -> bool {
         self.get(id).is_some()
     }
 }
 
-/// The manager of a type that has none. Its calls compile to nothing.
+/// The manager type of dense and sparse components. Its calls compile to nothing.
 #[derive(Clone, Default)]
 pub struct Unmanaged;
 
@@ -58,19 +62,20 @@ impl<T> Manager<T> for Unmanaged {
 
 /// What a column holds for one row.
 pub trait ColumnCell<T>: Send + Sync + Sized + 'static {
-    /// Whether a row may lack a value, and the column end early. Such a type is no part of a key.
+    /// Whether a row may lack a value, and the column may be shorter than its archetype table. Such
+    /// a type is not part of a table's key.
     const SPARSE: bool;
 
     fn wrap(value: T) -> Self;
     fn peek(&self) -> Option<&T>;
     fn peek_mut(&mut self) -> Option<&mut T>;
-    /// Takes the value, where that leaves all rows in place.
+    /// Takes the value out of a sparse cell. Returns `None` for a dense cell, which can't be empty.
     fn vacate(&mut self) -> Option<T>;
     /// Adds or replaces the value of `row`.
     fn put(cells: &mut Vec<Self>, row: usize, value: T) -> &mut T;
-    /// Takes the value of `row`, and moves that of the table's `last` row into the gap.
+    /// Removes the value of `row`, and moves the value of the table's `last` row into the gap.
     fn swap_remove(cells: &mut Vec<Self>, row: usize, last: usize) -> Option<T>;
-    /// Makes the column as long as its table.
+    /// Pads a sparse column with empty cells until it is as long as its table.
     fn pad(cells: &mut Vec<Self>, rows: usize);
     fn copy(cells: &mut Vec<Self>, source: &[Self])
     where
@@ -173,11 +178,11 @@ impl<T: Send + Sync + 'static> ColumnCell<T> for Option<T> {
     }
 }
 
-/// A type's choice of storage.
+/// Selects how a component type's values are stored.
 pub trait StorageKind<T: 'static>: 'static {
     type Cell: ColumnCell<T>;
     type Manager: Manager<T>;
-    /// A run of rows, to be read. Its `size_hint` is exact.
+    /// A read-only iterator over a range of rows. Its `size_hint` is exact.
     type Rows<'a>: Iterator + Send;
     const MANAGED: bool = false;
 
@@ -188,10 +193,10 @@ pub trait StorageKind<T: 'static>: 'static {
     fn read<'a>(row: <Self::Rows<'a> as Iterator>::Item) -> Option<&'a T>;
 }
 
-/// Every row of a table has a value, and the type is part of the table's key.
+/// Dense storage: every row of a table has a value, and the type is part of the table's key.
 pub struct Dense;
 
-/// Any row may have a value.
+/// Sparse storage: each row may or may not have a value.
 pub struct Sparse;
 
 macro_rules! in_columns {
@@ -218,7 +223,8 @@ macro_rules! in_columns {
 }
 in_columns!(Dense: T, Sparse: Option<T>);
 
-/// Values lie with a manager. The columns hold only those that a mutable query has taken out.
+/// Managed storage: a `Manager` holds the values. The columns hold only those that a mutable query
+/// has taken out.
 pub struct Managed<M>(PhantomData<M>);
 
 pub struct ManagedRows<'a, T, M> {

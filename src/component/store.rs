@@ -1,4 +1,17 @@
-//! All values of one component type: a column for each table that has it.
+//! Component stores, each of which holds every value of one component type.
+//!
+//! A `Store<T>` has one column for each archetype table that contains `T`. A value is found from
+//! its entity's `Location`: the table id selects the column, and the row selects the cell. Because
+//! columns are grouped by type, a query can borrow whole stores and needs no `unsafe`.
+//!
+//! `AnyStore` is the type-erased interface. `DeclaredStore` also implements it, for components that
+//! are declared in data. `dirty.rs` and `copies.rs` track and clone values for undo.
+//!
+//! Invariants:
+//! - `positions` maps each table that has a column to that column, and any other table to none.
+//! - A store doesn't know which entity is in a row. Its caller must mirror every row that a table
+//!   adds, moves or removes.
+//! - A managed value is either in the manager or in its cell, never in both.
 
 mod copies;
 mod declared;
@@ -6,7 +19,7 @@ mod dirty;
 
 use std::any::Any;
 
-use copies::Typed;
+use copies::TypedCopies;
 pub use copies::{Copies, LocationIter};
 pub use declared::{DeclaredStore, new_declared_store};
 pub use dirty::{DirtyBits, DirtyFlags};
@@ -26,7 +39,7 @@ impl TableId {
     }
 }
 
-/// An entity, and where its values lie.
+/// An entity's id, with the archetype table and row that hold it.
 #[derive(Clone, Copy, Debug)]
 pub struct Location {
     pub id: EntityId,
@@ -47,12 +60,12 @@ pub struct Column<C> {
 }
 
 pub struct Store<T: Component> {
-    /// For each table, the position of its column, or `ABSENT`.
+    /// The position of each table's column in `columns`, or `ABSENT`. It is indexed by table id.
     pub positions: Vec<u32>,
-    /// In the order of their tables once sorted, so that a query can split them front to back.
+    /// Once sorted, the columns are in table order, so that a query can split them front to back.
     pub columns: Vec<Column<CellOf<T>>>,
     pub manager: ManagerOf<T>,
-    /// `put` leaves it to its callers, since a spawn needs no mark.
+    /// `put` leaves setting these flags to its callers, since a spawn doesn't need to.
     pub dirty: DirtyFlags,
     descriptor: Descriptor,
 }
@@ -101,10 +114,11 @@ impl<T: Component> Store<T> {
         Some(value)
     }
 
+    /// Adds or replaces the entity's value. Its table must have a column in this store.
     #[inline(always)]
     pub fn put(&mut self, location: Location, value: T) -> &mut T {
         let (cells, manager) =
-            self.cells_and_manager(location.table).expect("the column was opened");
+            self.cells_and_manager(location.table).expect("the table has a column");
         if !T::__Storage::MANAGED {
             return ColumnCell::put(cells, location.row as usize, value);
         }
@@ -113,6 +127,7 @@ impl<T: Component> Store<T> {
         manager.get_mut(location.id).expect("a `Manager` has the value that it was just given")
     }
 
+    /// Removes a sparse or managed value, and leaves all rows in place.
     #[inline]
     pub fn vacate(&mut self, location: Location) -> Option<T> {
         let (cells, manager) = self.cells_and_manager(location.table)?;
@@ -136,39 +151,41 @@ impl<T: Component> Store<T> {
     }
 }
 
-/// A store, to code that doesn't know its type. `last` is always the table's last row.
+/// A type-erased store. In every method, `last` is the index of the table's last row.
 pub trait AnyStore: Any + Send + Sync {
     fn descriptor(&self) -> &Descriptor;
-    /// Gives `table` a column. False if it had one.
-    fn open(&mut self, table: TableId) -> bool;
+    /// Adds a column for `table`. Returns `false` if it already had one.
+    fn add_column(&mut self, table: TableId) -> bool;
     fn reserve(&mut self, table: TableId, rows: usize);
-    /// Drops the columns of the tables that are `gone`.
-    fn close(&mut self, gone: &dyn Fn(TableId) -> bool);
+    /// Drops the column of each table for which `is_removed` returns `true`.
+    fn remove_columns(&mut self, is_removed: &dyn Fn(TableId) -> bool);
+    /// Sorts the columns by the rank of their tables.
     fn sort(&mut self, rank: &dyn Fn(TableId) -> u32);
     /// Returns each column's table and length, in the order of the columns.
     fn column_lengths(&self) -> Vec<(TableId, usize)>;
     fn has(&self, location: Location) -> bool;
     fn value(&self, location: Location) -> Option<&dyn Component>;
     fn put_boxed(&mut self, location: Location, value: Box<dyn Component>);
-    /// Drops a loose value, and leaves all rows in place.
+    /// Drops a sparse value, and leaves all rows in place.
     fn drop_value(&mut self, location: Location, pools: &mut Pools);
     fn take_row(&mut self, location: Location, last: u32) -> Option<Box<dyn Component>>;
-    /// Removes rows of one table in turn; `last` is as before the first.
+    /// Swap-removes several rows of one table in turn. `last` is the last row before any removal.
     fn drop_rows(&mut self, rows: &[Location], last: u32, pools: &mut Pools);
-    /// Tables and rows, not places, since those would be passed through memory.
+    /// Moves a row's value to another table. It takes pairs of table and row, because a `Location`
+    /// would be passed through memory instead of registers.
     fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32));
-    /// Gives a manager back what mutable queries took from it.
+    /// Returns to the manager the values that mutable queries took out of it.
     fn return_managed<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]);
-    /// Becomes a clone of `source`, a store of the same type, reusing buffers.
+    /// Copies the state of `source`, which must be a store of the same type, reusing buffers.
     fn assign(&mut self, source: &dyn AnyStore);
 
     fn dirty(&self) -> &DirtyFlags;
     fn dirty_mut(&mut self) -> &mut DirtyFlags;
-    /// Clones the values of `count` places.
+    /// Clones the values at `locations`, of which there are `count`.
     fn copy(&self, locations: LocationIter, count: usize) -> Box<dyn Copies>;
 
-    /// Clears `keep[row]` wherever having a value differs from `wanted`.
-    fn sieve(&self, table: TableId, ids: &[EntityId], wanted: bool, keep: &mut [bool]) {
+    /// Clears `keep[row]` for each row where the presence of a value differs from `wanted`.
+    fn filter_rows(&self, table: TableId, ids: &[EntityId], wanted: bool, keep: &mut [bool]) {
         for ((&id, keep), row) in ids.iter().zip(keep).zip(0..) {
             *keep &= self.has(Location { id, table, row }) == wanted;
         }
@@ -180,7 +197,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         &self.descriptor
     }
 
-    fn open(&mut self, table: TableId) -> bool {
+    fn add_column(&mut self, table: TableId) -> bool {
         if self.cells(table).is_some() {
             return false;
         }
@@ -197,10 +214,10 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         cells.reserve_exact(rows.saturating_sub(cells.len()));
     }
 
-    fn close(&mut self, gone: &dyn Fn(TableId) -> bool) {
+    fn remove_columns(&mut self, is_removed: &dyn Fn(TableId) -> bool) {
         self.columns.retain(|column| {
             self.positions[column.table.index()] = ABSENT;
-            !gone(column.table)
+            !is_removed(column.table)
         });
         self.reindex();
     }
@@ -211,7 +228,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
     }
 
     fn column_lengths(&self) -> Vec<(TableId, usize)> {
-        // Through `positions`, so that a stale entry there shows as a wrong length.
+        // This goes through `positions`, so that a stale entry there shows as a wrong length.
         let len = |table| self.cells(table).map_or(usize::MAX, Vec::len);
         self.columns.iter().map(|column| (column.table, len(column.table))).collect()
     }
@@ -254,7 +271,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         let cells = self.cells_mut(from.0).expect("the table has this component");
         if let Some(value) = ColumnCell::<T>::swap_remove(cells, from.1 as usize, last as usize) {
             ColumnCell::put(
-                self.cells_mut(to.0).expect("the column was opened"),
+                self.cells_mut(to.0).expect("the table has a column"),
                 to.1 as usize,
                 value,
             );
@@ -262,7 +279,10 @@ impl<T: Component + Clone> AnyStore for Store<T> {
     }
 
     fn return_managed<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]) {
-        for Column { table, cells } in self.columns.iter_mut().filter(|_| T::__Storage::MANAGED) {
+        if !T::__Storage::MANAGED {
+            return;
+        }
+        for Column { table, cells } in &mut self.columns {
             for (mut cell, &id) in cells.drain(..).zip(ids(*table)) {
                 if let Some(value) = ColumnCell::<T>::vacate(&mut cell) {
                     self.manager.add(id, value);
@@ -280,7 +300,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
     }
 
     fn copy(&self, locations: LocationIter, count: usize) -> Box<dyn Copies> {
-        Box::new(Typed::of(self, locations, count))
+        Box::new(TypedCopies::new(self, locations, count))
     }
 
     fn assign(&mut self, source: &dyn AnyStore) {

@@ -1,4 +1,4 @@
-//! A type's former names, and the steps from its old versions.
+//! A component type's former save names, and the migrations from its old versions.
 
 use std::any::Any;
 
@@ -12,7 +12,7 @@ pub type Migration = fn(&mut Reader, &mut Writer) -> Result<(), JsonError>;
 
 pub struct Versions {
     pub former_names: &'static [&'static str],
-    /// From version 1 on.
+    /// The migration from each old version to the next, starting at version 1.
     pub migrations: &'static [Migration],
 }
 
@@ -24,6 +24,7 @@ impl Versions {
     }
 }
 
+/// Reads an `Old`, converts it with `step`, and writes the result.
 pub fn migrate<Old: DeserializeOwned, New: Serialize + 'static>(
     step: fn(Old) -> anyhow::Result<New>,
     reader: &mut Reader,
@@ -31,7 +32,7 @@ pub fn migrate<Old: DeserializeOwned, New: Serialize + 'static>(
 ) -> Result<(), JsonError> {
     let new = step(reader.read()?).map_err(|cause| JsonError::new(format!("{cause:#}")))?;
     match (&new as &dyn Any).downcast_ref::<serde_json::Value>() {
-        // It is JSON already: a "NaN" in it means what it meant in the file.
+        // The result is already JSON, so a "NaN" in it means what it meant in the file.
         Some(json) => serde_json::to_writer(&mut writer.out, json).map_err(JsonError::new),
         None => new.serialize(writer),
     }

@@ -1,15 +1,15 @@
-//! Hands out ids, and recycles their slots.
+//! Allocates entity ids, and recycles their slots.
 
 use super::EntityId;
 
-/// Its whole state is saved, so that a loaded game hands out the same ids.
+/// The allocator's whole state is saved, so that a loaded game allocates the same ids.
 #[derive(Default)]
 pub struct Allocator {
-    /// How many slots have ever been used.
+    /// The number of slots that have ever been used.
     pub slots: u32,
-    /// The ids to hand out next, last first.
+    /// The free list. Its last id is allocated next.
     pub free: Vec<EntityId>,
-    /// How many never-live ids have been made, for references that led out of a scene.
+    /// The number of dangling ids created so far, for references to entities outside a scene.
     pub dangling: u32,
 }
 
@@ -23,7 +23,7 @@ impl Allocator {
         })
     }
 
-    /// The id that `allocate` would give after `skipped` other calls.
+    /// Returns the id that `allocate` would return after `skipped` other calls.
     pub fn peek(&self, skipped: usize) -> EntityId {
         match skipped.checked_sub(self.free.len()) {
             Some(fresh) => EntityId::first(self.slots + fresh as u32),
@@ -31,7 +31,7 @@ impl Allocator {
         }
     }
 
-    /// A slot whose generations are used up is never handed out again.
+    /// Puts the id's slot on the free list, unless its generations are used up.
     #[inline]
     pub fn release(&mut self, id: EntityId) {
         if let Some(next) = id.successor() {

@@ -1,7 +1,7 @@
 //! The difference between two worlds, as the rows and values that turn one into the other.
 //!
-//! Shape is compared. Values can't be, since components needn't be `PartialEq`, so those that were
-//! borrowed mutably count as changed.
+//! Structure is compared directly. Values can't be, since components need not be `PartialEq`, so
+//! any value that was borrowed mutably counts as changed.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,22 +17,23 @@ pub struct Delta {
     tables: Vec<TablePatch>,
     names: Vec<(EntityId, Option<Arc<str>>)>,
     parents: Vec<(EntityId, Option<EntityId>)>,
-    ids: Option<IdsPatch>,
+    allocator: Option<AllocatorPatch>,
     resources: Vec<(ComponentId, Option<Box<dyn Component>>)>,
     removed: Option<BTreeSet<String>>,
     ticks: Option<u64>,
 }
 
-struct IdsPatch {
+struct AllocatorPatch {
     slots: u32,
     dangling: u32,
-    /// How much of the free list stays, and what follows it.
+    /// The length of the free list's unchanged prefix. `free` replaces the rest.
     kept: usize,
     free: Vec<EntityId>,
 }
 
 impl Delta {
-    /// What turns `from` into `to`. `live` is whichever of the two has been written to.
+    /// Returns the delta that turns `from` into `to`. `live` is whichever of the two has been
+    /// written to, and supplies the dirty flags.
     pub fn between(from: &World, to: &World, live: &World) -> Self {
         let removed = &to.resources.removed;
         let changed = live.resources.changed_since_commit(&from.resources, &to.resources);
@@ -40,7 +41,7 @@ impl Delta {
             tables: table_patches(&from.storage, &to.storage, &live.storage.stores),
             names: names_patch(&from.storage.structure.names, &to.storage.structure.names),
             parents: from.storage.structure.hierarchy.changes_to(&to.storage.structure.hierarchy),
-            ids: ids_patch(from, to),
+            allocator: allocator_patch(from, to),
             resources: changed
                 .map(|(id, value)| (id, value.map(|value| value.__clone())))
                 .collect(),
@@ -50,18 +51,22 @@ impl Delta {
     }
 
     pub fn is_empty(&self) -> bool {
-        let Self { tables, names, parents, ids, resources, removed, ticks } = self;
+        let Self { tables, names, parents, allocator, resources, removed, ticks } = self;
         tables.len() + names.len() + parents.len() + resources.len() == 0
-            && ids.is_none()
+            && allocator.is_none()
             && removed.is_none()
             && ticks.is_none()
     }
 
-    /// `world` must equal the one that it was made from.
+    /// Applies the delta. `world` must equal the `from` world that the delta was computed from.
     pub fn apply(self, world: &mut World) {
-        // All leave before any arrive, since an entity may do both.
-        self.tables.iter().for_each(|table| table.vacate(&mut world.storage));
-        self.tables.into_iter().for_each(|table| table.fill(&mut world.storage));
+        // All rows are removed before any are added, since an entity may move between tables.
+        for table in &self.tables {
+            table.remove_old_rows(&mut world.storage);
+        }
+        for table in self.tables {
+            table.write_new_rows(&mut world.storage);
+        }
         for (id, name) in self.names {
             let names = Arc::make_mut(&mut world.storage.structure.names);
             match name {
@@ -69,34 +74,37 @@ impl Delta {
                 None => names.remove(&id),
             };
         }
-        self.parents
-            .into_iter()
-            .for_each(|(child, parent)| world.storage.structure.hierarchy.link(child, parent));
-        if let Some(IdsPatch { slots, dangling, kept, free }) = self.ids {
+        for (child, parent) in self.parents {
+            world.storage.structure.hierarchy.link(child, parent);
+        }
+        if let Some(AllocatorPatch { slots, dangling, kept, free }) = self.allocator {
             let allocator = &mut world.storage.allocator;
             (allocator.slots, allocator.dangling) = (slots, dangling);
             allocator.free.splice(kept.., free);
         }
-        self.resources.into_iter().for_each(|(id, value)| _ = world.resources.replace(id, value));
+        for (id, value) in self.resources {
+            world.resources.replace(id, value);
+        }
         if let Some(removed) = self.removed {
             world.resources.removed = removed;
         }
         world.ticks = self.ticks.unwrap_or(world.ticks);
     }
 
+    /// Estimates the heap memory that the delta owns.
     pub fn bytes(&self) -> usize {
-        fn of<T>(list: &Vec<T>) -> usize {
+        fn vec_bytes<T>(list: &Vec<T>) -> usize {
             list.capacity() * size_of::<T>()
         }
         let names = self.names.iter().filter_map(|(_, name)| name.as_deref());
         let resources = self.resources.iter().filter_map(|(_, value)| value.as_deref());
-        of(&self.tables)
+        vec_bytes(&self.tables)
             + self.tables.iter().map(TablePatch::bytes).sum::<usize>()
-            + of(&self.names)
+            + vec_bytes(&self.names)
             + names.map(str::len).sum::<usize>()
-            + of(&self.parents)
-            + self.ids.as_ref().map_or(0, |ids| of(&ids.free))
-            + of(&self.resources)
+            + vec_bytes(&self.parents)
+            + self.allocator.as_ref().map_or(0, |allocator| vec_bytes(&allocator.free))
+            + vec_bytes(&self.resources)
             + resources.map(|value| size_of_val(value) + heap_size(value)).sum::<usize>()
     }
 }
@@ -105,16 +113,16 @@ fn names_patch(from: &Arc<Names>, to: &Arc<Names>) -> Vec<(EntityId, Option<Arc<
     if Arc::ptr_eq(from, to) {
         return Vec::new();
     }
-    let gone = from.keys().filter(|id| !to.contains_key(*id)).map(|&id| (id, None));
+    let removed = from.keys().filter(|id| !to.contains_key(*id)).map(|&id| (id, None));
     let new = to.iter().filter(|&(id, name)| from.get(id) != Some(name));
-    gone.chain(new.map(|(&id, name)| (id, Some(name.clone())))).collect()
+    removed.chain(new.map(|(&id, name)| (id, Some(name.clone())))).collect()
 }
 
-fn ids_patch(from: &World, to: &World) -> Option<IdsPatch> {
+fn allocator_patch(from: &World, to: &World) -> Option<AllocatorPatch> {
     let (from, to) = (&from.storage.allocator, &to.storage.allocator);
     let kept = from.free.iter().zip(&to.free).take_while(|(a, b)| a == b).count();
     let same = (from.slots, from.dangling, from.free.len(), kept)
         == (to.slots, to.dangling, to.free.len(), to.free.len());
     let free = to.free[kept..].to_vec();
-    (!same).then_some(IdsPatch { slots: to.slots, dangling: to.dangling, kept, free })
+    (!same).then_some(AllocatorPatch { slots: to.slots, dangling: to.dangling, kept, free })
 }

@@ -1,18 +1,19 @@
-//! Estimates the heap that a value owns, from what it serializes. Rust offers no other view of it.
+//! Estimates the heap memory that a value owns from what it serializes, since Rust offers no other
+//! view of it.
 
 use serde::ser::{self, Serialize, Serializer};
 
 use crate::component::{Component, DeclaredValue, unknown_json};
 use crate::json::JsonError;
 
-/// 0 for a type without a save name.
+/// Returns the estimate in bytes, or 0 for a type without a save name.
 pub fn heap_size(value: &dyn Component) -> usize {
     if let Some(saved) = value.__saved() {
-        let mut scales = Scales(0);
-        // What was weighed before a failure is still the best guess.
-        let _ = saved.serialize(&mut scales);
-        // typetag wraps it in a map of its name.
-        return scales.0.saturating_sub(2 * ALLOCATION + value.name().len());
+        let mut counter = ByteCounter(0);
+        // If serializing fails, the bytes counted so far are still the best estimate.
+        let _ = saved.serialize(&mut counter);
+        // typetag wraps the value in a map with its name as the key, which must not be counted.
+        return counter.0.saturating_sub(2 * ALLOCATION_OVERHEAD + value.name().len());
     }
     match value.downcast_ref::<DeclaredValue>() {
         Some(record) => size_of_val(&record.values[..]),
@@ -20,17 +21,17 @@ pub fn heap_size(value: &dyn Component) -> usize {
     }
 }
 
-/// A collection's handle, and the allocator's own share.
-const ALLOCATION: usize = 32;
+/// The estimated bytes for a collection's handle and the allocator's bookkeeping.
+const ALLOCATION_OVERHEAD: usize = 32;
 
-struct Scales(usize);
+struct ByteCounter(usize);
 
-/// Implements methods, as `name(arguments) adds bytes`, that return `$Ok`.
-macro_rules! weighs {
-    ($Ok:ty = |$own:ident| $ok:expr; $($method:ident($($name:tt: $Type:ty),*) adds $bytes:expr;)*) => {$(
+/// Implements serializer methods that return `$Ok`. Each is written `name(arguments) adds bytes`.
+macro_rules! count_bytes {
+    ($Ok:ty = |$this:ident| $ok:expr; $($method:ident($($name:tt: $Type:ty),*) adds $bytes:expr;)*) => {$(
         fn $method(self, $($name: $Type),*) -> Result<$Ok, JsonError> {
             self.0 += $bytes;
-            let $own = self;
+            let $this = self;
             Ok($ok)
         }
     )*};
@@ -38,7 +39,7 @@ macro_rules! weighs {
 
 type Name = &'static str;
 
-impl Serializer for &mut Scales {
+impl Serializer for &mut ByteCounter {
     type Ok = ();
     type Error = JsonError;
     type SerializeSeq = Self;
@@ -49,7 +50,7 @@ impl Serializer for &mut Scales {
     type SerializeStruct = Self;
     type SerializeStructVariant = Self;
 
-    weighs! { () = |_own| ();
+    count_bytes! { () = |_this| ();
         serialize_bool(_: bool) adds 1;
         serialize_i8(_: i8) adds 1;
         serialize_u8(_: u8) adds 1;
@@ -64,17 +65,17 @@ impl Serializer for &mut Scales {
         serialize_f64(_: f64) adds 8;
         serialize_i128(_: i128) adds 16;
         serialize_u128(_: u128) adds 16;
-        serialize_str(text: &str) adds ALLOCATION + text.len();
-        serialize_bytes(bytes: &[u8]) adds ALLOCATION + bytes.len();
+        serialize_str(text: &str) adds ALLOCATION_OVERHEAD + text.len();
+        serialize_bytes(bytes: &[u8]) adds ALLOCATION_OVERHEAD + bytes.len();
         serialize_none() adds 8;
         serialize_unit() adds 0;
         serialize_unit_struct(_: Name) adds 0;
         serialize_unit_variant(_: Name, _: u32, _: Name) adds 1;
     }
 
-    weighs! { Self = |own| own;
-        serialize_seq(_: Option<usize>) adds ALLOCATION;
-        serialize_map(_: Option<usize>) adds ALLOCATION;
+    count_bytes! { Self = |this| this;
+        serialize_seq(_: Option<usize>) adds ALLOCATION_OVERHEAD;
+        serialize_map(_: Option<usize>) adds ALLOCATION_OVERHEAD;
         serialize_tuple(_: usize) adds 0;
         serialize_tuple_struct(_: Name, _: usize) adds 0;
         serialize_struct(_: Name, _: usize) adds 0;
@@ -107,7 +108,7 @@ impl Serializer for &mut Scales {
 
 macro_rules! containers {
     ($($Container:ident: $($method:ident($($Key:ty)?))+;)*) => {$(
-        impl ser::$Container for &mut Scales {
+        impl ser::$Container for &mut ByteCounter {
             type Ok = ();
             type Error = JsonError;
 

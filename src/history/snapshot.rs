@@ -1,4 +1,4 @@
-//! A world outside its engine.
+//! `Snapshot`, a copy of a world that is independent of its engine.
 
 use std::fmt;
 use std::path::Path;
@@ -7,9 +7,9 @@ use crate::error::Error;
 use crate::serialize;
 use crate::world::World;
 
-/// A clone of a whole world: saved, transient and unregistered values alike.
+/// A clone of a whole world, including its transient and unregistered values.
 ///
-/// It is `Send`, so an autosave costs the game only the clone:
+/// A snapshot is `Send`, so an autosave costs the game's thread only the clone:
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -23,22 +23,38 @@ use crate::world::World;
 /// # anyhow::Ok(())
 /// ```
 #[derive(Default)]
+#[doc(alias = "checkpoint", alias = "rollback")]
 pub struct Snapshot {
     pub(crate) world: World,
 }
 
 impl Snapshot {
-    /// As [`Engine::serialize`](crate::Engine::serialize).
+    /// Returns the snapshot as JSON, like [`Engine::serialize`](crate::Engine::serialize).
+    ///
+    /// # Errors
+    ///
+    /// Fails if the save would lose anything, such as a component without a save name, or would
+    /// exceed a limit in the [`SaveSettings`](crate::SaveSettings).
     pub fn serialize(&self) -> Result<String, Error> {
         serialize::save_world(&self.world)
     }
 
-    /// As [`Engine::save`](crate::Engine::save).
+    /// Writes the snapshot to a file, like [`Engine::save`](crate::Engine::save).
+    ///
+    /// # Errors
+    ///
+    /// Fails if [`serialize`](Self::serialize) fails or the file can't be written. An existing file
+    /// is then left intact.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         serialize::write_atomically(path, self.serialize()?)
     }
 
-    /// As [`Engine::checksum`](crate::Engine::checksum).
+    /// Returns a hash of what a save would hold, like
+    /// [`Engine::checksum`](crate::Engine::checksum).
+    ///
+    /// # Errors
+    ///
+    /// Fails if the snapshot can't be serialized.
     pub fn checksum(&self) -> Result<u64, Error> {
         serialize::checksum(&self.world)
     }

@@ -1,4 +1,6 @@
-//! The rows in which one table differs between two worlds. Row by row, so that order comes back too.
+//! The rows in which one archetype table differs between two worlds.
+//!
+//! Tables are compared row by row, so that a patch also restores the order of the entities.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,12 +12,12 @@ use crate::component::{ComponentId, Copies, Descriptor, Location, TableId};
 use crate::entity::EntityId;
 use crate::world::{EntityStorage, Stores, Table};
 
-/// A table is named by its layer and key, since its id is recycled.
+/// A patch identifies its table by layer and key, since table ids are recycled.
 pub struct TablePatch {
     layer: i32,
     key: Arc<[ComponentId]>,
     len: u32,
-    /// The rows that get another entity, and those entities.
+    /// The rows that get a different entity. `ids` lists those entities.
     moved: Rows,
     ids: Vec<EntityId>,
     columns: Vec<ColumnPatch>,
@@ -24,25 +26,25 @@ pub struct TablePatch {
 struct ColumnPatch {
     descriptor: Descriptor,
     rows: Rows,
-    /// `None` for a loose component that none of the rows has.
+    /// This is `None` for a sparse component that none of the rows has.
     values: Option<Box<dyn Copies>>,
 }
 
-/// Ascending.
+/// A set of rows, as ranges in ascending order.
 #[derive(Clone)]
 struct Rows(Vec<Range<u32>>);
 
 impl Rows {
-    fn picked(ids: &[EntityId], pick: impl Fn(usize, EntityId) -> bool) -> Self {
-        let mut runs = Vec::<Range<u32>>::new();
-        for (row, _) in (0..).zip(ids).filter(|&(row, &id)| pick(row as usize, id)) {
-            match runs.last_mut() {
-                Some(run) if run.end == row => run.end += 1,
-                _ => runs.push(row..row + 1),
+    fn matching(ids: &[EntityId], predicate: impl Fn(usize, EntityId) -> bool) -> Self {
+        let mut ranges = Vec::<Range<u32>>::new();
+        for (row, _) in (0..).zip(ids).filter(|&(row, &id)| predicate(row as usize, id)) {
+            match ranges.last_mut() {
+                Some(range) if range.end == row => range.end += 1,
+                _ => ranges.push(row..row + 1),
             }
         }
-        runs.shrink_to_fit();
-        Self(runs)
+        ranges.shrink_to_fit();
+        Self(ranges)
     }
 
     fn iter(&self) -> impl Iterator<Item = u32> {
@@ -58,14 +60,15 @@ impl Rows {
     }
 }
 
-fn filled(storage: &EntityStorage) -> impl Iterator<Item = (TableId, &Table)> {
+fn non_empty_tables(storage: &EntityStorage) -> impl Iterator<Item = (TableId, &Table)> {
     let tables = storage.structure.tables.order.iter();
     tables
         .map(|span| (span.table, storage.structure.table(span.table)))
         .filter(|(_, table)| !table.ids.is_empty())
 }
 
-/// One table of a world. A table that the world lacks has no rows.
+/// One side of a comparison: a table in one of the two worlds. If that world lacks the table, it
+/// has no rows.
 #[derive(Clone, Copy)]
 struct Side<'w> {
     stores: &'w Stores,
@@ -104,40 +107,45 @@ impl ColumnPatch {
         let descriptor = *source.unwrap_or_else(|| old.stores.get(component)).descriptor();
         let dirty = live.find(component).map(|store| store.dirty());
         let may_differ = |row, id| dirty.is_none_or(|dirty| dirty.has(id)) || !old.holds(row, id);
-        let is_there = |row, id| new.has(component, row, id) || old.has(component, row, id);
+        let either_has_value = |row, id| new.has(component, row, id) || old.has(component, row, id);
         let rows = match dirty {
             Some(dirty) if !dirty.any() && (moved.0.is_empty() || !descriptor.sparse) => {
                 moved.clone()
             }
             _ if descriptor.sparse => {
-                Rows::picked(new.ids, |row, id| may_differ(row, id) && is_there(row, id))
+                Rows::matching(new.ids, |row, id| may_differ(row, id) && either_has_value(row, id))
             }
-            _ => Rows::picked(new.ids, may_differ),
+            _ => Rows::matching(new.ids, may_differ),
         };
-        let count = Some(rows.len()).filter(|&count| count > 0)?;
+        let count = rows.len();
+        if count == 0 {
+            return None;
+        }
         let values = source.map(|store| store.copy(&mut rows.locations(new.table, new.ids), count));
         Some(Self { descriptor, rows, values })
     }
 }
 
-/// `live` tells which values were touched.
+/// Returns the patches that turn the tables of `from` into those of `to`. `live` supplies the dirty
+/// flags.
 pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) -> Vec<TablePatch> {
-    let mut old: HashMap<_, _> =
-        filled(from).map(|(id, table)| ((table.layer, &table.key), (id, table))).collect();
+    let mut old: HashMap<_, _> = non_empty_tables(from)
+        .map(|(id, table)| ((table.layer, &table.key), (id, table)))
+        .collect();
     let mut patches = Vec::new();
-    for (id, table) in filled(to) {
+    for (id, table) in non_empty_tables(to) {
         let before = Side::new(from, old.remove(&(table.layer, &table.key)));
         let sides = [before, Side::new(to, Some((id, table)))];
-        let is_reshaped = before.ids != table.ids;
-        let candidates = if is_reshaped { &table.ids[..] } else { &[] };
-        let moved = Rows::picked(candidates, |row, id| !before.holds(row, id));
-        let lost = before.sparse.iter().copied().filter(|held| !table.sparse.contains(held));
-        let columns = table.components().chain(lost);
+        let ids_differ = before.ids != table.ids;
+        let candidates = if ids_differ { &table.ids[..] } else { &[] };
+        let moved = Rows::matching(candidates, |row, id| !before.holds(row, id));
+        let removed_sparse = before.sparse.iter().copied().filter(|id| !table.sparse.contains(id));
+        let columns = table.components().chain(removed_sparse);
         let mut columns: Vec<_> = columns
             .filter_map(|component| ColumnPatch::new(component, sides, &moved, live))
             .collect();
         columns.shrink_to_fit();
-        if is_reshaped || !columns.is_empty() {
+        if ids_differ || !columns.is_empty() {
             let ids = moved.iter().map(|row| table.ids[row as usize]).collect();
             let (layer, key, len) = (table.layer, table.key.clone(), table.ids.len() as u32);
             patches.push(TablePatch { layer, key, len, moved, ids, columns });
@@ -156,14 +164,17 @@ pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) ->
 }
 
 impl TablePatch {
-    fn table(&self, storage: &mut EntityStorage) -> TableId {
-        self.columns.iter().for_each(|column| storage.stores.ensure(&column.descriptor));
+    fn find_or_create_table(&self, storage: &mut EntityStorage) -> TableId {
+        for column in &self.columns {
+            storage.stores.ensure(&column.descriptor);
+        }
         storage.structure.tables.find_or_create(self.layer, &self.key, &mut storage.stores)
     }
 
-    /// Forgets the entities that leave their rows, and drops the rows past the new end.
-    pub fn vacate(&self, storage: &mut EntityStorage) {
-        let table = self.table(storage);
+    /// Removes the locations and sparse values of the entities that leave their rows, and drops the
+    /// rows past the table's new end.
+    pub fn remove_old_rows(&self, storage: &mut EntityStorage) {
+        let table = self.find_or_create_table(storage);
         let EntityStorage { structure, stores, pools, .. } = storage;
         let old_len = structure.table(table).ids.len() as u32;
         for row in self.moved.iter().take_while(|&row| row < old_len) {
@@ -176,16 +187,18 @@ impl TablePatch {
         for row in (self.len..old_len).rev() {
             let location = Location { id: structure.table(table).ids[row as usize], table, row };
             structure.remove_row(location);
-            let held = structure.table(table).components();
-            held.for_each(|held| stores.get_mut(held).drop_rows(&[location], row, pools));
+            for component in structure.table(table).components() {
+                stores.get_mut(component).drop_rows(&[location], row, pools);
+            }
         }
     }
 
-    pub fn fill(self, storage: &mut EntityStorage) {
+    /// Writes the new entities and values. Every patch's `remove_old_rows` must have run first.
+    pub fn write_new_rows(self, storage: &mut EntityStorage) {
         if self.len == 0 {
             return;
         }
-        let table = self.table(storage);
+        let table = self.find_or_create_table(storage);
         let EntityStorage { structure, stores, pools, .. } = storage;
         for (row, id) in self.moved.iter().zip(self.ids) {
             structure.set_row(Location { id, table, row });
@@ -197,13 +210,17 @@ impl TablePatch {
             let store = stores.get_mut(descriptor.id);
             let mut locations = rows.locations(table, &structure.table(table).ids);
             match values {
-                Some(values) => values.put_back(store, &mut locations),
-                None => locations.for_each(|location| store.drop_value(location, pools)),
+                Some(values) => values.restore(store, &mut locations),
+                None => {
+                    for location in locations {
+                        store.drop_value(location, pools);
+                    }
+                }
             }
         }
     }
 
-    /// Beyond its own size.
+    /// Estimates the heap memory that the patch owns.
     pub fn bytes(&self) -> usize {
         let columns = self.columns.iter().map(|column| {
             size_of::<ColumnPatch>()

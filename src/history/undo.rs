@@ -1,12 +1,13 @@
-//! The steps that can be undone and redone.
+//! The undo stack: the steps that can be undone and redone.
 
 use std::collections::VecDeque;
 
 use super::delta::Delta;
 use crate::world::World;
 
-/// The name of changes that were made outside any tick or group.
+/// The name of a step whose changes were made outside any tick or group.
 pub const UNGROUPED_EDITS: &str = "edit";
+/// The name of a step that is one tick.
 pub const TICK: &str = "tick";
 
 struct Step {
@@ -16,10 +17,12 @@ struct Step {
 }
 
 pub struct UndoStack {
+    /// A copy of the world as of the last step.
     committed: World,
-    /// The next to be undone, or redone, is last.
+    /// In both stacks, the next step to undo or redo is last.
     done: VecDeque<Step>,
     undone: VecDeque<Step>,
+    /// The maximum number of bytes that the steps may take.
     pub budget: usize,
     bytes: usize,
     /// The names of the open groups, the outermost first.
@@ -41,9 +44,10 @@ impl UndoStack {
         Self { committed, done, undone, budget, bytes: 0, groups }
     }
 
-    /// Makes a step of what has changed, if anything has. An open group gives it its name.
+    /// Records the changes since the last step as a new step, if there are any. If a group is open,
+    /// the step takes the outermost group's name.
     pub fn commit(&mut self, world: &mut World, name: &str) {
-        if let Some(delta) = self.catch_up(world) {
+        if let Some(delta) = self.sync_committed(world) {
             let name = self.groups.first().map_or(name, String::as_str).into();
             self.bytes -= self.undone.drain(..).map(|step| step.bytes).sum::<usize>();
             self.push(Direction::Back, name, delta);
@@ -51,20 +55,21 @@ impl UndoStack {
         }
     }
 
-    /// Brings the copy up to date, and returns the way back.
-    fn catch_up(&mut self, world: &mut World) -> Option<Delta> {
+    /// Brings `committed` up to date, and returns the delta that undoes the changes, if there are
+    /// any.
+    fn sync_committed(&mut self, world: &mut World) -> Option<Delta> {
         if world.poisoned {
             return None;
         }
         if self.committed.poisoned {
-            // History began after a panic, and has nothing whole to go back to.
+            // History was started after a panic, so there is no valid state to go back to.
             self.committed.assign(world);
             world.start_dirty_tracking();
         }
         let forward = Delta::between(&self.committed, world, world);
         let back = (!forward.is_empty()).then(|| Delta::between(world, &self.committed, world));
         forward.apply(&mut self.committed);
-        // Shared again, so that the next comparison is of two pointers.
+        // Sharing the names again lets the next comparison check only two pointers.
         self.committed.storage.structure.names.clone_from(&world.storage.structure.names);
         world.start_dirty_tracking();
         back
@@ -83,7 +88,8 @@ impl UndoStack {
         self.steps(direction).push_back(Step { name, delta, bytes });
     }
 
-    /// The latest step stays whatever its size: it is the one that a slip needs.
+    /// Drops the oldest steps until the rest fit the budget. One step is always kept, whatever its
+    /// size, so that the latest mistake can be undone.
     pub fn trim(&mut self) {
         while self.bytes > self.budget && self.done.len() + self.undone.len() > 1 {
             let oldest = self.done.pop_front().or_else(|| self.undone.pop_front());
@@ -91,7 +97,7 @@ impl UndoStack {
         }
     }
 
-    /// Undoes or redoes one step. False if there is none.
+    /// Undoes or redoes one step. Returns `false` if there is none.
     pub fn travel(&mut self, world: &mut World, direction: Direction) -> bool {
         if world.poisoned {
             return matches!(direction, Direction::Back) && self.revert(world);
@@ -102,7 +108,8 @@ impl UndoStack {
         };
         self.bytes -= step.bytes;
         step.delta.apply(world);
-        let back = self.catch_up(world).unwrap_or_else(|| Delta::between(world, world, world));
+        let back =
+            self.sync_committed(world).unwrap_or_else(|| Delta::between(world, world, world));
         let opposite = match direction {
             Direction::Back => Direction::Forward,
             Direction::Forward => Direction::Back,
@@ -111,7 +118,8 @@ impl UndoStack {
         true
     }
 
-    /// Drops the changes since the last step. False if a panic came before any step.
+    /// Discards the changes since the last step. Returns `false` if history was started after a
+    /// panic, and so has no valid state to restore.
     pub fn revert(&mut self, world: &mut World) -> bool {
         if world.poisoned {
             world.assign(&self.committed);
@@ -122,7 +130,8 @@ impl UndoStack {
         !world.poisoned
     }
 
-    /// The nearest first. Changes that are no step yet count as one, and as the end of redoing.
+    /// Returns the names of the steps in one direction, the nearest first. Uncommitted changes
+    /// count as a step to undo, and leave nothing to redo.
     pub fn names(&self, world: &World, direction: Direction) -> Vec<&str> {
         let pending = world.poisoned || !Delta::between(&self.committed, world, world).is_empty();
         let pending = pending.then(|| self.groups.first().map_or(UNGROUPED_EDITS, String::as_str));

@@ -1,4 +1,4 @@
-//! Hands out runs of one store's cells.
+//! Cursors, which return one store's cells for each range of rows.
 
 use std::mem;
 
@@ -12,11 +12,13 @@ use crate::world::Tables;
 
 pub type Rows<'a, T> = <<T as Component>::__Storage as StorageKind<T>>::Rows<'a>;
 
-/// How many of a run's cells a column has, of which `left` start at the run.
+/// Returns how many cells a column has for `range`, given that `remaining` cells follow the range's
+/// start.
 #[inline(always)]
-fn present<T: Component>(range: RowRange, left: usize) -> usize {
-    // A dense column has them all. Saying so lets the compiler see that all terms are as long.
-    if is_sparse::<T>() { left.min(range.len) } else { range.len }
+fn cell_count<T: Component>(range: RowRange, remaining: usize) -> usize {
+    // A dense column has every cell. Saying so lets the compiler see that all terms are equally
+    // long.
+    if is_sparse::<T>() { remaining.min(range.len) } else { range.len }
 }
 
 impl RowRange {
@@ -26,40 +28,42 @@ impl RowRange {
     }
 }
 
-pub struct Reader<'a, T: Component> {
+/// The cursor of a read-only term.
+pub struct ReadCursor<'a, T: Component> {
     positions: &'a [u32],
     columns: &'a [Column<CellOf<T>>],
     managed: Option<(&'a Tables, &'a ManagerOf<T>)>,
 }
 
-impl<T: Component> Clone for Reader<'_, T> {
+impl<T: Component> Clone for ReadCursor<'_, T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T: Component> Copy for Reader<'_, T> {}
+impl<T: Component> Copy for ReadCursor<'_, T> {}
 
-impl<'a, T: Component> Reader<'a, T> {
+impl<'a, T: Component> ReadCursor<'a, T> {
     #[inline(always)]
     pub fn new(tables: &'a Tables, store: Option<&'a Store<T>>) -> Self {
         match store {
-            Some(Store { positions, columns, manager, .. }) => Reader {
+            Some(Store { positions, columns, manager, .. }) => ReadCursor {
                 positions,
                 columns,
                 managed: T::__Storage::MANAGED.then_some((tables, manager)),
             },
-            None => Reader { positions: &[], columns: &[], managed: None },
+            None => ReadCursor { positions: &[], columns: &[], managed: None },
         }
     }
 
-    /// Shorter than the run where a loose column ends early.
+    /// Returns the cells of `range`. The slice is shorter than the range if a sparse column ends
+    /// early.
     #[inline(always)]
     pub fn cells(&self, range: RowRange) -> Option<&'a [CellOf<T>]> {
         let position = *self.positions.get(range.table.index())?;
         let cells = &self.columns.get(position as usize)?.cells;
         let start = if is_sparse::<T>() { range.start.min(cells.len()) } else { range.start };
-        cells.get(start..start + present::<T>(range, cells.len().wrapping_sub(start)))
+        cells.get(start..start + cell_count::<T>(range, cells.len().wrapping_sub(start)))
     }
 
     #[inline(always)]
@@ -75,13 +79,15 @@ impl<'a, T: Component> Reader<'a, T> {
     }
 }
 
-/// Splits cells off the front of the store, so that all it has handed out can be held at once.
-pub struct Writer<'a, T: Component> {
+/// The cursor of a `&mut T` term. It splits cells off the front of the store, so that all the
+/// slices that it has returned can be held at once.
+pub struct WriteCursor<'a, T: Component> {
     positions: &'a [u32],
-    /// The columns not yet entered, and the position of the first.
+    /// The columns that the cursor hasn't reached yet. The first is at `first_position` in the
+    /// store.
     columns: &'a mut [Column<CellOf<T>>],
     first_position: usize,
-    /// The column last entered, what is left of it, and the row where that starts.
+    /// The table of the current column. `rest` is what remains of that column, from `first_row` on.
     table: TableId,
     rest: &'a mut [CellOf<T>],
     first_row: usize,
@@ -90,7 +96,7 @@ pub struct Writer<'a, T: Component> {
     dirty: Option<&'a mut DirtyBits>,
 }
 
-impl<'a, T: Component> Writer<'a, T> {
+impl<'a, T: Component> WriteCursor<'a, T> {
     #[inline(always)]
     pub fn new(tables: &'a Tables, store: Option<&'a mut Store<T>>) -> Self {
         let (positions, columns, manager, dirty) = match store {
@@ -103,7 +109,7 @@ impl<'a, T: Component> Writer<'a, T> {
             None => Default::default(),
         };
         let (table, rest) = (TableId::NONE, &mut []);
-        Writer {
+        WriteCursor {
             positions,
             columns,
             first_position: 0,
@@ -117,9 +123,9 @@ impl<'a, T: Component> Writer<'a, T> {
     }
 
     #[inline(always)]
-    pub fn fork(&mut self) -> Writer<'_, T> {
+    pub fn fork(&mut self) -> WriteCursor<'_, T> {
         let (manager, dirty) = (self.manager.as_deref_mut(), self.dirty.as_deref_mut());
-        Writer { columns: self.columns, rest: self.rest, manager, dirty, ..*self }
+        WriteCursor { columns: self.columns, rest: self.rest, manager, dirty, ..*self }
     }
 
     #[inline(always)]
@@ -141,9 +147,10 @@ impl<'a, T: Component> Writer<'a, T> {
             (self.table, self.rest, self.first_row) = (range.table, &mut column.cells, 0);
         }
         let rest = mem::take(&mut self.rest).get_mut(range.start - self.first_row..)?;
-        let (cells, rest) = rest.split_at_mut_checked(present::<T>(range, rest.len()))?;
+        let (cells, rest) = rest.split_at_mut_checked(cell_count::<T>(range, rest.len()))?;
         (self.rest, self.first_row) = (rest, range.start + range.len);
-        // A manager can lend only one value at a time, so the run's values are taken from it.
+        // Only one value can be borrowed from a manager at a time, so the range's values are moved
+        // out of it into the cells.
         if let Some(manager) = manager {
             for (cell, &id) in cells.iter_mut().zip(range.ids(tables)?) {
                 if let Some(value) = manager.remove(id) {

@@ -1,11 +1,10 @@
-//! The ways in which users reach entities: all of them, a group, or one.
+//! `Entities` and `Group`, through which subsystems and handlers access entities.
 
 use super::methods::write_methods;
-
 use crate::world::{Catalog, Span, Stores, Structure};
 
-/// Every entity, as a handler sees them: values can change, and all else is queued on the
-/// [`Tick`](crate::Tick).
+/// Gives a handler access to every entity. Component values can be changed directly. Structural
+/// changes are queued on the [`Tick`](crate::Tick).
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -19,6 +18,7 @@ use crate::world::{Catalog, Span, Stores, Structure};
 ///     }
 /// }
 /// ```
+#[doc(alias = "World")]
 pub struct Entities<'w> {
     pub(crate) structure: &'w Structure,
     pub(crate) stores: &'w mut Stores,
@@ -53,8 +53,8 @@ impl<'w> Entities<'w> {
 
 /// The entities on one layer that match one requirement group.
 ///
-/// Methods that walk (`query`, `slices`, `ids`, `for_each_pair_mut`) cover the group. Methods that
-/// take an id reach any entity, on any layer.
+/// Methods that iterate (`query`, `slices`, `ids`, `for_each_pair_mut`) cover only the group.
+/// Methods that take an id can access any entity, on any layer.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -63,12 +63,13 @@ impl<'w> Entities<'w> {
 /// fn home_in(missiles: &mut Group) {
 ///     for id in missiles.ids() {
 ///         let Some(&Target(target)) = missiles.get(id) else { continue };
-///         if let Some((own, other)) = missiles.query_pair_mut::<&mut Position>(id, target) {
-///             own.0 += (other.0 - own.0).clamp(-1.0, 1.0);
+///         if let Some((missile, goal)) = missiles.query_pair_mut::<&mut Position>(id, target) {
+///             missile.0 += (goal.0 - missile.0).clamp(-1.0, 1.0);
 ///         }
 ///     }
 /// }
 /// ```
+#[doc(alias = "Query")]
 pub struct Group<'w> {
     pub(crate) entities: Entities<'w>,
     pub(crate) spans: &'w [Span],
@@ -80,27 +81,27 @@ pub struct Group<'w> {
 impl<'w> Group<'w> {
     write_methods!('w);
 
-    /// The layer being stepped; 0 for a subsystem without requirements.
+    /// Returns the layer being stepped, or 0 for a subsystem without requirements.
     pub fn layer(&self) -> i32 {
         self.layer
     }
 
-    /// The index of the requirement group being stepped.
+    /// Returns the index of the requirement group being stepped.
     pub fn round(&self) -> usize {
         self.round
     }
 
-    /// How many calls this subsystem has had in this tick or frame, before this one.
+    /// Returns the number of earlier calls to this subsystem in the current tick or frame.
     pub fn calls(&self) -> usize {
         self.calls
     }
 
-    /// Every entity, for a walk beyond the group.
+    /// Returns all entities, for queries beyond the group.
     pub fn entities(&self) -> &Entities<'w> {
         &self.entities
     }
 
-    /// Every entity, for a walk beyond the group.
+    /// Returns all entities, for mutable queries beyond the group.
     pub fn entities_mut(&mut self) -> &mut Entities<'w> {
         &mut self.entities
     }

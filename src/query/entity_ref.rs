@@ -1,4 +1,4 @@
-//! One live entity, seen as a bucket.
+//! Read-only access to one live entity and all of its components.
 
 use std::fmt;
 
@@ -6,7 +6,8 @@ use crate::component::{Component, Location};
 use crate::entity::{Entity, EntityId};
 use crate::world::{Stores, Structure};
 
-/// A live entity. Its `Debug` form shows every component, for logging.
+/// A read-only reference to a live entity. Its `Debug` output shows every component, which is
+/// useful for logging.
 #[derive(Clone, Copy)]
 pub struct EntityRef<'w> {
     id: EntityId,
@@ -20,34 +21,36 @@ impl<'w> EntityRef<'w> {
         Some(Self { id, location: structure.locate(id)?, structure, stores })
     }
 
-    /// Its id.
+    /// Returns the entity's id.
     pub fn id(&self) -> EntityId {
         self.id
     }
 
-    /// Its layer.
+    /// Returns the entity's layer.
     pub fn layer(&self) -> i32 {
         self.structure.table(self.location.table).layer
     }
 
-    /// Its name, if it has one.
+    /// Returns the entity's name, if it has one.
     pub fn name(&self) -> Option<&'w str> {
         self.structure.names.get(&self.id).map(|name| &**name)
     }
 
-    /// Its `T`, if it has one.
+    /// Returns the entity's `T` component, if it has one.
     pub fn get<T: Component>(&self) -> Option<&'w T> {
         self.stores.of::<T>()?.get(self.location)
     }
 
-    /// Its components, in name order.
+    /// Iterates over the entity's components, sorted by name.
     pub fn components(&self) -> impl Iterator<Item = &'w dyn Component> + use<'w> {
         let Self { location, structure, stores, .. } = *self;
-        let held = structure.table(location.table).by_name(stores).into_iter();
-        held.filter_map(move |component| stores.get(component).value(location))
+        let sorted = structure.table(location.table).by_name(stores).into_iter();
+        sorted.filter_map(move |component| stores.get(component).value(location))
     }
 
-    /// A bucket with its layer and clones of its components. The name isn't copied.
+    /// Returns an [`Entity`] with this entity's layer and clones of its components. The name is not
+    /// copied.
+    #[doc(alias = "to_owned", alias = "to_entity")]
     pub fn to_bucket(&self) -> Entity {
         let components = self.components().map(|value| value.__clone()).collect();
         Entity { layer: self.layer(), name: None, components }

@@ -1,4 +1,4 @@
-//! Walks a query over spans of rows.
+//! Iterates a query over spans of rows.
 
 use std::iter::FusedIterator;
 use std::slice;
@@ -6,6 +6,7 @@ use std::slice;
 use super::{Query, ReadOnlyQuery, RowRange, SliceQuery, borrow};
 use crate::world::{Span, Stores, Structure, Tables};
 
+/// Clamps each span to the length of its table, and skips the empty ones.
 #[derive(Clone)]
 struct RowRanges<'a> {
     tables: &'a Tables,
@@ -35,16 +36,17 @@ impl Iterator for RowRanges<'_> {
     }
 }
 
-/// The entities that match a [`Query`]: by layer, then table, then row.
+/// An iterator over the entities that match a [`Query`], ordered by layer, then archetype table,
+/// then row.
 ///
-/// `for_each` runs as fast as a loop over slices, and a `for` loop somewhat slower.
+/// `for_each` runs as fast as a loop over slices. A `for` loop is somewhat slower.
 #[must_use = "a query does nothing until it is iterated"]
 pub struct QueryIter<'a, Q: Query> {
     ranges: RowRanges<'a>,
     cursor: Q::__Cursor<'a>,
     rows: Q::__Rows<'a>,
-    /// The run that `rows` came from.
-    entered: Option<RowRange>,
+    /// The range that `rows` came from.
+    current: Option<RowRange>,
 }
 
 impl<'a, Q: Query> QueryIter<'a, Q> {
@@ -67,40 +69,38 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
 
     #[inline(always)]
     fn new(ranges: RowRanges<'a>, cursor: Q::__Cursor<'a>) -> Self {
-        Self { ranges, cursor, rows: Q::__no_rows(), entered: None }
+        Self { ranges, cursor, rows: Q::__no_rows(), current: None }
     }
 
+    /// Advances to the next range that has matching rows. Returns `None` at the end.
     #[inline(always)]
     fn refill(&mut self) -> Option<()> {
-        rarely();
+        cold_path();
         loop {
             let range = self.ranges.next()?;
             if let Some(rows) = Q::__rows(&mut self.cursor, range)
                 && rows.size_hint().0 > 0
             {
-                (self.rows, self.entered) = (rows, Some(range));
+                (self.rows, self.current) = (rows, Some(range));
                 return Some(());
             }
         }
     }
 
-    /// Calls `fold` itself: through std's `FnMut` for `&mut F`, a large closure isn't inlined.
+    /// Calls `fold` directly, because a large closure isn't inlined through std's `FnMut` impl for
+    /// `&mut F`.
     #[inline(always)]
-    fn fold_rows<B>(
-        rows: Q::__Rows<'a>,
-        first: B,
-        fold: &mut impl FnMut(B, Q::Item<'a>) -> B,
-    ) -> B {
-        rows.fold(first, |sum, row| match Q::__item(row) {
-            Some(item) => (*fold)(sum, item),
-            None => sum,
+    fn fold_rows<B>(rows: Q::__Rows<'a>, init: B, fold: &mut impl FnMut(B, Q::Item<'a>) -> B) -> B {
+        rows.fold(init, |acc, row| match Q::__item(row) {
+            Some(item) => (*fold)(acc, item),
+            None => acc,
         })
     }
 
-    /// All rows, in order, in pieces of at most `len`.
+    /// Splits all rows, in order, into chunks of at most `len`.
     #[cfg(feature = "parallel")]
     pub(crate) fn into_pieces(mut self, len: usize) -> Vec<Q::__Rows<'a>> {
-        let pieces = self.ranges.flat_map(|range| {
+        let chunks = self.ranges.flat_map(|range| {
             let end = range.start + range.len;
             (range.start..end).step_by(len).map(move |start| RowRange {
                 start,
@@ -108,7 +108,7 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
                 ..range
             })
         });
-        pieces.filter_map(|piece| Q::__rows(&mut self.cursor, piece)).collect()
+        chunks.filter_map(|chunk| Q::__rows(&mut self.cursor, chunk)).collect()
     }
 
     /// Keeps only the entities on `layer`. Other layers cost nothing to skip.
@@ -116,24 +116,25 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
     pub fn on_layer(mut self, layer: i32) -> Self {
         let tables = self.ranges.tables;
         self.ranges.spans = tables.on_layer(self.ranges.spans.as_slice(), layer).iter();
-        if self.entered.is_some_and(|range| tables.all[range.table.index()].layer != layer) {
+        if self.current.is_some_and(|range| tables.all[range.table.index()].layer != layer) {
             self.rows = Q::__no_rows();
         }
         self
     }
 }
 
-/// Tells the compiler to lay its caller's branch out of the way.
+/// Marks the calling branch as unlikely, so that the compiler moves it out of the hot loop.
 #[cold]
 #[inline(always)]
-fn rarely() {}
+fn cold_path() {}
 
 impl<'a, Q: Query> Iterator for QueryIter<'a, Q> {
     type Item = Q::Item<'a>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        // Refilling first leaves one way out with an item, which compiles to the tightest loop.
+        // Refilling first leaves only one exit that returns an item, which compiles to the tightest
+        // loop.
         loop {
             if self.rows.size_hint().0 == 0 {
                 self.refill()?;
@@ -145,25 +146,26 @@ impl<'a, Q: Query> Iterator for QueryIter<'a, Q> {
     }
 
     #[inline(always)]
-    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, first: B, mut fold: F) -> B {
-        let mut sum = first;
-        if self.entered.is_some() {
-            sum = Self::fold_rows(self.rows, sum, &mut fold);
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, init: B, mut fold: F) -> B {
+        let mut acc = init;
+        if self.current.is_some() {
+            acc = Self::fold_rows(self.rows, acc, &mut fold);
         }
         for range in self.ranges {
             if let Some(rows) = Q::__rows(&mut self.cursor, range) {
-                sum = Self::fold_rows(rows, sum, &mut fold);
+                acc = Self::fold_rows(rows, acc, &mut fold);
             }
         }
-        sum
+        acc
     }
 }
 
 impl<Q: Query> FusedIterator for QueryIter<'_, Q> {}
 
-/// The columns that match a [`SliceQuery`], a table at a time. All slices of one item are equally
-/// long, and none is empty.
+/// An iterator over the columns that match a [`SliceQuery`], one archetype table at a time. All
+/// slices of one item have the same length, and none is empty.
 #[must_use = "a query does nothing until it is iterated"]
+#[doc(alias = "chunks", alias = "columns", alias = "archetype")]
 pub struct Slices<'a, Q: SliceQuery>(QueryIter<'a, Q>);
 
 impl<'a, Q: SliceQuery> Slices<'a, Q> {
@@ -187,7 +189,7 @@ impl<'a, Q: SliceQuery> Iterator for Slices<'a, Q> {
     }
 }
 
-/// Calls `visit` once for each two entities, the earlier one first.
+/// Calls `visit` once for each pair of matching entities, with the earlier one first.
 pub fn for_each_pair<Q: Query>(
     unstarted: QueryIter<'_, Q>,
     mut visit: impl FnMut(Q::Item<'_>, Q::Item<'_>),
@@ -204,7 +206,8 @@ pub fn for_each_pair<Q: Query>(
                 if later.len == 0 || Q::__rows(&mut Q::__fork(&mut cursor), later).is_none() {
                     continue;
                 }
-                // An item with `&mut` is used up by each call, so each pair is fetched anew.
+                // Each call consumes its items, which may hold `&mut`, so each pair is fetched
+                // again.
                 for other in later.start..later.start + later.len {
                     let second = RowRange { start: other, len: 1, ..later };
                     let mut fork = Q::__fork(&mut cursor);

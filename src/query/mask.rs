@@ -1,21 +1,24 @@
-//! Which components an entity must have and lack.
+//! A filter on the components that an entity must have and must not have.
 
 use crate::component::{ComponentId, Descriptor};
 use crate::world::{Span, Stores, Table, Tables};
 
-/// Components that an entity must have and lack, made from their names by
-/// [`Engine::mask`](crate::Engine::mask). Make it once, and use it in requirements, hooks and tests.
+/// A filter that lists the components that an entity must have and must not have.
+///
+/// [`Engine::mask`](crate::Engine::mask) creates one from component names. Create it once, and
+/// reuse it in requirements, hooks and tests.
 #[derive(Clone, Debug, Default)]
+#[doc(alias = "filter", alias = "signature")]
 pub struct Mask {
-    /// Each with whether it is wanted.
+    /// Each component is paired with `true` if it is required, or `false` if it is excluded.
     dense: Vec<(ComponentId, bool)>,
     sparse: Vec<(ComponentId, bool)>,
 }
 
 impl Mask {
     pub(crate) fn require(&mut self, component: &Descriptor, wanted: bool) {
-        if component.sparse { &mut self.sparse } else { &mut self.dense }
-            .push((component.id, wanted));
+        let terms = if component.sparse { &mut self.sparse } else { &mut self.dense };
+        terms.push((component.id, wanted));
     }
 
     pub(crate) fn extend(&mut self, other: &Self) {
@@ -27,18 +30,20 @@ impl Mask {
         self.dense.iter().chain(&self.sparse).all(|&(id, wanted)| has(id) == wanted)
     }
 
-    /// Whether rows of the table can match.
+    /// Returns `true` if rows of the archetype table can match.
     pub(crate) fn admits(&self, table: &Table) -> bool {
         self.dense.iter().all(|(id, wanted)| table.key.contains(id) == *wanted)
             && self.sparse.iter().all(|(id, wanted)| !wanted || table.sparse.contains(id))
     }
 
-    /// Whether every row of an admitted table matches.
+    /// Returns `true` if the mask has no sparse terms, so that every row of an admitted table
+    /// matches.
     pub(crate) fn is_dense(&self) -> bool {
         self.sparse.is_empty()
     }
 
-    /// Appends the runs of matching rows in `whole`, an admitted table.
+    /// Appends the ranges of matching rows to `spans`. `whole` must cover a table that the mask
+    /// admits. `keep` is scratch space.
     pub(crate) fn sieve(
         &self,
         whole: Span,
@@ -51,7 +56,7 @@ impl Mask {
         keep.resize(tables.ids(whole).len(), true);
         for &(id, wanted) in &self.sparse {
             if let Some(store) = stores.find(id) {
-                store.sieve(whole.table, tables.ids(whole), wanted, keep);
+                store.filter_rows(whole.table, tables.ids(whole), wanted, keep);
             }
         }
         let mut start = 0;

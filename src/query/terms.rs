@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice;
 
-use super::cursor::{Reader, Rows, Writer};
+use super::cursor::{ReadCursor, Rows, WriteCursor};
 use super::{Mask, Query, ReadOnlyQuery, RowRange, SliceQuery};
 use crate::component::{CellOf, ColumnCell, Component, Dense, StorageKind, is_sparse};
 use crate::entity::EntityId;
@@ -19,7 +19,7 @@ pub struct Without<T>(PhantomData<T>);
 /// The parts that `&T`, `With<T>` and `Without<T>` have in common.
 macro_rules! reads_one_store {
     (wanted: $wanted:literal) => {
-        type __Cursor<'a> = Reader<'a, T>;
+        type __Cursor<'a> = ReadCursor<'a, T>;
         const __BORROWS: usize = 1;
 
         fn __require(mask: &mut Mask) {
@@ -28,7 +28,7 @@ macro_rules! reads_one_store {
 
         #[inline(always)]
         fn __borrow<'a>(structure: &'a Structure, split: &mut SplitBorrow<'a, '_, MaybeStore>) -> Self::__Cursor<'a> {
-            Reader::new(&structure.tables, split.shared::<T>().and_then(typed::<T>))
+            ReadCursor::new(&structure.tables, split.shared::<T>().and_then(typed::<T>))
         }
 
         #[inline(always)]
@@ -40,7 +40,7 @@ macro_rules! reads_one_store {
         impl<T: Component> ReadOnlyQuery for $Term {
             #[inline(always)]
             fn __share<'a>(structure: &'a Structure, stores: &'a Stores) -> Self::__Cursor<'a> {
-                Reader::new(&structure.tables, stores.of::<T>())
+                ReadCursor::new(&structure.tables, stores.of::<T>())
             }
 
             #[inline(always)]
@@ -64,7 +64,7 @@ impl<T: Component> Query for &T {
 
     #[inline(always)]
     fn __no_rows<'a>() -> Self::__Rows<'a> {
-        Reader::<T>::no_rows()
+        ReadCursor::<T>::no_rows()
     }
 
     #[inline(always)]
@@ -85,7 +85,7 @@ impl<T: Component> Query for With<T> {
 
     #[inline(always)]
     fn __no_rows<'a>() -> Self::__Rows<'a> {
-        Reader::<T>::no_rows()
+        ReadCursor::<T>::no_rows()
     }
 
     #[inline(always)]
@@ -103,9 +103,9 @@ impl<T: Component> Query for Without<T> {
     fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
         let rows = match cursor.rows(range) {
             Some(_) if !is_sparse::<T>() => return None,
-            rows => rows.unwrap_or_else(Reader::<T>::no_rows),
+            rows => rows.unwrap_or_else(ReadCursor::<T>::no_rows),
         };
-        Some(Padded { rows, all: 0..range.len })
+        Some(Padded { rows, indices: 0..range.len })
     }
 
     #[inline(always)]
@@ -121,7 +121,7 @@ impl<T: Component> Query for Without<T> {
 
 impl<T: Component> Query for &mut T {
     type Item<'a> = &'a mut T;
-    type __Cursor<'a> = Writer<'a, T>;
+    type __Cursor<'a> = WriteCursor<'a, T>;
     type __Rows<'a> = slice::IterMut<'a, CellOf<T>>;
     const __BORROWS: usize = 1;
 
@@ -134,7 +134,7 @@ impl<T: Component> Query for &mut T {
         structure: &'a Structure,
         split: &mut SplitBorrow<'a, '_, MaybeStore>,
     ) -> Self::__Cursor<'a> {
-        Writer::new(&structure.tables, split.exclusive::<T>().and_then(typed_mut::<T>))
+        WriteCursor::new(&structure.tables, split.exclusive::<T>().and_then(typed_mut::<T>))
     }
 
     #[inline(always)]
@@ -207,10 +207,10 @@ impl ReadOnlyQuery for EntityId {
     }
 }
 
-/// Goes on with `None` where `rows` ends early.
+/// Yields each item of `rows` as `Some`, and then `None` for the remaining indices.
 pub struct Padded<I> {
     rows: I,
-    all: Range<usize>,
+    indices: Range<usize>,
 }
 
 impl<I: Iterator> Iterator for Padded<I> {
@@ -218,12 +218,12 @@ impl<I: Iterator> Iterator for Padded<I> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        self.all.next().map(|_| self.rows.next())
+        self.indices.next().map(|_| self.rows.next())
     }
 
     #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.all.size_hint()
+        self.indices.size_hint()
     }
 }
 
@@ -252,13 +252,13 @@ impl<Q: Query> Query for Option<Q> {
     fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
         Some(Padded {
             rows: Q::__rows(cursor, range).unwrap_or_else(Q::__no_rows),
-            all: 0..range.len,
+            indices: 0..range.len,
         })
     }
 
     #[inline(always)]
     fn __no_rows<'a>() -> Self::__Rows<'a> {
-        Padded { rows: Q::__no_rows(), all: 0..0 }
+        Padded { rows: Q::__no_rows(), indices: 0..0 }
     }
 
     #[inline(always)]
@@ -279,7 +279,7 @@ impl<Q: ReadOnlyQuery> ReadOnlyQuery for Option<Q> {
     }
 }
 
-/// Implements `SliceQuery` for a term, as `type => slices, |cursor, run| body`.
+/// Implements `SliceQuery` for a term, as `type => slices, |cursor, range| body`.
 macro_rules! slice_query {
     ([$($generics:tt)*] $Term:ty => $Slices:ty, |$cursor:ident, $range:ident| $body:expr) => {
         #[diagnostic::do_not_recommend]

@@ -1,11 +1,11 @@
-//! Tuples of terms.
+//! Implements the query traits for tuples of terms.
 
 use std::iter::Zip;
 
 use super::{Mask, Query, ReadOnlyQuery, RowRange, SliceQuery};
 use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, for_tuples};
 
-/// `a, b, c` as `(a, (b, c))`: in a type, an expression or a pattern.
+/// Nests `a, b, c` as `(a, (b, c))`, in a type, an expression or a pattern.
 macro_rules! zipped {
     (type $last:ty) => { $last };
     (type $head:ty, $($tail:ty),+) => { Zip<$head, zipped!(type $($tail),+)> };

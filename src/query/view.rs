@@ -1,4 +1,4 @@
-//! Fetches a query for entities by id.
+//! Random access to a query's items by entity id.
 
 use super::{Query, ReadOnlyQuery, RowRange, borrow};
 use crate::component::Location;
@@ -11,14 +11,15 @@ impl RowRange {
         Self { table: location.table, start: location.row as usize, len: 1 }
     }
 
-    /// The item of its first row.
+    /// Returns the item for the first row of the range.
     #[inline(always)]
     pub(super) fn fetch<'a, Q: Query>(self, cursor: &mut Q::__Cursor<'a>) -> Option<Q::Item<'a>> {
         Q::__item(Q::__rows(cursor, self)?.next()?)
     }
 }
 
-/// A [`Query`] held ready for many look-ups by id, which makes each one cheaper.
+/// A [`Query`] that borrows its stores once, which makes many lookups by id cheaper.
+#[doc(alias = "ComponentLookup")]
 pub struct View<'a, Q: Query> {
     structure: &'a Structure,
     cursor: Q::__Cursor<'a>,
@@ -38,7 +39,7 @@ impl<'a, Q: Query> View<'a, Q> {
         Self { structure, cursor: borrow::<Q>(structure, stores) }
     }
 
-    /// The entity's item, if it is alive and matches.
+    /// Returns the entity's item, or `None` if it is not alive or doesn't match.
     #[inline(always)]
     pub fn get(&self, id: EntityId) -> Option<Q::Item<'a>>
     where
@@ -47,7 +48,8 @@ impl<'a, Q: Query> View<'a, Q> {
         RowRange::of(self.structure.locate(id)?).fetch::<Q>(&mut Q::__copy(&self.cursor))
     }
 
-    /// The entity's item, if it is alive and matches.
+    /// Returns the entity's item for a query that may have `&mut` terms, or `None` if the entity is
+    /// not alive or doesn't match.
     #[inline(always)]
     pub fn get_mut(&mut self, id: EntityId) -> Option<Q::Item<'_>> {
         RowRange::of(self.structure.locate(id)?).fetch::<Q>(&mut Q::__fork(&mut self.cursor))
@@ -67,6 +69,7 @@ impl<'a, Q: Query> View<'a, Q> {
             return None;
         }
         let (a, b) = (self.structure.locate(a)?, self.structure.locate(b)?);
+        // A mutable cursor only moves forward, so the earlier row must be fetched first.
         let position =
             |location: Location| (self.structure.table(location.table).rank, location.row);
         let in_order = position(a) < position(b);

@@ -1,6 +1,6 @@
 //! An engine's configuration: save settings, declared components, tables to reserve, and prefabs.
 //!
-//! Like the subsystems, it is neither saved nor restored.
+//! Like the subsystems, the catalog is neither saved nor restored.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,12 +14,12 @@ pub struct Catalog {
     pub reserved: Vec<Reservation>,
     pub reserved_slots: usize,
     pub settings: Arc<SaveSettings>,
-    /// Shared with snapshots, whose saves may name them.
+    /// The prefabs are shared with snapshots, whose saves may refer to them.
     pub prefabs: Arc<BTreeMap<String, Prefab>>,
 }
 
 impl Catalog {
-    /// Takes over what a save needs.
+    /// Copies from `source` the parts that a save needs.
     pub fn share(&mut self, source: &Self) {
         self.settings.clone_from(&source.settings);
         self.prefabs.clone_from(&source.prefabs);
@@ -29,6 +29,7 @@ impl Catalog {
     }
 }
 
+/// An archetype table to create in advance, with capacity for `rows` entities.
 #[derive(Clone)]
 pub struct Reservation {
     pub layer: i32,
@@ -36,7 +37,7 @@ pub struct Reservation {
     pub rows: usize,
 }
 
-/// A template for entities. It can extend a named one, and override it field by field.
+/// A template for entities. A prefab can extend a named prefab, and override it field by field.
 ///
 /// ```
 /// # use serde::{Deserialize, Serialize};
@@ -55,10 +56,11 @@ pub struct Reservation {
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[doc(alias = "template", alias = "blueprint", alias = "PackedScene")]
 pub struct Prefab {
     pub(crate) extends: Option<String>,
     pub(crate) layer: Option<i32>,
-    /// Later ones override earlier ones.
+    /// Later parts override earlier ones.
     pub(crate) parts: Vec<Part>,
 }
 
@@ -69,26 +71,27 @@ pub enum Part {
 }
 
 impl Prefab {
-    /// One that extends nothing. `Prefab::from("name")` extends a named one.
+    /// Creates an empty prefab. To extend a named prefab, use `Prefab::from("name")`.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Sets its entities' layer.
+    /// Sets the layer that the prefab's entities are spawned on.
     pub fn on_layer(mut self, layer: i32) -> Self {
         self.layer = Some(layer);
         self
     }
 
-    /// Adds a component or a tuple of them, replacing any of the same types whole. Each entity gets
-    /// clones.
+    /// Adds a component or a tuple of components. Each one completely replaces any earlier value of
+    /// its type. Every spawned entity gets its own clones.
+    #[doc(alias = "insert", alias = "add")]
     pub fn with(mut self, components: impl ComponentSet) -> Self {
         components.__boxed(&mut |component| self.parts.push(Part::Value(component)));
         self
     }
 
-    /// Sets a component or a field, such as `"body.pos.x"`, to the JSON that `json` displays as. Text
-    /// needs its quotes. An object overrides only the fields that it names.
+    /// Sets a component or a field, such as `"body.pos.x"`, to the JSON in `json.to_string()`. A
+    /// JSON string must include its quotes. An object overrides only the fields that it names.
     pub fn set_json(mut self, path: &str, json: impl ToString) -> Self {
         self.parts.push(Part::Json { path: path.to_owned(), json: json.to_string() });
         self

@@ -6,7 +6,7 @@ use crate::entity::Entity;
 
 /// A component type, or a tuple of up to 12. Tuples nest, and `()` is the empty set.
 ///
-/// It is sealed.
+/// This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a tuple of components",
     note = "name the types themselves, without `&`, and give each `#[derive(Clone, Component)]`"
@@ -18,9 +18,9 @@ pub trait ComponentSet: Sized + 'static {
     type __Columns<'a>;
 
     #[doc(hidden)]
-    fn __describe_all(found: &mut Vec<Descriptor>);
+    fn __describe_all(descriptors: &mut Vec<Descriptor>);
     #[doc(hidden)]
-    fn __boxed(self, take: &mut impl FnMut(Box<dyn Component>));
+    fn __boxed(self, visit: &mut impl FnMut(Box<dyn Component>));
 
     #[doc(hidden)]
     fn __put(self, stores: &mut Stores, location: Location);
@@ -34,30 +34,31 @@ pub trait ComponentSet: Sized + 'static {
     fn __push(self, columns: &mut Self::__Columns<'_>);
 }
 
-/// A column, moved out while a batch fills it, so that its length can stay in a register.
-pub struct Filling<'a, C> {
+/// A column that is moved out of its store while a batch fills it, so that its length can stay in a
+/// register. Dropping this moves it back.
+pub struct ColumnWriter<'a, C> {
     cells: Vec<C>,
-    home: &'a mut Vec<C>,
+    column: &'a mut Vec<C>,
 }
 
-impl<C> Drop for Filling<'_, C> {
+impl<C> Drop for ColumnWriter<'_, C> {
     #[inline(always)]
     fn drop(&mut self) {
-        *self.home = std::mem::take(&mut self.cells);
+        *self.column = std::mem::take(&mut self.cells);
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Component> ComponentSet for T {
     const __LEN: usize = 1;
-    type __Columns<'a> = Filling<'a, CellOf<T>>;
+    type __Columns<'a> = ColumnWriter<'a, CellOf<T>>;
 
-    fn __describe_all(found: &mut Vec<Descriptor>) {
-        found.push(T::__describe());
+    fn __describe_all(descriptors: &mut Vec<Descriptor>) {
+        descriptors.push(T::__describe());
     }
 
-    fn __boxed(self, take: &mut impl FnMut(Box<dyn Component>)) {
-        take(Box::new(self));
+    fn __boxed(self, visit: &mut impl FnMut(Box<dyn Component>)) {
+        visit(Box::new(self));
     }
 
     #[inline(always)]
@@ -75,7 +76,7 @@ impl<T: Component> ComponentSet for T {
         let cells = store.and_then(|store| store.cells_mut(table));
         let cells = cells.expect("the table has this component");
         cells.reserve(reserve);
-        Filling { cells: std::mem::take(cells), home: cells }
+        ColumnWriter { cells: std::mem::take(cells), column: cells }
     }
 
     #[inline(always)]
@@ -91,13 +92,13 @@ macro_rules! component_set {
             const __LEN: usize = 0 $(+ $Member::__LEN)*;
             type __Columns<'a> = ($($Member::__Columns<'a>,)*);
 
-            fn __describe_all(found: &mut Vec<Descriptor>) {
-                $($Member::__describe_all(found);)*
+            fn __describe_all(descriptors: &mut Vec<Descriptor>) {
+                $($Member::__describe_all(descriptors);)*
             }
 
-            fn __boxed(self, take: &mut impl FnMut(Box<dyn Component>)) {
+            fn __boxed(self, visit: &mut impl FnMut(Box<dyn Component>)) {
                 let ($($member,)*) = self;
-                $($member.__boxed(take);)*
+                $($member.__boxed(visit);)*
             }
 
             #[inline(always)]
@@ -127,10 +128,11 @@ component_set!();
 for_tuples!(component_set);
 
 impl Entity {
-    /// Adds a component or a tuple of them, replacing those of the same types.
+    /// Adds a component or a tuple of components, replacing any existing ones of the same types.
     #[must_use]
+    #[doc(alias = "insert", alias = "add")]
     pub fn with(mut self, components: impl ComponentSet) -> Self {
-        components.__boxed(&mut |component| self.put(component));
+        components.__boxed(&mut |component| self.insert(component));
         self
     }
 }

@@ -1,4 +1,5 @@
-//! Who is whose child. No link names a dead entity, and none closes a cycle.
+//! The hierarchy of parents and children. No link refers to a dead entity, and the links form no
+//! cycle.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +11,8 @@ use crate::entity::EntityId;
 #[derive(Default)]
 pub struct Hierarchy {
     parents: HashMap<EntityId, EntityId>,
-    /// Parent and child. Children are thus in id order, which a save needn't record.
+    /// Pairs of parent and child. Children are thus in id order, which a save doesn't need to
+    /// record.
     links: BTreeSet<(EntityId, EntityId)>,
 }
 
@@ -30,14 +32,14 @@ impl Hierarchy {
         links.take_while(move |link| link.0 == parent).map(|link| link.1)
     }
 
-    /// `root` and its descendants, each before its children.
+    /// Iterates over `root` and its descendants, each before its children.
     pub fn tree(&self, root: EntityId) -> impl Iterator<Item = EntityId> + use<'_> {
-        let mut open = Vec::new();
+        let mut stack = Vec::new();
         std::iter::successors(Some(root), move |&last| {
-            open.push(self.children(last));
+            stack.push(self.children(last));
             loop {
-                match open.last_mut()?.next() {
-                    None => open.pop(),
+                match stack.last_mut()?.next() {
+                    None => stack.pop(),
                     next => return next,
                 };
             }
@@ -45,12 +47,13 @@ impl Hierarchy {
     }
 
     pub fn would_close_cycle(&self, child: EntityId, parent: EntityId) -> bool {
-        // An ancestor's tree is at least as large as the way up to it, so the shorter walk decides.
+        // If `child` is an ancestor of `parent`, its subtree is at least as large as the path up to
+        // it. So the search can stop when either iterator ends.
         let ancestors = std::iter::successors(Some(parent), |&id| self.parent(id));
         ancestors.zip(self.tree(child)).any(|(ancestor, _)| ancestor == child)
     }
 
-    /// The caller rules out cycles and dead entities.
+    /// Sets or clears the parent of `child`. The caller must rule out cycles and dead entities.
     pub fn link(&mut self, child: EntityId, parent: Option<EntityId>) {
         if let Some(old) = self.parents.remove(&child) {
             self.links.remove(&(old, child));
@@ -61,15 +64,16 @@ impl Hierarchy {
         }
     }
 
-    /// Cuts all of the entity's links.
-    pub(super) fn forget(&mut self, id: EntityId) {
+    /// Removes the links to the entity's parent and children.
+    pub(super) fn unlink_all(&mut self, id: EntityId) {
         self.link(id, None);
         while let Some(child) = { self.children(id).next() } {
             self.link(child, None);
         }
     }
 
-    /// Appends `root` and its descendants, each after its children, and each only if `visit` agrees.
+    /// Appends `root` and its descendants to `into`, each after its children. It skips the subtree
+    /// of any entity for which `visit` returns `false`.
     pub fn append_tree(
         &self,
         root: EntityId,
@@ -77,18 +81,19 @@ impl Hierarchy {
         mut visit: impl FnMut(EntityId) -> bool,
     ) {
         let start = into.len();
-        let (mut next, mut waiting) = (Some(root), Vec::new());
+        let (mut next, mut stack) = (Some(root), Vec::new());
         while let Some(id) = next {
             if visit(id) {
                 into.push(id);
-                waiting.extend(self.children(id));
+                stack.extend(self.children(id));
             }
-            next = waiting.pop();
+            next = stack.pop();
         }
         into[start..].reverse();
     }
 
-    /// The links that make it equal to `other`.
+    /// Returns the arguments for the calls to `link` that would make this hierarchy equal to
+    /// `other`.
     pub fn changes_to(&self, other: &Self) -> Vec<(EntityId, Option<EntityId>)> {
         if self.links == other.links {
             return Vec::new();

@@ -4,19 +4,19 @@ use crate::component::{Location, TableId};
 use crate::entity::EntityId;
 
 #[derive(Clone, Copy)]
-struct Slot {
-    /// 0 while the slot is vacant. No id has that generation.
+struct Entry {
+    /// This is 0 while the slot is vacant. No id has that generation.
     generation: u32,
     table: TableId,
     row: u32,
 }
 
-const VACANT: Slot = Slot { generation: 0, table: TableId::NONE, row: 0 };
+const VACANT: Entry = Entry { generation: 0, table: TableId::NONE, row: 0 };
 
 #[derive(Default)]
 pub struct Locations {
     /// Indexed by an id's slot.
-    slots: Vec<Slot>,
+    slots: Vec<Entry>,
     len: usize,
 }
 
@@ -29,11 +29,11 @@ impl Locations {
 
     #[inline(always)]
     pub fn get(&self, id: EntityId) -> Option<Location> {
-        let &Slot { generation, table, row } = self.slots.get(id.index as usize)?;
+        let &Entry { generation, table, row } = self.slots.get(id.index as usize)?;
         (generation == id.generation.get()).then_some(Location { id, table, row })
     }
 
-    /// The entity's slot must be vacant.
+    /// Records an entity's location. Its slot must be vacant.
     #[inline(always)]
     pub fn insert(&mut self, location: Location) {
         self.fill(location);
@@ -53,7 +53,7 @@ impl Locations {
 
     #[inline(always)]
     fn fill(&mut self, Location { id, table, row }: Location) {
-        let filled = Slot { generation: id.generation.get(), table, row };
+        let filled = Entry { generation: id.generation.get(), table, row };
         match self.slots.get_mut(id.index as usize) {
             Some(slot) => *slot = filled,
             None => {
@@ -76,7 +76,7 @@ impl Locations {
         self.len -= 1;
     }
 
-    /// Makes room for `slots` in all.
+    /// Reserves capacity for a total of `slots` slots.
     pub fn reserve(&mut self, slots: usize) {
         self.slots.reserve_exact(slots.saturating_sub(self.slots.len()));
     }

@@ -7,7 +7,6 @@ use crate::component::{Component, ComponentId, Saving};
 use crate::error::{Error, short_name_of};
 
 type Value = Option<Box<dyn Component>>;
-
 type ResourceCell = Tracked<Value>;
 
 /// The world's resources, as run conditions and [`Subsystem::reload`](crate::Subsystem::reload)
@@ -15,7 +14,8 @@ type ResourceCell = Tracked<Value>;
 #[derive(Default)]
 pub struct Resources {
     cells: Vec<ResourceCell>,
-    /// Save names. Without these, a load would keep a resource that the game had removed.
+    /// The save names of removed resources. Without these, a load would keep a resource that the
+    /// game had removed.
     pub(crate) removed: BTreeSet<String>,
 }
 
@@ -25,8 +25,13 @@ fn missing<T>() -> Error {
 }
 
 impl Resources {
-    /// The resource `T`, or an error that names it.
+    /// Returns the resource of type `T`.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if the world has no such resource.
     #[inline]
+    #[doc(alias = "get_resource", alias = "Res")]
     pub fn resource<T: Component>(&self) -> Result<&T, Error> {
         let cell = self.cells.get(T::__id().index());
         cell.and_then(|cell| cell.as_ref()?.downcast_ref()).ok_or_else(missing::<T>)
@@ -52,7 +57,7 @@ impl Resources {
     }
 
     pub(crate) fn replace(&mut self, id: ComponentId, value: Value) -> Value {
-        // The cells in between were never filled, which the recorder mustn't take for a removal.
+        // The cells in between were never filled, and the recorder must not see them as removals.
         while self.cells.len() <= id.index() {
             let mut vacant = ResourceCell::default();
             vacant.mark_seen(Observer::Recorder);
@@ -65,7 +70,7 @@ impl Resources {
         self.remove_boxed(T::__id())?.downcast().ok().map(|old| *old)
     }
 
-    /// Unlike `remove`, it leaves no record.
+    /// Drops the resources that `keep` rejects. Unlike `remove`, it doesn't add them to `removed`.
     pub(crate) fn retain(&mut self, keep: impl Fn(&dyn Component) -> bool) {
         for cell in &mut self.cells {
             cell.take_if(|value| !keep(&**value));
@@ -84,14 +89,15 @@ impl Resources {
         self.cells.get(id.index())?.as_deref()
     }
 
-    /// In name order.
+    /// Returns all resources, sorted by name.
     pub(crate) fn sorted(&self) -> Vec<&dyn Component> {
         let mut values: Vec<_> = self.cells.iter().filter_map(|cell| cell.as_deref()).collect();
         values.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         values
     }
 
-    /// What `to` holds of each resource, in it or in `from`, that was written here.
+    /// For each resource in `from` or `to` that has changed in `self` since the last undo step,
+    /// returns its id and its value in `to`.
     pub(crate) fn changed_since_commit<'a>(
         &self,
         from: &Self,
@@ -117,7 +123,9 @@ impl Resources {
     }
 
     pub(super) fn mark_seen(&mut self, observer: Observer) {
-        self.cells.iter_mut().for_each(|cell| cell.mark_seen(observer));
+        for cell in &mut self.cells {
+            cell.mark_seen(observer);
+        }
     }
 
     pub(crate) fn assign(&mut self, source: &Self) {
@@ -131,13 +139,20 @@ impl Resources {
     }
 }
 
-/// Several resources at once: `&T`, `&mut T`, or a tuple of those. It is sealed.
+/// Borrows several resources at once: `&T`, `&mut T`, or a tuple of those.
+///
+/// This trait is sealed.
+///
+/// # Panics
+///
+/// Borrowing panics if the query names a resource twice, at least once mutably.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` doesn't name resources",
     note = "write `&T`, `&mut T` or a tuple of those, where each `T` derives `Component`"
 )]
+#[doc(alias = "Res", alias = "ResMut")]
 pub trait ResourceQuery {
-    /// The references.
+    /// The references that the query returns.
     type Item<'a>;
     #[doc(hidden)]
     const __LEN: usize = 1;

@@ -1,41 +1,45 @@
-//! What users decide about saves.
+//! The settings that control saving and loading, and the `Transient` marker.
 
 use std::collections::BTreeSet;
 
 use venus_ecs_macros::Component;
 
-/// Leaves a whole entity, such as a spark, out of saves.
+/// A marker component that leaves a whole entity, such as a spark, out of saves.
 ///
-/// After a load it is dead. Its place in the order and its id are then missed, so a game with such
-/// entities doesn't go on byte for byte as it would have.
+/// The entity doesn't exist after a load. That changes iteration order and the ids that are
+/// allocated later, so a loaded game with such entities doesn't continue byte for byte as the
+/// original would have.
 #[derive(Clone, Copy, Debug, Default, Component)]
 #[component(transient)]
 pub struct Transient;
 
 pub const DEFAULT_MAX_DEPTH: usize = 128;
 
-/// How an engine saves and loads. A save keeps to the limits too, so what is written will load.
+/// Controls how an engine saves and loads. Saves obey the limits too, so any file that is written
+/// can be loaded.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SaveSettings {
-    /// Whether a save reads each value back, and refuses one that comes back changed. On at first.
+    /// Whether a save reads each value back, and fails if one comes back changed. On by default.
     pub read_back: bool,
-    /// Whether a load keeps components and resources of unknown names, for a save to write back.
-    /// Off at first: they are an error.
+    /// Whether a load keeps components and resources with unknown names, so that a save can write
+    /// them back. Off by default, which makes an unknown name an error.
     pub keep_unknown: bool,
-    /// Whether entities remember their prefab, through a load or `spawn_prefab`, and a save
-    /// writes them as what differs from it: for levels. Off at first: each is written whole.
+    /// Whether entities from a load or `spawn_prefab` remember their prefab, so that a save writes
+    /// only their differences from it. This is meant for levels. Off by default, which writes each
+    /// entity in full.
     pub keep_prefabs: bool,
-    /// Save names that the game has given up on purpose. A load leaves their values out.
+    /// Save names that the game has deliberately stopped using. A load skips their values.
     pub dropped: BTreeSet<String>,
-    /// The largest file, in bytes; 1 GiB at first.
+    /// The maximum size of a file, in bytes. The default is 1 GiB.
     pub max_bytes: usize,
-    /// How deeply a value may nest, counting each `Some` and newtype; 128 at first.
+    /// The maximum nesting depth of a value, counting each `Some` and newtype. The default is 128.
     pub max_depth: usize,
-    /// How many id slots a file may count but not list, as when lines were deleted by hand;
-    /// 1,000,000 at first. Each takes 12 bytes.
+    /// The maximum number of id slots that a file may count but not list, as happens when lines are
+    /// deleted by hand. Each takes 12 bytes. The default is 1,000,000.
     pub max_unlisted_ids: usize,
-    /// How often a recording stores a checksum, which costs a save; 1 at first, and 0 for never.
+    /// The number of ticks between a recording's checksums, each of which costs as much as a save.
+    /// The default is 1, and 0 turns checksums off.
     pub ticks_per_checksum: u32,
 }
 

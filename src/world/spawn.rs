@@ -6,16 +6,16 @@ use super::{ComponentSet, EntityStorage, split_borrow};
 use crate::component::{Component, TableId};
 use crate::entity::{Entity, EntityId};
 
-/// What can be spawned: a [`ComponentSet`]'s values, or an [`Entity`].
+/// A value that can be spawned: a [`ComponentSet`] or an [`Entity`].
 ///
-/// Where a tuple holds one type twice, the later value wins. It is sealed.
+/// If a tuple holds the same type twice, the later value wins. This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be spawned",
     note = "spawn a component, a tuple of components or an `Entity`; \
             each component's type needs `#[derive(Clone, Component)]`"
 )]
 pub trait Bundle: Sized + 'static {
-    /// Without a `layer`, the bundle's own.
+    /// Spawns the bundle under `id`. If `layer` is `None`, it uses the bundle's own layer.
     #[doc(hidden)]
     fn __spawn(self, storage: &mut EntityStorage, id: EntityId, layer: Option<i32>);
 
@@ -28,7 +28,7 @@ pub trait Bundle: Sized + 'static {
         bundles.map(|bundle| storage.spawn(bundle, layer)).collect()
     }
 
-    /// For ids that are already allocated.
+    /// Spawns bundles whose ids are already allocated.
     #[doc(hidden)]
     fn __spawn_all(
         bundles: impl Iterator<Item = (EntityId, Self)>,
@@ -87,7 +87,7 @@ impl EntityStorage {
         set.__put(&mut self.stores, location);
     }
 
-    /// Returns the ids. A set without one gets a new one.
+    /// Spawns a batch and returns its ids. It allocates an id for each set that has none.
     fn spawn_sets<S: ComponentSet>(
         &mut self,
         layer: i32,
@@ -110,13 +110,14 @@ impl EntityStorage {
                 }),
             );
         } else {
-            // Some member is loose, or there twice.
+            // The set has a sparse component, or the same type twice.
             sets.for_each(|(id, set)| set.__put(stores, structure.push_row(id, table)));
         }
         &self.structure.table(table).ids[first..]
     }
 
-    /// Drains `values`, so that a loader can reuse the buffer.
+    /// Spawns an entity from boxed components. It drains `values`, so that a loader can reuse the
+    /// buffer.
     pub(crate) fn spawn_boxed(
         &mut self,
         id: EntityId,
@@ -124,7 +125,8 @@ impl EntityStorage {
         values: &mut Vec<Box<dyn Component>>,
     ) {
         let components = values.iter().map(|value| value.__value_id());
-        // A file lists a table's entities together, each with its components in the table's order.
+        // A file lists a table's entities together, each with its components in the table's order,
+        // so the previous entity's table usually fits.
         let fits = |table: &TableId| {
             let table = self.structure.table(*table);
             table.layer == layer && components.eq(table.key.iter().copied())
@@ -139,21 +141,24 @@ impl EntityStorage {
         }
     }
 
-    /// Spawns a clone of a live entity under the id `clone`, and clones of its descendants.
+    /// Spawns a clone of a live entity under the id `clone`, along with clones of its descendants.
+    /// Returns all the new ids.
     pub(crate) fn clone_tree(&mut self, root: EntityId, clone: EntityId) -> Vec<EntityId> {
         let mut descendants: Vec<_> = self.structure.hierarchy.tree(root).skip(1).collect();
         let mut ids: Vec<_> = descendants.iter().map(|_| self.allocator.allocate()).collect();
-        // Ids in the originals' order keep the children in theirs.
+        // Children are ordered by id, so sorting both lists keeps the clones in the same order.
         descendants.sort_unstable();
         ids.sort_unstable();
         let pairs: Vec<_> =
             [(root, clone)].into_iter().chain(descendants.into_iter().zip(ids)).collect();
         let clone_of: HashMap<_, _> = pairs.iter().copied().collect();
         for &(original, clone) in &pairs {
-            let location = self.structure.locate(original).expect("no link names a dead entity");
+            let location =
+                self.structure.locate(original).expect("the hierarchy has only live entities");
             let table = self.structure.table(location.table);
-            let values =
-                table.components().filter_map(|held| self.stores.get(held).value(location));
+            let values = table
+                .components()
+                .filter_map(|component| self.stores.get(component).value(location));
             self.spawn_boxed(
                 clone,
                 table.layer,

@@ -31,7 +31,7 @@ impl EntityStorage {
         self
     }
 
-    /// Gives managers back what mutable queries took from them.
+    /// Returns to each manager the values that mutable queries took out of it.
     #[inline]
     pub(crate) fn return_managed(&mut self) {
         for position in 0..self.stores.managed.len() {
@@ -40,17 +40,19 @@ impl EntityStorage {
         }
     }
 
+    /// Despawns one entity, without its children. Returns `false` if it is not alive.
     #[inline]
     pub(crate) fn despawn(&mut self, id: EntityId) -> bool {
         let Some(location) = self.structure.locate(id) else {
             return false;
         };
-        let last = self.retire(id, location);
+        let last = self.remove_entity(id, location);
         self.drop_rows(&[location], last);
         true
     }
 
-    /// Like `despawn` for each, with one call to a store for many rows of one table.
+    /// Despawns each entity, and calls `absent` for those that are not alive. Consecutive entities
+    /// of one archetype table are batched into one call to each store.
     #[inline]
     pub(crate) fn despawn_all(
         &mut self,
@@ -58,61 +60,66 @@ impl EntityStorage {
         mut absent: impl FnMut(EntityId),
     ) {
         let mut rows = [Location { id: EntityId::NONE, table: TableId::NONE, row: 0 }; 16];
-        let (mut count, mut first_last) = (0, 0);
+        let (mut count, mut last_before_batch) = (0, 0);
         for id in ids {
             let Some(location) = self.structure.locate(id) else {
                 absent(id);
                 continue;
             };
             if count > 0 && (location.table != rows[0].table || count == rows.len()) {
-                self.drop_rows(&rows[..std::mem::take(&mut count)], first_last);
+                self.drop_rows(&rows[..std::mem::take(&mut count)], last_before_batch);
             }
-            let last = self.retire(id, location);
+            let last = self.remove_entity(id, location);
             if count == 0 {
-                first_last = last;
+                last_before_batch = last;
             }
             rows[count] = location;
             count += 1;
         }
         if count > 0 {
-            self.drop_rows(&rows[..count], first_last);
+            self.drop_rows(&rows[..count], last_before_batch);
         }
     }
 
     #[inline]
     fn drop_rows(&mut self, rows: &[Location], last: u32) {
-        let held = self.structure.table(rows[0].table).components();
-        held.for_each(|held| self.stores.get_mut(held).drop_rows(rows, last, &mut self.pools));
+        let components = self.structure.table(rows[0].table).components();
+        components.for_each(|component| {
+            self.stores.get_mut(component).drop_rows(rows, last, &mut self.pools)
+        });
     }
 
+    /// Despawns an entity and returns its layer, name and components.
     pub(crate) fn take(&mut self, id: EntityId) -> Option<Entity> {
         let location = self.structure.locate(id)?;
         let name = self.structure.names.get(&id).map(|name| Box::from(&**name));
-        let last = self.retire(id, location);
+        let last = self.remove_entity(id, location);
         let table = self.structure.table(location.table);
-        let held = table.by_name(&self.stores).into_iter();
-        let components =
-            held.filter_map(|held| self.stores.get_mut(held).take_row(location, last)).collect();
+        let sorted = table.by_name(&self.stores).into_iter();
+        let components = sorted
+            .filter_map(|component| self.stores.get_mut(component).take_row(location, last))
+            .collect();
         Some(Entity { layer: table.layer, name, components })
     }
 
-    /// Removes all of an entity but its values. Returns the row that must fill the gap.
+    /// Removes an entity's name, links, id and row, but not its component values. Returns the index
+    /// of the table's last row, whose values must fill the gap.
     #[inline(always)]
-    fn retire(&mut self, id: EntityId, location: Location) -> u32 {
+    fn remove_entity(&mut self, id: EntityId, location: Location) -> u32 {
         if !(self.structure.names.is_empty() && self.structure.hierarchy.is_empty()) {
-            self.forget_name_and_links(id);
+            self.remove_name_and_links(id);
         }
         self.allocator.release(id);
         self.structure.remove_row(location)
     }
 
     #[inline(never)]
-    fn forget_name_and_links(&mut self, id: EntityId) {
+    fn remove_name_and_links(&mut self, id: EntityId) {
         self.set_name(id, None);
-        self.structure.hierarchy.forget(id);
+        self.structure.hierarchy.unlink_all(id);
     }
 
-    /// `None` if the entity is dead.
+    /// Adds or replaces a component. Returns `None` if the entity is not alive.
     #[inline]
     pub(crate) fn add<T: Component>(&mut self, id: EntityId, value: T) -> Option<&mut T> {
         let mut location = self.structure.locate(id)?;
@@ -120,7 +127,7 @@ impl EntityStorage {
         let columns = if is_sparse::<T>() { &table.sparse[..] } else { &table.key };
         let component = T::__id();
         if !columns.contains(&component) {
-            location = self.make_room(id, location, T::__id(), T::__describe);
+            location = self.ensure_column(id, location, T::__id(), T::__describe);
         } else if T::__reset().is_some() && self.stores.has(T::__id(), location) {
             let stored = self.stores.of_mut::<T>()?.get_mut(location)?;
             self.pools.recycle(Some(std::mem::replace(stored, value)));
@@ -134,16 +141,18 @@ impl EntityStorage {
     pub(crate) fn add_boxed(&mut self, id: EntityId, value: Box<dyn Component>) -> Option<()> {
         let mut location = self.structure.locate(id)?;
         let component = value.__value_id();
-        if !self.structure.table(location.table).components().any(|held| held == component) {
-            location = self.make_room(id, location, component, || value.__descriptor());
+        if !self.structure.table(location.table).components().any(|existing| existing == component)
+        {
+            location = self.ensure_column(id, location, component, || value.__descriptor());
         }
         self.stores.get_mut(component).put_boxed(location, value);
         Some(())
     }
 
-    /// Gets the entity into a table that has a column for `component`.
+    /// Ensures that the entity's table has a column for `component`, and returns the entity's
+    /// location. A dense component moves the entity to another table.
     #[inline]
-    fn make_room(
+    fn ensure_column(
         &mut self,
         id: EntityId,
         location: Location,
@@ -163,7 +172,7 @@ impl EntityStorage {
                     );
                     return location;
                 }
-                self.toggled(location.table, component)
+                self.table_after_toggle(location.table, component)
             }
         };
         self.move_row(id, location, to, None)
@@ -178,12 +187,12 @@ impl EntityStorage {
         }
         let last = self.structure.table(location.table).ids.len() as u32 - 1;
         let value = store.swap_remove(location, last)?;
-        let to = self.toggled(location.table, T::__id());
+        let to = self.table_after_toggle(location.table, T::__id());
         self.move_row(id, location, to, Some(T::__id()));
         Some(value)
     }
 
-    /// Like `remove`, where nobody wants the value. False if there was none.
+    /// Removes a component and drops or recycles its value. Returns `false` if there was none.
     pub(crate) fn discard(&mut self, id: EntityId, component: ComponentId) -> bool {
         let Some(location) = self.structure.locate(id).filter(|&at| self.stores.has(component, at))
         else {
@@ -195,7 +204,7 @@ impl EntityStorage {
         } else {
             let last = self.structure.table(location.table).ids.len() as u32 - 1;
             store.drop_rows(&[location], last, &mut self.pools);
-            let to = self.toggled(location.table, component);
+            let to = self.table_after_toggle(location.table, component);
             self.move_row(id, location, to, Some(component));
         }
         true
@@ -206,13 +215,13 @@ impl EntityStorage {
         child: EntityId,
         parent: Option<EntityId>,
     ) -> Result<(), Error> {
-        if let Some(id) =
-            [child].into_iter().chain(parent).find(|&id| self.structure.locate(id).is_none())
-        {
-            return Err(Error::DeadEntity { id });
+        for id in [child].into_iter().chain(parent) {
+            if self.structure.locate(id).is_none() {
+                return Err(Error::DeadEntity { id });
+            }
         }
-        if let Some(parent) =
-            parent.filter(|&parent| self.structure.hierarchy.would_close_cycle(child, parent))
+        if let Some(parent) = parent
+            && self.structure.hierarchy.would_close_cycle(child, parent)
         {
             return Err(Error::ParentCycle { child, parent });
         }
@@ -231,18 +240,20 @@ impl EntityStorage {
         Some(())
     }
 
+    /// Sets the entity's name. An empty name or `None` removes it.
     pub(crate) fn set_name(&mut self, id: EntityId, name: Option<&str>) -> Option<()> {
         self.structure.locate(id)?;
         let names = &mut self.structure.names;
-        match name {
-            Some(name) if !name.is_empty() => _ = Arc::make_mut(names).insert(id, name.into()),
-            _ if names.contains_key(&id) => _ = Arc::make_mut(names).remove(&id),
-            _ => {}
+        if let Some(name) = name.filter(|name| !name.is_empty()) {
+            Arc::make_mut(names).insert(id, name.into());
+        } else if names.contains_key(&id) {
+            Arc::make_mut(names).remove(&id);
         }
         Some(())
     }
 
-    /// Moves an entity and all its values, but for the one already `taken`.
+    /// Moves an entity and its values to `table`, except for the component that was already
+    /// `taken`.
     #[inline(always)]
     fn move_row(
         &mut self,
@@ -256,23 +267,23 @@ impl EntityStorage {
         }
         let last = self.structure.remove_row(from);
         let to = self.structure.push_row(id, table);
-        let left = self.structure.table(from.table);
-        for &held in left.key.iter().filter(|&&held| Some(held) != taken) {
-            self.stores.get_mut(held).move_row((from.table, from.row), last, (table, to.row));
+        let source = self.structure.table(from.table);
+        for &component in source.key.iter().filter(|&&component| Some(component) != taken) {
+            self.stores.get_mut(component).move_row((from.table, from.row), last, (table, to.row));
         }
-        for &held in &left.sparse {
-            self.stores.get_mut(held).move_row((from.table, from.row), last, (table, to.row));
+        for &component in &source.sparse {
+            self.stores.get_mut(component).move_row((from.table, from.row), last, (table, to.row));
         }
         to
     }
 
-    /// Gives `table` a column for each loose value that the entity has.
+    /// Gives `table` a column for each sparse component that the entity has.
     #[inline(never)]
     fn add_sparse_columns_for(&mut self, from: Location, table: TableId) {
         for position in 0..self.structure.table(from.table).sparse.len() {
-            let held = self.structure.table(from.table).sparse[position];
-            if self.stores.has(held, from) {
-                self.structure.tables.add_sparse_column(table, held, &mut self.stores);
+            let component = self.structure.table(from.table).sparse[position];
+            if self.stores.has(component, from) {
+                self.structure.tables.add_sparse_column(table, component, &mut self.stores);
             }
         }
     }

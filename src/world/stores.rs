@@ -1,4 +1,4 @@
-//! The store of each component type, by id.
+//! The store of each component type, indexed by component id.
 
 use std::any::Any;
 
@@ -13,14 +13,15 @@ pub struct Stores {
     pub managed: Vec<ComponentId>,
 }
 
+/// Downcasts a store to that of `T`.
 #[inline(always)]
-pub fn typed<T: Component>(slot: &MaybeStore) -> Option<&Store<T>> {
-    (slot.as_deref()? as &dyn Any).downcast_ref()
+pub fn typed<T: Component>(entry: &MaybeStore) -> Option<&Store<T>> {
+    (entry.as_deref()? as &dyn Any).downcast_ref()
 }
 
 #[inline(always)]
-pub fn typed_mut<T: Component>(slot: &mut MaybeStore) -> Option<&mut Store<T>> {
-    (slot.as_deref_mut()? as &mut dyn Any).downcast_mut()
+pub fn typed_mut<T: Component>(entry: &mut MaybeStore) -> Option<&mut Store<T>> {
+    (entry.as_deref_mut()? as &mut dyn Any).downcast_mut()
 }
 
 impl Stores {
@@ -44,7 +45,7 @@ impl Stores {
         self.find(id).is_some_and(|store| store.has(location))
     }
 
-    /// The store of a component that some table has.
+    /// Returns the store of a component that some archetype table has. Panics if there is no store.
     #[inline]
     pub fn get(&self, id: ComponentId) -> &dyn AnyStore {
         self.find(id).expect("a table's components have stores")
@@ -59,7 +60,7 @@ impl Stores {
         self.slots.iter_mut().flatten().map(|store| &mut **store)
     }
 
-    /// Makes sure that the described type has a store.
+    /// Creates the described type's store if it doesn't exist yet.
     pub fn ensure(&mut self, descriptor: &Descriptor) {
         let index = descriptor.id.index();
         if self.slots.len() <= index {
@@ -67,11 +68,14 @@ impl Stores {
         }
         if self.slots[index].is_none() {
             self.slots[index] = Some((descriptor.new_store)(*descriptor));
-            self.managed.extend(descriptor.managed.then_some(descriptor.id));
+            if descriptor.managed {
+                self.managed.push(descriptor.id);
+            }
         }
     }
 
-    /// What components and tables are ordered by. Only types that can't be saved get to the id.
+    /// Returns the key that components and tables are sorted by. The id only breaks ties between
+    /// types that can't be saved.
     pub fn sort_key(&self, id: ComponentId) -> (&str, ComponentId) {
         (self.get(id).descriptor().sort_name, id)
     }
@@ -79,14 +83,15 @@ impl Stores {
     pub fn assign(&mut self, source: &Self) {
         self.managed.clone_from(&source.managed);
         self.slots.resize_with(source.slots.len(), || None);
-        for (slot, source) in self.slots.iter_mut().zip(&source.slots) {
+        for (entry, source) in self.slots.iter_mut().zip(&source.slots) {
             match source {
                 Some(source) => {
                     let descriptor = *source.descriptor();
-                    slot.get_or_insert_with(|| (descriptor.new_store)(descriptor))
+                    entry
+                        .get_or_insert_with(|| (descriptor.new_store)(descriptor))
                         .assign(&**source);
                 }
-                None => *slot = None,
+                None => *entry = None,
             }
         }
     }

@@ -50,14 +50,14 @@ impl Structure {
 
     pub fn layers<'a>(&'a self, spans: &'a [Span]) -> impl Iterator<Item = i32> + use<'a> {
         let mut last = None;
-        let filled = spans.iter().filter(|&&span| !self.tables.ids(span).is_empty());
-        let layers = filled.map(|span| self.table(span.table).layer);
+        let non_empty = spans.iter().filter(|&&span| !self.tables.ids(span).is_empty());
+        let layers = non_empty.map(|span| self.table(span.table).layer);
         layers.filter(move |&layer| last.replace(layer) != Some(layer))
     }
 
     /// Returns the entity with this name. If several have it, returns the lowest id.
     pub fn find(&self, name: &str) -> Option<EntityId> {
-        self.names.iter().filter(|(_, held)| ***held == *name).map(|(&id, _)| id).min()
+        self.names.iter().filter(|(_, other)| ***other == *name).map(|(&id, _)| id).min()
     }
 
     /// Appends a row for `id` to `table`.
@@ -92,7 +92,7 @@ impl Structure {
     pub fn set_row(&mut self, location: Location) {
         let ids = &mut self.tables.all[location.table.index()].ids;
         match ids.get_mut(location.row as usize) {
-            Some(held) => *held = location.id,
+            Some(existing) => *existing = location.id,
             None => ids.push(location.id),
         }
         self.locations.insert(location);

@@ -1,4 +1,4 @@
-//! Finds the table that an entity is headed for.
+//! Finds the archetype table that an entity is spawned in or moves to.
 
 use std::any::TypeId;
 
@@ -6,7 +6,7 @@ use super::{Catalog, ComponentSet, EntityStorage};
 use crate::component::{ComponentId, Descriptor, TableId};
 
 impl EntityStorage {
-    /// Makes the tables that the catalog asks for, with room for their rows.
+    /// Creates the tables that the catalog asks for, with room for their rows.
     pub(crate) fn reserve(&mut self, catalog: &Catalog) {
         self.structure.locations.reserve(catalog.reserved_slots);
         for reservation in &catalog.reserved {
@@ -14,21 +14,21 @@ impl EntityStorage {
             let table = &mut self.structure.tables.all[id.index()];
             table.reserved = true;
             table.ids.reserve_exact(reservation.rows.saturating_sub(table.ids.len()));
-            table
-                .components()
-                .for_each(|held| self.stores.get_mut(held).reserve(id, reservation.rows));
+            for component in table.components() {
+                self.stores.get_mut(component).reserve(id, reservation.rows);
+            }
         }
     }
 
-    /// The table with one dense component more or less.
+    /// Returns the table that differs from `from` only by having or lacking a dense `component`.
     #[inline]
-    pub(super) fn toggled(&mut self, from: TableId, component: ComponentId) -> TableId {
-        let known = self.structure.tables.cache.toggled(from, component);
-        known.unwrap_or_else(|| self.route_toggled(from, component))
+    pub(super) fn table_after_toggle(&mut self, from: TableId, component: ComponentId) -> TableId {
+        let cached = self.structure.tables.cache.toggled(from, component);
+        cached.unwrap_or_else(|| self.find_and_cache_toggle(from, component))
     }
 
     #[cold]
-    fn route_toggled(&mut self, from: TableId, component: ComponentId) -> TableId {
+    fn find_and_cache_toggle(&mut self, from: TableId, component: ComponentId) -> TableId {
         let table = self.structure.table(from);
         let mut key: Vec<_> = table.key.iter().copied().filter(|&id| id != component).collect();
         if key.len() == table.key.len() {
@@ -43,21 +43,21 @@ impl EntityStorage {
     pub(super) fn table_of_set<S: ComponentSet>(&mut self, layer: i32) -> TableId {
         match self.structure.tables.cache.last_spawned {
             Some((set, on, table)) if set == TypeId::of::<S>() && on == layer => table,
-            _ => self.route_spawned(TypeId::of::<S>(), layer, S::__describe_all),
+            _ => self.find_and_cache_set(TypeId::of::<S>(), layer, S::__describe_all),
         }
     }
 
-    fn route_spawned(
+    fn find_and_cache_set(
         &mut self,
         set: TypeId,
         layer: i32,
         describe: fn(&mut Vec<Descriptor>),
     ) -> TableId {
-        let known = self.structure.tables.cache.spawned.get(&(set, layer)).copied();
-        let table = known.unwrap_or_else(|| {
-            let mut members = Vec::new();
-            describe(&mut members);
-            let table = self.table_of(layer, members.into_iter());
+        let cached = self.structure.tables.cache.spawned.get(&(set, layer)).copied();
+        let table = cached.unwrap_or_else(|| {
+            let mut descriptors = Vec::new();
+            describe(&mut descriptors);
+            let table = self.table_of(layer, descriptors.into_iter());
             self.structure.tables.cache.spawned.insert((set, layer), table);
             table
         });
@@ -65,16 +65,20 @@ impl EntityStorage {
         table
     }
 
-    /// The table with a column for each of `members`.
+    /// Returns the table on `layer` that has a column for each of `descriptors`.
     pub(super) fn table_of(
         &mut self,
         layer: i32,
-        members: impl Iterator<Item = Descriptor>,
+        descriptors: impl Iterator<Item = Descriptor>,
     ) -> TableId {
         let (mut dense, mut sparse) = (Vec::new(), Vec::new());
-        for member in members {
-            self.stores.ensure(&member);
-            if member.sparse { &mut sparse } else { &mut dense }.push(member.id);
+        for descriptor in descriptors {
+            self.stores.ensure(&descriptor);
+            if descriptor.sparse {
+                sparse.push(descriptor.id);
+            } else {
+                dense.push(descriptor.id);
+            }
         }
         let table = self.structure.tables.find_or_create(layer, &dense, &mut self.stores);
         for component in sparse {

@@ -1,4 +1,4 @@
-//! One table for each layer and set of dense components, kept in iteration order.
+//! Archetype tables: one for each layer and set of dense components, kept in iteration order.
 
 use std::any::TypeId;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use super::Stores;
 use crate::component::{ComponentId, TableId};
 use crate::entity::EntityId;
 
-/// Some neighbouring rows of a table. `end` may lie past the last row.
+/// A range of consecutive rows in a table. `end` may lie past the last row.
 #[derive(Clone, Copy)]
 pub struct Span {
     pub table: TableId,
@@ -23,15 +23,15 @@ pub struct Span {
 pub struct Table {
     pub ids: Vec<EntityId>,
     pub layer: i32,
-    /// The dense components, by name.
+    /// The dense components, sorted by name.
     pub key: Arc<[ComponentId]>,
-    /// The loose components that have a column here.
+    /// The sparse components that have a column for this table.
     pub sparse: Vec<ComponentId>,
-    /// Its position in the order, as of the last `sort_columns_if_needed`.
+    /// The table's position in iteration order, as of the last `sort_columns_if_needed`.
     pub rank: u32,
-    /// A row has left since the last sweep.
+    /// Whether a row has been removed since the last sweep.
     pub recently_used: bool,
-    /// A config asked for it, so it is never recycled.
+    /// Whether the catalog reserves this table, in which case it is never recycled.
     pub reserved: bool,
 }
 
@@ -40,6 +40,7 @@ impl Table {
         self.key.iter().chain(&self.sparse).copied()
     }
 
+    /// Returns the dense and sparse components together, sorted by name.
     pub fn by_name(&self, stores: &Stores) -> Vec<ComponentId> {
         let mut all: Vec<_> = self.components().collect();
         all.sort_unstable_by_key(|&id| stores.sort_key(id));
@@ -47,12 +48,12 @@ impl Table {
     }
 }
 
-/// Short cuts to tables, so that the usual changes compare no keys.
+/// Caches table lookups, so that common structural changes compare no keys.
 #[derive(Default)]
 pub struct TableCache {
-    /// From a table, with one component added or removed.
+    /// The edges of the archetype graph: the table reached by adding or removing one component.
     pub toggled: HashMap<(TableId, ComponentId), TableId>,
-    /// From a tuple's type and a layer.
+    /// The table for each spawned tuple type and layer.
     pub spawned: HashMap<(TypeId, i32), TableId>,
     pub last_spawned: Option<(TypeId, i32, TableId)>,
     pub last_boxed: Option<TableId>,
@@ -82,13 +83,15 @@ impl TableCache {
 #[derive(Default)]
 pub struct Tables {
     pub all: Vec<Table>,
-    /// Whole tables: by layer, then by their components' names.
+    /// One span for each whole table, sorted by layer and then by the components' names.
     pub order: Vec<Span>,
-    /// Equal epochs mean equal tables and columns, even between two worlds.
+    /// Changes whenever a table or column is added or removed. Equal epochs mean equal tables and
+    /// columns, even between two worlds.
     pub epoch: u64,
     pub cache: TableCache,
-    /// By the components in id order, then the layer.
+    /// Finds a table from its component ids in ascending order, followed by its layer.
     by_key: HashMap<Arc<[u32]>, TableId>,
+    /// The ids of recycled tables, ready for reuse.
     spare: Vec<TableId>,
     kept_by_last_sweep: usize,
     columns_unsorted: bool,
@@ -96,7 +99,8 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// The table for these dense components, which must have stores. They may repeat.
+    /// Returns the table for a layer and a set of dense components, and creates it if necessary.
+    /// The components must have stores, and may repeat.
     pub fn find_or_create(
         &mut self,
         layer: i32,
@@ -107,7 +111,7 @@ impl Tables {
         if let Some(&table) = self.by_key.get(self.scratch.as_slice()) {
             return table;
         }
-        // An engine that never steps is never swept, so growth has to sweep too.
+        // Sweeps run during ticks, so an engine that never steps has to recycle tables here.
         if self.order.len() >= 2 * self.kept_by_last_sweep + 256 {
             self.recycle(stores, |table| table.ids.is_empty());
         }
@@ -131,24 +135,24 @@ impl Tables {
             TableId(self.all.len() as u32 - 1)
         });
         for &id in &key {
-            stores.get_mut(id).open(table);
+            stores.get_mut(id).add_column(table);
         }
         self.all[table.index()] = Table { layer, key: key.into(), ..Table::default() };
         self.order.insert(position, Span { table, start: 0, end: u32::MAX });
-        self.changed();
+        self.advance_epoch();
         table
     }
 
-    /// Makes sure that `table` has a column for a loose component.
+    /// Gives `table` a column for a sparse component, unless it already has one.
     pub fn add_sparse_column(
         &mut self,
         table: TableId,
         component: ComponentId,
         stores: &mut Stores,
     ) {
-        if stores.get_mut(component).open(table) {
+        if stores.get_mut(component).add_column(table) {
             self.all[table.index()].sparse.push(component);
-            self.changed();
+            self.advance_epoch();
         }
     }
 
@@ -179,33 +183,36 @@ impl Tables {
         }
     }
 
-    fn recycle(&mut self, stores: &mut Stores, unwanted: impl Fn(&Table) -> bool) {
-        let gone = |table: TableId| {
+    fn recycle(&mut self, stores: &mut Stores, is_unused: impl Fn(&Table) -> bool) {
+        let is_removed = |table: TableId| {
             let table = &self.all[table.index()];
-            !table.reserved && unwanted(table)
+            !table.reserved && is_unused(table)
         };
         let already_spare = self.spare.len();
-        self.spare.extend(self.order.extract_if(.., |span| gone(span.table)).map(|s| s.table));
+        self.spare
+            .extend(self.order.extract_if(.., |span| is_removed(span.table)).map(|s| s.table));
         self.kept_by_last_sweep = self.order.len();
         if self.spare.len() == already_spare {
             return;
         }
-        self.by_key.retain(|_, table| !gone(*table));
-        stores.all_mut().for_each(|store| store.close(&gone));
+        self.by_key.retain(|_, table| !is_removed(*table));
+        for store in stores.all_mut() {
+            store.remove_columns(&is_removed);
+        }
         for table in &self.spare[already_spare..] {
             self.all[table.index()] = Table::default();
         }
         self.cache.clear();
-        self.changed();
+        self.advance_epoch();
     }
 
-    fn changed(&mut self) {
+    fn advance_epoch(&mut self) {
         static EPOCHS: AtomicU64 = AtomicU64::new(1);
         self.epoch = EPOCHS.fetch_add(1, Ordering::Relaxed);
         self.columns_unsorted = true;
     }
 
-    /// The part of `spans` that lies on `layer`.
+    /// Returns the part of `spans` that lies on `layer`.
     pub fn on_layer<'s>(&self, spans: &'s [Span], layer: i32) -> &'s [Span] {
         let layer_of = |span: &Span| self.all[span.table.index()].layer;
         let rest = &spans[spans.partition_point(|span| layer_of(span) < layer)..];
@@ -247,8 +254,8 @@ impl Tables {
     }
 
     pub fn assign(&mut self, source: &Self) {
-        let reshaped = self.epoch != source.epoch;
-        if reshaped {
+        let tables_differ = self.epoch != source.epoch;
+        if tables_differ {
             self.all.resize_with(source.all.len(), Table::default);
             self.order.clone_from(&source.order);
             self.by_key.clone_from(&source.by_key);
@@ -260,7 +267,7 @@ impl Tables {
             table.rank = source.rank;
             table.reserved = source.reserved;
             table.recently_used = source.recently_used;
-            if reshaped {
+            if tables_differ {
                 table.layer = source.layer;
                 table.key.clone_from(&source.key);
                 table.sparse.clone_from(&source.sparse);

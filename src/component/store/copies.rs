@@ -1,4 +1,4 @@
-//! Clones of some of a store's values, which history keeps in order to put them back.
+//! Clones of some of a store's values, which the undo history keeps in order to restore them.
 
 use std::any::Any;
 use std::mem::needs_drop;
@@ -9,20 +9,21 @@ use crate::component::{Component, DeclaredValue};
 pub type LocationIter<'a> = &'a mut dyn Iterator<Item = Location>;
 
 pub trait Copies {
-    /// Gives each place its value, or takes a loose one away where there was none.
-    fn put_back(self: Box<Self>, store: &mut dyn AnyStore, locations: LocationIter);
+    /// Restores the value at each location. Where the original had no sparse value, it removes the
+    /// current one.
+    fn restore(self: Box<Self>, store: &mut dyn AnyStore, locations: LocationIter);
     /// Returns the bytes that the copies take. `heap_size` estimates what one value owns.
     fn bytes(&self, heap_size: fn(&dyn Component) -> usize) -> usize;
 }
 
-pub struct Typed<T> {
+pub struct TypedCopies<T> {
     values: Vec<T>,
-    /// The positions, among the places, that had no value.
+    /// The indices of the locations that had no value.
     gaps: Vec<u32>,
 }
 
-impl<T: Component + Clone> Typed<T> {
-    pub fn of(store: &Store<T>, locations: LocationIter, count: usize) -> Self {
+impl<T: Component + Clone> TypedCopies<T> {
+    pub fn new(store: &Store<T>, locations: LocationIter, count: usize) -> Self {
         let mut copies = Self { values: Vec::with_capacity(count), gaps: Vec::new() };
         for (location, position) in locations.zip(0..) {
             match store.get(location) {
@@ -35,8 +36,8 @@ impl<T: Component + Clone> Typed<T> {
     }
 }
 
-impl<T: Component> Copies for Typed<T> {
-    fn put_back(self: Box<Self>, store: &mut dyn AnyStore, locations: LocationIter) {
+impl<T: Component> Copies for TypedCopies<T> {
+    fn restore(self: Box<Self>, store: &mut dyn AnyStore, locations: LocationIter) {
         let store: &mut Store<T> =
             (store as &mut dyn Any).downcast_mut().expect("one id, one type");
         let (mut values, mut gaps) = (self.values.into_iter(), self.gaps.into_iter().peekable());
@@ -45,7 +46,7 @@ impl<T: Component> Copies for Typed<T> {
                 store.vacate(location);
             } else {
                 store.dirty.mark(location.id);
-                store.put(location, values.next().expect("each place has a value or a gap"));
+                store.put(location, values.next().expect("each location has a value or a gap"));
             }
         }
     }
@@ -59,15 +60,15 @@ impl<T: Component> Copies for Typed<T> {
     }
 }
 
-/// Of a component declared in data.
+/// The copies of a component that is declared in data.
 impl Copies for Vec<DeclaredValue> {
-    fn put_back(self: Box<Self>, store: &mut dyn AnyStore, locations: LocationIter) {
-        locations
-            .zip(*self)
-            .for_each(|(location, record)| store.put_boxed(location, Box::new(record)));
+    fn restore(self: Box<Self>, store: &mut dyn AnyStore, locations: LocationIter) {
+        for (location, value) in locations.zip(*self) {
+            store.put_boxed(location, Box::new(value));
+        }
     }
 
     fn bytes(&self, heap_size: fn(&dyn Component) -> usize) -> usize {
-        self.iter().map(|record| size_of::<DeclaredValue>() + heap_size(record)).sum()
+        self.iter().map(|value| size_of::<DeclaredValue>() + heap_size(value)).sum()
     }
 }

@@ -1,4 +1,5 @@
-//! The store of a component declared in data: for each table, a column of numbers for each field.
+//! The store of a component that is declared in data. For each archetype table, it has one column
+//! of numbers for each field.
 
 use std::any::Any;
 use std::sync::OnceLock;
@@ -9,16 +10,17 @@ use crate::id::EntityId;
 
 pub struct DeclaredStore {
     descriptor: Descriptor,
-    /// By table id.
+    /// Indexed by table id.
     tables: Vec<Option<Fields>>,
-    /// `column_mut` leaves it to its callers, which know the rows.
+    /// `column_mut` leaves setting these flags to its callers, which know the rows that they write.
     pub dirty: DirtyFlags,
 }
 
 struct Fields {
     columns: Vec<Vec<f64>>,
     rows: usize,
-    /// Rows as `dyn Component`, made when asked for and dropped at the next change.
+    /// A cache of the rows as `dyn Component`. It is filled on demand, and cleared by the next
+    /// write.
     records: OnceLock<Vec<OnceLock<Box<DeclaredValue>>>>,
 }
 
@@ -51,7 +53,7 @@ impl DeclaredStore {
         Some(fields)
     }
 
-    fn opened(&mut self, table: TableId) -> &mut Fields {
+    fn expect_fields(&mut self, table: TableId) -> &mut Fields {
         self.fields_mut(table).expect("the table has this component")
     }
 
@@ -62,9 +64,11 @@ impl DeclaredStore {
     }
 
     fn remove(&mut self, table: TableId, row: u32) {
-        let fields = self.opened(table);
+        let fields = self.expect_fields(table);
         fields.rows -= 1;
-        fields.columns.iter_mut().for_each(|column| _ = column.swap_remove(row as usize));
+        for column in &mut fields.columns {
+            column.swap_remove(row as usize);
+        }
     }
 }
 
@@ -73,7 +77,7 @@ impl AnyStore for DeclaredStore {
         &self.descriptor
     }
 
-    fn open(&mut self, table: TableId) -> bool {
+    fn add_column(&mut self, table: TableId) -> bool {
         let is_new = self.fields(table).is_none();
         if is_new {
             self.tables.resize_with(self.tables.len().max(table.index() + 1), || None);
@@ -85,26 +89,26 @@ impl AnyStore for DeclaredStore {
     }
 
     fn reserve(&mut self, table: TableId, rows: usize) {
-        for column in &mut self.opened(table).columns {
+        for column in &mut self.expect_fields(table).columns {
             column.reserve_exact(rows.saturating_sub(column.len()));
         }
     }
 
-    fn close(&mut self, gone: &dyn Fn(TableId) -> bool) {
+    fn remove_columns(&mut self, is_removed: &dyn Fn(TableId) -> bool) {
         for (fields, table) in self.tables.iter_mut().zip(0..) {
-            fields.take_if(|_| gone(TableId(table)));
+            fields.take_if(|_| is_removed(TableId(table)));
         }
     }
 
-    /// Its columns are borrowed a table at a time, and so need no order.
+    /// Does nothing. These columns are borrowed one table at a time, so their order doesn't matter.
     fn sort(&mut self, _: &dyn Fn(TableId) -> u32) {}
 
     fn column_lengths(&self) -> Vec<(TableId, usize)> {
         let tables = self.tables.iter().zip((0..).map(TableId));
         let lengths = tables.filter_map(|(fields, table)| {
             let Fields { columns, rows, .. } = fields.as_ref()?;
-            let odd_length = columns.iter().map(Vec::len).find(|len| len != rows);
-            Some((table, odd_length.unwrap_or(*rows)))
+            let wrong_length = columns.iter().map(Vec::len).find(|len| len != rows);
+            Some((table, wrong_length.unwrap_or(*rows)))
         });
         lengths.collect()
     }
@@ -125,7 +129,7 @@ impl AnyStore for DeclaredStore {
     fn put_boxed(&mut self, location: Location, value: Box<dyn Component>) {
         let record: &DeclaredValue = value.downcast_ref().expect("one id, one type");
         self.dirty.mark(location.id);
-        let fields = self.opened(location.table);
+        let fields = self.expect_fields(location.table);
         fields.rows = fields.rows.max(location.row as usize + 1);
         for (column, &value) in fields.columns.iter_mut().zip(&record.values) {
             column.resize(fields.rows, 0.0);
@@ -144,15 +148,17 @@ impl AnyStore for DeclaredStore {
     }
 
     fn drop_rows(&mut self, rows: &[Location], _: u32, _: &mut Pools) {
-        rows.iter().for_each(|&location| self.remove(location.table, location.row));
+        for location in rows {
+            self.remove(location.table, location.row);
+        }
     }
 
     fn move_row(&mut self, from: (TableId, u32), _: u32, to: (TableId, u32)) {
         for field in 0..self.descriptor.fields().len() {
-            let value = self.opened(from.0).columns[field][from.1 as usize];
-            self.opened(to.0).columns[field].push(value);
+            let value = self.expect_fields(from.0).columns[field][from.1 as usize];
+            self.expect_fields(to.0).columns[field].push(value);
         }
-        self.opened(to.0).rows += 1;
+        self.expect_fields(to.0).rows += 1;
         self.remove(from.0, from.1);
     }
 
@@ -179,8 +185,8 @@ impl AnyStore for DeclaredStore {
         for (source, table) in source.tables.iter().zip((0..).map(TableId)) {
             match source {
                 Some(source) => {
-                    self.open(table);
-                    let fields = self.opened(table);
+                    self.add_column(table);
+                    let fields = self.expect_fields(table);
                     fields.columns.clone_from(&source.columns);
                     fields.rows = source.rows;
                 }

@@ -1,9 +1,10 @@
-//! Which entities' values of one type may have changed since history last looked.
+//! Change detection for undo: which entities' values of one type may have changed since the last
+//! undo step.
 
 use crate::id::EntityId;
 
-/// A bit for each id slot. While it isn't watching, a write costs a branch, and all values count as
-/// touched: so a store that was just made, loaded or restored needs no care.
+/// One bit for each id slot. While tracking is off, a write costs only a branch and every value
+/// counts as dirty. So a store that was just created, loaded or restored needs no special handling.
 #[derive(Default)]
 pub struct DirtyFlags(Option<Box<DirtyBits>>);
 
@@ -27,7 +28,7 @@ impl DirtyBits {
         }
     }
 
-    /// By value, so that the callers' ids can stay in registers.
+    /// Takes the id by value, so that the caller can keep it in registers.
     #[cold]
     #[inline(never)]
     fn mark_one(&mut self, id: EntityId) {
@@ -61,7 +62,7 @@ impl DirtyFlags {
         })
     }
 
-    /// Starts watching, with nothing touched.
+    /// Starts tracking, with every flag clear.
     pub fn reset(&mut self) {
         let bits = self.0.get_or_insert_default();
         if std::mem::take(&mut bits.any) {
@@ -69,6 +70,7 @@ impl DirtyFlags {
         }
     }
 
+    /// Stops tracking.
     pub fn stop(&mut self) {
         self.0 = None;
     }

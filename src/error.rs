@@ -1,4 +1,13 @@
-//! Typed errors. Each message names the culprit and, where there is one, the fix.
+//! The engine's error types.
+//!
+//! Every fallible call returns `Error`, whose messages are in `message.rs`. `LoadError` and
+//! `SaveError` add the place in the file or in the world. A tick goes on after some errors, so
+//! `Errors` collects them until the call returns.
+//!
+//! Invariants:
+//! - A message names the culprit and, where there is one, the fix.
+//! - A message includes its cause, so `Error` has no `source`, and nothing is printed twice.
+//! - Errors hold only names, ids and causes, so this module depends on nothing but `id`.
 
 mod collector;
 mod difference;
@@ -19,13 +28,14 @@ pub use save::{SaveError, Unregistered, clash};
 
 use crate::id::EntityId;
 
-/// What the engine's own calls return. Users' code returns anyhow's errors, which `?` turns this
-/// into. The message includes any cause.
+/// The error that the engine's methods return. Its message includes any cause.
+///
+/// Your own code returns [`anyhow::Error`], and `?` converts this type to that one.
 #[derive(Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant explains its fields")]
 pub enum Error {
-    /// The id names no live entity.
+    /// No live entity has this id.
     #[non_exhaustive]
     DeadEntity { id: EntityId },
     /// The entity lacks a component that the call needs.
@@ -34,10 +44,12 @@ pub enum Error {
     /// `parent` is `child` itself, or one of its descendants.
     #[non_exhaustive]
     ParentCycle { child: EntityId, parent: EntityId },
-    /// Nothing of this `kind`, such as a prefab or a subsystem, has the name; `nearest` is spelt much like it.
+    /// Nothing of this `kind`, such as a prefab or a subsystem, has the name. `nearest` is a known
+    /// name with a similar spelling.
     #[non_exhaustive]
     UnknownName { kind: &'static str, name: String, nearest: Option<String> },
-    /// JSON doesn't fit the component or field at `path`, or can't be made of it.
+    /// The component or field at `path` can't be read from the given JSON, or can't be written as
+    /// JSON.
     #[non_exhaustive]
     BadValue { path: String, reason: String },
     /// Two declared components have a field of this name.
@@ -46,35 +58,40 @@ pub enum Error {
     /// A prefab can't be defined or built.
     #[non_exhaustive]
     Prefab { name: String, reason: String },
-    /// No resource of this type is set.
+    /// The world has no resource of this type.
     #[non_exhaustive]
     MissingResource { type_name: String },
-    /// A subsystem or drawer has this name already.
+    /// Another subsystem or drawer already has this name.
     #[non_exhaustive]
     DuplicateSubsystem { name: String },
-    /// The subsystem `name` was to come after one that doesn't precede `before`.
+    /// The subsystem `name` must run after `after` and before `before`, but those two don't run in
+    /// that order.
     #[non_exhaustive]
     ImpossibleOrder { name: String, after: String, before: String },
     /// There are drawers, but none for this canvas.
     #[non_exhaustive]
     UnknownCanvas { type_name: String },
-    /// A time was negative or not finite.
+    /// A time, which `what` names, is outside the range that `wanted` describes, or is not finite.
     #[non_exhaustive]
     BadTime { what: &'static str, value: f32, wanted: &'static str },
-    /// A subsystem or drawer failed: on a `layer`, in the handler of an `event`, or elsewhere.
+    /// A subsystem or drawer returned an error. `layer` is set if it failed on a layer, and `event`
+    /// if it failed in an event handler.
     #[non_exhaustive]
     Subsystem { name: String, layer: Option<i32>, event: Option<String>, cause: anyhow::Error },
-    /// A change failed: to an `entity` or the world, from a set of `rules` or from `apply_changes`.
+    /// A change returned an error. `entity` is `None` for a change to the world, and `rules` is
+    /// `None` if the change came from `apply_changes`.
     #[non_exhaustive]
     Change { name: String, entity: Option<EntityId>, rules: Option<String>, cause: anyhow::Error },
-    /// Checking found that `tick` came out in two ways, through one of `subsystems`.
+    /// The determinism check ran `tick` twice and got different results. One of `subsystems` is the
+    /// cause.
     #[non_exhaustive]
     NotDeterministic { tick: u64, subsystems: Vec<String>, differences: Vec<Difference> },
-    /// A recording can't hold this, so it didn't happen.
+    /// An action can't be recorded, so it was not performed.
     #[non_exhaustive]
     Unrecordable { what: String, fix: String },
-    /// A replay's checksum is wrong at `tick`, and was last right at `agreed`. There are
-    /// `differences` only where the recording holds the whole state.
+    /// A replay has diverged from its recording: the checksum differs at `tick`, and last matched
+    /// at `agreed`. `differences` is empty unless the recording holds the whole state there.
+    #[doc(alias = "desync")]
     #[non_exhaustive]
     Drift { tick: u64, agreed: Option<u64>, differences: Vec<Difference> },
     /// A replay was asked for a tick that it doesn't have.
@@ -83,30 +100,31 @@ pub enum Error {
     /// A plugin's `build` failed.
     #[non_exhaustive]
     Plugin { name: String, cause: anyhow::Error },
-    /// Work queued with `after_tick` failed.
+    /// A closure that was queued with `after_tick` returned an error.
     #[non_exhaustive]
     AfterTick { cause: anyhow::Error },
-    /// Too much descended from one queued item; `event` is the type whose handlers passed the limit.
+    /// One queued item caused more than `limit` further events and commands. `event` is the type
+    /// whose handlers exceeded the limit.
     #[non_exhaustive]
     EventLimit { event: String, limit: usize },
     /// A bounded subscription stayed full, and missed an event.
     #[non_exhaustive]
     StalledReceiver { event: String },
-    /// `step` was called from `after_tick` work.
+    /// `step` was called from an `after_tick` closure.
     NestedStep,
-    /// A panic interrupted a tick.
+    /// A panic interrupted a tick. Load a save or restore a snapshot to continue.
     Poisoned,
     /// A type can't be registered.
     #[non_exhaustive]
     Register { type_name: String, reason: String },
     /// The world can't be saved as it is. Nothing was written.
     Save(Box<SaveError>),
-    /// A save or a scene can't be loaded. The engine is as it was.
+    /// A save or a scene can't be loaded. The engine is unchanged.
     Load(Box<LoadError>),
     /// A file can't be read or written.
     #[non_exhaustive]
     Io { path: PathBuf, writing: bool, cause: io::Error },
-    /// More than one error in one call: the first few, and how many more there were.
+    /// One call had several errors. `errors` holds the first few, and `more` counts the rest.
     #[non_exhaustive]
     Several { errors: Vec<Error>, more: usize },
 }

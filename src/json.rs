@@ -1,7 +1,15 @@
-//! serde's data model as JSON, without loss.
+//! A lossless mapping between serde's data model and JSON.
 //!
-//! serde_json diagnoses syntax, escapes text and prints numbers. Its own mapping can't serve a save:
-//! it writes NaN and `Some(None)` as `null`, refuses tuple keys, and skips misspelt fields.
+//! serde_json's own mapping can't be used for saves: it writes NaN and `Some(None)` as `null`,
+//! rejects tuple keys, and skips misspelt fields. So `Writer` and `Reader` implement serde's
+//! traits, and use serde_json only to diagnose syntax errors, escape strings and print numbers.
+//! `skim`, `scan` and `edit` work on JSON text without deserializing it.
+//!
+//! Invariants:
+//! - The output is standard JSON. A non-finite float is a string such as `"NaN"`, an ambiguous
+//!   `Some` is `{"$some": ..}`, and a key that is not a string is its JSON in quotes.
+//! - A real string that equals one of those markers is written with an escape, so the two differ.
+//! - The reader and the writer both fail beyond `max_depth` levels, which protects the stack.
 
 mod edit;
 mod reader;
@@ -14,19 +22,20 @@ use std::fmt;
 pub use edit::{difference, entry, locate, members, merge_at, replacing, splice};
 pub use reader::Reader;
 pub use scan::{after_key, path_at, reformat, strings_in, unquote};
-pub use skim::{Skimmer, Stop};
+pub use skim::{SkimError, Skimmer};
 pub use writer::{Style, Writer};
 
 use crate::error::unknown;
 
-/// Wraps a `Some` whose content would be taken for `None`.
+/// The key that wraps a `Some` whose content would be mistaken for `None`.
 const SOME: &str = "$some";
 
-/// The floats that JSON has no numbers for. Real text that equals one is written with an escape.
+/// The floats that JSON has no numbers for, and the strings that represent them.
 const NON_FINITE: [(&str, f64); 3] =
     [("NaN", f64::NAN), ("Infinity", f64::INFINITY), ("-Infinity", f64::NEG_INFINITY)];
 
-/// What went wrong. Where is asked of the reader or writer, since typetag rebuilds errors.
+/// An error message. The reader or writer keeps the position, because typetag rebuilds errors from
+/// their messages.
 #[derive(Debug)]
 #[expect(clippy::box_collection, reason = "one word keeps every `Result` on the way small")]
 pub struct JsonError(Box<String>);
@@ -62,7 +71,7 @@ impl serde::de::Error for JsonError {
     }
 
     fn invalid_type(found: serde::de::Unexpected, expected: &dyn serde::de::Expected) -> Self {
-        // serde_json calls things by their JSON names, such as null.
+        // serde_json's message uses the JSON names of types, such as null.
         Self::new(serde_json::Error::invalid_type(found, expected))
     }
 

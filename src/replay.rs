@@ -6,7 +6,7 @@
 //!
 //! Invariants:
 //! - After each line is written, the file accounts for everything that has happened to the world.
-//! - What can't be recorded is refused, and doesn't happen.
+//! - An action that can't be recorded returns an error, and is not performed.
 
 mod determinism;
 mod event_types;

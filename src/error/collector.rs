@@ -1,58 +1,64 @@
-//! Gathers errors while a tick goes on.
+//! Collects the errors that occur during a tick.
 
 use std::mem;
 
 use super::Error;
 
-/// The errors of one call. A handler that fails for each of a million events mustn't fill memory.
+/// A handler that fails for each of a million events must not fill memory.
+const MAX_ERRORS: usize = 16;
+
+/// The errors of one call to the engine.
 #[derive(Default)]
 pub struct Errors {
-    kept: Vec<Error>,
+    errors: Vec<Error>,
+    /// How many errors there were beyond `MAX_ERRORS`.
     more: usize,
-    halting: bool,
+    halts_tick: bool,
 }
 
 impl Errors {
     #[cold]
     pub fn push(&mut self, error: Error) {
-        // How fast another thread reads mustn't change the game.
-        self.halting |= !matches!(error, Error::StalledReceiver { .. });
+        // The speed at which another thread reads a channel must not change the game.
+        self.halts_tick |= !matches!(error, Error::StalledReceiver { .. });
         self.note(error);
     }
 
-    /// For an error that is no part of the game.
+    /// Adds an error that does not halt the tick, because it is not part of the game.
     pub fn note(&mut self, error: Error) {
-        if self.kept.len() < 16 {
-            self.kept.push(error);
+        if self.errors.len() < MAX_ERRORS {
+            self.errors.push(error);
         } else {
             self.more += 1;
         }
     }
 
-    /// Takes over errors from an earlier call, which don't stop this one.
+    /// Takes the errors of an earlier call. They do not halt this tick.
     #[inline]
     pub fn absorb(&mut self, earlier: &mut Self) {
-        if !earlier.kept.is_empty() {
-            let (halting, earlier) = (self.halting, mem::take(earlier));
-            earlier.kept.into_iter().for_each(|error| self.push(error));
-            (self.more, self.halting) = (self.more + earlier.more, halting);
+        if !earlier.errors.is_empty() {
+            let (halts_tick, earlier) = (self.halts_tick, mem::take(earlier));
+            for error in earlier.errors {
+                self.push(error);
+            }
+            (self.more, self.halts_tick) = (self.more + earlier.more, halts_tick);
         }
     }
 
-    /// Whether later subsystems must wait.
+    /// Returns whether the remaining subsystems must be skipped in this tick.
     #[inline]
     pub fn halts_tick(&self) -> bool {
-        self.halting
+        self.halts_tick
     }
 
     #[inline]
     pub fn take(&mut self) -> Result<(), Error> {
-        if self.kept.is_empty() {
+        if self.errors.is_empty() {
             return Ok(());
         }
         match mem::take(self) {
-            Self { mut kept, .. } if kept.len() == 1 => Err(kept.remove(0)),
-            Self { kept, more, .. } => Err(Error::Several { errors: kept, more }),
+            Self { mut errors, .. } if errors.len() == 1 => Err(errors.remove(0)),
+            Self { errors, more, .. } => Err(Error::Several { errors, more }),
         }
     }
 }

@@ -6,15 +6,16 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// The entity's id as the files spell it, or `#3` for the third without one. `None` for a
-    /// resource, or a key of the file.
+    /// The entity's id as the files write it, or a position such as `#3` if it has none. It is
+    /// `None` for a resource or a top-level key of the file.
     pub entity: Option<String>,
-    /// The component's or resource's save name. `None` if the difference is in `key`.
+    /// The save name of the component or resource. It is `None` if the difference is in neither.
     pub component: Option<String>,
-    /// The path to the first field that differs. Without a `component`: a key such as `layer` or
-    /// `tick`, `order`, or nothing for a whole entity.
+    /// The path to the first field that differs. Without a `component`, it is a key such as `layer`
+    /// or `tick`, or `order` for the order of entities, or empty if a whole entity is missing.
     pub key: String,
-    /// The JSON there in the first save, and in the second. `None` where a save has none.
+    /// The JSON at that place in the first save and in the second. It is `None` for a save that has
+    /// no value there.
     pub values: [Option<String>; 2],
 }
 
@@ -38,11 +39,13 @@ impl fmt::Display for Difference {
     }
 }
 
-/// The first few, a line each.
+/// Writes the first few differences, one on each line.
 pub fn list(f: &mut fmt::Formatter<'_>, differences: &[Difference]) -> fmt::Result {
-    const SHOWN: usize = 5;
-    differences.iter().take(SHOWN).try_for_each(|difference| write!(f, "\n  {difference}"))?;
-    match differences.len().saturating_sub(SHOWN) {
+    const MAX_SHOWN: usize = 5;
+    for difference in differences.iter().take(MAX_SHOWN) {
+        write!(f, "\n  {difference}")?;
+    }
+    match differences.len().saturating_sub(MAX_SHOWN) {
         0 => Ok(()),
         more => write!(f, "\n  and {more} more"),
     }

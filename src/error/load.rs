@@ -1,25 +1,25 @@
-//! Why a file was refused, and where.
+//! The errors of loading a file.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::Error;
 
-/// What is wrong with a save, a level or a scene, and where.
+/// The reason why a save, a level or a scene failed to load, and the place in its text.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct LoadError {
     /// The file, if the text came from one.
     pub file: Option<PathBuf>,
-    /// Counted from 1.
+    /// The line number, starting at 1.
     pub line: usize,
-    /// Counted from 1, in characters.
+    /// The column in characters, starting at 1.
     pub column: usize,
-    /// The entity's id or name as the file has it, or else its position, as `#3`.
+    /// The entity's id or name as the file writes it, or a position such as `#3` if it has neither.
     pub entity: Option<String>,
     /// The component's or resource's name.
     pub component: Option<String>,
-    /// The path within the component, such as `pos.x`; empty for the whole value.
+    /// The path within the component, such as `pos.x`. It is empty for the whole value.
     pub field: String,
     /// What is wrong.
     pub problem: LoadProblem,
@@ -29,11 +29,11 @@ pub struct LoadError {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum LoadProblem {
-    /// The text isn't JSON, or is cut short.
+    /// The text is not valid JSON, or is truncated.
     Syntax(String),
     /// A key, a value or an id is wrong.
     Invalid(String),
-    /// Every name in the file that no type is registered under.
+    /// No type is registered under these names. The list has every such name in the file.
     UnknownNames(Vec<UnknownName>),
     /// Several types have this save name.
     #[non_exhaustive]
@@ -46,9 +46,9 @@ pub enum LoadProblem {
     /// The file, or the component, was saved by a later version.
     #[non_exhaustive]
     TooNew {
-        /// The file's number.
+        /// The version in the file.
         found: u32,
-        /// The highest that this build reads.
+        /// The highest version that this build can read.
         supported: u32,
     },
 }
@@ -59,9 +59,9 @@ pub enum LoadProblem {
 pub struct UnknownName {
     /// The name in the file.
     pub name: String,
-    /// The line where it first stands.
+    /// The line on which the name first appears.
     pub line: usize,
-    /// A registered name that is spelt much like it.
+    /// A registered name with a similar spelling.
     pub nearest: Option<String>,
 }
 
@@ -121,7 +121,7 @@ impl fmt::Display for LoadProblem {
 }
 
 impl Error {
-    /// Names the file in a load error.
+    /// Adds the path of the file to a load error.
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         if let Self::Load(error) = &mut self {
             error.file = Some(path.to_owned());

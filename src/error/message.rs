@@ -64,8 +64,12 @@ impl fmt::Display for Error {
             }
             Self::Change { name, entity, rules, cause } => {
                 write!(f, "change {name:?}")?;
-                entity.iter().try_for_each(|id| write!(f, " to entity {id}"))?;
-                rules.iter().try_for_each(|rules| write!(f, " from the rules {rules:?}"))?;
+                if let Some(id) = entity {
+                    write!(f, " to entity {id}")?;
+                }
+                if let Some(rules) = rules {
+                    write!(f, " from the rules {rules:?}")?;
+                }
                 write!(f, " failed: {cause:#}")
             }
             Self::NotDeterministic { tick, subsystems, differences } => {
@@ -81,7 +85,7 @@ impl fmt::Display for Error {
             Self::Drift { tick, agreed, differences } => {
                 write!(f, "the replay differs from the recording at tick {tick}")?;
                 if let Some(agreed) = agreed.filter(|agreed| agreed.saturating_add(1) < *tick) {
-                    write!(f, ", or since tick {agreed}, the last with a right checksum")?;
+                    write!(f, ", or since tick {agreed}, the last whose checksum matched")?;
                 }
                 f.write_str(
                     ": play it with the build that made it, or find the cause with `set_checking`",
@@ -126,7 +130,9 @@ impl fmt::Display for Error {
             }
             Self::Several { errors, more } => {
                 write!(f, "{} errors:", errors.len() + more)?;
-                errors.iter().try_for_each(|error| write!(f, "\n  {error}"))?;
+                for error in errors {
+                    write!(f, "\n  {error}")?;
+                }
                 if *more > 0 {
                     write!(f, "\n  and {more} more")?;
                 }

@@ -1,6 +1,6 @@
-//! Names, as messages show them.
+//! Formats names for messages, and suggests corrections for misspelt ones.
 
-/// `game::Timer<game::Reload>` as `Timer<Reload>`.
+/// Removes the module paths, so that `game::Timer<game::Reload>` becomes `Timer<Reload>`.
 pub fn short_type_name(full: &str) -> String {
     full.split_inclusive(['<', '>', ',', ' ', '(', ')', '[', ']', ';', '&'])
         .filter_map(|part| part.rsplit("::").next())
@@ -11,7 +11,7 @@ pub fn short_name_of<T: ?Sized>() -> String {
     short_type_name(std::any::type_name::<T>())
 }
 
-/// The known name that `name` is most likely a misspelling of.
+/// Returns the known name that `name` is most likely a misspelling of.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     // Comparing is quadratic in length, and no typo is this long.
     if name.len() > 256 {
@@ -26,7 +26,7 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     close.min().map(|(_, known)| known.to_owned())
 }
 
-/// What to say of a `kind` of name that is not among the `known`.
+/// Returns the message for a name that is not among the `known` names of its `kind`.
 pub fn unknown(kind: &str, name: &str, known: &[&str]) -> String {
     match (nearest(name, known.iter().copied()), known) {
         (Some(nearest), _) => format!("unknown {kind} {name:?}: did you mean {nearest:?}?"),
@@ -35,7 +35,7 @@ pub fn unknown(kind: &str, name: &str, known: &[&str]) -> String {
     }
 }
 
-/// A dot is kept free to separate a component from its fields.
+/// Returns whether `name` can be a save name. Dots are reserved for paths such as `body.pos`.
 pub fn is_valid_name(name: &str) -> bool {
-    !name.is_empty() && !name.contains(|letter: char| letter == '.' || letter.is_control())
+    !name.is_empty() && !name.contains(|c: char| c == '.' || c.is_control())
 }

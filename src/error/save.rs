@@ -1,17 +1,17 @@
-//! Why a save was refused.
+//! The errors of saving a world.
 
 use std::fmt;
 
 use super::{Error, short_type_name};
 use crate::id::EntityId;
 
-/// Why a save was refused.
+/// The reason why a world can't be saved.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum SaveError {
-    /// Every type in the world that has neither `save` nor `transient`, in name order.
+    /// These types in the world have neither `save` nor `transient`. They are sorted by name.
     Unregistered(Vec<Unregistered>),
-    /// Several types have one save name.
+    /// Several types have the same save name.
     #[non_exhaustive]
     NameClash {
         /// The save name.
@@ -22,7 +22,7 @@ pub enum SaveError {
     /// The linker dropped the type's registration, so the file wouldn't load.
     #[non_exhaustive]
     NotLinked {
-        /// Its full name.
+        /// The type's full name.
         type_name: String,
     },
     /// The world holds values under a name that a load would drop.
@@ -31,24 +31,25 @@ pub enum SaveError {
         /// The save name.
         name: String,
     },
-    /// The file would pass a limit of the [`SaveSettings`](crate::SaveSettings), and so not load.
+    /// The file would exceed a limit in the [`SaveSettings`](crate::SaveSettings), so it wouldn't
+    /// load.
     #[non_exhaustive]
     OverLimit {
         /// The setting's name.
         setting: &'static str,
-        /// What the file would need.
+        /// The value that the setting would need.
         found: usize,
         /// The setting's value.
         limit: usize,
     },
-    /// A value wouldn't come back as it is.
+    /// A value can't be written, or would be different after loading.
     #[non_exhaustive]
     Value {
-        /// Its holder; `None` for a resource.
+        /// The entity that has the component, or `None` for a resource.
         entity: Option<EntityId>,
         /// The component's or resource's save name.
         component: String,
-        /// The path within it, such as `pos.x`; empty for the whole value.
+        /// The path within the value, such as `pos.x`. It is empty for the whole value.
         field: String,
         /// What is wrong.
         reason: String,
@@ -59,13 +60,13 @@ pub enum SaveError {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Unregistered {
-    /// Its full name.
+    /// The type's full name.
     pub type_name: String,
-    /// How many entities hold it.
+    /// How many entities have a component of this type.
     pub entities: usize,
-    /// One of those.
+    /// One of those entities.
     pub example: Option<EntityId>,
-    /// Whether it is also, or only, a resource.
+    /// Whether the world has a resource of this type.
     pub resource: bool,
 }
 
@@ -75,7 +76,9 @@ impl fmt::Display for SaveError {
         match self {
             Self::Unregistered(types) => {
                 f.write_str(", since these types were never registered and would be lost:")?;
-                types.iter().try_for_each(|unregistered| write!(f, "\n  {unregistered}"))?;
+                for unregistered in types {
+                    write!(f, "\n  {unregistered}")?;
+                }
                 f.write_str("\nTo leave a type out on purpose, add `#[component(transient)]`.")
             }
             Self::NameClash { name, types } => write!(f, ": {}", clash(name, types)),
@@ -108,6 +111,7 @@ impl fmt::Display for SaveError {
     }
 }
 
+/// Returns the message for several types that share a save name.
 pub fn clash(name: &str, types: &[String]) -> String {
     let types = types.join("` and `");
     format!("`{types}` are saved under one name, \"{name}\": give each its own")
@@ -137,12 +141,12 @@ impl fmt::Display for Unregistered {
 fn snake_case(name: &str) -> String {
     let mut snake = String::new();
     let mut in_word = false;
-    for letter in name.chars().filter(|letter| letter.is_alphanumeric()) {
-        if letter.is_uppercase() && in_word {
+    for character in name.chars().filter(|character| character.is_alphanumeric()) {
+        if character.is_uppercase() && in_word {
             snake.push('_');
         }
-        in_word = !letter.is_uppercase();
-        snake.extend(letter.to_lowercase());
+        in_word = !character.is_uppercase();
+        snake.extend(character.to_lowercase());
     }
     snake
 }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::scan::{tokens, unquote};
 
-/// The members of the object or array that `json` starts with; an array's keys are its indices.
+/// Returns the members of the object or array that `json` starts with. The keys of an array are its
+/// indices.
 pub fn members(json: &str) -> Vec<(Cow<'_, str>, &str)> {
     let json = json.trim_start();
     let mut found = Vec::new();
@@ -37,10 +38,11 @@ pub fn members(json: &str) -> Vec<(Cow<'_, str>, &str)> {
     found
 }
 
-/// The part at `path`; or else the last part found, and how many steps led there.
+/// Returns the value at `path`. If it is missing, the error holds the deepest value that was found
+/// and the number of steps to it.
 pub fn locate<'j>(json: &'j str, path: &[&str]) -> Result<&'j str, (&'j str, usize)> {
     path.iter().enumerate().try_fold(json, |outer, (steps, step)| {
-        // A vector is saved as a list.
+        // A math vector is saved as an array.
         let step = match (*step, outer.trim_start().starts_with('[')) {
             ("x", true) => "0",
             ("y", true) => "1",
@@ -52,16 +54,18 @@ pub fn locate<'j>(json: &'j str, path: &[&str]) -> Result<&'j str, (&'j str, usi
     })
 }
 
-/// `json` with `new` in place of `part`, a slice of it.
+/// Returns `json` with `new` in place of `part`, which must be a slice of `json`.
 pub fn splice(json: &str, part: &str, new: &str) -> String {
     let start = part.as_ptr().addr() - json.as_ptr().addr();
     [&json[..start], new, &json[start + part.len()..]].concat()
 }
 
-/// `json` with `new` merged into the part at `path`, which is made where it is missing.
+/// Returns `json` with `new` merged into the value at `path`. A missing path is created.
 pub fn merge_at(json: &str, path: &[&str], new: &str, max_depth: usize) -> String {
-    let (part, steps) =
-        locate(json, path).map_or_else(|missing| missing, |part| (part, path.len()));
+    let (part, steps) = match locate(json, path) {
+        Ok(part) => (part, path.len()),
+        Err(deepest) => deepest,
+    };
     let wrapped = path[steps..]
         .iter()
         .rev()
@@ -69,8 +73,8 @@ pub fn merge_at(json: &str, path: &[&str], new: &str, max_depth: usize) -> Strin
     splice(json, part, &merge(part, &wrapped, max_depth))
 }
 
-/// Two objects merge key by key, with `new`'s keys last. Anything else is replaced, and so is an
-/// object by `{"$replace": ..}`.
+/// Merges two objects key by key, with the keys of `new` last. In every other case, and if `new` is
+/// `{"$replace": ..}`, the new value replaces the old one.
 fn merge(old: &str, new: &str, depth_left: usize) -> String {
     let is_object = |json: &str| json.trim_start().starts_with('{');
     if depth_left == 0 || !is_object(new) {
@@ -92,23 +96,26 @@ fn merge(old: &str, new: &str, depth_left: usize) -> String {
     format!("{{{}}}", kept.chain(merged).collect::<Vec<_>>().join(", "))
 }
 
-/// What `merge_at` needs to turn `old` into `new`: only the fields that differ, where both have the same.
+/// Returns the patch with which `merge_at` turns `old` into `new`. If both are objects with the
+/// same keys, it holds only the fields that differ.
 pub fn difference(old: &str, new: &str) -> String {
-    let (olds, news) = (members(old), members(new));
-    let same_keys = olds.iter().map(|(key, _)| key).eq(news.iter().map(|(key, _)| key));
+    let (old_members, new_members) = (members(old), members(new));
+    let same_keys =
+        old_members.iter().map(|(key, _)| key).eq(new_members.iter().map(|(key, _)| key));
     if !(old.starts_with('{') && new.starts_with('{') && same_keys) {
         return replacing(new);
     }
-    let changed = olds.iter().zip(&news).filter(|((_, old), (_, new))| old != new);
+    let changed = old_members.iter().zip(&new_members).filter(|((_, old), (_, new))| old != new);
     let changed = changed.map(|((key, old), (_, new))| entry(key, &difference(old, new)));
     format!("{{{}}}", changed.collect::<Vec<_>>().join(", "))
 }
 
-/// What `merge_at` needs to turn anything into `new`.
+/// Returns the patch with which `merge_at` turns any value into `new`.
 pub fn replacing(new: &str) -> String {
     if new.starts_with('{') { format!("{{\"$replace\": {new}}}") } else { new.to_owned() }
 }
 
+/// Returns `"key": json`.
 pub fn entry(key: &str, json: &str) -> String {
     format!("{}: {json}", serde_json::Value::from(key))
 }

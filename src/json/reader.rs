@@ -1,4 +1,13 @@
-//! Reads what the writer writes, and what people type for it. It never skips anything unasked.
+//! A serde `Deserializer` for the writer's JSON, and for the shorter forms that people type.
+//!
+//! The reader is a recursive descent parser over a `&str`. It also accepts `{}` for a unit struct
+//! and `3.0` for an integer. Saved structs nearly always have all their fields in order, so
+//! `read_with_fast_path` first reads them as sequences, and starts again if that assumption fails.
+//!
+//! Invariants:
+//! - Nothing is skipped unless the type asks for it. An unknown field, a repeated key and unread
+//!   input are all errors.
+//! - After an error, `blamed` is the offset of the value or key that caused it.
 
 mod containers;
 mod key;
@@ -8,10 +17,11 @@ mod untyped;
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use containers::{Elements, Entries, FieldsInOrder, Variant};
-use number::{float, visit_number};
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Expected, IgnoredAny, IntoDeserializer, Visitor};
+
+use containers::{Elements, Entries, FieldsInOrder, Variant};
+use number::{float, visit_number};
 use untyped::is_json_value;
 
 use super::scan::string_token;
@@ -20,21 +30,21 @@ use super::{JsonError, NON_FINITE, unquote};
 pub struct Reader<'t> {
     text: &'t str,
     at: usize,
-    /// Where the value, or key, that an error would be about starts.
+    /// The offset of the value or key that an error would refer to.
     pub blamed: usize,
-    /// For JSON that was merged, where an enum's new variant follows its old one.
+    /// Set this for merged JSON, in which an enum's new variant follows its old one.
     pub last_variant_wins: bool,
     depth_left: usize,
-    guess: Guess,
+    fast_path: FastPath,
 }
 
-/// Whether structs are taken to have all their fields, in order, as the writer writes them. Then
-/// only their values go through serde, which through typetag is twice as fast.
+/// Whether structs are assumed to have all their fields in order, as the writer writes them. Only
+/// the values then go through serde, which is twice as fast with typetag.
 #[derive(Clone, Copy, PartialEq)]
-enum Guess {
+enum FastPath {
     Off,
     On,
-    Wrong,
+    Failed,
 }
 
 impl<'t> Reader<'t> {
@@ -46,13 +56,13 @@ impl<'t> Reader<'t> {
             blamed: 0,
             last_variant_wins: false,
             depth_left: max_depth,
-            guess: Guess::Off,
+            fast_path: FastPath::Off,
         }
     }
 
-    /// Reads all of the text with `read`.
+    /// Calls `read`, and fails if it leaves any of the text unread.
     #[inline]
-    pub fn whole<T>(
+    pub fn read_to_end<T>(
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, JsonError>,
     ) -> Result<T, JsonError> {
@@ -65,25 +75,26 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// Like `whole`. While `guessing` holds it tries the fast way first; a miss ends that.
+    /// Works like `read_to_end`, but tries the fast path first while `enabled` is set. A failed
+    /// attempt clears `enabled`.
     #[inline]
-    pub fn whole_guessing<T>(
+    pub fn read_with_fast_path<T>(
         &mut self,
-        guessing: &Cell<bool>,
+        enabled: &Cell<bool>,
         read: impl Fn(&mut Self) -> Result<T, JsonError>,
     ) -> Result<T, JsonError> {
-        if guessing.get() {
-            let mut hurried = Self { guess: Guess::On, ..*self };
-            match hurried.whole(&read) {
-                Ok(value) if hurried.guess == Guess::On => return Ok(value),
-                _ => guessing.set(false),
+        if enabled.get() {
+            let mut attempt = Self { fast_path: FastPath::On, ..*self };
+            match attempt.read_to_end(&read) {
+                Ok(value) if attempt.fast_path == FastPath::On => return Ok(value),
+                _ => enabled.set(false),
             }
         }
-        self.whole(read)
+        self.read_to_end(read)
     }
 
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, JsonError> {
-        self.whole(|reader| T::deserialize(reader))
+        self.read_to_end(|reader| T::deserialize(reader))
     }
 
     #[inline(always)]
@@ -96,7 +107,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// The first byte of the next value.
+    /// Moves to the next value, and returns its first byte.
     #[inline(always)]
     fn begin(&mut self) -> Option<u8> {
         let first = self.peek();
@@ -114,7 +125,7 @@ impl<'t> Reader<'t> {
         found
     }
 
-    /// Takes all of `tokens`, or nothing.
+    /// Consumes all of `tokens`, or none of them.
     fn eat_all(&mut self, tokens: &[&str]) -> bool {
         let start = self.at;
         let found = tokens.iter().all(|token| self.eat(token));
@@ -129,8 +140,8 @@ impl<'t> Reader<'t> {
         if self.eat(token) { Ok(()) } else { Err(JsonError::new(problem)) }
     }
 
-    /// `null` or `{}`: a tag, as people write one.
-    fn eat_nothing(&mut self) -> bool {
+    /// Consumes `null` or `{}`, the two ways to write a tag component.
+    fn eat_unit(&mut self) -> bool {
         self.begin();
         self.eat("null") || self.eat_all(&["{", "}"])
     }
@@ -141,7 +152,7 @@ impl<'t> Reader<'t> {
         let rest = &self.text[self.at..];
         let token = string_token(rest.as_bytes()).filter(|_| is_string);
         let (len, escaped) =
-            token.ok_or_else(|| JsonError::new("expected text in double quotes"))?;
+            token.ok_or_else(|| JsonError::new("expected a string in double quotes"))?;
         self.at += len;
         if escaped { unquote(&rest[..len]) } else { Ok(rest[1..len - 1].into()) }
     }
@@ -158,18 +169,18 @@ impl<'t> Reader<'t> {
         Some(&rest[..len])
     }
 
-    fn non_finite(&mut self, wanted: &dyn Expected) -> Option<f64> {
+    fn non_finite(&mut self, expected: &dyn Expected) -> Option<f64> {
         NON_FINITE.iter().find_map(|&(name, value)| {
             let rest = self.text[self.at..].strip_prefix('"')?.strip_prefix(name)?;
-            let rest = rest.strip_prefix('"').filter(|_| !is_json_value(wanted))?;
+            let rest = rest.strip_prefix('"').filter(|_| !is_json_value(expected))?;
             self.at = self.text.len() - rest.len();
             Some(value)
         })
     }
 
-    fn eat_some(&mut self, wanted: &dyn Expected) -> bool {
+    fn eat_some(&mut self, expected: &dyn Expected) -> bool {
         let start = self.at;
-        let found = self.eat_all(&["{", "\"$some\"", ":"]) && !is_json_value(wanted);
+        let found = self.eat_all(&["{", "\"$some\"", ":"]) && !is_json_value(expected);
         if !found {
             self.at = start;
         }
@@ -202,10 +213,10 @@ impl<'t> Reader<'t> {
         Ok(value)
     }
 
-    /// After `{"$some":`.
+    /// Reads the rest of a wrapped `Some`, after `{"$some":`.
     fn wrapped_some<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, JsonError> {
         let value = self.nested(|reader| visitor.visit_some(reader))?;
-        self.expect("}", "\"$some\" must stand alone")?;
+        self.expect("}", "\"$some\" must be the only key of its object")?;
         Ok(value)
     }
 
@@ -227,7 +238,8 @@ macro_rules! forward {
     )*};
 }
 
-/// It lends no text to the value, and so serves any `'de`, also for a key that it has unescaped.
+/// The value never borrows from the text. So this works for any `'de`, and for a key that had to be
+/// unescaped.
 impl<'de> Deserializer<'de> for &mut Reader<'_> {
     type Error = JsonError;
 
@@ -295,7 +307,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
-        if self.eat_nothing() { visitor.visit_unit() } else { self.deserialize_any(visitor) }
+        if self.eat_unit() { visitor.visit_unit() } else { self.deserialize_any(visitor) }
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(
@@ -329,7 +341,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         len: usize,
         visitor: V,
     ) -> Result<V::Value, JsonError> {
-        if len == 0 && self.eat_nothing() {
+        if len == 0 && self.eat_unit() {
             return visitor.visit_seq(SeqDeserializer::new(std::iter::empty::<()>()));
         }
         self.deserialize_any(visitor)
@@ -343,14 +355,15 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         visitor: V,
     ) -> Result<V::Value, JsonError> {
         match self.begin() {
-            Some(b'{') if self.guess != Guess::Off => {
+            Some(b'{') if self.fast_path != FastPath::Off => {
                 let mut rest = fields.iter();
                 let value = self.bracketed("}", |reader, start| {
                     visitor.visit_seq(FieldsInOrder(Elements::new(reader, start), &mut rest))
                 });
-                // Kept here, as a `Deserialize` further up may swallow the error.
+                // The failure is recorded here, because an outer `Deserialize` may ignore the
+                // error.
                 if value.is_err() || rest.len() > 0 {
-                    self.guess = Guess::Wrong;
+                    self.fast_path = FastPath::Failed;
                 }
                 value
             }

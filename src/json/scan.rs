@@ -1,32 +1,32 @@
-//! Looks at JSON text without building values.
+//! Inspects JSON text without deserializing it.
 
 use std::borrow::Cow;
 
 use super::JsonError;
 
-/// The length of the quoted string that `bytes` starts with, and whether it has escapes.
+/// Returns the length of the quoted string that `bytes` starts with, and whether it has escapes.
 #[inline]
 pub(super) fn string_token(bytes: &[u8]) -> Option<(usize, bool)> {
     let (mut at, mut escaped) = (1, false);
     loop {
-        // One test passes over the usual byte.
+        // This skips ordinary bytes with a single test.
         at += bytes.get(at..)?.iter().position(|&byte| byte <= b'"' || byte == b'\\')?;
         match bytes[at] {
             b'"' => return Some((at + 1, escaped)),
             b'\\' => (at, escaped) = (at + 2, true),
-            // Left to serde_json, which refuses it.
+            // A control character counts as an escape, so that serde_json rejects it.
             ..b' ' => (at, escaped) = (at + 1, true),
             _ => at += 1,
         }
     }
 }
 
-/// The value of `"name": value`, as the writer spaces it.
+/// Returns the value in `"name": value`, which must be spaced as the writer spaces it.
 pub fn after_key(entry: &[u8]) -> &[u8] {
     string_token(entry).and_then(|(len, _)| entry.get(len + ": ".len()..)).unwrap_or_default()
 }
 
-/// The text of a quoted string.
+/// Returns the contents of a quoted string, with its escapes decoded.
 #[inline]
 pub fn unquote(token: &str) -> Result<Cow<'_, str>, JsonError> {
     match token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
@@ -35,12 +35,12 @@ pub fn unquote(token: &str) -> Result<Cow<'_, str>, JsonError> {
         }
         Some(_) => serde_json::from_str::<String>(token)
             .map(Cow::Owned)
-            .map_err(|_| JsonError::new("a `\\u` escape in this text is no character")),
-        None => Err(JsonError::new("expected text in double quotes")),
+            .map_err(|_| JsonError::new("a `\\u` escape in this string is not a valid character")),
+        None => Err(JsonError::new("expected a string in double quotes")),
     }
 }
 
-/// Each quoted string whole, and each other character alone. The text may end anywhere.
+/// Splits the text into quoted strings and single characters. The text may be truncated anywhere.
 pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let len = match text.chars().next()? {
@@ -53,12 +53,12 @@ pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The text of each string and key.
+/// Returns the contents of every string, including keys.
 pub fn strings_in(json: &str) -> impl Iterator<Item = Cow<'_, str>> {
     tokens(json).filter(|token| token.starts_with('"')).filter_map(|token| unquote(token).ok())
 }
 
-/// The same JSON on one line, spaced as the writer spaces it.
+/// Returns the same JSON on one line, spaced as the writer spaces it.
 pub fn reformat(json: &str) -> String {
     let spaced = tokens(json).map(|token| match token {
         " " | "\n" | "\r" | "\t" => "",
@@ -69,7 +69,7 @@ pub fn reformat(json: &str) -> String {
     spaced.collect()
 }
 
-/// The path, such as `pos.x` or `items.3`, of the value that starts where `prefix` ends.
+/// Returns the path, such as `pos.x` or `items.3`, of the value that starts where `prefix` ends.
 pub fn path_at(prefix: &[u8]) -> String {
     enum Step<'a> {
         Index(usize),

@@ -1,14 +1,14 @@
-//! Walks a file's structure, and passes over values without reading them.
+//! Parses a file's structure, and skips over its values without reading them.
 //!
-//! It is three times as fast as serde_json's `RawValue`, because it leaves the checking of a value
-//! to whoever reads it. Where it stops, serde_json is asked why.
+//! This is three times as fast as serde_json's `RawValue`, because each value is validated later,
+//! when it is read. If skimming fails, the loader asks serde_json for a better diagnosis.
 
 use std::borrow::Cow;
 
 use super::scan::{string_token, unquote};
 
-/// Where the text isn't as expected, and how.
-pub struct Stop {
+/// The offset at which the text has an unexpected form, and a description of the problem.
+pub struct SkimError {
     pub at: usize,
     pub problem: String,
 }
@@ -23,7 +23,7 @@ impl<'t> Skimmer<'t> {
         Self { text, at: 0 }
     }
 
-    /// Where the next token starts.
+    /// Skips whitespace, and returns the offset of the next token.
     #[inline(always)]
     pub fn position(&mut self) -> usize {
         while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.text.as_bytes().get(self.at) {
@@ -40,32 +40,32 @@ impl<'t> Skimmer<'t> {
     }
 
     #[cold]
-    fn expected(&mut self, what: &str) -> Stop {
-        Stop { at: self.position(), problem: format!("expected {what}") }
+    fn expected(&mut self, what: &str) -> SkimError {
+        SkimError { at: self.position(), problem: format!("expected {what}") }
     }
 
-    pub fn end(&mut self) -> Result<(), Stop> {
+    pub fn end(&mut self) -> Result<(), SkimError> {
         if self.position() == self.text.len() { Ok(()) } else { Err(self.expected("the end")) }
     }
 
-    /// Calls `element` for each element of a list, which is `what` was expected.
+    /// Calls `element` for each element of an array. `what` describes the array in an error.
     #[inline(always)]
     pub fn list(
         &mut self,
         what: &str,
-        element: impl FnMut(&mut Self) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        self.between(*b"[]", what, element)
+        element: impl FnMut(&mut Self) -> Result<(), SkimError>,
+    ) -> Result<(), SkimError> {
+        self.delimited(*b"[]", what, element)
     }
 
-    /// Calls `entry` with each key of an object and where that stands, to pass over its value.
+    /// Calls `entry` with each key of an object and its offset. `entry` must consume the value.
     #[inline(always)]
     pub fn object(
         &mut self,
         what: &str,
-        mut entry: impl FnMut(&mut Self, Cow<'t, str>, usize) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        self.between(
+        mut entry: impl FnMut(&mut Self, Cow<'t, str>, usize) -> Result<(), SkimError>,
+    ) -> Result<(), SkimError> {
+        self.delimited(
             *b"{}",
             what,
             #[inline(always)]
@@ -73,19 +73,19 @@ impl<'t> Skimmer<'t> {
                 let start = skimmer.position();
                 let key = skimmer.key().filter(|_| skimmer.eat(b':'));
                 let key =
-                    key.ok_or_else(|| Stop { at: start, problem: "expected a key".into() })?;
+                    key.ok_or_else(|| SkimError { at: start, problem: "expected a key".into() })?;
                 entry(skimmer, key, start)
             },
         )
     }
 
     #[inline(always)]
-    fn between(
+    fn delimited(
         &mut self,
         [open, close]: [u8; 2],
         what: &str,
-        mut member: impl FnMut(&mut Self) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        mut member: impl FnMut(&mut Self) -> Result<(), SkimError>,
+    ) -> Result<(), SkimError> {
         if !self.eat(open) {
             return Err(self.expected(what));
         }
@@ -107,13 +107,14 @@ impl<'t> Skimmer<'t> {
         if escaped { unquote(&rest[..len]).ok() } else { Some(rest[1..len - 1].into()) }
     }
 
-    /// The next value's text. It stops at a comment or a trailing comma, which must be blanked first.
+    /// Returns the text of the next value. It fails at a comment or a trailing comma, so those must
+    /// be replaced with spaces first.
     #[inline]
-    pub fn value(&mut self) -> Result<&'t str, Stop> {
+    pub fn value(&mut self) -> Result<&'t str, SkimError> {
         let (bytes, start) = (self.text.as_bytes(), self.position());
         let (mut at, mut depth) = (start, 0usize);
-        let is_whole = loop {
-            while bytes.get(at).is_some_and(|&byte| !MATTERS[usize::from(byte)]) {
+        let is_complete = loop {
+            while bytes.get(at).is_some_and(|&byte| !IS_SIGNIFICANT[usize::from(byte)]) {
                 at += 1;
             }
             match bytes.get(at) {
@@ -131,7 +132,7 @@ impl<'t> Skimmer<'t> {
             }
         };
         let len = bytes[start..at].trim_ascii_end().len();
-        if !is_whole || len == 0 {
+        if !is_complete || len == 0 {
             return Err(self.expected("a value"));
         }
         self.at = at;
@@ -139,7 +140,8 @@ impl<'t> Skimmer<'t> {
     }
 }
 
-const MATTERS: [bool; 256] = {
+/// The bytes that can start or end a value, or start a comment.
+const IS_SIGNIFICANT: [bool; 256] = {
     let (mut table, mut rest): (_, &[u8]) = ([false; 256], b"\"{}[],/#");
     while let [byte, later @ ..] = rest {
         (table[*byte as usize], rest) = (true, later);

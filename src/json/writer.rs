@@ -1,30 +1,42 @@
-//! Writes any `Serialize` value as one line of JSON.
+//! A serde `Serializer` that writes any value as one line of JSON.
+//!
+//! The writer appends to one buffer, and keeps a stack of the open containers. It also hashes the
+//! type of everything that it writes, so that a save can cheaply confirm that a value read back has
+//! the same types. The typed styles write those types out, to show where two values differ.
+//!
+//! Invariants:
+//! - Map entries are sorted by key, and two keys that are written alike are an error.
+//! - A float has one spelling, whichever version of serde_json is linked.
+//! - After an error, `out` ends at the value that failed, so `path_at` can name it.
 
 mod container;
 mod float;
 
-use container::{Container, Open, Part, Shape};
 use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
+
+use container::{Container, Open, Part, Shape};
 
 use super::{JsonError, NON_FINITE, SOME};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     Json,
-    /// Not JSON: each value is marked with its type, to compare two values.
+    /// Marks each value with its type. The output is not JSON, and is only used to compare values.
     Typed,
-    /// `Typed` with sequences sorted, since a hash set comes back in another order.
+    /// Like `Typed`, but also sorts sequences, because a hash set is read back in a different
+    /// order.
     TypedUnordered,
 }
 
 pub struct Writer {
     pub out: Vec<u8>,
-    /// A hash of the types of all that was written. Equal hashes mean equal types.
+    /// A hash of the types of everything that was written. Equal hashes mean equal types.
     pub types: u64,
     style: Style,
     depth_left: usize,
-    /// The next map is typetag's, of a name and a value, and gets no braces.
+    /// Whether the next map is typetag's wrapper of a name and a value, which is written without
+    /// braces.
     bare_map: bool,
     open: Vec<Open>,
     parts: Vec<Part>,
@@ -45,7 +57,7 @@ impl Writer {
     #[inline(always)]
     pub fn quoted(&mut self, text: &str) {
         if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
-            return serde_json::to_writer(&mut self.out, text).expect("a Vec takes all");
+            return serde_json::to_writer(&mut self.out, text).expect("a Vec accepts every write");
         }
         self.out.push(b'"');
         self.raw(text);
@@ -60,8 +72,9 @@ impl Writer {
     }
 
     #[inline]
-    fn mark(&mut self, kind: &'static str) {
-        // Two names never share an address. One name may have two, which only costs a closer look.
+    fn record_type(&mut self, kind: &'static str) {
+        // Two names never share an address. One name may have two addresses, which only causes a
+        // slower comparison.
         let name = (kind.as_ptr().addr() as u64).rotate_left(16) ^ kind.len() as u64;
         self.types = (self.types.rotate_left(23) ^ name).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         if self.style != Style::Json {
@@ -69,8 +82,10 @@ impl Writer {
         }
     }
 
+    /// Writes a string. If it equals `$some` or the name of a float, its first character is
+    /// escaped.
     #[inline]
-    fn text(&mut self, text: &str) {
+    fn string(&mut self, text: &str) {
         if text == SOME || NON_FINITE.iter().any(|(name, _)| text == *name) {
             self.raw(&format!("\"\\u{:04x}{}\"", text.as_bytes()[0], &text[1..]));
         } else {
@@ -81,7 +96,8 @@ impl Writer {
     #[cold]
     fn non_finite(&mut self, value: f64) {
         let same = |other: f64| other == value || (other.is_nan() && value.is_nan());
-        let (name, _) = NON_FINITE.iter().find(|(_, other)| same(*other)).expect("not finite");
+        let (name, _) =
+            NON_FINITE.iter().find(|(_, other)| same(*other)).expect("the value is not finite");
         self.quoted(name);
     }
 
@@ -104,7 +120,7 @@ macro_rules! integers {
     ($($serialize:ident $write:ident $Type:ty,)*) => {$(
         #[inline]
         fn $serialize(self, value: $Type) -> Result<(), JsonError> {
-            self.mark(stringify!($Type));
+            self.record_type(stringify!($Type));
             CompactFormatter.$write(&mut self.out, value).map_err(JsonError::new)
         }
     )*};
@@ -131,7 +147,7 @@ impl<'w> Serializer for &'w mut Writer {
 
     #[inline]
     fn serialize_f32(self, value: f32) -> Result<(), JsonError> {
-        self.mark("f32");
+        self.record_type("f32");
         if !value.is_finite() {
             self.non_finite(value.into());
             return Ok(());
@@ -142,7 +158,7 @@ impl<'w> Serializer for &'w mut Writer {
 
     #[inline]
     fn serialize_f64(self, value: f64) -> Result<(), JsonError> {
-        self.mark("f64");
+        self.record_type("f64");
         if !value.is_finite() {
             self.non_finite(value);
             return Ok(());
@@ -152,14 +168,14 @@ impl<'w> Serializer for &'w mut Writer {
     }
 
     fn serialize_char(self, value: char) -> Result<(), JsonError> {
-        self.mark("char");
-        self.text(value.encode_utf8(&mut [0; 4]));
+        self.record_type("char");
+        self.string(value.encode_utf8(&mut [0; 4]));
         Ok(())
     }
 
     #[inline]
     fn serialize_str(self, value: &str) -> Result<(), JsonError> {
-        self.text(value);
+        self.string(value);
         Ok(())
     }
 
@@ -175,7 +191,7 @@ impl<'w> Serializer for &'w mut Writer {
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), JsonError> {
         const WRAPPER: &[u8] = b"{\"$some\": ";
-        self.mark("Some");
+        self.record_type("Some");
         let start = self.out.len();
         self.nested(value)?;
         if self.out[start..] == *b"null" || self.out[start..].starts_with(WRAPPER) {
@@ -190,7 +206,7 @@ impl<'w> Serializer for &'w mut Writer {
     }
 
     fn serialize_unit_struct(self, kind: &'static str) -> Result<(), JsonError> {
-        self.mark(kind);
+        self.record_type(kind);
         self.raw("null");
         Ok(())
     }
@@ -201,7 +217,7 @@ impl<'w> Serializer for &'w mut Writer {
         _: u32,
         name: &'static str,
     ) -> Result<(), JsonError> {
-        self.mark(kind);
+        self.record_type(kind);
         self.serialize_str(name)
     }
 
@@ -210,7 +226,7 @@ impl<'w> Serializer for &'w mut Writer {
         kind: &'static str,
         value: &T,
     ) -> Result<(), JsonError> {
-        self.mark(kind);
+        self.record_type(kind);
         self.nested(value)
     }
 

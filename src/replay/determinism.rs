@@ -34,7 +34,7 @@ pub struct Outcome {
     pub failed: bool,
 }
 
-/// The positions of the subsystems that may be at fault, and how the worlds differ.
+/// The positions of the subsystems that may be the cause, and the differences between the worlds.
 pub type Divergence = (Vec<usize>, Vec<Difference>);
 
 /// Returns `None` if the runs agree at every checkpoint.
@@ -55,7 +55,8 @@ pub fn find_divergence(first: &[Outcome], second: &[Outcome]) -> Result<Option<D
     Ok(Some((Vec::from_iter(suspect), Vec::new())))
 }
 
-/// Events can't be compared. So if both runs queued as many, their handlers are suspects too.
+/// Returns the subsystems that may have caused a difference. Events can't be compared, so if both
+/// runs queued the same number of items, the subsystems that handled them are included.
 fn suspects(first: &Outcome, second: &Outcome) -> Vec<usize> {
     let mut suspects = Vec::from_iter(first.checkpoint.subsystem());
     if first.queued == second.queued {

@@ -8,14 +8,14 @@ use serde::de::DeserializeOwned;
 use crate::error::{Error, is_valid_name, nearest, short_name_of, short_type_name};
 use crate::serialize::{read_value, write_value};
 
-type Read = fn(&str, &str) -> Result<Box<dyn Any>, Error>;
+type ReadEvent = fn(&str, &str) -> Result<Box<dyn Any>, Error>;
 
 struct EventType {
     id: TypeId,
     name: String,
     type_name: String,
     write: fn(&str, &dyn Any) -> Result<String, Error>,
-    read: Read,
+    read: ReadEvent,
 }
 
 #[derive(Default)]
@@ -27,37 +27,42 @@ impl EventTypes {
         name: &str,
     ) -> Result<(), Error> {
         let (id, type_name) = (TypeId::of::<E>(), short_name_of::<E>());
-        let reason = match self.0.iter().find(|held| held.id == id || held.name == name) {
-            Some(held) if held.id == id && held.name == name => return Ok(()),
-            Some(held) => {
-                format!(
-                    "`{}` is already the event {:?}: give each type one name",
-                    held.type_name, held.name
-                )
-            }
-            None if !is_valid_name(name) => {
-                format!("{name:?} is empty, or has a dot or a control character")
-            }
-            None => {
-                self.0.push(EventType {
-                    id,
-                    name: name.to_owned(),
-                    type_name,
-                    write: |name, event| {
-                        write_value(name, event.downcast_ref::<E>().expect("found by type"))
-                    },
-                    read: |name, json| Ok(Box::new(read_value::<E>(name, json)?)),
-                });
-                return Ok(());
-            }
-        };
+        let reason =
+            match self.0.iter().find(|registered| registered.id == id || registered.name == name) {
+                Some(registered) if registered.id == id && registered.name == name => return Ok(()),
+                Some(registered) => {
+                    format!(
+                        "`{}` is already the event {:?}: give each type one name",
+                        registered.type_name, registered.name
+                    )
+                }
+                None if !is_valid_name(name) => {
+                    format!("{name:?} is empty, or has a dot or a control character")
+                }
+                None => {
+                    self.0.push(EventType {
+                        id,
+                        name: name.to_owned(),
+                        type_name,
+                        write: |name, event| {
+                            write_value(
+                                name,
+                                event.downcast_ref::<E>().expect("the writer was found by type id"),
+                            )
+                        },
+                        read: |name, json| Ok(Box::new(read_value::<E>(name, json)?)),
+                    });
+                    return Ok(());
+                }
+            };
         Err(Error::Register { type_name, reason })
     }
 
     pub fn has(&self, id: TypeId) -> bool {
-        self.0.iter().any(|held| held.id == id)
+        self.0.iter().any(|registered| registered.id == id)
     }
 
+    /// Returns the error for an event whose type is not registered.
     pub fn refusal(type_name: &str) -> Error {
         let event = short_type_name(type_name);
         let fix =
@@ -65,26 +70,31 @@ impl EventTypes {
         Error::Unrecordable { what: format!("the event `{event}`"), fix }
     }
 
-    /// Its name and its JSON. The type must be here.
+    /// Returns the event's name and JSON, after checking that it can be read back. The event's type
+    /// must be registered.
     pub fn write(&self, event: &dyn Any) -> Result<(String, String), Error> {
-        let own = self.0.iter().find(|held| held.id == event.type_id()).expect("callers check");
-        let checked = (own.write)(&own.name, event).and_then(|json| {
-            (own.read)(&own.name, &json)?;
-            Ok((own.name.clone(), json))
+        let event_type = self
+            .0
+            .iter()
+            .find(|registered| registered.id == event.type_id())
+            .expect("callers check that the type is registered");
+        let checked = (event_type.write)(&event_type.name, event).and_then(|json| {
+            (event_type.read)(&event_type.name, &json)?;
+            Ok((event_type.name.clone(), json))
         });
         checked.map_err(|error| Error::Unrecordable {
-            what: format!("this `{}`", own.type_name),
+            what: format!("this `{}`", event_type.type_name),
             fix: format!("{error}: make its `Serialize` and `Deserialize` agree"),
         })
     }
 
     pub fn read(&self, name: &str, json: &str) -> Result<Box<dyn Any>, Error> {
-        match self.0.iter().find(|held| held.name == name) {
-            Some(own) => (own.read)(name, json),
+        match self.0.iter().find(|registered| registered.name == name) {
+            Some(event_type) => (event_type.read)(name, json),
             None => Err(Error::UnknownName {
                 kind: "registered event",
                 name: name.to_owned(),
-                nearest: nearest(name, self.0.iter().map(|held| held.name.as_str())),
+                nearest: nearest(name, self.0.iter().map(|registered| registered.name.as_str())),
             }),
         }
     }

@@ -1,4 +1,4 @@
-//! The lines of a recording, each one JSON object.
+//! The file format of a recording. Each line is one JSON object.
 
 use std::fmt;
 
@@ -7,26 +7,29 @@ use crate::json::{members, unquote};
 
 pub const HEADER: &str = r#"{"venus-replay": 1}"#;
 
-/// Names, each with its JSON.
+/// A list of names, each with its value as JSON.
 pub type Pairs = Vec<(String, String)>;
 
-/// Its parts take effect in this order. Most lines have one or two.
+/// One line of a recording. Its fields take effect in this order, and most lines use only one or
+/// two.
 #[derive(Default)]
 pub struct Line {
-    /// From 1.
+    /// The line number, starting at 1.
     pub number: usize,
     /// A whole save.
     pub state: Option<String>,
-    /// Resources that the loop changed.
+    /// The resources that the game loop changed.
     pub set: Pairs,
-    /// Of those, where they aren't 1.
+    /// The versions of those resources, except where the version is 1.
     pub versions: Pairs,
+    /// The subsystems that were enabled or disabled.
     pub switches: Vec<(String, bool)>,
     pub events: Pairs,
-    /// With it the line is a tick, and its events came from channels. Without it they were emitted.
-    /// A tick with a `state` isn't run: that is its outcome.
+    /// If this is set, the line is a tick and its events came from channels. Otherwise its events
+    /// were emitted directly. A tick that has a `state` is not run, because the state is its
+    /// result.
     pub dt: Option<f32>,
-    /// The call returned an error, and the game went on.
+    /// Whether the call returned an error, after which the game continued.
     pub failed: bool,
     pub checksum: Option<u64>,
     pub end: bool,
@@ -36,7 +39,7 @@ fn entry((name, json): &(String, impl fmt::Display)) -> String {
     format!("{}: {json}", serde_json::Value::from(name.as_str()))
 }
 
-fn joined(open: char, parts: impl Iterator<Item = String>, close: char) -> Option<String> {
+fn join_nonempty(open: char, parts: impl Iterator<Item = String>, close: char) -> Option<String> {
     let parts: Vec<_> = parts.collect();
     (!parts.is_empty()).then(|| format!("{open}{}{close}", parts.join(", ")))
 }
@@ -47,10 +50,10 @@ impl fmt::Display for Line {
         let events = self.events.iter().map(|event| format!("{{{}}}", entry(event)));
         let parts = [
             ("state", self.state.as_ref().map(|save| save.lines().map(str::trim).collect())),
-            ("set", joined('{', self.set.iter().map(entry), '}')),
-            ("versions", joined('{', self.versions.iter().map(entry), '}')),
-            ("switch", joined('{', self.switches.iter().map(entry), '}')),
-            ("events", joined('[', events, ']')),
+            ("set", join_nonempty('{', self.set.iter().map(entry), '}')),
+            ("versions", join_nonempty('{', self.versions.iter().map(entry), '}')),
+            ("switch", join_nonempty('{', self.switches.iter().map(entry), '}')),
+            ("events", join_nonempty('[', events, ']')),
             ("dt", self.dt.map(|dt| dt.to_string())),
             ("failed", flag(self.failed)),
             ("checksum", self.checksum.map(|checksum| format!("\"{checksum:016x}\""))),
@@ -58,7 +61,7 @@ impl fmt::Display for Line {
         ];
         let parts =
             parts.into_iter().filter_map(|(key, json)| Some(format!("\"{key}\": {}", json?)));
-        f.write_str(&joined('{', parts, '}').unwrap_or_else(|| "{}".to_owned()))
+        f.write_str(&join_nonempty('{', parts, '}').unwrap_or_else(|| "{}".to_owned()))
     }
 }
 
@@ -71,11 +74,11 @@ impl Line {
     const KEYS: &[&str] =
         &["state", "set", "versions", "switch", "events", "dt", "failed", "checksum", "end"];
 
-    /// `set`, as a save without entities.
+    /// Returns the resources in `set` as a save without entities.
     pub fn set_as_save(&self) -> Option<String> {
-        let resources = joined('{', self.set.iter().map(entry), '}')?;
+        let resources = join_nonempty('{', self.set.iter().map(entry), '}')?;
         let versions =
-            joined('{', self.versions.iter().map(entry), '}').unwrap_or_else(|| "{}".into());
+            join_nonempty('{', self.versions.iter().map(entry), '}').unwrap_or_else(|| "{}".into());
         Some(format!(
             r#"{{"venus": 1, "ids": {{"slots": 0, "free": []}}, "versions": {versions}, "resources": {resources}, "entities": []}}"#
         ))
@@ -91,12 +94,12 @@ impl Line {
             if parts[..index].iter().any(|(earlier, _)| earlier == key) {
                 return Err(format!("the key {key:?} is repeated: keep one"));
             }
-            line.take(key, json).ok_or_else(|| format!("the value of {key:?} is damaged"))?;
+            line.set_field(key, json).ok_or_else(|| format!("the value of {key:?} is damaged"))?;
         }
         Ok(line)
     }
 
-    fn take(&mut self, key: &str, json: &str) -> Option<()> {
+    fn set_field(&mut self, key: &str, json: &str) -> Option<()> {
         match key {
             "state" => self.state = Some(json.to_owned()),
             "set" => self.set = pairs(json)?,
@@ -123,7 +126,7 @@ impl Line {
     }
 }
 
-/// All whole lines. The first has a state.
+/// Parses every complete line after the header. The first of them always has a state.
 pub fn read_lines(text: &str) -> Result<Vec<Line>, Box<LoadError>> {
     let invalid =
         |number, problem: &str| LoadError::on_line(number, LoadProblem::Invalid(problem.into()));
@@ -142,17 +145,17 @@ pub fn read_lines(text: &str) -> Result<Vec<Line>, Box<LoadError>> {
         _ => {
             return Err(invalid(
                 number,
-                &format!("this is no recording, which starts with {HEADER}"),
+                &format!("this is not a recording: the first line must be {HEADER}"),
             ));
         }
     }
-    let mut all = Vec::new();
+    let mut parsed = Vec::new();
     while let Some((json, number)) = lines.next() {
         match serde_json::from_str::<serde::de::IgnoredAny>(json) {
             Ok(_) => {
-                all.push(Line::parse(number, json).map_err(|problem| invalid(number, &problem))?)
+                parsed.push(Line::parse(number, json).map_err(|problem| invalid(number, &problem))?)
             }
-            // A crash cut it.
+            // A crash truncated the last line.
             Err(_) if lines.peek().is_none() && !text.ends_with('\n') => {}
             Err(_) => {
                 return Err(invalid(
@@ -162,8 +165,8 @@ pub fn read_lines(text: &str) -> Result<Vec<Line>, Box<LoadError>> {
             }
         }
     }
-    match all.first() {
-        Some(Line { state: Some(_), dt: None, .. }) => Ok(all),
+    match parsed.first() {
+        Some(Line { state: Some(_), dt: None, .. }) => Ok(parsed),
         _ => Err(invalid(
             number + 1,
             "the starting state is missing or cut short, so there is nothing to play",

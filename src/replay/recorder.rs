@@ -14,11 +14,11 @@ use crate::world::{Observer, World};
 
 type Subsystems = Schedule<dyn AnySubsystem>;
 
-/// After an `Error::Io` from any method, the recorder must be dropped.
+/// An open recording. It must be dropped after any method returns `Error::Io`.
 pub struct Recorder {
     file: File,
     path: PathBuf,
-    /// The subsystems that are disabled, as far as the file knows.
+    /// The subsystems that were disabled when the last line was written.
     disabled: Vec<String>,
     ticks: u64,
     /// Whether the running tick has undone or redone something.
@@ -26,7 +26,8 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Creates the file, and writes the starting state. A world that can't be saved creates none.
+    /// Creates the file and writes the starting state. If the world can't be saved, no file is
+    /// created.
     pub fn start(path: &Path, world: &mut World, subsystems: &Subsystems) -> Result<Self, Error> {
         let switches = subsystems.switches().map(|(name, on)| (name.to_owned(), on)).collect();
         let first = Line { switches, ..whole_state(world)? };
@@ -75,7 +76,8 @@ impl Recorder {
     ) -> Result<(), Error> {
         self.ticks += u64::from(dt.is_some());
         if mem::take(&mut self.tick_used_history) {
-            // The engine that plays it has another history, so it gets the tick's result instead.
+            // The engine that plays the recording has a different undo history, so the line holds
+            // the result of the tick.
             let line = Line { dt, switches: self.new_switches(subsystems), ..whole_state(world)? };
             return self.record(line, world, subsystems);
         }

@@ -1,4 +1,4 @@
-//! Writes and reads the values of one saved type: through typetag wherever it knows the type.
+//! Writes and reads the values of one saved type, through typetag if it knows the type.
 
 use std::cell::Cell;
 
@@ -12,7 +12,8 @@ use serde::ser::{SerializeStruct, Serializer};
 use crate::component::{Component, DeclaredValue, Descriptor, Saved, Saving, unknown_json};
 use crate::json::{JsonError, Reader, Writer};
 
-/// The way around typetag, which has no entries for generic types or for what the linker dropped.
+/// Functions that bypass typetag, which has no entry for a generic type or for one that the linker
+/// dropped.
 #[derive(Clone, Copy)]
 pub struct Direct {
     write: fn(&dyn Component, &mut Writer) -> Result<(), JsonError>,
@@ -23,19 +24,24 @@ impl Direct {
     pub fn of<T: Component + Serialize + DeserializeOwned>() -> Self {
         Self {
             write: |value, writer| {
-                value.downcast_ref::<T>().expect("one id, one type").serialize(writer)
+                value
+                    .downcast_ref::<T>()
+                    .expect("a codec receives only its own type")
+                    .serialize(writer)
             },
             read: |reader| Ok(Box::new(T::deserialize(reader)?)),
         }
     }
 
+    /// Returns `None` if typetag knows the name.
     pub fn unless_tagged<T: Component + Serialize + DeserializeOwned>(
         name: &'static str,
     ) -> Option<Self> {
         // typetag asks for the value only if it knows the name.
-        let mut probe = Tagged { name: Some(name), reader: &mut Reader::new("", 0), asked: false };
+        let mut probe =
+            Tagged { name: Some(name), reader: &mut Reader::new("", 0), value_requested: false };
         let _ = Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(&mut probe));
-        (!probe.asked).then(Self::of::<T>)
+        (!probe.value_requested).then(Self::of::<T>)
     }
 }
 
@@ -43,13 +49,13 @@ impl Direct {
 pub struct Codec {
     pub descriptor: Descriptor,
     direct: Option<Direct>,
-    /// Whether its values have so far had their fields in order.
-    regular: Cell<bool>,
+    /// Whether every value so far had its fields in order, which allows the fast path.
+    fields_in_order: Cell<bool>,
 }
 
 impl Codec {
     pub fn new(descriptor: Descriptor, direct: Option<Direct>) -> Self {
-        Self { descriptor, direct, regular: Cell::new(true) }
+        Self { descriptor, direct, fields_in_order: Cell::new(true) }
     }
 
     /// Writes `"name": value`.
@@ -64,18 +70,16 @@ impl Codec {
             return (direct.write)(value, writer);
         }
         let Some(DeclaredValue { descriptor, values }) = value.downcast_ref() else {
-            writer.raw(unknown_json(value).expect("no other way is left"));
+            writer.raw(unknown_json(value).expect("only a value of an unknown type is left"));
             return Ok(());
         };
         if values.is_empty() {
             return writer.serialize_unit();
         }
         let mut fields = writer.serialize_struct(descriptor.name(), values.len())?;
-        descriptor
-            .fields()
-            .iter()
-            .zip(values)
-            .try_for_each(|(name, value)| fields.serialize_field(name, value))?;
+        for (name, value) in descriptor.fields().iter().zip(values) {
+            fields.serialize_field(name, value)?;
+        }
         fields.end()
     }
 
@@ -91,20 +95,21 @@ impl Codec {
         if let Saving::Declared(_, fields) = self.descriptor.saving {
             let record = DeclaredValue::zeros(self.descriptor);
             return Ok(Box::new(
-                reader.whole(|reader| reader.deserialize_struct("\0", fields, record))?,
+                reader.read_to_end(|reader| reader.deserialize_struct("\0", fields, record))?,
             ));
         }
-        reader.whole_guessing(&self.regular, |reader| match self.direct {
+        reader.read_with_fast_path(&self.fields_in_order, |reader| match self.direct {
             Some(direct) => (direct.read)(reader),
             None => {
-                let tagged = Tagged { name: Some(self.descriptor.name()), reader, asked: false };
+                let tagged =
+                    Tagged { name: Some(self.descriptor.name()), reader, value_requested: false };
                 Ok(Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(tagged))? as _)
             }
         })
     }
 }
 
-/// Fills in the fields that are given. The others stay 0, so a config can gain fields.
+/// Sets the fields that the JSON gives. The others stay 0, so a declared component can gain fields.
 impl<'de> Visitor<'de> for DeclaredValue {
     type Value = Self;
 
@@ -127,11 +132,11 @@ impl<'de> Visitor<'de> for DeclaredValue {
     }
 }
 
-/// Shows a name and a value to typetag as the map of one entry that it expects.
+/// Presents a name and a value to typetag as the single-entry map that it expects.
 struct Tagged<'r, 't> {
     name: Option<&'static str>,
     reader: &'r mut Reader<'t>,
-    asked: bool,
+    value_requested: bool,
 }
 
 impl<'de> MapAccess<'de> for Tagged<'_, '_> {
@@ -145,7 +150,7 @@ impl<'de> MapAccess<'de> for Tagged<'_, '_> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, JsonError> {
-        self.asked = true;
+        self.value_requested = true;
         seed.deserialize(&mut *self.reader)
     }
 }

@@ -1,4 +1,4 @@
-//! Compares two saves as text, so that it needs none of their types.
+//! Compares two saves as text, so their types don't have to be registered.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -10,10 +10,17 @@ use crate::error::{Difference, Error};
 use crate::json::{members, reformat, unquote};
 use crate::world::SaveSettings;
 
-type Named<'t> = Vec<(Cow<'t, str>, &'t str)>;
+type NamedValues<'t> = Vec<(Cow<'t, str>, &'t str)>;
 
-/// All that differs between two saves or levels: keys of the file, resources, entities, their
-/// components and their order. Spacing, comments and the order of an object's keys don't count.
+/// Returns every difference between two saves or levels: in the file's top-level keys, its
+/// resources, its entities, their components and their order. Spacing, comments and the order of an
+/// object's keys are ignored.
+///
+/// # Errors
+///
+/// Returns [`Error::Load`] if either text is not a well-formed save or level.
+///
+/// # Examples
 ///
 /// ```
 /// let before = r#"{"entities": [{"id": "boss", "components": {"body": {"x": 1, "y": 0}}}]}"#;
@@ -21,6 +28,7 @@ type Named<'t> = Vec<(Cow<'t, str>, &'t str)>;
 /// assert_eq!(differences[0].to_string(), r#"entity boss, component "body", `x`: 1 against 2"#);
 /// # anyhow::Ok(())
 /// ```
+#[doc(alias = "diff")]
 pub fn compare(first: &str, second: &str) -> Result<Vec<Difference>, Error> {
     let settings = SaveSettings { max_bytes: usize::MAX, ..SaveSettings::default() };
     let compared = with_document(first, &settings, |first| {
@@ -31,14 +39,14 @@ pub fn compare(first: &str, second: &str) -> Result<Vec<Difference>, Error> {
 
 fn differences(documents: [&Document; 2]) -> Vec<Difference> {
     let outlines = documents.map(|document| &document.outline);
-    let mut found = Found::default();
+    let mut found = Differences::default();
     found.keys(outlines.map(file_keys));
     found.values(outlines.map(|outline| values(outline, &outline.resources)));
     let lists = outlines.map(labelled);
-    let mut places = Vec::new();
+    let mut positions = Vec::new();
     for (label, entities) in paired(&lists) {
         found.entity = Some(label.to_string());
-        let [Some((_, first)), Some((place, second))] = entities else {
+        let [Some((_, first)), Some((position, second))] = entities else {
             let values = entities.map(|entity| entity.map(|_| "an entity".to_owned()));
             found.add(None, String::new(), values);
             continue;
@@ -48,23 +56,24 @@ fn differences(documents: [&Document; 2]) -> Vec<Difference> {
             values(outlines[0], &first.components),
             values(outlines[1], &second.components),
         ]);
-        places.push((label, place));
+        positions.push((label, position));
     }
-    // One entity that has moved shifts many, so only the first out of place is named.
-    let mut by_second = places.clone();
-    by_second.sort_unstable_by_key(|&(_, place)| place);
-    if let Some(((first, _), (second, _))) = places.iter().zip(&by_second).find(|(a, b)| a != b) {
+    // Moving one entity shifts many, so only the first that is out of place is reported.
+    let mut by_second = positions.clone();
+    by_second.sort_unstable_by_key(|&(_, position)| position);
+    if let Some(((first, _), (second, _))) = positions.iter().zip(&by_second).find(|(a, b)| a != b)
+    {
         found.entity = None;
         found.add(None, "order".to_owned(), [first, second].map(|label| Some(label.to_string())));
     }
     found.all
 }
 
-fn present<'t, const N: usize>(keys: [(&'static str, Option<&'t str>); N]) -> Named<'t> {
+fn present<'t, const N: usize>(keys: [(&'static str, Option<&'t str>); N]) -> NamedValues<'t> {
     keys.into_iter().filter_map(|(key, json)| Some((key.into(), json?))).collect()
 }
 
-fn file_keys<'t>(outline: &Outline<'t>) -> Named<'t> {
+fn file_keys<'t>(outline: &Outline<'t>) -> NamedValues<'t> {
     let Outline { tick, ids, versions, sparse, removed, prefabs, .. } = *outline;
     present([
         ("tick", tick),
@@ -76,7 +85,7 @@ fn file_keys<'t>(outline: &Outline<'t>) -> Named<'t> {
     ])
 }
 
-fn entity_keys<'t>(entity: &RawEntity<'t>) -> Named<'t> {
+fn entity_keys<'t>(entity: &RawEntity<'t>) -> NamedValues<'t> {
     let RawEntity { name, parent, prefab, without, layer, .. } = *entity;
     present([
         ("name", name),
@@ -87,20 +96,20 @@ fn entity_keys<'t>(entity: &RawEntity<'t>) -> Named<'t> {
     ])
 }
 
-fn values<'t>(outline: &Outline<'t>, range: &Range<usize>) -> Named<'t> {
+fn values<'t>(outline: &Outline<'t>, range: &Range<usize>) -> NamedValues<'t> {
     let values = outline.values[range.clone()].iter();
     values.map(|value| (outline.names[value.name].0.clone(), value.json)).collect()
 }
 
 fn labelled<'a, 't>(outline: &'a Outline<'t>) -> Vec<(Cow<'t, str>, (usize, &'a RawEntity<'t>))> {
-    let entities = outline.entities.iter().enumerate().map(|(place, entity)| {
+    let entities = outline.entities.iter().enumerate().map(|(position, entity)| {
         let id = entity.id.map(|id| unquote(id).unwrap_or(id.into()));
-        (id.unwrap_or_else(|| format!("#{}", place + 1).into()), (place, entity))
+        (id.unwrap_or_else(|| format!("#{}", position + 1).into()), (position, entity))
     });
     entities.collect()
 }
 
-/// Each name with its value in either list: those of the first, then those only in the second.
+/// Pairs the values of the two lists by name. Names that are only in the second list come last.
 fn paired<'a, V: Copy>(lists: &'a [Vec<(Cow<str>, V)>; 2]) -> Vec<(&'a str, [Option<V>; 2])> {
     let mut pairs: Vec<_> =
         lists[0].iter().map(|(name, value)| (&**name, [Some(*value), None])).collect();
@@ -114,7 +123,7 @@ fn paired<'a, V: Copy>(lists: &'a [Vec<(Cow<str>, V)>; 2]) -> Vec<(&'a str, [Opt
     pairs
 }
 
-/// The path to the first part that differs, and that part of each.
+/// Returns the path to the first part that differs, and that part of each value.
 fn first_difference(
     values: [Option<&str>; 2],
     depth: usize,
@@ -134,36 +143,37 @@ fn first_difference(
             })
         }
         _ => {
-            Some((Vec::new(), values.map(|value| value.map(reformat)))).filter(|(_, [a, b])| a != b)
+            let values = values.map(|value| value.map(reformat));
+            (values[0] != values[1]).then_some((Vec::new(), values))
         }
     }
 }
 
 #[derive(Default)]
-struct Found {
+struct Differences {
     entity: Option<String>,
     all: Vec<Difference>,
 }
 
-impl Found {
-    const DEPTH: usize = 16;
+impl Differences {
+    const MAX_DEPTH: usize = 16;
 
     fn add(&mut self, component: Option<&str>, key: String, values: [Option<String>; 2]) {
         let (entity, component) = (self.entity.clone(), component.map(str::to_owned));
         self.all.push(Difference { entity, component, key, values });
     }
 
-    fn keys(&mut self, lists: [Named; 2]) {
+    fn keys(&mut self, lists: [NamedValues; 2]) {
         for (key, values) in paired(&lists) {
-            if let Some((path, values)) = first_difference(values, Self::DEPTH) {
+            if let Some((path, values)) = first_difference(values, Self::MAX_DEPTH) {
                 self.add(None, [vec![key.to_owned()], path].concat().join("."), values);
             }
         }
     }
 
-    fn values(&mut self, lists: [Named; 2]) {
+    fn values(&mut self, lists: [NamedValues; 2]) {
         for (name, values) in paired(&lists) {
-            if let Some((path, values)) = first_difference(values, Self::DEPTH) {
+            if let Some((path, values)) = first_difference(values, Self::MAX_DEPTH) {
                 self.add(Some(name), path.join("."), values);
             }
         }

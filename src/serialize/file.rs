@@ -14,27 +14,27 @@ pub fn read_text(path: &Path, settings: &SaveSettings) -> Result<String, Error> 
     decode(&read_bytes(path, settings)?, path)
 }
 
-/// Like `read_text`, for a file that a crash may have cut in the middle of a character.
+/// Works like `read_text`, for a file that a crash may have truncated in the middle of a character.
 pub fn read_log(path: &Path) -> Result<String, Error> {
     let bytes = read_bytes(path, &SaveSettings::default())?;
     match str::from_utf8(&bytes) {
-        Err(cut) if cut.error_len().is_none() => decode(&bytes[..cut.valid_up_to()], path),
+        Err(error) if error.error_len().is_none() => decode(&bytes[..error.valid_up_to()], path),
         _ => decode(&bytes, path),
     }
 }
 
 fn read_bytes(path: &Path, settings: &SaveSettings) -> Result<Vec<u8>, Error> {
-    let failed = |cause| Error::Io { path: path.to_owned(), writing: false, cause };
-    let file = File::open(path).map_err(failed)?;
+    let io_error = |cause| Error::Io { path: path.to_owned(), writing: false, cause };
+    let file = File::open(path).map_err(io_error)?;
     let limit = settings.max_bytes as u64;
-    let stated = file.metadata().map_err(failed)?.len();
+    let reported_len = file.metadata().map_err(io_error)?.len();
     let mut bytes = Vec::new();
-    if stated <= limit {
-        bytes.reserve_exact(stated as usize);
-        // A pipe or a device states no length.
-        file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(failed)?;
+    if reported_len <= limit {
+        bytes.reserve_exact(reported_len as usize);
+        // A pipe or a device reports no length, so the read is limited too.
+        file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(io_error)?;
     }
-    let fits = stated.max(bytes.len() as u64) <= limit;
+    let fits = reported_len.max(bytes.len() as u64) <= limit;
     if fits { Ok(bytes) } else { Err(Error::Load(too_large(settings)).in_file(path)) }
 }
 
@@ -62,6 +62,8 @@ fn decode(bytes: &[u8], path: &Path) -> Result<String, Error> {
 /// # Errors
 ///
 /// Returns [`Error::Io`] if the file is read-only or can't be written.
+///
+/// # Examples
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;

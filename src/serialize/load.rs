@@ -1,4 +1,15 @@
-//! Builds a whole world from a file.
+//! Loads a save or a level as a new world, or reads it as a scene to add to a running one.
+//!
+//! 1. `document` and `outline` parse the file's structure, and leave each value as a slice of text.
+//! 2. `ids` gives every entity its id, so that `references` can resolve forward references.
+//! 3. `values` deserializes the components and resources. It applies prefabs, and `migrate`
+//!    upgrades values of old versions.
+//! 4. `parents` reads the hierarchy, and checks it for cycles.
+//!
+//! Invariants:
+//! - The running world is changed only after the whole file has been read and checked.
+//! - Every error has a line and a column, which come from the position of a slice in the text.
+//! - An unknown key or name is an error, unless the `SaveSettings` keep or drop that name.
 
 mod document;
 mod ids;
@@ -12,21 +23,22 @@ mod values;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+pub use document::{Document, Loaded, error_after, too_large, with_document, with_json};
+pub use ids::SavedAllocator;
+use ids::{Header, by_layer, headers, saved_allocator};
+pub use outline::{Outline, RawEntity};
+use parents::parent_links;
+use references::{Purpose, References};
+pub use scene::{Scene, SceneOptions, read_scene};
+use values::Values;
+
 use super::registry::{self, Lookup};
 use crate::component::{Component, unknown_json};
 use crate::entity::{EntityId, with_resolver};
 use crate::serialize::collect_btree;
 use crate::world::{Catalog, World};
-pub use document::{Document, Loaded, error_after, too_large, with_document, with_json};
-pub use ids::SavedAllocator;
-use ids::{Header, by_layer, headers, saved_allocator};
-pub use outline::{Outline, RawEntity};
-use parents::links;
-use references::{Purpose, References};
-pub use scene::{Scene, SceneOptions, read_scene};
-use values::Values;
 
-/// Replaces `world` with the file's, or fails and leaves it alone.
+/// Replaces `world` with the world in `text`. After an error, `world` is unchanged.
 pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
     let settings = world.catalog.settings.clone();
     with_document(text, &settings, |document| {
@@ -54,7 +66,7 @@ pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
             }
             Loaded::Ok(resources)
         })?;
-        for (child, parent) in links(document, &ids, &[], &*references)? {
+        for (child, parent) in parent_links(document, &ids, &[], &*references)? {
             new.storage.structure.hierarchy.link(child, Some(parent));
         }
         let removed = removed_names(document, catalog, &resources)?;
@@ -75,11 +87,11 @@ pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
     })
 }
 
-/// Under their present names.
+/// Returns the current names of the resources that the file lists as removed.
 fn removed_names(
     document: &Document,
     catalog: &Catalog,
-    present: &[Box<dyn Component>],
+    resources: &[Box<dyn Component>],
 ) -> Loaded<BTreeSet<String>> {
     let Some(json) = document.outline.removed else {
         return Ok(BTreeSet::new());
@@ -91,9 +103,9 @@ fn removed_names(
         _ => name,
     });
     let removed: BTreeSet<String> = collect_btree(removed);
-    match present.iter().find(|value| removed.contains(value.name())) {
-        Some(both) => {
-            let problem = format!("{:?} is both a resource and removed: keep one", both.name());
+    match resources.iter().find(|value| removed.contains(value.name())) {
+        Some(conflict) => {
+            let problem = format!("{:?} is both a resource and removed: keep one", conflict.name());
             Err(document.invalid(json, None, problem))
         }
         None => Ok(removed),

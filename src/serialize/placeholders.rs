@@ -1,6 +1,7 @@
-//! Lets a value go through JSON several times, while each of its references is resolved once.
+//! Lets a value pass through JSON several times, while each entity reference is resolved only once.
 //!
-//! Resolved ids travel as stand-ins, which no file would hold, beside references that are still text.
+//! Between passes, a resolved id is written as a placeholder id that no file would contain. That
+//! distinguishes it from the references that are still unresolved.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -11,16 +12,17 @@ use crate::entity::{EntityId, Resolve, with_resolver};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pass {
-    /// The text is a live value's, so its ids are real already.
+    /// The JSON was written from a live value, so its ids are already real.
     Live,
-    /// The text is the file's, and the value will be written again.
-    Between,
+    /// The JSON comes from the file, and the value will be written again.
+    Intermediate,
+    /// The value is final, so it gets real ids.
     Last,
 }
 
 pub struct Placeholders {
     references: Rc<dyn Resolve>,
-    /// The real ids by number, and their numbers.
+    /// The real id for each placeholder number, and the reverse mapping.
     ids: RefCell<(Vec<EntityId>, HashMap<EntityId, usize>)>,
     pass: Cell<Pass>,
 }

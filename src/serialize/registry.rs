@@ -1,4 +1,4 @@
-//! Which type a save name stands for. Like typetag's registry, it belongs to the whole process.
+//! Maps save names to types. Like typetag's registry, it is shared by the whole process.
 
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, PoisonError, RwLock};
@@ -12,55 +12,68 @@ use crate::error::{Error, is_valid_name, nearest};
 use crate::world::Catalog;
 
 #[derive(Clone, Copy)]
-struct Known {
+struct Entry {
     descriptor: Descriptor,
     direct: Option<Direct>,
 }
 
-/// By present and former names. More than one under a name is a clash.
+/// The types under each current and former name. Several types under one name are a clash.
 #[derive(Default)]
-struct Registry(BTreeMap<&'static str, Vec<Known>>);
+struct Registry(BTreeMap<&'static str, Vec<Entry>>);
 
 static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
     let mut registry = Registry::default();
     for Registration(describe) in inventory::iter {
-        registry.add(Known { descriptor: describe(), direct: None });
+        registry.add(Entry { descriptor: describe(), direct: None });
     }
     RwLock::new(registry)
 });
 
 impl Registry {
-    fn add(&mut self, known: Known) {
-        let descriptor = &known.descriptor;
+    fn add(&mut self, entry: Entry) {
+        let descriptor = &entry.descriptor;
         for &name in [descriptor.name()].iter().chain(descriptor.versions.former_names) {
-            let holders = self.0.entry(name).or_default();
-            holders.retain(|held| held.descriptor.id != descriptor.id);
-            holders.push(known);
+            let entries = self.0.entry(name).or_default();
+            entries.retain(|existing| existing.descriptor.id != descriptor.id);
+            entries.push(entry);
         }
     }
 }
 
-/// Makes certain that a type with `#[component(save = "..")]` can be loaded.
+/// Ensures that a type with `#[component(save = "..")]` can be loaded.
 ///
-/// The derive registers a type through the linker, which drops that entry where nothing refers to
-/// the type's crate, and on wasm without LTO in more cases. So call this for types that a program
-/// meets only in files; a plugin calls it in `build`. It fails if another type has the same name.
+/// The derive registers a type through the linker. The linker drops that entry if nothing refers to
+/// the type's crate, and in more cases on wasm without LTO. So call this for types that a program
+/// uses only in files. A plugin calls it in `build`.
+///
+/// # Errors
+///
+/// Returns [`Error::Register`] if the type has no save name, or if another type has the same name.
+#[doc(alias = "register_type")]
 pub fn register<T: Component + Serialize + DeserializeOwned>() -> Result<(), Error> {
     let descriptor = T::__describe();
     let Saving::Saved(name) = descriptor.saving else {
-        return Err(refused::<T>(
+        return Err(register_error::<T>(
             "it has no save name: add `#[component(save = \"..\")]`, or call `register_as`",
         ));
     };
     let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
-    registry.add(Known { descriptor, direct: Direct::unless_tagged::<T>(name) });
-    match registry.0[name].iter().find(|held| held.descriptor.id != descriptor.id) {
-        Some(other) => Err(taken::<T>(name, other)),
+    registry.add(Entry { descriptor, direct: Direct::unless_tagged::<T>(name) });
+    match registry.0[name].iter().find(|existing| existing.descriptor.id != descriptor.id) {
+        Some(other) => Err(name_taken_error::<T>(name, other)),
         None => Ok(()),
     }
 }
 
-/// Gives a save name to a type whose derive gives it none, such as one instance of a generic type.
+/// Gives a save name to a type that has none from its derive, such as one instance of a generic
+/// type.
+///
+/// # Errors
+///
+/// Returns [`Error::Register`] if the name is empty, contains a dot or a control character, or
+/// belongs to another type, or if the type is `transient` or already has a different name.
+///
+/// # Examples
 ///
 /// ```
 /// # use serde::{Deserialize, Serialize};
@@ -78,30 +91,35 @@ pub fn register_as<T: Component + Serialize + DeserializeOwned>(
     name: &'static str,
 ) -> Result<(), Error> {
     if !is_valid_name(name) {
-        return Err(refused::<T>(
+        return Err(register_error::<T>(
             "a save name can't be empty, or hold a dot or a control character",
         ));
     }
     let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
-    match (T::__describe().saving, registry.0.get(name).and_then(|holders| holders.first())) {
-        (Saving::Saved(own), _) if own == name => Ok(()),
-        (Saving::Saved(own), _) => Err(refused::<T>(format!("it is already saved as {own:?}"))),
-        (Saving::Transient, _) => Err(refused::<T>("it is `transient`: remove that first")),
-        (_, Some(other)) => Err(taken::<T>(name, other)),
+    match (T::__describe().saving, registry.0.get(name).and_then(|entries| entries.first())) {
+        (Saving::Saved(current), _) if current == name => Ok(()),
+        (Saving::Saved(current), _) => {
+            Err(register_error::<T>(format!("it is already saved as {current:?}")))
+        }
+        (Saving::Transient, _) => Err(register_error::<T>("it is `transient`: remove that first")),
+        (_, Some(other)) => Err(name_taken_error::<T>(name, other)),
         (_, None) => {
             T::__id().give_name(name);
-            registry.add(Known { descriptor: T::__describe(), direct: Some(Direct::of::<T>()) });
+            registry.add(Entry { descriptor: T::__describe(), direct: Some(Direct::of::<T>()) });
             Ok(())
         }
     }
 }
 
-fn refused<T>(reason: impl Into<String>) -> Error {
+fn register_error<T>(reason: impl Into<String>) -> Error {
     Error::Register { type_name: std::any::type_name::<T>().to_owned(), reason: reason.into() }
 }
 
-fn taken<T>(name: &str, other: &Known) -> Error {
-    refused::<T>(format!("{name:?} also names `{}`: give each its own", other.descriptor.type_name))
+fn name_taken_error<T>(name: &str, other: &Entry) -> Error {
+    register_error::<T>(format!(
+        "{name:?} also names `{}`: give each its own",
+        other.descriptor.type_name
+    ))
 }
 
 pub enum Lookup {
@@ -116,33 +134,35 @@ pub fn look_up(catalog: &Catalog, name: &str) -> Lookup {
         return Lookup::Found(Codec::new(declared, None));
     }
     let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
-    let holders = |name: &str| registry.0.get(name).map_or(&[][..], Vec::as_slice);
-    // A former name is read through the present one, which may itself be shared.
-    let holders = match holders(name) {
-        [known] => holders(known.descriptor.name()),
+    let entries = |name: &str| registry.0.get(name).map_or(&[][..], Vec::as_slice);
+    // A former name is looked up through the current name, which may itself be shared.
+    let entries = match entries(name) {
+        [entry] => entries(entry.descriptor.name()),
         others => others,
     };
-    match holders {
+    match entries {
         [] => Lookup::Unknown,
-        [known] => Lookup::Found(Codec::new(known.descriptor, known.direct)),
+        [entry] => Lookup::Found(Codec::new(entry.descriptor, entry.direct)),
         several => {
             let mut types: Vec<_> =
-                several.iter().map(|held| held.descriptor.type_name.to_owned()).collect();
+                several.iter().map(|existing| existing.descriptor.type_name.to_owned()).collect();
             types.sort_unstable();
             Lookup::Clash(types)
         }
     }
 }
 
-/// In name order.
+/// Returns the codec of every registered or declared type, sorted by name.
 pub fn all_codecs(catalog: &Catalog) -> Vec<Codec> {
     let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
-    let known = registry.0.iter().flat_map(|(&name, holders)| {
-        holders.iter().filter(move |held| held.descriptor.name() == name)
+    let registered = registry.0.iter().flat_map(|(&name, entries)| {
+        entries.iter().filter(move |existing| existing.descriptor.name() == name)
     });
     let declared = catalog.declared.values().map(|&&descriptor| Codec::new(descriptor, None));
-    let mut all: Vec<_> =
-        known.map(|held| Codec::new(held.descriptor, held.direct)).chain(declared).collect();
+    let mut all: Vec<_> = registered
+        .map(|entry| Codec::new(entry.descriptor, entry.direct))
+        .chain(declared)
+        .collect();
     all.sort_unstable_by_key(|codec| codec.descriptor.name());
     all
 }

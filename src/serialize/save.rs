@@ -1,4 +1,14 @@
-//! Writes a world, or a part of it, as text, or says why it can't be.
+//! Writes a world, or some of its entities, as JSON text.
+//!
+//! `saved_types` first lists every type that the file would hold, and fails if any of them can't be
+//! saved. The header, the resources and the entities are then written, one entity on each line.
+//! `read_back` deserializes each value as it is written, and compares it with the original.
+//!
+//! Invariants:
+//! - No entity, component or resource is left out unless it is marked as transient.
+//! - Entities are written in iteration order, and their components in name order. So equal worlds
+//!   give equal bytes, and a load restores the iteration order.
+//! - The file is within the limits that a load with the same settings enforces.
 
 mod read_back;
 mod saved_types;
@@ -6,10 +16,13 @@ mod saved_types;
 use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
+use read_back::ReadBack;
+use saved_types::{SavedTypes, rows};
+
 use super::FORMAT;
 use super::codec::Codec;
 use super::load::SavedAllocator;
-use super::prefab::{Bases, Instance, Texts};
+use super::prefab::{Bases, Instance, JsonByName};
 use super::value::live_references;
 use crate::component::{AnyStore, Component, ComponentId, Location, Saving, Store};
 use crate::entity::{EntityId, with_resolver};
@@ -17,12 +30,10 @@ use crate::error::{Error, SaveError};
 use crate::json::{Style, Writer, members, path_at};
 use crate::serialize::collect_btree;
 use crate::world::{SaveSettings, Span, Transient, World};
-use read_back::ReadBack;
-use saved_types::{SavedTypes, rows};
 
-/// What a file holds.
+/// The parts of the world to write.
 struct Contents<'w> {
-    /// `None` for a scene.
+    /// This is `None` for a scene.
     ticks: Option<u64>,
     free: Vec<EntityId>,
     resources: Vec<&'w dyn Component>,
@@ -35,22 +46,24 @@ pub fn save_world(world: &World) -> Result<String, Error> {
 
 fn save_with(world: &World, settings: &SaveSettings) -> Result<String, Error> {
     let (structure, allocator) = (&world.storage.structure, &world.storage.allocator);
-    // To the file, a transient entity has died: references to it stay dead, and its slot is reused.
+    // The file treats a transient entity as despawned: references to it stay invalid, and its slot
+    // is reused.
     let mut free = allocator.free.clone();
-    let mut left_out = 0;
+    let mut transient_count = 0;
     let spans = match world.storage.stores.of::<Transient>() {
         None => structure.tables.order.clone(),
         Some(transient) => spans_of(
             structure.tables.order.iter().flat_map(|&span| rows(world, span)).filter(|&location| {
                 let is_transient = transient.get(location).is_some();
                 free.extend(location.id.successor().filter(|_| is_transient));
-                left_out += usize::from(is_transient);
+                transient_count += usize::from(is_transient);
                 !is_transient
             }),
         ),
     };
-    let unlisted = allocator.slots as usize - (structure.locations.len() - left_out) - free.len();
-    within("max_unlisted_ids", unlisted, settings.max_unlisted_ids)?;
+    let unlisted =
+        allocator.slots as usize - (structure.locations.len() - transient_count) - free.len();
+    check_limit("max_unlisted_ids", unlisted, settings.max_unlisted_ids)?;
     write(
         world,
         &Contents { ticks: Some(world.ticks), free, resources: world.resources.sorted(), spans },
@@ -58,7 +71,8 @@ fn save_with(world: &World, settings: &SaveSettings) -> Result<String, Error> {
     )
 }
 
-/// Reading back changes no byte, so a save that is only compared skips it.
+/// Saves without reading values back. The bytes are the same, so this suits a save that is only
+/// compared.
 pub fn save_unchecked(world: &World) -> Result<String, Error> {
     save_with(
         world,
@@ -74,18 +88,20 @@ pub fn checksum(world: &World) -> Result<u64, Error> {
     Ok(hash(&save_unchecked(world)?))
 }
 
-/// The entities keep their ids, so those that the file doesn't list are the ones outside it.
+/// Writes some entities as a scene. They keep their ids, so any id that the file doesn't list
+/// refers to an entity outside the scene.
 pub fn save_scene(world: &World, ids: impl Iterator<Item = EntityId>) -> Result<String, Error> {
     let settings = &world.catalog.settings;
-    let placed = ids.map(|id| world.storage.structure.locate(id).ok_or(Error::DeadEntity { id }));
-    let mut placed = placed.collect::<Result<Vec<_>, Error>>()?;
+    let locations =
+        ids.map(|id| world.storage.structure.locate(id).ok_or(Error::DeadEntity { id }));
+    let mut locations = locations.collect::<Result<Vec<_>, Error>>()?;
     let transient = world.storage.stores.of::<Transient>();
-    placed.retain(|&location| transient.and_then(|store| store.get(location)).is_none());
+    locations.retain(|&location| transient.and_then(|store| store.get(location)).is_none());
     let order = world.storage.structure.tables.order.iter().enumerate();
     let ranks: HashMap<_, _> = order.map(|(rank, span)| (span.table, rank)).collect();
-    placed.sort_unstable_by_key(|location| (ranks[&location.table], location.row));
-    placed.dedup_by_key(|location| location.id);
-    let spans = spans_of(placed.into_iter());
+    locations.sort_unstable_by_key(|location| (ranks[&location.table], location.row));
+    locations.dedup_by_key(|location| location.id);
+    let spans = spans_of(locations.into_iter());
     write(
         world,
         &Contents { ticks: None, free: Vec::new(), resources: Vec::new(), spans },
@@ -93,7 +109,7 @@ pub fn save_scene(world: &World, ids: impl Iterator<Item = EntityId>) -> Result<
     )
 }
 
-/// Joins neighbouring rows.
+/// Joins adjacent rows into spans.
 fn spans_of(rows: impl Iterator<Item = Location>) -> Vec<Span> {
     let mut spans = Vec::<Span>::new();
     for Location { table, row, .. } in rows {
@@ -105,7 +121,7 @@ fn spans_of(rows: impl Iterator<Item = Location>) -> Vec<Span> {
     spans
 }
 
-fn within(setting: &'static str, found: usize, limit: usize) -> Result<(), SaveError> {
+fn check_limit(setting: &'static str, found: usize, limit: usize) -> Result<(), SaveError> {
     if found > limit { Err(SaveError::OverLimit { setting, found, limit }) } else { Ok(()) }
 }
 
@@ -113,11 +129,11 @@ fn write(world: &World, contents: &Contents, settings: &SaveSettings) -> Result<
     if world.poisoned {
         return Err(Error::Poisoned);
     }
-    let saved_types = SavedTypes::take(world, &contents.spans, &contents.resources);
+    let saved_types = SavedTypes::collect(world, &contents.spans, &contents.resources);
     let (versions, sparse) = (saved_types.versions(), saved_types.sparse());
     let codecs = saved_types.into_codecs(|name| settings.dropped.contains(name))?;
     let read_back = settings.read_back.then(|| ReadBack::new(settings.max_depth));
-    let mut file = File { out: Writer::new(Style::Json, settings.max_depth), read_back };
+    let mut file = SaveWriter { out: Writer::new(Style::Json, settings.max_depth), read_back };
 
     file.out.raw("{\n");
     file.line("venus", &FORMAT);
@@ -132,7 +148,7 @@ fn write(world: &World, contents: &Contents, settings: &SaveSettings) -> Result<
     if !sparse.is_empty() {
         file.line("sparse", &sparse);
     }
-    // Reading back must take names for references wherever a load would.
+    // Reading back must resolve names as references wherever a load would.
     with_resolver(live_references(&world.storage.structure), || {
         if contents.ticks.is_some() {
             file.resources(&contents.resources, &codecs)?;
@@ -144,7 +160,7 @@ fn write(world: &World, contents: &Contents, settings: &SaveSettings) -> Result<
         let locations =
             instances.iter().flat_map(|_| &contents.spans).flat_map(|&span| rows(world, span));
         let bases = Bases::of(world, locations.filter_map(|location| instances?.get(location)));
-        file.out.raw(&bases.key());
+        file.out.raw(&bases.prefabs_entry());
         file.entities(
             world,
             &contents.spans,
@@ -152,7 +168,7 @@ fn write(world: &World, contents: &Contents, settings: &SaveSettings) -> Result<
             instances.map(|instances| (instances, &bases)),
         )
     })?;
-    within("max_bytes", file.out.out.len(), settings.max_bytes)?;
+    check_limit("max_bytes", file.out.out.len(), settings.max_bytes)?;
     Ok(String::from_utf8(file.out.out).expect("the writer writes UTF-8"))
 }
 
@@ -160,13 +176,13 @@ const COMPONENTS: &str = "\"components\": ";
 
 type Codecs = HashMap<ComponentId, Codec>;
 
-struct File {
+struct SaveWriter {
     out: Writer,
     read_back: Option<ReadBack>,
 }
 
-impl File {
-    /// One of the file's own values, which no limit applies to.
+impl SaveWriter {
+    /// Writes a top-level key of the file format. The depth limit does not apply to its value.
     fn line(&mut self, key: &str, value: &impl Serialize) {
         let mut writer = Writer::new(Style::Json, usize::MAX);
         value.serialize(&mut writer).expect("numbers and names can be written");
@@ -239,7 +255,9 @@ impl File {
                 if let Some((instances, bases)) = prefabs
                     && let Some(instance) = instances.get(location)
                 {
-                    self.shorten(start - 1, |own| bases.keys(world, instance, own));
+                    self.write_as_instance(start - 1, |components| {
+                        bases.instance_entries(world, instance, components)
+                    });
                 }
                 self.out.raw("}");
             }
@@ -248,12 +266,16 @@ impl File {
         Ok(())
     }
 
-    /// Replaces the key of the components that were written from `start` on.
-    fn shorten(&mut self, start: usize, keys: impl FnOnce(&Texts) -> Option<String>) {
+    /// Replaces the `"components"` entry, whose value begins at `start`, with the result of `keys`.
+    fn write_as_instance(
+        &mut self,
+        start: usize,
+        keys: impl FnOnce(&JsonByName) -> Option<String>,
+    ) {
         let whole = str::from_utf8(&self.out.out[start..]).expect("the writer writes UTF-8");
-        let own =
+        let components =
             members(whole).into_iter().map(|(name, json)| (name.into_owned(), json.to_owned()));
-        if let Some(keys) = keys(&collect_btree(own)) {
+        if let Some(keys) = keys(&collect_btree(components)) {
             self.out.out.truncate(start - COMPONENTS.len());
             self.out.raw(&keys);
         }
@@ -275,7 +297,7 @@ impl File {
                 read_back.check(codec, value, text, self.out.types)
             }
             (Ok(()), _) => Ok(()),
-            (Err(fault), _) => Err((path_at(text), fault.to_string())),
+            (Err(error), _) => Err((path_at(text), error.to_string())),
         };
         checked.map_err(|(field, reason)| {
             let component = codec.descriptor.name().to_owned();

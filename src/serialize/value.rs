@@ -1,4 +1,4 @@
-//! One value at a time, by name and as JSON: for scripts, consoles, editors and prefabs.
+//! Converts single values to and from JSON, for scripts, consoles, editors and prefabs.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -27,7 +27,7 @@ pub fn codec_of(catalog: &Catalog, name: &str) -> Result<Codec, Error> {
     }
 }
 
-/// `body.pos.x` as `body`, and the steps within it.
+/// Splits a path such as `body.pos.x` into the component name and the steps within the component.
 pub fn split_path(path: &str) -> (&str, Vec<&str>) {
     let mut steps = path.split('.');
     (steps.next().unwrap_or_default(), steps.collect())
@@ -37,62 +37,69 @@ pub fn bad_value(path: &str, reason: impl ToString) -> Error {
     Error::BadValue { path: path.trim_end_matches('.').to_owned(), reason: reason.to_string() }
 }
 
-/// Text must pass this before it is spliced into other JSON.
+/// Checks that `json` is valid. Text must pass this check before it is spliced into other JSON.
 pub fn check_syntax(path: &str, json: &str) -> Result<(), Error> {
     let checked = serde_json::from_str::<IgnoredAny>(json).map(drop);
-    checked
-        .map_err(|error| bad_value(path, format!("not JSON (text needs double quotes): {error}")))
+    checked.map_err(|error| {
+        bad_value(path, format!("not JSON (a string needs double quotes): {error}"))
+    })
 }
 
 pub fn to_json(codec: &Codec, value: &dyn Component) -> Result<String, Error> {
     let mut writer = Writer::new(Style::Json, DEFAULT_MAX_DEPTH);
-    codec.write(value, &mut writer).map_err(|fault| bad_value(codec.descriptor.name(), fault))?;
+    codec.write(value, &mut writer).map_err(|error| bad_value(codec.descriptor.name(), error))?;
     Ok(String::from_utf8_lossy(after_key(&writer.out)).into_owned())
 }
 
-/// `merged` says that an object may hold an enum's old variant before its new one.
+/// Reads a component. If `merged` is set, an object may hold an enum's old variant before its new
+/// one.
 pub fn from_json(codec: &Codec, json: &str, merged: bool) -> Result<Box<dyn Component>, Error> {
     let mut reader = Reader::new(json, DEFAULT_MAX_DEPTH);
     reader.last_variant_wins = merged;
-    codec.read(&mut reader).map_err(|fault| {
+    codec.read(&mut reader).map_err(|error| {
         let field = path_at(&json.as_bytes()[..reader.blamed]);
-        bad_value(&format!("{}.{field}", codec.descriptor.name()), fault)
+        bad_value(&format!("{}.{field}", codec.descriptor.name()), error)
     })
 }
 
-/// For what is no component. `name` is for errors.
+/// Writes a value that is not a component. `name` is used in errors.
 pub fn write_value(name: &str, value: &impl Serialize) -> Result<String, Error> {
     let mut writer = Writer::new(Style::Json, DEFAULT_MAX_DEPTH);
     let written = value.serialize(&mut writer);
-    written.map_err(|fault| bad_value(&format!("{name}.{}", path_at(&writer.out)), fault))?;
+    written.map_err(|error| bad_value(&format!("{name}.{}", path_at(&writer.out)), error))?;
     Ok(String::from_utf8(writer.out).expect("the writer writes UTF-8"))
 }
 
 pub fn read_value<T: DeserializeOwned>(name: &str, json: &str) -> Result<T, Error> {
     check_syntax(name, json)?;
     let mut reader = Reader::new(json, DEFAULT_MAX_DEPTH);
-    reader.read().map_err(|fault| {
-        bad_value(&format!("{name}.{}", path_at(&json.as_bytes()[..reader.blamed])), fault)
+    reader.read().map_err(|error| {
+        bad_value(&format!("{name}.{}", path_at(&json.as_bytes()[..reader.blamed])), error)
     })
 }
 
-/// Reads references as a load of this world's save would: ids as they are, and live entities' names.
+/// Returns a resolver that reads references as loading this world's save would: ids are kept, and
+/// names refer to live entities.
 pub fn live_references(structure: &Structure) -> Rc<dyn Resolve> {
-    Rc::new(Live { names: structure.names.clone(), by_name: OnceCell::new() })
+    Rc::new(LiveReferences { names: structure.names.clone(), by_name: OnceCell::new() })
 }
 
-struct Live {
+struct LiveReferences {
     names: Arc<Names>,
-    /// Made when a name is first met. `None` where several entities have it.
+    /// This is built when the first name is resolved. A value is `None` if several entities have
+    /// the name.
     by_name: OnceCell<HashMap<Arc<str>, Option<EntityId>>>,
 }
 
-impl Resolve for Live {
+impl Resolve for LiveReferences {
     fn resolve(&self, reference: &str) -> Result<EntityId, String> {
         let index = || {
             let mut by_name = HashMap::new();
             for (&id, name) in self.names.iter() {
-                by_name.entry(name.clone()).and_modify(|held| *held = None).or_insert(Some(id));
+                by_name
+                    .entry(name.clone())
+                    .and_modify(|existing| *existing = None)
+                    .or_insert(Some(id));
             }
             by_name
         };

@@ -79,7 +79,7 @@ fn cycles_are_refused_directly_in_the_queue_and_in_files() {
     assert_eq!([0, 2].map(|n| shape(&engine, ids[n])), ["0(1())", "2(3())"]);
 
     let circle = r#"{"entities": [{"parent": "a"}, {"id": "a", "parent": "b"}, {"id": "b", "parent": "a"}]}"#;
-    assert_says(engine.spawn_scene(circle), &["round in a circle"]);
+    assert_says(engine.spawn_scene(circle), &["parents form a cycle"]);
     assert_says(
         engine.deserialize(r#"{"ids": {}, "entities": [{"id": "0v1", "parent": "5v1"}]}"#),
         &["\"5v1\" isn't in the file"],

@@ -194,7 +194,7 @@ fn a_damaged_or_foreign_recording_is_refused_with_its_line() {
         ("\"dt\"", "dt", [":4:", "delete it"]),
         ("\"order\"", "\"oder\"", [":3:", "did you mean \"order\""]),
         ("replay\": 1", "replay\": 2", [":1:", "update the game"]),
-        ("venus-replay", "venus", [":1:", "no recording"]),
+        ("venus-replay", "venus", [":1:", "not a recording"]),
         ("venus:random", "venus:randem", [":2:", "venus:randem"]),
     ] {
         std::fs::write(&path, whole.replacen(old, new, 1)).unwrap();

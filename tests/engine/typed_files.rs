@@ -118,13 +118,13 @@ fn each_slip_is_an_error_that_says_where_and_what() {
             r#""layer": 3000000000"#,
             "\"layer\": invalid value: integer `3000000000`, expected i32",
         ),
-        (r#""id": "é""#, r#""id": 5"#, "entity #1: \"id\": expected text in double quotes"),
+        (r#""id": "é""#, r#""id": 5"#, "entity #1: \"id\": expected a string in double quotes"),
         (
             r#"{"components": {"link""#,
             r#"{"id": "é", "components": {"link""#,
             "3:10: entity é: an earlier entity has this id",
         ),
-        (r#""link": "é""#, r#""link": "\ud800""#, "is no character"),
+        (r#""link": "é""#, r#""link": "\ud800""#, "is not a valid character"),
         (r#""entities""#, r#""entites""#, "did you mean \"entities\"?"),
         (
             r#""a": 3,"#,

@@ -1,4 +1,4 @@
-//! The insides of arrays, objects and enums.
+//! Reads the contents of arrays, objects and enums.
 
 use std::slice;
 
@@ -25,7 +25,7 @@ impl<'r, 't> Elements<'r, 't> {
     #[inline]
     fn advance(&mut self, close: u8) -> Result<bool, JsonError> {
         if self.reader.peek() == Some(close) {
-            // What fails now, such as a missing field, is about the container.
+            // Any error from here on, such as a missing field, refers to the container.
             self.reader.blamed = self.start;
             return Ok(false);
         }
@@ -48,7 +48,8 @@ impl<'de> de::SeqAccess<'de> for Elements<'_, '_> {
     }
 }
 
-/// A struct's fields as a sequence. It fails unless the keys are the remaining names, in order.
+/// Reads a struct's fields as a sequence. It fails unless the keys match the remaining names in
+/// order.
 pub struct FieldsInOrder<'r, 't, 'n>(
     pub Elements<'r, 't>,
     pub &'n mut slice::Iter<'static, &'static str>,
@@ -74,8 +75,9 @@ impl<'de> de::SeqAccess<'de> for FieldsInOrder<'_, '_, '_> {
 }
 
 enum Keys {
-    /// A struct's name and fields. serde itself refuses a repeated field.
+    /// A struct's name and fields. serde itself rejects a repeated field.
     Fields(&'static str, &'static [&'static str]),
+    /// The keys of a map so far.
     Seen(HashSet<String>),
 }
 
@@ -150,7 +152,8 @@ impl Reader<'_> {
         found && self.eat(":")
     }
 
-    /// Whether the object at `start` has `name` as its first value, and then all of `fields`.
+    /// Returns whether the object at `start` has `name` as its first value, and also has all of
+    /// `fields`.
     #[cold]
     fn is_tagged_struct(&self, start: usize, key: &str, name: &str, fields: &[&str]) -> bool {
         let all = members(&self.text[start..]);
@@ -159,7 +162,7 @@ impl Reader<'_> {
         }) && fields.iter().all(|field| all.iter().any(|(key, _)| key == field))
     }
 
-    /// From just inside the object at `start`.
+    /// Moves to the last entry of the object at `start`. The reader must be just inside its brace.
     pub(super) fn skip_to_last_entry(&mut self, start: usize) -> Result<(), JsonError> {
         if let [.., (_, before_last), _] = members(&self.text[start..])[..] {
             self.at = before_last.as_ptr().addr() - self.text.as_ptr().addr() + before_last.len();
@@ -169,7 +172,7 @@ impl Reader<'_> {
     }
 }
 
-/// `{"Name": content}`, past the brace.
+/// Reads `{"Name": content}`, starting after the opening brace.
 pub struct Variant<'r, 't>(pub &'r mut Reader<'t>);
 
 impl<'de> de::EnumAccess<'de> for Variant<'_, '_> {
@@ -204,7 +207,7 @@ impl<'de> de::VariantAccess<'de> for Variant<'_, '_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, JsonError> {
-        // No text equals this name, as a variant has no tag.
+        // A variant has no tag, so this passes a name that no tag will match.
         self.0.deserialize_struct("\0", fields, visitor)
     }
 }

@@ -1,4 +1,4 @@
-//! Reads an object's key: as text, or as the JSON that the text holds.
+//! Reads an object's key, either as a string or as the JSON that the string contains.
 
 use std::borrow::Cow;
 
@@ -12,46 +12,46 @@ use crate::json::{JsonError, NON_FINITE, reformat};
 pub struct Key<'r> {
     pub text: Cow<'r, str>,
     pub depth_left: usize,
-    /// A map's earlier keys. serde would let a later one win without a word.
+    /// The map's earlier keys. serde would silently let a repeated key overwrite the first.
     pub seen: Option<&'r mut HashSet<String>>,
 }
 
 impl Key<'_> {
     #[inline]
-    fn note(&mut self, spelling: impl FnOnce(&str) -> String) -> Result<(), JsonError> {
+    fn check_unique(&mut self, spelling: impl FnOnce(&str) -> String) -> Result<(), JsonError> {
         if self.seen.as_mut().is_some_and(|seen| !seen.insert(spelling(&self.text))) {
             return Err(JsonError::new(format!("the key {:?} is repeated: keep one", self.text)));
         }
         Ok(())
     }
 
-    fn deeper(self) -> Result<Self, JsonError> {
+    fn descend(self) -> Result<Self, JsonError> {
         Ok(Self {
             depth_left: self.depth_left.checked_sub(1).ok_or_else(JsonError::too_deep)?,
             ..self
         })
     }
 
-    fn json<T>(
+    fn read_json<T>(
         mut self,
         read: impl for<'k> FnOnce(&mut Reader<'k>) -> Result<T, JsonError>,
     ) -> Result<T, JsonError> {
-        self.note(|text| match text.parse::<f64>() {
+        self.check_unique(|text| match text.parse::<f64>() {
             Ok(number) if text.len() < 16 => number.to_string(),
             _ => reformat(text).replace(".0,", ",").replace(".0]", "]").replace(".0}", "}"),
         })?;
         if NON_FINITE.iter().any(|(name, _)| *name == self.text) {
             self.text = format!("\"{}\"", self.text).into();
         }
-        let value = Reader::new(&self.text, self.depth_left).whole(read);
-        value.map_err(|fault| JsonError::new(format!("in the key {:?}: {fault}", self.text)))
+        let value = Reader::new(&self.text, self.depth_left).read_to_end(read);
+        value.map_err(|error| JsonError::new(format!("in the key {:?}: {error}", self.text)))
     }
 }
 
 macro_rules! from_json {
     ($($method:ident($($argument:ident: $Type:ty),*))*) => {$(
         fn $method<V: Visitor<'de>>(self, $($argument: $Type,)* visitor: V) -> Result<V::Value, JsonError> {
-            self.json(|reader| reader.$method($($argument,)* visitor))
+            self.read_json(|reader| reader.$method($($argument,)* visitor))
         }
     )*};
 }
@@ -61,7 +61,7 @@ impl<'de> Deserializer<'de> for Key<'_> {
 
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, JsonError> {
-        self.note(str::to_owned)?;
+        self.check_unique(str::to_owned)?;
         visitor.visit_str(&self.text)
     }
 
@@ -79,9 +79,9 @@ impl<'de> Deserializer<'de> for Key<'_> {
 
     fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, JsonError> {
         if self.text != "null" {
-            return visitor.visit_some(self.deeper()?);
+            return visitor.visit_some(self.descend()?);
         }
-        self.note(str::to_owned)?;
+        self.check_unique(str::to_owned)?;
         visitor.visit_none()
     }
 
@@ -92,12 +92,12 @@ impl<'de> Deserializer<'de> for Key<'_> {
     ) -> Result<V::Value, JsonError> {
         if name == id::SERDE_NAME {
             // A name and an id may be two spellings of one key.
-            self.note(|text| {
+            self.check_unique(|text| {
                 id::resolve(text).map_or_else(|_| text.to_owned(), |id| id.to_string())
             })?;
             self.seen = None;
         }
-        visitor.visit_newtype_struct(self.deeper()?)
+        visitor.visit_newtype_struct(self.descend()?)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -107,9 +107,9 @@ impl<'de> Deserializer<'de> for Key<'_> {
         visitor: V,
     ) -> Result<V::Value, JsonError> {
         if self.text.starts_with('{') {
-            return self.json(|reader| reader.deserialize_enum(name, variants, visitor));
+            return self.read_json(|reader| reader.deserialize_enum(name, variants, visitor));
         }
-        self.note(str::to_owned)?;
+        self.check_unique(str::to_owned)?;
         visitor.visit_enum(self.text.into_deserializer())
     }
 }

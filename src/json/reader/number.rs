@@ -7,28 +7,29 @@ use serde::de::Visitor;
 use crate::json::JsonError;
 
 enum Number {
-    Small(u64),
-    Signed(i64),
-    Wide(u128),
-    WideSigned(i128),
-    Float(f64),
+    U64(u64),
+    I64(i64),
+    U128(u128),
+    I128(i128),
+    F64(f64),
 }
 
 impl Number {
-    /// For what is no `u64`. It isn't generic, and so is compiled once.
-    fn of(token: &str, whole: bool) -> Result<Self, JsonError> {
+    /// Parses a number that is not a `u64`. This is not generic, so it is compiled only once.
+    fn parse(token: &str, wants_integer: bool) -> Result<Self, JsonError> {
         if let Ok(value @ ..0) = token.parse() {
-            return Ok(Self::Signed(value));
+            return Ok(Self::I64(value));
         } else if let Ok(value) = token.parse() {
-            return Ok(Self::Wide(value));
+            return Ok(Self::U128(value));
         } else if let Ok(value @ ..0) = token.parse() {
-            return Ok(Self::WideSigned(value));
+            return Ok(Self::I128(value));
         }
         let value = float::<f64>(token)?;
         // From 2^53 on, the digits may already have been rounded.
         let is_exact = value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64;
-        let is_integer = whole && is_exact && !token.contains("e-") && !token.contains("E-");
-        Ok(if is_integer { Self::Signed(value as i64) } else { Self::Float(value) })
+        let is_integer =
+            wants_integer && is_exact && !token.contains("e-") && !token.contains("E-");
+        Ok(if is_integer { Self::I64(value as i64) } else { Self::F64(value) })
     }
 }
 
@@ -43,14 +44,14 @@ pub fn float<F: FromStr + Into<f64> + Copy>(token: &str) -> Result<F, JsonError>
 #[inline]
 pub fn visit_number<'de, V: Visitor<'de>>(
     token: &str,
-    whole: bool,
+    wants_integer: bool,
     visitor: V,
 ) -> Result<V::Value, JsonError> {
-    match token.parse().map(Number::Small).or_else(|_| Number::of(token, whole))? {
-        Number::Small(value) => visitor.visit_u64(value),
-        Number::Signed(value) => visitor.visit_i64(value),
-        Number::Wide(value) => visitor.visit_u128(value),
-        Number::WideSigned(value) => visitor.visit_i128(value),
-        Number::Float(value) => visitor.visit_f64(value),
+    match token.parse().map(Number::U64).or_else(|_| Number::parse(token, wants_integer))? {
+        Number::U64(value) => visitor.visit_u64(value),
+        Number::I64(value) => visitor.visit_i64(value),
+        Number::U128(value) => visitor.visit_u128(value),
+        Number::I128(value) => visitor.visit_i128(value),
+        Number::F64(value) => visitor.visit_f64(value),
     }
 }

@@ -11,7 +11,7 @@ use crate::json::JsonError;
 
 #[cold]
 pub fn is_json_value(visitor: &dyn Expected) -> bool {
-    // The description is asked of the linked serde_json, so its wording doesn't matter.
+    // The description comes from the linked serde_json, so its wording doesn't matter.
     static DESCRIPTION: LazyLock<Option<String>> = LazyLock::new(|| {
         serde_json::Value::deserialize(Describe).err().map(|description| description.to_string())
     });

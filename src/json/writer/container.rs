@@ -1,4 +1,4 @@
-//! Writes the insides of arrays, objects and enums.
+//! Writes the contents of arrays, objects and enums.
 
 use std::ops::Range;
 
@@ -7,9 +7,9 @@ use serde::ser::{self, Serialize};
 use super::Writer;
 use crate::json::JsonError;
 
-/// An element, or an entry, of a container whose order isn't final.
+/// The position in the output of an element or entry that has yet to be sorted.
 pub struct Part {
-    whole: Range<usize>,
+    range: Range<usize>,
     key_end: usize,
 }
 
@@ -20,7 +20,7 @@ impl Writer {
         kind: &'static str,
         shape: Shape,
     ) -> Result<Container<'_>, JsonError> {
-        self.mark(kind);
+        self.record_type(kind);
         let depth_left = self.depth_left;
         if shape != Shape::Bare {
             self.descend()?;
@@ -37,9 +37,9 @@ impl Writer {
         name: &str,
         shape: Shape,
     ) -> Result<Container<'_>, JsonError> {
-        self.mark(kind);
+        self.record_type(kind);
         self.raw("{");
-        self.text(name);
+        self.string(name);
         self.raw(": ");
         self.descend()?;
         let variant = self.open("variant", shape)?;
@@ -58,31 +58,32 @@ pub enum Shape {
     Bare,
 }
 
-/// The innermost open container. It is one word, since typetag moves it about often.
+/// The innermost open container. It is one word in size, because typetag moves it often.
 pub struct Container<'w> {
     writer: &'w mut Writer,
 }
 
+/// The state of a container that is being written.
 pub struct Open {
     shape: Shape,
     in_variant: bool,
-    /// Where its first element starts.
+    /// The offset of its first element.
     start: usize,
     first_part: usize,
-    /// The writer's, from before it was opened.
+    /// The writer's `depth_left` before the container was opened.
     depth_left: usize,
 }
 
 impl Container<'_> {
     #[inline(always)]
-    fn own(&self) -> &Open {
-        self.writer.open.last().expect("it is open")
+    fn state(&self) -> &Open {
+        self.writer.open.last().expect("a container is open")
     }
 
-    /// Returns where the next element starts.
+    /// Writes a comma if one is needed, and returns the offset of the next element.
     #[inline]
     fn separate(&mut self) -> usize {
-        if self.writer.out.len() > self.own().start {
+        if self.writer.out.len() > self.state().start {
             self.writer.raw(", ");
         }
         self.writer.out.len()
@@ -92,9 +93,9 @@ impl Container<'_> {
     pub(super) fn element(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), JsonError> {
         let start = self.separate();
         value.serialize(&mut *self.writer)?;
-        if self.own().shape == Shape::Set {
+        if self.state().shape == Shape::Set {
             let end = self.writer.out.len();
-            self.writer.parts.push(Part { whole: start..end, key_end: end });
+            self.writer.parts.push(Part { range: start..end, key_end: end });
         }
         Ok(())
     }
@@ -106,40 +107,40 @@ impl Container<'_> {
         value: &(impl Serialize + ?Sized),
     ) -> Result<(), JsonError> {
         self.separate();
-        self.writer.text(name);
+        self.writer.string(name);
         self.writer.raw(": ");
         value.serialize(&mut *self.writer)
     }
 
     #[inline]
     pub(super) fn close(mut self) -> Result<(), JsonError> {
-        if self.writer.parts.len() > self.own().first_part {
+        if self.writer.parts.len() > self.state().first_part {
             self.sort()?;
         }
-        match self.own().shape {
+        match self.state().shape {
             Shape::Tuple | Shape::Set => self.writer.raw("]"),
             Shape::Fields | Shape::Map => self.writer.raw("}"),
             Shape::Bare => {}
         }
-        if self.own().in_variant {
+        if self.state().in_variant {
             self.writer.raw("}");
         }
-        self.writer.depth_left = self.own().depth_left;
+        self.writer.depth_left = self.state().depth_left;
         self.writer.open.pop();
         Ok(())
     }
 
     /// Puts the parts in the order of their keys, so that hash order never reaches a file.
     fn sort(&mut self) -> Result<(), JsonError> {
-        let &Open { shape, start, first_part, .. } = self.own();
+        let &Open { shape, start, first_part, .. } = self.state();
         let Writer { out, parts, scratch, .. } = &mut *self.writer;
-        let own = &mut parts[first_part..];
-        let key = |part: &Part| &out[part.whole.start..part.key_end];
-        own.sort_unstable_by_key(|part| key_order(key(part)));
+        let entries = &mut parts[first_part..];
+        let key = |part: &Part| &out[part.range.start..part.key_end];
+        entries.sort_unstable_by_key(|part| key_order(key(part)));
         if shape == Shape::Map
-            && let Some(twins) = own.windows(2).find(|pair| key(&pair[0]) == key(&pair[1]))
+            && let Some(duplicates) = entries.windows(2).find(|pair| key(&pair[0]) == key(&pair[1]))
         {
-            let key = String::from_utf8_lossy(key(&twins[0])).into_owned();
+            let key = String::from_utf8_lossy(key(&duplicates[0])).into_owned();
             out.truncate(start);
             return Err(JsonError::new(format!(
                 "two keys are both written {key}: make them differ"
@@ -147,7 +148,7 @@ impl Container<'_> {
         }
         scratch.clear();
         for part in parts.drain(first_part..) {
-            scratch.extend_from_slice(&out[part.whole]);
+            scratch.extend_from_slice(&out[part.range]);
             scratch.extend_from_slice(b", ");
         }
         out.truncate(start);
@@ -156,7 +157,8 @@ impl Container<'_> {
     }
 }
 
-/// Keys of digits alone come first, in numeric order; then the others, by their bytes.
+/// Returns the sort key. Keys that are all digits come first in numeric order, and the others
+/// follow in byte order.
 fn key_order(key: &[u8]) -> (usize, &[u8]) {
     let text = key.strip_prefix(b"\"").and_then(|key| key.strip_suffix(b"\"")).unwrap_or(key);
     (if text.iter().all(u8::is_ascii_digit) { text.len() } else { usize::MAX }, text)
@@ -169,16 +171,16 @@ impl ser::SerializeMap for Container<'_> {
     #[inline]
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), JsonError> {
         let start = self.separate();
-        let shape = self.own().shape;
+        let shape = self.state().shape;
         let writer = &mut *self.writer;
         key.serialize(&mut *writer)?;
         if writer.out.get(start) != Some(&b'"') {
-            // A key must be text, so any other value is its JSON, in quotes.
+            // A key must be a string, so any other value is written as its JSON in quotes.
             let json = writer.out.split_off(start);
             writer.quoted(&String::from_utf8_lossy(&json));
         }
         if shape == Shape::Map {
-            writer.parts.push(Part { whole: start..start, key_end: writer.out.len() });
+            writer.parts.push(Part { range: start..start, key_end: writer.out.len() });
         }
         writer.raw(": ");
         Ok(())
@@ -187,9 +189,9 @@ impl ser::SerializeMap for Container<'_> {
     #[inline]
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), JsonError> {
         value.serialize(&mut *self.writer)?;
-        let first_part = self.own().first_part;
+        let first_part = self.state().first_part;
         if let Some(part) = self.writer.parts[first_part..].last_mut() {
-            part.whole.end = self.writer.out.len();
+            part.range.end = self.writer.out.len();
         }
         Ok(())
     }

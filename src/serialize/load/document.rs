@@ -6,22 +6,23 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::outline::Outline;
 use crate::error::{LoadError, LoadProblem};
-use crate::json::{JsonError, Reader, Stop, locate, path_at, unquote};
+use crate::json::{JsonError, Reader, SkimError, locate, path_at, unquote};
 use crate::serialize::FORMAT;
 use crate::world::SaveSettings;
 
 pub type Loaded<T> = Result<T, Box<LoadError>>;
 
 pub struct Document<'t> {
-    /// As typed.
+    /// The original text.
     text: &'t str,
-    /// With comments and trailing commas blanked, so that offsets are those of `text`.
+    /// The text with spaces in place of comments and trailing commas. Its offsets match those of
+    /// `text`.
     json: &'t str,
     pub outline: Outline<'t>,
     pub settings: &'t SaveSettings,
 }
 
-/// Parses a save, a level or a scene, and hands it to `read`.
+/// Parses a save, a level or a scene, and passes it to `read`.
 pub fn with_document<T>(
     text: &str,
     settings: &SaveSettings,
@@ -30,7 +31,7 @@ pub fn with_document<T>(
     with_parsed(text, settings, |outline, json| outline.parse(json), read)
 }
 
-/// The same for any other JSON file, which has no outline.
+/// Works like `with_document` for any other JSON file. The outline stays empty.
 pub fn with_json<T>(
     text: &str,
     settings: &SaveSettings,
@@ -39,7 +40,7 @@ pub fn with_json<T>(
     with_parsed(
         text,
         settings,
-        |_, json| syntax(json).map_err(|_| Stop { at: 0, problem: String::new() }),
+        |_, json| syntax(json).map_err(|_| SkimError { at: 0, problem: String::new() }),
         read,
     )
 }
@@ -47,7 +48,7 @@ pub fn with_json<T>(
 fn with_parsed<T>(
     text: &str,
     settings: &SaveSettings,
-    parse: for<'t> fn(&mut Outline<'t>, &'t str) -> Result<(), Stop>,
+    parse: for<'t> fn(&mut Outline<'t>, &'t str) -> Result<(), SkimError>,
     read: impl FnOnce(&Document) -> Loaded<T>,
 ) -> Loaded<T> {
     let text = text.trim_start_matches('\u{feff}');
@@ -59,25 +60,28 @@ fn with_parsed<T>(
     let mut document = new(text);
     let mut parsed = parse(&mut document.outline, text);
     if parsed.is_err() {
-        blanked = blank(text);
+        blanked = blank_comments(text);
         document = new(&blanked);
         parsed = parse(&mut document.outline, &blanked);
     }
-    // A later format may have any shape, and its number says more than the mismatch.
-    let unreached = || locate(document.json, &["venus"]).ok();
-    let format = document.outline.format.or_else(|| parsed.is_err().then(unreached)?);
-    let outcome = document.check_format(format).and_then(|()| match parsed {
+    // A later format may have any structure, and its version is a more useful error than the
+    // mismatch.
+    let find_format = || locate(document.json, &["venus"]).ok();
+    let format = document.outline.format.or_else(|| parsed.is_err().then(find_format)?);
+    let result = document.check_format(format).and_then(|()| match parsed {
         Ok(()) => read(&document),
-        Err(Stop { at, problem }) => Err(document.stopped(at, LoadProblem::Invalid(problem))),
+        Err(SkimError { at, problem }) => {
+            Err(document.outline_error(at, LoadProblem::Invalid(problem)))
+        }
     });
-    // Whatever failed, a slip of syntax is the likelier cause, and serde_json tells it best.
-    outcome.map_err(|error| match (syntax(document.json), &error.problem) {
+    // Whatever failed, a syntax error is the more likely cause, and serde_json describes it best.
+    result.map_err(|error| match (syntax(document.json), &error.problem) {
         (Ok(()), _) | (_, LoadProblem::TooNew { .. }) => error,
-        (Err(slip), _) => {
-            let (at, problem) = describe_slip(document.json, &slip);
+        (Err(syntax_error), _) => {
+            let (at, problem) = describe_syntax_error(document.json, &syntax_error);
             let mut before = new(document.json);
             let _ = parse(&mut before.outline, document.json.get(..at).unwrap_or_default());
-            before.stopped(at, problem)
+            before.outline_error(at, problem)
         }
     })
 }
@@ -86,16 +90,16 @@ fn syntax(json: &str) -> serde_json::Result<()> {
     serde_json::from_str::<IgnoredAny>(json).map(drop)
 }
 
-fn describe_slip(json: &str, slip: &serde_json::Error) -> (usize, LoadProblem) {
-    let lines = json.split_inclusive('\n').take(slip.line().saturating_sub(1));
-    let at = lines.map(str::len).sum::<usize>() + slip.column().saturating_sub(1);
-    let full = slip.to_string();
+fn describe_syntax_error(json: &str, syntax_error: &serde_json::Error) -> (usize, LoadProblem) {
+    let lines = json.split_inclusive('\n').take(syntax_error.line().saturating_sub(1));
+    let at = lines.map(str::len).sum::<usize>() + syntax_error.column().saturating_sub(1);
+    let full = syntax_error.to_string();
     let problem = if json.trim().is_empty() {
         "the file is empty".into()
     } else if json.get(at..).is_some_and(|rest| rest.starts_with("NaN") || rest.starts_with("Inf"))
     {
         r#"not JSON: write "NaN", "Infinity" or "-Infinity", in quotes"#.into()
-    } else if slip.is_eof() {
+    } else if syntax_error.is_eof() {
         "the text ends too early: it is cut short, or lacks a `}` or `]`".into()
     } else {
         format!(
@@ -106,11 +110,12 @@ fn describe_slip(json: &str, slip: &serde_json::Error) -> (usize, LoadProblem) {
     (at, LoadProblem::Syntax(problem))
 }
 
-/// Comments and trailing commas become spaces.
-fn blank(text: &str) -> String {
+/// Replaces comments and trailing commas with spaces.
+fn blank_comments(text: &str) -> String {
     // A comment also ends at a lone carriage return.
     let mut blanked = text.replace('\r', "\n").into_bytes();
-    // It stops at a stray slash, having blanked it: put that back for the parser to point at.
+    // Stripping stops at a stray slash after blanking it. Restore it, so that the parser reports
+    // it.
     if json_strip_comments::strip_slice(&mut blanked).is_err() {
         restore_stray_slash(text.as_bytes(), &mut blanked);
     }
@@ -118,8 +123,10 @@ fn blank(text: &str) -> String {
 }
 
 fn restore_stray_slash(text: &[u8], blanked: &mut [u8]) {
-    if let Some(slash) =
-        text.iter().zip(&*blanked).rposition(|(&typed, &kept)| typed == b'/' && kept != typed)
+    if let Some(slash) = text
+        .iter()
+        .zip(&*blanked)
+        .rposition(|(&original, &current)| original == b'/' && current != original)
     {
         blanked[slash] = text[slash];
     }
@@ -128,7 +135,7 @@ fn restore_stray_slash(text: &[u8], blanked: &mut [u8]) {
 pub fn too_large(settings: &SaveSettings) -> Box<LoadError> {
     let limit = settings.max_bytes;
     let problem =
-        format!("the file has more than {limit} bytes: if it is sound, raise `max_bytes`");
+        format!("the file has more than {limit} bytes: if it is valid, raise `max_bytes`");
     error_after("", LoadProblem::Invalid(problem))
 }
 
@@ -136,7 +143,7 @@ pub fn line_ends(text: &str) -> usize {
     text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
 }
 
-/// An error at the place where `before` ends.
+/// Returns an error at the position where `before` ends.
 pub fn error_after(before: &str, problem: LoadProblem) -> Box<LoadError> {
     let line = 1 + line_ends(before);
     let column = 1 + before.rsplit(['\n', '\r']).next().map_or(0, |line| line.chars().count());
@@ -144,18 +151,19 @@ pub fn error_after(before: &str, problem: LoadProblem) -> Box<LoadError> {
 }
 
 impl<'t> Document<'t> {
-    /// Where a slice of the outline starts.
+    /// Returns the offset at which a slice of the outline starts.
     pub fn offset(&self, part: &str) -> usize {
         part.as_ptr().addr() - self.json.as_ptr().addr()
     }
 
-    /// The text as typed, up to `offset`.
+    /// Returns the original text up to `offset`.
     pub fn before(&self, offset: usize) -> &'t str {
-        let boundaries = (0..=offset.min(self.text.len())).rev();
-        boundaries.into_iter().find_map(|end| self.text.get(..end)).unwrap_or_default()
+        let mut ends = (0..=offset.min(self.text.len())).rev();
+        ends.find_map(|end| self.text.get(..end)).unwrap_or_default()
     }
 
-    /// An error at a slice of the outline, within an entity or none.
+    /// Returns an error at a slice of the outline. `entity` is the index of the entity that
+    /// contains it.
     #[cold]
     pub fn error(&self, part: &str, entity: Option<usize>, problem: LoadProblem) -> Box<LoadError> {
         self.error_at(self.offset(part), entity, problem)
@@ -186,7 +194,7 @@ impl<'t> Document<'t> {
         error
     }
 
-    /// An error about the component or resource `name`, at a part of its value.
+    /// Returns an error at a part of the value of the component or resource `name`.
     #[cold]
     pub fn value_error(&self, part: &str, name: &str, problem: LoadProblem) -> Box<LoadError> {
         let Outline { values, entities, .. } = &self.outline;
@@ -198,36 +206,36 @@ impl<'t> Document<'t> {
         error
     }
 
-    /// An error at the place in a value's `json` that a reader blamed.
+    /// Returns a reader's error, at the offset `blamed` within the value `json`.
     #[cold]
-    pub fn misread(
+    pub fn read_error(
         &self,
         json: &str,
         blamed: usize,
         name: &str,
-        fault: &JsonError,
+        cause: &JsonError,
     ) -> Box<LoadError> {
-        let mut error =
-            self.value_error(&json[blamed..], name, LoadProblem::Invalid(fault.to_string()));
+        let problem = LoadProblem::Invalid(cause.to_string());
+        let mut error = self.value_error(&json[blamed..], name, problem);
         error.field = path_at(&json.as_bytes()[..blamed]);
         error
     }
 
-    /// For an error with no better place.
+    /// Returns the whole JSON, which also locates an error that has no better position.
     pub fn start(&self) -> &'t str {
         self.json
     }
 
-    /// All of a file that has no outline.
+    /// Deserializes the whole of a file that has no outline.
     pub fn read_all<T: DeserializeOwned>(&self) -> Loaded<T> {
         if !self.json.trim_start().starts_with('{') {
             return Err(self.invalid(self.json, None, "expected an object, in { }"));
         }
         let mut reader = Reader::new(self.json, self.settings.max_depth);
-        reader.read().map_err(|fault| self.invalid(&self.json[reader.blamed..], None, fault))
+        reader.read().map_err(|error| self.invalid(&self.json[reader.blamed..], None, error))
     }
 
-    /// The value of a top-level key, or the default where the file lacks it.
+    /// Deserializes the value of a top-level key, or returns the default if the file lacks the key.
     pub fn read_or_default<T: DeserializeOwned + Default>(
         &self,
         key: &str,
@@ -236,7 +244,7 @@ impl<'t> Document<'t> {
         json.map_or_else(|| Ok(T::default()), |json| self.read(key, json, None))
     }
 
-    /// One of the file's own values, such as a layer.
+    /// Deserializes a value that belongs to the file format, such as a layer.
     #[inline]
     pub fn read<T: DeserializeOwned>(
         &self,
@@ -246,19 +254,19 @@ impl<'t> Document<'t> {
     ) -> Loaded<T> {
         let mut reader = Reader::new(json, 8);
         let value = reader.read();
-        value.map_err(|fault| {
-            self.invalid(&json[reader.blamed..], entity, format!("{key:?}: {fault}"))
+        value.map_err(|error| {
+            self.invalid(&json[reader.blamed..], entity, format!("{key:?}: {error}"))
         })
     }
 
     #[inline]
-    pub fn text_of(
+    pub fn read_string(
         &self,
         key: &str,
         token: &'t str,
         entity: Option<usize>,
     ) -> Loaded<Cow<'t, str>> {
-        unquote(token).map_err(|fault| self.invalid(token, entity, format!("{key:?}: {fault}")))
+        unquote(token).map_err(|error| self.invalid(token, entity, format!("{key:?}: {error}")))
     }
 
     fn check_format(&self, format: Option<&str>) -> Loaded<()> {
@@ -272,8 +280,8 @@ impl<'t> Document<'t> {
         }
     }
 
-    /// An error where the outline broke off.
-    fn stopped(&self, at: usize, problem: LoadProblem) -> Box<LoadError> {
+    /// Returns an error at the position where parsing the outline stopped.
+    fn outline_error(&self, at: usize, problem: LoadProblem) -> Box<LoadError> {
         let outline = &self.outline;
         let entity = outline.in_entity.then(|| outline.entities.len() - 1);
         let mut error = self.error_at(at, entity, problem);

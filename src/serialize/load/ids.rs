@@ -1,4 +1,4 @@
-//! A file's ids, names and layers, and its allocator.
+//! Reads a file's ids, names and layers, and its id allocator.
 
 use std::borrow::Cow;
 
@@ -10,11 +10,11 @@ use crate::error::LoadError;
 use crate::serialize::prefab::layer_of;
 use crate::world::Catalog;
 
-/// What a file says of one entity, its components aside.
+/// Everything that a file says about one entity, except its components and its parent.
 pub struct Header<'t> {
-    /// Only a file with an allocator has these. In others, every id is a name.
+    /// Only a file with an allocator has saved ids. In any other file, every id is a name.
     pub saved_id: Option<EntityId>,
-    /// An `"id"` that is a name, and so is unique.
+    /// An `"id"` that is a name. It must be unique.
     pub label: Option<Cow<'t, str>>,
     pub name: Option<Cow<'t, str>>,
     pub layer: i32,
@@ -29,7 +29,7 @@ impl Header<'_> {
 pub fn headers<'t>(document: &Document<'t>, catalog: &Catalog) -> Loaded<Vec<Header<'t>>> {
     let mut headers = Vec::with_capacity(document.outline.entities.len());
     for (index, raw) in document.outline.entities.iter().enumerate() {
-        let text = |key, token| match document.text_of(key, token, Some(index))? {
+        let text = |key, token| match document.read_string(key, token, Some(index))? {
             text if text.is_empty() => {
                 Err(document.invalid(token, Some(index), format!("{key:?} is empty: leave it out")))
             }
@@ -38,7 +38,9 @@ pub fn headers<'t>(document: &Document<'t>, catalog: &Catalog) -> Loaded<Vec<Hea
         let id = raw.id.map(|token| text("id", token)).transpose()?;
         let saved_id =
             id.as_deref().filter(|_| document.outline.ids.is_some()).and_then(EntityId::parse);
-        if let (Some(token), true) = (raw.id, saved_id.is_some_and(EntityId::is_dangling)) {
+        if let Some(token) = raw.id
+            && saved_id.is_some_and(EntityId::is_dangling)
+        {
             return Err(document.invalid(token, Some(index), "generations start at 1"));
         }
         let layer = raw
@@ -84,7 +86,7 @@ impl SavedAllocator {
     }
 }
 
-pub fn repeated(document: &Document, index: usize) -> Box<LoadError> {
+pub fn duplicate_id_error(document: &Document, index: usize) -> Box<LoadError> {
     let token = document.outline.entities[index].id.expect("only an id can repeat");
     document.invalid(
         token,
@@ -93,8 +95,8 @@ pub fn repeated(document: &Document, index: usize) -> Box<LoadError> {
     )
 }
 
-/// The file's allocator, checked against its entities. Slots that it doesn't list are never reused,
-/// so references to entities that were deleted by hand stay dead.
+/// Reads the file's allocator, and checks it against the entities. Slots that the file doesn't list
+/// are never reused, so references to entities that were deleted by hand stay invalid.
 pub fn saved_allocator(document: &Document, headers: &[Header]) -> Loaded<Allocator> {
     let Some(json) = document.outline.ids else {
         return Ok(Allocator::default());
@@ -123,7 +125,7 @@ pub fn saved_allocator(document: &Document, headers: &[Header]) -> Loaded<Alloca
         }
         taken.resize(taken.len().max(slot + 1), false);
         if std::mem::replace(&mut taken[slot], true) {
-            return Err(repeated(document, index));
+            return Err(duplicate_id_error(document, index));
         }
     }
     if let Some(id) = free.iter().find(|id| std::mem::replace(&mut taken[id.index as usize], true))
@@ -135,7 +137,8 @@ pub fn saved_allocator(document: &Document, headers: &[Header]) -> Loaded<Alloca
     Ok(Allocator { slots: taken.len() as u32, free, dangling: outside })
 }
 
-/// The entities' positions. New tables then go at the end of the order, where they cost least.
+/// Returns the entities' indices, sorted by layer. New archetype tables are then added at the end
+/// of the table order, which is cheapest.
 pub fn by_layer(headers: &[Header]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..headers.len()).collect();
     order.sort_unstable_by_key(|&index| (headers[index].layer, index));

@@ -1,4 +1,4 @@
-//! Takes a value of an old version through its type's migrations.
+//! Upgrades a value of an old version by running its type's migrations.
 
 use std::rc::Rc;
 
@@ -8,7 +8,8 @@ use crate::json::{JsonError, Reader, Style, Writer, path_at};
 use crate::serialize::Codec;
 use crate::serialize::placeholders::{Pass, Placeholders};
 
-/// `reader` holds the file's text, so after an error in the first step it has the place.
+/// Reads and migrates a value. `reader` holds the file's text, so it has the position of an error
+/// in the first migration.
 pub fn read_old(
     codec: &Codec,
     version: u32,
@@ -21,20 +22,20 @@ pub fn read_old(
     let steps = &codec.descriptor.versions.migrations[version as usize - 1..];
     for (step, from) in steps.iter().zip(version..) {
         let mut writer = Writer::new(Style::Json, max_depth);
-        let stepped = placeholders.read(Pass::Between, || match &json {
+        let result = placeholders.read(Pass::Intermediate, || match &json {
             Some(json) => step(&mut Reader::new(json, max_depth), &mut writer),
             None => step(reader, &mut writer),
         });
-        stepped
-            .map_err(|fault| JsonError::new(format!("migrating from version {from}: {fault}")))?;
+        result
+            .map_err(|error| JsonError::new(format!("migrating from version {from}: {error}")))?;
         json = Some(String::from_utf8(writer.out).expect("the writer writes UTF-8"));
         reader.blamed = 0;
     }
     let json = json.expect("an old version has a step");
     let mut last = Reader::new(&json, max_depth);
-    placeholders.read(Pass::Last, || codec.read(&mut last)).map_err(|fault| {
+    placeholders.read(Pass::Last, || codec.read(&mut last)).map_err(|error| {
         let field = path_at(&json.as_bytes()[..last.blamed]);
         let place = if field.is_empty() { field } else { format!(" at `{field}`") };
-        JsonError::new(format!("its last migration's result doesn't fit the type{place}: {fault}"))
+        JsonError::new(format!("its last migration's result doesn't fit the type{place}: {error}"))
     })
 }

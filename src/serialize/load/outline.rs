@@ -1,6 +1,7 @@
 //! A file's structure, with every value left as a slice of its text.
 //!
-//! Ids must all be known before any component is read, and a slice tells where it stands.
+//! All ids must be known before any component is read. A slice also gives the position for an
+//! error.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,7 +9,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use crate::error::unknown;
-use crate::json::{Skimmer, Stop};
+use crate::json::{SkimError, Skimmer};
 
 #[derive(Default)]
 pub struct Outline<'t> {
@@ -19,14 +20,14 @@ pub struct Outline<'t> {
     pub sparse: Option<&'t str>,
     pub removed: Option<&'t str>,
     pub prefabs: Option<&'t str>,
-    /// Within `values`.
+    /// A range of `values`.
     pub resources: Range<usize>,
     pub entities: Vec<RawEntity<'t>>,
-    pub values: Vec<RawValueOf<'t>>,
-    /// Each name of a component or resource, with the first value that it has.
+    pub values: Vec<RawValue<'t>>,
+    /// Each distinct component or resource name, with its first value in the file.
     pub names: Vec<(Cow<'t, str>, &'t str)>,
     name_indices: HashMap<Cow<'t, str>, usize>,
-    /// What was being read, for an error.
+    /// These two say what was being parsed when an error occurred.
     pub in_entity: bool,
     pub in_value_of: Option<Cow<'t, str>>,
 }
@@ -39,17 +40,17 @@ pub struct RawEntity<'t> {
     pub prefab: Option<&'t str>,
     pub without: Option<&'t str>,
     pub layer: Option<&'t str>,
-    /// Within `values`.
+    /// A range of the outline's `values`.
     pub components: Range<usize>,
 }
 
-pub struct RawValueOf<'t> {
-    /// Within `names`.
+pub struct RawValue<'t> {
+    /// An index into the outline's `names`.
     pub name: usize,
     pub json: &'t str,
 }
 
-/// The keys that one object may have, each once.
+/// The keys that an object may have. Each may appear once.
 struct Keys {
     known: &'static [&'static str],
     seen: u32,
@@ -57,7 +58,7 @@ struct Keys {
 
 impl Keys {
     #[inline(always)]
-    fn take(&mut self, key: &str, at: usize) -> Result<usize, Stop> {
+    fn mark_seen(&mut self, key: &str, at: usize) -> Result<usize, SkimError> {
         let problem = match self.known.iter().position(|known| *known == key) {
             Some(index) if self.seen & (1 << index) == 0 => {
                 self.seen |= 1 << index;
@@ -66,13 +67,13 @@ impl Keys {
             Some(_) => format!("the key {key:?} is repeated: keep one"),
             None => unknown("key", key, self.known),
         };
-        Err(Stop { at, problem })
+        Err(SkimError { at, problem })
     }
 }
 
 impl<'t> Outline<'t> {
-    /// After an error, `self` holds what came before it.
-    pub fn parse(&mut self, json: &'t str) -> Result<(), Stop> {
+    /// Parses the structure. After an error, `self` holds everything that came before it.
+    pub fn parse(&mut self, json: &'t str) -> Result<(), SkimError> {
         let known = &[
             "entities",
             "venus",
@@ -86,11 +87,14 @@ impl<'t> Outline<'t> {
         ];
         let (mut keys, mut skimmer) = (Keys { known, seen: 0 }, Skimmer::new(json));
         skimmer.object(r#"a save or a level, such as {"entities": []}"#, |skimmer, key, at| {
-            let own = match known[keys.take(&key, at)?] {
+            let field = match known[keys.mark_seen(&key, at)?] {
                 "entities" => {
                     return skimmer.list("a list of entities, in [ ]", |list| self.entity(list));
                 }
-                "resources" => return self.named_values(skimmer).map(|all| self.resources = all),
+                "resources" => {
+                    self.resources = self.named_values(skimmer)?;
+                    return Ok(());
+                }
                 "venus" => &mut self.format,
                 "tick" => &mut self.tick,
                 "ids" => &mut self.ids,
@@ -99,16 +103,17 @@ impl<'t> Outline<'t> {
                 "prefabs" => &mut self.prefabs,
                 _ => &mut self.removed,
             };
-            skimmer.value().map(|json| *own = Some(json))
+            *field = Some(skimmer.value()?);
+            Ok(())
         })?;
         if keys.seen & 1 == 0 {
             let problem = "the key \"entities\" is missing: is this a save or a level?";
-            return Err(Stop { at: 0, problem: problem.into() });
+            return Err(SkimError { at: 0, problem: problem.into() });
         }
         skimmer.end()
     }
 
-    fn entity(&mut self, skimmer: &mut Skimmer<'t>) -> Result<(), Stop> {
+    fn entity(&mut self, skimmer: &mut Skimmer<'t>) -> Result<(), SkimError> {
         let index = self.entities.len();
         self.entities.push(RawEntity::default());
         self.in_entity = true;
@@ -116,7 +121,7 @@ impl<'t> Outline<'t> {
         let mut keys = Keys { known, seen: 0 };
         skimmer.object(r#"an entity, such as {"components": {}}"#, |skimmer, key, at| {
             let raw = &mut self.entities[index];
-            let own = match known[keys.take(&key, at)?] {
+            let field = match known[keys.mark_seen(&key, at)?] {
                 "id" => &mut raw.id,
                 "layer" => &mut raw.layer,
                 "name" => &mut raw.name,
@@ -124,22 +129,22 @@ impl<'t> Outline<'t> {
                 "prefab" => &mut raw.prefab,
                 "without" => &mut raw.without,
                 _ => {
-                    return self
-                        .named_values(skimmer)
-                        .map(|all| self.entities[index].components = all);
+                    self.entities[index].components = self.named_values(skimmer)?;
+                    return Ok(());
                 }
             };
-            skimmer.value().map(|json| *own = Some(json))
+            *field = Some(skimmer.value()?);
+            Ok(())
         })?;
         self.in_entity = false;
         Ok(())
     }
 
-    fn named_values(&mut self, skimmer: &mut Skimmer<'t>) -> Result<Range<usize>, Stop> {
+    fn named_values(&mut self, skimmer: &mut Skimmer<'t>) -> Result<Range<usize>, SkimError> {
         let start = self.values.len();
-        // Most entities have the names of the one before.
-        let earlier = self.entities.iter().rev().nth(1);
-        let mut guesses = earlier.map_or(0..0, |entity| entity.components.clone());
+        // Most entities have the same component names as the previous one.
+        let previous = self.entities.iter().rev().nth(1);
+        let mut guesses = previous.map_or(0..0, |entity| entity.components.clone());
         skimmer.object(r#"values by name, such as {"health": 3}"#, |skimmer, key, _| {
             let json = skimmer.value().inspect_err(|_| self.in_value_of = Some(key.clone()))?;
             let guess = guesses.next().map(|value| self.values[value].name);
@@ -149,7 +154,7 @@ impl<'t> Outline<'t> {
                     self.names.len() - 1
                 })
             });
-            self.values.push(RawValueOf { name, json });
+            self.values.push(RawValue { name, json });
             Ok(())
         })?;
         Ok(start..self.values.len())

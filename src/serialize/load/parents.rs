@@ -1,13 +1,13 @@
-//! Reads which of a file's entities is whose child.
+//! Reads the parent links between a file's entities.
 
 use hashbrown::{HashMap, HashSet};
 
 use super::document::{Document, Loaded};
 use crate::entity::{EntityId, Resolve};
 
-/// Each child with its parent. `ids` go with the file's entities; `bound` ones are already alive,
-/// and keep the parents that they have.
-pub fn links(
+/// Returns each child with its parent. `ids` has the id of each entity in the file. The `bound`
+/// entities are already alive, and keep their parents.
+pub fn parent_links(
     document: &Document,
     ids: &[EntityId],
     bound: &[EntityId],
@@ -22,24 +22,26 @@ pub fn links(
     let known: HashSet<_> = ids.iter().chain(bound).collect();
     let mut links = Vec::new();
     for &(index, token) in &children {
-        let refuse = |problem: String| {
+        let invalid = |problem: String| {
             document.invalid(token, Some(index), format!("\"parent\": {problem}"))
         };
-        let parent =
-            references.resolve(&document.text_of("parent", token, Some(index))?).map_err(refuse)?;
+        let parent = references
+            .resolve(&document.read_string("parent", token, Some(index))?)
+            .map_err(invalid)?;
         if !known.contains(&parent) {
-            return Err(refuse(format!("{token} isn't in the file: correct it, or leave it out")));
+            return Err(invalid(format!("{token} isn't in the file: correct it, or leave it out")));
         }
         links.push((ids[index], parent));
     }
-    // Each walk upwards ends where an earlier one has been, so all together take linear time.
+    // Each search for a cycle stops at an entity that an earlier search visited, so the total time
+    // is linear.
     let parents: HashMap<_, _> = links.iter().copied().collect();
-    let mut walk_of = HashMap::new();
-    for (walk, &(index, token)) in children.iter().enumerate() {
+    let mut visited_by = HashMap::new();
+    for (search, &(index, token)) in children.iter().enumerate() {
         for id in std::iter::successors(Some(ids[index]), |id| parents.get(id).copied()) {
-            match walk_of.insert(id, walk) {
-                Some(earlier) if earlier == walk => {
-                    let problem = "its parents lead round in a circle: remove one \"parent\"";
+            match visited_by.insert(id, search) {
+                Some(earlier) if earlier == search => {
+                    let problem = "its parents form a cycle: remove one \"parent\"";
                     return Err(document.invalid(token, Some(index), problem));
                 }
                 Some(_) => break,

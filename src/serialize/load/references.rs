@@ -1,29 +1,31 @@
-//! Leads the references in a file's values to their entities.
+//! Resolves the entity references in a file's values.
 
 use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
 
 use super::document::{Document, Loaded};
-use super::ids::{Header, repeated};
+use super::ids::{Header, duplicate_id_error};
 use crate::entity::{EntityId, Resolve};
 use crate::error::nearest;
 
 #[derive(Clone, Copy)]
 pub enum Purpose<'a> {
     Load,
-    /// With how many never-live ids the world has made, and the names bound to live entities.
+    /// Holds the world's count of dangling ids, which never name a live entity, and the names that
+    /// are bound to live entities.
     Scene(u32, &'a [(String, EntityId)]),
 }
 
 pub struct References {
-    /// `None` where several entities have the name.
+    /// The value is `None` if several entities have the name.
     by_name: HashMap<Box<str>, Option<EntityId>>,
     has_saved_ids: bool,
     is_scene: bool,
-    /// `None` where saved ids are kept as they are.
+    /// This is `None` if saved ids are kept unchanged.
     remapped: Option<RefCell<Remapped>>,
-    /// An untagged enum may try every text in the file as a name, and each hint looks at all names.
+    /// Limits spelling suggestions. An untagged enum may try every string in the file as a name,
+    /// and each suggestion compares all names.
     hints_left: Cell<u32>,
 }
 
@@ -33,7 +35,7 @@ struct Remapped {
 }
 
 impl References {
-    /// `ids` go with `headers`.
+    /// `ids` has the id for each of the `headers`.
     pub fn new(
         document: &Document,
         headers: &[Header],
@@ -49,7 +51,10 @@ impl References {
         let (mut labels, mut saved) = (HashMap::new(), HashMap::new());
         for (index, (header, &id)) in headers.iter().zip(ids).enumerate() {
             if let Some(name) = header.name.as_deref() {
-                by_name.entry(name.into()).and_modify(|held| *held = None).or_insert(Some(id));
+                by_name
+                    .entry(name.into())
+                    .and_modify(|existing| *existing = None)
+                    .or_insert(Some(id));
             }
             let is_repeated = match (&header.label, header.saved_id) {
                 (Some(label), _) => labels.insert(Box::from(&**label), Some(id)).is_some(),
@@ -57,7 +62,7 @@ impl References {
                 _ => false,
             };
             if is_repeated {
-                return Err(repeated(document, index));
+                return Err(duplicate_id_error(document, index));
             }
         }
         by_name.extend(labels);
@@ -67,14 +72,15 @@ impl References {
         Ok(Self { by_name, has_saved_ids, is_scene, remapped, hints_left: Cell::new(32) })
     }
 
-    /// How many never-live ids there are now, where ids are remapped.
+    /// Returns the new count of dangling ids, if ids are remapped.
     pub fn dangling(&self) -> Option<u32> {
         self.remapped.as_ref().map(|remapped| remapped.borrow().dangling)
     }
 
-    /// Whether `text`, if it is a reference, would lead elsewhere once written back as it is.
+    /// Returns whether `text` may be a reference that would name a different entity if it were
+    /// saved again unchanged.
     pub fn would_change(&self, text: &str) -> bool {
-        // Split, since a map's key may hold JSON.
+        // The string is split at quotes, because a map's key may contain JSON.
         let is_id = |part: &str| EntityId::parse(part).is_some_and(|id| id != EntityId::NONE);
         self.remapped.is_some()
             && text
@@ -82,7 +88,7 @@ impl References {
                 .any(|part| is_id(part) || (self.is_scene && self.by_name.contains_key(part)))
     }
 
-    fn of_saved(&self, saved: EntityId) -> EntityId {
+    fn remap(&self, saved: EntityId) -> EntityId {
         let Some(remapped) = self.remapped.as_ref().filter(|_| saved != EntityId::NONE) else {
             return saved;
         };
@@ -93,7 +99,7 @@ impl References {
         })
     }
 
-    fn unknown(&self, name: &str) -> String {
+    fn unknown_name_message(&self, name: &str) -> String {
         let may_hint = self.hints_left.replace(self.hints_left.get().saturating_sub(1)) > 0;
         match may_hint.then(|| nearest(name, self.by_name.keys().map(|name| &**name))).flatten() {
             Some(nearest) => format!("no entity is named {name:?}: did you mean {nearest:?}?"),
@@ -109,15 +115,15 @@ impl Resolve for References {
     fn resolve(&self, reference: &str) -> Result<EntityId, String> {
         let saved = EntityId::parse(reference);
         if let Some(saved) = saved.filter(|_| self.has_saved_ids) {
-            return Ok(self.of_saved(saved));
+            return Ok(self.remap(saved));
         }
         match (self.by_name.get(reference), saved) {
             (Some(Some(id)), _) => Ok(*id),
             (Some(None), _) => {
                 Err(format!("several entities are named {reference:?}: refer to one by its id"))
             }
-            (None, Some(saved)) if saved.is_dangling() => Ok(self.of_saved(saved)),
-            (None, _) => Err(self.unknown(reference)),
+            (None, Some(saved)) if saved.is_dangling() => Ok(self.remap(saved)),
+            (None, _) => Err(self.unknown_name_message(reference)),
         }
     }
 }

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{Document, Loaded, with_document};
 use super::ids::{Header, SavedAllocator, by_layer, headers};
-use super::parents::links;
+use super::parents::parent_links;
 use super::references::{Purpose, References};
 use super::values::Values;
 use crate::component::{Component, ComponentId};
 use crate::entity::{Entity, EntityId, with_resolver};
 use crate::world::World;
 
-/// One spawned instance of a scene. Keep it in a component or a resource, and it is saved too.
+/// One spawned instance of a scene. It is saved if you keep it in a component or a resource.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
     ids: Vec<EntityId>,
@@ -22,18 +22,18 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// The entities that it spawned, in the file's order.
+    /// Returns the entities that were spawned, in the order of the file.
     pub fn ids(&self) -> &[EntityId] {
         &self.ids
     }
 
-    /// The entity that a name in the file stands for; of several, the first.
+    /// Returns the entity that has this name in the file. If several have it, returns the first.
     pub fn find(&self, name: &str) -> Option<EntityId> {
         self.names.get(name).copied()
     }
 }
 
-/// How a scene is spawned.
+/// Options for spawning a scene.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -55,7 +55,7 @@ pub struct SceneOptions {
 }
 
 impl SceneOptions {
-    /// On the file's own layers, beside all that is there.
+    /// Returns the default options: the scene keeps the file's layers, and existing entities stay.
     pub fn new() -> Self {
         Self::default()
     }
@@ -66,24 +66,27 @@ impl SceneOptions {
         self
     }
 
-    /// Leads the references to `name` to a live entity. If the file has an entity of that name, the
-    /// live one stands in for it, and it isn't spawned.
+    /// Resolves references to `name` to a live entity. If the file has an entity with that name, it
+    /// is not spawned, and the live entity takes its place.
     pub fn bind(mut self, name: &str, id: EntityId) -> Self {
-        self.bound.retain(|(held, _)| held != name);
+        self.bound.retain(|(existing, _)| existing != name);
         self.bound.push((name.to_owned(), id));
         self
     }
 
-    /// Gives each bound entity the `T` of the file's entity that it stands in for, if that has one:
-    /// a position, say, to put the player where the level starts. The value is taken as it is, and the
-    /// layer and the parent aren't, so give that entity no parent. Of several, the first counts.
+    /// Gives each bound entity the `T` of the file's entity that it replaces, if that entity has
+    /// one. For example, adopt a position to put the player where the level starts.
+    ///
+    /// The value is used unchanged, and the layer and the parent are not adopted, so the file's
+    /// entity should have no parent. If several entities in the file match, the first is used.
     pub fn adopt<T: Component>(mut self) -> Self {
         self.adopted.push(T::__id());
         self
     }
 
-    /// Changes level: once the file has been read, despawns all but `kept`, the bound entities
-    /// and their descendants.
+    /// Replaces the current level. Once the file has been read, every entity is despawned except
+    /// `kept`, the bound entities, and the descendants of both.
+    #[doc(alias = "change_scene")]
     pub fn replace_all_but(mut self, kept: impl IntoIterator<Item = EntityId>) -> Self {
         self.kept.get_or_insert_default().extend(kept);
         self
@@ -91,46 +94,38 @@ impl SceneOptions {
 
     fn bound_entity(&self, header: &Header) -> Option<EntityId> {
         let is_named = |name: &str| {
-            [&header.label, &header.name].iter().any(|own| own.as_deref() == Some(name))
+            [&header.label, &header.name].iter().any(|other| other.as_deref() == Some(name))
         };
         self.bound.iter().find(|(name, _)| is_named(name)).map(|&(_, id)| id)
     }
 
-    /// The entities that make way for the scene.
+    /// Returns the entities to despawn before the scene is added.
     pub(crate) fn replaced(&self, world: &World) -> Vec<EntityId> {
         let Some(kept) = &self.kept else {
             return Vec::new();
         };
-        let mut spared = hashbrown::HashSet::new();
+        let structure = &world.storage.structure;
+        let mut survivors = hashbrown::HashSet::new();
         for &id in kept.iter().chain(self.bound.iter().map(|(_, id)| id)) {
-            world
-                .storage
-                .structure
-                .hierarchy
-                .append_tree(id, &mut Vec::new(), |id| spared.insert(id));
+            structure.hierarchy.append_tree(id, &mut Vec::new(), |id| survivors.insert(id));
         }
-        world
-            .storage
-            .structure
-            .ids(&world.storage.structure.tables.order)
-            .filter(|id| !spared.contains(id))
-            .collect()
+        structure.ids(&structure.tables.order).filter(|id| !survivors.contains(id)).collect()
     }
 }
 
-/// A scene that has been read in full, and can no longer fail.
-pub struct Staged {
+/// A scene that has been read and checked. Adding it to the world can't fail.
+pub struct PreparedScene {
     scene: Scene,
     entities: Vec<(EntityId, Entity)>,
     links: Vec<(EntityId, EntityId)>,
     resources: Vec<Box<dyn Component>>,
-    /// For bound entities. The engine adds them, since that may run hooks.
+    /// Components for the bound entities. The engine adds them, because that may run hooks.
     pub adopted: Vec<(EntityId, Box<dyn Component>)>,
     dangling: u32,
 }
 
-impl Staged {
-    /// Must come before any other id is handed out.
+impl PreparedScene {
+    /// Allocates the scene's ids. This must be called before any other id is allocated.
     pub fn claim_ids(&self, world: &mut World) {
         world.storage.allocator.dangling = self.dangling;
         for _ in &self.scene.ids {
@@ -153,10 +148,10 @@ impl Staged {
     }
 }
 
-pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<Staged> {
+pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<PreparedScene> {
     with_document(text, &world.catalog.settings, |document| {
         let values = Values::new(document, &world.catalog)?;
-        // A scene has no use for these, but they must be sound.
+        // A scene doesn't use these keys, but they must be valid.
         SavedAllocator::read(document)?;
         document.read_or_default::<u64>("tick", document.outline.tick)?;
         document.read_or_default::<Vec<String>>("removed", document.outline.removed)?;
@@ -164,17 +159,22 @@ pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<S
         move_layers(document, &mut headers, options.layer)?;
         let mut ids: Vec<_> = headers.iter().map(|header| options.bound_entity(header)).collect();
         let mut new: Vec<_> = (0..ids.len()).filter(|&index| ids[index].is_none()).collect();
-        // Ids in the order of the saved ones, or else of the file, keep the children in theirs.
+        // Children are ordered by id. So new ids are assigned in the order of the saved ids, or
+        // else in the order of the file.
         let mut unused: Vec<_> =
             (0..new.len()).map(|skipped| world.storage.allocator.peek(skipped)).collect();
         unused.sort_unstable();
         new.sort_unstable_by_key(|&index| (headers[index].saved_id, index));
-        new.iter().zip(unused).for_each(|(&index, id)| ids[index] = Some(id));
+        for (&index, id) in new.iter().zip(unused) {
+            ids[index] = Some(id);
+        }
         let ids: Vec<_> = ids.into_iter().flatten().collect();
         let bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
         let mut scene = Scene::default();
         for (header, &id) in headers.iter().zip(&ids) {
-            scene.ids.extend((!bound.contains(&id)).then_some(id));
+            if !bound.contains(&id) {
+                scene.ids.push(id);
+            }
             for name in [&header.label, &header.name].into_iter().flatten() {
                 scene.names.entry(name.to_string()).or_insert(id);
             }
@@ -182,7 +182,8 @@ pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<S
         let purpose = Purpose::Scene(world.storage.allocator.dangling, &options.bound);
         let references = Rc::new(References::new(document, &headers, &ids, purpose)?);
 
-        let firsts: Vec<_> = bound.iter().map(|id| ids.iter().position(|own| own == id)).collect();
+        let first_indices: Vec<_> =
+            bound.iter().map(|id| ids.iter().position(|other| other == id)).collect();
         let (mut entities, mut adopted) = (Vec::new(), Vec::new());
         let resources = with_resolver(references.clone(), || {
             let resources = values.resources(&references)?;
@@ -192,7 +193,7 @@ pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<S
                 values.components(index, &references, &mut entity.components)?;
                 if !bound.contains(&ids[index]) {
                     entities.push((ids[index], entity));
-                } else if firsts.contains(&Some(index)) {
+                } else if first_indices.contains(&Some(index)) {
                     let values = entity.into_components().map(|value| (ids[index], value));
                     adopted.extend(
                         values.filter(|(_, value)| options.adopted.contains(&value.__value_id())),
@@ -201,9 +202,9 @@ pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<S
             }
             Loaded::Ok(resources)
         })?;
-        let links = links(document, &ids, &bound, &*references)?;
+        let links = parent_links(document, &ids, &bound, &*references)?;
         let dangling = references.dangling().expect("a scene's ids are remapped");
-        Ok(Staged { scene, entities, links, resources, adopted, dangling })
+        Ok(PreparedScene { scene, entities, links, resources, adopted, dangling })
     })
 }
 

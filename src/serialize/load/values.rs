@@ -17,7 +17,7 @@ use crate::serialize::registry::{self, Lookup};
 use crate::serialize::{Codec, Instance, check_syntax, codec_of, prefab, split_path};
 use crate::world::{Catalog, Part, Prefab};
 
-/// What becomes of the values under one name.
+/// How the values under one name are loaded.
 enum Handling {
     Read(Codec),
     Migrate(Codec, u32),
@@ -26,8 +26,8 @@ enum Handling {
 }
 
 impl Handling {
-    /// Two names lead to one type where one of them is a former name.
-    fn is_twin_of(&self, other: &Self) -> bool {
+    /// Returns whether both are for the same type. Two names can be, if one is a former name.
+    fn is_same_type(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Read(a) | Self::Migrate(a, _), Self::Read(b) | Self::Migrate(b, _)) => {
                 a.descriptor.id == b.descriptor.id
@@ -37,13 +37,14 @@ impl Handling {
     }
 }
 
-/// An entity's prefab with its overrides, and what the file says that the prefab was.
-struct Placed<'b, 't> {
+/// An entity's prefab, with the entity's overrides.
+struct PrefabInstance<'b, 't> {
     prefab: Prefab,
+    /// The prefab's components at the time when the file was saved.
     base: Option<&'b &'t str>,
 }
 
-impl Placed<'_, '_> {
+impl PrefabInstance<'_, '_> {
     fn sets(&self, name: &str) -> bool {
         self.prefab.parts.iter().any(|part| match part {
             Part::Value(value) => value.name() == name,
@@ -55,19 +56,20 @@ impl Placed<'_, '_> {
 pub struct Values<'d, 't> {
     document: &'d Document<'t>,
     catalog: &'d Catalog,
-    /// For each of the outline's names.
+    /// The handling for each of the outline's names.
     handlings: Vec<Handling>,
     bases: hashbrown::HashMap<Cow<'t, str>, &'t str>,
 }
 
 impl<'d, 't> Values<'d, 't> {
-    /// Fails unless every name in the file can be dealt with.
+    /// Decides how to load each name in the file, and fails if there is one that can't be loaded.
     pub fn new(document: &'d Document<'t>, catalog: &'d Catalog) -> Loaded<Self> {
         let (outline, settings) = (&document.outline, document.settings);
         let versions: BTreeMap<String, Option<u32>> =
             document.read_or_default("versions", outline.versions)?;
         let sparse: BTreeSet<String> = document.read_or_default("sparse", outline.sparse)?;
-        // A bare level is in today's shapes. A save lists every version but the first.
+        // A level without a format number uses the current versions. A save lists every version
+        // except 1.
         let unlisted = outline.format.map(|_| 1);
         let (mut handlings, mut unknown) = (Vec::new(), Vec::new());
         for (name, first) in &outline.names {
@@ -83,7 +85,7 @@ impl<'d, 't> Values<'d, 't> {
                     (Some(found), supported) if found > supported => {
                         return fail(LoadProblem::TooNew { found, supported });
                     }
-                    (Some(old), present) if old < present => Handling::Migrate(codec, old),
+                    (Some(old), current) if old < current => Handling::Migrate(codec, old),
                     _ => Handling::Read(codec),
                 },
                 (Lookup::Unknown, _) if settings.keep_unknown => {
@@ -105,16 +107,17 @@ impl<'d, 't> Values<'d, 't> {
             return Err(document.error(
                 first,
                 None,
-                LoadProblem::UnknownNames(listed(document, catalog, &unknown)),
+                LoadProblem::UnknownNames(unknown_names(document, catalog, &unknown)),
             ));
         }
-        let stray = versions.keys().find(|name| {
+        let unknown_versioned = versions.keys().find(|name| {
             matches!(registry::look_up(catalog, name), Lookup::Unknown)
                 && !settings.keep_unknown
                 && !settings.dropped.contains(*name)
         });
-        if let (Some(name), Some(json)) = (stray, outline.versions) {
-            let problem = LoadProblem::UnknownNames(listed(document, catalog, &[(name, json)]));
+        if let (Some(name), Some(json)) = (unknown_versioned, outline.versions) {
+            let problem =
+                LoadProblem::UnknownNames(unknown_names(document, catalog, &[(name, json)]));
             return Err(document.error(json, None, problem));
         }
         if let Some(json) = outline.prefabs {
@@ -138,7 +141,7 @@ impl<'d, 't> Values<'d, 't> {
         Ok(resources)
     }
 
-    /// Fills `into`, which starts empty.
+    /// Reads an entity's components into `into`, which must be empty.
     #[inline]
     pub fn components(
         &self,
@@ -157,39 +160,40 @@ impl<'d, 't> Values<'d, 't> {
             }
             return self.read(raw.components.clone(), references, None, into);
         };
-        let name = self.document.text_of("prefab", token, Some(entity))?;
+        let name = self.document.read_string("prefab", token, Some(entity))?;
         let without = raw
             .without
             .map(|json| self.document.read::<Vec<String>>("without", json, Some(entity)));
         let without = without.transpose()?.unwrap_or_default();
-        let present =
+        let current_name =
             |name: &String| codec_of(self.catalog, name).map(|codec| codec.descriptor.name());
         let without = without
             .iter()
             .filter(|name| !self.document.settings.dropped.contains(*name))
-            .map(present);
+            .map(current_name);
         let without: Vec<_> = without.collect::<Result<_, _>>().map_err(|error| {
             self.document.invalid(raw.without.unwrap_or(token), Some(entity), error)
         })?;
-        let mut placed = Placed { prefab: Prefab::from(&*name), base: self.bases.get(&*name) };
-        self.read(raw.components.clone(), references, Some(&mut placed), into)?;
-        if let Some(both) = without.iter().find(|&&name| placed.sets(name)) {
+        let mut instance =
+            PrefabInstance { prefab: Prefab::from(&*name), base: self.bases.get(&*name) };
+        self.read(raw.components.clone(), references, Some(&mut instance), into)?;
+        if let Some(conflict) = without.iter().find(|&&name| instance.sets(name)) {
             let problem =
-                format!("{both:?} is under both \"components\" and \"without\": keep one");
+                format!("{conflict:?} is under both \"components\" and \"without\": keep one");
             return Err(self.document.invalid(token, Some(entity), problem));
         }
-        let built = prefab::build(self.catalog, &placed.prefab, references.clone(), |name| {
+        let built = prefab::build(self.catalog, &instance.prefab, references.clone(), |name| {
             !without.contains(&name)
         });
         let built = built.map_err(|error| {
             self.document.invalid(
-                self.culprit(entity, &error).unwrap_or(token),
+                self.failed_override(entity, &error).unwrap_or(token),
                 Some(entity),
                 error,
             )
         })?;
         let overrides = |old: &&dyn Component| {
-            built.components().any(|held| held.__value_id() == old.__value_id())
+            built.components().any(|component| component.__value_id() == old.__value_id())
         };
         if let Some(old) = into.iter().map(|old| &**old).find(overrides) {
             let problem = format!(
@@ -206,38 +210,39 @@ impl<'d, 't> Values<'d, 't> {
         Ok(())
     }
 
-    /// The part of the entity's own overrides that `error` is about, if it is about one.
-    fn culprit(&self, entity: usize, error: &Error) -> Option<&'t str> {
+    /// Returns the part of the entity's overrides that `error` refers to, if any.
+    fn failed_override(&self, entity: usize, error: &Error) -> Option<&'t str> {
         let Error::BadValue { path, .. } = error else { return None };
         let ((name, steps), outline) = (split_path(path), &self.document.outline);
-        let mut own = outline.values[outline.entities[entity].components.clone()].iter();
-        locate(own.find(|raw| outline.names[raw.name].0 == name)?.json, &steps).ok()
+        let mut overrides = outline.values[outline.entities[entity].components.clone()].iter();
+        locate(overrides.find(|raw| outline.names[raw.name].0 == name)?.json, &steps).ok()
     }
 
-    /// With a `prefab`, values in their present shape override it, and the others go `into`.
+    /// Reads a range of values into `into`. With a `prefab`, values that are or can be brought up
+    /// to date become its overrides instead.
     #[inline]
     fn read(
         &self,
         range: Range<usize>,
         references: &Rc<References>,
-        mut prefab: Option<&mut Placed>,
+        mut prefab: Option<&mut PrefabInstance>,
         into: &mut Vec<Box<dyn Component>>,
     ) -> Loaded<()> {
         let document = self.document;
         let max_depth = document.settings.max_depth;
-        let raws = &document.outline.values[range];
-        for (position, raw) in raws.iter().enumerate() {
+        let raw_values = &document.outline.values[range];
+        for (position, raw) in raw_values.iter().enumerate() {
             let handling = &self.handlings[raw.name];
             let mut reader = Reader::new(raw.json, max_depth);
             let value = match handling {
-                _ if raws[..position]
+                _ if raw_values[..position]
                     .iter()
-                    .any(|other| self.handlings[other.name].is_twin_of(handling)) =>
+                    .any(|other| self.handlings[other.name].is_same_type(handling)) =>
                 {
                     Err(JsonError::new("it is given twice: keep one"))
                 }
                 Handling::Read(codec) => match &mut prefab {
-                    Some(Placed { prefab, .. }) => {
+                    Some(PrefabInstance { prefab, .. }) => {
                         *prefab =
                             std::mem::take(prefab).set_json(codec.descriptor.name(), raw.json);
                         continue;
@@ -245,7 +250,7 @@ impl<'d, 't> Values<'d, 't> {
                     None => codec.read(&mut reader),
                 },
                 Handling::Migrate(codec, version) => match &mut prefab {
-                    Some(Placed { prefab, base: Some(base) }) => {
+                    Some(PrefabInstance { prefab, base: Some(base) }) => {
                         let base =
                             locate(base, &[&document.outline.names[raw.name].0]).unwrap_or("null");
                         let whole = merge_at(base, &[], raw.json, max_depth);
@@ -265,23 +270,24 @@ impl<'d, 't> Values<'d, 't> {
                     }
                     _ => read_old(codec, *version, &mut reader, references.clone(), max_depth),
                 },
-                // Nothing else will check these.
+                // These values are never deserialized, so their syntax is checked here.
                 Handling::Keep(_) | Handling::Drop if check_syntax("", raw.json).is_err() => {
                     Err(JsonError::new("not JSON"))
                 }
-                Handling::Keep(descriptor) => keep(descriptor, raw.json, references),
+                Handling::Keep(descriptor) => keep_unknown(descriptor, raw.json, references),
                 Handling::Drop => continue,
             };
             let name = &document.outline.names[raw.name].0;
             into.push(
-                value.map_err(|fault| document.misread(raw.json, reader.blamed, name, &fault))?,
+                value
+                    .map_err(|error| document.read_error(raw.json, reader.blamed, name, &error))?,
             );
         }
         Ok(())
     }
 }
 
-fn keep(
+fn keep_unknown(
     descriptor: &'static Descriptor,
     json: &str,
     references: &References,
@@ -295,14 +301,19 @@ fn keep(
     }
 }
 
-/// Each name comes with a slice of the file, in the file's order.
-fn listed(document: &Document, catalog: &Catalog, unknown: &[(&str, &str)]) -> Vec<UnknownName> {
+/// Adds a line number and a suggestion to each name. The names come with slices of the file, and
+/// must be in the file's order.
+fn unknown_names(
+    document: &Document,
+    catalog: &Catalog,
+    unknown: &[(&str, &str)],
+) -> Vec<UnknownName> {
     let (mut line, mut counted) = (1, 0);
     let names = unknown.iter().enumerate().map(|(index, &(name, part))| {
         let before = document.before(document.offset(part));
         line += line_ends(&before[counted..]);
         counted = before.len();
-        // A file with this many is no matter of spelling.
+        // Beyond this many unknown names, typos are not the cause.
         let nearest = if index < 100 { registry::nearest_name(catalog, name) } else { None };
         UnknownName { name: name.to_owned(), line, nearest }
     });

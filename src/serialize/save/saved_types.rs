@@ -22,30 +22,31 @@ pub struct SavedTypes {
 }
 
 impl SavedTypes {
-    pub fn take(world: &World, spans: &[Span], resources: &[&dyn Component]) -> Self {
+    pub fn collect(world: &World, spans: &[Span], resources: &[&dyn Component]) -> Self {
         let mut saved_types = Self::default();
         for &span in spans {
-            for held in world.storage.structure.table(span.table).components() {
-                let store = world.storage.stores.get(held);
-                let mut holders = rows(world, span).filter(|&at| store.has(at));
+            for component in world.storage.structure.table(span.table).components() {
+                let store = world.storage.stores.get(component);
+                let mut locations = rows(world, span).filter(|&at| store.has(at));
                 if store.descriptor().saving != Saving::Transient
-                    && let Some(first) = holders.next()
-                    && let Some(unregistered) = saved_types.note(store.descriptor().refreshed())
+                    && let Some(first) = locations.next()
+                    && let Some(unregistered) = saved_types.add(store.descriptor().refreshed())
                 {
-                    unregistered.entities += 1 + holders.count();
+                    unregistered.entities += 1 + locations.count();
                     unregistered.example.get_or_insert(first.id);
                 }
             }
         }
         for resource in resources {
-            if let Some(unregistered) = saved_types.note(resource.__descriptor()) {
+            if let Some(unregistered) = saved_types.add(resource.__descriptor()) {
                 unregistered.resource = true;
             }
         }
         saved_types
     }
 
-    fn note(&mut self, descriptor: Descriptor) -> Option<&mut Unregistered> {
+    /// Adds a type. If it is unregistered, returns its entry for the caller to fill in.
+    fn add(&mut self, descriptor: Descriptor) -> Option<&mut Unregistered> {
         match descriptor.saving {
             Saving::Transient => {}
             Saving::Unregistered => {
@@ -53,23 +54,26 @@ impl SavedTypes {
                 let new = Unregistered { type_name, entities: 0, example: None, resource: false };
                 return Some(self.unregistered.entry(descriptor.type_name).or_insert(new));
             }
-            _ => drop(self.saved.insert((descriptor.name(), descriptor.id), descriptor)),
+            _ => {
+                self.saved.insert((descriptor.name(), descriptor.id), descriptor);
+            }
         }
         None
     }
 
-    /// Those that a file must list: all but the first version.
+    /// Returns the versions that a file must list, which are all except version 1.
     pub fn versions(&self) -> BTreeMap<&'static str, Option<u32>> {
-        let versions = self.saved.values().map(|held| match held.saving {
+        let versions = self.saved.values().map(|descriptor| match descriptor.saving {
             Saving::Kept(name, version) => (name, version),
-            _ => (held.name(), Some(held.versions.version())),
+            _ => (descriptor.name(), Some(descriptor.versions.version())),
         });
         collect_btree(versions.filter(|&(_, version)| version != Some(1)))
     }
 
-    /// A tool that lacks these types must know that they are no part of a table's key.
+    /// Returns the names of the sparse types. A tool that lacks these types must know that they
+    /// don't affect which archetype table an entity is in.
     pub fn sparse(&self) -> Vec<&'static str> {
-        self.saved.values().filter(|held| held.sparse).map(Descriptor::name).collect()
+        self.saved.values().filter(|descriptor| descriptor.sparse).map(Descriptor::name).collect()
     }
 
     pub fn into_codecs(
@@ -81,13 +85,13 @@ impl SavedTypes {
         }
         let saved: Vec<_> = self.saved.into_values().collect();
         let mut codecs = HashMap::new();
-        for namesakes in saved.chunk_by(|a, b| a.name() == b.name()) {
-            let (descriptor, name) = (namesakes[0], namesakes[0].name().to_owned());
+        for same_name in saved.chunk_by(|a, b| a.name() == b.name()) {
+            let (descriptor, name) = (same_name[0], same_name[0].name().to_owned());
             let codec = match registry::look_up(&Catalog::default(), &name) {
                 _ if dropped(&name) => return Err(SaveError::Dropped { name }),
                 Lookup::Clash(types) => return Err(SaveError::NameClash { name, types }),
-                _ if namesakes.len() > 1 => {
-                    let types = namesakes.iter().map(Descriptor::origin).collect();
+                _ if same_name.len() > 1 => {
+                    let types = same_name.iter().map(Descriptor::origin).collect();
                     return Err(SaveError::NameClash { name, types });
                 }
                 _ if matches!(descriptor.saving, Saving::Kept(..) | Saving::Declared(..)) => {

@@ -58,12 +58,13 @@ use crate::schedule::{AnySubsystem, Schedule};
 use crate::subsystem::{AnyDrawer, DrawPass, Hooks};
 use crate::world::{Catalog, World};
 
-/// A world of entities and resources, the subsystems that run on it, and the bus between them.
+/// A world of entities and resources, the subsystems that run on it, and the event bus between
+/// them.
 ///
-/// It stays on the thread that made it, so subsystems and events needn't be `Send`. Other threads
-/// reach it through [`sender`](Self::sender) and [`subscribe`](Self::subscribe).
+/// An engine stays on the thread that created it, so subsystems and events need not be `Send`.
+/// Other threads reach it through [`sender`](Self::sender) and [`subscribe`](Self::subscribe).
 ///
-/// Its methods go by topic: [entities](#entities), [resources](#resources),
+/// Its methods are grouped by topic: [entities](#entities), [resources](#resources),
 /// [subsystems](#subsystems), [the loop](#the-loop), [events](#events), [saving](#saving),
 /// [scenes](#scenes), [history](#history), [recording](#recording),
 /// [checking](#checking-determinism), [timing](#timing) and [names](#by-name).
@@ -83,6 +84,7 @@ use crate::world::{Catalog, World};
 /// assert_eq!(engine.get::<Age>(tree).map(|age| age.0), Some(0.5));
 /// # anyhow::Ok(())
 /// ```
+#[doc(alias("World", "App"))]
 pub struct Engine {
     pub(crate) world: World,
     commands: CommandQueue,
@@ -95,14 +97,14 @@ pub struct Engine {
     recorder: Option<Box<Recorder>>,
     event_types: EventTypes,
     state: TickState,
-    /// The errors of the present call.
+    /// The errors of the current call.
     errors: Errors,
     /// Errors from calls that return no `Result`. The next `step` returns them.
     deferred_errors: Errors,
     /// Reused, so that a despawn with hooks allocates nothing.
     despawn_buffer: Vec<EntityId>,
     event_limit: usize,
-    /// Whether the flush has passed the event limit. Commands still apply then, but no handler or
+    /// Whether the flush has exceeded the event limit. Commands still apply then, but no handler or
     /// hook runs.
     over_event_limit: bool,
     /// Whether `after_tick` work is running. It may call back into the engine.
@@ -133,7 +135,7 @@ impl Engine {
         }
     }
 
-    /// Checks the storage's invariants, for tests and fuzzers. It is no part of the stable API.
+    /// Checks the storage's invariants, for tests and fuzzers. It is not part of the stable API.
     #[doc(hidden)]
     pub fn __validate(&self) -> anyhow::Result<()> {
         let buffer = &self.commands.buffer;
@@ -146,7 +148,7 @@ impl Engine {
         &self.world.catalog
     }
 
-    /// Borrows all that a handler or a hook needs, beside the bus and the hooks themselves.
+    /// Borrows everything that a handler or a hook needs, along with the bus and the hooks.
     #[inline(always)]
     fn delivery(&mut self) -> (Delivery<'_>, &mut Bus, &mut Hooks) {
         let (entities, tick) = Tick::new(&mut self.world, &mut self.commands, self.state);

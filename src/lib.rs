@@ -1,6 +1,6 @@
-//! An entity-component engine for hobby 2D games, in safe Rust. Entities lie in ordered layers,
-//! subsystems step over them and talk through a typed bus, and a save either holds the whole world or
-//! tells you what it would have lost.
+//! An entity-component engine for hobby 2D games, in safe Rust. Entities are on ordered layers.
+//! Subsystems (systems) update them and communicate through a typed event bus. A save either contains
+//! the whole world or tells you what it would have lost.
 //!
 //! Import the [`prelude`], and start at [`Engine`]. The manual and the tutorial are in the `docs` folder.
 //!
@@ -9,7 +9,7 @@
 //! | declare data | [`Component`](trait@Component), [`Entity`], [`Prefab`] |
 //! | write game logic | [`Subsystem`] or [`each`], with a [`Group`] and a [`Tick`]; or [`Rules`] |
 //! | find entities | [`Requirements`], [`Query`] |
-//! | hear of events | [`Init::on`], [`Engine::subscribe`] |
+//! | receive events | [`Init::on`], [`Engine::subscribe`] |
 //! | run and draw | [`Engine::step`], [`FixedStep`], [`Drawer`] |
 //! | save and load | [`Engine::save`], [`SceneOptions`], [`Snapshot`] |
 //! | undo and replay | [`Engine::start_history`], [`Replay`] |
@@ -19,10 +19,10 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-// The derive names the crate, and is used here too.
+// The derive macro refers to this crate by name, and is also used inside it.
 extern crate self as venus_ecs;
 
-// A module imports only from the groups above its own. ARCHITECTURE.md says what each holds.
+// A module imports only from the groups above its own. ARCHITECTURE.md says what each contains.
 mod id;
 
 mod error;
@@ -81,7 +81,7 @@ pub use world::{
     Bundle, ComponentSet, Prefab, Random, ResourceQuery, Resources, SaveSettings, Transient,
 };
 
-/// What a game needs: `use venus_ecs::prelude::*;`
+/// The items that most games need. Import them with `use venus_ecs::prelude::*;`.
 pub mod prelude {
     #[doc(no_inline)]
     pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
@@ -95,7 +95,7 @@ pub mod prelude {
     };
 }
 
-/// What the derive expands to. It may change in any release.
+/// The items that the macros expand to. They may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;

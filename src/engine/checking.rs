@@ -10,41 +10,47 @@ use crate::serialize;
 
 /// # Checking determinism
 impl Engine {
-    /// Switches checking on or off. Each tick and each `emit` is then run, rewound and run again,
-    /// and a difference is an [`Error::NotDeterministic`] that names the subsystem.
+    /// Turns determinism checking on or off. While it is on, each tick and each `emit` is run,
+    /// rewound and run again. A difference is an [`Error::NotDeterministic`] that names the
+    /// subsystem.
     ///
-    /// It saves the world several times for each subsystem, so keep it for tests. Subscribers hear
-    /// only the first run, and work queued with `after_tick` runs once, unchecked.
+    /// Checking saves the world several times for each subsystem, so use it only in tests.
+    /// Subscribers receive only the first run's events, and work queued with `after_tick` runs
+    /// once, unchecked.
+    #[doc(alias("determinism", "sync_test"))]
     pub fn set_checking(&mut self, on: bool) {
         self.state.checking = on;
     }
 
-    /// Calls `run` with [`Queue::is_rerun`](crate::Queue::is_rerun) true, and no events going to
-    /// subscribers: for ticks that the player has already seen, as after a rollback.
+    /// Calls `run` while [`Queue::is_rerun`](crate::Queue::is_rerun) is true and subscribers
+    /// receive no events. Use it for ticks that the player has already seen, as after a rollback.
+    #[doc(alias = "resimulate")]
     pub fn rerun<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
         let before = mem::replace(&mut self.state.rerun, true);
         self.finally(run, |engine| engine.state.rerun = before)
     }
 
     pub(super) fn run_twice(&mut self, input: TickInput) {
-        let (start, tick) = (self.snapshot(), self.ticks().wrapping_add(input.dt.is_some().into()));
+        let start = self.snapshot();
+        let tick = self.ticks().wrapping_add(input.dt.is_some().into());
         let first = self.run_and_capture(input);
         let end = self.snapshot();
-        let kept = (mem::take(&mut self.errors), mem::take(&mut self.commands.after_tick));
+        let first_run = (mem::take(&mut self.errors), mem::take(&mut self.commands.after_tick));
 
         self.restore(&start);
         let second = self.rerun(|engine| engine.run_and_capture(input));
-        (self.errors, self.commands.after_tick) = kept;
+        (self.errors, self.commands.after_tick) = first_run;
 
         let error = match first.and_then(|first| find_divergence(&first, &second?)) {
             Ok(None) => return,
             Ok(Some((suspects, differences))) => {
-                let names = suspects.into_iter().map(|at| self.subsystems.entries[at].name.clone());
+                let entries = &self.subsystems.entries;
+                let names = suspects.into_iter().map(|position| entries[position].name.clone());
                 Error::NotDeterministic { tick, subsystems: names.collect(), differences }
             }
             Err(error) => error,
         };
-        // The game goes on as it would have without checking.
+        // The game continues as it would have without checking.
         self.restore(&end);
         self.errors.note(error);
     }
@@ -67,6 +73,8 @@ impl Engine {
     /// Returns the subsystems whose handlers or hooks have run since the last call.
     fn take_handlers(&mut self) -> Vec<usize> {
         let entries = self.subsystems.entries.iter_mut().enumerate();
-        entries.filter_map(|(at, entry)| mem::take(&mut entry.has_handled).then_some(at)).collect()
+        entries
+            .filter_map(|(position, entry)| mem::take(&mut entry.has_handled).then_some(position))
+            .collect()
     }
 }

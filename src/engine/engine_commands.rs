@@ -1,4 +1,4 @@
-//! Queued changes that look at the world when their turn comes, and so need the whole engine.
+//! Commands that read the world at the moment they are applied, and so need the whole engine.
 
 use super::Engine;
 use crate::commands::{CommandQueue, Queue, StructuralChange, forward_to_queue};
@@ -8,8 +8,10 @@ use crate::query::EntityRef;
 use crate::serialize::Scene;
 
 impl Queue<'_> {
-    /// Queues cloning the entity with its descendants, as they are by then, and returns the id at
-    /// once. If the entity has died by then, so has that id.
+    /// Queues cloning the entity and its descendants, and returns the clone's id immediately.
+    ///
+    /// The entities are cloned as they are when the command is applied. If the original is dead by
+    /// then, the returned id is dead too.
     pub fn clone_entity(&mut self, id: EntityId) -> EntityId {
         let clone = self.pending_id();
         self.push_engine_command(&[id], move |engine| {
@@ -26,8 +28,8 @@ impl Queue<'_> {
         clone
     }
 
-    /// Queues giving `to` a clone of the `T` that `from` has by then. If it has none, or has died,
-    /// that is the tick's error.
+    /// Queues giving `to` a clone of the `T` that `from` has when the command is applied. If `from`
+    /// is dead by then, or has no `T`, the tick returns an error.
     pub fn copy<T: Component + Clone>(&mut self, from: EntityId, to: EntityId) {
         self.push_engine_command(&[from, to], move |engine| match engine.clone_of::<T>(from) {
             Ok(value) => engine.with_hooks(to, StructuralChange::Add(T::__id()), |engine| {
@@ -38,27 +40,30 @@ impl Queue<'_> {
         });
     }
 
-    /// Queues despawning every entity that is there by then. None is doomed before that.
+    /// Queues despawning every entity that exists when the command is applied. No entity counts as
+    /// doomed before then.
     pub fn clear(&mut self) {
         self.retain(|_| false);
     }
 
-    /// Queues despawning every entity that is on `layer` by then, with its descendants on any.
+    /// Queues despawning every entity that is on `layer` when the command is applied, along with
+    /// its descendants on any layer.
     pub fn clear_layer(&mut self, layer: i32) {
         self.push_engine_command(&[], move |engine| {
-            engine.despawn_unless_awaited(engine.ids_on(layer).collect());
+            engine.despawn_unless_dying(engine.ids_on(layer).collect());
         });
     }
 
-    /// Queues despawning all but the entities that `keep` picks. Those stay even if their parents go.
+    /// Queues despawning every entity for which `keep` returns false. A kept entity stays even if
+    /// its parent is despawned.
     pub fn retain(&mut self, mut keep: impl FnMut(EntityRef) -> bool + 'static) {
         self.push_engine_command(&[], move |engine| {
-            let others = engine.prepare_retain(&mut keep);
-            engine.despawn_unless_awaited(others);
+            let doomed = engine.prepare_retain(&mut keep);
+            engine.despawn_unless_dying(doomed);
         });
     }
 
-    /// Queues despawning what is left of a scene's instance.
+    /// Queues despawning the remaining entities of a scene instance.
     pub fn despawn_scene(&mut self, scene: &Scene) {
         for &id in scene.ids() {
             self.despawn(id);
@@ -76,8 +81,8 @@ forward_to_queue! {
 }
 
 impl Engine {
-    /// One whose death event is still to come stays for it, and goes by its own despawn.
-    fn despawn_unless_awaited(&mut self, mut ids: Vec<EntityId>) {
+    /// Skips entities whose death event is still queued. Their own despawn follows that event.
+    fn despawn_unless_dying(&mut self, mut ids: Vec<EntityId>) {
         ids.retain(|&id| !self.commands.flags.of(id).has_death_event);
         self.despawn_trees(&ids);
     }

@@ -1,4 +1,4 @@
-//! Spawning, changing and finding entities, with effect at once.
+//! Spawning, changing and finding entities outside a tick. Each change is immediate.
 
 use super::Engine;
 use crate::commands::StructuralChange;
@@ -10,13 +10,32 @@ use crate::world::{Bundle, EntityStorage, Span, Stores, Structure};
 
 /// # Entities
 impl Engine {
-    /// Spawns a component, a tuple of them, or an [`Entity`] on its own layer.
+    /// Spawns an entity from a component, a tuple of components or an [`Entity`], and returns its
+    /// id. It goes on layer 0, unless it is an `Entity` with a layer of its own.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn((Player, Health(10)));
+    /// assert_eq!(engine.get::<Health>(player), Some(&Health(10)));
+    /// ```
+    #[doc(alias = "create_entity")]
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> EntityId {
         self.spawn_one(None, bundle)
     }
 
-    /// Spawns on `layer`.
+    /// Spawns an entity on `layer`, and returns its id.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn_on(2, Player);
+    /// assert_eq!(engine.entity(player).unwrap().layer(), 2);
+    /// ```
     #[inline]
     pub fn spawn_on(&mut self, layer: i32, bundle: impl Bundle) -> EntityId {
         self.spawn_one(Some(layer), bundle)
@@ -36,7 +55,16 @@ impl Engine {
         self.direct_call(|engine| engine.run_spawn_hooks(ids));
     }
 
-    /// Spawns many, faster than one by one. Hooks run once all are in place.
+    /// Spawns an entity for each bundle, and returns their ids. It is faster than spawning them one
+    /// by one. Hooks run after all of them have been spawned.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Position(f32);
+    /// # let mut engine = Engine::new();
+    /// let ids = engine.spawn_batch((0..100).map(|x| Position(x as f32)));
+    /// assert_eq!(engine.get::<Position>(ids[7]), Some(&Position(7.0)));
+    /// ```
     pub fn spawn_batch<B: Bundle>(
         &mut self,
         bundles: impl IntoIterator<Item = B>,
@@ -46,7 +74,7 @@ impl Engine {
         ids
     }
 
-    /// Spawns many on `layer`.
+    /// Like [`spawn_batch`](Self::spawn_batch), but spawns the entities on `layer`.
     pub fn spawn_batch_on<B: Bundle>(
         &mut self,
         layer: i32,
@@ -57,17 +85,48 @@ impl Engine {
         ids
     }
 
-    /// Spawns a clone of the entity, with the same parent, and of its descendants. Names aren't
-    /// copied, and ids inside components are copied as they are.
+    /// Spawns a clone of the entity and of its descendants, and returns the clone's id.
+    ///
+    /// The clone has the same parent. Names aren't copied, and ids inside components are copied
+    /// unchanged.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+    /// # let mut engine = Engine::new();
+    /// let original = engine.spawn(Health(10));
+    /// let clone = engine.clone_entity(original)?;
+    /// assert_ne!(clone, original);
+    /// assert_eq!(engine.get::<Health>(clone), Some(&Health(10)));
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::DeadEntity`] if the entity is dead.
+    #[doc(alias = "duplicate")]
     pub fn clone_entity(&mut self, id: EntityId) -> Result<EntityId, Error> {
-        self.entity(id).ok_or(Error::DeadEntity { id })?;
+        if !self.contains(id) {
+            return Err(Error::DeadEntity { id });
+        }
         let clone = self.world.storage.allocator.allocate();
         let clones = self.world.storage.clone_tree(id, clone);
         self.finish_spawn(&clones);
         Ok(clone)
     }
 
-    /// Removes the entity and its descendants. False if it was dead already.
+    /// Despawns the entity and its descendants. Returns false if it was already dead.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn(Player);
+    /// assert!(engine.despawn(player));
+    /// assert!(!engine.contains(player));
+    /// assert!(!engine.despawn(player));
+    /// ```
+    #[doc(alias("destroy", "delete", "despawn_recursive"))]
     #[inline]
     pub fn despawn(&mut self, id: EntityId) -> bool {
         if self.hooks.is_empty() && self.world.storage.structure.hierarchy.is_empty() {
@@ -78,9 +137,22 @@ impl Engine {
         was_alive
     }
 
-    /// Removes the entity, and returns it as a bucket. Its children stay, without a parent.
+    /// Despawns the entity and returns it as an [`Entity`], or returns `None` if it is dead. Its
+    /// children stay, without a parent.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+    /// # let mut engine = Engine::new();
+    /// let id = engine.spawn(Health(10));
+    /// let entity = engine.take(id).unwrap();
+    /// assert!(!engine.contains(id));
+    /// assert_eq!(entity.get::<Health>(), Some(&Health(10)));
+    /// ```
     pub fn take(&mut self, id: EntityId) -> Option<Entity> {
-        self.contains(id).then_some(())?;
+        if !self.contains(id) {
+            return None;
+        }
         self.direct_call(|engine| {
             engine.run_despawn_hooks(&[id]);
             engine.world.storage.take(id)
@@ -88,27 +160,77 @@ impl Engine {
     }
 
     /// Despawns every entity. Resources stay.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # let mut engine = Engine::new();
+    /// engine.spawn(Player);
+    /// engine.clear();
+    /// assert!(engine.is_empty());
+    /// ```
+    #[doc(alias = "clear_entities")]
     pub fn clear(&mut self) {
         self.retain(|_| false);
     }
 
-    /// Despawns every entity on `layer`, with its descendants on any.
+    /// Despawns every entity on `layer`, along with its descendants on any layer.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Sword;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn_on(0, Player);
+    /// engine.spawn_on(1, Sword);
+    /// engine.clear_layer(1);
+    /// assert_eq!(engine.ids().collect::<Vec<_>>(), [player]);
+    /// ```
     pub fn clear_layer(&mut self, layer: i32) {
         self.despawn_all(&self.ids_on(layer).collect::<Vec<_>>());
     }
 
-    /// Despawns all but the entities that `keep` picks. Those stay even if their parents go.
+    /// Despawns every entity for which `keep` returns false. A kept entity stays even if its parent
+    /// is despawned.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Sword;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn(Player);
+    /// engine.spawn(Sword);
+    /// engine.retain(|entity| entity.get::<Player>().is_some());
+    /// assert_eq!(engine.ids().collect::<Vec<_>>(), [player]);
+    /// ```
     pub fn retain(&mut self, mut keep: impl FnMut(EntityRef) -> bool) {
-        let others = self.prepare_retain(&mut keep);
-        self.despawn_all(&others);
+        let doomed = self.prepare_retain(&mut keep);
+        self.despawn_all(&doomed);
     }
 
     pub(super) fn despawn_all(&mut self, ids: &[EntityId]) {
         self.direct_call(|engine| engine.despawn_trees(ids));
     }
 
-    /// Adds a component, or replaces one of the same type, and returns it as stored. It is an error
-    /// if a hook has taken it away again.
+    /// Adds a component to the entity, replacing any of the same type, and returns the stored
+    /// value.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn(Player);
+    /// engine.add(player, Health(10))?;
+    /// assert_eq!(engine.get::<Health>(player), Some(&Health(10)));
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the entity is dead, or if a hook removes the component again. It also returns the
+    /// errors of hooks, which don't undo the change.
+    #[doc(alias("insert", "insert_one", "add_component"))]
     #[inline]
     pub fn add<T: Component>(&mut self, id: EntityId, component: T) -> Result<&mut T, Error> {
         if !self.hooks.is_empty() {
@@ -124,14 +246,30 @@ impl Engine {
         }
     }
 
-    /// Like [`add`](Self::add), for a component whose type you don't know.
+    /// Like [`add`](Self::add), for a component whose type isn't known at compile time.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the entity is dead. It also returns the errors of hooks, which don't undo the
+    /// change.
     pub fn add_boxed(&mut self, id: EntityId, component: Box<dyn Component>) -> Result<(), Error> {
         self.change_entity(id, StructuralChange::Add(component.__value_id()), |storage| {
             storage.add_boxed(id, component)
         })
     }
 
-    /// Takes the entity's `T` out.
+    /// Removes the entity's `T` and returns it. Returns `None` if the entity is dead or has no `T`.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn((Player, Health(10)));
+    /// assert_eq!(engine.remove::<Health>(player), Some(Health(10)));
+    /// assert!(!engine.has::<Health>(player));
+    /// ```
+    #[doc(alias("remove_one", "remove_component"))]
     #[inline]
     pub fn remove<T: Component>(&mut self, id: EntityId) -> Option<T> {
         if self.hooks.is_empty() {
@@ -144,7 +282,29 @@ impl Engine {
         })
     }
 
-    /// Makes the entity a child of `parent`, or of `None`. Despawning a parent takes its children.
+    /// Makes the entity a child of `parent`, or detaches it if `parent` is `None`. Despawning a
+    /// parent also despawns its children.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Sword;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn(Player);
+    /// let sword = engine.spawn(Sword);
+    /// engine.set_parent(sword, player)?;
+    /// assert_eq!(engine.parent(sword), Some(player));
+    ///
+    /// engine.despawn(player);
+    /// assert!(!engine.contains(sword));
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::DeadEntity`] if either entity is dead, and [`Error::ParentCycle`] if
+    /// `parent` is the entity itself or one of its descendants.
+    #[doc(alias("add_child", "reparent", "ChildOf"))]
     pub fn set_parent(
         &mut self,
         id: EntityId,
@@ -153,12 +313,17 @@ impl Engine {
         self.world.storage.set_parent(id, parent.into())
     }
 
-    /// A default value. For a `#[component(pooled)]` type it is an old one, reset, if there is one.
+    /// Returns a default `T`. For a `#[component(pooled)]` type, it resets and reuses a value from
+    /// the pool if there is one.
     pub fn fresh<T: Component + Default>(&mut self) -> T {
         self.world.storage.untracked().pools.take()
     }
 
-    /// Gives `to` a clone of the `T` that `from` has, and returns it as stored.
+    /// Gives `to` a clone of the `T` that `from` has, and returns the stored value.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `from` is dead or has no `T`, and wherever [`add`](Self::add) fails.
     pub fn copy<T: Component + Clone>(
         &mut self,
         from: EntityId,
@@ -173,13 +338,43 @@ impl Engine {
     }
 
     /// Moves the entity to another layer. It keeps its id.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn(Player);
+    /// engine.set_layer(player, 3)?;
+    /// assert_eq!(engine.ids_on(3).collect::<Vec<_>>(), [player]);
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the entity is dead. It also returns the errors of hooks, which don't undo the
+    /// change.
     pub fn set_layer(&mut self, id: EntityId, layer: i32) -> Result<(), Error> {
         self.change_entity(id, StructuralChange::SetLayer(layer), |storage| {
             storage.set_layer(id, layer)
         })
     }
 
-    /// Names the entity, for [`find`](Self::find) and for files. `""` removes the name.
+    /// Sets the entity's name, which [`find`](Self::find) and files use. An empty string removes
+    /// the name.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+    /// # let mut engine = Engine::new();
+    /// let player = engine.spawn(Player);
+    /// engine.set_name(player, "hero")?;
+    /// assert_eq!(engine.find("hero"), Some(player));
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::DeadEntity`] if the entity is dead.
     pub fn set_name(&mut self, id: EntityId, name: &str) -> Result<(), Error> {
         self.world.storage.set_name(id, Some(name)).ok_or(Error::DeadEntity { id })
     }

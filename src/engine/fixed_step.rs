@@ -1,9 +1,9 @@
-//! Turns real frame times into ticks of one length.
+//! Converts variable frame times into ticks of a fixed length.
 
 use super::Engine;
 use crate::error::Error;
 
-/// Runs as many ticks of a fixed length as real time has made due.
+/// A fixed timestep. It accumulates real time, and runs the ticks that are due.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -14,55 +14,73 @@ use crate::error::Error;
 /// assert_eq!(clock.fraction(), 0.5);
 /// # anyhow::Ok(())
 /// ```
+#[doc(alias("FixedUpdate", "timestep", "accumulator"))]
 #[derive(Clone, Debug)]
 pub struct FixedStep {
     dt: f32,
     max_ticks: u32,
-    /// Seconds, less than `dt`.
-    owed: f64,
+    /// The seconds that no tick has covered yet. It is always less than `dt`.
+    accumulator: f64,
 }
 
 impl FixedStep {
-    /// Ticks of `dt` seconds, which must be more than 0; at most 8 a frame.
+    /// Creates a timestep with ticks of `dt` seconds, and at most 8 ticks per frame.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::BadTime`] unless `dt` is finite and greater than 0.
     pub fn new(dt: f32) -> Result<Self, Error> {
         if !(dt > 0.0 && dt.is_finite()) {
             return Err(Error::BadTime { what: "a fixed dt", value: dt, wanted: "more than 0" });
         }
-        Ok(Self { dt, max_ticks: 8, owed: 0.0 })
+        Ok(Self { dt, max_ticks: 8, accumulator: 0.0 })
     }
 
-    /// Caps the ticks of one frame (at least 1). Time beyond the cap is dropped, so that a slow
-    /// machine gets a slow game, and not ever longer frames.
+    /// Sets the maximum number of ticks per frame, which is at least 1. Time beyond the maximum is
+    /// dropped, so that a slow machine gets a slow game instead of ever longer frames.
     #[must_use]
     pub fn max_ticks(mut self, max_ticks: u32) -> Self {
         self.max_ticks = max_ticks.max(1);
         self
     }
 
-    /// Runs the ticks that a frame of `seconds` makes due, and says how many. An error ends the
-    /// frame: its other ticks are dropped.
+    /// Adds a frame of `seconds`, runs the ticks that are due, and returns how many ran.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `seconds` is negative or not finite, or if a tick fails. The frame's remaining
+    /// ticks are then dropped.
     pub fn advance(&mut self, engine: &mut Engine, seconds: f32) -> Result<u32, Error> {
         let due = self.due(seconds)?;
-        (0..due).try_for_each(|_| engine.step(self.dt))?;
+        for _ in 0..due {
+            engine.step(self.dt)?;
+        }
         Ok(due)
     }
 
-    /// Like [`advance`](Self::advance), but leaves running the ticks to you: for a loop that has
-    /// something to do before each.
+    /// Like [`advance`](Self::advance), but only returns how many ticks are due. Use it in a loop
+    /// that has something to do before each tick.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::BadTime`] if `seconds` is negative or not finite.
     pub fn due(&mut self, seconds: f32) -> Result<u32, Error> {
         Error::check_time("a frame's time", seconds)?;
-        let (dt, owed) = (f64::from(self.dt), self.owed + f64::from(seconds));
-        self.owed = owed % dt;
-        Ok((((owed - self.owed) / dt).round() as u32).min(self.max_ticks))
+        let dt = f64::from(self.dt);
+        let total = self.accumulator + f64::from(seconds);
+        self.accumulator = total % dt;
+        let ticks = ((total - self.accumulator) / dt).round() as u32;
+        Ok(ticks.min(self.max_ticks))
     }
 
-    /// The seconds of one tick.
+    /// Returns the length of one tick, in seconds.
     pub fn dt(&self) -> f32 {
         self.dt
     }
 
-    /// How much of the next tick has passed, from 0 to 1, for interpolation.
+    /// Returns how much of the next tick has passed, from 0 to 1, for interpolation.
+    #[doc(alias("alpha", "overstep_fraction"))]
     pub fn fraction(&self) -> f32 {
-        (self.owed / f64::from(self.dt)) as f32
+        (self.accumulator / f64::from(self.dt)) as f32
     }
 }

@@ -8,7 +8,7 @@ use super::Engine;
 use crate::error::{Error, Errors};
 
 impl Engine {
-    /// Like `guarded`, but refuses a poisoned world, and returns the errors.
+    /// Like `guarded`, but fails if the world is poisoned, and returns the errors.
     #[inline]
     pub(super) fn run(&mut self, body: impl FnOnce(&mut Self)) -> Result<(), Error> {
         if self.world.poisoned {
@@ -21,14 +21,14 @@ impl Engine {
     /// Runs `body` and then the `after_tick` work. Their errors are left in `self.errors`.
     #[inline]
     pub(super) fn guarded<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            let outcome = body(self);
+        let result = panic::catch_unwind(AssertUnwindSafe(|| {
+            let result = body(self);
             if !self.in_after_tick && !self.commands.after_tick.is_empty() {
                 self.run_after_tick();
             }
-            outcome
+            result
         }));
-        outcome.unwrap_or_else(|payload| {
+        result.unwrap_or_else(|payload| {
             self.poison();
             panic::resume_unwind(payload)
         })
@@ -44,15 +44,15 @@ impl Engine {
         self.errors = Errors::default();
     }
 
-    /// Work that queues more work is handled by a loop, not by recursion.
+    /// Runs the `after_tick` callbacks. Those that they queue run in a loop, not recursively.
     fn run_after_tick(&mut self) {
-        // These are set aside, or an `emit` inside the work would return them as its own.
+        // These are set aside, or an `emit` inside a callback would return them as its own.
         let mut errors = mem::take(&mut self.errors);
         self.in_after_tick = true;
         let mut descendants = 0;
         while !self.commands.after_tick.is_empty() {
-            for work in mem::take(&mut self.commands.after_tick) {
-                if let Err(cause) = work(self) {
+            for callback in mem::take(&mut self.commands.after_tick) {
+                if let Err(cause) = callback(self) {
                     errors.push(Error::AfterTick { cause });
                 }
             }
@@ -67,14 +67,14 @@ impl Engine {
         self.errors = errors;
     }
 
-    /// Calls `last` after `body`, even if `body` panics.
+    /// Calls `cleanup` after `body`, even if `body` panics.
     pub(super) fn finally<R>(
         &mut self,
         body: impl FnOnce(&mut Self) -> R,
-        last: impl FnOnce(&mut Self),
+        cleanup: impl FnOnce(&mut Self),
     ) -> R {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| body(self)));
-        last(self);
-        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+        let result = panic::catch_unwind(AssertUnwindSafe(|| body(self)));
+        cleanup(self);
+        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 }

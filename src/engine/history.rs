@@ -5,10 +5,11 @@ use crate::history::{Direction, UNGROUPED_EDITS, UndoStack};
 
 /// # History
 impl Engine {
-    /// Starts keeping steps to undo, or changes the budget. Once the steps take more than `budget`
-    /// bytes the oldest are dropped, but never the only one. One copy of the world is kept besides.
+    /// Starts keeping undo steps, or changes the budget if history is already on.
     ///
-    /// A step is a tick, a named group, or the direct calls between two of those.
+    /// A step is a tick, a named group, or the direct calls between two of those. When the steps
+    /// take more than `budget` bytes, the oldest are dropped, but one always remains. History also
+    /// keeps one copy of the world, outside the budget.
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -20,32 +21,68 @@ impl Engine {
     /// assert!(engine.undo() && !engine.contains(placed));
     /// assert!(engine.redo() && engine.contains(placed));
     /// ```
+    #[doc(alias = "UndoRedo")]
     pub fn start_history(&mut self, budget: usize) {
-        let new = || Box::new(UndoStack::new(&mut self.world, budget));
-        let history = self.history.get_or_insert_with(new);
+        let create = || Box::new(UndoStack::new(&mut self.world, budget));
+        let history = self.history.get_or_insert_with(create);
         history.budget = budget;
         history.trim();
     }
 
-    /// Forgets all steps, and keeps no more.
+    /// Discards all undo and redo steps, and stops keeping new ones.
     pub fn stop_history(&mut self) {
         self.history = None;
         self.world.stop_dirty_tracking();
     }
 
-    /// Whether history has been started.
+    /// Returns true if history is on.
     pub fn has_history(&self) -> bool {
         self.history.is_some()
     }
 
-    /// Makes one step, of this name, of all that `change` does, ticks included. A group inside
-    /// another joins it. Without history it only calls `change`.
+    /// Calls `change`, and groups everything that it does, including ticks, into one undo step
+    /// called `name`.
+    ///
+    /// A group inside another group becomes part of the outer one. If history is off, this only
+    /// calls `change`.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Sword;
+    /// # let mut engine = Engine::new();
+    /// engine.start_history(1 << 20);
+    /// engine.edit("place two swords", |engine| {
+    ///     engine.spawn(Sword);
+    ///     engine.spawn(Sword);
+    /// });
+    /// assert_eq!(engine.len(), 2);
+    /// engine.undo();
+    /// assert!(engine.is_empty());
+    /// ```
+    #[doc(alias = "transaction")]
     pub fn edit<R>(&mut self, name: &str, change: impl FnOnce(&mut Self) -> R) -> R {
         self.begin_edit(name);
         self.finally(change, Self::end_edit)
     }
 
-    /// Opens a group, as [`edit`](Self::edit) does, for one that spans frames, such as a drag.
+    /// Opens a group, as [`edit`](Self::edit) does, until [`end_edit`](Self::end_edit) closes it.
+    /// Use it for an edit that spans frames, such as a drag.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Position(f32);
+    /// # let mut engine = Engine::new();
+    /// let id = engine.spawn(Position(0.0));
+    /// engine.start_history(1 << 20);
+    /// engine.begin_edit("drag");
+    /// for x in [1.0, 2.0, 3.0] {
+    ///     engine.add(id, Position(x))?;
+    /// }
+    /// engine.end_edit();
+    /// assert_eq!(engine.undo_names(), ["drag"]);
+    /// # anyhow::Ok(())
+    /// ```
+    #[doc(alias = "create_action")]
     pub fn begin_edit(&mut self, name: &str) {
         self.commit(UNGROUPED_EDITS);
         if let Some(history) = &mut self.history {
@@ -53,7 +90,8 @@ impl Engine {
         }
     }
 
-    /// Closes the group that was opened last. One that changed nothing leaves no step.
+    /// Closes the group that was opened last. A group that changed nothing leaves no step.
+    #[doc(alias = "commit_action")]
     pub fn end_edit(&mut self) {
         if let Some(history) = &mut self.history {
             if history.groups.len() == 1 {
@@ -63,8 +101,10 @@ impl Engine {
         }
     }
 
-    /// Takes back all that has changed since the last step: in a group, since the outermost one
-    /// began. Unlike [`undo`](Self::undo), it leaves what can be redone. The group stays open.
+    /// Reverts everything that has changed since the last step. Inside a group, that is everything
+    /// since the outermost group began, and the group stays open.
+    ///
+    /// Unlike [`undo`](Self::undo), this leaves the redo steps as they are.
     pub fn discard_edit(&mut self) {
         if let Some(history) = &mut self.history {
             history.revert(&mut self.world);
@@ -73,28 +113,54 @@ impl Engine {
         }
     }
 
-    /// Takes back the latest step, or what a panic left. False if there is none, or no history.
-    /// As after a restore, no hooks run, and subsystems get `reload`.
+    /// Reverts the latest step, or the partial changes that a panic left. Returns false if there is
+    /// nothing to undo, or if history is off.
+    ///
+    /// As with [`restore`](Self::restore), no hooks run, and each subsystem's `reload` is called.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Sword;
+    /// # let mut engine = Engine::new();
+    /// engine.start_history(1 << 20);
+    /// let sword = engine.spawn(Sword);
+    /// assert!(engine.undo());
+    /// assert!(!engine.contains(sword));
+    /// assert!(!engine.undo());
+    /// ```
     pub fn undo(&mut self) -> bool {
-        self.travel(Direction::Back)
+        self.undo_or_redo(Direction::Back)
     }
 
-    /// Brings back the step that was undone last. False if there is none, as after any new change.
+    /// Reapplies the step that was undone last. Returns false if there is none, as after any new
+    /// change.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Sword;
+    /// # let mut engine = Engine::new();
+    /// engine.start_history(1 << 20);
+    /// let sword = engine.spawn(Sword);
+    /// engine.undo();
+    /// assert!(engine.redo());
+    /// assert!(engine.contains(sword));
+    /// ```
     pub fn redo(&mut self) -> bool {
-        self.travel(Direction::Forward)
+        self.undo_or_redo(Direction::Forward)
     }
 
-    /// The steps that can be undone, the latest first: `"tick"`, a group's name, or `"edit"`.
+    /// Returns the names of the steps that can be undone, latest first. Each is `"tick"`, a group's
+    /// name, or `"edit"` for direct calls outside a group.
     pub fn undo_names(&self) -> Vec<&str> {
         self.step_names(Direction::Back)
     }
 
-    /// The steps that can be redone, the next first.
+    /// Returns the names of the steps that can be redone, next first.
     pub fn redo_names(&self) -> Vec<&str> {
         self.step_names(Direction::Forward)
     }
 
-    /// How much of the budget the steps take.
+    /// Returns how many bytes of the budget the steps take.
     pub fn history_bytes(&self) -> usize {
         self.history.as_ref().map_or(0, |history| history.bytes())
     }
@@ -103,17 +169,17 @@ impl Engine {
         self.history.as_ref().map_or_else(Vec::new, |history| history.names(&self.world, direction))
     }
 
-    fn travel(&mut self, direction: Direction) -> bool {
+    fn undo_or_redo(&mut self, direction: Direction) -> bool {
         let history = self.history.as_mut();
-        let travelled = history.is_some_and(|history| history.travel(&mut self.world, direction));
-        if travelled {
+        let moved = history.is_some_and(|history| history.travel(&mut self.world, direction));
+        if moved {
             self.reload();
             self.record_history_move();
         }
-        travelled
+        moved
     }
 
-    /// Ends a step, unless a group is open.
+    /// Ends an undo step, unless a group is open.
     pub(super) fn commit(&mut self, name: &str) {
         if let Some(history) = self.history.as_mut().filter(|history| history.groups.is_empty()) {
             history.commit(&mut self.world, name);

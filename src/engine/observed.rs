@@ -1,7 +1,7 @@
 //! A tick or an `emit` with history, a recording or determinism checking turned on.
 //!
-//! The tick loop is the same one. What differs is that the input is collected first, so that it can
-//! be recorded and played twice.
+//! These use the same tick loop as any other tick, but collect the input first, so that it can be
+//! recorded and played twice.
 
 use std::any::Any;
 
@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::history::{TICK, UNGROUPED_EDITS};
 use crate::replay::{Checkpoint, Pairs};
 
-/// All that one `step` or `emit` receives from outside.
+/// Everything that one `step` or `emit` receives from outside.
 #[derive(Clone, Copy)]
 pub struct TickInput<'a> {
     pub events: &'a [Box<dyn Any>],
@@ -23,16 +23,16 @@ impl Engine {
     pub(super) fn step_observed(&mut self, dt: f32) -> Result<(), Error> {
         let is_recording = self.recorder.is_some();
         if is_recording {
-            self.refuse_unregistered_senders(true)?;
+            self.check_senders_registered(true)?;
         }
         self.prepare_input()?;
         let mut events = self.bus.inputs.take(|id| !is_recording || self.event_types.has(id));
-        let mut written = Vec::new();
+        let mut serialized = Vec::new();
         if is_recording {
             // An event that can't be recorded is dropped, and this call returns its error.
             events.retain(|event| match self.event_types.write(&**event) {
                 Ok(pair) => {
-                    written.push(pair);
+                    serialized.push(pair);
                     true
                 }
                 Err(error) => {
@@ -41,7 +41,7 @@ impl Engine {
                 }
             });
         }
-        self.run_observed(TickInput { events: &events, dt: Some(dt) }, written)
+        self.run_observed(TickInput { events: &events, dt: Some(dt) }, serialized)
     }
 
     /// Plays the given input, and leaves the input channels alone. While recording, its events must
@@ -51,11 +51,14 @@ impl Engine {
         if self.in_after_tick {
             return Err(Error::NestedStep);
         }
-        let recorded = input.events.iter().filter(|_| self.recorder.is_some());
-        let written = recorded.map(|event| self.event_types.write(&**event));
-        let written = written.collect::<Result<_, _>>()?;
+        let mut serialized = Vec::new();
+        if self.recorder.is_some() {
+            for event in input.events {
+                serialized.push(self.event_types.write(&**event)?);
+            }
+        }
         self.prepare_input()?;
-        self.run_observed(input, written)
+        self.run_observed(input, serialized)
     }
 
     fn prepare_input(&mut self) -> Result<(), Error> {
@@ -65,8 +68,9 @@ impl Engine {
         self.record_edits()
     }
 
-    /// `written` holds the input's events as the recording will.
-    fn run_observed(&mut self, input: TickInput, written: Pairs) -> Result<(), Error> {
+    /// Runs the input, and updates the history and the recording. `serialized` holds the input's
+    /// events in the recording's format.
+    fn run_observed(&mut self, input: TickInput, serialized: Pairs) -> Result<(), Error> {
         let is_tick = input.dt.is_some();
         if is_tick {
             self.commit(UNGROUPED_EDITS);
@@ -83,7 +87,7 @@ impl Engine {
         }
         let failed = self.errors.halts_tick();
         let recorded = self.with_recorder(|recorder, world, subsystems| {
-            recorder.record_input(world, subsystems, written, input.dt, failed)
+            recorder.record_input(world, subsystems, serialized, input.dt, failed)
         });
         if let Err(error) = recorded {
             self.errors.push(error);

@@ -1,5 +1,7 @@
 //! Plays a recording.
 
+use std::any::Any;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::Engine;
@@ -7,15 +9,16 @@ use super::observed::TickInput;
 use crate::component::Saving;
 use crate::error::{Error, LoadError, LoadProblem};
 use crate::history::Snapshot;
+use crate::json::locate;
 use crate::replay::{Line, read_lines};
 use crate::serialize::{compare, load_world, read_log};
 use crate::world::World;
 
-/// When there are this many, every other one is dropped, and the gap doubles.
+/// When there are this many keyframes, every other one is dropped and the interval doubles.
 const MAX_KEYFRAMES: usize = 16;
-const FIRST_GAP: u64 = 60;
+const INITIAL_KEYFRAME_INTERVAL: u64 = 60;
 
-/// A place to seek from.
+/// A state from which a seek can start.
 struct Keyframe {
     position: Position,
     snapshot: Snapshot,
@@ -26,15 +29,15 @@ struct Keyframe {
 struct Position {
     line: usize,
     tick: u64,
-    /// The last tick whose checksum was right.
+    /// The last tick whose checksum matched.
     agreed: Option<u64>,
 }
 
-/// Plays what [`Engine::start_recording`] wrote, on an engine with the same subsystems and
-/// registered events.
+/// Plays a recording that [`Engine::start_recording`] wrote, on an engine with the same subsystems
+/// and registered events.
 ///
-/// Its ticks are numbered on from the starting state's, and so equal [`Engine::ticks`] unless the
-/// game undid or loaded something.
+/// Ticks are numbered consecutively from the starting state's tick. The numbers equal
+/// [`Engine::ticks`] unless the recorded game undid or loaded something.
 ///
 /// ```
 /// # use venus_ecs::{Replay, prelude::*};
@@ -43,7 +46,9 @@ struct Position {
 /// # let new_game = Engine::new;
 /// let mut engine = new_game();
 /// engine.start_recording(&path)?;
-/// (0..100).try_for_each(|_| engine.step(0.01))?;
+/// for _ in 0..100 {
+///     engine.step(0.01)?;
+/// }
 /// engine.stop_recording()?;
 ///
 /// let mut viewer = new_game();
@@ -54,29 +59,34 @@ struct Position {
 /// assert_eq!(viewer.ticks(), 40);
 /// # anyhow::Ok(())
 /// ```
+#[doc(alias = "playback")]
 pub struct Replay {
     path: PathBuf,
     lines: Vec<Line>,
     first_tick: u64,
     last_tick: u64,
     position: Position,
-    verifies: bool,
-    /// Since a drift or another error, the engine is no place to seek from.
+    verify_checksums: bool,
+    /// Whether a drift or another error has occurred. A seek must then start from a keyframe.
     diverged: bool,
-    /// The resources that this build has, and the starting state lacks.
-    own_resources: Vec<String>,
+    /// The resources that this build has and the starting state lacks.
+    extra_resources: Vec<String>,
     keyframes: Vec<Keyframe>,
-    gap: u64,
+    keyframe_interval: u64,
 }
 
 impl Replay {
-    /// Reads a recording. One that a crash cut short is read up to the cut.
+    /// Reads a recording. If a crash truncated the file, it is read up to that point.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::Io`] if the file can't be read, and [`Error::Load`] if it is not a valid
+    /// recording.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref().to_owned();
         let lines =
             read_lines(&read_log(&path)?).map_err(|error| Error::Load(error).in_file(&path))?;
-        let tick =
-            lines[0].state.as_deref().and_then(|state| crate::json::locate(state, &["tick"]).ok());
+        let tick = lines[0].state.as_deref().and_then(|state| locate(state, &["tick"]).ok());
         let first_tick: u64 = tick.and_then(|tick| tick.parse().ok()).unwrap_or(0);
         let ticks = lines.iter().filter(|line| line.dt.is_some()).count();
         Ok(Self {
@@ -85,40 +95,48 @@ impl Replay {
             first_tick,
             last_tick: first_tick.saturating_add(ticks as u64),
             position: Position { line: 0, tick: first_tick, agreed: None },
-            verifies: true,
+            verify_checksums: true,
             diverged: false,
-            own_resources: Vec::new(),
+            extra_resources: Vec::new(),
             keyframes: Vec::new(),
-            gap: FIRST_GAP,
+            keyframe_interval: INITIAL_KEYFRAME_INTERVAL,
         })
     }
 
-    /// Plays on whatever the checksums say: for a game whose rules or saved types have changed.
+    /// Turns off checksum verification. Use it for a game whose rules or saved types have changed
+    /// since the recording.
     #[must_use]
     pub fn ignore_checksums(mut self) -> Self {
-        self.verifies = false;
+        self.verify_checksums = false;
         self
     }
 
-    /// The ticks that can be sought: from the starting state's to the last that was recorded.
-    pub fn recorded_ticks(&self) -> std::ops::RangeInclusive<u64> {
+    /// Returns the ticks that [`seek`](Self::seek) accepts, from the starting state's tick to the
+    /// last recorded one.
+    pub fn recorded_ticks(&self) -> RangeInclusive<u64> {
         self.first_tick..=self.last_tick
     }
 
-    /// The tick that has been played up to.
+    /// Returns the tick that playback has reached.
     pub fn tick(&self) -> u64 {
         self.position.tick
     }
 
-    /// Whether the recording was never stopped, as after a crash.
+    /// Returns true if the recording was never stopped, as after a crash.
+    #[doc(alias = "is_truncated")]
     pub fn is_cut_short(&self) -> bool {
         !self.lines.last().is_some_and(|line| line.end)
     }
 
-    /// Plays the next tick, and what led up to it; the first call loads the starting state. When no
-    /// tick is left, it plays what followed the last, and gives false.
+    /// Plays the next tick and everything recorded before it, and returns true. The first call
+    /// loads the starting state. When no tick is left, it plays whatever followed the last one, and
+    /// returns false.
     ///
-    /// A wrong checksum is an [`Error::Drift`]. Errors that the recorded game also had are passed over.
+    /// # Errors
+    ///
+    /// Returns [`Error::Drift`] if a checksum is wrong, and [`Error::Load`] if this build can't
+    /// read a recorded state or event. A tick's errors are returned too, unless the recorded tick
+    /// also failed.
     pub fn step(&mut self, engine: &mut Engine) -> Result<bool, Error> {
         while self.position.line < self.lines.len() {
             if self.play_line(engine)? {
@@ -128,8 +146,13 @@ impl Replay {
         Ok(false)
     }
 
-    /// Makes the world what it was right after `tick`, forwards or backwards. The ticks on the way
-    /// are a [`rerun`](Engine::rerun).
+    /// Moves forwards or backwards to the state right after `tick`. The ticks on the way run as a
+    /// [`rerun`](Engine::rerun).
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::NoSuchTick`] if `tick` is outside [`recorded_ticks`](Self::recorded_ticks).
+    /// It also fails wherever [`step`](Self::step) does.
     pub fn seek(&mut self, engine: &mut Engine, tick: u64) -> Result<(), Error> {
         if !self.recorded_ticks().contains(&tick) {
             return Err(Error::NoSuchTick { tick, recorded: self.recorded_ticks() });
@@ -147,8 +170,9 @@ impl Replay {
             }
             Some(_) => {}
             None => {
-                (self.position.line, self.position.tick, self.diverged) =
-                    (0, self.first_tick, false)
+                self.position.line = 0;
+                self.position.tick = self.first_tick;
+                self.diverged = false;
             }
         }
         engine.rerun(|engine| {
@@ -159,7 +183,7 @@ impl Replay {
         })
     }
 
-    /// Says whether the line was a tick.
+    /// Plays the next line, and returns true if it was a tick.
     fn play_line(&mut self, engine: &mut Engine) -> Result<bool, Error> {
         let index = self.position.line;
         let is_tick = self.lines[index].dt.is_some();
@@ -170,8 +194,9 @@ impl Replay {
             .inspect_err(|_| self.diverged = true)?;
         let last = self.keyframes.last().map(|keyframe| keyframe.position.tick);
         if !self.diverged
-            && last
-                .is_none_or(|last| is_tick && self.position.tick >= last.saturating_add(self.gap))
+            && last.is_none_or(|last| {
+                is_tick && self.position.tick >= last.saturating_add(self.keyframe_interval)
+            })
         {
             self.add_keyframe(engine);
         }
@@ -181,47 +206,48 @@ impl Replay {
     fn apply(&mut self, engine: &mut Engine, index: usize) -> Result<(), Error> {
         let line = &self.lines[index];
         if index == 0 {
-            // An event that this build can't read is better told now than an hour in.
-            self.lines.iter().try_for_each(|line| self.events(engine, line).map(drop))?;
+            // Report an event that this build can't read now, not an hour into playback.
+            for line in &self.lines {
+                self.events(engine, line)?;
+            }
             let state = line.state.as_deref().unwrap_or_default();
-            let held = engine.world.resources.sorted().into_iter();
+            let resources = engine.world.resources.sorted().into_iter();
             let saved =
-                held.filter(|value| matches!(value.__descriptor().saving, Saving::Saved(_)));
+                resources.filter(|value| matches!(value.__descriptor().saving, Saving::Saved(_)));
             let names = saved.map(|value| value.name().to_owned());
-            self.own_resources = names
-                .filter(|name| crate::json::locate(state, &["resources", name]).is_err())
-                .collect();
+            self.extra_resources =
+                names.filter(|name| locate(state, &["resources", name]).is_err()).collect();
         }
         if let Some(state) = &line.state {
             engine
-                .load_recorded(state, &self.own_resources)
-                .map_err(|error| self.at(line, error))?;
+                .load_recorded(state, &self.extra_resources)
+                .map_err(|error| self.error_at(line, error))?;
         }
         if let Some(save) = line.set_as_save() {
-            engine.set_recorded(&save).map_err(|error| self.at(line, error))?;
+            engine.insert_recorded_resources(&save).map_err(|error| self.error_at(line, error))?;
         }
         for (name, on) in &line.switches {
-            // A subsystem that this build has dropped needs no switch.
+            // This fails only for a subsystem that this build no longer has, which is harmless.
             let _ = engine.set_enabled(name, *on);
         }
         if line.state.is_some() || (line.dt.is_none() && line.events.is_empty()) {
             return Ok(());
         }
         match engine.play(TickInput { events: &self.events(engine, line)?, dt: line.dt }) {
-            Err(refusal @ (Error::Poisoned | Error::NestedStep)) => Err(refusal),
+            Err(error @ (Error::Poisoned | Error::NestedStep)) => Err(error),
             Err(_) if line.failed => Ok(()),
-            outcome => outcome,
+            result => result,
         }
     }
 
-    fn events(&self, engine: &Engine, line: &Line) -> Result<Vec<Box<dyn std::any::Any>>, Error> {
+    fn events(&self, engine: &Engine, line: &Line) -> Result<Vec<Box<dyn Any>>, Error> {
         let events = line.events.iter().map(|(name, json)| engine.event_types.read(name, json));
-        events.collect::<Result<_, _>>().map_err(|error| self.at(line, error))
+        events.collect::<Result<_, _>>().map_err(|error| self.error_at(line, error))
     }
 
     fn verify(&mut self, engine: &Engine, index: usize) -> Result<(), Error> {
         let line = &self.lines[index];
-        let Some(recorded) = line.checksum.filter(|_| self.verifies) else {
+        let Some(recorded) = line.checksum.filter(|_| self.verify_checksums) else {
             return Ok(());
         };
         let Position { tick, agreed, .. } = self.position;
@@ -243,7 +269,7 @@ impl Replay {
                 keep = !keep;
                 keep
             });
-            self.gap *= 2;
+            self.keyframe_interval *= 2;
         }
         let switches =
             engine.subsystems.switches().map(|(name, on)| (name.to_owned(), on)).collect();
@@ -254,8 +280,8 @@ impl Replay {
         });
     }
 
-    /// The error, as one in a line of the file.
-    fn at(&self, line: &Line, error: Error) -> Error {
+    /// Adds the file's path and the line's number to an error.
+    fn error_at(&self, line: &Line, error: Error) -> Error {
         let error = match error {
             Error::Load(mut error) => {
                 error.line = line.number;
@@ -268,10 +294,10 @@ impl Replay {
 }
 
 impl Engine {
-    /// Sets the resources of a save that has no entities. As a save, they pass their migrations.
-    fn set_recorded(&mut self, save: &str) -> Result<(), Error> {
-        let mut scratch = World::default();
-        scratch.catalog = self.world.catalog.clone();
+    /// Inserts the resources of a save that has no entities. Loading them as a save runs their
+    /// migrations.
+    fn insert_recorded_resources(&mut self, save: &str) -> Result<(), Error> {
+        let mut scratch = World { catalog: self.world.catalog.clone(), ..World::default() };
         load_world(&mut scratch, save).map_err(Error::Load)?;
         for value in scratch.resources.sorted() {
             self.world.resources.insert_boxed(value.__clone());
@@ -279,14 +305,14 @@ impl Engine {
         Ok(())
     }
 
-    /// Loads a recorded state. Of the resources that it doesn't name, only those in `own` stay, and
-    /// the transient ones: an undo takes a resource away without a record of its removal.
-    fn load_recorded(&mut self, state: &str, own: &[String]) -> Result<(), Error> {
+    /// Loads a recorded state. A resource that the state doesn't name is removed, unless it is
+    /// transient or in `keep`, because an undo removes resources without recording their removal.
+    fn load_recorded(&mut self, state: &str, keep: &[String]) -> Result<(), Error> {
         let before = self.snapshot();
         let resources = &mut self.world.resources;
         resources.retain(|value| {
             value.__descriptor().saving == Saving::Transient
-                || own.iter().any(|name| name == value.name())
+                || keep.iter().any(|name| name == value.name())
         });
         resources.removed.clear();
         self.deserialize(state).inspect_err(|_| self.world.assign(&before.world))

@@ -11,23 +11,27 @@ use crate::world::Resources;
 
 pub trait Sealed {}
 
-/// An [`Engine`], [`Entities`], a [`Group`] or a [`Before`]: for a plugin's function that takes any.
-/// It is sealed.
+/// Read access to entities, for a function that accepts an [`Engine`], [`Entities`], a [`Group`] or
+/// a [`Before`]. This trait is sealed.
 pub trait ReadEntities: Sealed {
-    /// The entity's `T`, if it is alive and has one.
+    /// Returns the entity's `T`, or `None` if the entity is dead or has none.
     fn get<T: Component>(&self, id: EntityId) -> Option<&T>;
 
-    /// The entity's parent, if it has one.
+    /// Returns the entity's parent, if it has one.
     fn parent(&self, id: EntityId) -> Option<EntityId>;
 
-    /// Walks all entities that match `Q`, even beyond a group.
+    /// Iterates over all entities that match `Q`, including those outside a group.
     fn query_all<Q: ReadOnlyQuery>(&self) -> QueryIter<'_, Q>;
 }
 
-/// An [`Engine`], a [`Tick`], a [`Frame`], a [`Before`] or [`Resources`]: for a plugin's function
-/// that takes any. It is sealed.
+/// Read access to resources, for a function that accepts an [`Engine`], a [`Tick`], a [`Frame`], a
+/// [`Before`] or [`Resources`]. This trait is sealed.
 pub trait ReadResources: Sealed {
-    /// The resource `T`, or an error that names it.
+    /// Returns the resource `T`.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if there is none.
     fn resource<T: Component>(&self) -> Result<&T, Error>;
 }
 

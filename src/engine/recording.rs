@@ -13,8 +13,31 @@ use crate::world::World;
 
 /// # Recording
 impl Engine {
-    /// Names an event type, so that a recording can hold it. Only events from outside need it: those
-    /// given to [`emit`](Self::emit) or sent through a [`sender`](Self::sender).
+    /// Gives an event type a name, so that a recording can store it.
+    ///
+    /// Only events from outside need a name: those passed to [`emit`](Self::emit) or sent through a
+    /// [`sender`](Self::sender).
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let mut engine = Engine::new();
+    /// # use serde::{Deserialize, Serialize};
+    /// # let path = folder.path().join("game.replay");
+    /// #[derive(Serialize, Deserialize)]
+    /// struct Jump;
+    ///
+    /// engine.start_recording(&path)?;
+    /// assert!(engine.emit(Jump).is_err());
+    /// engine.register_event::<Jump>("jump")?;
+    /// assert!(engine.emit(Jump).is_ok());
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::Register`] if the type has another name, if another type has this name, or
+    /// if the name is empty or contains a dot or a control character.
     pub fn register_event<E: Serialize + DeserializeOwned + 'static>(
         &mut self,
         name: &str,
@@ -22,25 +45,50 @@ impl Engine {
         self.event_types.add::<E>(name)
     }
 
-    /// Writes the world to a new file, and from then on each tick and all that comes from outside.
-    /// [`Replay`](crate::Replay) plays it. A recording that is under way is stopped first.
+    /// Starts recording to a new file, which [`Replay`](crate::Replay) can play. It writes the
+    /// world, and then each tick and all input from outside. A recording that is in progress is
+    /// stopped first.
     ///
-    /// What can't be recorded is refused by name, and doesn't happen. If the file can't be written,
-    /// the call that finds out returns the error, and recording stops.
+    /// While recording, a call that can't be recorded has no effect, and returns an error that
+    /// names the cause. If the file can't be written, the call that discovers this returns the
+    /// error, and recording stops.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let mut engine = Engine::new();
+    /// # use venus_ecs::Replay;
+    /// # let path = folder.path().join("game.replay");
+    /// engine.start_recording(&path)?;
+    /// engine.step(0.1)?;
+    /// engine.step(0.1)?;
+    /// engine.stop_recording()?;
+    /// assert_eq!(Replay::open(&path)?.recorded_ticks(), 0..=2);
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the world can't be saved, if the file can't be written, if a sender's event type is
+    /// not [registered](Self::register_event), or if it is called from `after_tick` work.
     pub fn start_recording(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         if self.in_after_tick {
             let fix = "start it from the game loop".to_owned();
             return Err(Error::Unrecordable { what: "from inside `after_tick`".to_owned(), fix });
         }
         self.stop_recording()?;
-        self.refuse_unregistered_senders(false)?;
+        self.check_senders_registered(false)?;
         let recorder = Recorder::start(path.as_ref(), &mut self.world, &self.subsystems)?;
         self.recorder = Some(Box::new(recorder));
         Ok(())
     }
 
-    /// Marks the recording as whole, and closes it. One that is never stopped plays up to its last
-    /// tick or event.
+    /// Marks the recording as complete, and closes it. A recording that is never stopped still
+    /// plays up to its last tick or event.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the latest changes can't be recorded, or if the file can't be written.
     pub fn stop_recording(&mut self) -> Result<(), Error> {
         match self.recorder.take() {
             Some(recorder) => recorder.finish(&mut self.world, &self.subsystems),
@@ -48,23 +96,22 @@ impl Engine {
         }
     }
 
-    /// Whether a recording is under way.
+    /// Returns true if a recording is in progress.
     pub fn is_recording(&self) -> bool {
         self.recorder.is_some()
     }
 
-    pub(super) fn refuse_unregistered_senders(&self, only_if_waiting: bool) -> Result<(), Error> {
+    pub(super) fn check_senders_registered(&self, only_if_waiting: bool) -> Result<(), Error> {
         let mut inputs =
             self.bus.inputs.all().filter(|input| !only_if_waiting || input.is_waiting());
-        let unregistered = inputs.find(|input| !self.event_types.has(input.event_type()));
-        unregistered.map_or(Ok(()), |input| Err(EventTypes::refusal(input.type_name())))
+        match inputs.find(|input| !self.event_types.has(input.event_type())) {
+            Some(input) => Err(EventTypes::refusal(input.type_name())),
+            None => Ok(()),
+        }
     }
 
-    /// For set-up that a recording can't hold.
-    pub(super) fn refuse_while_recording(
-        &self,
-        what: impl FnOnce() -> String,
-    ) -> Result<(), Error> {
+    /// Fails if a recording is in progress. It guards configuration that a recording can't store.
+    pub(super) fn check_not_recording(&self, what: impl FnOnce() -> String) -> Result<(), Error> {
         if self.recorder.is_none() {
             return Ok(());
         }
@@ -81,7 +128,7 @@ impl Engine {
     pub(super) fn record_history_move(&mut self) {
         match &mut self.recorder {
             Some(recorder) if self.in_after_tick => recorder.tick_used_history = true,
-            // While recording goes on, the next tick meets the same error again, and returns it.
+            // If recording continues, the next tick hits the same error and returns it.
             Some(_) => match self.record_edits() {
                 Err(error) if self.recorder.is_none() => self.deferred_errors.push(error),
                 _ => {}
@@ -90,7 +137,7 @@ impl Engine {
         }
     }
 
-    /// Calls `record` if a recording is under way. Recording stops if the file can't be written.
+    /// Calls `record` if a recording is in progress. Recording stops if the file can't be written.
     pub(super) fn with_recorder(
         &mut self,
         record: impl FnOnce(&mut Recorder, &mut World, &Schedule<dyn AnySubsystem>) -> Result<(), Error>,
@@ -98,10 +145,10 @@ impl Engine {
         let Some(recorder) = &mut self.recorder else {
             return Ok(());
         };
-        let outcome = record(recorder, &mut self.world, &self.subsystems);
-        if let Err(Error::Io { .. }) = outcome {
+        let result = record(recorder, &mut self.world, &self.subsystems);
+        if let Err(Error::Io { .. }) = result {
             self.recorder = None;
         }
-        outcome
+        result
     }
 }

@@ -1,4 +1,4 @@
-//! The tick loop, and the frame.
+//! The tick loop, and drawing a frame.
 
 use std::any::TypeId;
 
@@ -10,15 +10,43 @@ use crate::replay::Checkpoint;
 use crate::subsystem::Frame;
 use crate::world::{EntityStorage, World};
 
-/// Long enough that a table which is emptied and refilled keeps its buffers.
+/// This is long enough that an archetype table which is emptied and refilled keeps its buffers.
 const TICKS_BETWEEN_SWEEPS: u64 = 64;
 
 /// # The loop
 impl Engine {
     /// Runs one tick that covers `dt` seconds.
     ///
-    /// After an error, what was queued still takes effect and the tick counts, but later
-    /// subsystems don't run. The engine can go on.
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Position(f32);
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Velocity(f32);
+    /// # let mut engine = Engine::new();
+    /// engine.add_subsystem(each::<(&mut Position, &Velocity)>("move", |(position, velocity), tick| {
+    ///     position.0 += velocity.0 * tick.dt();
+    ///     Ok(())
+    /// }))?;
+    /// let ball = engine.spawn((Position(0.0), Velocity(4.0)));
+    /// engine.step(0.5)?;
+    /// assert_eq!(engine.get::<Position>(ball), Some(&Position(2.0)));
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Returns the errors of subsystems, handlers, hooks and queued commands. After such an error,
+    /// what was queued still takes effect and the tick counts, but later subsystems don't run. The
+    /// engine remains usable. It also returns errors from earlier calls that have no `Result`, such
+    /// as a hook that failed during [`spawn`](Self::spawn).
+    ///
+    /// No tick runs if `dt` is negative or not finite, if the world is poisoned, or if this is
+    /// called from `after_tick` work.
+    ///
+    /// # Panics
+    ///
+    /// A panic in a subsystem, handler or hook propagates to the caller and poisons the world.
+    /// Later ticks return [`Error::Poisoned`] until a load, a restore or an undo.
+    #[doc(alias("update", "tick", "progress"))]
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         Error::check_time("dt", dt)?;
         if self.in_after_tick {
@@ -89,18 +117,56 @@ impl Engine {
         }
     }
 
-    /// How many ticks are complete. It is saved.
+    /// Returns the number of completed ticks. A save includes this count.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # let mut engine = Engine::new();
+    /// engine.step(0.1)?;
+    /// engine.step(0.1)?;
+    /// assert_eq!(engine.ticks(), 2);
+    /// # anyhow::Ok(())
+    /// ```
     pub fn ticks(&self) -> u64 {
         self.world.ticks
     }
 
-    /// Runs one frame of the drawers that paint a `C`. They see `fraction`, which is usually
-    /// [`FixedStep::fraction`](crate::FixedStep::fraction).
+    /// Draws one frame, by running the drawers whose canvas type is `C`. They receive `fraction`,
+    /// which is usually [`FixedStep::fraction`](crate::FixedStep::fraction).
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Score(u32);
+    /// # let mut engine = Engine::new();
+    /// struct Hud;
+    ///
+    /// impl Drawer for Hud {
+    ///     type Canvas = String;
+    ///
+    ///     fn end(&mut self, _: &Entities, frame: &Frame, canvas: &mut String) -> Result<()> {
+    ///         *canvas = format!("score: {}", frame.resource::<Score>()?.0);
+    ///         Ok(())
+    ///     }
+    /// }
+    ///
+    /// engine.insert_resource(Score(5));
+    /// engine.add_drawer(Hud)?;
+    /// let mut canvas = String::new();
+    /// engine.draw(&mut canvas, 0.0)?;
+    /// assert_eq!(canvas, "score: 5");
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if `fraction` is negative or not finite, if there are drawers but none for `C`, or if
+    /// a drawer fails.
+    #[doc(alias = "render")]
     pub fn draw<C: 'static>(&mut self, canvas: &mut C, fraction: f32) -> Result<(), Error> {
         Error::check_time("the fraction", fraction)?;
         let drawers = &mut self.drawers.entries;
-        let paints_it = drawers.iter().any(|drawer| drawer.state.canvas() == TypeId::of::<C>());
-        if !paints_it && !drawers.is_empty() {
+        let has_drawer = drawers.iter().any(|drawer| drawer.state.canvas() == TypeId::of::<C>());
+        if !has_drawer && !drawers.is_empty() {
             return Err(Error::UnknownCanvas { type_name: short_name_of::<C>() });
         }
         let World { storage, resources, catalog, ticks, .. } = &mut self.world;

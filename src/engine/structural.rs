@@ -19,9 +19,9 @@ impl Engine {
         if self.hooks.is_empty() {
             return call(self);
         }
-        let outcome = self.call_and_flush(call);
+        let result = self.call_and_flush(call);
         self.deferred_errors.absorb(&mut self.errors);
-        outcome
+        result
     }
 
     /// Changes one entity in a direct call, and returns the hooks' errors. The change stands even if
@@ -36,16 +36,16 @@ impl Engine {
         let call = |engine: &mut Self| {
             engine.with_hooks(id, change, |engine| apply(&mut engine.world.storage))
         };
-        let outcome = if self.hooks.is_empty() { call(self) } else { self.call_and_flush(call) };
+        let result = if self.hooks.is_empty() { call(self) } else { self.call_and_flush(call) };
         self.errors.take()?;
-        outcome.ok_or(Error::DeadEntity { id })
+        result.ok_or(Error::DeadEntity { id })
     }
 
     fn call_and_flush<R>(&mut self, call: impl FnOnce(&mut Self) -> R) -> R {
         self.guarded(|engine| {
-            let outcome = call(engine);
+            let result = call(engine);
             engine.flush();
-            outcome
+            result
         })
     }
 
@@ -67,9 +67,9 @@ impl Engine {
             return apply(self);
         };
         self.run_hooks(Moment::Exit, id, change);
-        let outcome = apply(self);
+        let result = apply(self);
         self.run_hooks(Moment::Enter, id, inverse);
-        outcome
+        result
     }
 
     /// Runs the enter hooks of entities that have all just been spawned.

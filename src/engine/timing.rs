@@ -1,4 +1,4 @@
-//! Finding the slow subsystem.
+//! Measures how long each subsystem and drawer takes.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,9 @@ use crate::schedule::Timing;
 
 /// # Timing
 impl Engine {
-    /// Switches timing on, from zero, or off. A browser gives std no clock, so there it stays off.
+    /// Turns timing on or off. Turning it on resets the measurements. In a browser it stays off,
+    /// because the standard library has no clock there.
+    #[doc(alias = "profile")]
     pub fn set_timing(&mut self, on: bool) {
         let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
         let timing = (on && has_clock).then(Timing::default);
@@ -17,12 +19,14 @@ impl Engine {
         self.commands.buffer.event_counts = on.then(Default::default);
     }
 
-    /// Each subsystem's and drawer's name and time, in their order. Empty while timing is off.
+    /// Returns the name and timing of each subsystem and drawer, in schedule order. It is empty
+    /// while timing is off.
     pub fn timings(&self) -> impl Iterator<Item = (&str, Timing)> {
         self.subsystems.timings().chain(self.drawers.timings())
     }
 
-    /// How many events of each type there have been since timing was switched on, heard or not.
+    /// Returns how many events of each type were emitted since timing was turned on, whether or not
+    /// anything received them.
     pub fn event_counts(&self) -> impl Iterator<Item = (String, u64)> {
         self.commands
             .buffer
@@ -32,18 +36,18 @@ impl Engine {
             .map(|(name, &count)| (short_type_name(name), count))
     }
 
-    /// Empties the queue, and charges that to the subsystem that filled it.
+    /// Flushes the command queue, and adds the time that takes to the subsystem that filled it.
     #[cold]
     pub(super) fn flush_timed(&mut self, position: usize) {
-        let in_handlers = |engine: &Self| -> Duration {
+        let handler_time = |engine: &Self| -> Duration {
             engine.subsystems.timings().map(|(_, timing)| timing.handlers).sum()
         };
-        let (before, start) = (in_handlers(self), Instant::now());
+        let (before, start) = (handler_time(self), Instant::now());
         self.flush();
-        let own = start.elapsed().saturating_sub(in_handlers(self) - before);
+        let queue_time = start.elapsed().saturating_sub(handler_time(self) - before);
         if let Some(timing) = &mut self.subsystems.entries[position].timing {
             timing.runs += 1;
-            timing.queue += own;
+            timing.queue += queue_time;
         }
     }
 }

@@ -1,46 +1,82 @@
 //! The methods that `Engine`, `Entities`, `Group` and `Before` share, written once.
 
-/// Needs `scope`, which gives the layout, the stores and the rows to walk; and `structure` and `spans`,
-/// which give two of those for `$layout`.
+/// Defines the read-only methods. The type must have `scope`, which returns the structure, the
+/// stores and the spans to iterate over. It must also have `structure` and `spans`, which return
+/// two of those with the lifetime `$structure`.
 macro_rules! read_methods {
     ($structure:lifetime) => {
-        /// Whether the entity is alive.
+        /// Returns true if the entity is alive.
+        #[doc(alias = "is_alive")]
         #[inline]
         pub fn contains(&self, id: $crate::EntityId) -> bool {
             self.scope().0.locate(id).is_some()
         }
 
-        /// Whether the entity is alive and has a `T`.
+        /// Returns true if the entity is alive and has a `T`.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+        /// # let mut engine = Engine::new();
+        /// let player = engine.spawn(Player);
+        /// assert!(engine.has::<Player>(player));
+        /// assert!(!engine.has::<Health>(player));
+        /// ```
         #[inline]
         pub fn has<T: $crate::Component>(&self, id: $crate::EntityId) -> bool {
             self.get::<T>(id).is_some()
         }
 
-        /// The entity's `T`, if it is alive and has one.
+        /// Returns the entity's `T`, or `None` if the entity is dead or has none.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+        /// # let mut engine = Engine::new();
+        /// let id = engine.spawn(Health(10));
+        /// assert_eq!(engine.get::<Health>(id), Some(&Health(10)));
+        /// ```
+        #[doc(alias = "get_component")]
         #[inline]
         pub fn get<T: $crate::Component>(&self, id: $crate::EntityId) -> Option<&T> {
             let (structure, stores, _) = self.scope();
             stores.of::<T>()?.get(structure.locate(id)?)
         }
 
-        /// The entity's layer, name and components, if it is alive.
+        /// Returns a reference to the entity's layer, name and components, or `None` if it is dead.
         pub fn entity(&self, id: $crate::EntityId) -> Option<$crate::EntityRef<'_>> {
             let (structure, stores, _) = self.scope();
             $crate::EntityRef::new(id, structure, stores)
         }
 
-        /// The entity with this name; of several, the one with the lowest id. It looks at every
-        /// named entity, so keep the id.
+        /// Returns the entity with this name. If several have it, it returns the one with the
+        /// lowest id.
+        ///
+        /// The search looks at every named entity, so keep the id instead of searching again.
+        #[doc(alias = "lookup")]
         pub fn find(&self, name: &str) -> Option<$crate::EntityId> {
             self.structure().find(name)
         }
 
-        /// The entity's parent, if it has one.
+        /// Returns the entity's parent, if it has one.
         pub fn parent(&self, id: $crate::EntityId) -> Option<$crate::EntityId> {
             self.structure().hierarchy.parent(id)
         }
 
-        /// The entity's children, in the order of their ids.
+        /// Returns the entity's children, in the order of their ids.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Sword;
+        /// # let mut engine = Engine::new();
+        /// let player = engine.spawn(Player);
+        /// let sword = engine.spawn(Sword);
+        /// engine.set_parent(sword, player)?;
+        /// assert_eq!(engine.children(player).collect::<Vec<_>>(), [sword]);
+        /// # anyhow::Ok(())
+        /// ```
         pub fn children(
             &self,
             id: $crate::EntityId,
@@ -48,13 +84,17 @@ macro_rules! read_methods {
             self.structure().hierarchy.children(id)
         }
 
-        /// The ids that a walk covers: by layer, then table, then row. Except on the
-        /// [`Engine`](crate::Engine), the iterator borrows nothing, so the loop can change any entity.
+        /// Iterates over the ids of the entities that a query here can visit, ordered by layer,
+        /// then archetype table, then row.
+        ///
+        /// Except on the [`Engine`](crate::Engine), the iterator doesn't borrow `self`, so the loop
+        /// can change any entity.
+        #[doc(alias = "iter_entities")]
         pub fn ids(&self) -> impl Iterator<Item = $crate::EntityId> + use<$structure> {
             self.structure().ids(self.spans())
         }
 
-        /// Those of [`ids`](Self::ids) that lie on `layer`.
+        /// Like [`ids`](Self::ids), but only for the entities on `layer`.
         pub fn ids_on(
             &self,
             layer: i32,
@@ -63,38 +103,50 @@ macro_rules! read_methods {
             structure.ids(structure.tables.on_layer(self.spans(), layer))
         }
 
-        /// The layers that those lie on, ascending.
+        /// Returns the layers of the entities in [`ids`](Self::ids), in ascending order.
         pub fn layers(&self) -> impl Iterator<Item = i32> + use<$structure> {
             self.structure().layers(self.spans())
         }
 
-        /// How many entities a walk covers.
+        /// Returns the number of entities in [`ids`](Self::ids).
         #[inline]
         pub fn len(&self) -> usize {
             self.structure().count(self.spans())
         }
 
-        /// Whether it covers none.
+        /// Returns true if [`len`](Self::len) is 0.
         pub fn is_empty(&self) -> bool {
             self.len() == 0
         }
 
-        /// Whether the entity is alive and matches `mask`.
+        /// Returns true if the entity is alive and matches `mask`.
         pub fn matches(&self, id: $crate::EntityId, mask: &$crate::Mask) -> bool {
             let (structure, stores, _) = self.scope();
             structure
                 .locate(id)
-                .is_some_and(|location| mask.matches(|held| stores.has(held, location)))
+                .is_some_and(|location| mask.matches(|component| stores.has(component, location)))
         }
 
-        /// Walks the entities that match a [`Query`](crate::Query) without `&mut`.
+        /// Iterates over the entities that match a read-only [`Query`](crate::Query).
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+        /// # let mut engine = Engine::new();
+        /// let player = engine.spawn((Player, Health(10)));
+        /// engine.spawn(Health(3));
+        /// let players: Vec<_> = engine.query::<(EntityId, &Health, With<Player>)>().collect();
+        /// assert!(matches!(players[..], [(id, Health(10), _)] if id == player));
+        /// ```
         #[inline(always)]
         pub fn query<Q: $crate::ReadOnlyQuery>(&self) -> $crate::QueryIter<'_, Q> {
             let (structure, stores, spans) = self.scope();
             $crate::QueryIter::shared(structure, stores, spans)
         }
 
-        /// Like [`query`](Self::query), with whole columns in place of single values.
+        /// Like [`query`](Self::query), but yields each archetype table's columns as slices.
+        #[doc(alias = "chunks")]
         #[inline(always)]
         pub fn slices<Q>(&self) -> $crate::Slices<'_, Q>
         where
@@ -103,7 +155,17 @@ macro_rules! read_methods {
             $crate::Slices::new(self.query())
         }
 
-        /// One entity's item, if it is alive and matches.
+        /// Runs a read-only query on one entity. Returns `None` if it is dead or doesn't match.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Position(f32);
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Velocity(f32);
+        /// # let mut engine = Engine::new();
+        /// let ball = engine.spawn((Position(1.0), Velocity(4.0)));
+        /// let (position, velocity) = engine.query_one::<(&Position, &Velocity)>(ball).unwrap();
+        /// assert_eq!(position.0 + velocity.0, 5.0);
+        /// ```
         #[inline]
         pub fn query_one<Q: $crate::ReadOnlyQuery>(
             &self,
@@ -112,7 +174,7 @@ macro_rules! read_methods {
             self.view::<Q>().into_one(id)
         }
 
-        /// Readies a query for many look-ups by id.
+        /// Prepares a read-only query for many lookups by id.
         #[inline(always)]
         pub fn view<Q: $crate::ReadOnlyQuery>(&self) -> $crate::View<'_, Q> {
             let (structure, stores, _) = self.scope();
@@ -122,32 +184,67 @@ macro_rules! read_methods {
 }
 pub(crate) use read_methods;
 
-/// Needs `scope_mut` besides.
+/// Defines the read-only and the mutating methods. The type must also have `scope_mut`.
 macro_rules! write_methods {
     ($structure:lifetime) => {
         $crate::query::read_methods!($structure);
 
-        /// The entity's `T`, if it is alive and has one.
+        /// Returns the entity's `T` mutably, or `None` if the entity is dead or has none.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+        /// # let mut engine = Engine::new();
+        /// let id = engine.spawn(Health(10));
+        /// engine.get_mut::<Health>(id).unwrap().0 -= 3;
+        /// assert_eq!(engine.get::<Health>(id), Some(&Health(7)));
+        /// ```
         #[inline]
         pub fn get_mut<T: $crate::Component>(&mut self, id: $crate::EntityId) -> Option<&mut T> {
             let (structure, stores, _) = self.scope_mut();
             stores.of_mut::<T>()?.get_mut(structure.locate(id)?)
         }
 
-        /// Walks the entities that match a [`Query`](crate::Query).
+        /// Iterates over the entities that match a [`Query`](crate::Query), which may borrow
+        /// mutably.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Position(f32);
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Velocity(f32);
+        /// # let mut engine = Engine::new();
+        /// let ball = engine.spawn((Position(1.0), Velocity(4.0)));
+        /// for (position, velocity) in engine.query_mut::<(&mut Position, &Velocity)>() {
+        ///     position.0 += velocity.0;
+        /// }
+        /// assert_eq!(engine.get::<Position>(ball), Some(&Position(5.0)));
+        /// ```
+        ///
+        /// # Panics
+        ///
+        /// Panics if `Q` names a type twice, at least once mutably.
         #[inline(always)]
         pub fn query_mut<Q: $crate::Query>(&mut self) -> $crate::QueryIter<'_, Q> {
             let (structure, stores, spans) = self.scope_mut();
             $crate::QueryIter::exclusive(structure, stores, spans)
         }
 
-        /// Like [`query_mut`](Self::query_mut), with whole columns in place of single values.
+        /// Like [`query_mut`](Self::query_mut), but yields each archetype table's columns as
+        /// slices.
+        ///
+        /// # Panics
+        ///
+        /// Panics if `Q` names a type twice, at least once mutably.
         #[inline(always)]
         pub fn slices_mut<Q: $crate::SliceQuery>(&mut self) -> $crate::Slices<'_, Q> {
             $crate::Slices::new(self.query_mut())
         }
 
-        /// One entity's item, if it is alive and matches.
+        /// Runs a query on one entity. Returns `None` if it is dead or doesn't match.
+        ///
+        /// # Panics
+        ///
+        /// Panics if `Q` names a type twice, at least once mutably.
         #[inline]
         pub fn query_one_mut<Q: $crate::Query>(
             &mut self,
@@ -156,7 +253,23 @@ macro_rules! write_methods {
             self.view_mut::<Q>().into_one(id)
         }
 
-        /// Two entities' items at once, if they are two, alive, and both match.
+        /// Runs a query on two entities at once. Returns `None` if they are the same entity, or if
+        /// either is dead or doesn't match.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+        /// # let mut engine = Engine::new();
+        /// let (a, b) = (engine.spawn(Health(10)), engine.spawn(Health(3)));
+        /// let (first, second) = engine.query_pair_mut::<&mut Health>(a, b).unwrap();
+        /// std::mem::swap(first, second);
+        /// assert_eq!(engine.get::<Health>(a), Some(&Health(3)));
+        /// ```
+        ///
+        /// # Panics
+        ///
+        /// Panics if `Q` names a type twice, at least once mutably.
+        #[doc(alias = "get_many_mut")]
         #[inline]
         pub fn query_pair_mut<Q: $crate::Query>(
             &mut self,
@@ -166,7 +279,13 @@ macro_rules! write_methods {
             self.view_mut::<Q>().into_pair(a, b)
         }
 
-        /// Calls `visit` once for each two entities that match, the earlier one first.
+        /// Calls `visit` once for each pair of matching entities. The entity that comes first in
+        /// iteration order is the first argument.
+        ///
+        /// # Panics
+        ///
+        /// Panics if `Q` names a type twice, at least once mutably.
+        #[doc(alias = "iter_combinations_mut")]
         pub fn for_each_pair_mut<Q: $crate::Query>(
             &mut self,
             visit: impl FnMut(Q::Item<'_>, Q::Item<'_>),
@@ -174,7 +293,11 @@ macro_rules! write_methods {
             $crate::query::for_each_pair(self.query_mut::<Q>(), visit);
         }
 
-        /// Readies a query for many look-ups by id.
+        /// Prepares a query for many lookups by id.
+        ///
+        /// # Panics
+        ///
+        /// Panics if `Q` names a type twice, at least once mutably.
         #[inline(always)]
         pub fn view_mut<Q: $crate::Query>(&mut self) -> $crate::View<'_, Q> {
             let (structure, stores, _) = self.scope_mut();

@@ -1,4 +1,4 @@
-//! The fields of declared components, through handles that are resolved once.
+//! Access to the fields of declared components, through handles that are resolved once.
 
 use std::any::Any;
 use std::{array, fmt, mem};
@@ -11,9 +11,9 @@ use crate::query::{Entities, Group};
 use crate::subsystem::Before;
 use crate::world::{Catalog, Span, Stores};
 
-/// One field of a component declared in data, from [`Engine::field`].
+/// A handle to one field of a component that was declared in data. [`Engine::field`] returns it.
 ///
-/// It stays valid through loads and restores, and in every engine with the same declaration.
+/// It stays valid across loads and restores, and in every engine with the same declaration.
 #[derive(Clone, Copy)]
 pub struct Field {
     component: ComponentId,
@@ -27,7 +27,8 @@ impl fmt::Debug for Field {
     }
 }
 
-/// `name` is `Component.field`, or a field that only one component has.
+/// Returns a field's component and index. `name` is `Component.field`, or the name of a field that
+/// only one component has.
 pub fn find_field(catalog: &Catalog, name: &str) -> Result<(&'static Descriptor, usize), Error> {
     let all = || {
         let declared = catalog.declared.values();
@@ -67,7 +68,7 @@ impl Field {
         store.downcast_mut()
     }
 
-    /// The column, to change the values of `ids`.
+    /// Returns the column mutably, and marks the values of `ids` as dirty.
     #[inline(always)]
     fn column_mut<'s>(
         self,
@@ -83,8 +84,9 @@ impl Field {
     }
 }
 
-/// Columns of one table, moved out so that all can be changed at once. They go back on a panic too.
-struct Loan<'s, const N: usize> {
+/// Columns that are moved out of one archetype table, so that all of them can be changed at once.
+/// Dropping this puts them back, even during a panic.
+struct TakenColumns<'s, const N: usize> {
     stores: &'s mut Stores,
     table: TableId,
     ids: &'s [EntityId],
@@ -92,19 +94,19 @@ struct Loan<'s, const N: usize> {
     columns: [Vec<f64>; N],
 }
 
-impl<const N: usize> Loan<'_, N> {
+impl<const N: usize> TakenColumns<'_, N> {
     #[inline]
     fn swap(&mut self) {
-        for (field, held) in self.fields.iter().zip(&mut self.columns) {
+        for (field, column) in self.fields.iter().zip(&mut self.columns) {
             mem::swap(
                 field.column_mut(self.stores, self.table, self.ids).expect("the table has it"),
-                held,
+                column,
             );
         }
     }
 }
 
-impl<const N: usize> Drop for Loan<'_, N> {
+impl<const N: usize> Drop for TakenColumns<'_, N> {
     #[inline]
     fn drop(&mut self) {
         self.swap();
@@ -120,13 +122,20 @@ macro_rules! read_numbers {
     ($($Scope:ty),*) => {$(
         /// # Fields of declared components
         impl $Scope {
-            /// Resolves `"Component.field"`, or a field's name alone where only one component has it.
+            /// Returns a handle to a field. `name` is `"Component.field"`, or just the field's name
+            /// if only one component has it.
+            ///
+            /// # Errors
+            ///
+            /// Returns [`Error::UnknownName`] if no declared component has the field, and
+            /// [`Error::AmbiguousField`] if several do.
             pub fn field(&self, name: &str) -> Result<Field, Error> {
                 let (descriptor, index) = find_field(self.catalog(), name)?;
                 Ok(Field { component: descriptor.id, index, descriptor })
             }
 
-            /// The entity's value of `field`, if it is alive and has that component.
+            /// Returns the entity's value of `field`, or `None` if the entity is dead or lacks that
+            /// component.
             #[inline]
             pub fn number(&self, id: EntityId, field: Field) -> Option<f64> {
                 let (structure, stores, _) = self.scope();
@@ -134,7 +143,8 @@ macro_rules! read_numbers {
                 field.column(stores, location.table)?.get(location.row as usize).copied()
             }
 
-            /// The ids and columns of each table that has all of `fields`.
+            /// Iterates over the archetype tables that have all of `fields`, and yields the ids and
+            /// columns of each.
             #[inline]
             pub fn columns<const N: usize>(&self, fields: [Field; N]) -> impl Iterator<Item = (&[EntityId], [&[f64]; N])> {
                 let (structure, stores, spans) = self.scope();
@@ -155,7 +165,8 @@ read_numbers!(Engine, Entities<'_>, Group<'_>, Before<'_>);
 macro_rules! write_numbers {
     ($($Scope:ty),*) => {$(
         impl $Scope {
-            /// The entity's value of `field`, if it is alive and has that component.
+            /// Returns the entity's value of `field` mutably, or `None` if the entity is dead or
+            /// lacks that component.
             #[inline]
             pub fn number_mut(&mut self, id: EntityId, field: Field) -> Option<&mut f64> {
                 let (structure, stores, _) = self.scope_mut();
@@ -163,7 +174,11 @@ macro_rules! write_numbers {
                 field.column_mut(stores, location.table, &[id])?.get_mut(location.row as usize)
             }
 
-            /// Like [`columns`](Self::columns), to change them. It panics if a field is given twice.
+            /// Like [`columns`](Self::columns), but calls `visit` with mutable columns.
+            ///
+            /// # Panics
+            ///
+            /// Panics if a field is given twice.
             #[inline]
             pub fn for_each_columns_mut<const N: usize>(
                 &mut self,
@@ -171,18 +186,18 @@ macro_rules! write_numbers {
                 mut visit: impl FnMut(&[EntityId], [&mut [f64]; N]),
             ) {
                 for (position, field) in fields.iter().enumerate() {
-                    let is_twin = |other: &Field| (other.component, other.index) == (field.component, field.index);
-                    assert!(!fields[..position].iter().any(is_twin), "`{field:?}` is given twice: keep one");
+                    let is_same = |other: &Field| (other.component, other.index) == (field.component, field.index);
+                    assert!(!fields[..position].iter().any(is_same), "`{field:?}` is given twice: keep one");
                 }
                 let (structure, stores, spans) = self.scope_mut();
                 for &span in spans {
                     let ids = structure.tables.ids(span);
                     if !ids.is_empty() && has_all(stores, span, &fields) {
                         let columns = array::from_fn(|_| Vec::new());
-                        let mut loan = Loan { stores, table: span.table, ids, fields, columns };
-                        loan.swap();
+                        let mut taken = TakenColumns { stores, table: span.table, ids, fields, columns };
+                        taken.swap();
                         let rows = span.start as usize..span.start as usize + ids.len();
-                        visit(ids, loan.columns.each_mut().map(|column| &mut column[rows.clone()]));
+                        visit(ids, taken.columns.each_mut().map(|column| &mut column[rows.clone()]));
                     }
                 }
             }

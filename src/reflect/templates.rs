@@ -1,4 +1,4 @@
-//! Flat templates: declared components, given by their fields alone.
+//! Flat templates, which describe declared components by their fields' names alone.
 
 use std::collections::BTreeMap;
 
@@ -10,15 +10,15 @@ use crate::json::{Reader, path_at};
 use crate::serialize::{bad_value, check_syntax};
 use crate::world::{Catalog, EntityStorage};
 
-/// By name, each component with the values of some of its fields.
+/// A map from each component's name to its descriptor and the values of some of its fields.
 pub struct Template(BTreeMap<&'static str, (&'static Descriptor, BTreeMap<usize, f64>)>);
 
 impl Template {
     pub fn parse(catalog: &Catalog, json: &str) -> Result<Self, Error> {
         check_syntax("template", json)?;
         let mut reader = Reader::new(json, 2);
-        let fields: BTreeMap<String, f64> = reader.read().map_err(|fault| {
-            bad_value(&format!("template.{}", path_at(&json.as_bytes()[..reader.blamed])), fault)
+        let fields: BTreeMap<String, f64> = reader.read().map_err(|error| {
+            bad_value(&format!("template.{}", path_at(&json.as_bytes()[..reader.blamed])), error)
         })?;
         let mut components = BTreeMap::new();
         for (name, value) in fields {
@@ -35,30 +35,32 @@ impl Template {
         self.0.values().map(|(owner, _)| owner.id)
     }
 
-    pub fn bucket(&self) -> Entity {
-        self.0.values().fold(Entity::new(), |bucket, (owner, values)| {
-            bucket.with(filled(DeclaredValue::zeros(**owner), values))
-        })
+    pub fn to_entity(&self) -> Entity {
+        let mut entity = Entity::new();
+        for (owner, values) in self.0.values() {
+            entity = entity.with(with_values(DeclaredValue::zeros(**owner), values));
+        }
+        entity
     }
 
-    /// Fields that it doesn't name stay as they are. `None` if the entity is dead.
+    /// Sets the template's fields, and leaves the others unchanged. Returns `None` if the entity is
+    /// dead.
     pub fn apply(&self, storage: &mut EntityStorage, id: EntityId) -> Option<()> {
         storage.structure.locate(id)?;
-        self.0.values().try_for_each(|(owner, values)| {
+        for (owner, values) in self.0.values() {
             let location = storage.structure.locate(id)?;
-            let held = storage
-                .stores
-                .find(owner.id)
-                .and_then(|store| store.value(location)?.downcast_ref().cloned());
-            storage.add_boxed(
-                id,
-                Box::new(filled(held.unwrap_or_else(|| DeclaredValue::zeros(**owner)), values)),
-            )
-        })
+            let store = storage.stores.find(owner.id);
+            let existing = store.and_then(|store| store.value(location)?.downcast_ref().cloned());
+            let record = existing.unwrap_or_else(|| DeclaredValue::zeros(**owner));
+            storage.add_boxed(id, Box::new(with_values(record, values)))?;
+        }
+        Some(())
     }
 }
 
-fn filled(mut record: DeclaredValue, values: &BTreeMap<usize, f64>) -> DeclaredValue {
-    values.iter().for_each(|(&index, &value)| record.values[index] = value);
+fn with_values(mut record: DeclaredValue, values: &BTreeMap<usize, f64>) -> DeclaredValue {
+    for (&index, &value) in values {
+        record.values[index] = value;
+    }
     record
 }

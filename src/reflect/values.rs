@@ -61,8 +61,8 @@ impl<'p> Target<'p> {
         locate(&json, &self.steps).map(str::to_owned).map_err(|missing| self.unknown_field(missing))
     }
 
-    /// `old` with `json` at the path.
-    fn written(
+    /// Returns a copy of `old` that has `json` at the path.
+    fn with_json(
         &self,
         structure: &Structure,
         old: &dyn Component,
@@ -78,7 +78,7 @@ impl<'p> Target<'p> {
             Err(missing @ (outer, _)) if !outer.starts_with(['{', '"']) => {
                 Err(self.unknown_field(missing))
             }
-            // It may be a map's new key, another variant, or a field that is left out while empty.
+            // The path may name a map's new key, another variant, or a field omitted while empty.
             Err(missing) => {
                 let new = read(merge_at(&old, &self.steps, json, 1), true)?;
                 self.read(&*new).map(|_| new).map_err(|_| self.unknown_field(missing))
@@ -104,7 +104,12 @@ macro_rules! read_by_name {
     ($($Scope:ty),*) => {$(
         /// # Values by name
         impl $Scope {
-            /// A reusable mask: the entities that have all of `with`, and none of `without`.
+            /// Returns a reusable mask that matches the entities with all components in `with` and
+            /// none in `without`, given by save name.
+            ///
+            /// # Errors
+            ///
+            /// Fails if a name is unknown.
             pub fn mask(&self, with: &[&str], without: &[&str]) -> Result<Mask, Error> {
                 let mut mask = Mask::default();
                 for (names, wanted) in [(with, true), (without, false)] {
@@ -115,14 +120,36 @@ macro_rules! read_by_name {
                 Ok(mask)
             }
 
-            /// Whether the entity is alive and has the component with this save name.
+            /// Returns true if the entity is alive and has the component with this save name.
+            ///
+            /// # Errors
+            ///
+            /// Fails if the name is unknown.
             pub fn has_named(&self, id: EntityId, name: &str) -> Result<bool, Error> {
                 let (structure, stores, _) = self.scope();
                 let component = codec_of(self.catalog(), name)?.descriptor.id;
                 Ok(structure.locate(id).is_some_and(|location| stores.has(component, location)))
             }
 
-            /// A component, or a field such as `body.pos.x` or `bag.items.0`, as a save writes it.
+            /// Returns a component or one of its fields as JSON, as a save would write it. `path`
+            /// is a save name, optionally followed by fields, such as `body.pos.x` or
+            /// `bag.items.0`.
+            ///
+            /// ```
+            /// # use venus_ecs::prelude::*;
+            /// # let mut engine = Engine::new();
+            /// # engine.declare(r#"{"Components": {"Point": ["x", "y"]}}"#)?;
+            /// let id = engine.spawn(());
+            /// engine.add_json(id, "Point", r#"{"x": 1.5, "y": 2.5}"#)?;
+            /// assert_eq!(engine.get_json(id, "Point.y")?, "2.5");
+            /// # anyhow::Ok(())
+            /// ```
+            ///
+            /// # Errors
+            ///
+            /// Fails if the path is unknown, if the entity is dead or lacks the component, or if
+            /// the value can't be serialized.
+            #[doc(alias = "reflect")]
             pub fn get_json(&self, id: EntityId, path: &str) -> Result<String, Error> {
                 let (structure, stores, _) = self.scope();
                 let target = Target::new(self.catalog(), path)?;
@@ -137,14 +164,28 @@ read_by_name!(Engine, Entities<'_>, Group<'_>, Before<'_>);
 macro_rules! write_by_name {
     ($($Scope:ty),*) => {$(
         impl $Scope {
-            /// Replaces a component that the entity has, or one of its fields. The component is
-            /// made anew from its JSON, which resets `#[serde(skip)]` fields. An error changes
-            /// nothing.
+            /// Replaces a component that the entity has, or one of its fields, with a JSON value.
+            /// The component is rebuilt from its JSON, which resets its `#[serde(skip)]` fields.
+            ///
+            /// ```
+            /// # use venus_ecs::prelude::*;
+            /// # let mut engine = Engine::new();
+            /// # engine.declare(r#"{"Components": {"Point": ["x", "y"]}}"#)?;
+            /// # let id = engine.spawn_template(r#"{"x": 0}"#)?;
+            /// engine.set_json(id, "Point.x", "4.5")?;
+            /// assert_eq!(engine.get_json(id, "Point.x")?, "4.5");
+            /// # anyhow::Ok(())
+            /// ```
+            ///
+            /// # Errors
+            ///
+            /// Fails if the path is unknown, if the entity is dead or lacks the component, or if
+            /// the JSON doesn't fit. Nothing is then changed.
             pub fn set_json(&mut self, id: EntityId, path: &str, json: &str) -> Result<(), Error> {
                 let target = Target::new(self.catalog(), path)?;
                 let (structure, stores, _) = self.scope_mut();
                 let (location, old) = target.on_entity(structure, stores, id)?;
-                let new = target.written(structure, old, json)?;
+                let new = target.with_json(structure, old, json)?;
                 stores.get_mut(target.codec.descriptor.id).put_boxed(location, new);
                 Ok(())
             }
@@ -168,17 +209,53 @@ fn resource_with(
     let target = Target::new(catalog, path)?;
     match target.steps[..] {
         [] => parse(structure, catalog, path, json),
-        _ => target.written(structure, target.as_resource(resources)?, json),
+        _ => target.with_json(structure, target.as_resource(resources)?, json),
     }
 }
 
 impl Engine {
     /// Like [`get_json`](Self::get_json), for a resource.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # let mut engine = Engine::new();
+    /// # use serde::{Deserialize, Serialize};
+    /// #[derive(Clone, Serialize, Deserialize, Component)]
+    /// #[component(save = "weather")]
+    /// struct Weather { wind: i32 }
+    ///
+    /// engine.insert_resource(Weather { wind: 3 });
+    /// assert_eq!(engine.resource_json("weather.wind")?, "3");
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the path is unknown, if the resource is missing, or if it can't be serialized.
     pub fn resource_json(&self, path: &str) -> Result<String, Error> {
         resource_json(self.catalog(), &self.world.resources, path)
     }
 
-    /// Like [`set_json`](Self::set_json), for a resource. A whole one is inserted if it is missing.
+    /// Like [`set_json`](Self::set_json), for a resource. If `path` names a whole resource that is
+    /// missing, it is inserted.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # let mut engine = Engine::new();
+    /// # use serde::{Deserialize, Serialize};
+    /// #[derive(Clone, Serialize, Deserialize, Component)]
+    /// #[component(save = "difficulty")]
+    /// struct Difficulty(u32);
+    ///
+    /// engine.set_resource_json("difficulty", "2")?;
+    /// assert_eq!(engine.resource::<Difficulty>()?.0, 2);
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the path is unknown, if it names a field of a missing resource, or if the JSON
+    /// doesn't fit. Nothing is then changed.
     pub fn set_resource_json(&mut self, path: &str, json: &str) -> Result<(), Error> {
         let new =
             resource_with(self.structure(), self.catalog(), &self.world.resources, path, json)?;
@@ -188,12 +265,20 @@ impl Engine {
 }
 
 impl Tick<'_> {
-    /// As [`Engine::resource_json`].
+    /// Returns a resource or one of its fields as JSON.
+    ///
+    /// # Errors
+    ///
+    /// Fails wherever [`Engine::resource_json`] does.
     pub fn resource_json(&self, path: &str) -> Result<String, Error> {
         resource_json(self.catalog, self.resources, path)
     }
 
-    /// As [`Engine::set_resource_json`], at once.
+    /// Sets a resource or one of its fields from JSON. The change is immediate, not queued.
+    ///
+    /// # Errors
+    ///
+    /// Fails wherever [`Engine::set_resource_json`] does.
     pub fn set_resource_json(&mut self, path: &str, json: &str) -> Result<(), Error> {
         self.resources.insert_boxed(resource_with(
             self.structure,

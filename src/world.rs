@@ -20,6 +20,7 @@ mod catalog;
 mod component_set;
 mod hierarchy;
 mod locations;
+mod names;
 mod random;
 mod resources;
 mod settings;
@@ -35,6 +36,7 @@ mod validate;
 
 pub use catalog::{Catalog, Part, Prefab, Reservation};
 pub use component_set::ComponentSet;
+pub use names::Names;
 pub use random::Random;
 pub use resources::{ResourceQuery, Resources};
 pub use settings::{DEFAULT_MAX_DEPTH, SaveSettings, Transient};
@@ -42,7 +44,7 @@ pub use spawn::Bundle;
 pub use split_borrow::{SplitBorrow, split_borrow};
 pub use storage::EntityStorage;
 pub use stores::{MaybeStore, Stores, typed, typed_mut};
-pub use structure::{Names, Structure};
+pub use structure::Structure;
 pub use tables::{Span, Table, Tables};
 pub use tracked::{Observer, Tracked};
 

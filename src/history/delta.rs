@@ -10,7 +10,7 @@ use super::heap_size::heap_size;
 use super::table_patch::{TablePatch, table_patches};
 use crate::component::{Component, ComponentId};
 use crate::entity::EntityId;
-use crate::world::{Names, World};
+use crate::world::World;
 
 /// Each part is empty, or `None`, where the two worlds agree.
 pub struct Delta {
@@ -39,7 +39,7 @@ impl Delta {
         let changed = live.resources.changed_since_commit(&from.resources, &to.resources);
         Self {
             tables: table_patches(&from.storage, &to.storage, &live.storage.stores),
-            names: names_patch(&from.storage.structure.names, &to.storage.structure.names),
+            names: from.storage.structure.names.changes_to(&to.storage.structure.names),
             parents: from.storage.structure.hierarchy.changes_to(&to.storage.structure.hierarchy),
             allocator: allocator_patch(from, to),
             resources: changed
@@ -68,11 +68,7 @@ impl Delta {
             table.write_new_rows(&mut world.storage);
         }
         for (id, name) in self.names {
-            let names = Arc::make_mut(&mut world.storage.structure.names);
-            match name {
-                Some(name) => names.insert(id, name),
-                None => names.remove(&id),
-            };
+            world.storage.structure.names.set(id, name);
         }
         for (child, parent) in self.parents {
             world.storage.structure.hierarchy.link(child, parent);
@@ -107,15 +103,6 @@ impl Delta {
             + vec_bytes(&self.resources)
             + resources.map(|value| size_of_val(value) + heap_size(value)).sum::<usize>()
     }
-}
-
-fn names_patch(from: &Arc<Names>, to: &Arc<Names>) -> Vec<(EntityId, Option<Arc<str>>)> {
-    if Arc::ptr_eq(from, to) {
-        return Vec::new();
-    }
-    let removed = from.keys().filter(|id| !to.contains_key(*id)).map(|&id| (id, None));
-    let new = to.iter().filter(|&(id, name)| from.get(id) != Some(name));
-    removed.chain(new.map(|(&id, name)| (id, Some(name.clone())))).collect()
 }
 
 fn allocator_patch(from: &World, to: &World) -> Option<AllocatorPatch> {

@@ -33,7 +33,7 @@ impl<'w> EntityRef<'w> {
 
     /// Returns the entity's name, if it has one.
     pub fn name(&self) -> Option<&'w str> {
-        self.structure.names.get(&self.id).map(|name| &**name)
+        self.structure.names.get(self.id)
     }
 
     /// Returns the entity's `T` component, if it has one.

@@ -53,7 +53,7 @@ macro_rules! read_methods {
         /// Returns the entity with this name. If several have it, it returns the one with the
         /// lowest id.
         ///
-        /// The search looks at every named entity, so keep the id instead of searching again.
+        /// Names are indexed, so the search takes constant time.
         #[doc(alias = "lookup")]
         pub fn find(&self, name: &str) -> Option<$crate::EntityId> {
             self.structure().find(name)

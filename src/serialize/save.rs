@@ -232,7 +232,7 @@ impl SaveWriter {
                 self.out.raw(std::mem::replace(&mut separator, ",\n    {\"id\": \""));
                 self.out.raw(id.spell(&mut [0; 21]));
                 self.out.raw("\"");
-                if let Some(name) = world.storage.structure.names.get(&id) {
+                if let Some(name) = world.storage.structure.names.get(id) {
                     self.out.raw(", \"name\": ");
                     self.out.quoted(name);
                 }

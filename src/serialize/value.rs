@@ -1,10 +1,7 @@
 //! Converts single values to and from JSON, for scripts, consoles, editors and prefabs.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use hashbrown::HashMap;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -81,30 +78,14 @@ pub fn read_value<T: DeserializeOwned>(name: &str, json: &str) -> Result<T, Erro
 /// Returns a resolver that reads references as loading this world's save would: ids are kept, and
 /// names refer to live entities.
 pub fn live_references(structure: &Structure) -> Rc<dyn Resolve> {
-    Rc::new(LiveReferences { names: structure.names.clone(), by_name: OnceCell::new() })
+    Rc::new(LiveReferences(structure.names.clone()))
 }
 
-struct LiveReferences {
-    names: Arc<Names>,
-    /// This is built when the first name is resolved. A value is `None` if several entities have
-    /// the name.
-    by_name: OnceCell<HashMap<Arc<str>, Option<EntityId>>>,
-}
+struct LiveReferences(Names);
 
 impl Resolve for LiveReferences {
     fn resolve(&self, reference: &str) -> Result<EntityId, String> {
-        let index = || {
-            let mut by_name = HashMap::new();
-            for (&id, name) in self.names.iter() {
-                by_name
-                    .entry(name.clone())
-                    .and_modify(|existing| *existing = None)
-                    .or_insert(Some(id));
-            }
-            by_name
-        };
-        let id = EntityId::parse(reference)
-            .or_else(|| *self.by_name.get_or_init(index).get(reference)?);
+        let id = EntityId::parse(reference).or_else(|| self.0.find_unique(reference));
         id.ok_or_else(|| {
             format!("{reference:?} is neither an id nor the name of exactly one entity")
         })

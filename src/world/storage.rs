@@ -92,7 +92,7 @@ impl EntityStorage {
     /// Despawns an entity and returns its layer, name and components.
     pub(crate) fn take(&mut self, id: EntityId) -> Option<Entity> {
         let location = self.structure.locate(id)?;
-        let name = self.structure.names.get(&id).map(|name| Box::from(&**name));
+        let name = self.structure.names.get(id).map(Box::from);
         let last = self.remove_entity(id, location);
         let table = self.structure.table(location.table);
         let sorted = table.by_name(&self.stores).into_iter();
@@ -243,12 +243,7 @@ impl EntityStorage {
     /// Sets the entity's name. An empty name or `None` removes it.
     pub(crate) fn set_name(&mut self, id: EntityId, name: Option<&str>) -> Option<()> {
         self.structure.locate(id)?;
-        let names = &mut self.structure.names;
-        if let Some(name) = name.filter(|name| !name.is_empty()) {
-            Arc::make_mut(names).insert(id, name.into());
-        } else if names.contains_key(&id) {
-            Arc::make_mut(names).remove(&id);
-        }
+        self.structure.names.set(id, name.filter(|name| !name.is_empty()).map(Arc::from));
         Some(())
     }
 

@@ -1,24 +1,17 @@
 //! Which entities exist and where they are, without their component values.
 
-use std::sync::Arc;
-
-use hashbrown::HashMap;
-
 use super::hierarchy::Hierarchy;
 use super::locations::Locations;
-use super::{Span, Table, Tables};
+use super::{Names, Span, Table, Tables};
 use crate::component::{Location, TableId};
 use crate::entity::EntityId;
-
-pub type Names = HashMap<EntityId, Arc<str>>;
 
 /// Everything that only a structural change can alter. It is read-only while a subsystem runs.
 #[derive(Default)]
 pub struct Structure {
     pub tables: Tables,
     pub locations: Locations,
-    /// Shared with snapshots and id resolvers, and copied on write.
-    pub names: Arc<Names>,
+    pub names: Names,
     pub hierarchy: Hierarchy,
 }
 
@@ -57,7 +50,7 @@ impl Structure {
 
     /// Returns the entity with this name. If several have it, returns the lowest id.
     pub fn find(&self, name: &str) -> Option<EntityId> {
-        self.names.iter().filter(|(_, other)| ***other == *name).map(|(&id, _)| id).min()
+        self.names.find(name)
     }
 
     /// Appends a row for `id` to `table`.

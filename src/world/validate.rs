@@ -14,12 +14,7 @@ impl EntityStorage {
         self.validate_columns()?;
         self.validate_allocator()?;
         let is_alive = |id| self.structure.locate(id).is_some();
-        for (&id, name) in self.structure.names.iter() {
-            ensure!(
-                is_alive(id) && !name.is_empty(),
-                "{id} is dead, or its name {name:?} is empty"
-            );
-        }
+        self.structure.names.validate(is_alive)?;
         self.structure.hierarchy.validate(is_alive)
     }
 

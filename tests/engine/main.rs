@@ -11,6 +11,7 @@ mod errors;
 mod events;
 mod family;
 mod faults;
+mod growth;
 mod history;
 mod hooks;
 mod migrations;

@@ -17,6 +17,7 @@ use std::mem;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
+
 use input::InputChannels;
 use output::OutputChannel;
 
@@ -25,23 +26,23 @@ use crate::error::{Error, Errors, short_name_of};
 use crate::query::Entities;
 use crate::schedule::{AnySubsystem, Scheduled, timed};
 
-/// Takes its subsystem as `dyn Any`.
+/// A handler or hook. It receives its subsystem as `dyn Any`.
 pub type Handle<E> =
     Box<dyn FnMut(&mut dyn Any, &E, &mut Entities, &mut Tick) -> anyhow::Result<()>>;
 
 struct Handler<E> {
-    /// The subsystem's position in the order.
+    /// The subsystem's position in the schedule.
     owner: usize,
     handle: Handle<E>,
 }
 
 struct Topic<E> {
-    /// By owner, then in the order registered.
+    /// Sorted by owner, and then in the order registered.
     handlers: Vec<Handler<E>>,
     outputs: Vec<OutputChannel<E>>,
 }
 
-/// All that handlers need.
+/// The parts of the engine that handlers borrow.
 pub struct Delivery<'a> {
     pub subsystems: &'a mut [Scheduled<dyn AnySubsystem>],
     pub entities: Entities<'a>,
@@ -51,12 +52,14 @@ pub struct Delivery<'a> {
 
 pub trait AnyTopic: Any {
     fn event_name(&self) -> String;
-    /// Delivers up to `count` events of `lane`, and says how many. It stops after an event whose
-    /// handlers queued something, since that must take effect first.
-    fn deliver(&mut self, lane: u32, count: usize, to: Delivery) -> usize;
-    /// Delivers an event of its type that isn't in the queue. Only users' types come that way.
+    /// Delivers up to `count` events from `lane`, and returns how many it delivered. It stops after
+    /// an event whose handlers queued something, because that must take effect first.
+    fn deliver(&mut self, lane: u32, count: usize, delivery: Delivery) -> usize;
+    /// Delivers an event that is not in the command queue. Only the game's own event types arrive
+    /// this way.
     fn deliver_one(&mut self, _event: &dyn Any, _to: Delivery) {}
-    /// Follows a change in the order of subsystems. `None` drops the owner's handlers.
+    /// Updates the owners after the schedule has changed. If `position` returns `None`, that
+    /// owner's handlers are removed.
     fn renumber(&mut self, _position: &dyn Fn(usize) -> Option<usize>) {}
 }
 
@@ -65,41 +68,44 @@ impl<E: 'static> AnyTopic for Topic<E> {
         event_name::<E>()
     }
 
-    fn deliver(&mut self, lane: u32, count: usize, mut to: Delivery) -> usize {
-        let mut events = mem::take(to.tick.commands.buffer.sealed::<E>(lane));
-        let due = &events[events.len() - count..];
-        let is_plain = |handler: &Handler<E>| to.subsystems[handler.owner].is_plain();
-        let unobserved = self.outputs.is_empty() && !to.tick.state.checking;
+    fn deliver(&mut self, lane: u32, count: usize, mut delivery: Delivery) -> usize {
+        let mut events = mem::take(delivery.tick.commands.buffer.sealed::<E>(lane));
+        let batch = &events[events.len() - count..];
+        let is_plain = |handler: &Handler<E>| delivery.subsystems[handler.owner].is_plain();
+        let unobserved = self.outputs.is_empty() && !delivery.tick.state.checking;
         let delivered = if unobserved && self.handlers.iter().all(is_plain) {
-            self.deliver_each::<true>(due, &mut to)
+            self.deliver_each::<true>(batch, &mut delivery)
         } else {
-            self.deliver_each::<false>(due, &mut to)
+            self.deliver_each::<false>(batch, &mut delivery)
         };
         events.truncate(events.len() - delivered);
-        *to.tick.commands.buffer.sealed(lane) = events;
-        to.tick.commands.buffer.count_events(type_name::<E>(), delivered);
+        *delivery.tick.commands.buffer.sealed(lane) = events;
+        delivery.tick.commands.buffer.count_events(type_name::<E>(), delivered);
         delivered
     }
 
-    fn deliver_one(&mut self, event: &dyn Any, mut to: Delivery) {
+    fn deliver_one(&mut self, event: &dyn Any, mut delivery: Delivery) {
         let event = event.downcast_ref().expect("topics are found by type");
-        self.deliver_each::<false>(std::slice::from_ref(event), &mut to);
-        to.tick.commands.buffer.count_events(type_name::<E>(), 1);
+        self.deliver_each::<false>(std::slice::from_ref(event), &mut delivery);
+        delivery.tick.commands.buffer.count_events(type_name::<E>(), 1);
     }
 
     fn renumber(&mut self, position: &dyn Fn(usize) -> Option<usize>) {
         self.handlers.retain_mut(|handler| {
-            position(handler.owner).map(|owner| handler.owner = owner).is_some()
+            let Some(owner) = position(handler.owner) else { return false };
+            handler.owner = owner;
+            true
         });
     }
 }
 
 impl<E: 'static> Topic<E> {
-    /// The last event first. `PLAIN` says that there are no switches, clocks or channels to mind.
+    /// Delivers the events from last to first. `PLAIN` means that there are no disabled subsystems,
+    /// run conditions, timing, determinism check or output channels to consider.
     #[inline(always)]
-    fn deliver_each<const PLAIN: bool>(&mut self, events: &[E], to: &mut Delivery) -> usize {
-        let Delivery { subsystems, entities, tick, errors } = to;
-        for (earlier, event) in events.iter().rev().enumerate() {
+    fn deliver_each<const PLAIN: bool>(&mut self, events: &[E], delivery: &mut Delivery) -> usize {
+        let Delivery { subsystems, entities, tick, errors } = delivery;
+        for (index, event) in events.iter().rev().enumerate() {
             for Handler { owner, handle } in &mut self.handlers {
                 let subsystem = &mut subsystems[*owner];
                 if !PLAIN && !subsystem.is_active(tick.resources) {
@@ -119,7 +125,7 @@ impl<E: 'static> Topic<E> {
                 self.outputs.retain_mut(|output| output.send(event, || errors.push(stalled())));
             }
             if tick.commands.buffer.has_written() {
-                return earlier + 1;
+                return index + 1;
             }
         }
         events.len()
@@ -153,17 +159,19 @@ impl Bus {
         &mut self,
         buffer: &mut CommandBuffer,
         (sender, receiver): (Sender<E>, Receiver<E>),
-        patience: Duration,
+        timeout: Duration,
     ) -> Receiver<E> {
-        self.topic::<E>(buffer).outputs.push(OutputChannel::new(sender, patience));
+        self.topic::<E>(buffer).outputs.push(OutputChannel::new(sender, timeout));
         receiver
     }
 
     pub fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
-        self.topics.iter_mut().for_each(|topic| topic.renumber(&position));
+        for topic in &mut self.topics {
+            topic.renumber(&position);
+        }
     }
 
-    /// The topic of `E`, made with `new` if there is none.
+    /// Returns the topic for `E`. If there is none, it is created with `new`.
     pub fn ensure_topic<E: 'static>(
         &mut self,
         buffer: &mut CommandBuffer,

@@ -24,7 +24,7 @@ use crate::error::{Error, nearest};
 
 pub struct Schedule<S: ?Sized> {
     pub entries: Vec<Scheduled<S>>,
-    /// What a new member starts with.
+    /// The timing that a new entry starts with.
     timing: Option<Timing>,
 }
 
@@ -35,8 +35,8 @@ impl<S: ?Sized> Default for Schedule<S> {
 }
 
 impl Options {
-    pub(crate) fn name_or(&self, own: impl FnOnce() -> String) -> String {
-        self.name.clone().unwrap_or_else(own)
+    pub(crate) fn name_or(&self, default: impl FnOnce() -> String) -> String {
+        self.name.clone().unwrap_or_else(default)
     }
 }
 
@@ -46,7 +46,7 @@ impl<S: ?Sized> Schedule<S> {
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.names().position(|held| held == name)
+        self.names().position(|existing| existing == name)
     }
 
     /// Returns each entry's name, and whether it is enabled.
@@ -56,14 +56,16 @@ impl<S: ?Sized> Schedule<S> {
 
     pub fn set_timing(&mut self, timing: Option<Timing>) {
         self.timing = timing;
-        self.entries.iter_mut().for_each(|entry| entry.timing = timing);
+        for entry in &mut self.entries {
+            entry.timing = timing;
+        }
     }
 
     pub fn timings(&self) -> impl Iterator<Item = (&str, Timing)> {
         self.entries.iter().filter_map(|entry| Some((entry.name.as_str(), entry.timing?)))
     }
 
-    /// Where a new member with these options belongs.
+    /// Returns the position at which a new entry with these options belongs.
     pub fn position_for(
         &self,
         kind: &'static str,
@@ -92,10 +94,11 @@ impl<S: ?Sized> Schedule<S> {
         }
     }
 
-    /// Just past `leader` and all that were placed after it, so that those keep the order added.
-    fn end_of_followers(&self, leader: usize) -> usize {
-        let mut chain = vec![&self.entries[leader].name];
-        let mut end = leader + 1;
+    /// Returns the position after `anchor` and every entry that was placed after it, so that those
+    /// entries stay in the order added.
+    fn end_of_followers(&self, anchor: usize) -> usize {
+        let mut chain = vec![&self.entries[anchor].name];
+        let mut end = anchor + 1;
         for (position, entry) in self.entries.iter().enumerate().skip(end) {
             if entry.follows.as_ref().is_some_and(|name| chain.contains(&name)) {
                 chain.push(&entry.name);

@@ -38,12 +38,13 @@ use crate::query::{Entities, Group};
 use crate::schedule::{AnySubsystem, Requirements};
 use crate::world::Resources;
 
-/// A piece of game logic. Every method is optional.
+/// A unit of game logic, which other engines call a system. Every method is optional.
 ///
-/// In each tick it gets `begin`; then, for each layer in ascending order, one `step` for each
-/// requirement group that matches anything there; then `end`. What it queued then takes effect.
+/// In each tick, the engine first calls `begin`. Then, for each layer in ascending order, it calls
+/// `step` once for each requirement group that matches an entity there. Finally it calls `end`, and
+/// flushes the events and commands that the subsystem queued.
 ///
-/// Its own fields aren't saved: state that must outlive a load belongs in a resource.
+/// A subsystem's fields are not saved. Keep state that must survive a load in a resource.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -73,40 +74,46 @@ use crate::world::Resources;
     message = "`{Self}` is not a subsystem",
     note = "implement `Subsystem` for it; wrap a closure in `each`; add a `Drawer` with `add_drawer`"
 )]
+#[doc(alias = "System")]
 #[allow(unused_variables)]
 pub trait Subsystem: Sized + 'static {
-    /// Unique within an engine. By default, the type's name without its path.
+    /// Returns the subsystem's name, which must be unique within an engine. By default, it is the
+    /// type's name without its path.
     fn name(&self) -> String {
         short_name_of::<Self>()
     }
 
-    /// Which entities it steps over. Asked once, when it is added.
+    /// Returns which entities the subsystem iterates over. This is called once, when it is added.
     fn requirements(&self) -> Requirements {
         Requirements::none()
     }
 
-    /// Runs once, when it is added, to register handlers and hooks. After an error it isn't added.
+    /// Registers event handlers and hooks. This runs once, when the subsystem is added. If it
+    /// returns an error, the subsystem is not added.
+    #[doc(alias("setup", "ready"))]
     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
         Ok(())
     }
 
-    /// Runs once a tick, before any `step`.
+    /// Runs once in each tick, before any `step`.
     fn begin(&mut self, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
         Ok(())
     }
 
-    /// Runs for one group on one layer; without requirements, once a tick with no entities.
+    /// Runs for one group on one layer. Without requirements, it runs once in each tick with no
+    /// entities.
+    #[doc(alias("update", "run", "process"))]
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
         Ok(())
     }
 
-    /// Runs once a tick, after every `step`, unless one of those failed.
+    /// Runs once in each tick after every `step`, unless an earlier call failed.
     fn end(&mut self, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
         Ok(())
     }
 
-    /// Runs after a load, a restore or an undo, even while it is switched off, to rebuild its caches.
-    /// Its error comes from the next `step`.
+    /// Rebuilds the subsystem's caches after a load, a restore or an undo. It runs even while the
+    /// subsystem is disabled. The next [`Engine::step`](crate::Engine::step) returns any error.
     fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()> {
         Ok(())
     }

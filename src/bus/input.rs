@@ -8,17 +8,19 @@ use crate::commands::CommandBuffer;
 
 struct InputChannel<E> {
     receiver: Receiver<E>,
-    /// The sender that all unbounded senders of this type are clones of.
+    /// The sender that is cloned for every unbounded sender of this type. It is `None` for a
+    /// bounded channel.
     shared: Option<Sender<E>>,
 }
 
 pub trait AnyInputChannel: Any {
     fn event_type(&self) -> TypeId;
     fn is_waiting(&self) -> bool;
-    /// Like `drain`, into a list.
+    /// Works like `drain`, but appends the events to a list.
     fn take(&mut self, events: &mut Vec<Box<dyn Any>>) -> bool;
     fn type_name(&self) -> &'static str;
-    /// Queues what waits, or drops it without `buffer`. False once no more can come.
+    /// Queues the waiting events, or drops them if there is no `buffer`. Returns `false` once the
+    /// channel is disconnected.
     fn drain(&mut self, buffer: Option<&mut CommandBuffer>) -> bool;
 }
 
@@ -49,8 +51,8 @@ impl<E: 'static> AnyInputChannel for InputChannel<E> {
 
 impl<E> InputChannel<E> {
     fn receive(&self, mut take: impl FnMut(E)) -> bool {
-        // Counted first, so that a busy sender can't hold the tick up. An empty channel is still
-        // asked once, to learn whether it is closed.
+        // The events are counted first, so that a busy sender can't delay the tick. An empty
+        // channel is still polled once, to detect that it is disconnected.
         for _ in 0..self.receiver.len().max(1) {
             match self.receiver.try_recv() {
                 Ok(event) => take(event),
@@ -61,7 +63,7 @@ impl<E> InputChannel<E> {
     }
 }
 
-/// In the order of their types' names, which is the same in every run.
+/// The input channels, sorted by their types' names so that the order is the same in every run.
 #[derive(Default)]
 pub struct InputChannels(Vec<Box<dyn AnyInputChannel>>);
 
@@ -90,7 +92,8 @@ impl InputChannels {
         self.0.iter().map(|input| &**input)
     }
 
-    /// What waits in the channels of the `wanted` types, in the order that `drain` would queue it.
+    /// Takes the waiting events of the `wanted` types, in the order in which `drain` would queue
+    /// them.
     pub fn take(&mut self, wanted: impl Fn(TypeId) -> bool) -> Vec<Box<dyn Any>> {
         let mut events = Vec::new();
         self.0.retain_mut(|input| !wanted(input.event_type()) || input.take(&mut events));

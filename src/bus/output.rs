@@ -6,33 +6,32 @@ use crossbeam_channel::{SendTimeoutError, Sender, TrySendError};
 
 pub struct OutputChannel<E> {
     sender: Sender<E>,
-    /// Kept here because events in general needn't be `Clone`.
+    /// This is stored here because other events don't have to implement `Clone`.
     clone: fn(&E) -> E,
-    patience: Duration,
-    /// The last wait ran out. Waiting again for every event would all but hang the game.
+    timeout: Duration,
+    /// Whether the last send found the channel full. Waiting again for every event would almost
+    /// freeze the game.
     stalled: bool,
 }
 
 impl<E> OutputChannel<E> {
-    pub fn new(sender: Sender<E>, patience: Duration) -> Self
+    pub fn new(sender: Sender<E>, timeout: Duration) -> Self
     where
         E: Clone,
     {
-        Self { sender, clone: E::clone, patience, stalled: false }
+        Self { sender, clone: E::clone, timeout, stalled: false }
     }
 
-    /// False once the receiver is gone.
+    /// Sends a clone of the event. Returns `false` once the receiver has been dropped.
     pub fn send(&mut self, event: &E, report_missed: impl FnOnce()) -> bool {
         let sent = match self.sender.try_send((self.clone)(event)) {
             Ok(()) => true,
             Err(TrySendError::Disconnected(_)) => return false,
-            Err(TrySendError::Full(_)) if self.stalled || self.patience.is_zero() => false,
-            Err(TrySendError::Full(event)) => {
-                match self.sender.send_timeout(event, self.patience) {
-                    Err(SendTimeoutError::Disconnected(_)) => return false,
-                    outcome => outcome.is_ok(),
-                }
-            }
+            Err(TrySendError::Full(_)) if self.stalled || self.timeout.is_zero() => false,
+            Err(TrySendError::Full(event)) => match self.sender.send_timeout(event, self.timeout) {
+                Err(SendTimeoutError::Disconnected(_)) => return false,
+                result => result.is_ok(),
+            },
         };
         self.stalled = !sent;
         if !sent {

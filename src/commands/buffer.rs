@@ -199,7 +199,9 @@ impl CommandBuffer {
     }
 
     pub fn clear(&mut self) {
-        self.lanes.iter_mut().for_each(|lane| lane.clear());
+        for lane in &mut self.lanes {
+            lane.clear();
+        }
         self.open_batch = 0;
         self.stack.clear();
         self.written.clear();

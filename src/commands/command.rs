@@ -1,4 +1,4 @@
-//! Changes to the world's shape, as they wait in the queue.
+//! The commands that make structural changes, and the code that applies them in batches.
 
 use super::{CommandBuffer, CommandQueue, PendingFlags, Route};
 use crate::component::{Component, ComponentId};
@@ -6,14 +6,14 @@ use crate::entity::EntityId;
 use crate::error::{Error, Errors};
 use crate::world::{Bundle, EntityStorage};
 
-/// What a change does to an entity, as far as requirements can tell.
+/// The effect of a command on an entity, in as much detail as hooks need to match requirements.
 #[derive(Clone, Copy)]
 pub enum StructuralChange<'a> {
     Spawn,
     Despawn,
     Add(ComponentId),
     Remove(ComponentId),
-    /// Of components that the entity lacks, as one change.
+    /// Adds several components that the entity lacks, as one change.
     AddAll(&'a [ComponentId]),
     RemoveAll(&'a [ComponentId]),
     SetLayer(i32),
@@ -21,7 +21,8 @@ pub enum StructuralChange<'a> {
 }
 
 impl StructuralChange<'_> {
-    /// The edit that would undo this one; `None` if this one would change nothing.
+    /// Returns the change that would undo this one. Returns `None` for a despawn, and for a change
+    /// that can't affect which requirements the entity matches.
     pub fn inverse(self, storage: &EntityStorage, id: EntityId) -> Option<Self> {
         let Some(location) = storage.structure.locate(id) else {
             return matches!(self, Self::Spawn).then_some(Self::Despawn);
@@ -40,10 +41,11 @@ impl StructuralChange<'_> {
     }
 }
 
-/// A change to one entity.
+/// A queued change to one entity.
 pub trait Command: Sized + 'static {
     fn describe(&self) -> (EntityId, StructuralChange<'static>);
-    /// A change to an entity that has died is skipped, and is no error.
+    /// Applies the command. If the entity has been despawned, the command is skipped without an
+    /// error.
     fn apply(self, storage: &mut EntityStorage, errors: &mut Errors);
 
     #[inline]
@@ -52,7 +54,8 @@ pub trait Command: Sized + 'static {
         buffer.push(self, Some(Route::Command(applier)));
     }
 
-    /// A pending entity that it needs. A handler can name one whose spawn is further down the queue.
+    /// Returns a pending entity that the command must wait for. A handler can refer to an entity
+    /// whose spawn is later in the command queue.
     #[inline]
     fn waits_for(&self, flags: &PendingFlags) -> Option<EntityId> {
         Some(self.describe().0).filter(|&id| flags.of(id).pending)
@@ -103,8 +106,8 @@ fn apply_batch<C: Command>(
     flags.requeue_released(buffer);
 }
 
-/// With fewer, borrowing the columns costs more than it saves.
-const SMALLEST_BATCH: usize = 8;
+/// For fewer spawns than this, borrowing the columns costs more than it saves.
+const MIN_BATCH_LEN: usize = 8;
 
 pub struct Spawn<B> {
     pub id: EntityId,
@@ -132,7 +135,7 @@ impl<B: Bundle> Command for Spawn<B> {
         let start = spawns.len() - count;
         let layer = spawns[start].layer;
         let as_batch =
-            count >= SMALLEST_BATCH && spawns[start..].iter().all(|spawn| spawn.layer == layer);
+            count >= MIN_BATCH_LEN && spawns[start..].iter().all(|spawn| spawn.layer == layer);
         let spawns = spawns.drain(start..).rev().inspect(|spawn| flags.mark_spawned(spawn.id));
         if as_batch {
             B::__spawn_all(spawns.map(|spawn| (spawn.id, spawn.bundle)), storage, layer);

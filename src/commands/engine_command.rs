@@ -17,11 +17,14 @@ pub struct EngineCommand {
 pub type AfterTick = Box<dyn FnOnce(&mut Engine) -> anyhow::Result<()>>;
 
 impl Queue<'_> {
-    /// Queues work that needs the whole engine, such as loading a level or saving. It runs at the
-    /// end of the `step` or `emit` call, in the order queued.
+    /// Queues a closure that needs the whole engine, for example to load a level or to save. Such
+    /// closures run at the end of the `step` or `emit` call, in the order queued.
     #[doc(alias = "exclusive_system")]
-    pub fn after_tick(&mut self, work: impl FnOnce(&mut Engine) -> anyhow::Result<()> + 'static) {
-        self.commands.after_tick.push(Box::new(work));
+    pub fn after_tick(
+        &mut self,
+        callback: impl FnOnce(&mut Engine) -> anyhow::Result<()> + 'static,
+    ) {
+        self.commands.after_tick.push(Box::new(callback));
     }
 
     pub(crate) fn push_engine_command(
@@ -35,5 +38,5 @@ impl Queue<'_> {
 }
 
 forward_to_queue! {
-    after_tick(work: impl FnOnce(&mut Engine) -> anyhow::Result<()> + 'static);
+    after_tick(callback: impl FnOnce(&mut Engine) -> anyhow::Result<()> + 'static);
 }

@@ -1,31 +1,32 @@
-//! What is queued for each entity.
+//! Flags that record what is queued for each entity, and the commands that wait for a spawn.
 
 use hashbrown::HashMap;
 
 use super::CommandBuffer;
 use crate::entity::EntityId;
 
-/// The generation keeps a mark from passing to the slot's next owner.
+/// The flags of one entity. The generation keeps them from passing to the next entity in its slot.
 #[derive(Clone, Copy, Default)]
 pub struct Flags {
     generation: u32,
+    /// Its spawn is queued.
     pub pending: bool,
-    /// It stays set once the entity is dead.
+    /// Its despawn was queued. This stays set after the despawn.
     pub doomed: bool,
-    /// An event waits to read the entity before it goes.
+    /// An event from `despawn_with` must be delivered before the entity is despawned.
     pub has_death_event: bool,
 }
 
-/// Queues a change again.
-type Held = Box<dyn FnOnce(&mut CommandBuffer)>;
+/// A closure that queues a held command again.
+type HeldCommand = Box<dyn FnOnce(&mut CommandBuffer)>;
 
 #[derive(Default)]
 pub struct PendingFlags {
     by_slot: Vec<Flags>,
-    /// Changes to entities that are still pending.
-    held: HashMap<EntityId, Vec<Held>>,
-    /// Those whose entities have just arrived.
-    released: Vec<Held>,
+    /// The commands for entities that are still pending.
+    held: HashMap<EntityId, Vec<HeldCommand>>,
+    /// The held commands whose entities have just been spawned.
+    released: Vec<HeldCommand>,
 }
 
 impl PendingFlags {
@@ -50,11 +51,11 @@ impl PendingFlags {
     }
 
     #[cold]
-    pub fn hold(&mut self, id: EntityId, change: Held) {
-        self.held.entry(id).or_default().push(change);
+    pub fn hold(&mut self, id: EntityId, command: HeldCommand) {
+        self.held.entry(id).or_default().push(command);
     }
 
-    /// Holds the despawn back if the entity is pending, and says so.
+    /// Holds the despawn if the entity is pending, and returns whether it did.
     #[inline]
     pub fn hold_despawn_if_pending(&mut self, id: EntityId) -> bool {
         let is_pending = self.of(id).pending;
@@ -64,7 +65,7 @@ impl PendingFlags {
         is_pending
     }
 
-    /// The entity's spawn takes effect.
+    /// Clears the entity's pending flag, and releases the commands that waited for it.
     #[inline]
     pub fn mark_spawned(&mut self, id: EntityId) {
         self.by_slot[id.index as usize].pending = false;
@@ -78,7 +79,7 @@ impl PendingFlags {
         self.released.extend(self.held.remove(&id).into_iter().flatten());
     }
 
-    /// Queues the held commands again whose entities have now been spawned.
+    /// Queues the released commands again.
     #[inline]
     pub fn requeue_released(&mut self, buffer: &mut CommandBuffer) {
         if !self.released.is_empty() {
@@ -96,7 +97,7 @@ impl PendingFlags {
         self.set(id, Flags { doomed: true, ..self.of(id) });
     }
 
-    /// For when old ids come back: after a load or a restore.
+    /// Clears all flags. A load or a restore needs this, because it brings old ids back.
     pub fn clear(&mut self) {
         self.by_slot.clear();
         self.held.clear();

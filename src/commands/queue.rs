@@ -1,4 +1,4 @@
-//! The verbs that queue events and changes.
+//! The methods that queue events and commands.
 
 use super::command::{self, Command};
 use super::pending::Flags;
@@ -7,10 +7,15 @@ use crate::component::{Component, ComponentId, Pools};
 use crate::entity::{Allocator, EntityId};
 use crate::world::{Bundle, Catalog, Structure};
 
-/// Events and changes that take effect, in the order written, once the subsystem's `end` has run
-/// or all handlers have seen the event. A change to an entity that has died by then is skipped.
+/// The command queue, which other engines call a command buffer. It holds events and structural
+/// changes.
 ///
-/// It is a [`Tick`](crate::Tick) without its resources, from [`Tick::split`](crate::Tick::split).
+/// They take effect in the order written, once the subsystem's `end` has run or all handlers have
+/// received the current event. A command for an entity that has been despawned by then is skipped.
+///
+/// A `Queue` is a [`Tick`](crate::Tick) without its resources. Get one from
+/// [`Tick::split`](crate::Tick::split).
+#[doc(alias("Commands", "CommandBuffer"))]
 pub struct Queue<'w> {
     pub(crate) commands: &'w mut CommandQueue,
     pub(super) allocator: &'w mut Allocator,
@@ -18,48 +23,52 @@ pub struct Queue<'w> {
     pub(crate) structure: &'w Structure,
     pub(crate) catalog: &'w Catalog,
     pub(crate) state: TickState,
+    /// The number of completed ticks.
     pub(super) number: u64,
 }
 
 impl Queue<'_> {
-    /// The seconds that this tick covers; 0 outside a tick.
+    /// Returns the number of seconds that this tick covers, or 0 outside a tick.
+    #[doc(alias("delta", "delta_time"))]
     #[inline]
     pub fn dt(&self) -> f32 {
         self.state.dt
     }
 
-    /// How many ticks were complete before this one.
+    /// Returns the number of ticks that were completed before this one.
     #[inline]
     pub fn ticks(&self) -> u64 {
         self.number
     }
 
-    /// Whether the player has already seen this tick, as in a rollback, a seek or a check. Skip
-    /// sounds and other effects outside the world then; the world must not depend on it.
+    /// Returns whether the player has already seen this tick, as in a rollback, a seek or a
+    /// determinism check. If so, skip sounds and other effects outside the world. The world itself
+    /// must not depend on this value.
     #[inline]
     pub fn is_rerun(&self) -> bool {
         self.state.rerun
     }
 
-    /// Queues an event. One that nobody subscribes to is dropped.
+    /// Queues an event. An event that has no subscribers is dropped.
+    #[doc(alias("send", "send_event", "publish", "trigger", "emit_signal"))]
     #[inline]
     pub fn emit<E: 'static>(&mut self, event: E) {
         self.commands.buffer.emit(event);
     }
 
-    /// Queues a spawn, and returns the id at once.
+    /// Queues spawning an entity, and returns its id immediately.
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> EntityId {
         self.spawn_one(None, bundle)
     }
 
-    /// Queues a spawn on `layer`, and returns the id at once.
+    /// Queues spawning an entity on `layer`, and returns its id immediately.
     #[inline]
     pub fn spawn_on(&mut self, layer: i32, bundle: impl Bundle) -> EntityId {
         self.spawn_one(Some(layer), bundle)
     }
 
-    /// Queues a spawn of each, and returns their ids at once.
+    /// Queues spawning an entity for each bundle, and returns their ids immediately.
     pub fn spawn_batch<B: Bundle>(
         &mut self,
         bundles: impl IntoIterator<Item = B>,
@@ -67,7 +76,7 @@ impl Queue<'_> {
         bundles.into_iter().map(|bundle| self.spawn(bundle)).collect()
     }
 
-    /// Queues a spawn of each on `layer`, and returns their ids at once.
+    /// Queues spawning an entity on `layer` for each bundle, and returns their ids immediately.
     pub fn spawn_batch_on<B: Bundle>(
         &mut self,
         layer: i32,
@@ -90,35 +99,41 @@ impl Queue<'_> {
         id
     }
 
-    /// Whether the entity's spawn is queued and has yet to take effect.
+    /// Returns whether the entity's spawn is queued and has not yet taken effect.
     #[inline]
     pub fn is_pending(&self, id: EntityId) -> bool {
         self.commands.flags.of(id).pending
     }
 
-    /// Whether the entity's despawn is queued and has yet to take effect.
+    /// Returns whether the entity's despawn is queued and has not yet taken effect.
+    #[doc(alias = "is_queued_for_deletion")]
     #[inline]
     pub fn is_doomed(&self, id: EntityId) -> bool {
         self.existing(id).is_some_and(|flags| flags.doomed)
     }
 
-    /// Queues a despawn, which takes the children too. True only for the call that dooms the entity.
+    /// Queues despawning the entity and its descendants.
+    ///
+    /// Returns `true` only for the first call that queues this entity's despawn, and `false` if the
+    /// entity is neither alive nor pending.
+    #[doc(alias("destroy", "delete", "queue_free", "despawn_recursive"))]
     #[inline]
     pub fn despawn(&mut self, id: EntityId) -> bool {
         let Some(mut flags) = self.existing(id) else {
             return false;
         };
-        // A handler's despawn comes before one that waits further down the queue, so it counts too.
+        // A handler's despawn takes effect before one that is already queued, so queue this one
+        // too.
         if !flags.has_death_event {
             self.commands.buffer.despawn(id);
         }
-        let doomed_before = std::mem::replace(&mut flags.doomed, true);
+        let was_doomed = std::mem::replace(&mut flags.doomed, true);
         self.commands.flags.set(id, flags);
-        !doomed_before
+        !was_doomed
     }
 
-    /// Like [`despawn`](Self::despawn), but the call that dooms the entity also emits `event`. The
-    /// entity stays until that event's handlers have read it.
+    /// Works like [`despawn`](Self::despawn), but the call that returns `true` also emits `event`.
+    /// The entity stays alive until that event's handlers have run.
     pub fn despawn_with<E: 'static>(&mut self, id: EntityId, event: E) -> bool {
         let Some(mut flags) = self.existing(id).filter(|flags| !flags.doomed) else {
             return self.despawn(id);
@@ -130,7 +145,7 @@ impl Queue<'_> {
         true
     }
 
-    /// The mark of an entity that is alive or pending.
+    /// Returns the flags of an entity that is alive or pending.
     #[inline]
     fn existing(&self, id: EntityId) -> Option<Flags> {
         let flags = self.commands.flags.of(id);
@@ -138,12 +153,14 @@ impl Queue<'_> {
     }
 
     /// Queues adding a component, or replacing one of the same type.
+    #[doc(alias("insert", "insert_one", "add_component"))]
     #[inline]
     pub fn add(&mut self, id: EntityId, component: impl Component) {
         command::Add { id, component }.push(&mut self.commands.buffer);
     }
 
-    /// Queues removing the entity's `T`.
+    /// Queues removing the entity's `T` component.
+    #[doc(alias("remove_one", "remove_component"))]
     #[inline]
     pub fn remove<T: Component>(&mut self, id: EntityId) {
         self.discard(id, T::__id());
@@ -154,27 +171,30 @@ impl Queue<'_> {
         command::Remove { id, component }.push(&mut self.commands.buffer);
     }
 
-    /// Like [`add`](Self::add), for a component whose type you don't know.
+    /// Works like [`add`](Self::add), for a component whose type is not known at compile time.
     pub fn add_boxed(&mut self, id: EntityId, component: Box<dyn Component>) {
         command::AddBoxed { id, component }.push(&mut self.commands.buffer);
     }
 
-    /// Queues making the entity a child of `parent`, or of `None`. A cycle is the tick's error.
+    /// Queues making the entity a child of `parent`, or detaching it if `parent` is `None`. If that
+    /// would form a cycle, the tick returns [`Error::ParentCycle`](crate::Error::ParentCycle).
+    #[doc(alias("add_child", "reparent", "ChildOf"))]
     pub fn set_parent(&mut self, id: EntityId, parent: impl Into<Option<EntityId>>) {
         command::SetParent { id, parent: parent.into() }.push(&mut self.commands.buffer);
     }
 
-    /// Queues naming the entity. `""` removes the name.
+    /// Queues setting the entity's name. An empty string removes the name.
     pub fn set_name(&mut self, id: EntityId, name: &str) {
         command::SetName { id, name: name.into() }.push(&mut self.commands.buffer);
     }
 
-    /// A default value. For a `#[component(pooled)]` type it is an old one, reset, if there is one.
+    /// Returns a default value. For a `#[component(pooled)]` type, it resets and reuses a value
+    /// from the pool if there is one.
     pub fn fresh<T: Component + Default>(&mut self) -> T {
         self.pools.take()
     }
 
-    /// Queues a move to another layer.
+    /// Queues moving the entity to another layer.
     pub fn set_layer(&mut self, id: EntityId, layer: i32) {
         command::SetLayer { id, layer }.push(&mut self.commands.buffer);
     }

@@ -1,4 +1,4 @@
-//! What a subsystem or handler is handed besides entities: time, resources and the queue.
+//! What a subsystem or handler receives besides entities: time, resources and the command queue.
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
@@ -10,10 +10,10 @@ use crate::error::Error;
 use crate::query::Entities;
 use crate::world::{Bundle, EntityStorage, ResourceQuery, Resources, World};
 
-/// How the engine is running the present tick.
+/// How the engine is running the current tick.
 #[derive(Clone, Copy, Default)]
 pub struct TickState {
-    /// 0 outside a tick.
+    /// The seconds that the tick covers, or 0 outside a tick.
     pub dt: f32,
     /// Whether the player has already seen this tick.
     pub rerun: bool,
@@ -21,10 +21,12 @@ pub struct TickState {
     pub checking: bool,
 }
 
-/// The time, the resources, and the [`Queue`], whose verbs are the [`Engine`](crate::Engine)'s.
+/// A subsystem's access to the time, the resources and the command queue. It dereferences to the
+/// [`Queue`], whose methods have the same names as those of [`Engine`](crate::Engine).
 ///
-/// Resources change at once. Events and all changes to entities take effect, in the order written,
-/// once the subsystem's `end` has run or all handlers have seen the event.
+/// Changes to resources take effect immediately. Events and structural changes take effect in the
+/// order written, once the subsystem's `end` has run or all handlers have received the current
+/// event.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -39,6 +41,7 @@ pub struct TickState {
 ///     Ok(())
 /// }
 /// ```
+#[doc(alias("Commands", "Time", "context"))]
 pub struct Tick<'w> {
     pub(crate) resources: &'w mut Resources,
     pub(crate) queue: Queue<'w>,
@@ -57,35 +60,64 @@ impl<'w> Tick<'w> {
         (Entities { structure, stores, catalog }, Self { resources, queue })
     }
 
-    /// The resource `T`, or an error that names it.
+    /// Returns the resource `T`.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if the world has no `T`.
+    #[doc(alias("Res", "singleton"))]
     #[inline]
     pub fn resource<T: Component>(&self) -> Result<&T, Error> {
         self.resources.resource()
     }
 
-    /// The resource `T`, or an error that names it. To keep it while you call `dt` or `emit`, get
-    /// it from [`split`](Self::split).
+    /// Returns the resource `T` mutably. To hold it while you call `dt` or `emit`, use
+    /// [`split`](Self::split).
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if the world has no `T`.
+    #[doc(alias = "ResMut")]
     #[inline]
     pub fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
         self.resources.resource_mut()
     }
 
-    /// Several resources at once, such as `(&mut Score, &Bonus)`.
+    /// Returns several resources at once, such as `(&mut Score, &Bonus)`.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if one of the resources is missing.
+    ///
+    /// # Panics
+    ///
+    /// Panics if `Q` names a resource twice, and at least once mutably.
     pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
         self.resources.several::<Q>()
     }
 
-    /// Sets the resource `T` at once, and returns the value that it replaces.
+    /// Sets the resource `T` immediately, and returns the previous value.
     pub fn insert_resource<T: Component>(&mut self, value: T) -> Option<T> {
         self.resources.insert(value)
     }
 
-    /// Takes the resource `T` out at once.
+    /// Removes the resource `T` immediately, and returns it.
     pub fn remove_resource<T: Component>(&mut self) -> Option<T> {
         self.resources.remove()
     }
 
-    /// One resource or several, and the queue, to be held at the same time.
+    /// Returns one or more resources together with the command queue, so that both can be used at
+    /// once.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if one of the resources is missing.
+    ///
+    /// # Panics
+    ///
+    /// Panics if `Q` names a resource twice, and at least once mutably.
+    ///
+    /// # Examples
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -105,8 +137,8 @@ impl<'w> Tick<'w> {
     }
 }
 
-/// Repeats methods of the queue. Through `DerefMut`, their arguments couldn't read the tick, as in
-/// `tick.spawn(Born(tick.ticks()))`.
+/// Repeats methods of `Queue` on `Tick`. If they were reached through `DerefMut`, their arguments
+/// couldn't borrow the tick, as in `tick.spawn(Born(tick.ticks()))`.
 macro_rules! forward_to_queue {
     ($($method:ident $(<$T:ident: $Bound:ident $(+ $More:ident)?>)? ($($name:ident: $Type:ty),*) $(-> $Output:ty)?;)*) => {
         impl $crate::Tick<'_> {$(

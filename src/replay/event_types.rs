@@ -27,35 +27,31 @@ impl EventTypes {
         name: &str,
     ) -> Result<(), Error> {
         let (id, type_name) = (TypeId::of::<E>(), short_name_of::<E>());
-        let reason =
-            match self.0.iter().find(|registered| registered.id == id || registered.name == name) {
-                Some(registered) if registered.id == id && registered.name == name => return Ok(()),
-                Some(registered) => {
-                    format!(
-                        "`{}` is already the event {:?}: give each type one name",
-                        registered.type_name, registered.name
-                    )
-                }
-                None if !is_valid_name(name) => {
-                    format!("{name:?} is empty, or has a dot or a control character")
-                }
-                None => {
-                    self.0.push(EventType {
-                        id,
-                        name: name.to_owned(),
-                        type_name,
-                        write: |name, event| {
-                            write_value(
-                                name,
-                                event.downcast_ref::<E>().expect("the writer was found by type id"),
-                            )
-                        },
-                        read: |name, json| Ok(Box::new(read_value::<E>(name, json)?)),
-                    });
-                    return Ok(());
-                }
-            };
-        Err(Error::Register { type_name, reason })
+        if let Some(other) = self.0.iter().find(|other| other.id == id || other.name == name) {
+            if other.id == id && other.name == name {
+                return Ok(());
+            }
+            let reason = format!(
+                "`{}` is already the event {:?}: give each type one name",
+                other.type_name, other.name
+            );
+            return Err(Error::Register { type_name, reason });
+        }
+        if !is_valid_name(name) {
+            let reason = format!("{name:?} is empty, or has a dot or a control character");
+            return Err(Error::Register { type_name, reason });
+        }
+        self.0.push(EventType {
+            id,
+            name: name.to_owned(),
+            type_name,
+            write: |name, event| {
+                let event = event.downcast_ref::<E>().expect("the writer was found by type id");
+                write_value(name, event)
+            },
+            read: |name, json| Ok(Box::new(read_value::<E>(name, json)?)),
+        });
+        Ok(())
     }
 
     pub fn has(&self, id: TypeId) -> bool {

@@ -1,4 +1,4 @@
-//! How a subsystem is added.
+//! The options for adding a subsystem or a drawer.
 
 use std::ops::{Bound, RangeBounds};
 
@@ -7,7 +7,7 @@ use crate::world::Resources;
 pub type Condition = Box<dyn Fn(&Resources) -> bool>;
 pub type LayerRange = (Bound<i32>, Bound<i32>);
 
-/// A subsystem's name, place, layers and run conditions. None of this is saved.
+/// A subsystem's name, position in the schedule, layers and run conditions. Options are not saved.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -32,36 +32,42 @@ pub struct Options {
 }
 
 impl Options {
-    /// Its own name, last in the order, on all layers, always running.
+    /// Returns the default options: the subsystem keeps its own name, runs last, covers all layers
+    /// and has no run conditions.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Replaces its name, so that one type can be added twice.
+    /// Sets the subsystem's name, so that one type can be added more than once.
     pub fn named(mut self, name: &str) -> Self {
         self.name = Some(name.to_owned());
         self
     }
 
-    /// Places it just before a subsystem that was already added.
+    /// Places the subsystem directly before the one called `name`, which must already have been
+    /// added.
     pub fn before(mut self, name: &str) -> Self {
         self.before.push(name.to_owned());
         self
     }
 
-    /// Places it just after a subsystem that was already added, and after others placed there.
+    /// Places the subsystem after the one called `name`, which must already have been added. It
+    /// also follows any others that were placed after that one.
     pub fn after(mut self, name: &str) -> Self {
         self.after.push(name.to_owned());
         self
     }
 
-    /// Limits its steps to a range of layers. Several limits add up.
+    /// Limits the subsystem's steps to a range of layers. If this is called several times, the
+    /// subsystem covers all of the ranges.
     pub fn layers(mut self, layers: impl RangeBounds<i32>) -> Self {
         self.layers.push((layers.start_bound().cloned(), layers.end_bound().cloned()));
         self
     }
 
-    /// Gives it steps and events only while `condition` holds. Several must all hold.
+    /// Adds a run condition. The subsystem runs and receives events only while all its conditions
+    /// return `true`.
+    #[doc(alias = "run_condition")]
     pub fn run_if(mut self, condition: impl Fn(&Resources) -> bool + 'static) -> Self {
         self.conditions.push(Box::new(condition));
         self

@@ -1,4 +1,5 @@
-//! The calls that one subsystem gets in a tick, worked out again only when tables change.
+//! The calls that one subsystem receives in a tick. They are recomputed only when the set of
+//! archetype tables changes.
 
 use std::ops::{Range, RangeBounds};
 
@@ -7,11 +8,14 @@ use super::options::LayerRange;
 use crate::query::{Entities, Group, Mask};
 use crate::world::{Span, Tables};
 
+/// One call to `step` or `draw`.
 #[derive(Clone)]
 pub struct Call {
-    /// `None` for the one call of a subsystem without requirements.
+    /// This is `None` for the single call of a subsystem without requirements.
     pub layer: Option<i32>,
+    /// The index of the requirement group.
     round: usize,
+    /// A range of `Calls::spans`.
     spans: Range<usize>,
 }
 
@@ -27,7 +31,7 @@ impl Calls {
         self.spans.clear();
     }
 
-    /// Makes a call of the spans that `fill` appends, if any.
+    /// Adds a call for the spans that `fill` appends, unless it appends none.
     fn add(&mut self, layer: Option<i32>, round: usize, fill: impl FnOnce(&mut Vec<Span>)) {
         let start = self.spans.len();
         fill(&mut self.spans);
@@ -42,7 +46,8 @@ pub struct Plan {
     layers: Vec<LayerRange>,
     epoch: Option<u64>,
     by_table: Calls,
-    /// Where a group names a loose component, the rows differ from tick to tick.
+    /// This is set if a group names a sparse component, because the matching rows can then change
+    /// in every tick. The `Vec` is scratch space.
     by_row: Option<(Calls, Vec<bool>)>,
 }
 
@@ -69,8 +74,8 @@ impl Plan {
         by_row.clear();
         for call in &self.by_table.calls {
             by_row.add(call.layer, call.round, |spans| {
-                for &whole in &self.by_table.spans[call.spans.clone()] {
-                    self.groups[call.round].sieve(whole, tables, entities.stores, keep, spans);
+                for &span in &self.by_table.spans[call.spans.clone()] {
+                    self.groups[call.round].sieve(span, tables, entities.stores, keep, spans);
                 }
             });
         }
@@ -89,8 +94,8 @@ impl Plan {
             let layer = table(&spans[0]).layer;
             if self.covers(layer) {
                 for (round, mask) in self.groups.iter().enumerate() {
-                    self.by_table.add(Some(layer), round, |admitted| {
-                        admitted.extend(spans.iter().filter(|span| mask.admits(table(span))));
+                    self.by_table.add(Some(layer), round, |matching| {
+                        matching.extend(spans.iter().filter(|span| mask.admits(table(span))));
                     });
                 }
             }
@@ -107,7 +112,7 @@ impl Plan {
         &self.current().calls
     }
 
-    /// `None` if the call's tables are all empty just now.
+    /// Returns the group for a call, or `None` if all its tables are currently empty.
     #[inline]
     pub fn group<'a>(
         &'a self,

@@ -1,12 +1,13 @@
-//! Which entities a subsystem steps over.
+//! Describes which entities a subsystem iterates over.
 
 use crate::component::ComponentId;
 use crate::query::{Mask, Query};
 use crate::world::ComponentSet;
 
-/// A list of groups, each naming the components that an entity must have and lack.
+/// The entities that a subsystem iterates over, as a list of groups. Each group names the
+/// components that an entity must have, and those that it must not have.
 ///
-/// On each layer, a subsystem gets one call for each group that matches anything there.
+/// On each layer, a subsystem receives one call for each group that matches an entity there.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -17,6 +18,7 @@ use crate::world::ComponentSet;
 /// // Round 0: the tiles. Round 1: the bodies that have a sprite and aren't hidden.
 /// let wanted = Requirements::group::<Tile>().then::<(Body, Sprite)>().without::<Hidden>();
 /// ```
+#[doc(alias("filter", "signature"))]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Requirements {
@@ -24,28 +26,31 @@ pub struct Requirements {
 }
 
 impl Requirements {
-    /// No groups: one call a tick, with no entities.
+    /// Returns requirements with no groups. The subsystem receives one call in each tick, with no
+    /// entities.
     pub fn none() -> Self {
         Self::default()
     }
 
-    /// One group: the entities that have all of `S`. With `()`, every entity.
+    /// Returns requirements with one group: the entities that have every component in `S`. The set
+    /// `()` matches every entity.
     pub fn group<S: ComponentSet>() -> Self {
         Self::none().then::<S>()
     }
 
-    /// Adds a group: the entities that have all of `S`.
+    /// Adds a group: the entities that have every component in `S`.
     pub fn then<S: ComponentSet>(mut self) -> Self {
         self.groups.push(Mask::default());
         self.require::<S>(true)
     }
 
-    /// Narrows the last group to the entities that have none of `S`.
+    /// Narrows the last group to the entities that have no component in `S`.
     pub fn without<S: ComponentSet>(self) -> Self {
         self.and(&Mask::default()).require::<S>(false)
     }
 
-    /// Narrows the last group by a mask. For a group of a mask alone, start it with `()`.
+    /// Narrows the last group by a mask. To add a group that consists only of a mask, start it with
+    /// `()`.
     pub fn and(mut self, mask: &Mask) -> Self {
         match self.groups.last_mut() {
             Some(last) => last.extend(mask),
@@ -58,10 +63,10 @@ impl Requirements {
         self.groups.iter().any(|group| group.matches(&has))
     }
 
-    /// Adds the groups of `more`, and says where they are.
-    pub(crate) fn append(&mut self, mut more: Self) -> std::ops::Range<usize> {
+    /// Adds the groups of `other`, and returns their indices.
+    pub(crate) fn append(&mut self, mut other: Self) -> std::ops::Range<usize> {
         let start = self.groups.len();
-        self.groups.append(&mut more.groups);
+        self.groups.append(&mut other.groups);
         start..self.groups.len()
     }
 
@@ -72,10 +77,12 @@ impl Requirements {
     }
 
     fn require<S: ComponentSet>(mut self, wanted: bool) -> Self {
-        let mut members = Vec::new();
-        S::__describe_all(&mut members);
+        let mut descriptors = Vec::new();
+        S::__describe_all(&mut descriptors);
         let mask = self.groups.last_mut().expect("callers add a group first");
-        members.iter().for_each(|member| mask.require(member, wanted));
+        for descriptor in &descriptors {
+            mask.require(descriptor, wanted);
+        }
         self
     }
 }

@@ -1,4 +1,4 @@
-//! A subsystem as the engine holds it: with its name, its switches and its plan of calls.
+//! An entry of the schedule: a subsystem or drawer with its name, run conditions and plan.
 
 use std::any::Any;
 
@@ -12,24 +12,25 @@ use crate::world::Resources;
 pub struct Scheduled<S: ?Sized> {
     pub name: String,
     pub enabled: bool,
-    /// One of its handlers or hooks has run. Only checking reads and clears it.
+    /// Whether one of its handlers or hooks has run. Only the determinism check reads and clears
+    /// this.
     pub has_handled: bool,
     pub plan: Plan,
-    /// `None` while timing is off.
+    /// This is `None` while timing is off.
     pub timing: Option<Timing>,
     pub state: Box<S>,
     pub(super) conditions: Vec<Condition>,
-    /// The name that it was placed after.
+    /// The name of the entry that it was placed after.
     pub(super) follows: Option<String>,
 }
 
 impl<S: ?Sized> Scheduled<S> {
     #[inline]
     pub fn is_active(&self, resources: &Resources) -> bool {
-        self.enabled && self.conditions.iter().all(|holds| holds(resources))
+        self.enabled && self.conditions.iter().all(|condition| condition(resources))
     }
 
-    /// Whether it is always active, and untimed.
+    /// Returns whether it is enabled, has no run conditions and is not being timed.
     #[inline]
     pub fn is_plain(&self) -> bool {
         self.enabled && self.conditions.is_empty() && self.timing.is_none()
@@ -55,13 +56,13 @@ pub trait AnySubsystem: Any {
 }
 
 impl Scheduled<dyn AnySubsystem> {
-    /// One tick's calls. An error ends them.
+    /// Makes the calls of one tick, and stops at the first error.
     #[inline]
     pub fn run(&mut self, entities: Entities, tick: &mut Tick) -> Result<(), Error> {
         let mut timing = self.timing;
-        let outcome = timed(&mut timing, |timing| &mut timing.steps, || self.call(entities, tick));
+        let result = timed(&mut timing, |timing| &mut timing.steps, || self.call(entities, tick));
         self.timing = timing;
-        outcome
+        result
     }
 
     fn call(&mut self, mut entities: Entities, tick: &mut Tick) -> Result<(), Error> {
@@ -70,8 +71,8 @@ impl Scheduled<dyn AnySubsystem> {
         let mut calls = 0;
         for call in self.plan.calls() {
             if let Some(mut group) = self.plan.group(call, calls, &mut entities) {
-                let stepped = self.state.step(&mut group, tick);
-                stepped.map_err(|cause| self.failure(call.layer, None, cause))?;
+                let result = self.state.step(&mut group, tick);
+                result.map_err(|cause| self.failure(call.layer, None, cause))?;
                 calls += 1;
             }
         }

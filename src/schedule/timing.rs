@@ -1,40 +1,41 @@
-//! Where a tick's time goes.
+//! Measures the time that each subsystem takes.
 
 use std::time::{Duration, Instant};
 
 /// The time that one subsystem or drawer has taken since
 /// [`Engine::set_timing`](crate::Engine::set_timing) switched timing on.
+#[doc(alias("profiling", "diagnostics"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// The ticks, or frames, that it ran in.
+    /// The number of ticks or frames in which it ran.
     pub runs: u64,
-    /// In `begin`, `step` or `draw`, and `end`.
+    /// The time spent in `begin`, `step` or `draw`, and `end`.
     pub steps: Duration,
-    /// In its own handlers, whoever sent the events.
+    /// The time spent in its own handlers and hooks, whichever subsystem triggered them.
     pub handlers: Duration,
-    /// In letting what it queued take effect, all handlers aside.
+    /// The time spent flushing what it queued, excluding the time in any handlers.
     pub queue: Duration,
 }
 
 impl Timing {
-    /// All three times together.
+    /// Returns the sum of the three times.
     pub fn total(&self) -> Duration {
         self.steps + self.handlers + self.queue
     }
 }
 
-/// Runs `work`, and adds its time to a part of `timing`, if there is one.
+/// Calls `run`. If timing is on, adds the elapsed time to the field that `part` selects.
 #[inline(always)]
 pub fn timed<R>(
     timing: &mut Option<Timing>,
     part: impl FnOnce(&mut Timing) -> &mut Duration,
-    work: impl FnOnce() -> R,
+    run: impl FnOnce() -> R,
 ) -> R {
     let start = timing.is_some().then(Instant::now);
-    let outcome = work();
+    let result = run();
     if let (Some(timing), Some(start)) = (timing, start) {
         *part(timing) += start.elapsed();
     }
-    outcome
+    result
 }

@@ -50,15 +50,15 @@ impl Scheduled<dyn AnyDrawer> {
         canvas: &mut dyn Any,
     ) -> Result<(), Error> {
         let paint = || self.state.paint(call, frame, canvas);
-        let painted = timed(&mut self.timing, |timing| &mut timing.steps, paint);
-        painted.map_err(|cause| self.failure(None, None, cause))
+        let result = timed(&mut self.timing, |timing| &mut timing.steps, paint);
+        result.map_err(|cause| self.failure(None, None, cause))
     }
 }
 
 /// Paints one frame. Its buffers are kept so that a frame allocates nothing.
 #[derive(Default)]
 pub struct DrawPass {
-    /// Each active drawer's position, and the calls that it has had.
+    /// Each active drawer's position in the schedule, and the number of calls that it has received.
     active: Vec<(usize, usize)>,
     /// Each call's layer, index in `active`, and index in its drawer's plan.
     calls: Vec<(i64, usize, usize)>,
@@ -95,8 +95,8 @@ impl DrawPass {
             let call = &drawer.plan.calls()[index];
             if let Some(group) = drawer.plan.group(call, *calls, &mut entities) {
                 let paint = || drawer.state.paint(DrawCall::Draw(&group), frame, canvas);
-                let drawn = timed(&mut drawer.timing, |timing| &mut timing.steps, paint);
-                drawn.map_err(|cause| drawer.failure(call.layer, None, cause))?;
+                let result = timed(&mut drawer.timing, |timing| &mut timing.steps, paint);
+                result.map_err(|cause| drawer.failure(call.layer, None, cause))?;
                 *calls += 1;
             }
         }

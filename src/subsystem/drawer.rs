@@ -1,4 +1,4 @@
-//! Drawing subsystems.
+//! Drawers, the subsystems that render the world.
 
 use anyhow::Result;
 
@@ -8,10 +8,16 @@ use crate::query::{Entities, Group};
 use crate::schedule::Requirements;
 use crate::world::Resources;
 
-/// A subsystem that only reads the world, once a frame, and paints a canvas of your choosing.
+/// A subsystem that renders. It runs once in each frame, can only read the world, and draws to a
+/// canvas of any type.
 ///
-/// A frame is every drawer's `begin`; then layer by layer, across all drawers, one `draw` for each
-/// group that matches; then the one `draw` of each drawer without requirements; then every `end`.
+/// A frame has four phases:
+///
+/// 1. Every drawer's `begin` runs.
+/// 2. For each layer in ascending order, every drawer's `draw` runs once for each group that
+///    matches an entity there.
+/// 3. `draw` runs once for each drawer that has no requirements.
+/// 4. Every drawer's `end` runs.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -42,22 +48,25 @@ use crate::world::Resources;
 /// assert_eq!(canvas, "ab");
 /// # anyhow::Ok(())
 /// ```
+#[doc(alias("Renderer", "render_system"))]
 #[allow(unused_variables)]
 pub trait Drawer: Sized + 'static {
-    /// What it paints. [`Engine::draw`](crate::Engine::draw) runs the drawers of one canvas type.
+    /// The type that the drawer draws to. [`Engine::draw`](crate::Engine::draw) runs the drawers of
+    /// one canvas type.
     type Canvas: 'static;
 
-    /// Unique among an engine's subsystems and drawers. By default, the type's name.
+    /// Returns the drawer's name, which must be unique among an engine's subsystems and drawers. By
+    /// default, it is the type's name without its path.
     fn name(&self) -> String {
         short_name_of::<Self>()
     }
 
-    /// Which entities it draws. Asked once, when it is added.
+    /// Returns which entities the drawer draws. This is called once, when it is added.
     fn requirements(&self) -> Requirements {
         Requirements::none()
     }
 
-    /// Runs under everything: the place for a background.
+    /// Runs before any layer is drawn. Use it for a background.
     fn begin(
         &mut self,
         entities: &Entities,
@@ -67,23 +76,23 @@ pub trait Drawer: Sized + 'static {
         Ok(())
     }
 
-    /// Runs for one group on one layer.
+    /// Draws one group on one layer.
     fn draw(&mut self, group: &Group, frame: &Frame, canvas: &mut Self::Canvas) -> Result<()> {
         Ok(())
     }
 
-    /// Runs over everything: the place for a HUD.
+    /// Runs after every layer is drawn. Use it for a HUD.
     fn end(&mut self, entities: &Entities, frame: &Frame, canvas: &mut Self::Canvas) -> Result<()> {
         Ok(())
     }
 
-    /// As [`Subsystem::reload`](crate::Subsystem::reload).
+    /// Rebuilds the drawer's caches. See [`Subsystem::reload`](crate::Subsystem::reload).
     fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()> {
         Ok(())
     }
 }
 
-/// What a drawer can read besides entities.
+/// A drawer's access to the time and the resources.
 pub struct Frame<'w> {
     pub(crate) resources: &'w Resources,
     pub(crate) fraction: f32,
@@ -91,17 +100,23 @@ pub struct Frame<'w> {
 }
 
 impl Frame<'_> {
-    /// How far the next tick has come, from 0 to 1, for interpolation.
+    /// Returns how much of the time until the next tick has passed, from 0 to 1. Use it to
+    /// interpolate.
+    #[doc(alias("alpha", "overstep_fraction"))]
     pub fn fraction(&self) -> f32 {
         self.fraction
     }
 
-    /// How many ticks are complete.
+    /// Returns the number of completed ticks.
     pub fn ticks(&self) -> u64 {
         self.ticks
     }
 
-    /// The resource `T`, or an error that names it.
+    /// Returns the resource `T`.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if the world has no `T`.
     pub fn resource<T: Component>(&self) -> Result<&T, Error> {
         self.resources.resource()
     }

@@ -9,7 +9,7 @@ use crate::commands::Tick;
 use crate::query::{Group, Query};
 use crate::schedule::Requirements;
 
-/// A subsystem that calls `step` for each entity that matches `Q`.
+/// Returns a subsystem that calls `step` for each entity that matches the query `Q`.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -22,6 +22,7 @@ use crate::schedule::Requirements;
 /// }))?;
 /// # anyhow::Ok(())
 /// ```
+#[doc(alias("system", "for_each"))]
 pub fn each<Q: Query + 'static>(
     name: &str,
     step: impl FnMut(Q::Item<'_>, &mut Tick) -> Result<()> + 'static,
@@ -49,13 +50,14 @@ where
     }
 
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
-        // `fold`, unlike `try_for_each`, walks a table at a time.
-        let mut outcome = Ok(());
+        // `for_each` uses `fold`, which iterates one archetype table at a time. `try_for_each` does
+        // not.
+        let mut result = Ok(());
         group.query_mut::<Q>().for_each(|item| {
-            if outcome.is_ok() {
-                outcome = (self.step)(item, tick);
+            if result.is_ok() {
+                result = (self.step)(item, tick);
             }
         });
-        outcome
+        result
     }
 }

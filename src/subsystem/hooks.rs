@@ -1,4 +1,4 @@
-//! Tells subsystems when an entity comes to match their requirements, and when it stops.
+//! Runs a subsystem's hooks when an entity starts or stops matching their requirements.
 
 use crate::bus::{Delivery, Handle};
 use crate::commands::StructuralChange;
@@ -13,14 +13,14 @@ pub enum Moment {
 }
 
 pub struct Hook {
-    /// The subsystem's position in the order.
+    /// The subsystem's position in the schedule.
     pub owner: usize,
     pub moment: Moment,
     pub requirements: Requirements,
     pub handle: Handle<EntityId>,
 }
 
-/// By owner, then in the order registered.
+/// All hooks, sorted by owner and then in the order registered.
 #[derive(Default)]
 pub struct Hooks(Vec<Hook>);
 
@@ -31,18 +31,29 @@ impl Hooks {
     }
 
     pub fn add(&mut self, hook: Hook) {
-        self.0.insert(self.0.partition_point(|held| held.owner <= hook.owner), hook);
+        self.0.insert(self.0.partition_point(|other| other.owner <= hook.owner), hook);
     }
 
-    /// Follows a change in the order of subsystems. `None` drops the owner's hooks.
+    /// Updates the owners after the schedule has changed. If `position` returns `None`, that
+    /// owner's hooks are removed.
     pub fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
-        self.0.retain_mut(|hook| position(hook.owner).map(|owner| hook.owner = owner).is_some());
+        self.0.retain_mut(|hook| {
+            let Some(owner) = position(hook.owner) else { return false };
+            hook.owner = owner;
+            true
+        });
     }
 
-    /// Runs the hooks that the entity matches now, and wouldn't after `edit`. For an exit that is
-    /// the coming change; for an entry, the one that would undo the last.
-    pub fn run(&mut self, moment: Moment, id: EntityId, edit: StructuralChange, to: Delivery) {
-        let Delivery { subsystems, mut entities, mut tick, errors } = to;
+    /// Runs the hooks that the entity matches now, but would not match after `change`. For an exit,
+    /// `change` is about to be applied. For an entry, it is the inverse of the change just applied.
+    pub fn run(
+        &mut self,
+        moment: Moment,
+        id: EntityId,
+        change: StructuralChange,
+        delivery: Delivery,
+    ) {
+        let Delivery { subsystems, mut entities, mut tick, errors } = delivery;
         let Some(location) = entities.structure.locate(id) else {
             return;
         };
@@ -53,17 +64,19 @@ impl Hooks {
             let matches = |layer, has: &dyn Fn(ComponentId) -> bool| {
                 subsystem.plan.covers(layer) && hook.requirements.matches(has)
             };
-            let would_match = || match edit {
+            let would_match = || match change {
                 StructuralChange::Despawn => false,
-                StructuralChange::Add(added) => matches(layer, &|held| held == added || has(held)),
+                StructuralChange::Add(added) => {
+                    matches(layer, &|component| component == added || has(component))
+                }
                 StructuralChange::Remove(removed) => {
-                    matches(layer, &|held| held != removed && has(held))
+                    matches(layer, &|component| component != removed && has(component))
                 }
                 StructuralChange::AddAll(added) => {
-                    matches(layer, &|held| added.contains(&held) || has(held))
+                    matches(layer, &|component| added.contains(&component) || has(component))
                 }
                 StructuralChange::RemoveAll(removed) => {
-                    matches(layer, &|held| !removed.contains(&held) && has(held))
+                    matches(layer, &|component| !removed.contains(&component) && has(component))
                 }
                 StructuralChange::SetLayer(layer) => matches(layer, &has),
                 StructuralChange::Spawn | StructuralChange::Other => true,
@@ -74,11 +87,11 @@ impl Hooks {
                 if let Err(cause) =
                     timed(&mut subsystem.timing, |timing| &mut timing.handlers, call)
                 {
-                    let verb = if moment == Moment::Enter { "entry" } else { "exit" };
+                    let transition = if moment == Moment::Enter { "entry" } else { "exit" };
                     errors.push(subsystem.failure(
                         Some(layer),
                         None,
-                        cause.context(format!("at the {verb} of {id}")),
+                        cause.context(format!("at the {transition} of {id}")),
                     ));
                 }
             }

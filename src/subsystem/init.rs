@@ -15,7 +15,7 @@ use crate::schedule::Requirements;
 
 type Subscribe = Box<dyn FnOnce(&mut Bus, &mut CommandBuffer, usize)>;
 
-/// Where a subsystem registers its handlers and hooks.
+/// Registers a subsystem's event handlers and hooks, in [`Subsystem::init`].
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -49,6 +49,7 @@ impl<S: Subsystem> Init<S> {
     }
 
     /// Calls `handler` for every event of type `E`. Handlers run in the order of their subsystems.
+    #[doc(alias("subscribe", "observe", "add_observer", "EventReader", "connect"))]
     pub fn on<E: 'static>(
         &mut self,
         handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
@@ -58,8 +59,9 @@ impl<S: Subsystem> Init<S> {
             .push(Box::new(|bus, buffer, owner| bus.add_handler(buffer, owner, handle)));
     }
 
-    /// Calls `hook` just after an entity has come to match `requirements` (any of its groups), on a
-    /// layer that the subsystem covers. Spawning counts; a load or a restore doesn't.
+    /// Calls `hook` just after an entity starts to match any group of `requirements`, on a layer
+    /// that the subsystem covers. A spawn runs the hook, but a load or a restore does not.
+    #[doc(alias("on_add", "OnAdd", "Added"))]
     pub fn on_enter(
         &mut self,
         requirements: impl Into<Requirements>,
@@ -69,7 +71,8 @@ impl<S: Subsystem> Init<S> {
     }
 
     /// Calls `hook` just before an entity stops matching `requirements`, while it still has all its
-    /// components. Despawning counts; a load or a restore doesn't.
+    /// components. A despawn runs the hook, but a load or a restore does not.
+    #[doc(alias("on_remove", "OnRemove", "RemovedComponents"))]
     pub fn on_exit(
         &mut self,
         requirements: impl Into<Requirements>,
@@ -78,8 +81,8 @@ impl<S: Subsystem> Init<S> {
         self.hook(Moment::Exit, requirements.into(), hook);
     }
 
-    pub(crate) fn on_bus(&mut self, set_up: fn(&mut Bus, &mut CommandBuffer)) {
-        self.subscriptions.push(Box::new(move |bus, buffer, _| set_up(bus, buffer)));
+    pub(crate) fn on_bus(&mut self, setup: fn(&mut Bus, &mut CommandBuffer)) {
+        self.subscriptions.push(Box::new(move |bus, buffer, _| setup(bus, buffer)));
     }
 
     fn hook(
@@ -108,7 +111,11 @@ impl<S: Subsystem> Init<S> {
         buffer: &mut CommandBuffer,
         owner: usize,
     ) {
-        self.subscriptions.into_iter().for_each(|subscribe| subscribe(bus, buffer, owner));
-        self.hooks.into_iter().for_each(|hook| hooks.add(Hook { owner, ..hook }));
+        for subscribe in self.subscriptions {
+            subscribe(bus, buffer, owner);
+        }
+        for hook in self.hooks {
+            hooks.add(Hook { owner, ..hook });
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Queries on rayon's threads.
+//! Runs queries on rayon's threads.
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -10,15 +10,16 @@ use crate::error::Error;
 use crate::query::{Group, Query, QueryIter, ReadOnlyQuery};
 use crate::world::{Bundle, Resources};
 
-/// Enough pieces that a thread which finishes early finds more.
-const PIECES_PER_THREAD: usize = 16;
+/// There are enough chunks that a thread which finishes early can take more.
+const CHUNKS_PER_THREAD: usize = 16;
 
 type Deferred = Box<dyn FnOnce(&mut Queue) + Send>;
 
-/// The [`Tick`], as one thread of a parallel query has it.
+/// The part of the [`Tick`] that one thread of a parallel query can use.
 ///
-/// What it queues joins the tick's queue when the query ends, in the order that a serial loop would
-/// have written it. So `spawn` can't return an id, nor `despawn` an answer.
+/// Its events and commands join the tick's command queue when the query ends, in the order in which
+/// a serial loop would have written them. So `spawn` and `despawn` return nothing.
+#[doc(alias = "ParallelCommands")]
 pub struct Worker<'w> {
     resources: &'w Resources,
     dt: f32,
@@ -27,17 +28,22 @@ pub struct Worker<'w> {
 }
 
 impl<'w> Worker<'w> {
-    /// The seconds that this tick covers.
+    /// Returns the number of seconds that this tick covers.
+    #[doc(alias("delta", "delta_time"))]
     pub fn dt(&self) -> f32 {
         self.dt
     }
 
-    /// How many ticks were complete before this one.
+    /// Returns the number of ticks that were completed before this one.
     pub fn ticks(&self) -> u64 {
         self.ticks
     }
 
-    /// The resource `T`, or an error that names it.
+    /// Returns the resource `T`.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if the world has no `T`.
     pub fn resource<T: Component>(&self) -> Result<&'w T, Error> {
         self.resources.resource()
     }
@@ -47,42 +53,44 @@ impl<'w> Worker<'w> {
         self.defer(move |queue| queue.emit(event));
     }
 
-    /// Queues a spawn.
+    /// Queues spawning an entity.
     pub fn spawn(&mut self, bundle: impl Bundle + Send) {
         self.defer(move |queue| queue.spawn(bundle));
     }
 
-    /// Queues a spawn on `layer`.
+    /// Queues spawning an entity on `layer`.
     pub fn spawn_on(&mut self, layer: i32, bundle: impl Bundle + Send) {
         self.defer(move |queue| queue.spawn_on(layer, bundle));
     }
 
-    /// Queues a despawn.
+    /// Queues despawning the entity and its descendants.
     pub fn despawn(&mut self, id: EntityId) {
         self.defer(move |queue| queue.despawn(id));
     }
 
-    /// Queues a despawn, and `event` if that is what dooms the entity.
+    /// Queues a despawn, and also `event` if this is the first call to despawn the entity. See
+    /// [`Queue::despawn_with`].
     pub fn despawn_with<E: Send + 'static>(&mut self, id: EntityId, event: E) {
         self.defer(move |queue| queue.despawn_with(id, event));
     }
 
     /// Queues adding a component, or replacing one of the same type.
+    #[doc(alias = "insert")]
     pub fn add(&mut self, id: EntityId, component: impl Component) {
         self.defer(move |queue| queue.add(id, component));
     }
 
-    /// Queues removing the entity's `T`.
+    /// Queues removing the entity's `T` component.
     pub fn remove<T: Component>(&mut self, id: EntityId) {
         self.defer(move |queue| queue.remove::<T>(id));
     }
 
-    /// Queues a move to another layer.
+    /// Queues moving the entity to another layer.
     pub fn set_layer(&mut self, id: EntityId, layer: i32) {
         self.defer(move |queue| queue.set_layer(id, layer));
     }
 
-    /// Queues making the entity a child of `parent`, or of `None`.
+    /// Queues making the entity a child of `parent`, or detaching it if `parent` is `None`.
     pub fn set_parent(&mut self, id: EntityId, parent: impl Into<Option<EntityId>>) {
         let parent = parent.into();
         self.defer(move |queue| queue.set_parent(id, parent));
@@ -95,7 +103,14 @@ impl<'w> Worker<'w> {
 
 /// # With the `parallel` feature
 impl Group<'_> {
-    /// Like [`par_for_each_mut`](Self::par_for_each_mut), so that `visit` can read the group too.
+    /// Works like [`par_for_each_mut`](Self::par_for_each_mut) for a read-only query, so `visit`
+    /// can also read the group.
+    ///
+    /// # Errors
+    ///
+    /// Returns the error from `visit` that comes first in serial order. Every entity is still
+    /// visited.
+    #[doc(alias = "par_iter")]
     pub fn par_for_each<Q: ReadOnlyQuery>(
         &self,
         tick: &mut Tick,
@@ -104,8 +119,15 @@ impl Group<'_> {
         for_each(self.len(), self.query::<Q>(), tick, visit)
     }
 
-    /// Visits each entity that matches `Q`, on rayon's threads. The outcome doesn't depend on how
-    /// many there are: every entity is visited, and the first error in the serial order is returned.
+    /// Calls `visit` for each entity that matches `Q`, on rayon's threads. The result doesn't
+    /// depend on the number of threads.
+    ///
+    /// # Errors
+    ///
+    /// Returns the error from `visit` that comes first in serial order. Every entity is still
+    /// visited.
+    ///
+    /// # Examples
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -120,6 +142,7 @@ impl Group<'_> {
     ///     })
     /// }
     /// ```
+    #[doc(alias = "par_iter_mut")]
     pub fn par_for_each_mut<Q: Query>(
         &mut self,
         tick: &mut Tick,
@@ -135,18 +158,20 @@ fn for_each<Q: Query>(
     tick: &mut Tick,
     visit: impl Fn(Q::Item<'_>, &mut Worker) -> Result<()> + Sync,
 ) -> Result<()> {
-    let piece_len = len.div_ceil(rayon::current_num_threads() * PIECES_PER_THREAD).max(1);
+    let chunk_len = len.div_ceil(rayon::current_num_threads() * CHUNKS_PER_THREAD).max(1);
     let (resources, dt, ticks) = (&*tick.resources, tick.dt(), tick.ticks());
-    let pieces = query.into_pieces(piece_len).into_par_iter().map(|rows| {
+    let chunks = query.into_pieces(chunk_len).into_par_iter().map(|rows| {
         let mut worker = Worker { resources, dt, ticks, deferred: Vec::new() };
         let items = rows.filter_map(Q::__item);
-        let outcome = items.map(|item| visit(item, &mut worker)).fold(Ok(()), Result::and);
-        (worker.deferred, outcome)
+        let result = items.map(|item| visit(item, &mut worker)).fold(Ok(()), Result::and);
+        (worker.deferred, result)
     });
     let mut first_error = Ok(());
-    for (deferred, outcome) in pieces.collect::<Vec<_>>() {
-        deferred.into_iter().for_each(|call| call(tick));
-        first_error = first_error.and(outcome);
+    for (deferred, result) in chunks.collect::<Vec<_>>() {
+        for call in deferred {
+            call(tick);
+        }
+        first_error = first_error.and(result);
     }
     first_error
 }

@@ -1,5 +1,7 @@
-//! Changes in the queue. Each is delivered like an event, so that what it queues takes effect before
-//! the next; but to no subsystem, so that no run condition can drop the rest.
+//! Applies changes through the command queue.
+//!
+//! Each change is delivered like an event, so whatever it queues takes effect before the next
+//! change. It is not delivered to a subsystem, so no run condition can drop the remaining changes.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -27,7 +29,7 @@ pub fn add_topic(bus: &mut Bus, buffer: &mut CommandBuffer) {
     bus.ensure_topic::<QueuedChange>(buffer, || Box::new(ChangeTopic));
 }
 
-/// `add_topic` must have been called.
+/// Queues the changes in the order in which they apply. `add_topic` must have been called.
 pub fn queue_changes(changes: &Changes, rules: Option<&str>, buffer: &mut CommandBuffer) {
     let rules = rules.map(Rc::from);
     let entities = changes.by_entity().into_iter().map(|(id, change)| Change::Entity(id, change));
@@ -38,15 +40,15 @@ pub fn queue_changes(changes: &Changes, rules: Option<&str>, buffer: &mut Comman
 
 impl QueuedChange {
     fn apply(self, Delivery { entities, tick, errors, .. }: &mut Delivery) {
-        let (outcome, name, entity) = match self.change {
+        let (result, name, entity) = match self.change {
             Change::Entity(id, _) if !entities.contains(id) => return,
             Change::Entity(id, change) => {
-                let outcome = change.__apply(&mut ChangeTarget { id, entities, queue: tick });
-                (outcome, change.__name(), Some(id))
+                let result = change.__apply(&mut ChangeTarget { id, entities, queue: tick });
+                (result, change.__name(), Some(id))
             }
             Change::World(change) => (change.__apply(tick), change.__name(), None),
         };
-        if let Err(cause) = outcome {
+        if let Err(cause) = result {
             let rules = self.rules.map(|rules| rules.to_string());
             errors.push(Error::Change { name: name.to_owned(), entity, rules, cause });
         }
@@ -58,16 +60,11 @@ impl AnyTopic for ChangeTopic {
         "changes".to_owned()
     }
 
-    fn deliver(&mut self, lane: u32, count: usize, mut to: Delivery) -> usize {
+    fn deliver(&mut self, lane: u32, count: usize, mut delivery: Delivery) -> usize {
         for applied in 1..=count {
-            to.tick
-                .commands
-                .buffer
-                .sealed::<QueuedChange>(lane)
-                .pop()
-                .expect("an op has its values")
-                .apply(&mut to);
-            if to.tick.commands.buffer.has_written() {
+            let change = delivery.tick.commands.buffer.sealed::<QueuedChange>(lane).pop();
+            change.expect("an operation has its values").apply(&mut delivery);
+            if delivery.tick.commands.buffer.has_written() {
                 return applied;
             }
         }

@@ -8,8 +8,8 @@ use crate::world::{Catalog, Random, Resources, Span, Stores, Structure};
 
 /// The world as it was before a set of [`Rules`](crate::Rules) ran.
 ///
-/// As with a [`Group`](crate::Group), methods that walk cover one group on one layer, and methods
-/// that take an id reach any entity.
+/// As with a [`Group`](crate::Group), queries and other methods that iterate cover one group on one
+/// layer. Methods that take an id can read any entity.
 #[derive(Clone, Copy)]
 pub struct Before<'w> {
     pub(super) structure: &'w Structure,
@@ -26,38 +26,48 @@ pub struct Before<'w> {
 impl<'w> Before<'w> {
     read_methods!('w);
 
-    /// The same world, with walks that cover every entity.
+    /// Returns a view of the same world whose queries cover every entity.
     pub fn entities(&self) -> Self {
         Self { spans: &self.structure.tables.order, ..*self }
     }
 
-    /// The group's layer; 0 for a rule without requirements.
+    /// Returns the group's layer, or 0 for a rule without requirements.
     pub fn layer(&self) -> i32 {
         self.layer
     }
 
-    /// The index of the group among the rule's own requirements.
+    /// Returns the index of the group among the rule's own requirements.
     pub fn round(&self) -> usize {
         self.round
     }
 
-    /// The seconds that this tick covers.
+    /// Returns the number of seconds that this tick covers.
+    #[doc(alias("delta", "delta_time"))]
     pub fn dt(&self) -> f32 {
         self.dt
     }
 
-    /// How many ticks were complete before this one.
+    /// Returns the number of ticks that were completed before this one.
     pub fn ticks(&self) -> u64 {
         self.ticks
     }
 
-    /// The resource `T`, or an error that names it.
+    /// Returns the resource `T`.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if the world has no `T`.
     pub fn resource<T: Component>(&self) -> Result<&'w T, Error> {
         self.resources.resource()
     }
 
-    /// Numbers for this entity and tick, [forked](Random::fork) from the [`Random`] resource. Every
-    /// rule gets the same ones, unless it forks again.
+    /// Returns a random number generator for this entity and tick, [forked](Random::fork) from the
+    /// [`Random`] resource. Every rule gets the same numbers, unless it forks the generator again.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingResource`] if the world has no [`Random`] resource.
+    #[doc(alias = "rng")]
     pub fn random(&self, id: EntityId) -> Result<Random, Error> {
         let key = u64::from(id.generation.get()) << 32 | u64::from(id.index);
         Ok(self.resource::<Random>()?.fork(self.ticks).fork(key))

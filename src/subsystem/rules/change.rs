@@ -1,4 +1,4 @@
-//! The traits of users' changes, and the entity that one of them is applied to.
+//! The traits that a change implements, and the entity that a change is applied to.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -13,24 +13,24 @@ use crate::query::Entities;
 
 /// A change to one entity. Put `#[change("name")]` on the impl, and serde's derives on the type.
 pub trait EntityChange: SavedEntityChange + Sized {
-    /// Makes the change. It isn't called for an entity that has died.
+    /// Applies the change. This is not called if the entity has been despawned.
     fn apply(&self, entity: &mut ChangeTarget) -> Result<()>;
 
-    /// One change that does exactly what `self` and then `next` do, if there is one. Sums of floats
-    /// round differently, and so don't qualify.
+    /// Returns a single change that has exactly the effect of `self` followed by `next`, if there
+    /// is one. Adding two floats together rounds differently, so it does not qualify.
     #[allow(unused_variables)]
     fn combine(&self, next: &Self) -> Option<Self> {
         None
     }
 }
 
-/// A change that spawns, despawns, sets a resource or emits. Put `#[change("name")]` on the impl,
-/// and serde's derives on the type.
+/// A change that spawns, despawns, sets a resource or emits an event. Put `#[change("name")]` on
+/// the impl, and serde's derives on the type.
 pub trait WorldChange: SavedWorldChange + Sized {
-    /// Makes the change.
+    /// Applies the change.
     fn apply(&self, tick: &mut Tick) -> Result<()>;
 
-    /// As [`EntityChange::combine`].
+    /// Returns a single change with the effect of both. See [`EntityChange::combine`].
     #[allow(unused_variables)]
     fn combine(&self, next: &Self) -> Option<Self> {
         None
@@ -52,13 +52,13 @@ macro_rules! erased {
         }
 
         pub trait $Erased: Any + Send + Sync {
-            fn __apply(&self, to: &mut $Argument) -> Result<()>;
+            fn __apply(&self, target: &mut $Argument) -> Result<()>;
             fn __combine(&self, next: &dyn Any) -> Option<Arc<dyn $Saved>>;
         }
 
         impl<T: $Change + Send + Sync + 'static> $Erased for T {
-            fn __apply(&self, to: &mut $Argument) -> Result<()> {
-                self.apply(to)
+            fn __apply(&self, target: &mut $Argument) -> Result<()> {
+                self.apply(target)
             }
 
             fn __combine(&self, next: &dyn Any) -> Option<Arc<dyn $Saved>> {
@@ -70,8 +70,8 @@ macro_rules! erased {
 erased!(EntityChange, SavedEntityChange, ErasedEntityChange, ChangeTarget);
 erased!(WorldChange, SavedWorldChange, ErasedWorldChange, Tick);
 
-/// The one entity that an [`EntityChange`] may alter. What it adds, removes or moves takes effect
-/// before the next change.
+/// The one entity that an [`EntityChange`] may modify. Its structural changes take effect before
+/// the next change is applied.
 pub struct ChangeTarget<'a, 'w> {
     pub(super) id: EntityId,
     pub(super) entities: &'a mut Entities<'w>,
@@ -79,37 +79,46 @@ pub struct ChangeTarget<'a, 'w> {
 }
 
 impl ChangeTarget<'_, '_> {
-    /// Its id.
+    /// Returns the entity's id.
     pub fn id(&self) -> EntityId {
         self.id
     }
 
-    /// Its `T`, or an error that names it.
+    /// Returns the entity's `T` component.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingComponent`] if the entity has no `T`.
     pub fn get<T: Component>(&self) -> Result<&T, Error> {
         self.entities.get(self.id).ok_or_else(|| missing::<T>(self.id))
     }
 
-    /// Its `T`, or an error that names it.
+    /// Returns the entity's `T` component mutably.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::MissingComponent`] if the entity has no `T`.
     pub fn get_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
         self.entities.get_mut(self.id).ok_or_else(|| missing::<T>(self.id))
     }
 
-    /// Whether it has a `T`.
+    /// Returns whether the entity has a `T` component.
     pub fn has<T: Component>(&self) -> bool {
         self.entities.has::<T>(self.id)
     }
 
     /// Adds a component, or replaces one of the same type.
+    #[doc(alias = "insert")]
     pub fn add(&mut self, component: impl Component) {
         self.queue.add(self.id, component);
     }
 
-    /// Removes its `T`.
+    /// Removes the entity's `T` component.
     pub fn remove<T: Component>(&mut self) {
         self.queue.remove::<T>(self.id);
     }
 
-    /// Moves it to another layer.
+    /// Moves the entity to another layer.
     pub fn set_layer(&mut self, layer: i32) {
         self.queue.set_layer(self.id, layer);
     }

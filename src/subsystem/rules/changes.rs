@@ -10,10 +10,11 @@ use crate::entity::EntityId;
 use crate::error::Error;
 use crate::serialize::{read_value, write_value};
 
-/// What rules return. A clone shares the changes, which are immutable.
+/// The list of changes that a rule returns. Changes are immutable, so a clone of the list shares
+/// them.
 ///
-/// They are applied in one order: entity changes first, by id, and for one entity as listed; then
-/// world changes, as listed.
+/// Entity changes are applied first, in order of entity id, and in list order for each entity.
+/// World changes follow, in list order.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Changes {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -23,7 +24,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// No changes.
+    /// Creates an empty list.
     pub fn new() -> Self {
         Self::default()
     }
@@ -38,46 +39,66 @@ impl Changes {
         self.world.push(Arc::new(change));
     }
 
-    /// Adds all of `later`. Its entity changes, too, will come before every world change.
+    /// Appends the changes in `later`. Its entity changes are also applied before every world
+    /// change.
     pub fn append(&mut self, mut later: Self) {
         self.entities.append(&mut later.entities);
         self.world.append(&mut later.world);
     }
 
-    /// How many changes there are.
+    /// Returns the number of changes.
     pub fn len(&self) -> usize {
         self.entities.len() + self.world.len()
     }
 
-    /// Whether there are none.
+    /// Returns whether the list is empty.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// A list with the same outcome, in which changes that would be applied one right after the
-    /// other are one, wherever their type's `combine` agrees.
+    /// Returns a list with the same effect, in which changes that would be applied consecutively
+    /// are merged wherever their type's `combine` allows it.
     #[must_use]
     pub fn combined(&self) -> Self {
         let (mut entities, mut world) = (self.by_entity(), self.world.clone());
         entities.dedup_by(|(id, next), (kept_id, kept)| {
-            id == kept_id && kept.__combine(&**next).map(|both| *kept = both).is_some()
+            if id != kept_id {
+                return false;
+            }
+            let Some(both) = kept.__combine(&**next) else { return false };
+            *kept = both;
+            true
         });
-        world.dedup_by(|next, kept| kept.__combine(&**next).map(|both| *kept = both).is_some());
+        world.dedup_by(|next, kept| {
+            let Some(both) = kept.__combine(&**next) else { return false };
+            *kept = both;
+            true
+        });
         Self { entities, world }
     }
 
-    /// One line of JSON, as lossless as a save's. It is an error if it wouldn't be read again.
+    /// Returns the list as one line of JSON, in the lossless form that saves use.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::BadValue`] if a change can't be written, or can't be read back.
     pub fn to_json(&self) -> Result<String, Error> {
         let json = write_value("changes", self)?;
         Self::from_json(&json).map(|_| json)
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::BadValue`] if the text is not JSON, names an unknown change, or has a value
+    /// that doesn't fit its change.
     pub fn from_json(json: &str) -> Result<Self, Error> {
         read_value("changes", json)
     }
 
-    /// By id, so that combining moves no change past another entity's: that could reorder rows.
+    /// Returns the entity changes sorted by id. Combining then never moves a change past another
+    /// entity's change, which could reorder rows.
     pub(super) fn by_entity(&self) -> Vec<(EntityId, Arc<dyn SavedEntityChange>)> {
         let mut entities = self.entities.clone();
         entities.sort_by_key(|&(id, _)| id);
@@ -88,7 +109,9 @@ impl Changes {
 impl<C: EntityChange> FromIterator<(EntityId, C)> for Changes {
     fn from_iter<I: IntoIterator<Item = (EntityId, C)>>(changes: I) -> Self {
         let mut all = Self::new();
-        changes.into_iter().for_each(|(id, change)| all.push(id, change));
+        for (id, change) in changes {
+            all.push(id, change);
+        }
         all
     }
 }

@@ -1,8 +1,10 @@
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::rc::Rc;
 
 pub use serde::{Deserialize, Serialize};
+use venus_ecs::Manager;
 pub use venus_ecs::prelude::*;
 pub use venus_ecs::{Error, LoadError, LoadProblem, SaveError};
 
@@ -36,6 +38,35 @@ pub struct Point {
 #[derive(Clone, Copy, Debug, PartialEq, Component)]
 #[component(transient)]
 pub struct Glow(pub i32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
+#[component(save = "sparse", sparse)]
+pub struct Sparse(pub i32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
+#[component(save = "managed", manager = InMap)]
+pub struct Managed(pub i32);
+
+#[derive(Clone, Default)]
+pub struct InMap(BTreeMap<EntityId, Managed>);
+
+impl Manager<Managed> for InMap {
+    fn get(&self, id: EntityId) -> Option<&Managed> {
+        self.0.get(&id)
+    }
+
+    fn get_mut(&mut self, id: EntityId) -> Option<&mut Managed> {
+        self.0.get_mut(&id)
+    }
+
+    fn add(&mut self, id: EntityId, value: Managed) {
+        self.0.insert(id, value);
+    }
+
+    fn remove(&mut self, id: EntityId) -> Option<Managed> {
+        self.0.remove(&id)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Component)]
 pub struct NeverRegistered(pub i32);

@@ -1,38 +1,6 @@
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use venus_ecs::Manager;
-
 use crate::common::*;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "history-sparse", sparse)]
-struct Sparse(i32);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "history-managed", manager = InMap)]
-struct Managed(i32);
-
-#[derive(Clone, Default)]
-struct InMap(BTreeMap<EntityId, Managed>);
-
-impl Manager<Managed> for InMap {
-    fn get(&self, id: EntityId) -> Option<&Managed> {
-        self.0.get(&id)
-    }
-
-    fn get_mut(&mut self, id: EntityId) -> Option<&mut Managed> {
-        self.0.get_mut(&id)
-    }
-
-    fn add(&mut self, id: EntityId, value: Managed) {
-        self.0.insert(id, value);
-    }
-
-    fn remove(&mut self, id: EntityId) -> Option<Managed> {
-        self.0.remove(&id)
-    }
-}
 
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "history-heavy", pooled)]
@@ -78,7 +46,7 @@ pub fn random_edit(engine: &mut Engine, rng: &mut fastrand::Rng) {
         11 => _ = engine.add_boxed(id, Box::new(Glow(number))),
         12 => _ = engine.remove::<A>(id),
         13 => _ = engine.remove::<Sparse>(id),
-        14 => _ = engine.remove_named(id, "history-managed"),
+        14 => _ = engine.remove_named(id, "managed"),
         15 => _ = engine.set_layer(id, number % 400),
         16 => _ = engine.set_name(id, ["", "one", "two"][number as usize % 3]),
         17 => _ = engine.set_parent(id, other),
@@ -148,7 +116,7 @@ fn undo_and_redo_give_the_saved_bytes_over_random_edits_and_ticks() {
                             (0..rng.u32(0..3)).for_each(|_| engine.step(0.1).unwrap());
                         }),
                     }
-                    // An edit that missed leaves no step, and must then have changed nothing.
+                    // An edit that had no effect leaves no step, and must then have changed nothing.
                     if engine.undo_names().len() > at {
                         at += 1;
                         states.splice(at.., [state(&engine)]);
@@ -171,7 +139,7 @@ fn undo_and_redo_give_the_saved_bytes_over_random_edits_and_ticks() {
 }
 
 #[test]
-fn a_game_goes_on_after_an_undo_as_it_did_before() {
+fn a_game_continues_after_an_undo_as_it_did_before() {
     let mut engine = busy_game();
     engine.spawn_batch((0..300).map(A));
     engine.start_history(usize::MAX);

@@ -126,7 +126,7 @@ fn resources_are_reached_by_name_too() {
 }
 
 #[test]
-fn a_path_may_spell_a_vectors_items_as_axes() {
+fn a_path_may_name_a_vectors_items_x_y_and_z() {
     #[derive(Clone, Serialize, Deserialize, Component)]
     #[component(save = "arrow")]
     struct Arrow {

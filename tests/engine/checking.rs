@@ -20,7 +20,7 @@ fn blamed(outcome: Result<(), Error>) -> Vec<String> {
 }
 
 #[test]
-fn checking_changes_nothing_in_a_sound_game() {
+fn checking_changes_nothing_in_a_deterministic_game() {
     /// It keeps events only until its step, so nothing is hidden between ticks.
     struct Inbox(Vec<i32>, Log);
     impl Subsystem for Inbox {

@@ -72,7 +72,7 @@ fn n_ticks_then_a_load_or_restore_then_m_ticks_equals_n_plus_m() {
         let expected = after(m, &mut straight);
         assert_eq!(after(n + m, &mut game(seed, false)), expected, "transient, seed {seed}");
 
-        // An engine with another past has other tables, some of them empty.
+        // An engine with a different history has other tables, some of them empty.
         let mut other = game(seed + 1000, true);
         after(40, &mut other);
         other.restore(&snapshot);
@@ -85,9 +85,9 @@ fn n_ticks_then_a_load_or_restore_then_m_ticks_equals_n_plus_m() {
 }
 
 #[test]
-fn a_new_process_that_meets_the_types_in_another_order_goes_on_alike() {
+fn a_new_process_that_meets_the_types_in_another_order_continues_identically() {
     const NAME: &str =
-        "determinism::a_new_process_that_meets_the_types_in_another_order_goes_on_alike";
+        "determinism::a_new_process_that_meets_the_types_in_another_order_continues_identically";
     if let Some(path) = std::env::var_os("RESUME_SAVE") {
         match std::env::var("TYPE_ORDER").unwrap().as_str() {
             "abc" => Engine::new().spawn((A(0), B(0), C(0), Link(EntityId::NONE))),

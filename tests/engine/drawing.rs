@@ -56,7 +56,7 @@ fn a_frame_goes_layer_by_layer_across_drawers_and_ends_come_last() {
 }
 
 #[test]
-fn drawing_errors_name_the_culprit() {
+fn drawing_errors_name_the_drawer() {
     let mut engine = Engine::new();
     engine.add_drawer(Pen("p", Requirements::group::<A>())).unwrap();
     assert_says(engine.add_subsystem(once_a_tick("p", |_, _| Ok(()))), &["already named \"p\""]);

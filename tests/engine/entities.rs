@@ -172,14 +172,14 @@ fn every_value_is_dropped_when_it_leaves() {
     struct Dense(#[expect(dead_code)] Arc<()>);
     #[derive(Clone, Component)]
     #[component(transient)]
-    struct Loose(#[expect(dead_code)] Arc<()>);
+    struct Unsaved(#[expect(dead_code)] Arc<()>);
     let count = Arc::new(());
     let mut engine = Engine::new();
     let empty = engine.snapshot();
-    let ids = engine.spawn_batch((0..3).map(|_| (Dense(count.clone()), Loose(count.clone()))));
+    let ids = engine.spawn_batch((0..3).map(|_| (Dense(count.clone()), Unsaved(count.clone()))));
     engine.despawn(ids[0]);
     engine.add(ids[1], Dense(count.clone())).unwrap();
-    engine.remove::<Loose>(ids[2]);
+    engine.remove::<Unsaved>(ids[2]);
     assert_eq!(Arc::strong_count(&count), 1 + 3);
     engine.restore(&empty);
     assert_eq!(Arc::strong_count(&count), 1);

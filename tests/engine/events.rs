@@ -171,7 +171,7 @@ fn waiting_input_is_not_saved_and_outlives_a_load_unless_discarded() {
 }
 
 #[test]
-fn a_bounded_sender_holds_its_thread_back() {
+fn a_bounded_sender_blocks_its_thread() {
     let (mut engine, log) = (Engine::new(), Log::default());
     engine.add_subsystem(logs::<Ping>("i", &log)).unwrap();
     let sender = engine.sender_bounded(1);
@@ -185,7 +185,7 @@ fn a_bounded_sender_holds_its_thread_back() {
 }
 
 #[test]
-fn a_bounded_subscription_holds_the_engine_back_but_cannot_hang_it() {
+fn a_bounded_subscription_blocks_the_engine_but_cannot_hang_it() {
     let mut engine = Engine::new();
     let receiver = engine.subscribe_bounded::<Ping>(1, Duration::from_secs(60));
     let reader =

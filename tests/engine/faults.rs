@@ -1,4 +1,4 @@
-//! Cut, garbled and oversized files, and disks that fail.
+//! Truncated, corrupt and oversized files, and disks that fail.
 
 use fastrand::Rng;
 
@@ -36,7 +36,7 @@ fn every_prefix_of_a_save_is_an_error_that_changes_nothing() {
 }
 
 #[test]
-fn a_garbled_save_loads_into_a_sound_world_or_changes_nothing() {
+fn a_corrupt_save_loads_into_a_valid_world_or_changes_nothing() {
     let text = sample().serialize().unwrap();
     let mut rng = Rng::with_seed(1);
     let mut loads = 0;
@@ -151,7 +151,7 @@ fn a_kill_or_a_full_disk_leaves_the_old_save_whole() {
 
 #[cfg(unix)]
 #[test]
-fn a_save_keeps_a_link_a_link_and_a_private_file_private() {
+fn a_save_preserves_symlinks_and_file_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let folder = tempfile::tempdir().unwrap();
     let [file, link] = ["file", "link"].map(|name| folder.path().join(name));

@@ -40,7 +40,7 @@ pub fn witness(name: &'static str, requirements: Requirements, log: &Log) -> Wat
 }
 
 #[test]
-fn exits_come_before_a_change_and_entries_after_it_once_for_each_real_change() {
+fn exit_hooks_run_before_a_change_and_enter_hooks_after_it_once_for_each_real_change() {
     let (mut engine, log) = (Engine::new(), Log::default());
     engine.add_subsystem(witness("both", Requirements::group::<(A, B)>(), &log)).unwrap();
     engine.add_subsystem(witness("bare", Requirements::group::<A>().without::<B>(), &log)).unwrap();

@@ -4,10 +4,10 @@ use crate::common::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "vitals", formerly = "hp", formerly = "life")]
-#[component(version = 4, migrate(2 = add_most, 1 = name_fields, 3 = to_tenths))]
+#[component(version = 4, migrate(2 = add_max, 1 = name_fields, 3 = to_tenths))]
 struct Vitals {
     tenths: u32,
-    most: Option<f32>,
+    max: Option<f32>,
     healer: EntityId,
 }
 
@@ -18,9 +18,9 @@ struct Named {
 }
 
 #[derive(Deserialize)]
-struct WithMost {
+struct WithMax {
     points: u32,
-    most: Option<f32>,
+    max: Option<f32>,
     healer: EntityId,
 }
 
@@ -28,14 +28,14 @@ fn name_fields((points, healer): (u32, EntityId)) -> Result<Named> {
     Ok(Named { points, healer })
 }
 
-fn add_most(mut old: Value) -> Result<Value> {
-    old["most"] = "Infinity".into();
+fn add_max(mut old: Value) -> Result<Value> {
+    old["max"] = "Infinity".into();
     Ok(old)
 }
 
-fn to_tenths(WithMost { points, most, healer }: WithMost) -> Result<Vitals> {
+fn to_tenths(WithMax { points, max, healer }: WithMax) -> Result<Vitals> {
     ensure!(points < 1000, "{points} points are too many");
-    Ok(Vitals { tenths: points * 10, most, healer })
+    Ok(Vitals { tenths: points * 10, max, healer })
 }
 
 fn file(header: &str, components: &str) -> String {
@@ -47,13 +47,13 @@ fn file(header: &str, components: &str) -> String {
 
 #[test]
 fn every_old_version_and_name_arrives_at_the_present_one_with_its_references() {
-    let present = r#""vitals": {"tenths": 70, "most": "Infinity", "healer": "nurse"}"#;
+    let present = r#""vitals": {"tenths": 70, "max": "Infinity", "healer": "nurse"}"#;
     for (header, components) in [
         (r#""venus": 1,"#, r#""hp": [7, "nurse"]"#),
         (r#""versions": {"life": 2},"#, r#""life": {"points": 7, "healer": "nurse"}"#),
         (
             r#""versions": {"vitals": 3},"#,
-            r#""vitals": {"healer": "nurse", "points": 7, "most": "Infinity"}"#,
+            r#""vitals": {"healer": "nurse", "points": 7, "max": "Infinity"}"#,
         ),
         (r#""venus": 1, "versions": {"vitals": 4},"#, present),
         ("", present),
@@ -61,7 +61,7 @@ fn every_old_version_and_name_arrives_at_the_present_one_with_its_references() {
         let mut engine = Engine::new();
         engine.spawn_batch([(); 3]);
         let scene = engine.spawn_scene(&file(header, components)).unwrap();
-        let expected = Vitals { tenths: 70, most: Some(f32::INFINITY), healer: scene.ids()[0] };
+        let expected = Vitals { tenths: 70, max: Some(f32::INFINITY), healer: scene.ids()[0] };
         assert_eq!(reloaded(&engine).get(scene.ids()[1]), Some(&expected), "{components}");
         assert!(engine.serialize().unwrap().contains(r#""versions": {"vitals": 4}"#));
     }
@@ -119,7 +119,7 @@ fn what_cannot_be_migrated_is_named() {
 #[test]
 fn a_removed_resource_is_known_by_its_former_name() {
     let mut engine = Engine::new();
-    engine.insert_resource(Vitals { tenths: 0, most: None, healer: EntityId::NONE });
+    engine.insert_resource(Vitals { tenths: 0, max: None, healer: EntityId::NONE });
     engine.deserialize(&file(r#""removed": ["hp"],"#, "")).unwrap();
     assert!(engine.resource::<Vitals>().is_err());
 }

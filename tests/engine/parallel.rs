@@ -7,7 +7,7 @@ fn decide(id: EntityId, a: &mut A, queue: &mut impl FnMut(u8, EntityId, i32)) ->
     Ok(())
 }
 
-/// The `Tick` and the `Worker` have the same verbs.
+/// The `Tick` and the `Worker` have the same methods.
 macro_rules! queue_on {
     ($queue:ident) => {
         &mut |choice, id, number| match choice {

@@ -208,7 +208,7 @@ fn a_level_can_keep_its_prefabs_and_holds_only_what_differs() {
 }
 
 #[test]
-fn a_kept_override_survives_odd_merges_and_migrations() {
+fn a_kept_override_survives_unusual_merges_and_migrations() {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
     #[component(save = "prefabs-size", version = 2, migrate(1 = doubled))]
     struct Size {
@@ -234,7 +234,7 @@ fn a_kept_override_survives_odd_merges_and_migrations() {
 }
 
 #[test]
-fn prefabs_load_from_a_file_whose_faults_name_it() {
+fn prefabs_load_from_a_file_and_errors_name_the_file() {
     let (mut engine, folder) = (Engine::new(), tempfile::tempdir().unwrap());
     let path = folder.path().join("things.json");
     std::fs::write(&path, r#"{"prefabs": {"one": {"components": {"a": 1}}}}"#).unwrap();

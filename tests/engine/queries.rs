@@ -86,7 +86,7 @@ fn all_items_of_a_mutable_query_can_be_held_at_once() {
 }
 
 #[test]
-fn a_query_can_be_narrowed_to_a_layer() {
+fn a_query_can_be_limited_to_a_layer() {
     let (engine, _) = world();
     assert!(engine.query::<&A>().on_layer(1).eq([&A(4)]));
     assert_eq!(engine.query::<&A>().on_layer(2).count(), 0);
@@ -136,7 +136,7 @@ fn every_pair_is_visited_once() {
 }
 
 #[test]
-fn a_group_narrows_every_walk_even_by_a_transient_component() {
+fn a_group_filters_every_query_even_by_a_transient_component() {
     let mut engine = Engine::new();
     let ids = engine.spawn_batch((0..7).map(A));
     for index in [1, 2, 5] {
@@ -146,7 +146,7 @@ fn a_group_narrows_every_walk_even_by_a_transient_component() {
     let log = Log::default();
     let seen = log.clone();
     let groups = Requirements::group::<Glow>().then::<A>().without::<Glow>();
-    let walk = steps("walk", groups, move |group, _| {
+    let iterate = steps("iterate", groups, move |group, _| {
         let values: Vec<_> =
             group.query_mut::<(&mut A, Option<&mut Glow>)>().map(|x| x.0.0).collect();
         assert!(group.ids().map(|id| group.get::<A>(id).unwrap().0).eq(values.clone()));
@@ -157,7 +157,7 @@ fn a_group_narrows_every_walk_even_by_a_transient_component() {
         assert_eq!(group.entities().query::<&A>().count(), 8);
         seen.add(format!("{values:?}"))
     });
-    engine.add_subsystem(walk).unwrap();
+    engine.add_subsystem(iterate).unwrap();
     engine.step(0.0).unwrap();
     assert_eq!(log.take(), "[1, 2, 5], [0, 3, 4, 6], [9]");
 }

@@ -99,7 +99,7 @@ fn work_after_the_tick_saves_a_whole_tick_and_can_load_a_level() {
 }
 
 #[test]
-fn work_after_the_tick_can_neither_step_nor_go_on_for_ever() {
+fn work_after_the_tick_can_neither_step_nor_loop_forever() {
     let mut engine = Engine::new();
     let again = handles("again", |&Ping(n), _, tick| {
         tick.after_tick(move |engine| {

@@ -92,7 +92,7 @@ fn a_replay_holds_all_that_came_from_outside() {
 }
 
 #[test]
-fn a_long_replay_seeks_both_ways_in_silence() {
+fn a_long_replay_seeks_both_ways_without_sending_events_to_subscribers() {
     let (_folder, path) = scratch();
     let saves = record_orders(&path, 1100);
     let (mut viewer, mut replay) = (game(), Replay::open(&path).unwrap());
@@ -129,7 +129,7 @@ fn a_changed_resource_is_recorded_without_the_world() {
 }
 
 #[test]
-fn a_drift_names_its_first_tick() {
+fn a_desync_names_its_first_tick() {
     let (_folder, path) = scratch();
     let changed_game = || {
         let mut engine = game();
@@ -159,7 +159,7 @@ fn a_drift_names_its_first_tick() {
 }
 
 #[test]
-fn a_recording_cut_at_any_byte_plays_up_to_the_cut() {
+fn a_recording_truncated_at_any_byte_plays_up_to_that_point() {
     let (_folder, path) = scratch();
     let saves = record_orders(&path, 3);
     let whole = std::fs::read(&path).unwrap();

@@ -106,7 +106,7 @@ fn rules_are_called_by_layer_and_group_and_joined_in_that_order() {
     engine.step(0.1).unwrap();
     let json = applied.try_recv().unwrap().to_json().unwrap();
     let numbers =
-        json.split(|letter: char| !letter.is_ascii_digit()).filter(|part| !part.is_empty());
+        json.split(|character: char| !character.is_ascii_digit()).filter(|part| !part.is_empty());
     assert_eq!(numbers.collect::<Vec<_>>(), ["1012", "1101", "1111", "2000", "3002", "3101"]);
 }
 
@@ -251,7 +251,7 @@ fn the_result_is_the_same_on_1_and_on_8_threads() {
 
 #[cfg(feature = "parallel")]
 #[test]
-fn rules_do_run_side_by_side() {
+fn rules_do_run_in_parallel() {
     use std::time::Duration;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     pool.install(|| {

@@ -93,7 +93,7 @@ fn a_load_replaces_named_resources_keeps_others_and_remembers_removals() {
 }
 
 #[test]
-fn in_a_typed_level_every_id_is_a_name_that_is_written_back() {
+fn in_a_handwritten_level_every_id_is_a_name_that_is_written_back() {
     let mut engine = Engine::new();
     let level = r#"{"entities": [
         {"components": {"link": "7v3"}},

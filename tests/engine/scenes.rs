@@ -149,7 +149,7 @@ fn a_name_and_an_id_of_one_entity_are_one_key() {
 }
 
 #[test]
-fn a_bound_entity_adopts_only_the_chosen_components_of_the_one_it_stands_in_for() {
+fn a_bound_entity_adopts_only_the_chosen_components_of_the_one_it_replaces() {
     let (mut engine, log) = (Engine::new(), Log::default());
     let player = engine.spawn((A(1), B(1)));
     engine

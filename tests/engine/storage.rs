@@ -1,4 +1,4 @@
-//! Sparse and managed components act as dense ones do, and pools hand back old values.
+//! Sparse and managed components act as dense ones do, and pools reuse old values.
 
 #[path = "../../examples/particles/bit_set.rs"]
 mod bit_set;
@@ -22,7 +22,7 @@ struct Note(i32);
 #[component(save = "flag", manager = BitSet<Flag>)]
 struct Flag;
 
-/// In hash order, which must reach no walk and no save.
+/// Its hash order must not affect any query or save.
 #[derive(Clone, Default)]
 struct Notes(HashMap<EntityId, Note>);
 
@@ -155,7 +155,7 @@ fn a_pooled_value_comes_back_equal_to_a_fresh_one_with_its_buffer() {
 }
 
 #[test]
-fn nothing_is_pooled_unasked() {
+fn nothing_is_pooled_by_default() {
     #[derive(Clone, Default, Component)]
     struct Plain(Vec<u8>);
     let mut engine = Engine::new();

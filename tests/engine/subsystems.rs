@@ -141,7 +141,7 @@ fn a_subsystem_that_is_off_or_paused_gets_no_steps_and_no_events() {
 }
 
 #[test]
-fn every_subsystem_is_told_of_a_load_or_a_restore_but_not_of_a_scene() {
+fn every_subsystem_receives_reload_after_a_load_or_a_restore_but_not_after_a_scene() {
     let (mut engine, log) = (Engine::new(), Log::default());
     engine.add_subsystem(Calls(log.clone(), Requirements::none())).unwrap();
     engine.set_enabled("Calls", false).unwrap();

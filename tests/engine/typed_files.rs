@@ -39,7 +39,7 @@ fn saved_again(bytes: &[u8]) -> Result<String, Error> {
 
 #[test]
 fn a_level_loads_alike_however_it_was_typed_or_saved() {
-    let loose = r#"// The first room.
+    let relaxed = r#"// The first room.
     { /* "layer": 9, */ "entities": [
       {"components": {"point": {"y": 2e1, "x": 1,}, "braces": null, "tag": { }, "a": 3.0}, "layer": 2.0, "id": "\u00e9"},
       {"components": {
@@ -48,7 +48,7 @@ fn a_level_loads_alike_however_it_was_typed_or_saved() {
       }},
     ],} // end"#;
     let expected = saved_again(CLEAN.as_bytes()).unwrap();
-    for text in [CLEAN, loose] {
+    for text in [CLEAN, relaxed] {
         let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let utf16 =
             |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
@@ -67,7 +67,7 @@ fn a_level_loads_alike_however_it_was_typed_or_saved() {
 }
 
 #[test]
-fn each_slip_is_an_error_that_says_where_and_what() {
+fn each_mistake_is_an_error_that_says_where_and_what() {
     for (from, to, expected) in [
         (
             r#""label""#,
@@ -146,7 +146,7 @@ fn each_slip_is_an_error_that_says_where_and_what() {
 }
 
 #[test]
-fn a_file_in_another_encoding_is_refused_at_its_first_odd_byte() {
+fn a_file_in_another_encoding_is_refused_at_its_first_invalid_byte() {
     assert_says(
         saved_again(b"{\"entities\":\n [{\"id\": \"caf\xe9\"}]}"),
         &[":2:14: ", "save the file as UTF-8"],

@@ -95,7 +95,7 @@ fn floats_come_back_bit_for_bit() {
 }
 
 #[test]
-fn nan_and_the_text_nan_stay_apart_even_without_a_tag() {
+fn nan_and_the_string_nan_stay_apart_even_without_a_tag() {
     let both = vec![Untagged::First(f32::NAN), Untagged::Second("NaN".into())];
     let text = through_a_save!("either", Vec<Untagged<f32, String>>, both).unwrap();
     assert!(text.contains(r#"["NaN", "\u004eaN"]"#));
@@ -109,7 +109,7 @@ fn integers_come_back_whole() {
 }
 
 #[test]
-fn any_text_comes_back() {
+fn any_string_comes_back() {
     let mut rng = Rng::with_seed(2);
     let random = (0..200).map(|_| (0..8).map(|_| rng.char(..)).collect::<String>());
     let awkward =
@@ -208,7 +208,7 @@ fn what_serde_cannot_carry_is_refused_with_entity_component_and_field() {
 }
 
 #[test]
-fn a_type_whose_two_halves_disagree_is_refused_unless_reading_back_is_off() {
+fn a_type_whose_serialize_and_deserialize_disagree_is_refused_unless_reading_back_is_off() {
     #[derive(Clone, Serialize, Deserialize, Component)]
     #[component(save = "lopsided")]
     struct Lopsided {
@@ -233,10 +233,10 @@ fn equal_worlds_give_equal_bytes_whatever_a_hash_maps_order() {
     #[derive(Clone, Serialize, Deserialize, Component)]
     #[component(save = "stock")]
     struct Stock(HashMap<(u8, u8), HashMap<String, u8>>);
-    let world = |most: u8| {
+    let world = |count: u8| {
         let mut engine = Engine::new();
         let shelf = |row| (0..20).map(|n| (format!("item {n}"), row)).collect();
-        engine.spawn(Stock((0..most).map(|row| ((row, 1), shelf(row))).collect()));
+        engine.spawn(Stock((0..count).map(|row| ((row, 1), shelf(row))).collect()));
         (engine.serialize().unwrap(), engine.checksum().unwrap())
     };
     assert_eq!(world(30), world(30));

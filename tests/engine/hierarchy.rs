@@ -10,15 +10,15 @@ fn tree(engine: &mut Engine) -> Vec<EntityId> {
     ids
 }
 
-fn shape(engine: &Engine, id: EntityId) -> String {
-    let mut children: Vec<_> = engine.children(id).map(|child| shape(engine, child)).collect();
+fn outline(engine: &Engine, id: EntityId) -> String {
+    let mut children: Vec<_> = engine.children(id).map(|child| outline(engine, child)).collect();
     children.sort();
     assert!(engine.children(id).all(|child| engine.parent(child) == Some(id)));
     format!("{}({})", engine.get::<A>(id).unwrap().0, children.concat())
 }
 
 #[test]
-fn a_parent_takes_its_children_whose_exit_hooks_come_first() {
+fn despawning_a_parent_despawns_its_children_whose_exit_hooks_come_first() {
     let (mut engine, log) = (Engine::new(), Log::default());
     let reap = handles("reap", |&id: &EntityId, _, tick| {
         tick.despawn(id);
@@ -49,7 +49,7 @@ fn no_link_names_a_dead_entity() {
     let whole = engine.snapshot();
     engine.despawn(ids[3]);
     engine.take(ids[1]);
-    assert_eq!((shape(&engine, ids[0]), engine.parent(ids[2])), ("0()".into(), None));
+    assert_eq!((outline(&engine, ids[0]), engine.parent(ids[2])), ("0()".into(), None));
     assert_says(engine.set_parent(ids[2], ids[3]), &["3v1 is not alive"]);
 
     engine.restore(&whole);
@@ -59,7 +59,7 @@ fn no_link_names_a_dead_entity() {
     engine
         .spawn_scene_with(r#"{"entities": []}"#, &SceneOptions::new().replace_all_but([ids[1]]))
         .unwrap();
-    assert_eq!((shape(&engine, ids[1]), engine.len()), ("1(2())".into(), 2));
+    assert_eq!((outline(&engine, ids[1]), engine.len()), ("1(2())".into(), 2));
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn cycles_are_refused_directly_in_the_queue_and_in_files() {
     assert_says(engine.emit((ids[1], ids[2])), &["its own ancestor"]);
     engine.emit((ids[3], ids[2])).unwrap();
     engine.set_parent(ids[2], None).unwrap();
-    assert_eq!([0, 2].map(|n| shape(&engine, ids[n])), ["0(1())", "2(3())"]);
+    assert_eq!([0, 2].map(|n| outline(&engine, ids[n])), ["0(1())", "2(3())"]);
 
     let circle = r#"{"entities": [{"parent": "a"}, {"id": "a", "parent": "b"}, {"id": "b", "parent": "a"}]}"#;
     assert_says(engine.spawn_scene(circle), &["parents form a cycle"]);
@@ -90,15 +90,15 @@ fn cycles_are_refused_directly_in_the_queue_and_in_files() {
 fn links_survive_saves_scenes_and_cloning() {
     let mut engine = Engine::new();
     let ids = tree(&mut engine);
-    assert_eq!(shape(&reloaded(&engine), ids[0]), "0(1(2())3())");
+    assert_eq!(outline(&reloaded(&engine), ids[0]), "0(1(2())3())");
     let branch = engine.serialize_scene([ids[1], ids[2]]).unwrap();
     let scene = engine.spawn_scene(&branch).unwrap();
     let top = *scene.ids().iter().find(|&&id| engine.parent(id).is_none()).unwrap();
-    assert_eq!(shape(&engine, top), "1(2())");
+    assert_eq!(outline(&engine, top), "1(2())");
     engine.clone_entity(ids[1]).unwrap();
     let hat = r#"{"entities": [{"parent": "wearer", "components": {"a": 9}}]}"#;
     engine.spawn_scene_with(hat, &SceneOptions::new().bind("wearer", ids[3])).unwrap();
-    assert_eq!(shape(&engine, ids[0]), "0(1(2())1(2())3(9()))");
+    assert_eq!(outline(&engine, ids[0]), "0(1(2())1(2())3(9()))");
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn children_keep_their_order_in_clones_and_scenes() {
 }
 
 #[test]
-fn a_childs_death_event_can_read_it_though_its_parent_went_first() {
+fn a_childs_death_event_can_read_it_though_its_parent_was_despawned_first() {
     let (mut engine, log) = (Engine::new(), Log::default());
     let seen = log.clone();
     let mourn = handles("mourn", move |&id: &EntityId, entities, _| {

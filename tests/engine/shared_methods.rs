@@ -1,9 +1,9 @@
-//! A verb does the same on the `Engine` and on the `Tick`.
+//! A method does the same on the `Engine` and on the `Tick`.
 
 use crate::common::*;
 use crate::hooks::witness;
 
-/// A parent with a child on another layer, and a stranger; with hooks that log.
+/// A parent with a child on another layer, an unrelated entity, and hooks that log.
 fn world(log: &Log) -> (Engine, [EntityId; 3]) {
     let mut engine = Engine::new();
     engine.declare(r#"{"Components": {"Fuel": ["litres"]}}"#).unwrap();
@@ -45,7 +45,7 @@ macro_rules! alike {
 }
 
 #[test]
-fn a_queued_verb_gives_the_same_world_and_hooks_as_a_direct_one() {
+fn a_queued_call_gives_the_same_world_and_hooks_as_a_direct_one() {
     alike! {
         |to, ids|
         to.spawn(A(9));
@@ -76,7 +76,7 @@ fn a_queued_verb_gives_the_same_world_and_hooks_as_a_direct_one() {
 }
 
 #[test]
-fn verbs_that_read_the_world_see_it_as_it_is_at_their_turn() {
+fn commands_that_read_the_world_see_it_as_it_is_when_they_are_applied() {
     let mut engine = Engine::new();
     let first = engine.spawn(A(1));
     in_a_tick(&mut engine, move |tick| {
@@ -100,9 +100,9 @@ fn verbs_that_read_the_world_see_it_as_it_is_at_their_turn() {
 fn a_handlers_clone_waits_for_its_original_to_be_spawned() {
     let mut engine = Engine::new();
     let awaited = std::rc::Rc::new(std::cell::Cell::new(EntityId::NONE));
-    let told = awaited.clone();
+    let original = awaited.clone();
     let twin = handles("twin", move |_: &Ping, _, tick| {
-        let clone = tick.clone_entity(told.get());
+        let clone = tick.clone_entity(original.get());
         tick.add(clone, A(2));
         Ok(())
     });
@@ -143,7 +143,7 @@ fn copying_what_is_not_there_is_an_error_and_runs_no_hook() {
 }
 
 #[test]
-fn every_view_of_the_world_reads_with_the_same_verbs() {
+fn every_view_of_the_world_reads_with_the_same_methods() {
     macro_rules! read {
         ($from:expr) => {{
             let (from, id) = (&$from, $from.ids_on(1).next().unwrap());

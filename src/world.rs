@@ -19,6 +19,7 @@
 mod catalog;
 mod component_set;
 mod hierarchy;
+mod late_names;
 mod locations;
 mod names;
 mod random;

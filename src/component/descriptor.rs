@@ -23,6 +23,14 @@ struct Ids {
 
 static IDS: LazyLock<RwLock<Ids>> = LazyLock::new(RwLock::default);
 
+static GIVEN_NAME_COUNT: AtomicU32 = AtomicU32::new(0);
+
+/// Returns how many types have been given a save name at run time.
+#[inline]
+pub fn given_name_count() -> u32 {
+    GIVEN_NAME_COUNT.load(Ordering::Acquire)
+}
+
 fn ids() -> RwLockReadGuard<'static, Ids> {
     IDS.read().unwrap_or_else(PoisonError::into_inner)
 }
@@ -49,6 +57,7 @@ impl ComponentId {
 
     pub(crate) fn give_name(self, name: &'static str) {
         ids_mut().given_names[self.index()] = Some(name);
+        GIVEN_NAME_COUNT.fetch_add(1, Ordering::Release);
     }
 
     #[inline]
@@ -102,9 +111,6 @@ pub struct Descriptor {
     pub(crate) id: ComponentId,
     pub(crate) type_name: &'static str,
     pub(crate) saving: Saving,
-    /// The name that archetype tables are ordered by. Unlike the save name, it can't change while
-    /// the program runs.
-    pub(crate) sort_name: &'static str,
     pub(crate) versions: &'static Versions,
     /// Whether the type is left out of a table's key, as sparse and managed types are.
     pub(crate) sparse: bool,
@@ -132,7 +138,6 @@ impl Descriptor {
             id: T::__id(),
             type_name: type_name::<T>(),
             saving,
-            sort_name: saving.name().unwrap_or(type_name::<T>()),
             versions,
             sparse: is_sparse::<T>(),
             managed: T::__Storage::MANAGED,

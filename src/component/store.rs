@@ -154,6 +154,8 @@ impl<T: Component> Store<T> {
 /// A type-erased store. In every method, `last` is the index of the table's last row.
 pub trait AnyStore: Any + Send + Sync {
     fn descriptor(&self) -> &Descriptor;
+    /// Takes over any save name that the type was given after the store was created.
+    fn refresh_descriptor(&mut self) {}
     /// Adds a column for `table`. Returns `false` if it already had one.
     fn add_column(&mut self, table: TableId) -> bool;
     fn reserve(&mut self, table: TableId, rows: usize);
@@ -195,6 +197,10 @@ pub trait AnyStore: Any + Send + Sync {
 impl<T: Component + Clone> AnyStore for Store<T> {
     fn descriptor(&self) -> &Descriptor {
         &self.descriptor
+    }
+
+    fn refresh_descriptor(&mut self) {
+        self.descriptor = self.descriptor.refreshed();
     }
 
     fn add_column(&mut self, table: TableId) -> bool {
@@ -306,6 +312,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
     fn assign(&mut self, source: &dyn AnyStore) {
         self.dirty.stop();
         let source: &Self = (source as &dyn Any).downcast_ref().expect("one id, one type");
+        self.descriptor.saving = source.descriptor.saving;
         self.positions.clone_from(&source.positions);
         self.manager.clone_from(&source.manager);
         let empty = || Column { table: TableId::NONE, cells: Vec::new() };

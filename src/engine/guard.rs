@@ -21,6 +21,7 @@ impl Engine {
     /// Runs `body` and then the `after_tick` work. Their errors are left in `self.errors`.
     #[inline]
     pub(super) fn guarded<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
+        self.world.storage.untracked().follow_new_names();
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
             let result = body(self);
             if !self.in_after_tick && !self.commands.after_tick.is_empty() {

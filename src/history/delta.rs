@@ -60,12 +60,16 @@ impl Delta {
 
     /// Applies the delta. `world` must equal the `from` world that the delta was computed from.
     pub fn apply(self, world: &mut World) {
-        // All rows are removed before any are added, since an entity may move between tables.
-        for table in &self.tables {
-            table.remove_old_rows(&mut world.storage);
-        }
-        for table in self.tables {
-            table.write_new_rows(&mut world.storage);
+        if !self.tables.is_empty() {
+            world.storage.batch_tables(|storage| {
+                // All rows are removed before any are added, since an entity may change tables.
+                for table in &self.tables {
+                    table.remove_old_rows(storage);
+                }
+                for table in self.tables {
+                    table.write_new_rows(storage);
+                }
+            });
         }
         for (id, name) in self.names {
             world.storage.structure.names.set(id, name);

@@ -5,8 +5,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
 use super::heap_size::heap_size;
 use crate::component::{ComponentId, Copies, Descriptor, Location, TableId};
 use crate::entity::EntityId;
@@ -129,12 +127,15 @@ impl ColumnPatch {
 /// Returns the patches that turn the tables of `from` into those of `to`. `live` supplies the dirty
 /// flags.
 pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) -> Vec<TablePatch> {
-    let mut old: HashMap<_, _> = non_empty_tables(from)
-        .map(|(id, table)| ((table.layer, &table.key), (id, table)))
-        .collect();
-    let mut patches = Vec::new();
+    let (mut patches, mut scratch) = (Vec::new(), Vec::new());
+    let mut is_matched = vec![false; from.structure.tables.all.len()];
     for (id, table) in non_empty_tables(to) {
-        let before = Side::new(from, old.remove(&(table.layer, &table.key)));
+        // Equal keys may be in different orders, if a type got its save name in between.
+        let old = from.structure.tables.find(table.layer, &table.key, &mut scratch);
+        if let Some(old) = old {
+            is_matched[old.index()] = true;
+        }
+        let before = Side::new(from, old.map(|old| (old, from.structure.table(old))));
         let sides = [before, Side::new(to, Some((id, table)))];
         let ids_differ = before.ids != table.ids;
         let candidates = if ids_differ { &table.ids[..] } else { &[] };
@@ -151,9 +152,10 @@ pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) ->
             patches.push(TablePatch { layer, key, len, moved, ids, columns });
         }
     }
-    patches.extend(old.into_keys().map(|(layer, key)| TablePatch {
-        layer,
-        key: key.clone(),
+    let emptied = non_empty_tables(from).filter(|(id, _)| !is_matched[id.index()]);
+    patches.extend(emptied.map(|(_, table)| TablePatch {
+        layer: table.layer,
+        key: table.key.clone(),
         len: 0,
         moved: Rows(Vec::new()),
         ids: Vec::new(),

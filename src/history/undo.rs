@@ -147,3 +147,47 @@ impl UndoStack {
         self.bytes
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::serialize::{SceneOptions, load_world, read_scene};
+
+    const TABLES: usize = 300;
+
+    fn level(entity: impl Fn(usize) -> String) -> String {
+        format!(r#"{{"entities": [{}]}}"#, (0..TABLES).map(entity).collect::<Vec<_>>().join(","))
+    }
+
+    #[track_caller]
+    fn assert_few_moves(world: &World, tables: usize) {
+        world.storage.validate().unwrap();
+        assert_eq!(world.storage.structure.tables.order.len(), tables);
+        let moves = world.storage.structure.tables.moved_spans;
+        assert!(moves <= tables, "{tables} tables were moved {moves} times");
+    }
+
+    #[test]
+    fn loads_scenes_and_undo_merge_their_tables_into_the_order_once() {
+        let mut world = World::default();
+        Arc::make_mut(&mut world.catalog.settings).keep_unknown = true;
+        let descending = level(|n| format!(r#"{{"components": {{"t{}": 0}}}}"#, 999 - n));
+        load_world(&mut world, &descending).unwrap();
+        assert_few_moves(&world, TABLES);
+
+        let mut history = UndoStack::new(&mut world, usize::MAX);
+        let below = level(|n| format!(r#"{{"layer": -{}}}"#, n + 1));
+        let scene = read_scene(&world, &below, &SceneOptions::new()).unwrap();
+        scene.claim_ids(&mut world);
+        scene.place(&mut world);
+        history.commit(&mut world, "scene");
+        assert_few_moves(&world, 2 * TABLES);
+        assert_few_moves(&history.committed, 2 * TABLES);
+
+        load_world(&mut world, &level(|n| format!(r#"{{"layer": {}}}"#, n + 1))).unwrap();
+        assert!(history.travel(&mut world, Direction::Back));
+        assert_few_moves(&world, 3 * TABLES);
+    }
+}

@@ -57,14 +57,16 @@ pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
         let resources = with_resolver(references.clone(), || {
             let resources = values.resources(&references)?;
             let mut components = Vec::new();
-            for index in by_layer(&headers) {
-                values.components(index, &references, &mut components)?;
-                new.storage.spawn_boxed(ids[index], headers[index].layer, &mut components);
-                if let Some(name) = headers[index].name() {
-                    new.storage.set_name(ids[index], Some(name));
+            new.storage.batch_tables(|storage| {
+                for index in by_layer(&headers) {
+                    values.components(index, &references, &mut components)?;
+                    storage.spawn_boxed(ids[index], headers[index].layer, &mut components);
+                    if let Some(name) = headers[index].name() {
+                        storage.set_name(ids[index], Some(name));
+                    }
                 }
-            }
-            Loaded::Ok(resources)
+                Loaded::Ok(resources)
+            })
         })?;
         for (child, parent) in parent_links(document, &ids, &[], &*references)? {
             new.storage.structure.hierarchy.link(child, Some(parent));

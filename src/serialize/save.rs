@@ -50,16 +50,17 @@ fn save_with(world: &World, settings: &SaveSettings) -> Result<String, Error> {
     // is reused.
     let mut free = allocator.free.clone();
     let mut transient_count = 0;
+    let order = world.storage.saved_order();
     let spans = match world.storage.stores.of::<Transient>() {
-        None => structure.tables.order.clone(),
-        Some(transient) => spans_of(
-            structure.tables.order.iter().flat_map(|&span| rows(world, span)).filter(|&location| {
+        None => order.into_owned(),
+        Some(transient) => {
+            spans_of(order.iter().flat_map(|&span| rows(world, span)).filter(|&location| {
                 let is_transient = transient.get(location).is_some();
                 free.extend(location.id.successor().filter(|_| is_transient));
                 transient_count += usize::from(is_transient);
                 !is_transient
-            }),
-        ),
+            }))
+        }
     };
     let unlisted =
         allocator.slots as usize - (structure.locations.len() - transient_count) - free.len();
@@ -97,8 +98,9 @@ pub fn save_scene(world: &World, ids: impl Iterator<Item = EntityId>) -> Result<
     let mut locations = locations.collect::<Result<Vec<_>, Error>>()?;
     let transient = world.storage.stores.of::<Transient>();
     locations.retain(|&location| transient.and_then(|store| store.get(location)).is_none());
-    let order = world.storage.structure.tables.order.iter().enumerate();
-    let ranks: HashMap<_, _> = order.map(|(rank, span)| (span.table, rank)).collect();
+    let order = world.storage.saved_order();
+    let ranks: HashMap<_, _> =
+        order.iter().enumerate().map(|(rank, span)| (span.table, rank)).collect();
     locations.sort_unstable_by_key(|location| (ranks[&location.table], location.row));
     locations.dedup_by_key(|location| location.id);
     let spans = spans_of(locations.into_iter());

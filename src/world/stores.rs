@@ -2,7 +2,9 @@
 
 use std::any::Any;
 
-use crate::component::{AnyStore, Component, ComponentId, Descriptor, Location, Store};
+use crate::component::{
+    AnyStore, Component, ComponentId, Descriptor, Location, Store, given_name_count,
+};
 
 pub type MaybeStore = Option<Box<dyn AnyStore>>;
 
@@ -11,6 +13,8 @@ pub struct Stores {
     pub slots: Vec<MaybeStore>,
     /// The types that have a manager.
     pub managed: Vec<ComponentId>,
+    /// The `given_name_count` when the stores' descriptors were last refreshed.
+    given_names_seen: u32,
 }
 
 /// Downcasts a store to that of `T`.
@@ -67,7 +71,7 @@ impl Stores {
             self.slots.resize_with(index + 1, || None);
         }
         if self.slots[index].is_none() {
-            self.slots[index] = Some((descriptor.new_store)(*descriptor));
+            self.slots[index] = Some((descriptor.new_store)(descriptor.refreshed()));
             if descriptor.managed {
                 self.managed.push(descriptor.id);
             }
@@ -77,11 +81,35 @@ impl Stores {
     /// Returns the key that components and tables are sorted by. The id only breaks ties between
     /// types that can't be saved.
     pub fn sort_key(&self, id: ComponentId) -> (&str, ComponentId) {
-        (self.get(id).descriptor().sort_name, id)
+        (self.get(id).descriptor().name(), id)
+    }
+
+    /// Returns `true` if a store still has its type name, although the type now has a save name.
+    pub(super) fn has_stale_names(&self) -> bool {
+        let mut descriptors = self.slots.iter().flatten().map(|store| store.descriptor());
+        self.may_have_stale_names() && descriptors.any(|old| old.saving != old.refreshed().saving)
+    }
+
+    #[inline]
+    pub(super) fn may_have_stale_names(&self) -> bool {
+        self.given_names_seen != given_name_count()
+    }
+
+    /// Gives every store its type's current name. Returns `true` if any name changed.
+    pub(super) fn refresh_names(&mut self) -> bool {
+        self.given_names_seen = given_name_count();
+        let mut has_changed = false;
+        for store in self.all_mut() {
+            let old = store.descriptor().saving;
+            store.refresh_descriptor();
+            has_changed |= store.descriptor().saving != old;
+        }
+        has_changed
     }
 
     pub fn assign(&mut self, source: &Self) {
         self.managed.clone_from(&source.managed);
+        self.given_names_seen = source.given_names_seen;
         self.slots.resize_with(source.slots.len(), || None);
         for (entry, source) in self.slots.iter_mut().zip(&source.slots) {
             match source {

@@ -2,22 +2,40 @@
 
 use std::any::TypeId;
 
-use super::{Catalog, ComponentSet, EntityStorage};
+use super::{Catalog, ComponentSet, EntityStorage, Reservation};
 use crate::component::{ComponentId, Descriptor, TableId};
 
 impl EntityStorage {
+    /// Runs `change`, which may create many tables, and merges them into the table order once at
+    /// the end. `change` must not read that order.
+    pub(crate) fn batch_tables<R>(&mut self, change: impl FnOnce(&mut Self) -> R) -> R {
+        /// Also ends the batch if the user's code panics.
+        struct Batch<'a>(&'a mut EntityStorage);
+
+        impl Drop for Batch<'_> {
+            fn drop(&mut self) {
+                self.0.structure.tables.end_batch(&self.0.stores);
+            }
+        }
+
+        self.structure.tables.begin_batch(&mut self.stores);
+        change(Batch(self).0)
+    }
+
     /// Creates the tables that the catalog asks for, with room for their rows.
     pub(crate) fn reserve(&mut self, catalog: &Catalog) {
         self.structure.locations.reserve(catalog.reserved_slots);
-        for reservation in &catalog.reserved {
-            let id = self.table_of(reservation.layer, reservation.components.iter().copied());
-            let table = &mut self.structure.tables.all[id.index()];
-            table.reserved = true;
-            table.ids.reserve_exact(reservation.rows.saturating_sub(table.ids.len()));
-            for component in table.components() {
-                self.stores.get_mut(component).reserve(id, reservation.rows);
+        self.batch_tables(|storage| {
+            for Reservation { layer, components, rows } in &catalog.reserved {
+                let id = storage.table_of(*layer, components.iter().copied());
+                let table = &mut storage.structure.tables.all[id.index()];
+                table.reserved = true;
+                table.ids.reserve_exact(rows.saturating_sub(table.ids.len()));
+                for component in table.components() {
+                    storage.stores.get_mut(component).reserve(id, *rows);
+                }
             }
-        }
+        });
     }
 
     /// Returns the table that differs from `from` only by having or lacking a dense `component`.

@@ -1,5 +1,7 @@
 //! Archetype tables: one for each layer and set of dense components, kept in iteration order.
 
+mod order;
+
 use std::any::TypeId;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -89,6 +91,12 @@ pub struct Tables {
     /// columns, even between two worlds.
     pub epoch: u64,
     pub cache: TableCache,
+    /// The number of spans that were moved to make room in `order`.
+    #[cfg(test)]
+    pub moved_spans: usize,
+    /// The tables that the current batch has created, which are not in `order` yet.
+    unordered: Vec<Span>,
+    is_in_batch: bool,
     /// Finds a table from its component ids in ascending order, followed by its layer.
     by_key: HashMap<Arc<[u32]>, TableId>,
     /// The ids of recycled tables, ready for reuse.
@@ -99,6 +107,18 @@ pub struct Tables {
 }
 
 impl Tables {
+    /// Returns the table for a layer and a set of dense components, in any order. `scratch` is a
+    /// buffer to reuse.
+    pub fn find(
+        &self,
+        layer: i32,
+        components: &[ComponentId],
+        scratch: &mut Vec<u32>,
+    ) -> Option<TableId> {
+        lookup_key(layer, components, scratch);
+        self.by_key.get(scratch.as_slice()).copied()
+    }
+
     /// Returns the table for a layer and a set of dense components, and creates it if necessary.
     /// The components must have stores, and may repeat.
     pub fn find_or_create(
@@ -111,9 +131,8 @@ impl Tables {
         if let Some(&table) = self.by_key.get(self.scratch.as_slice()) {
             return table;
         }
-        // Sweeps run during ticks, so an engine that never steps has to recycle tables here.
-        if self.order.len() >= 2 * self.kept_by_last_sweep + 256 {
-            self.recycle(stores, |table| table.ids.is_empty());
+        if !self.is_in_batch {
+            self.recycle_if_crowded(stores);
         }
         let table = self.create(layer, components, stores);
         self.by_key.insert(self.scratch.as_slice().into(), table);
@@ -124,12 +143,6 @@ impl Tables {
         let mut key = components.to_vec();
         key.sort_unstable_by_key(|&id| stores.sort_key(id));
         key.dedup();
-        let sort_key = |&id: &ComponentId| stores.sort_key(id);
-        let position = self.order.partition_point(|span| {
-            let other = &self.all[span.table.index()];
-            let by_names = || other.key.iter().map(sort_key).cmp(key.iter().map(sort_key));
-            other.layer.cmp(&layer).then_with(by_names).is_lt()
-        });
         let table = self.spare.pop().unwrap_or_else(|| {
             self.all.push(Table::default());
             TableId(self.all.len() as u32 - 1)
@@ -138,7 +151,10 @@ impl Tables {
             stores.get_mut(id).add_column(table);
         }
         self.all[table.index()] = Table { layer, key: key.into(), ..Table::default() };
-        self.order.insert(position, Span { table, start: 0, end: u32::MAX });
+        self.unordered.push(Span { table, start: 0, end: u32::MAX });
+        if !self.is_in_batch {
+            self.merge_unordered(stores);
+        }
         self.advance_epoch();
         table
     }
@@ -180,6 +196,13 @@ impl Tables {
         self.recycle(stores, |table| table.ids.is_empty() && !table.recently_used);
         for span in &self.order {
             self.all[span.table.index()].recently_used = false;
+        }
+    }
+
+    /// Sweeps run during ticks, so an engine that never steps has to recycle tables with this.
+    fn recycle_if_crowded(&mut self, stores: &mut Stores) {
+        if self.order.len() >= 2 * self.kept_by_last_sweep + 256 {
+            self.recycle(stores, |table| table.ids.is_empty());
         }
     }
 
@@ -240,9 +263,9 @@ impl Tables {
         ensure!(self.order.len() + self.spare.len() == self.all.len(), "a table has leaked");
         for (rank, (span, key)) in self.order.iter().zip(&keys).enumerate() {
             let table = &self.all[span.table.index()];
-            let mut lookup = Vec::new();
-            lookup_key(table.layer, &table.key, &mut lookup);
-            ensure!(self.by_key.get(&lookup[..]) == Some(&span.table), "{key:?} can't be found");
+            let found = self.find(table.layer, &table.key, &mut Vec::new());
+            ensure!(found == Some(span.table), "{key:?} can't be found");
+            ensure!(key.1.is_sorted(), "the components of {key:?} are out of order");
             ensure!(self.columns_unsorted || table.rank == rank as u32, "{key:?} has a stale rank");
             let is_sparse = |&id: &ComponentId| stores.get(id).descriptor().sparse;
             ensure!(

@@ -134,10 +134,12 @@ impl PreparedScene {
     }
 
     pub fn place(self, world: &mut World) -> Scene {
-        for (id, mut entity) in self.entities {
-            world.storage.spawn_boxed(id, entity.layer, &mut entity.components);
-            world.storage.set_name(id, entity.name());
-        }
+        world.storage.batch_tables(|storage| {
+            for (id, mut entity) in self.entities {
+                storage.spawn_boxed(id, entity.layer, &mut entity.components);
+                storage.set_name(id, entity.name());
+            }
+        });
         for (child, parent) in self.links {
             world.storage.structure.hierarchy.link(child, Some(parent));
         }

@@ -1,4 +1,4 @@
-//! Where a game's files come from.
+//! Reads a game's files from a folder or from memory.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use venus_ecs::prelude::*;
 
-/// A game's images, sheets and maps, by paths with `/`: in a folder, in the program, or both.
+/// The source of a game's images, sprite sheets and maps: a folder, files embedded in the program,
+/// or both. Paths use `/` as their separator.
+///
 /// A browser has no folders, so there every file must be added with [`with`](Self::with).
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -18,41 +20,51 @@ pub struct Assets {
 }
 
 impl Assets {
-    /// No files yet.
+    /// Creates a source with no files.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The files in `folder`. A path may lead out of it, as those in Tiled's maps often do.
+    /// Creates a source that reads the files in `folder`. A path may lead out of the folder, as
+    /// those in Tiled's maps often do.
     pub fn folder(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..Self::default() }
     }
 
-    /// Adds a file, usually from `include_bytes!`. It hides one of that path in the folder.
+    /// Adds an embedded file, usually from `include_bytes!`. It takes precedence over a file with
+    /// the same path in the folder.
     pub fn with(mut self, path: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        Arc::make_mut(&mut self.files).insert(tidy(path), bytes.into());
+        Arc::make_mut(&mut self.files).insert(normalize_path(path), bytes.into());
         self
     }
 
-    /// The same, refusing any path that leads out of the folder, by `..` or by a link: for paths
-    /// that others can choose.
+    /// Makes this source refuse any path that leads out of its folder, through `..` or a symbolic
+    /// link. Use it when other people can choose the paths.
     pub fn confined(self) -> Self {
         Self { is_confined: true, ..self }
     }
 
-    /// The file, or an error that names it.
+    /// Returns the contents of a file.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error that names the file if it is missing, can't be read or isn't a regular
+    /// file, or if the source is [`confined`](Self::confined) and the path leads out of its folder.
     pub fn read(&self, path: &str) -> Result<Cow<'_, [u8]>> {
-        let path = tidy(path);
+        let path = normalize_path(path);
         match (self.files.get(&path), &self.folder) {
             (Some(bytes), _) => Ok(Cow::Borrowed(bytes)),
             (None, Some(folder)) => {
-                let path =
-                    if self.is_confined { within(folder, &path)? } else { folder.join(path) };
+                let path = if self.is_confined {
+                    confined_path(folder, &path)?
+                } else {
+                    folder.join(path)
+                };
                 let failure = || format!("can't read {}", path.display());
                 // A device or a pipe might never end.
                 ensure!(
                     path.metadata().with_context(failure)?.is_file(),
-                    "{}: it is no file",
+                    "{}: it is not a regular file",
                     failure()
                 );
                 Ok(std::fs::read(&path).with_context(failure)?.into())
@@ -61,40 +73,55 @@ impl Assets {
         }
     }
 
-    /// Like [`read`](Self::read), for UTF-8 text.
+    /// Returns the contents of a UTF-8 text file, without any byte order mark.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`read`](Self::read) does, and also if the file isn't valid UTF-8.
     pub fn text(&self, path: &str) -> Result<String> {
         let bytes = self.read(path)?;
         let text = str::from_utf8(&bytes)
-            .map_err(|_| anyhow!("{path} isn't UTF-8 text: save it as that"))?;
+            .map_err(|_| anyhow!("{path} isn't UTF-8 text: save it with the UTF-8 encoding"))?;
         Ok(text.trim_start_matches('\u{feff}').to_owned())
     }
 }
 
-/// One error for all, so that it doesn't tell what exists elsewhere.
-fn within(folder: &Path, path: &str) -> Result<PathBuf> {
+/// Returns the canonical path of a file inside `folder`. Every failure gives the same error, so
+/// that it doesn't reveal which files exist elsewhere.
+fn confined_path(folder: &Path, path: &str) -> Result<PathBuf> {
     let is_plain =
         Path::new(path).components().all(|part| matches!(part, std::path::Component::Normal(_)));
-    let real =
-        is_plain.then(|| folder.canonicalize().ok().zip(folder.join(path).canonicalize().ok()));
-    let real = real.flatten().filter(|(folder, file)| file.starts_with(folder));
-    real.map(|(_, file)| file)
-        .with_context(|| format!("there is no {path:?} within {}", folder.display()))
+    if is_plain
+        && let Ok(root) = folder.canonicalize()
+        && let Ok(file) = folder.join(path).canonicalize()
+        && file.starts_with(root)
+    {
+        return Ok(file);
+    }
+    bail!("there is no {path:?} within {}", folder.display())
 }
 
-/// With `/` only, and no `.` or needless `..`, so that one file has one name in a save.
-pub fn tidy(path: &str) -> String {
+/// Normalizes a path to use only `/`, with no `.` and no needless `..`, so that each file has one
+/// name in a save.
+pub fn normalize_path(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
         match (part, parts.last()) {
             ("" | ".", _) => {}
-            ("..", Some(&last)) if last != ".." => _ = parts.pop(),
+            ("..", Some(&last)) if last != ".." => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }
     format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
 }
 
-/// The path of a file that `file` names.
-pub fn beside(file: &str, named: &str) -> String {
-    tidy(&if named.starts_with('/') { named.to_owned() } else { format!("{file}/../{named}") })
+/// Resolves `path`, which is written inside `file`, relative to that file's folder.
+pub fn resolve_relative(file: &str, path: &str) -> String {
+    normalize_path(&if path.starts_with('/') {
+        path.to_owned()
+    } else {
+        format!("{file}/../{path}")
+    })
 }

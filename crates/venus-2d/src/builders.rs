@@ -1,9 +1,11 @@
-//! `with_` methods for public fields, since a struct that may grow can't be written as a literal.
+//! Generates `with_` methods for public fields, because users can't write a `#[non_exhaustive]`
+//! struct as a literal.
 
 macro_rules! builders {
-    ($Type:ident { $($method:ident => $field:ident: $Value:ty),* $(,)? }) => {
+    ($Type:ident { $($(#[$attribute:meta])* $method:ident => $field:ident: $Value:ty),* $(,)? }) => {
         impl $Type {$(
-            #[doc = concat!("The same, with this [`", stringify!($field), "`](#structfield.", stringify!($field), ").")]
+            #[doc = concat!("Returns the value with a new [`", stringify!($field), "`](#structfield.", stringify!($field), ").")]
+            $(#[$attribute])*
             #[must_use]
             pub fn $method(mut self, $field: $Value) -> Self {
                 self.$field = $field;

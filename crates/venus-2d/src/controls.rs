@@ -1,4 +1,12 @@
-//! Named actions and axes. Keys become an `Input` outside the world, and only that goes in.
+//! Named input actions and axes.
+//!
+//! Input takes three steps. A back end reports key presses to [`Devices`], which is outside the
+//! world. Before each tick, `Devices` uses the [`Bindings`] to turn the keys into one [`Input`] for
+//! each player, and sends it to the engine as an event. The `"controls"` subsystem then stores it
+//! in the world, where [`Pad`] reads it, and emits the [`Action`] events.
+//!
+//! Only `Input` enters the simulation, so recordings and network games don't depend on keys or on
+//! frame timing. An action's bit in `Input` is its position in the order of declaration.
 
 mod bindings;
 mod devices;
@@ -6,7 +14,7 @@ mod key;
 mod pad;
 
 pub use bindings::Bindings;
-use bindings::{SIDES, Scheme};
+use bindings::{AXIS_DIRECTIONS, ActionMap};
 pub use devices::Devices;
 pub use key::Key;
 #[cfg(feature = "window")]
@@ -15,31 +23,32 @@ pub use pad::{Input, Pad};
 use pad::{PlayerInput, Players};
 use venus_ecs::prelude::*;
 
-/// An event for each action that is down in this tick, or was in the last.
+/// The event that is emitted for each action that is down in this tick, or was down in the previous
+/// one.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Action {
-    /// From 0.
+    /// The player's index, starting at 0.
     pub player: u8,
-    /// Such as `"fire"`, or `"move.left"`.
+    /// The action's name, such as `"fire"` or `"move.left"`.
     pub name: std::sync::Arc<str>,
-    /// What became of it.
+    /// Whether the action was pressed, held or released.
     pub phase: Phase,
 }
 
-/// What became of an [`Action`].
+/// How an [`Action`] has changed since the previous tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// It is down, and wasn't in the tick before.
+    /// The action is down, and was up in the previous tick.
     Pressed,
-    /// It is still down.
+    /// The action is down, and was down in the previous tick too.
     Held,
-    /// It was down in the tick before.
+    /// The action is up, and was down in the previous tick.
     Released,
 }
 
-/// The plugin that declares actions and axes, with player 0's first keys. Add it before the
-/// subsystems that read them; its own is named `"controls"`.
+/// The plugin that declares actions and axes, with the default keys of player 0. Add it before the
+/// subsystems that read them. Its own subsystem is named `"controls"`.
 ///
 /// ```
 /// # use venus_2d::prelude::*;
@@ -50,6 +59,7 @@ pub enum Phase {
 /// assert!(Pad::of(&engine, 0)?.pressed("jump")?);
 /// # venus_ecs::anyhow::Ok(())
 /// ```
+#[doc(alias("InputMap", "ActionMap"))]
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Controls(Vec<(String, Vec<Key>)>);
@@ -62,15 +72,15 @@ impl Default for Controls {
 }
 
 impl Controls {
-    /// With the axis `"move"`, on WASD and the arrows.
+    /// Creates the plugin with one axis, `"move"`, which is bound to WASD and the arrow keys.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds an action, or gives one other keys. There is room for 64.
+    /// Adds an action, or replaces the keys of an existing one. There can be up to 64 actions.
     pub fn action(mut self, name: &str, keys: impl IntoIterator<Item = Key>) -> Self {
         let keys = keys.into_iter().collect();
-        match self.0.iter_mut().find(|(held, _)| held == name) {
+        match self.0.iter_mut().find(|(existing, _)| existing == name) {
             Some((_, old)) => *old = keys,
             None => self.0.push((name.to_owned(), keys)),
         }
@@ -79,11 +89,11 @@ impl Controls {
 
     /// Adds an axis: the four actions `NAME.up`, `NAME.left`, `NAME.down` and `NAME.right`, with
     /// their keys in that order, as in WASD.
-    pub fn axis(self, name: &str, keys: [impl IntoIterator<Item = Key>; 4]) -> Self {
-        SIDES
-            .iter()
-            .zip(keys)
-            .fold(self, |all, ((side, _), keys)| all.action(&format!("{name}.{side}"), keys))
+    pub fn axis(mut self, name: &str, keys: [impl IntoIterator<Item = Key>; 4]) -> Self {
+        for ((side, _), keys) in AXIS_DIRECTIONS.iter().zip(keys) {
+            self = self.action(&format!("{name}.{side}"), keys);
+        }
+        self
     }
 }
 
@@ -91,22 +101,22 @@ impl Plugin for Controls {
     fn build(self, engine: &mut Engine) -> Result<()> {
         ensure!(
             self.0.len() <= 64,
-            "there are {} actions, and room for 64; an axis takes 4",
+            "`Controls` has {} actions, but the maximum is 64: each axis counts as 4",
             self.0.len()
         );
-        engine.insert_resource(Scheme(
+        engine.insert_resource(ActionMap(
             self.0.into_iter().map(|(name, keys)| (name.into(), keys)).collect(),
         ));
         engine.insert_resource(Bindings::default());
         engine.insert_resource(Players::default());
         engine.register_event::<PlayerInput>("2d:input")?;
-        Ok(engine.add_subsystem(Actions)?)
+        Ok(engine.add_subsystem(ControlsSubsystem)?)
     }
 }
 
-struct Actions;
+struct ControlsSubsystem;
 
-impl Subsystem for Actions {
+impl Subsystem for ControlsSubsystem {
     fn name(&self) -> String {
         "controls".into()
     }
@@ -120,10 +130,11 @@ impl Subsystem for Actions {
     }
 
     fn step(&mut self, _: &mut Group, tick: &mut Tick) -> Result<()> {
-        let ((players, scheme), queue) = tick.split::<(&mut Players, &Scheme)>()?;
+        let ((players, action_map), queue) = tick.split::<(&mut Players, &ActionMap)>()?;
         for (&player, state) in &mut players.0 {
-            (state.before, state.now) = (state.now.actions, state.next);
-            for (bit, (name, _)) in scheme.0.iter().enumerate() {
+            state.before = state.now.actions;
+            state.now = state.next;
+            for (bit, (name, _)) in action_map.0.iter().enumerate() {
                 if let Some(phase) = state.phase(bit) {
                     queue.emit(Action { player, name: name.clone(), phase });
                 }

@@ -1,4 +1,12 @@
-//! A frame as plain data, the camera that it is seen through, and the images that it names.
+//! Rendering that needs no device.
+//!
+//! Drawers fill a [`DrawList`] with quads, in the list's own pixels. The list's [`Lens`] picks the
+//! [`Camera`] that maps the world to those pixels. A back end, such as `Painter` or
+//! `window::Screen`, then draws the quads in the order of their [`Depth`].
+//!
+//! A list is plain data, and names its images by path. Only back ends load images, so the
+//! simulation never depends on them. Anything that is missing becomes a placeholder and one
+//! warning.
 
 mod camera;
 mod color;

@@ -1,8 +1,8 @@
 //! Collisions, sprites, controls and tile maps for [venus-ecs](venus_ecs).
 //!
-//! Each of [`Physics`], [`Sprites`], [`Controls`] and [`TileMaps`] is a plugin that works alone.
-//! Lengths are pixels, y points down, and angles are radians, clockwise. A component is made by a
-//! constructor and `with_` methods, and then changed through its fields.
+//! [`Physics`], [`Sprites`], [`Controls`] and [`TileMaps`] are plugins, and each works without the
+//! others. Lengths are in pixels, y points down, and angles are in radians, clockwise. Create a
+//! component with a constructor and `with_` methods, and change it later through its fields.
 //!
 //! ```
 //! use venus_2d::prelude::*;
@@ -11,7 +11,9 @@
 //! engine.add_plugin(Physics::new().gravity(vec2(0.0, 900.0)))?;
 //! engine.spawn((Transform::at(0.0, 100.0), Collider::rect(200.0, 20.0)));
 //! let ball = engine.spawn((Transform::at(0.0, 0.0), Collider::circle(8.0), Body::dynamic()));
-//! (0..60).try_for_each(|_| engine.step(1.0 / 60.0))?;
+//! for _ in 0..60 {
+//!     engine.step(1.0 / 60.0)?;
+//! }
 //! assert!(engine.get::<Body>(ball).is_some_and(Body::is_grounded));
 //! # venus_ecs::anyhow::Ok(())
 //! ```
@@ -49,7 +51,7 @@ pub use tiled::{Properties, Property, Region, TiledMap};
 pub use tiles::{Tile, TileInfo, TileMap, TileMaps, Tileset};
 pub use transform::Transform;
 
-/// What a game needs, with venus-ecs's prelude: `use venus_2d::prelude::*;`
+/// The types that most games need, including venus-ecs's prelude: `use venus_2d::prelude::*;`
 pub mod prelude {
     #[doc(no_inline)]
     pub use glam::{IVec2, Vec2, ivec2, vec2};

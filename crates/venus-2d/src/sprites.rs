@@ -1,4 +1,11 @@
 //! Animated sprites.
+//!
+//! A [`Sheet`] cuts an image into frames and names its animation [`Clip`]s. A [`Sprite`] refers to
+//! sheets and clips only by name, and stores how far each has played. The `"animation"` subsystem
+//! advances that time in every tick, and the `"sprites"` drawer turns it into quads.
+//!
+//! Sprites are saved and sheets are not, so an old save uses new art. A missing sheet or clip is
+//! never an error: it is drawn as a placeholder, with a warning.
 
 mod aseprite;
 mod clip;
@@ -15,21 +22,22 @@ use crate::drawing::{Depth, DrawList, Parallax, Quad};
 use crate::geometry::Rect;
 use crate::transform::Transform;
 
-/// The event that a part's clip has come to its end: once for one that stops, and for one that loops
-/// in each tick in which it starts again.
+/// The event for a clip that has reached its end. It is emitted once for a clip that stops, and in
+/// every tick in which a looping clip starts again.
+#[doc(alias = "AnimationFinished")]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClipEnded {
-    /// The sprite's.
+    /// The entity that has the sprite.
     pub entity: EntityId,
-    /// The part's index.
+    /// The index of the part in [`Sprite::parts`].
     pub part: usize,
     /// The clip's name.
     pub clip: String,
 }
 
-/// The plugin that animates and draws every [`Sprite`], from these sheets. It adds the subsystem
-/// `"animation"` and the drawer `"sprites"`.
+/// The plugin that animates and draws every [`Sprite`]. It adds the subsystem `"animation"` and the
+/// drawer `"sprites"`.
 ///
 /// ```
 /// # use venus_2d::prelude::*;
@@ -46,7 +54,7 @@ pub struct ClipEnded {
 pub struct Sprites(Sheets);
 
 impl Sprites {
-    /// The sheets become a resource, where more can be added.
+    /// Creates the plugin. `sheets` becomes a resource, to which you can add more sheets later.
     pub fn new(sheets: Sheets) -> Self {
         Self(sheets)
     }
@@ -75,7 +83,7 @@ impl Subsystem for Animation {
         let (sheets, queue) = tick.split::<&Sheets>()?;
         for (entity, sprite) in group.query_mut::<(EntityId, &mut Sprite)>() {
             for (index, part) in sprite.parts.iter_mut().enumerate() {
-                // Drawing reports what is missing.
+                // The drawer reports a missing sheet or clip.
                 let Ok((_, clip)) = sheets.find(&part.sheet, &part.clip) else { continue };
                 if clip.advance(&mut part.time, &mut part.ended, queue.dt() * part.speed) {
                     queue.emit(ClipEnded { entity, part: index, clip: part.clip.to_string() });
@@ -112,7 +120,7 @@ impl Drawer for SpriteDrawer {
             let place = Transform::in_world(group, entity);
             let y = if sprite.y_sort { place.position.y } else { f32::NEG_INFINITY };
             let depth = Depth { layer: group.layer(), z: sprite.z, y, entity };
-            let sign = |flips| if flips { -1.0 } else { 1.0 };
+            let sign = |is_flipped| if is_flipped { -1.0 } else { 1.0 };
             let stretch = sprite.stretch * vec2(sign(sprite.flip_x), sign(sprite.flip_y));
             let place = list.view().project(&place, parallax) * Affine2::from_scale(stretch);
             for part in &sprite.parts {
@@ -121,7 +129,8 @@ impl Drawer for SpriteDrawer {
                         let index = clip.frame_at(part.time);
                         let SheetFrame { source, offset, size } = sheet.frames()[index];
                         let min = part.offset + offset - size * sprite.anchor;
-                        let place = place * Rect { min, max: min + source.size() }.covering();
+                        let place =
+                            place * Rect { min, max: min + source.size() }.unit_square_transform();
                         list.push(Quad {
                             depth,
                             place,
@@ -130,7 +139,8 @@ impl Drawer for SpriteDrawer {
                         });
                     }
                     Err(missing) => {
-                        let place = place * Rect::around(part.offset, Vec2::splat(16.0)).covering();
+                        let place = place
+                            * Rect::around(part.offset, Vec2::splat(16.0)).unit_square_transform();
                         list.placeholder(depth, place, missing.to_string());
                     }
                 }

@@ -1,4 +1,4 @@
-//! Where an entity is.
+//! The position, rotation and scale of an entity.
 
 use glam::{Affine2, Vec2, vec2};
 use serde::{Deserialize, Serialize};
@@ -6,17 +6,20 @@ use venus_ecs::prelude::*;
 
 use crate::builders::builders;
 
-/// Where an entity is: relative to its parent, if it has one, so that children follow.
+/// The position, rotation and scale of an entity. They are relative to its parent, if it has one,
+/// so children follow their parents.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:transform")]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Transform {
-    /// In pixels; y points down.
+    /// The position in pixels. The y axis points down.
+    #[doc(alias = "translation")]
     pub position: Vec2,
-    /// In radians, clockwise.
+    /// The rotation in radians, clockwise.
+    #[doc(alias = "angle")]
     pub rotation: f32,
-    /// Of its sprite, its collider and its children. It must be more than 0.
+    /// The uniform scale of the entity's sprite, collider and children. It must be more than 0.
     pub scale: f32,
 }
 
@@ -39,29 +42,33 @@ impl From<Vec2> for Transform {
 }
 
 impl Transform {
-    /// Not rotated, and not scaled.
+    /// Creates a transform at this position, with no rotation and a scale of 1.
+    #[doc(alias = "from_xy")]
     pub const fn at(x: f32, y: f32) -> Self {
         Self { position: vec2(x, y), rotation: 0.0, scale: 1.0 }
     }
 
-    /// Where the entity is in the world, after all its ancestors. One without a `Transform` is
-    /// where its parent is.
+    /// Returns the entity's world transform, which combines its own with those of all its
+    /// ancestors. An entity without a `Transform` is where its parent is.
+    #[doc(alias("GlobalTransform", "world_transform"))]
     pub fn in_world(entities: &impl ReadEntities, id: EntityId) -> Self {
-        entities.get::<Self>(id).copied().unwrap_or_default().under_ancestors_of(entities, id)
+        entities.get::<Self>(id).copied().unwrap_or_default().to_world(entities, id)
     }
 
+    /// Converts the local transform of the entity `id` to its world transform.
     #[inline]
-    pub(crate) fn under_ancestors_of(self, entities: &impl ReadEntities, id: EntityId) -> Self {
-        let frames = ancestors(entities, id).filter_map(|ancestor| entities.get::<Self>(ancestor));
-        frames.fold(self, |inner, outer| Self {
+    pub(crate) fn to_world(self, entities: &impl ReadEntities, id: EntityId) -> Self {
+        let ancestor_transforms =
+            ancestors(entities, id).filter_map(|ancestor| entities.get::<Self>(ancestor));
+        ancestor_transforms.fold(self, |inner, outer| Self {
             position: outer.apply(inner.position),
             rotation: outer.rotation + inner.rotation,
             scale: outer.scale * inner.scale,
         })
     }
 
-    /// Where its x axis points. It is the same on every platform, which `f32::sin` and glam's
-    /// `from_angle` are not.
+    /// Returns the unit vector along the local x axis. The result is the same on every platform,
+    /// unlike those of `f32::sin` and glam's `from_angle`.
     #[inline]
     pub fn direction(&self) -> Vec2 {
         if self.rotation == 0.0 {
@@ -71,18 +78,22 @@ impl Transform {
         vec2(cosine, sine)
     }
 
-    /// Turns it so that its x axis points along `direction`.
+    /// Sets the rotation so that the local x axis points along `direction`.
+    #[doc(alias = "look_at")]
     pub fn face(&mut self, direction: Vec2) {
         self.rotation = libm::atan2f(direction.y, direction.x);
     }
 
-    /// One of its own points, as its parent sees it.
+    /// Transforms a point from local space to the parent's space.
+    #[doc(alias = "transform_point")]
     #[inline]
     pub fn apply(&self, point: Vec2) -> Vec2 {
         self.position + self.direction().rotate(point * self.scale)
     }
 
-    /// The inverse of [`apply`](Self::apply).
+    /// Transforms a point from the parent's space to local space. It is the inverse of
+    /// [`apply`](Self::apply).
+    #[doc(alias = "inverse_transform_point")]
     pub fn unapply(&self, point: Vec2) -> Vec2 {
         self.unapply_vector(point - self.position)
     }
@@ -96,7 +107,7 @@ impl Transform {
         Affine2::from_cols(x_axis, x_axis.perp(), self.position)
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         self.position.is_finite() && self.rotation.is_finite() && is_positive(self.scale)
     }
 }
@@ -105,7 +116,7 @@ pub fn is_positive(number: f32) -> bool {
     number > 0.0 && number.is_finite()
 }
 
-/// The nearest first.
+/// Iterates over the entity's ancestors, starting with its parent.
 #[inline]
 pub fn ancestors(entities: &impl ReadEntities, id: EntityId) -> impl Iterator<Item = EntityId> {
     std::iter::successors(entities.parent(id), |&id| entities.parent(id))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Calls `$then!` with the keys that macroquad has under the same names.
+/// Calls the macro `$then` with the list of keyboard keys, which have the same names in macroquad.
 macro_rules! with_keyboard {
     ($then:ident) => {
         $then! {
@@ -22,8 +22,9 @@ pub(crate) use with_keyboard;
 
 macro_rules! declare {
     ($($Key:ident)*) => {
-        /// A key, a mouse button, or a notch of the wheel. It is saved by name.
+        /// A keyboard key, a mouse button, or one notch of the mouse wheel. It is saved by name.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[doc(alias("KeyCode", "MouseButton"))]
         #[non_exhaustive]
         #[allow(missing_docs, reason = "the names say it all")]
         pub enum Key {

@@ -1,4 +1,4 @@
-//! Each player's input, as the world has it.
+//! Each player's input, as it is stored in the world.
 
 use std::collections::BTreeMap;
 
@@ -6,17 +6,17 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
-use super::{Phase, SIDES, Scheme};
+use super::{AXIS_DIRECTIONS, ActionMap, Phase};
 
 use crate::builders::builders;
 
-/// All that one player does in one tick: 16 bytes, to be recorded or sent.
+/// One player's input for one tick. It takes 16 bytes, so it is cheap to record or send.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Input {
-    /// A bit for each action that is down, in the order declared.
+    /// One bit for each action that is down, in the order of declaration.
     pub actions: u64,
-    /// The mouse, in the world.
+    /// The mouse position, in world space.
     pub pointer: Vec2,
 }
 
@@ -26,22 +26,28 @@ builders!(Input {
 });
 
 impl Input {
-    /// With these actions down: for a bot, or a test.
+    /// Creates an input with these actions down, for a bot or a test.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if an action wasn't declared, or the [`Controls`](crate::Controls) plugin
+    /// is missing.
     pub fn holding<'a>(
         world: &impl ReadResources,
         actions: impl IntoIterator<Item = &'a str>,
     ) -> Result<Self> {
-        let scheme = Scheme::of(world)?;
-        let actions = actions
-            .into_iter()
-            .try_fold(0, |bits, name| scheme.bit(name, None).map(|bit| bits | 1 << bit))?;
-        Ok(Self { actions, pointer: Vec2::ZERO })
+        let action_map = ActionMap::of(world)?;
+        let mut bits = 0;
+        for name in actions {
+            bits |= 1 << action_map.bit(name, None)?;
+        }
+        Ok(Self { actions: bits, pointer: Vec2::ZERO })
     }
 
-    /// Makes it the player's input from the next tick on. It goes through a channel, so it is part
-    /// of that tick to a recording and to undo.
+    /// Makes this the player's input from the next tick on. It is sent through a channel, so
+    /// recordings and undo treat it as part of that tick.
     pub fn send(self, engine: &mut Engine, player: u8) {
-        // The engine holds the other end.
+        // Sending can't fail, because the engine holds the receiver.
         let _ = engine.sender().send(PlayerInput(player, self));
     }
 }
@@ -49,6 +55,7 @@ impl Input {
 #[derive(Serialize, Deserialize)]
 pub struct PlayerInput(pub u8, pub Input);
 
+/// One player's actions in the previous tick, and inputs for this tick and the next.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct State {
     pub before: u64,
@@ -71,50 +78,76 @@ impl State {
 #[component(save = "2d:players")]
 pub struct Players(pub BTreeMap<u8, State>);
 
-/// What one player is doing in this tick. It borrows nothing. A name that wasn't declared is an error.
+/// One player's input in the current tick, read by the names of actions. It doesn't borrow the
+/// world.
+#[doc(alias = "ActionState")]
 #[derive(Clone, Debug)]
 pub struct Pad {
-    scheme: Scheme,
+    action_map: ActionMap,
     state: State,
 }
 
 impl Pad {
-    /// A player who has sent no input does nothing.
+    /// Returns the player's input. If the player has sent none, no action is down.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the [`Controls`](crate::Controls) plugin is missing.
     pub fn of(world: &impl ReadResources, player: u8) -> Result<Self> {
-        let scheme = Scheme::of(world)?.clone();
+        let action_map = ActionMap::of(world)?.clone();
         Ok(Self {
-            scheme,
+            action_map,
             state: world.resource::<Players>()?.0.get(&player).copied().unwrap_or_default(),
         })
     }
 
-    /// Whether the action is down.
+    /// Returns whether the action is down.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the action wasn't declared.
+    #[doc(alias = "is_down")]
     pub fn held(&self, action: &str) -> Result<bool> {
-        Ok(self.is_down(self.scheme.bit(action, None)?))
+        Ok(self.is_down(self.action_map.bit(action, None)?))
     }
 
-    /// Whether it is down, and wasn't in the tick before.
+    /// Returns whether the action went down in this tick.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the action wasn't declared.
+    #[doc(alias = "just_pressed")]
     pub fn pressed(&self, action: &str) -> Result<bool> {
-        Ok(self.state.phase(self.scheme.bit(action, None)?) == Some(Phase::Pressed))
+        Ok(self.state.phase(self.action_map.bit(action, None)?) == Some(Phase::Pressed))
     }
 
-    /// Whether it is up, and wasn't in the tick before.
+    /// Returns whether the action was released in this tick.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the action wasn't declared.
+    #[doc(alias = "just_released")]
     pub fn released(&self, action: &str) -> Result<bool> {
-        Ok(self.state.phase(self.scheme.bit(action, None)?) == Some(Phase::Released))
+        Ok(self.state.phase(self.action_map.bit(action, None)?) == Some(Phase::Released))
     }
 
-    /// Where the axis points: of length 1, diagonals too, or 0.
+    /// Returns the direction of an axis. It is either zero or a unit vector, even on a diagonal.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the axis wasn't declared.
     pub fn axis(&self, name: &str) -> Result<Vec2> {
         let mut sum = Vec2::ZERO;
-        for (side, direction) in SIDES {
-            if self.is_down(self.scheme.bit(name, Some(side))?) {
+        for (side, direction) in AXIS_DIRECTIONS {
+            if self.is_down(self.action_map.bit(name, Some(side))?) {
                 sum += direction;
             }
         }
         Ok(sum.normalize_or_zero())
     }
 
-    /// The mouse, in the world.
+    /// Returns the mouse position, in world space.
+    #[doc(alias("cursor", "mouse_position"))]
     pub fn pointer(&self) -> Vec2 {
         self.state.now.pointer
     }

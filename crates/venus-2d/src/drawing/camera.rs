@@ -1,4 +1,4 @@
-//! Which part of the world is shown.
+//! Cameras, which choose the part of the world that is shown.
 
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -8,16 +8,18 @@ use crate::builders::builders;
 use crate::geometry::Rect;
 use crate::transform::Transform;
 
-/// Shows the world around its entity. To follow a player, put it on the player or on a child. It
-/// doesn't turn with them.
+/// A camera, which centres the view on its entity. To follow a player, put it on the player or on a
+/// child of the player. The view doesn't rotate with the entity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:camera")]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Camera {
-    /// How many of a draw list's pixels one of the world's takes; 1 at first.
+    /// The number of draw list pixels for each world pixel. It is 1 by default.
     pub zoom: f32,
-    /// It shows nothing beyond these, unless they are smaller than the view.
+    /// The area of the world that the view stays within. If the area is smaller than the view, it
+    /// is centred.
+    #[doc(alias = "limits")]
     pub bounds: Option<Rect>,
 }
 
@@ -32,8 +34,9 @@ impl Default for Camera {
     }
 }
 
-/// Makes a sprite or a tile map scroll at another rate: 0 stays with the camera, and 1 with the
-/// world. It is at its own position while the camera is at the origin. Collisions ignore it.
+/// Makes a sprite or a tile map scroll at a different rate: a factor of 0 moves it with the camera,
+/// and 1 with the world. It is drawn at its own position when the camera is at the origin.
+/// Collisions ignore parallax.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:parallax")]
 pub struct Parallax(pub Vec2);
@@ -44,50 +47,51 @@ impl Default for Parallax {
     }
 }
 
-/// How a [`DrawList`](crate::DrawList) finds its view.
+/// Selects the camera of a [`DrawList`](crate::DrawList).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Lens {
-    /// The [`Camera`] with the lowest id. With none, the world's origin is at the top left.
+    /// Uses the [`Camera`] with the lowest id. If there is none, the world's origin is at the top
+    /// left.
     #[default]
     FirstCamera,
-    /// This entity's camera: for one player of several.
+    /// Uses this entity's camera, for example to follow one of several players.
     Camera(EntityId),
-    /// No camera at all, from [`Lens::fixed`].
+    /// Uses a fixed view and ignores all cameras. Create it with [`Lens::fixed`].
     #[non_exhaustive]
     Fixed {
-        /// The point of the world in the middle.
+        /// The world position at the centre of the view.
         center: Vec2,
-        /// As [`Camera::zoom`].
+        /// The zoom, as in [`Camera::zoom`].
         zoom: f32,
     },
 }
 
 impl Lens {
-    /// One that has `center` in the middle, whatever cameras there are.
+    /// Creates a lens that is centred on `center` and ignores all cameras.
     pub fn fixed(center: Vec2, zoom: f32) -> Self {
         Self::Fixed { center, zoom }
     }
 }
 
-/// What one frame shows.
+/// The view of one frame, which converts between world space and the draw list's pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Viewport {
-    /// The point of the world in the middle.
+    /// The world position at the centre of the view.
     pub center: Vec2,
-    /// As [`Camera::zoom`].
+    /// The zoom, as in [`Camera::zoom`].
     pub zoom: f32,
-    /// Of the draw list.
+    /// The size of the draw list, in pixels.
     pub size: Vec2,
 }
 
 impl Viewport {
-    pub(super) fn plain(size: Vec2) -> Self {
+    pub(super) fn without_camera(size: Vec2) -> Self {
         Self { center: size / 2.0, zoom: 1.0, size }
     }
 
-    pub(super) fn through(lens: Lens, entities: &impl ReadEntities, size: Vec2) -> Self {
+    pub(super) fn from_lens(lens: Lens, entities: &impl ReadEntities, size: Vec2) -> Self {
         let id = match lens {
             Lens::Fixed { center, zoom } => return Self { center, zoom, size },
             Lens::Camera(id) => Some(id),
@@ -96,42 +100,44 @@ impl Viewport {
             }
         };
         let Some(id) = id else {
-            return Self::plain(size);
+            return Self::without_camera(size);
         };
         let Camera { zoom, bounds } = entities.get(id).copied().unwrap_or_default();
         let mut center = Transform::in_world(entities, id).position;
         if let Some(bounds) = bounds {
-            let room = ((bounds.size() - size / zoom) / 2.0).max(Vec2::ZERO);
-            center = center.max(bounds.center() - room).min(bounds.center() + room);
+            let max_offset = ((bounds.size() - size / zoom) / 2.0).max(Vec2::ZERO);
+            center = center.max(bounds.center() - max_offset).min(bounds.center() + max_offset);
         }
         Self { center, zoom, size }
     }
 
-    /// The part of the world that it shows.
+    /// Returns the visible area of the world.
     pub fn area(&self) -> Rect {
         Rect::around(self.center, self.size / self.zoom)
     }
 
-    /// Where a point of the world is in the draw list.
+    /// Converts a point from world space to the draw list's pixels.
+    #[doc(alias = "world_to_screen")]
     pub fn to_screen(&self, point: Vec2) -> Vec2 {
         (point - self.center) * self.zoom + self.size / 2.0
     }
 
-    /// The inverse of [`to_screen`](Self::to_screen).
+    /// Converts a point from the draw list's pixels to world space.
+    #[doc(alias = "screen_to_world")]
     pub fn to_world(&self, point: Vec2) -> Vec2 {
         (point - self.size / 2.0) / self.zoom + self.center
     }
 
-    /// From an entity's own points to the draw list's.
-    pub(crate) fn project(&self, place: &Transform, parallax: Option<&Parallax>) -> Affine2 {
-        let seen = Self {
+    /// Returns the transform from an entity's local space to the draw list's pixels.
+    pub(crate) fn project(&self, transform: &Transform, parallax: Option<&Parallax>) -> Affine2 {
+        let shifted = Self {
             center: self.center * parallax.map_or(Vec2::ONE, |parallax| parallax.0),
             ..*self
         };
         Transform {
-            position: seen.to_screen(place.position),
-            scale: place.scale * self.zoom,
-            ..*place
+            position: shifted.to_screen(transform.position),
+            scale: transform.scale * self.zoom,
+            ..*transform
         }
         .affine()
     }

@@ -4,7 +4,7 @@ use crate::geometry::Rect;
 
 pub const HEIGHT: f32 = 5.0;
 
-/// Each line is a letter, and then its five rows.
+/// Each line has a character, followed by the five rows of its glyph.
 const GLYPHS: &str = r#"  .. .. .. .. ..
 ? ###. ...# .##. .... .#..
 A .##. #..# #### #..# #..#
@@ -75,17 +75,17 @@ _ ... ... ... ... ###
 } ##. .#. .## .#. ##.
 ~ .... .#.# #.#. .... ...."#;
 
-fn rows(letter: char) -> &'static str {
-    let find = |letter: char| GLYPHS.lines().find_map(|line| line.strip_prefix(letter));
-    find(letter.to_ascii_uppercase()).or_else(|| find('?')).unwrap_or_default()
+fn rows(character: char) -> &'static str {
+    let find = |character: char| GLYPHS.lines().find_map(|line| line.strip_prefix(character));
+    find(character.to_ascii_uppercase()).or_else(|| find('?')).unwrap_or_default()
 }
 
-/// Calls `fill` with each run of pixels, and returns the width.
+/// Calls `fill` with each horizontal run of pixels, and returns the width of the text.
 pub fn lay_out(text: &str, mut fill: impl FnMut(Rect)) -> f32 {
     let mut left = 0;
-    for letter in text.chars() {
+    for character in text.chars() {
         let mut width = 0;
-        for (y, row) in rows(letter).split_whitespace().enumerate() {
+        for (y, row) in rows(character).split_whitespace().enumerate() {
             let mut x = left;
             for run in row.as_bytes().chunk_by(PartialEq::eq) {
                 if run[0] == b'#' {

@@ -1,4 +1,4 @@
-//! Loads each image once for a back end, and reports each fault once.
+//! The image cache of a back end. It loads each image once, and reports each warning once.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Cursor;
@@ -10,17 +10,17 @@ use venus_ecs::prelude::*;
 use super::{Color, DrawList, Picture, Quad, placeholder};
 use crate::assets::Assets;
 
-/// What graphics cards of today all take.
-const LONGEST_SIDE: u32 = 8192;
+/// The largest texture side that all current graphics cards support.
+const MAX_IMAGE_SIDE: u32 = 8192;
 
-/// Not premultiplied.
+/// A decoded image. Its alpha is not premultiplied.
 pub struct Pixels {
     pub width: u32,
     pub height: u32,
     pub rgba: Vec<[u8; 4]>,
 }
 
-/// `T` is the back end's form of an image.
+/// The image cache. `T` is the back end's own image type.
 pub struct Images<T> {
     assets: Assets,
     convert: fn(Pixels) -> T,
@@ -34,20 +34,28 @@ impl<T> Images<T> {
         Self { assets, convert, loaded: HashMap::new(), warn, warnings: BTreeSet::new() }
     }
 
-    /// Calls `paint` for each of the `quads`, with its image; or for a placeholder's quads.
+    /// Calls `paint` with each of the `quads` and its image. A quad whose image is missing is
+    /// replaced by the quads of a placeholder.
     pub fn for_each<'q>(
         &mut self,
         list: &DrawList,
         quads: impl IntoIterator<Item = &'q Quad>,
         mut paint: impl FnMut(&Quad, Option<(&T, &Picture)>),
     ) {
-        list.warnings().for_each(|warning| self.report(warning));
+        for warning in list.warnings() {
+            self.report(warning);
+        }
         for quad in quads {
-            match quad.picture.as_ref().map(|picture| (self.get(picture), picture)) {
-                None => paint(quad, None),
-                Some((Some(image), picture)) => paint(quad, Some((image, picture))),
-                Some((None, _)) => {
-                    placeholder(quad.depth, quad.place).iter().for_each(|part| paint(part, None))
+            let Some(picture) = &quad.picture else {
+                paint(quad, None);
+                continue;
+            };
+            match self.get(picture) {
+                Some(image) => paint(quad, Some((image, picture))),
+                None => {
+                    for part in placeholder(quad.depth, quad.place) {
+                        paint(&part, None);
+                    }
                 }
             }
         }
@@ -62,11 +70,16 @@ impl<T> Images<T> {
 
     fn get(&mut self, Picture { image, source }: &Picture) -> Option<&T> {
         if !self.loaded.contains_key(image) {
-            let pixels = load(&self.assets, image).inspect_err(|error| {
-                self.report(&format!("image {image:?} is missing: {error:#}"))
-            });
-            let sized = |pixels: Pixels| ([pixels.width, pixels.height], (self.convert)(pixels));
-            let entry = pixels.ok().map(sized).map(|(size, image)| (image, size));
+            let entry = match load(&self.assets, image) {
+                Ok(pixels) => {
+                    let size = [pixels.width, pixels.height];
+                    Some(((self.convert)(pixels), size))
+                }
+                Err(error) => {
+                    self.report(&format!("image {image:?} is missing: {error:#}"));
+                    None
+                }
+            };
             self.loaded.insert(image.clone(), entry);
         }
         let &(_, [width, height]) = self.loaded[image].as_ref()?;
@@ -75,7 +88,7 @@ impl<T> Images<T> {
             && source.max.y <= height as f32;
         if !fits {
             self.report(&format!(
-                "image {image:?} is {width} by {height}, and too small for its sheet or tileset"
+                "image {image:?} is {width} by {height}, which is too small for its sheet or tileset"
             ));
             return None;
         }
@@ -83,6 +96,7 @@ impl<T> Images<T> {
     }
 }
 
+/// Decodes a PNG. If `image` ends with `#rrggbb`, that colour key becomes transparent.
 fn load(assets: &Assets, image: &str) -> Result<Pixels> {
     let keyed = image
         .rfind('#')
@@ -90,17 +104,19 @@ fn load(assets: &Assets, image: &str) -> Result<Pixels> {
     let (path, key) = keyed.map_or((image, None), |(path, key)| (path, Some(key)));
     let mut decoder = Decoder::new(Cursor::new(assets.read(path)?));
     decoder.set_transformations(Transformations::normalize_to_color8() | Transformations::ALPHA);
-    let mut reader = decoder.read_info().context("only PNGs load")?;
+    let mut reader = decoder
+        .read_info()
+        .context("the file is not a valid PNG, which is the only supported format")?;
     let (width, height) = reader.info().size();
     ensure!(
-        width.max(height) <= LONGEST_SIDE,
-        "it is {width} by {height}: keep each side to {LONGEST_SIDE}"
+        width.max(height) <= MAX_IMAGE_SIDE,
+        "the image is {width} by {height} pixels: each side must be at most {MAX_IMAGE_SIDE}"
     );
-    let mut bytes = vec![0; reader.output_buffer_size().context("it is too large")?];
+    let mut bytes = vec![0; reader.output_buffer_size().context("the image is too large")?];
     let frame = reader.next_frame(&mut bytes)?;
     ensure!(
         (frame.width, frame.height) == (width, height),
-        "its first frame is smaller than it is"
+        "the first frame of the animated PNG is smaller than the image"
     );
     let mut rgba: Vec<[u8; 4]> = match frame.color_type {
         ColorType::GrayscaleAlpha => {
@@ -108,6 +124,12 @@ fn load(assets: &Assets, image: &str) -> Result<Pixels> {
         }
         _ => bytes.as_chunks().0.to_vec(),
     };
-    rgba.iter_mut().filter(|pixel| key == Some(Color(**pixel))).for_each(|pixel| *pixel = [0; 4]);
+    if let Some(Color(key)) = key {
+        for pixel in &mut rgba {
+            if *pixel == key {
+                *pixel = [0; 4];
+            }
+        }
+    }
     Ok(Pixels { width, height, rgba })
 }

@@ -12,17 +12,20 @@ use super::{Color, Lens, Viewport, font};
 use crate::builders::builders;
 use crate::geometry::Rect;
 
-/// A quad's place in the order, compared field by field. Of equals, the one added first is below.
+/// A quad's position in the draw order. Depths are compared field by field. If two are equal, the
+/// quad that was added later is on top.
+#[doc(alias("z_order", "sort_key"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Depth {
     /// The entity's layer.
     pub layer: i32,
-    /// A sprite's or a tile map's `z`.
+    /// The `z` of the sprite or tile map.
     pub z: f32,
-    /// Its y in the world if it is sorted by that, and otherwise minus infinity.
+    /// The world y position if the quad is y-sorted, and otherwise negative infinity.
     pub y: f32,
-    /// Whose it is. So no spawn or despawn changes the order of the others.
+    /// The entity that the quad belongs to. It breaks ties, so that spawning or despawning one
+    /// entity never reorders the others.
     pub entity: EntityId,
 }
 
@@ -32,54 +35,56 @@ builders!(Depth {
 });
 
 impl Depth {
-    /// Over every layer.
+    /// A depth on top of every layer.
     pub const HUD: Self = Self::new(i32::MAX, f32::INFINITY);
 
-    /// For a quad of no entity.
+    /// Creates a depth for a quad that belongs to no entity.
     pub const fn new(layer: i32, z: f32) -> Self {
         Self { layer, z, y: f32::NEG_INFINITY, entity: EntityId::NONE }
     }
 
     fn order(&self, other: &Self) -> Ordering {
         // Adding 0 makes -0 equal to 0.
-        let by = |own: f32, others: f32| (own + 0.0).total_cmp(&(others + 0.0));
+        let compare = |own: f32, others: f32| (own + 0.0).total_cmp(&(others + 0.0));
         self.layer
             .cmp(&other.layer)
-            .then(by(self.z, other.z))
-            .then(by(self.y, other.y))
+            .then(compare(self.z, other.z))
+            .then(compare(self.y, other.y))
             .then(self.entity.cmp(&other.entity))
     }
 }
 
-/// A part of an image.
+/// A rectangular region of an image.
+#[doc(alias = "TextureRegion")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Picture {
-    /// A PNG's path among the [`Assets`](crate::Assets). `#rrggbb` after it makes that colour
+    /// The path of a PNG in the [`Assets`](crate::Assets). Append `#rrggbb` to make that colour
     /// transparent.
     pub image: Arc<str>,
-    /// In the image's pixels.
+    /// The region, in the image's pixels.
     pub source: Rect,
 }
 
 impl Picture {
-    /// That part of that image.
+    /// Creates a picture of the region `source` of `image`.
     pub fn new(image: &str, source: Rect) -> Self {
         Self { image: image.into(), source }
     }
 }
 
-/// A parallelogram, of one colour or with a picture.
+/// A parallelogram that is filled with a colour or a picture.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Quad {
-    /// Its place in the order.
+    /// The quad's position in the draw order.
     pub depth: Depth,
-    /// From the square between (0, 0) and (1, 1) to the list's pixels. It may turn and mirror.
+    /// The transform from the unit square to the list's pixels. It may rotate and mirror.
+    #[doc(alias = "transform")]
     pub place: Affine2,
-    /// What fills that square.
+    /// The picture that fills the quad, if any.
     pub picture: Option<Picture>,
-    /// The picture's tint, or without one the colour.
+    /// The picture's tint, or the fill colour if there is no picture.
     pub color: Color,
 }
 
@@ -89,20 +94,22 @@ builders!(Quad {
 });
 
 impl Quad {
-    /// A white one, without a picture.
+    /// Creates a white quad with no picture.
     pub fn new(depth: Depth, place: Affine2) -> Self {
         Self { depth, place, picture: None, color: Color::WHITE }
     }
 
-    /// Where the picture's top left, top right, bottom right and bottom left corners go.
+    /// Returns the positions of the picture's top left, top right, bottom right and bottom left
+    /// corners.
     pub fn corners(&self) -> [Vec2; 4] {
         Rect::new(0.0, 0.0, 1.0, 1.0).corners().map(|corner| self.place.transform_point2(corner))
     }
 }
 
-/// The canvas of this crate's drawers, and of yours: one frame as plain data, for any back end.
+/// One frame as a list of quads, which any back end can draw. It is the canvas of this crate's
+/// drawers, and your own drawers can add to it.
 ///
-/// Its pixels start at the top left. A back end scales it to fit.
+/// The origin of its pixels is at the top left. A back end scales the list to fit its output.
 ///
 /// ```
 /// # use venus_2d::prelude::*;
@@ -117,9 +124,10 @@ impl Quad {
 /// ```
 #[derive(Clone, Debug)]
 pub struct DrawList {
-    /// What lies under everything; black at first.
+    /// The background colour, which is black by default.
+    #[doc(alias = "clear_color")]
     pub background: Color,
-    /// How it finds its view.
+    /// Selects the camera.
     pub lens: Lens,
     view: Viewport,
     quads: Vec<Quad>,
@@ -127,31 +135,38 @@ pub struct DrawList {
 }
 
 impl DrawList {
-    /// An empty one of this size.
+    /// Creates an empty list of this size, in pixels.
     pub fn new(size: Vec2) -> Self {
-        let (lens, quads, warnings) = Default::default();
-        Self { background: Color::BLACK, lens, view: Viewport::plain(size), quads, warnings }
+        Self {
+            background: Color::BLACK,
+            lens: Lens::default(),
+            view: Viewport::without_camera(size),
+            quads: Vec::new(),
+            warnings: BTreeSet::new(),
+        }
     }
 
-    /// Empties it for the next frame.
+    /// Removes all quads and warnings, ready for the next frame.
     pub fn clear(&mut self) {
         self.quads.clear();
         self.warnings.clear();
     }
 
-    /// Works out its view. Call it in a drawer's `begin`, as this crate's do.
+    /// Updates the view from the camera that [`lens`](Self::lens) selects. Call it in a drawer's
+    /// `begin`, as this crate's drawers do.
+    #[doc(alias = "update_camera")]
     pub fn aim(&mut self, entities: &impl ReadEntities) {
-        self.view = Viewport::through(self.lens, entities, self.view.size);
+        self.view = Viewport::from_lens(self.lens, entities, self.view.size);
     }
 
-    /// Its size, and as of the last [`aim`](Self::aim) the part of the world that it shows.
+    /// Returns the list's size, and its view as of the last call of [`aim`](Self::aim).
     pub fn view(&self) -> Viewport {
         self.view
     }
 
-    /// Adds a quad, unless it can't be seen.
+    /// Adds a quad, unless it is fully transparent, not finite or out of view.
     pub fn push(&mut self, quad: Quad) {
-        let (bounds, size) = (Rect::of_points(quad.corners()), self.view.size);
+        let (bounds, size) = (Rect::from_points(quad.corners()), self.view.size);
         if quad.color.0[3] > 0
             && quad.place.is_finite()
             && bounds.max.cmpgt(Vec2::ZERO).all()
@@ -161,14 +176,20 @@ impl DrawList {
         }
     }
 
-    /// Adds a rectangle, in the list's pixels.
+    /// Adds a filled rectangle, in the list's pixels.
+    #[doc(alias = "draw_rectangle")]
     pub fn fill(&mut self, depth: Depth, rect: Rect, color: Color) {
-        self.push(Quad { depth, place: rect.covering(), picture: None, color });
+        self.push(Quad { depth, place: rect.unit_square_transform(), picture: None, color });
     }
 
     /// Adds a picture, stretched over a rectangle in the list's pixels.
     pub fn picture(&mut self, depth: Depth, rect: Rect, picture: Picture, tint: Color) {
-        self.push(Quad { depth, place: rect.covering(), picture: Some(picture), color: tint });
+        self.push(Quad {
+            depth,
+            place: rect.unit_square_transform(),
+            picture: Some(picture),
+            color: tint,
+        });
     }
 
     /// Adds a line one pixel wide.
@@ -182,15 +203,16 @@ impl DrawList {
         });
     }
 
-    /// Adds a line of ASCII in a built-in font of capitals, 5 times `scale` pixels high. `at` is its
-    /// top left.
+    /// Adds a line of ASCII text with its top left corner at `at`. The built-in font has only
+    /// capitals, and is 5 times `scale` pixels high.
     pub fn text(&mut self, depth: Depth, at: Vec2, scale: f32, text: &str, color: Color) {
         font::lay_out(text, |run| {
             self.fill(depth, Rect { min: at + run.min * scale, max: at + run.max * scale }, color)
         });
     }
 
-    /// The width and height of [`text`](Self::text) at a scale of 1.
+    /// Returns the width and height that [`text`](Self::text) has at a scale of 1.
+    #[doc(alias = "measure_text")]
     pub fn text_size(text: &str) -> Vec2 {
         vec2(font::lay_out(text, drop), font::HEIGHT)
     }
@@ -198,26 +220,32 @@ impl DrawList {
     /// Adds a placeholder for something that is missing, and a warning that names it.
     pub(crate) fn placeholder(&mut self, depth: Depth, place: Affine2, warning: String) {
         self.warnings.insert(warning);
-        placeholder(depth, place).into_iter().for_each(|quad| self.push(quad));
+        for quad in placeholder(depth, place) {
+            self.push(quad);
+        }
     }
 
-    /// The quads, from the bottom up.
+    /// Returns the quads in draw order, from back to front.
     pub fn quads(&self) -> Vec<&Quad> {
         let mut quads: Vec<_> = self.quads.iter().collect();
         quads.sort_by(|a, b| a.depth.order(&b.depth));
         quads
     }
 
-    /// What drawers found missing in this frame, such as a sheet or a clip.
+    /// Iterates over this frame's warnings about missing things, such as a sheet or a clip.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.warnings.iter().map(String::as_str)
     }
 }
 
-/// Magenta and black, in four squares.
+/// Returns the quads of a magenta and black checkerboard of four squares.
 pub fn placeholder(depth: Depth, place: Affine2) -> [Quad; 3] {
-    let part =
-        |rect: Rect, color| Quad { depth, place: place * rect.covering(), picture: None, color };
+    let part = |rect: Rect, color| Quad {
+        depth,
+        place: place * rect.unit_square_transform(),
+        picture: None,
+        color,
+    };
     let black = |at| part(Rect::new(at, 0.5 - at, 0.5, 0.5), Color::BLACK);
     [part(Rect::new(0.0, 0.0, 1.0, 1.0), Color::rgb(255, 0, 255)), black(0.0), black(0.5)]
 }

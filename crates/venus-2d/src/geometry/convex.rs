@@ -1,21 +1,21 @@
-//! Convex shapes in world space, and how far apart two are, by separating axes.
+//! Convex shapes in world space, and the separating axis test between two of them.
 
 use glam::{Affine2, Vec2};
 
 use super::Rect;
 
 #[derive(Clone, Copy)]
-pub struct Corner {
+pub struct Vertex {
     pub point: Vec2,
-    /// Outward, of the edge that starts here.
+    /// The outward normal of the edge that starts at this vertex.
     pub normal: Vec2,
 }
 
-/// The corners of many shapes, in one buffer.
+/// The vertices of many shapes, in one buffer.
 #[derive(Default)]
-pub struct Corners(Vec<Corner>);
+pub struct VertexBuffer(Vec<Vertex>);
 
-/// One shape within `Corners`.
+/// A handle to one convex shape in a [`VertexBuffer`].
 #[derive(Clone, Copy)]
 pub struct Hull {
     start: u32,
@@ -24,14 +24,14 @@ pub struct Hull {
     pub bounds: Rect,
 }
 
-/// A polygon, or with one corner a circle.
+/// A convex polygon, or a circle if it has only one vertex.
 #[derive(Clone, Copy)]
 pub struct Convex<'a> {
-    pub corners: &'a [Corner],
+    pub vertices: &'a [Vertex],
     pub radius: f32,
 }
 
-impl Corners {
+impl VertexBuffer {
     pub fn len(&self) -> usize {
         self.0.len()
     }
@@ -43,7 +43,7 @@ impl Corners {
     #[inline]
     pub fn add_circle(&mut self, center: Vec2, radius: f32) -> Hull {
         let start = self.0.len() as u32;
-        self.0.push(Corner { point: center, normal: Vec2::ZERO });
+        self.0.push(Vertex { point: center, normal: Vec2::ZERO });
         Hull {
             start,
             end: start + 1,
@@ -52,115 +52,122 @@ impl Corners {
         }
     }
 
-    /// `points` are clockwise.
+    /// Adds a convex polygon, whose `points` must be clockwise.
     #[inline]
-    pub fn add_polygon(&mut self, points: &[Vec2], place: &Affine2) -> Hull {
+    pub fn add_polygon(&mut self, points: &[Vec2], transform: &Affine2) -> Hull {
         let (start, last) = (self.0.len(), points.len() - 1);
-        let mirrors = place.matrix2.x_axis.perp_dot(place.matrix2.y_axis) < 0.0;
+        let mirrors = transform.matrix2.x_axis.perp_dot(transform.matrix2.y_axis) < 0.0;
         let local = |index: usize| points[if mirrors { last - index } else { index }];
         self.0.extend((0..=last).map(|index| {
             let (from, to) = (local(index), local(if index == last { 0 } else { index + 1 }));
-            // From the local edge, which far from the origin is the more exact.
-            let normal = -place.transform_vector2(to - from).perp().normalize_or(Vec2::X);
-            Corner { point: place.transform_point2(from), normal }
+            // The normal comes from the local edge, which is more precise far from the origin.
+            let normal = -transform.transform_vector2(to - from).perp().normalize_or(Vec2::X);
+            Vertex { point: transform.transform_point2(from), normal }
         }));
-        let bounds = Rect::of_points(self.0[start..].iter().map(|corner| corner.point));
+        let bounds = Rect::from_points(self.0[start..].iter().map(|vertex| vertex.point));
         Hull { start: start as u32, end: self.0.len() as u32, radius: 0.0, bounds }
     }
 
     #[inline]
     pub fn get(&self, hull: &Hull) -> Convex<'_> {
-        Convex { corners: &self.0[hull.start as usize..hull.end as usize], radius: hull.radius }
+        Convex { vertices: &self.0[hull.start as usize..hull.end as usize], radius: hull.radius }
     }
 }
 
 impl<'a> Convex<'a> {
+    /// Returns the centre of a circle, or `None` for a polygon.
     #[inline]
     pub fn center(self) -> Option<Vec2> {
-        if let [only] = self.corners { Some(only.point) } else { None }
+        if let [only] = self.vertices { Some(only.point) } else { None }
     }
 
-    /// How far it reaches along `axis`, seen from `origin`.
+    /// Returns how far the shape extends from `origin` along `axis`.
     #[inline]
-    pub fn reach(self, axis: Vec2, origin: Vec2) -> f32 {
-        let lengths = self.corners.iter().map(|corner| axis.dot(corner.point - origin));
-        lengths.fold(f32::MIN, |most, length| if length > most { length } else { most })
+    pub fn extent(self, axis: Vec2, origin: Vec2) -> f32 {
+        let projections = self.vertices.iter().map(|vertex| axis.dot(vertex.point - origin));
+        projections
+            .fold(f32::MIN, |max, projection| if projection > max { projection } else { max })
             + self.radius
     }
 
-    /// Each corner, with the point where its edge ends.
-    pub fn edges(self) -> impl Iterator<Item = (Corner, Vec2)> + 'a {
-        let ends = self.corners[1..].iter().chain(&self.corners[..1]);
-        self.corners.iter().copied().zip(ends.map(|end| end.point))
+    /// Iterates over the edges, each as its first vertex and its end point.
+    pub fn edges(self) -> impl Iterator<Item = (Vertex, Vec2)> + 'a {
+        let ends = self.vertices[1..].iter().chain(&self.vertices[..1]);
+        self.vertices.iter().copied().zip(ends.map(|end| end.point))
     }
 }
 
 /// How far apart two shapes are along `normal`, which points from the first to the second. The
 /// distance is negative where they overlap.
 #[derive(Clone, Copy)]
-pub struct Gap {
+pub struct Separation {
     pub normal: Vec2,
     pub distance: f32,
 }
 
-/// The gap along each edge's normal of two polygons, with `b` moved by `offset`.
+/// Returns the separation along each edge normal of two polygons, with `b` moved by `offset`.
 #[inline]
-pub fn axes<'a>(a: Convex<'a>, b: Convex<'a>, offset: Vec2) -> impl Iterator<Item = Gap> + 'a {
-    let own = a.corners.iter().map(move |&Corner { point, normal }| Gap {
+pub fn edge_separations<'a>(
+    a: Convex<'a>,
+    b: Convex<'a>,
+    offset: Vec2,
+) -> impl Iterator<Item = Separation> + 'a {
+    let from_a = a.vertices.iter().map(move |&Vertex { point, normal }| Separation {
         normal,
-        distance: -b.reach(-normal, point - offset),
+        distance: -b.extent(-normal, point - offset),
     });
-    own.chain(b.corners.iter().map(move |&Corner { point, normal }| Gap {
+    from_a.chain(b.vertices.iter().map(move |&Vertex { point, normal }| Separation {
         normal: -normal,
-        distance: -a.reach(-normal, point + offset),
+        distance: -a.extent(-normal, point + offset),
     }))
 }
 
-/// With `b` moved by `offset`. For two polygons that are apart, corner to corner, it is too small.
+/// Returns the separation of two shapes, with `b` moved by `offset`. The distance is an
+/// underestimate for two polygons whose closest points are both vertices.
 #[inline]
-pub fn gap(a: Convex, b: Convex, offset: Vec2) -> Gap {
-    let Gap { normal, distance } = match (a.center(), b.center()) {
-        (None, None) => widest(axes(a, b, offset)),
-        (_, Some(center)) => to_point(a, center + offset),
+pub fn separation(a: Convex, b: Convex, offset: Vec2) -> Separation {
+    let Separation { normal, distance } = match (a.center(), b.center()) {
+        (None, None) => max_separation(edge_separations(a, b, offset)),
+        (_, Some(center)) => point_separation(a, center + offset),
         (Some(center), None) => {
-            let Gap { normal, distance } = to_point(b, center - offset);
-            Gap { normal: -normal, distance }
+            let Separation { normal, distance } = point_separation(b, center - offset);
+            Separation { normal: -normal, distance }
         }
     };
-    Gap { normal, distance: distance - a.radius - b.radius }
+    Separation { normal, distance: distance - a.radius - b.radius }
 }
 
 #[inline]
-fn widest(gaps: impl Iterator<Item = Gap>) -> Gap {
-    let none = Gap { normal: Vec2::X, distance: f32::NEG_INFINITY };
-    gaps.fold(none, |widest, gap| if gap.distance > widest.distance { gap } else { widest })
+fn max_separation(separations: impl Iterator<Item = Separation>) -> Separation {
+    let none = Separation { normal: Vec2::X, distance: f32::NEG_INFINITY };
+    separations.fold(none, |best, next| if next.distance > best.distance { next } else { best })
 }
 
-/// Radii aside.
+/// Returns the separation between a shape and a point, ignoring the shape's radius.
 #[inline]
-fn to_point(shape: Convex, point: Vec2) -> Gap {
-    let from = |start: Vec2, otherwise| {
+fn point_separation(shape: Convex, point: Vec2) -> Separation {
+    let from = |start: Vec2, fallback_normal| {
         let (normal, distance) = (point - start).normalize_and_length();
-        Gap { normal: if distance > 0.0 { normal } else { otherwise }, distance }
+        Separation { normal: if distance > 0.0 { normal } else { fallback_normal }, distance }
     };
     if let Some(center) = shape.center() {
         return from(center, Vec2::X);
     }
-    let face = |corner: &Corner| Gap {
-        normal: corner.normal,
-        distance: corner.normal.dot(point - corner.point),
+    let face = |vertex: &Vertex| Separation {
+        normal: vertex.normal,
+        distance: vertex.normal.dot(point - vertex.point),
     };
-    let widest = widest(shape.corners.iter().map(face));
-    let faces_it = |(start, end): (Corner, Vec2)| {
-        let along = start.normal.perp();
+    let best_edge = max_separation(shape.vertices.iter().map(face));
+    let is_in_edge_region = |(start, end): (Vertex, Vec2)| {
+        let tangent = start.normal.perp();
         face(&start).distance > 0.0
-            && along.dot(point - start.point) >= 0.0
-            && along.dot(point - end) <= 0.0
+            && tangent.dot(point - start.point) >= 0.0
+            && tangent.dot(point - end) <= 0.0
     };
-    if widest.distance <= 0.0 || shape.edges().any(faces_it) {
-        return widest;
+    if best_edge.distance <= 0.0 || shape.edges().any(is_in_edge_region) {
+        return best_edge;
     }
-    let distance = |corner: &&Corner| corner.point.distance_squared(point);
-    let nearest = shape.corners.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-    nearest.map_or(widest, |corner| from(corner.point, widest.normal))
+    let distance = |vertex: &&Vertex| vertex.point.distance_squared(point);
+    let nearest = shape.vertices.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    nearest.map_or(best_edge, |vertex| from(vertex.point, best_edge.normal))
 }

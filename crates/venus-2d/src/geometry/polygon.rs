@@ -1,29 +1,29 @@
-//! Checks a polygon, and splits a concave one.
+//! Validates a polygon, and decomposes a concave one into convex parts.
 
 use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-/// Checking and splitting take up to the cube of this.
-const MOST_POINTS: usize = 256;
+/// Validation and decomposition take up to cubic time in the number of points.
+const MAX_POINTS: usize = 256;
 
-/// A polygon that has an area, and no edges that cross. It is saved as its points.
+/// A simple polygon: it has an area, and its edges don't cross. It is saved as its points.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Vec2>", into = "Vec<Vec2>")]
-pub struct Polygon(Arc<Split>);
+pub struct Polygon(Arc<Decomposition>);
 
 #[derive(Debug, PartialEq)]
-struct Split {
-    given: Vec<Vec2>,
-    /// Convex, and clockwise.
+struct Decomposition {
+    points: Vec<Vec2>,
+    /// Each part is convex and clockwise.
     parts: Vec<Vec<Vec2>>,
 }
 
 impl Polygon {
-    /// Its points, as given.
+    /// Returns the points as they were given.
     pub fn points(&self) -> &[Vec2] {
-        &self.0.given
+        &self.0.points
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = &[Vec2]> {
@@ -40,64 +40,68 @@ impl From<Polygon> for Vec<Vec2> {
 impl TryFrom<Vec<Vec2>> for Polygon {
     type Error = String;
 
-    fn try_from(given: Vec<Vec2>) -> Result<Self, String> {
-        if given.len() > MOST_POINTS {
+    fn try_from(points: Vec<Vec2>) -> Result<Self, String> {
+        if points.len() > MAX_POINTS {
             return Err(format!(
-                "the polygon has {} points: split it into some of at most {MOST_POINTS}",
-                given.len()
+                "the polygon has {} points: split it into polygons of at most {MAX_POINTS} points",
+                points.len()
             ));
         }
-        if let Some(point) = given.iter().find(|point| !point.is_finite()) {
+        if let Some(point) = points.iter().find(|point| !point.is_finite()) {
             return Err(format!("the polygon's point {point} isn't finite"));
         }
-        let mut outline = given.clone();
-        drop_straight_corners(&mut outline);
+        let mut outline = points.clone();
+        remove_collinear_points(&mut outline);
         if outline.len() < 3 {
             return Err(
                 "the polygon has no area: give it three points that aren't in a line".into()
             );
         }
-        let crossing =
+        let crossing_error =
             || "the polygon's edges cross or touch: draw it as several polygons".to_owned();
-        if crosses_itself(&outline) {
-            return Err(crossing());
+        if is_self_intersecting(&outline) {
+            return Err(crossing_error());
         }
         let area: f64 =
-            (2..outline.len()).map(|at| turn(outline[0], outline[at - 1], outline[at])).sum();
+            (2..outline.len()).map(|i| cross(outline[0], outline[i - 1], outline[i])).sum();
         if area < 0.0 {
             outline.reverse();
         }
-        Ok(Self(Arc::new(Split { given, parts: split(outline).ok_or_else(crossing)? })))
+        Ok(Self(Arc::new(Decomposition {
+            points,
+            parts: decompose(outline).ok_or_else(crossing_error)?,
+        })))
     }
 }
 
-/// Positive where the way from `a` over `b` to `c` turns clockwise.
-fn turn(a: Vec2, b: Vec2, c: Vec2) -> f64 {
-    let wide = |to: Vec2| [f64::from(to.x) - f64::from(a.x), f64::from(to.y) - f64::from(a.y)];
-    let ([bx, by], [cx, cy]) = (wide(b), wide(c));
+/// Returns the cross product of `b - a` and `c - a`. It is positive if the path from `a` through
+/// `b` to `c` turns clockwise.
+fn cross(a: Vec2, b: Vec2, c: Vec2) -> f64 {
+    let from_a = |to: Vec2| [f64::from(to.x) - f64::from(a.x), f64::from(to.y) - f64::from(a.y)];
+    let ([bx, by], [cx, cy]) = (from_a(b), from_a(c));
     bx * cy - by * cx
 }
 
-/// The point at `index`, between its neighbours.
+/// Returns the point at `index`, between its two neighbours.
 fn corner(outline: &[Vec2], index: usize) -> [Vec2; 3] {
     [outline.len() - 1, 0, 1].map(|step| outline[(index + step) % outline.len()])
 }
 
-fn turn_at(outline: &[Vec2], index: usize) -> f64 {
+fn cross_at(outline: &[Vec2], index: usize) -> f64 {
     let [a, b, c] = corner(outline, index);
-    turn(a, b, c)
+    cross(a, b, c)
 }
 
-fn drop_straight_corners(outline: &mut Vec<Vec2>) {
-    while let Some(straight) = (0..outline.len()).find(|&index| turn_at(outline, index) == 0.0) {
-        outline.remove(straight);
+fn remove_collinear_points(outline: &mut Vec<Vec2>) {
+    while let Some(collinear) = (0..outline.len()).find(|&index| cross_at(outline, index) == 0.0) {
+        outline.remove(collinear);
     }
 }
 
-fn crosses_itself(outline: &[Vec2]) -> bool {
+fn is_self_intersecting(outline: &[Vec2]) -> bool {
     let edge = |index: usize| [outline[index], outline[(index + 1) % outline.len()]];
-    let straddles = |[a, b]: [Vec2; 2], [c, d]: [Vec2; 2]| turn(a, b, c) * turn(a, b, d) <= 0.0;
-    let bounds = super::Rect::of_points;
+    let straddles = |[a, b]: [Vec2; 2], [c, d]: [Vec2; 2]| cross(a, b, c) * cross(a, b, d) <= 0.0;
+    let bounds = super::Rect::from_points;
     (0..outline.len()).any(|first| {
         let end = outline.len() - usize::from(first == 0);
         (first + 2..end).map(edge).any(|other| {
@@ -107,23 +111,25 @@ fn crosses_itself(outline: &[Vec2]) -> bool {
     })
 }
 
-/// Cuts ears off until what is left is convex.
-fn split(mut outline: Vec<Vec2>) -> Option<Vec<Vec<Vec2>>> {
+/// Decomposes a polygon by ear clipping, until the remainder is convex.
+fn decompose(mut outline: Vec<Vec2>) -> Option<Vec<Vec<Vec2>>> {
     let mut parts = Vec::new();
-    while (0..outline.len()).any(|index| turn_at(&outline, index) < 0.0) {
+    while (0..outline.len()).any(|index| cross_at(&outline, index) < 0.0) {
         let ear = (0..outline.len()).find(|&index| {
             let ear @ [a, b, c] = corner(&outline, index);
             let covers = |&point: &Vec2| {
-                [turn(a, b, point), turn(b, c, point), turn(c, a, point)]
+                [cross(a, b, point), cross(b, c, point), cross(c, a, point)]
                     .iter()
                     .all(|&side| side >= 0.0)
             };
-            turn(a, b, c) > 0.0 && !outline.iter().filter(|point| !ear.contains(point)).any(covers)
+            cross(a, b, c) > 0.0 && !outline.iter().filter(|point| !ear.contains(point)).any(covers)
         })?;
         parts.push(corner(&outline, ear).to_vec());
         outline.remove(ear);
-        drop_straight_corners(&mut outline);
+        remove_collinear_points(&mut outline);
     }
-    parts.extend((outline.len() >= 3).then_some(outline));
+    if outline.len() >= 3 {
+        parts.push(outline);
+    }
     Some(parts)
 }

@@ -1,9 +1,10 @@
-//! An upright rectangle.
+//! An axis-aligned rectangle.
 
 use glam::{Affine2, Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
-/// An upright rectangle.
+/// An axis-aligned rectangle.
+#[doc(alias("Aabb", "BoundingBox"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     /// The top left corner.
@@ -13,30 +14,32 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// From its top left corner and its size.
+    /// Creates a rectangle from its top left corner and its size.
     pub fn new(x: f32, y: f32, width: f32, height: f32) -> Self {
         Self { min: vec2(x, y), max: vec2(x + width, y + height) }
     }
 
-    /// From its centre and its size.
+    /// Creates a rectangle from its centre and its size.
+    #[doc(alias = "from_center_size")]
     #[inline]
     pub fn around(center: Vec2, size: Vec2) -> Self {
         Self { min: center - size / 2.0, max: center + size / 2.0 }
     }
 
-    /// Its width and height.
+    /// Returns the width and the height.
     #[inline]
     pub fn size(&self) -> Vec2 {
         self.max - self.min
     }
 
-    /// Its middle.
+    /// Returns the centre.
     #[inline]
     pub fn center(&self) -> Vec2 {
         (self.min + self.max) / 2.0
     }
 
-    /// Whether they share a point, if only on an edge.
+    /// Returns whether the two rectangles overlap or share a point on an edge.
+    #[doc(alias("intersects", "overlaps"))]
     #[inline]
     pub fn touches(&self, other: &Self) -> bool {
         (self.min.x <= other.max.x)
@@ -45,32 +48,37 @@ impl Rect {
             & (other.min.y <= self.max.y)
     }
 
+    /// Returns false if the rectangle has a NaN, or if `min` is beyond `max`.
     #[inline]
-    pub(crate) fn of_points(points: impl IntoIterator<Item = Vec2>) -> Self {
-        let nothing = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
-        points.into_iter().fold(nothing, |rect, point| Self {
-            min: rect.min.min(point),
-            max: rect.max.max(point),
-        })
+    pub(crate) fn is_valid(&self) -> bool {
+        self.touches(self)
     }
 
-    /// Clockwise, from the top left.
+    #[inline]
+    pub(crate) fn from_points(points: impl IntoIterator<Item = Vec2>) -> Self {
+        let empty = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
+        points
+            .into_iter()
+            .fold(empty, |rect, point| Self { min: rect.min.min(point), max: rect.max.max(point) })
+    }
+
+    /// Returns the corners clockwise, starting at the top left.
     #[inline]
     pub(crate) fn corners(&self) -> [Vec2; 4] {
         [self.min, vec2(self.max.x, self.min.y), self.max, vec2(self.min.x, self.max.y)]
     }
 
-    /// From the square between (0, 0) and (1, 1) to itself.
-    pub(crate) fn covering(&self) -> Affine2 {
+    /// Returns the transform that maps the unit square onto this rectangle.
+    pub(crate) fn unit_square_transform(&self) -> Affine2 {
         Affine2::from_translation(self.min) * Affine2::from_scale(self.size())
     }
 
-    pub(crate) fn mapped(&self, map: &Affine2) -> Self {
-        Self::of_points(self.corners().map(|corner| map.transform_point2(corner)))
+    pub(crate) fn transformed(&self, transform: &Affine2) -> Self {
+        Self::from_points(self.corners().map(|corner| transform.transform_point2(corner)))
     }
 
     #[inline]
-    pub(crate) fn moved(&self, by: Vec2) -> Self {
+    pub(crate) fn translated(&self, by: Vec2) -> Self {
         Self { min: self.min + by, max: self.max + by }
     }
 
@@ -79,13 +87,13 @@ impl Rect {
         Self { min: self.min - by, max: self.max + by }
     }
 
-    /// Around all that it covers on its way.
+    /// Returns the bounds of everything that the rectangle covers as it moves by `motion`.
     #[inline]
     pub(crate) fn swept(&self, motion: Vec2) -> Self {
         Self { min: self.min + motion.min(Vec2::ZERO), max: self.max + motion.max(Vec2::ZERO) }
     }
 
-    /// Like `swept`, for the part of the way on which it touches `other`.
+    /// Like `swept`, but only for the part of the motion during which it touches `other`.
     pub(crate) fn swept_within(&self, motion: Vec2, other: &Self) -> Option<Self> {
         let (mut enter, mut leave) = (0.0f32, 1.0f32);
         for axis in 0..2 {
@@ -97,6 +105,6 @@ impl Rect {
                 return None;
             }
         }
-        (enter <= leave).then(|| self.moved(motion * enter).swept(motion * (leave - enter)))
+        (enter <= leave).then(|| self.translated(motion * enter).swept(motion * (leave - enter)))
     }
 }

@@ -1,34 +1,41 @@
-//! The shapes that collide.
+//! Collision shapes.
 
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
-use super::{Corners, Hull, Polygon, Rect};
+use super::{Hull, Polygon, Rect, VertexBuffer};
 use crate::transform::is_positive;
 
-/// An outline around its own origin.
+/// A collision shape, in its own local space.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Shape {
-    /// A width and a height, both more than 0.
+    /// A box that is centred on the origin. Its width and height must be more than 0.
     Box(Vec2),
-    /// A radius, more than 0.
+    /// A circle that is centred on the origin. Its radius must be more than 0.
     Circle(f32),
-    /// Any simple polygon.
+    /// A simple polygon, which may be concave.
     Polygon(Polygon),
 }
 
 impl Shape {
-    /// A polygon, in either winding. A concave one is split. One with no area, or with edges that
-    /// cross, is refused.
+    /// Creates a polygon from points in either winding order. A concave polygon is split into
+    /// convex parts.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the polygon has no area, edges that cross or touch, a point that isn't
+    /// finite, or more than 256 points.
     pub fn polygon(points: impl IntoIterator<Item = Vec2>) -> Result<Self> {
-        Ok(Self::Polygon(Polygon::try_from(Vec::from_iter(points)).map_err(|why| anyhow!(why))?))
+        Ok(Self::Polygon(
+            Polygon::try_from(Vec::from_iter(points)).map_err(|reason| anyhow!(reason))?,
+        ))
     }
 
     #[inline]
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         match *self {
             Self::Box(size) => is_positive(size.x) && is_positive(size.y),
             Self::Circle(radius) => is_positive(radius),
@@ -40,27 +47,34 @@ impl Shape {
         match self {
             Self::Box(size) => Rect::around(Vec2::ZERO, *size),
             Self::Circle(radius) => Rect::around(Vec2::ZERO, Vec2::splat(2.0 * radius)),
-            Self::Polygon(polygon) => Rect::of_points(polygon.points().iter().copied()),
+            Self::Polygon(polygon) => Rect::from_points(polygon.points().iter().copied()),
         }
     }
 
-    /// Adds its convex parts, as `place` maps them. That may mirror, but must not stretch a circle.
+    /// Adds the shape's convex parts to `vertices`, and calls `visit` with each. `transform` may
+    /// mirror the shape, but must scale a circle uniformly.
     #[inline]
-    pub(crate) fn place(
+    pub(crate) fn add_hulls(
         &self,
-        place: &Affine2,
-        corners: &mut Corners,
-        mut each: impl FnMut(Hull, &Corners),
+        transform: &Affine2,
+        vertices: &mut VertexBuffer,
+        mut visit: impl FnMut(Hull, &VertexBuffer),
     ) {
-        let mut polygon = |points: &[Vec2]| each(corners.add_polygon(points, place), corners);
         match self {
-            Self::Box(_) => polygon(&self.bounds().corners()),
-            Self::Polygon(own) => own.parts().for_each(polygon),
+            Self::Box(_) => {
+                let hull = vertices.add_polygon(&self.bounds().corners(), transform);
+                visit(hull, vertices);
+            }
+            Self::Polygon(polygon) => {
+                for part in polygon.parts() {
+                    let hull = vertices.add_polygon(part, transform);
+                    visit(hull, vertices);
+                }
+            }
             Self::Circle(radius) => {
-                each(
-                    corners.add_circle(place.translation, radius * place.matrix2.x_axis.length()),
-                    corners,
-                );
+                let radius = radius * transform.matrix2.x_axis.length();
+                let hull = vertices.add_circle(transform.translation, radius);
+                visit(hull, vertices);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! What users give an entity to make it move and collide.
+//! The components that make an entity move and collide.
 
 use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
@@ -8,50 +8,62 @@ use crate::builders::builders;
 use crate::geometry::Shape;
 use crate::transform::is_positive;
 
-/// The resource that pulls every dynamic [`Body`], in pixels a second, each second.
+/// The resource that accelerates every dynamic [`Body`], in pixels per second squared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:gravity")]
 pub struct Gravity(pub Vec2);
 
-/// What moves a [`Body`].
+/// Determines what moves a [`Body`].
+#[doc(alias = "BodyType")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BodyKind {
-    /// Nothing, as with no body at all.
+    /// The body never moves, as if the entity had no body at all.
     Static,
-    /// Only its velocity. It pushes dynamic bodies, and passes through the others.
+    /// The body is moved only by its velocity. It pushes dynamic bodies, and passes through static
+    /// and kinematic ones.
     Kinematic,
-    /// Its velocity, gravity and collisions.
+    /// The body is moved by its velocity, by gravity and by collisions.
     #[default]
     Dynamic,
 }
 
-/// Makes an entity with a [`Transform`](crate::Transform) move. Collisions never turn it.
+/// Makes an entity with a [`Transform`](crate::Transform) move. Collisions never rotate it.
+#[doc(alias = "RigidBody")]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:body")]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Body {
-    /// What moves it.
+    /// Whether the body is static, kinematic or dynamic.
     pub kind: BodyKind,
-    /// In pixels a second, along the world's axes.
+    /// The linear velocity in world space, in pixels per second.
+    #[doc(alias = "linear_velocity")]
     pub velocity: Vec2,
-    /// In radians a second.
+    /// The angular velocity, in radians per second.
+    #[doc(alias = "angular_velocity")]
     pub spin: f32,
-    /// More than 0; 1 at first. It decides who gives way.
+    /// The mass, which must be more than 0 and is 1 by default. In a collision, the lighter body
+    /// moves more.
     pub mass: f32,
-    /// How much of [`Gravity`] it feels; 1 at first.
+    /// The factor by which [`Gravity`] is multiplied for this body. It is 1 by default.
     pub gravity_scale: f32,
-    /// How fast a dynamic body slows by itself: to about a third in `1 / drag` seconds.
+    /// The linear damping. A dynamic body slows to about a third of its speed in `1 / drag`
+    /// seconds.
+    #[doc(alias("damping", "linear_damping"))]
     pub drag: f32,
-    /// It is a character: it keeps its horizontal speed on slopes, stands still on them, clings to
-    /// the ground until it jumps, rides what it stands on, and feels no friction.
+    /// Whether the body is a platformer character. A character keeps its horizontal speed on
+    /// slopes, doesn't slide down them, snaps to the ground until it jumps, rides moving platforms,
+    /// and has no friction.
     pub walks: bool,
-    /// While true, it falls through one-way platforms.
+    /// While this is true, the body falls through one-way platforms.
+    #[doc(alias = "drop_through")]
     pub drops: bool,
-    /// What it stood on as the last tick ended: a surface within about 45° of facing against gravity,
-    /// or up where there is none.
+    /// The entity that the body stood on when the last tick ended. A surface counts as ground if
+    /// its normal is within about 45° of the direction opposite to gravity, or of up if there is no
+    /// gravity.
+    #[doc(alias = "floor")]
     pub ground: Option<EntityId>,
 }
 
@@ -71,7 +83,7 @@ impl Default for Body {
 }
 
 impl Body {
-    /// One at rest, that gravity and collisions move.
+    /// Creates a dynamic body at rest. Gravity and collisions move it.
     pub const fn dynamic() -> Self {
         Self {
             kind: BodyKind::Dynamic,
@@ -86,23 +98,25 @@ impl Body {
         }
     }
 
-    /// One at rest, that only its velocity moves.
+    /// Creates a kinematic body at rest. Only its velocity moves it.
     pub const fn kinematic() -> Self {
         Self { kind: BodyKind::Kinematic, ..Self::dynamic() }
     }
 
-    /// A dynamic one that [`walks`](Self::walks).
+    /// Creates a dynamic body for a platformer character: see [`walks`](Self::walks).
+    #[doc(alias("CharacterController", "CharacterBody"))]
     pub const fn character() -> Self {
         Self { walks: true, ..Self::dynamic() }
     }
 
-    /// Whether it has a [`ground`](Self::ground).
+    /// Returns whether the body stands on any [`ground`](Self::ground).
+    #[doc(alias = "is_on_floor")]
     pub fn is_grounded(&self) -> bool {
         self.ground.is_some()
     }
 
     #[inline]
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         let numbers = [self.velocity.length_squared(), self.spin, self.gravity_scale, self.drag];
         numbers.iter().all(|number| number.is_finite())
             && is_positive(1.0 / self.mass)
@@ -112,7 +126,8 @@ impl Body {
 
 /// Makes an entity with a [`Transform`](crate::Transform) collide with others on its layer.
 ///
-/// It is part of the entity's [`Body`], or else of its nearest ancestor's. With neither it is static.
+/// The collider belongs to the entity's [`Body`], or else to that of its nearest ancestor with one.
+/// If there is no such body, the collider is static.
 ///
 /// ```
 /// # use venus_2d::prelude::*;
@@ -120,26 +135,34 @@ impl Body {
 /// let ball = Collider::circle(4.0).with_bounce(0.8);
 /// engine.spawn((Transform::at(0.0, 0.0), ball, Body::dynamic().with_velocity(vec2(60.0, 0.0))));
 /// ```
+#[doc(alias("Fixture", "hitbox"))]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:collider")]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Collider {
-    /// Its outline; a box of 16 at first.
+    /// The collision shape. By default it is a box of 16 by 16.
     pub shape: Shape,
-    /// Where the shape's origin is, from the entity's.
+    /// The position of the shape's origin, relative to the entity.
     pub offset: Vec2,
-    /// It reports contacts, and stops nothing.
+    /// Whether the collider is a sensor, which reports contacts but blocks nothing.
+    #[doc(alias = "trigger")]
     pub sensor: bool,
-    /// It stops only what comes onto its top.
+    /// Whether the collider is a one-way platform, which blocks only what lands on its top.
     pub one_way: bool,
-    /// How much speed a collision gives back, from 0 to 1. Of two, the larger counts.
+    /// The restitution: the fraction of its speed that a body keeps when it bounces, from 0 to 1. A
+    /// collision uses the larger value of its two colliders.
+    #[doc(alias("restitution", "elasticity"))]
     pub bounce: f32,
-    /// How it resists sliding: 0 is ice, and 1 is rubber. Of two, the larger counts.
+    /// The coefficient of friction: 0 is like ice, and 1 is like rubber. A collision uses the
+    /// larger value of its two colliders.
     pub friction: f32,
-    /// The bits that say what it is; 1 at first.
+    /// The collision categories that this collider belongs to, as bits. It is 1 by default.
+    #[doc(alias("category_bits", "collision_layer"))]
     pub category: u32,
-    /// The categories that it meets; all at first. Each of two must be in the other's mask.
+    /// The categories that this collider collides with, which by default are all of them. Two
+    /// colliders collide only if each one's category has a bit in the other's mask.
+    #[doc(alias("mask_bits", "collision_mask"))]
     pub mask: u32,
 }
 
@@ -147,6 +170,7 @@ builders!(Collider {
     with_offset => offset: Vec2,
     with_sensor => sensor: bool,
     with_one_way => one_way: bool,
+    #[doc(alias = "with_restitution")]
     with_bounce => bounce: f32,
     with_friction => friction: f32,
     with_category => category: u32,
@@ -160,7 +184,7 @@ impl Default for Collider {
 }
 
 impl Collider {
-    /// Solid, without bounce or friction.
+    /// Creates a solid collider with no restitution and no friction.
     pub const fn new(shape: Shape) -> Self {
         Self {
             shape,
@@ -174,12 +198,12 @@ impl Collider {
         }
     }
 
-    /// A box around the entity's position.
+    /// Creates a box collider that is centred on the entity's position.
     pub const fn rect(width: f32, height: f32) -> Self {
         Self::new(Shape::Box(vec2(width, height)))
     }
 
-    /// A circle around the entity's position.
+    /// Creates a circle collider that is centred on the entity's position.
     pub const fn circle(radius: f32) -> Self {
         Self::new(Shape::Circle(radius))
     }

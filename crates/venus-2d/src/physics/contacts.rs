@@ -1,20 +1,24 @@
-//! Who touches whom, and the events when that changes.
+//! The list of contacts, and the events for those that begin and end.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
-/// Two entities whose colliders touch. For a tile map it stands for all its tiles.
+/// A contact between two entities whose colliders touch. All the tiles of a tile map count as one
+/// collider.
+#[doc(alias = "Collision")]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contact {
-    /// One entity. In an event or in [`Contacts`], the one with the lower id.
+    /// The first entity. In an event or in [`Contacts`], it is the one with the lower id.
     pub a: EntityId,
-    /// The other.
+    /// The second entity.
     pub b: EntityId,
-    /// Of length 1, from `a` to `b`.
+    /// The unit normal, which points from `a` to `b`.
     pub normal: Vec2,
-    /// How far they overlapped when they were found; 0 if they only touch, or met on the way.
+    /// How far the colliders overlapped when the contact was found. It is 0 if they only touch, or
+    /// if they met while moving.
+    #[doc(alias = "penetration")]
     pub depth: f32,
 }
 
@@ -24,7 +28,8 @@ impl Contact {
         if a <= b { contact } else { contact.swapped() }
     }
 
-    /// Itself, and itself as `b` sees it: to ask once whether one is a coin and the other a player.
+    /// Returns the contact in both orders, so that one test finds a player and a coin whichever of
+    /// them is `a`.
     pub fn both_ways(self) -> [Self; 2] {
         [self, self.swapped()]
     }
@@ -38,11 +43,14 @@ impl Contact {
     }
 }
 
-/// The event that two entities touch, which didn't in the tick before.
+/// The event for two entities that touch, and didn't in the previous tick.
+#[doc(alias("CollisionStarted", "BeginContact"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ContactBegan(pub Contact);
 
-/// The event that two entities touch no longer, with their last contact. Either may be dead.
+/// The event for two entities that no longer touch. It holds their last contact. Either entity may
+/// have been despawned.
+#[doc(alias("CollisionEnded", "EndContact"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ContactEnded(pub Contact);
 
@@ -52,47 +60,56 @@ pub struct ContactEnded(pub Contact);
 pub struct Contacts(Vec<Contact>);
 
 impl Contacts {
-    /// All of them, by ids.
+    /// Iterates over all contacts, in the order of their ids.
     pub fn iter(&self) -> impl Iterator<Item = Contact> {
         self.0.iter().copied()
     }
 
-    /// The entity's, each with it as `a`. It looks at every contact.
+    /// Iterates over the entity's contacts, each with that entity as `a`. This searches all
+    /// contacts.
     pub fn of(&self, id: EntityId) -> impl Iterator<Item = Contact> {
         self.iter().flat_map(Contact::both_ways).filter(move |contact| contact.a == id)
     }
 
-    /// A scene gives them new ids.
+    /// Restores the order by ids, which changes when a scene gives the entities new ids.
     pub(super) fn sort(&mut self) {
-        self.0
-            .iter_mut()
-            .filter(|contact| contact.a > contact.b)
-            .for_each(|contact| *contact = contact.swapped());
+        for contact in &mut self.0 {
+            if contact.a > contact.b {
+                *contact = contact.swapped();
+            }
+        }
         self.0.sort_by_key(Contact::pair);
     }
 
-    pub(super) fn has(&self, contact: &Contact) -> bool {
+    pub(super) fn contains(&self, contact: &Contact) -> bool {
         self.0.binary_search_by_key(&contact.pair(), Contact::pair).is_ok()
     }
 
-    /// Takes the deepest of each pair's `touches`, and emits the ends and then the beginnings.
-    pub(super) fn replace(&mut self, touches: &mut Vec<Contact>, queue: &mut Queue) {
-        // All are alive, so their slots sort as their ids do, and faster.
-        touches.sort_by_key(|contact| (contact.a.slot() as u64) << 32 | contact.b.slot() as u64);
-        touches.dedup_by(|next, kept| {
-            let is_same = next.pair() == kept.pair();
-            if is_same && next.depth > kept.depth {
+    /// Replaces the list with `current`, keeping the deepest contact of each pair. Emits every
+    /// [`ContactEnded`], and then every [`ContactBegan`].
+    pub(super) fn replace(&mut self, current: &mut Vec<Contact>, queue: &mut Queue) {
+        // All these entities are alive, so sorting by slot gives the order of their ids, and is
+        // faster.
+        current.sort_by_key(|contact| (contact.a.slot() as u64) << 32 | contact.b.slot() as u64);
+        current.dedup_by(|next, kept| {
+            let is_same_pair = next.pair() == kept.pair();
+            if is_same_pair && next.depth > kept.depth {
                 *kept = *next;
             }
-            is_same
+            is_same_pair
         });
-        only_in(&self.0, touches).for_each(|contact| queue.emit(ContactEnded(contact)));
-        only_in(touches, &self.0).for_each(|contact| queue.emit(ContactBegan(contact)));
-        std::mem::swap(&mut self.0, touches);
+        for contact in difference(&self.0, current) {
+            queue.emit(ContactEnded(contact));
+        }
+        for contact in difference(current, &self.0) {
+            queue.emit(ContactBegan(contact));
+        }
+        std::mem::swap(&mut self.0, current);
     }
 }
 
-fn only_in(these: &[Contact], others: &[Contact]) -> impl Iterator<Item = Contact> {
+/// Returns the contacts in `these` whose pair isn't in `others`. Both lists must be sorted.
+fn difference(these: &[Contact], others: &[Contact]) -> impl Iterator<Item = Contact> {
     let mut others = others.iter().map(Contact::pair).peekable();
     these.iter().copied().filter(move |contact| {
         while others.next_if(|&other| other < contact.pair()).is_some() {}

@@ -1,127 +1,142 @@
-//! Copies one layer's bodies and shapes out of the world.
+//! Copies one layer's bodies, colliders and tile maps from the world into a [`Simulation`].
 
 use venus_ecs::prelude::*;
 
-use super::stage::{GROUND, Mover, Piece, PlacedMap, Stage, top_of};
+use super::simulation::{Fixture, PlacedMap, STATIC_BODY, Simulation, SolverBody, top_normal};
 use super::{Body, BodyKind, Collider};
 use crate::tiles::TileMap;
 use crate::transform::{Transform, ancestors};
 
-impl Stage {
+impl Simulation {
+    /// Replaces the contents with those of `layer`. An invalid entity is left out, and the first one
+    /// is described in `self.error`.
     pub fn gather(&mut self, entities: &impl ReadEntities, layer: i32) {
-        self.movers.clear();
-        self.movers.push(Mover::default());
-        self.pieces.clear();
-        self.corners.truncate(0);
+        self.bodies.clear();
+        self.bodies.push(SolverBody::default());
+        self.fixtures.clear();
+        self.vertices.truncate(0);
         self.maps.0.clear();
-        for (id, body, transform) in
+        for (id, body, local) in
             entities.query_all::<(EntityId, &Body, Option<&Transform>)>().on_layer(layer)
         {
-            if self.placed(entities, id, transform).is_none() || body.kind == BodyKind::Static {
+            if self.world_transform(entities, id, local).is_none() || body.kind == BodyKind::Static
+            {
                 continue;
-            } else if body.is_sound() {
-                self.add_mover(entities, id, Some(body));
+            }
+            if body.is_valid() {
+                self.add_body(entities, id, Some(body));
             } else {
                 self.leave_out(id, || {
-                    format!("its numbers must be finite, and its mass more than 0, in {body:?}")
+                    format!(
+                        "its `Body` needs finite numbers, a mass of more than 0 and a drag of 0 or \
+                         more, but is {body:?}"
+                    )
                 });
             }
         }
-        for (id, collider, transform) in
+        for (id, collider, local) in
             entities.query_all::<(EntityId, &Collider, Option<&Transform>)>().on_layer(layer)
         {
-            if let Some(place) = self.placed(entities, id, transform) {
-                self.add_collider(entities, id, collider, place);
+            if let Some(transform) = self.world_transform(entities, id, local) {
+                self.add_collider(entities, id, collider, transform);
             }
         }
-        for (id, map) in entities
-            .query_all::<(EntityId, &TileMap)>()
-            .on_layer(layer)
-            .filter(|(_, map)| map.collides())
-        {
-            if let Some(place) =
-                self.placed(entities, id, entities.get(id).or(Some(&Transform::default())))
-            {
-                self.add_map(entities, id, map, place);
+        let maps = entities.query_all::<(EntityId, &TileMap)>().on_layer(layer);
+        for (id, map) in maps.filter(|(_, map)| map.collides()) {
+            let local = entities.get::<Transform>(id).copied().unwrap_or_default();
+            if let Some(transform) = self.world_transform(entities, id, Some(&local)) {
+                self.add_map(entities, id, map, transform);
             }
         }
-        if !self.pieces.is_sorted_by_key(|piece| piece.mover) {
-            self.pieces.sort_by_key(|piece| piece.mover);
+        if !self.fixtures.is_sorted_by_key(|fixture| fixture.body) {
+            self.fixtures.sort_by_key(|fixture| fixture.body);
         }
     }
 
     #[cold]
-    fn leave_out(&mut self, id: EntityId, why: impl FnOnce() -> String) {
-        self.fault.get_or_insert_with(|| format!("entity {id} was left out: {}", why()));
+    fn leave_out(&mut self, id: EntityId, reason: impl FnOnce() -> String) {
+        self.error.get_or_insert_with(|| format!("entity {id} was left out: {}", reason()));
     }
 
+    /// Returns the entity's world transform, or records an error if it is missing or invalid.
     #[inline]
-    fn placed(
+    fn world_transform(
         &mut self,
         entities: &impl ReadEntities,
         id: EntityId,
-        own: Option<&Transform>,
+        local: Option<&Transform>,
     ) -> Option<Transform> {
-        match own.map(|own| own.under_ancestors_of(entities, id)) {
-            Some(place) if place.is_sound() => return Some(place),
-            Some(place) => self.leave_out(id, || {
-                format!("its numbers must be finite, and its scale more than 0, in {place:?}")
-            }),
-            None => self.leave_out(id, || {
+        let Some(local) = local else {
+            self.leave_out(id, || {
                 "it has a `Body` or a `Collider`, so give it a `Transform`".into()
-            }),
+            });
+            return None;
+        };
+        let transform = local.to_world(entities, id);
+        if !transform.is_valid() {
+            self.leave_out(id, || {
+                format!(
+                    "its world transform needs finite numbers and a scale of more than 0, but is \
+                     {transform:?}"
+                )
+            });
+            return None;
         }
-        None
+        Some(transform)
     }
 
-    /// Without a body, it stands in for one on another layer.
-    fn add_mover(
+    /// Adds a body and returns its index. Without a `component`, it adds a motionless placeholder for
+    /// a body that is on another layer.
+    fn add_body(
         &mut self,
         entities: &impl ReadEntities,
         id: EntityId,
-        body: Option<&Body>,
+        component: Option<&Body>,
     ) -> u32 {
-        let family = ancestors(entities, id)
-            .filter(|&ancestor| moves(entities, ancestor))
+        let root = ancestors(entities, id)
+            .filter(|&ancestor| has_moving_body(entities, ancestor))
             .last()
             .unwrap_or(id);
-        let mut mover = Mover { id, family, ..Mover::default() };
-        if let Some(&Body {
-            kind, velocity, mass, gravity_scale, drag, walks, drops, ground, ..
-        }) = body
-        {
-            let inverse_mass = if kind == BodyKind::Dynamic { 1.0 / mass } else { 0.0 };
-            mover = Mover {
-                has_body: true,
-                velocity,
-                inverse_mass,
-                gravity_scale,
-                drag,
-                walks,
-                drops,
-                stood_on: ground,
-                ..mover
-            };
+        let placeholder = SolverBody { id, root, ..SolverBody::default() };
+        let body = match component {
+            Some(body) => SolverBody {
+                has_component: true,
+                velocity: body.velocity,
+                inverse_mass: if body.kind == BodyKind::Dynamic { 1.0 / body.mass } else { 0.0 },
+                gravity_scale: body.gravity_scale,
+                drag: body.drag,
+                walks: body.walks,
+                drops: body.drops,
+                previous_ground: body.ground,
+                ..placeholder
+            },
+            None => placeholder,
+        };
+        if self.body_by_slot.len() <= id.slot() {
+            self.body_by_slot.resize(id.slot() + 1, STATIC_BODY);
         }
-        if self.mover_of.len() <= id.slot() {
-            self.mover_of.resize(id.slot() + 1, GROUND);
-        }
-        self.mover_of[id.slot()] = self.movers.len() as u32;
-        self.movers.push(mover);
-        self.mover_of[id.slot()]
+        let index = self.bodies.len() as u32;
+        self.body_by_slot[id.slot()] = index;
+        self.bodies.push(body);
+        index
     }
 
-    /// `None` if its own body was left out.
+    /// Returns the index of the body that owns the entity's fixtures: its own, its nearest
+    /// ancestor's, or the static body. Returns `None` if its own body was left out.
     #[inline]
-    fn owner(&mut self, entities: &impl ReadEntities, id: EntityId) -> Option<u32> {
-        self.known_mover(id).or_else(|| {
-            let owner = ancestors(entities, id).find(|&ancestor| moves(entities, ancestor));
-            (!moves(entities, id)).then(|| match owner {
-                Some(owner) => {
-                    self.known_mover(owner).unwrap_or_else(|| self.add_mover(entities, owner, None))
-                }
-                None => GROUND,
-            })
+    fn owning_body(&mut self, entities: &impl ReadEntities, id: EntityId) -> Option<u32> {
+        if let Some(own) = self.find_body(id) {
+            return Some(own);
+        }
+        if has_moving_body(entities, id) {
+            return None;
+        }
+        let owner = ancestors(entities, id).find(|&ancestor| has_moving_body(entities, ancestor));
+        Some(match owner {
+            Some(owner) => {
+                self.find_body(owner).unwrap_or_else(|| self.add_body(entities, owner, None))
+            }
+            None => STATIC_BODY,
         })
     }
 
@@ -131,26 +146,32 @@ impl Stage {
         entities: &impl ReadEntities,
         entity: EntityId,
         collider: &Collider,
-        place: Transform,
+        transform: Transform,
     ) {
         let &Collider { ref shape, offset, sensor, one_way, bounce, friction, category, mask } =
             collider;
-        if !(shape.is_sound() && offset.is_finite() && is_sound_surface(bounce, friction)) {
-            return self.leave_out(entity, || format!("its sizes must be more than 0, and bounce and friction 0 or more, in {collider:?}"));
+        if !(shape.is_valid() && offset.is_finite() && is_valid_material(bounce, friction)) {
+            self.leave_out(entity, || {
+                format!(
+                    "its `Collider` needs finite numbers, a size of more than 0, and a `bounce` and \
+                     a `friction` of 0 or more, but is {collider:?}"
+                )
+            });
+            return;
         }
-        let Some(mover) = self.owner(entities, entity) else { return };
-        let mut place = place.affine();
-        place.translation = place.transform_point2(offset);
-        let top = one_way.then(|| top_of(&place));
-        shape.place(&place, &mut self.corners, |hull, _| {
-            self.pieces.push(Piece {
+        let Some(body) = self.owning_body(entities, entity) else { return };
+        let mut to_world = transform.affine();
+        to_world.translation = to_world.transform_point2(offset);
+        let one_way_normal = one_way.then(|| top_normal(&to_world));
+        shape.add_hulls(&to_world, &mut self.vertices, |hull, _| {
+            self.fixtures.push(Fixture {
                 entity,
-                mover,
+                body,
                 hull,
                 map: None,
                 sensor,
-                top,
-                bounce,
+                one_way_normal,
+                restitution: bounce,
                 friction,
                 category,
                 mask,
@@ -162,44 +183,51 @@ impl Stage {
         &mut self,
         entities: &impl ReadEntities,
         entity: EntityId,
-        tiles: &TileMap,
-        place: Transform,
+        map: &TileMap,
+        transform: Transform,
     ) {
-        let TileMap { bounce, friction, category, .. } = *tiles;
-        let Some(mover) = self.owner(entities, entity) else { return };
-        if !(tiles.is_sound() && is_sound_surface(bounce, friction)) {
-            return self.leave_out(entity, || {
-                "its tiles' sizes must be more than 0, and bounce and friction 0 or more".into()
-            });
-        } else if self.movers[mover as usize].is_dynamic() {
-            return self.leave_out(entity, || {
-                "a tile map that collides can't be part of a dynamic body: make that kinematic"
+        let Some(body) = self.owning_body(entities, entity) else { return };
+        if !(map.is_valid() && is_valid_material(map.bounce, map.friction)) {
+            self.leave_out(entity, || {
+                "its `TileMap` needs finite numbers, cell and shape sizes of more than 0, and a \
+                 `bounce` and a `friction` of 0 or more"
                     .into()
             });
+            return;
         }
-        let hull = self.corners.add_polygon(&tiles.reach().corners(), &place.affine());
-        let (map, mask) = (Some(self.maps.0.len() as u32), u32::MAX);
-        let (place, overhang) = (place.affine(), tiles.overhang());
-        self.maps.0.push(PlacedMap { map: tiles.clone(), place, back: place.inverse(), overhang });
-        self.pieces.push(Piece {
+        if self.bodies[body as usize].is_dynamic() {
+            self.leave_out(entity, || {
+                "a tile map that collides can't be part of a dynamic body: make the body kinematic"
+                    .into()
+            });
+            return;
+        }
+        let to_world = transform.affine();
+        self.fixtures.push(Fixture {
             entity,
-            mover,
-            hull,
-            map,
+            body,
+            hull: self.vertices.add_polygon(&map.collision_bounds().corners(), &to_world),
+            map: Some(self.maps.0.len() as u32),
             sensor: false,
-            top: None,
-            bounce,
-            friction,
-            category,
-            mask,
+            one_way_normal: None,
+            restitution: map.bounce,
+            friction: map.friction,
+            category: map.category,
+            mask: u32::MAX,
+        });
+        self.maps.0.push(PlacedMap {
+            map: map.clone(),
+            to_world,
+            to_local: to_world.inverse(),
+            overhang: map.overhang(),
         });
     }
 }
 
-fn moves(entities: &impl ReadEntities, id: EntityId) -> bool {
+fn has_moving_body(entities: &impl ReadEntities, id: EntityId) -> bool {
     entities.get::<Body>(id).is_some_and(|body| body.kind != BodyKind::Static)
 }
 
-fn is_sound_surface(bounce: f32, friction: f32) -> bool {
-    [bounce, friction].iter().all(|number| (0.0..=f32::MAX).contains(number))
+fn is_valid_material(restitution: f32, friction: f32) -> bool {
+    [restitution, friction].iter().all(|number| (0.0..=f32::MAX).contains(number))
 }

@@ -1,4 +1,4 @@
-//! Draws colliders, to see why something snags.
+//! Draws the outlines of colliders, for debugging.
 
 use std::f32::consts::TAU;
 
@@ -6,18 +6,19 @@ use glam::Vec2;
 use venus_ecs::prelude::*;
 
 use super::Space;
-use super::stage::GROUND;
+use super::simulation::STATIC_BODY;
 use crate::drawing::{Color, Depth, DrawList};
 use crate::transform::Transform;
 
-/// A drawer that outlines every collider and solid tile over its layer: static ones pink, moving
-/// ones orange, one-way ones yellow and sensors blue.
+/// A drawer that outlines every collider and solid tile, on top of its layer. Static colliders are
+/// pink, moving ones orange, one-way ones yellow and sensors blue.
+#[doc(alias = "DebugDraw")]
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ColliderOutlines;
 
 impl ColliderOutlines {
-    /// It has no settings.
+    /// Creates the drawer, which has no settings.
     pub fn new() -> Self {
         Self
     }
@@ -41,25 +42,34 @@ impl Drawer for ColliderOutlines {
             view.area(),
             Vec2::ZERO,
             u32::MAX,
-            |piece, corners| {
-                let color = match piece {
-                    _ if piece.sensor => Color::rgb(80, 170, 255),
-                    _ if piece.top.is_some() => Color::rgb(255, 230, 80),
-                    _ if piece.mover == GROUND => Color::rgb(255, 60, 220),
-                    _ => Color::rgb(255, 150, 60),
+            |fixture, vertices| {
+                let color = if fixture.sensor {
+                    Color::rgb(80, 170, 255)
+                } else if fixture.one_way_normal.is_some() {
+                    Color::rgb(255, 230, 80)
+                } else if fixture.body == STATIC_BODY {
+                    Color::rgb(255, 60, 220)
+                } else {
+                    Color::rgb(255, 150, 60)
                 };
                 let mut line =
                     |from, to| list.line(depth, view.to_screen(from), view.to_screen(to), color);
-                let shape = corners.get(&piece.hull);
+                let shape = vertices.get(&fixture.hull);
                 match shape.center() {
-                    None => shape.edges().for_each(|(corner, end)| line(corner.point, end)),
+                    None => {
+                        for (vertex, end) in shape.edges() {
+                            line(vertex.point, end);
+                        }
+                    }
                     Some(center) => {
                         let rim = |step: u8| {
                             Transform::from(center)
                                 .with_rotation(f32::from(step) * TAU / 16.0)
                                 .apply(Vec2::X * shape.radius)
                         };
-                        (0..16).for_each(|step| line(rim(step), rim(step + 1)));
+                        for step in 0..16 {
+                            line(rim(step), rim(step + 1));
+                        }
                     }
                 }
             },

@@ -1,141 +1,177 @@
-//! Changes velocities until no two bodies that touch move into each other: sequential impulses.
+//! The contact solver.
+//!
+//! It uses sequential impulses: each iteration visits every constraint and corrects the velocities of
+//! its two bodies, and the accumulated impulse is clamped so that a contact never pulls. Position
+//! iterations then reduce overlaps without adding velocity. Last, one pass of shock propagation from
+//! the bottom up keeps stacks from sinking. There is no warm starting, so nothing outlasts a tick.
 
 use glam::Vec2;
 use venus_ecs::EntityId;
 
-use super::Conditions;
-use super::stage::{Mover, Piece, UPRIGHT};
-use crate::geometry::{Gap, sortable};
+use super::StepContext;
+use super::simulation::{Fixture, MIN_FLOOR_DOT, SolverBody};
+use crate::geometry::{Separation, sort_key};
 
-const VELOCITY_ROUNDS: usize = 6;
-const OVERLAP_ROUNDS: usize = 2;
-/// How much of an overlap between two bodies one round removes. More would make a crowd tremble.
-const STIFFNESS: f32 = 0.5;
+const VELOCITY_ITERATIONS: usize = 6;
+const POSITION_ITERATIONS: usize = 2;
+/// The fraction of an overlap between two dynamic bodies that one iteration removes. A larger one
+/// makes crowds jitter.
+const BAUMGARTE: f32 = 0.5;
 
+/// A contact constraint between two bodies. The second is always dynamic.
 pub struct Constraint {
     pub entities: [EntityId; 2],
-    pub movers: [u32; 2],
-    /// As the tick began.
-    pub gap: Gap,
-    /// The least speed at which they may part; negative while there is a gap to close.
-    least_speed: f32,
+    pub bodies: [u32; 2],
+    /// The separation at the start of the tick.
+    pub separation: Separation,
+    /// The minimum relative speed along the normal. It is negative while there is a gap to close.
+    min_normal_speed: f32,
     friction: f32,
-    mass: f32,
-    /// How far down the pair lies.
-    depth: f32,
-    /// So far: along the normal, and across it.
-    impulse: f32,
-    grip: f32,
+    effective_mass: f32,
+    /// The pair's position along gravity, which orders shock propagation.
+    stack_depth: f32,
+    /// The accumulated impulse along the normal.
+    normal_impulse: f32,
+    /// The accumulated friction impulse.
+    tangent_impulse: f32,
 }
 
 impl Constraint {
     #[inline]
-    pub fn new(pieces @ [a, b]: [&Piece; 2], gap: Gap, movers: &[Mover], now: &Conditions) -> Self {
-        let [first, second] = pieces.map(|piece| &movers[piece.mover as usize]);
-        let closing = gap.normal.dot(first.velocity - second.velocity);
-        let free = if gap.distance > 0.0 { gap.distance / now.dt } else { 0.0 };
-        let rebound = now.rebound(closing, a.bounce.max(b.bounce));
-        // The sweep takes a character along its floor, where an impulse would make it slide.
-        let is_walked_on =
-            second.walks && !first.is_dynamic() && gap.normal.dot(now.up()) >= UPRIGHT;
-        let least_speed = match rebound > 0.0 && closing > free {
-            _ if is_walked_on => f32::NEG_INFINITY,
-            true => rebound,
-            false => -free,
+    pub fn new(
+        fixtures @ [a, b]: [&Fixture; 2],
+        separation: Separation,
+        bodies: &[SolverBody],
+        context: &StepContext,
+    ) -> Self {
+        let [body_a, body_b] = fixtures.map(|fixture| &bodies[fixture.body as usize]);
+        let Separation { normal, distance } = separation;
+        let approach_speed = normal.dot(body_a.velocity - body_b.velocity);
+        let speed_to_close_gap = if distance > 0.0 { distance / context.dt } else { 0.0 };
+        let rebound_speed = context.rebound_speed(approach_speed, a.restitution.max(b.restitution));
+        let is_character_on_floor =
+            body_b.walks && !body_a.is_dynamic() && normal.dot(context.up()) >= MIN_FLOOR_DOT;
+        let min_normal_speed = if is_character_on_floor {
+            // The sweep moves a character along its floor. An impulse would slide it down a slope.
+            f32::NEG_INFINITY
+        } else if rebound_speed > 0.0 && approach_speed > speed_to_close_gap {
+            rebound_speed
+        } else {
+            -speed_to_close_gap
         };
         Self {
             entities: [a.entity, b.entity],
-            movers: [a.mover, b.mover],
-            gap,
-            least_speed,
-            friction: if first.walks || second.walks { 0.0 } else { a.friction.max(b.friction) },
-            mass: 1.0 / (first.inverse_mass + second.inverse_mass),
-            depth: now.gravity.dot(a.hull.bounds.center() + b.hull.bounds.center()),
-            impulse: 0.0,
-            grip: 0.0,
+            bodies: [a.body, b.body],
+            separation,
+            min_normal_speed,
+            friction: if body_a.walks || body_b.walks { 0.0 } else { a.friction.max(b.friction) },
+            effective_mass: 1.0 / (body_a.inverse_mass + body_b.inverse_mass),
+            stack_depth: context.gravity.dot(a.hull.bounds.center() + b.hull.bounds.center()),
+            normal_impulse: 0.0,
+            tangent_impulse: 0.0,
         }
     }
 
-    pub fn has_pushed(&self) -> bool {
-        self.impulse > 0.0
+    pub fn has_impulse(&self) -> bool {
+        self.normal_impulse > 0.0
     }
 
-    /// The gap after what has been moved so far.
+    /// Returns the distance between the two shapes after the displacements so far.
     #[inline]
-    pub fn distance(&self, movers: &[Mover]) -> f32 {
-        let [a, b] = self.movers.map(|mover| movers[mover as usize].shift);
-        self.gap.distance + self.gap.normal.dot(b - a)
-    }
-
-    #[inline]
-    fn pair<'m>(&self, movers: &'m mut [Mover]) -> [&'m mut Mover; 2] {
-        movers
-            .get_disjoint_mut(self.movers.map(|mover| mover as usize))
-            .expect("one mover's pieces never meet")
+    pub fn current_distance(&self, bodies: &[SolverBody]) -> f32 {
+        let [a, b] = self.bodies.map(|body| bodies[body as usize].displacement);
+        self.separation.distance + self.separation.normal.dot(b - a)
     }
 
     #[inline]
-    fn solve_velocity(&mut self, movers: &mut [Mover]) {
-        let ([a, b], normal) = (self.pair(movers), self.gap.normal);
-        let relative = b.velocity - a.velocity;
-        let impulse =
-            (self.impulse + (self.least_speed - normal.dot(relative)) * self.mass).max(0.0);
-        let most = self.friction * impulse;
-        let grip = (self.grip - normal.perp().dot(relative) * self.mass).max(-most).min(most);
-        let change = normal * (impulse - self.impulse) + normal.perp() * (grip - self.grip);
-        (self.impulse, self.grip) = (impulse, grip);
-        a.velocity -= change * a.inverse_mass;
-        b.velocity += change * b.inverse_mass;
-    }
-
-    /// What the pushes so far leave of the overlap.
-    #[inline]
-    fn overlap(&self, [a, b]: [&Mover; 2], now: &Conditions) -> f32 {
-        let moved = b.shift + b.push - a.shift - a.push;
-        (-self.gap.distance - self.gap.normal.dot(moved) - now.slack()).max(0.0)
+    fn pair<'b>(&self, bodies: &'b mut [SolverBody]) -> [&'b mut SolverBody; 2] {
+        bodies
+            .get_disjoint_mut(self.bodies.map(|body| body as usize))
+            .expect("the fixtures of one body never collide with each other")
     }
 
     #[inline]
-    fn solve_overlap(&self, movers: &mut [Mover], now: &Conditions) {
-        let [a, b] = self.pair(movers);
-        let stiffness = if a.is_dynamic() { STIFFNESS } else { 1.0 };
-        let change = self.gap.normal * (self.overlap([a, b], now) * stiffness * self.mass);
-        a.push -= change * a.inverse_mass;
-        b.push += change * b.inverse_mass;
+    fn solve_velocity(&mut self, bodies: &mut [SolverBody]) {
+        let [a, b] = self.pair(bodies);
+        let normal = self.separation.normal;
+        let tangent = normal.perp();
+        let relative_velocity = b.velocity - a.velocity;
+
+        let missing_speed = self.min_normal_speed - normal.dot(relative_velocity);
+        let normal_impulse = (self.normal_impulse + missing_speed * self.effective_mass).max(0.0);
+        let max_friction = self.friction * normal_impulse;
+        let sliding_speed = tangent.dot(relative_velocity);
+        let tangent_impulse = (self.tangent_impulse - sliding_speed * self.effective_mass)
+            .max(-max_friction)
+            .min(max_friction);
+
+        let impulse = normal * (normal_impulse - self.normal_impulse)
+            + tangent * (tangent_impulse - self.tangent_impulse);
+        self.normal_impulse = normal_impulse;
+        self.tangent_impulse = tangent_impulse;
+        a.velocity -= impulse * a.inverse_mass;
+        b.velocity += impulse * b.inverse_mass;
     }
 
-    /// If the lower body is carried, only the upper one gives way, and is carried in turn.
-    fn carry(&self, movers: &mut [Mover], now: &Conditions) {
-        let ([a, b], upward) = (self.pair(movers), self.gap.normal.dot(now.up()));
-        let overlap = self.overlap([a, b], now);
-        let (lower, upper, normal) =
-            if upward > 0.0 { (a, b, self.gap.normal) } else { (b, a, -self.gap.normal) };
-        if upward.abs() >= UPRIGHT
+    /// Returns the overlap, beyond the slop, that remains after the corrections so far.
+    #[inline]
+    fn penetration(&self, [a, b]: [&SolverBody; 2], context: &StepContext) -> f32 {
+        let moved = b.displacement + b.correction - a.displacement - a.correction;
+        (-self.separation.distance - self.separation.normal.dot(moved) - context.slop()).max(0.0)
+    }
+
+    #[inline]
+    fn solve_position(&self, bodies: &mut [SolverBody], context: &StepContext) {
+        let [a, b] = self.pair(bodies);
+        let fraction = if a.is_dynamic() { BAUMGARTE } else { 1.0 };
+        let penetration = self.penetration([a, b], context);
+        let change = self.separation.normal * (penetration * fraction * self.effective_mass);
+        a.correction -= change * a.inverse_mass;
+        b.correction += change * b.inverse_mass;
+    }
+
+    /// Treats the lower body as immovable if it is a wall or is supported. Only the upper body is
+    /// then corrected, and it becomes supported in turn.
+    fn propagate_shock(&self, bodies: &mut [SolverBody], context: &StepContext) {
+        let [a, b] = self.pair(bodies);
+        let normal = self.separation.normal;
+        let upward = normal.dot(context.up());
+        let penetration = self.penetration([a, b], context);
+        let (lower, upper, normal) = if upward > 0.0 { (a, b, normal) } else { (b, a, -normal) };
+        if upward.abs() >= MIN_FLOOR_DOT
             && upper.is_dynamic()
-            && (lower.is_carried || !lower.is_dynamic())
+            && (lower.is_supported || !lower.is_dynamic())
         {
-            upper.is_carried = true;
-            upper.velocity +=
-                normal * (self.least_speed - normal.dot(upper.velocity - lower.velocity)).max(0.0);
-            upper.push += normal * (overlap * STIFFNESS);
+            let missing_speed = self.min_normal_speed - normal.dot(upper.velocity - lower.velocity);
+            upper.is_supported = true;
+            upper.velocity += normal * missing_speed.max(0.0);
+            upper.correction += normal * (penetration * BAUMGARTE);
         }
     }
 }
 
-/// The constraints with walls come last, with the wall first in each.
-pub fn solve(constraints: &mut [Constraint], movers: &mut [Mover], now: &Conditions) {
-    for _ in 0..VELOCITY_ROUNDS {
-        constraints.iter_mut().for_each(|constraint| constraint.solve_velocity(movers));
+/// Solves the constraints. Those with walls must come last, each with the wall as its first body.
+pub fn solve(constraints: &mut [Constraint], bodies: &mut [SolverBody], context: &StepContext) {
+    for _ in 0..VELOCITY_ITERATIONS {
+        for constraint in constraints.iter_mut() {
+            constraint.solve_velocity(bodies);
+        }
     }
-    for _ in 0..OVERLAP_ROUNDS {
-        constraints.iter().for_each(|constraint| constraint.solve_overlap(movers, now));
+    for _ in 0..POSITION_ITERATIONS {
+        for constraint in constraints.iter() {
+            constraint.solve_position(bodies, context);
+        }
     }
-    // A few rounds can't hold up a tall stack, or a heavy body on a light one. One pass upwards can.
-    let walls = constraints
-        .partition_point(|constraint| movers[constraint.movers[0] as usize].is_dynamic());
-    if now.gravity != Vec2::ZERO && walls < constraints.len() {
-        constraints[..walls].sort_by_cached_key(|constraint| !sortable(constraint.depth));
-        let (between_bodies, at_walls) = constraints.split_at(walls);
-        at_walls.iter().chain(between_bodies).for_each(|constraint| constraint.carry(movers, now));
+    // A few iterations can't hold up a tall stack, or a heavy body on a light one. One pass from the
+    // bottom up can.
+    let first_wall = constraints
+        .partition_point(|constraint| bodies[constraint.bodies[0] as usize].is_dynamic());
+    let (between_bodies, with_walls) = constraints.split_at_mut(first_wall);
+    if context.gravity != Vec2::ZERO && !with_walls.is_empty() {
+        // Inverting the key puts the lowest pair first.
+        between_bodies.sort_by_cached_key(|constraint| !sort_key(constraint.stack_depth));
+        for constraint in with_walls.iter().chain(between_bodies.iter()) {
+            constraint.propagate_shock(bodies, context);
+        }
     }
 }

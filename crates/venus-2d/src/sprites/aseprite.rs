@@ -9,19 +9,19 @@ use venus_ecs::prelude::*;
 use venus_ecs::serde_json::{self, Value};
 
 use super::{Clip, Direction, Sheet, SheetFrame};
-use crate::assets::{Assets, beside};
+use crate::assets::{Assets, resolve_relative};
 use crate::geometry::Rect;
 
 #[derive(Deserialize)]
 struct Export {
     #[serde(deserialize_with = "in_file_order")]
-    frames: Vec<Cel>,
+    frames: Vec<ExportedFrame>,
     meta: Meta,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Cel {
+struct ExportedFrame {
     frame: Area,
     #[serde(default)]
     rotated: bool,
@@ -54,35 +54,50 @@ struct Tag {
     from: usize,
     to: usize,
     direction: Option<String>,
-    /// A number, in quotes.
+    /// Aseprite writes this number as a string.
     repeat: Option<Value>,
 }
 
-/// The hash form's keys would sort "10" before "2".
-fn in_file_order<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Cel>, D::Error> {
-    struct Cels;
-    impl<'de> Visitor<'de> for Cels {
-        type Value = Vec<Cel>;
+/// Reads the frames in the file's order. Reading the hash form into a map would put the key "10"
+/// before "2".
+fn in_file_order<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<ExportedFrame>, D::Error> {
+    struct FramesVisitor;
+    impl<'de> Visitor<'de> for FramesVisitor {
+        type Value = Vec<ExportedFrame>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             f.write_str("a list or an object of frames")
         }
 
-        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<Cel>, A::Error> {
-            std::iter::from_fn(|| list.next_element().transpose()).collect()
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<ExportedFrame>, A::Error> {
+            let mut frames = Vec::new();
+            while let Some(frame) = list.next_element()? {
+                frames.push(frame);
+            }
+            Ok(frames)
         }
 
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Cel>, A::Error> {
-            let entries = std::iter::from_fn(|| map.next_entry::<IgnoredAny, Cel>().transpose());
-            entries.map(|entry| Ok(entry?.1)).collect()
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<ExportedFrame>, A::Error> {
+            let mut frames = Vec::new();
+            while let Some((IgnoredAny, frame)) = map.next_entry()? {
+                frames.push(frame);
+            }
+            Ok(frames)
         }
     }
-    deserializer.deserialize_any(Cels)
+    deserializer.deserialize_any(FramesVisitor)
 }
 
 impl Sheet {
-    /// Reads an Aseprite export, in the hash or the array form. Each tag is a clip, with its
-    /// direction and its repeat count. Slices are ignored.
+    /// Reads an Aseprite JSON export, in the hash or the array form. Each tag becomes a clip, with
+    /// its direction and its repeat count. Slices are ignored.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the file can't be read or isn't a valid export, if a frame is rotated,
+    /// or if two tags have the same name.
     pub fn aseprite(assets: &Assets, path: &str) -> Result<Self> {
         let text = assets.text(path)?;
         read(&text, path).with_context(|| format!("can't load the Aseprite export {path}"))
@@ -90,29 +105,29 @@ impl Sheet {
 }
 
 fn read(text: &str, path: &str) -> Result<Sheet> {
-    let Export { frames: cels, meta } = serde_json::from_str(text)?;
-    let image = meta.image.context("it names no image: export it with an output file")?;
-    if let Some(rotated) = cels.iter().position(|cel| cel.rotated) {
+    let Export { frames: exported, meta } = serde_json::from_str(text)?;
+    let image =
+        meta.image.context("the export names no image: export it again with an output file")?;
+    if let Some(rotated) = exported.iter().position(|cel| cel.rotated) {
         bail!("frame {rotated} is rotated, which isn't supported: pack it without rotation");
     }
-    let frames =
-        cels.iter().map(|Cel { frame, sprite_source_size: trimmed, source_size: size, .. }| {
-            SheetFrame {
-                source: Rect::new(frame.x, frame.y, frame.w, frame.h),
-                offset: vec2(trimmed.x, trimmed.y),
-                size: vec2(size.w, size.h),
-            }
-        });
+    let frames = exported.iter().map(
+        |ExportedFrame { frame, sprite_source_size: trimmed, source_size: size, .. }| SheetFrame {
+            source: Rect::new(frame.x, frame.y, frame.w, frame.h),
+            offset: vec2(trimmed.x, trimmed.y),
+            size: vec2(size.w, size.h),
+        },
+    );
     let clip = |from, to| {
-        Clip::timed((from..=to).map(|frame: usize| (frame, cels[frame].duration / 1000.0)))
+        Clip::timed((from..=to).map(|frame: usize| (frame, exported[frame].duration / 1000.0)))
     };
-    let mut sheet =
-        Sheet::new(&beside(path, &image), frames)?.with_clip("", clip(0, cels.len() - 1))?;
+    let mut sheet = Sheet::new(&resolve_relative(path, &image), frames)?
+        .with_clip("", clip(0, exported.len() - 1))?;
     for (index, Tag { name, from, to, direction, repeat }) in meta.frame_tags.iter().enumerate() {
         ensure!(
-            *to < cels.len(),
-            "the tag {name:?} ends at frame {to}, but there are only {}: export all frames",
-            cels.len()
+            *to < exported.len(),
+            "the tag {name:?} ends at frame {to}, but the export has only {} frames: export all frames",
+            exported.len()
         );
         ensure!(
             meta.frame_tags[..index].iter().all(|tag| tag.name != *name),
@@ -127,7 +142,9 @@ fn read(text: &str, path: &str) -> Result<Sheet> {
         });
         let passes =
             repeat.as_ref().map_or(Ok(0), |repeat| repeat.to_string().trim_matches('"').parse());
-        let passes = passes.with_context(|| format!("the tag {name:?} has a bad repeat count"))?;
+        let passes = passes.with_context(|| {
+            format!("the tag {name:?} has a repeat count that isn't a whole number")
+        })?;
         sheet = sheet.with_clip(name, if passes == 0 { clip } else { clip.passes(passes) })?;
     }
     Ok(sheet)

@@ -1,4 +1,4 @@
-//! A run of frames, and where a time falls in it.
+//! An animation clip, and the frame that it shows at a given time.
 
 use crate::transform::is_positive;
 
@@ -6,87 +6,96 @@ use crate::transform::is_positive;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Direction {
-    /// First to last.
+    /// Plays from the first frame to the last.
     #[default]
     Forward,
-    /// Last to first.
+    /// Plays from the last frame to the first.
     Reverse,
-    /// There and back, showing each end once.
+    /// Plays forward and then backward, showing each end frame once.
     PingPong,
-    /// The same, from the last.
+    /// Plays backward and then forward, showing each end frame once.
     PingPongReverse,
 }
 
-/// Some of a sheet's frames, each for its own time. At first it loops, forward.
+/// An animation: a sequence of a sheet's frames, each with its own duration. By default it plays
+/// forward and loops.
+#[doc(alias = "Animation")]
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Clip {
     frames: Vec<(usize, f32)>,
     direction: Direction,
-    length: Length,
+    repeat: Repeat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Length {
-    Endless,
+enum Repeat {
+    Forever,
     Once,
     Passes(u32),
 }
 
 impl Clip {
-    /// These frames of a sheet, each for `seconds`.
+    /// Creates a clip that shows each of these frames for `seconds`.
     pub fn new(frames: impl IntoIterator<Item = usize>, seconds: f32) -> Self {
         Self::timed(frames.into_iter().map(|frame| (frame, seconds)))
     }
 
-    /// These frames of a sheet, each with its seconds.
+    /// Creates a clip from pairs of a frame index and a duration in seconds.
     pub fn timed(frames: impl IntoIterator<Item = (usize, f32)>) -> Self {
         Self {
             frames: frames.into_iter().collect(),
             direction: Direction::Forward,
-            length: Length::Endless,
+            repeat: Repeat::Forever,
         }
     }
 
-    /// The same, in another order.
+    /// Sets the order in which the frames play.
     pub fn direction(self, direction: Direction) -> Self {
         Self { direction, ..self }
     }
 
-    /// The same, stopping on its last frame. A ping-pong goes there and back.
+    /// Makes the clip play once and stop on its last frame. A ping-pong clip plays in both
+    /// directions first.
     pub fn once(self) -> Self {
-        Self { length: Length::Once, ..self }
+        Self { repeat: Repeat::Once, ..self }
     }
 
-    /// The same, stopping after this many passes, at least 1. Each way of a ping-pong is a pass.
+    /// Makes the clip stop after this many passes, or after one if `passes` is 0. Each direction of
+    /// a ping-pong clip counts as a pass.
+    #[doc(alias = "repeat")]
     pub fn passes(self, passes: u32) -> Self {
-        Self { length: Length::Passes(passes.max(1)), ..self }
+        Self { repeat: Repeat::Passes(passes.max(1)), ..self }
     }
 
-    /// What is wrong with it, in a sheet of `count` frames.
-    pub(super) fn fault(&self, count: usize) -> Option<String> {
-        let fault = |&(frame, seconds): &(usize, f32)| match frame < count {
-            true => (!is_positive(seconds)).then(|| {
-                format!("shows frame {frame} for {seconds} seconds: that must be more than 0")
-            }),
-            false => Some(format!("has frame {frame}, but the sheet has only {count}, from 0")),
-        };
-        self.frames
-            .iter()
-            .find_map(fault)
-            .or_else(|| self.frames.is_empty().then(|| "has no frames".into()))
+    /// Describes why the clip is invalid for a sheet of `count` frames, if it is.
+    pub(super) fn problem(&self, count: usize) -> Option<String> {
+        for &(frame, seconds) in &self.frames {
+            if frame >= count {
+                return Some(format!(
+                    "has frame {frame}, but the sheet has only {count} frames, numbered from 0"
+                ));
+            }
+            if !is_positive(seconds) {
+                return Some(format!(
+                    "shows frame {frame} for {seconds} seconds: the duration must be more than 0"
+                ));
+            }
+        }
+        self.frames.is_empty().then(|| "has no frames".into())
     }
 
-    fn bounces(&self) -> bool {
+    fn is_ping_pong(&self) -> bool {
         matches!(self.direction, Direction::PingPong | Direction::PingPongReverse)
             && self.frames.len() > 1
     }
 
-    /// How many frames one loop shows.
+    /// Returns the number of frames that one loop shows.
     fn cycle(&self) -> usize {
-        if self.bounces() { 2 * self.frames.len() - 2 } else { self.frames.len() }
+        if self.is_ping_pong() { 2 * self.frames.len() - 2 } else { self.frames.len() }
     }
 
+    /// Returns the frame index and the duration at this position in the playing order.
     fn step(&self, step: usize) -> (usize, f32) {
         let (step, last) = (step % self.cycle(), self.frames.len() - 1);
         let index = if step > last { self.cycle() - step } else { step };
@@ -95,53 +104,66 @@ impl Clip {
     }
 
     fn seconds_of(&self, steps: usize) -> f32 {
-        (0..steps).take_while(|_| !self.frames.is_empty()).map(|step| self.step(step).1).sum()
+        let steps = if self.frames.is_empty() { 0 } else { steps };
+        (0..steps).map(|step| self.step(step).1).sum()
     }
 
-    /// For one that stops: its whole loops, and the frames that it shows after them.
+    /// For a clip that stops, returns the number of whole loops and the number of frames after
+    /// them.
     fn ending(&self) -> Option<(u32, usize)> {
-        let passes = match self.length {
-            Length::Endless => return None,
-            Length::Once => 1 + u32::from(self.bounces()),
-            Length::Passes(passes) => passes,
+        let passes = match self.repeat {
+            Repeat::Forever => return None,
+            Repeat::Once => 1 + u32::from(self.is_ping_pong()),
+            Repeat::Passes(passes) => passes,
         };
-        Some(match self.bounces() {
-            true => (passes / 2, if passes % 2 == 1 { self.frames.len() } else { 1 }),
-            false => (passes - 1, self.frames.len()),
-        })
+        if self.is_ping_pong() {
+            Some((passes / 2, if passes % 2 == 1 { self.frames.len() } else { 1 }))
+        } else {
+            Some((passes - 1, self.frames.len()))
+        }
     }
 
-    /// How long it takes to stop, or to start again.
+    /// Returns the clip's duration in seconds. For a looping clip, that is the duration of one
+    /// loop.
+    #[doc(alias = "duration")]
     pub fn seconds(&self) -> f32 {
         let cycle = self.seconds_of(self.cycle());
         self.ending().map_or(cycle, |(loops, rest)| loops as f32 * cycle + self.seconds_of(rest))
     }
 
-    /// The sheet's frame that it shows after `time` seconds.
+    /// Returns the index of the sheet's frame that the clip shows after `time` seconds.
     pub fn frame_at(&self, time: f32) -> usize {
         if self.frames.is_empty() {
             return 0;
         }
-        if let Some((_, rest)) = self.ending().filter(|_| time >= self.seconds()) {
+        if let Some((_, rest)) = self.ending()
+            && time >= self.seconds()
+        {
             return self.step(rest - 1).0;
         }
-        let (time, mut end) = (time.rem_euclid(self.seconds_of(self.cycle())), 0.0);
-        let current = (0..self.cycle()).map(|step| self.step(step)).find(|&(_, seconds)| {
+        let time = time.rem_euclid(self.seconds_of(self.cycle()));
+        let mut end = 0.0;
+        for step in 0..self.cycle() {
+            let (frame, seconds) = self.step(step);
             end += seconds;
-            time < end
-        });
-        current.unwrap_or(self.step(0)).0
+            if time < end {
+                return frame;
+            }
+        }
+        self.step(0).0
     }
 
-    /// Says whether it came to its end.
+    /// Advances `time` by `seconds`, and returns whether the clip reached its end in this call.
     pub(super) fn advance(&self, time: &mut f32, ended: &mut bool, seconds: f32) -> bool {
-        let (later, total) = (*time + seconds, self.seconds());
-        if self.length == Length::Endless {
-            // Wrapped, so that an hour's play costs no precision.
-            *time = if later.is_finite() { later.rem_euclid(total) } else { 0.0 };
-            return later >= total || later < 0.0;
+        let (new_time, total) = (*time + seconds, self.seconds());
+        if self.repeat == Repeat::Forever {
+            // The time wraps around, so that it loses no precision in a long game.
+            *time = if new_time.is_finite() { new_time.rem_euclid(total) } else { 0.0 };
+            return new_time >= total || new_time < 0.0;
         }
-        *time = later.max(0.0).min(total);
-        !std::mem::replace(ended, later >= total) && *ended
+        *time = new_time.max(0.0).min(total);
+        let had_ended = *ended;
+        *ended = new_time >= total;
+        *ended && !had_ended
     }
 }

@@ -1,4 +1,4 @@
-//! Images cut into frames, with named clips.
+//! Sprite sheets: images that are cut into frames, with named clips.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,11 +16,11 @@ use crate::geometry::Rect;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SheetFrame {
-    /// Its part of the image.
+    /// The frame's rectangle in the image.
     pub source: Rect,
-    /// Where that goes within `size`, if empty edges were trimmed off.
+    /// The position of `source` within `size`, if transparent edges were trimmed off.
     pub offset: Vec2,
-    /// Before any trimming.
+    /// The frame's size before any trimming.
     pub size: Vec2,
 }
 
@@ -35,8 +35,9 @@ impl From<Rect> for SheetFrame {
     }
 }
 
-/// An image cut into frames, with clips by name. The clip `""` is always there: at first it loops
-/// through all frames.
+/// A sprite sheet: an image that is cut into frames, with named clips. The clip `""` always exists,
+/// and by default it loops through all frames.
+#[doc(alias("SpriteSheet", "TextureAtlas"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sheet {
     image: Arc<str>,
@@ -45,7 +46,12 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// These parts of an image, which is named by its path among the [`Assets`](crate::Assets).
+    /// Creates a sheet from these rectangles of an image. `image` is a path in the
+    /// [`Assets`](crate::Assets).
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if there are no frames.
     pub fn new(
         image: &str,
         frames: impl IntoIterator<Item = impl Into<SheetFrame>>,
@@ -56,7 +62,12 @@ impl Sheet {
         Self { image: image.into(), frames, clips: BTreeMap::new() }.with_clip("", all)
     }
 
-    /// An image of equal frames, row by row. For a single picture, there is 1 of each.
+    /// Creates a sheet from a grid of equal frames, which are numbered row by row. For a single
+    /// picture, use 1 column and 1 row.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if `columns` or `rows` is 0.
     pub fn grid(image: &str, frame_size: Vec2, columns: u16, rows: u16) -> Result<Self> {
         let cells = (0..rows).flat_map(|y| (0..columns).map(move |x| vec2(x.into(), y.into())));
         Self::new(
@@ -66,38 +77,43 @@ impl Sheet {
     }
 
     /// Adds a clip, or replaces the one of that name.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the clip is empty, uses a frame that the sheet doesn't have, or has a
+    /// duration that isn't more than 0.
     pub fn with_clip(mut self, name: &str, clip: Clip) -> Result<Self> {
-        if let Some(fault) = clip.fault(self.frames.len()) {
-            bail!("the clip {name:?} of {:?} {fault}", self.image);
+        if let Some(problem) = clip.problem(self.frames.len()) {
+            bail!("the clip {name:?} of {:?} {problem}", self.image);
         }
         self.clips.insert(name.to_owned(), clip);
         Ok(self)
     }
 
-    /// The clip of this name.
+    /// Returns the clip with this name.
     pub fn clip(&self, name: &str) -> Option<&Clip> {
         self.clips.get(name)
     }
 
-    /// Its frames, in order.
+    /// Returns the frames, in order.
     pub fn frames(&self) -> &[SheetFrame] {
         &self.frames
     }
 
-    /// One frame, to draw by hand, as in a HUD.
+    /// Returns one frame as a picture, so that you can draw it yourself, for example in a HUD.
     pub fn picture(&self, frame: usize) -> Option<Picture> {
         Some(Picture { image: self.image.clone(), source: self.frames.get(frame)?.source })
     }
 }
 
-/// The resource of all sheets, by name. Like prefabs they are set-up: a save holds only their names,
-/// so old saves get new art.
+/// The resource that holds all sheets by name. Like prefabs, sheets are configuration: a save holds
+/// only their names, so an old save uses new art.
 #[derive(Clone, Debug, Default, Component)]
 #[component(transient)]
 pub struct Sheets(Arc<BTreeMap<String, Sheet>>);
 
 impl Sheets {
-    /// None yet.
+    /// Creates an empty collection.
     pub fn new() -> Self {
         Self::default()
     }
@@ -107,7 +123,7 @@ impl Sheets {
         Arc::make_mut(&mut self.0).insert(name.to_owned(), sheet);
     }
 
-    /// The sheet of this name.
+    /// Returns the sheet with this name.
     pub fn get(&self, name: &str) -> Option<&Sheet> {
         self.0.get(name)
     }
@@ -122,6 +138,7 @@ impl Sheets {
     }
 }
 
+/// The warning for a sheet or clip that doesn't exist. It is formatted only if it is reported.
 pub enum Missing<'a> {
     Sheet(&'a str, &'a Sheets),
     Clip(&'a str, &'a str, &'a Sheet),

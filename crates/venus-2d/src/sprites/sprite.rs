@@ -1,4 +1,4 @@
-//! The component that shows clips.
+//! The sprite component.
 
 use std::sync::Arc;
 
@@ -9,30 +9,36 @@ use venus_ecs::prelude::*;
 use crate::builders::builders;
 use crate::drawing::Color;
 
-/// Shows one clip, or several stacked, at the entity's [`Transform`](crate::Transform).
+/// Draws one animation clip, or a stack of them, at the entity's [`Transform`](crate::Transform).
+#[doc(alias = "AnimatedSprite")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:sprite")]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Sprite {
-    /// From the bottom up.
+    /// The parts, which are drawn in order, so the last one is on top.
     pub parts: Vec<Part>,
-    /// Within a layer, higher ones cover lower ones.
+    /// The draw order within a layer. A sprite with a higher `z` is drawn on top.
+    #[doc(alias = "z_index")]
     pub z: f32,
-    /// Among those of one `z`, it covers the ones further up.
+    /// Whether the sprite is sorted by its y position among those with the same `z`, so that it
+    /// covers the ones further up the screen.
     pub y_sort: bool,
-    /// The point of a frame that is at the entity's position: from (0, 0) at the top left to (1, 1).
-    /// At first the middle.
+    /// The point of a frame that is placed at the entity's position, from (0, 0) at the top left to
+    /// (1, 1) at the bottom right. By default it is the centre.
+    #[doc(alias("pivot", "origin"))]
     pub anchor: Vec2,
-    /// Scales it along its own axes, but not its collider or children.
+    /// The sprite's scale along its own axes. It doesn't affect the entity's collider or children.
+    #[doc(alias = "scale")]
     pub stretch: Vec2,
-    /// Mirrors it about the anchor, left to right.
+    /// Whether the sprite is mirrored horizontally about its anchor.
     pub flip_x: bool,
-    /// Mirrors it about the anchor, top to bottom.
+    /// Whether the sprite is mirrored vertically about its anchor.
     pub flip_y: bool,
-    /// Of all parts.
+    /// The colour by which all parts are multiplied.
+    #[doc(alias("color", "modulate"))]
     pub tint: Color,
-    /// While false it isn't drawn, but plays on.
+    /// Whether the sprite is drawn. A hidden sprite is still animated.
     pub visible: bool,
 }
 
@@ -64,12 +70,12 @@ impl Default for Sprite {
 }
 
 impl Sprite {
-    /// With one part.
+    /// Creates a sprite with one part, which plays `clip` from `sheet`.
     pub fn new(sheet: &str, clip: &str) -> Self {
         Self::default().with_part(Part::new(sheet, clip))
     }
 
-    /// The same, with one more part on top.
+    /// Adds a part on top of the others.
     #[must_use]
     pub fn with_part(mut self, part: Part) -> Self {
         self.parts.push(part);
@@ -78,7 +84,9 @@ impl Sprite {
 
     /// Calls [`Part::play`] on every part.
     pub fn play(&mut self, clip: &str) {
-        self.parts.iter_mut().for_each(|part| part.play(clip));
+        for part in &mut self.parts {
+            part.play(clip);
+        }
     }
 }
 
@@ -87,19 +95,19 @@ impl Sprite {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Part {
-    /// Its name in [`Sheets`](crate::Sheets).
+    /// The name of the sheet in [`Sheets`](crate::Sheets).
     pub sheet: Arc<str>,
-    /// Its name in that sheet.
+    /// The name of the clip in that sheet.
     pub clip: Arc<str>,
-    /// In seconds.
+    /// The playback position, in seconds.
     pub time: f32,
-    /// 1 at first; 0 pauses it.
+    /// The playback speed. It is 1 by default, and 0 pauses the clip.
     pub speed: f32,
-    /// A clip that stops has done so.
+    /// Whether a clip that doesn't loop has reached its end.
     pub ended: bool,
-    /// From the entity's position. It is mirrored with the sprite.
+    /// The offset from the entity's position. It is mirrored with the sprite.
     pub offset: Vec2,
-    /// Of this part.
+    /// The colour by which this part is multiplied.
     pub tint: Color,
 }
 
@@ -117,7 +125,7 @@ impl Default for Part {
 }
 
 impl Part {
-    /// At the clip's start.
+    /// Creates a part at the start of its clip.
     pub fn new(sheet: &str, clip: &str) -> Self {
         Self {
             sheet: sheet.into(),
@@ -130,7 +138,8 @@ impl Part {
         }
     }
 
-    /// Starts a clip, unless it is the present one: so call it in every tick, if you like.
+    /// Starts a clip, unless it is already the current one. It is therefore safe to call in every
+    /// tick.
     pub fn play(&mut self, clip: &str) {
         if *self.clip != *clip {
             self.clip = clip.into();
@@ -138,8 +147,9 @@ impl Part {
         }
     }
 
-    /// Starts the present clip again.
+    /// Restarts the current clip.
     pub fn restart(&mut self) {
-        (self.time, self.ended) = (0.0, false);
+        self.time = 0.0;
+        self.ended = false;
     }
 }

@@ -1,13 +1,14 @@
-//! Hands the tiled crate each file as plain, checked XML.
+//! Passes each file to the `tiled` crate as validated XML, in a form that the crate reads
+//! correctly.
 
 use std::io::{self, Cursor};
 use std::path::Path;
 
 use venus_ecs::prelude::*;
 
-use super::node::{self, Node};
+use super::xml::{self, Node};
 use super::{from_json, tile_data};
-use crate::assets::{Assets, beside, tidy};
+use crate::assets::{Assets, normalize_path, resolve_relative};
 
 pub struct Reader<'a>(&'a Assets);
 
@@ -16,12 +17,12 @@ impl tiled::ResourceReader for Reader<'_> {
     type Error = io::Error;
 
     fn read_from(&mut self, path: &Path) -> io::Result<Cursor<String>> {
-        let path = tidy(&path.to_string_lossy());
-        let measure = |image: &str| image_size(self.0, &beside(&path, image));
+        let path = normalize_path(&path.to_string_lossy());
+        let measure = |image: &str| image_size(self.0, &resolve_relative(&path, image));
         let xml = self
             .0
             .text(&path)
-            .and_then(|text| plain_xml(&text, &measure).with_context(|| format!("in {path}")));
+            .and_then(|text| normalized_xml(&text, &measure).with_context(|| format!("in {path}")));
         xml.map(Cursor::new).map_err(|error| io::Error::other(format!("{error:#}")))
     }
 }
@@ -36,9 +37,10 @@ pub fn load<T>(
     })
 }
 
-type Measure<'a> = &'a dyn Fn(&str) -> [u32; 2];
+type MeasureImage<'a> = &'a dyn Fn(&str) -> [u32; 2];
 
-/// From a PNG's header. A missing image gets some size, and is reported when it is drawn.
+/// Reads an image's size from its PNG header. A missing image gets an arbitrary size, and is
+/// reported when it is drawn.
 fn image_size(assets: &Assets, path: &str) -> [u32; 2] {
     let bytes = assets.read(path).unwrap_or_default();
     match bytes.as_chunks().0 {
@@ -49,73 +51,56 @@ fn image_size(assets: &Assets, path: &str) -> [u32; 2] {
     }
 }
 
-fn plain_xml(text: &str, measure: Measure) -> Result<String> {
+fn normalized_xml(text: &str, measure: MeasureImage) -> Result<String> {
     let mut root = if text.trim_start().starts_with('{') {
         from_json::parse(text)?
     } else {
-        node::parse(text)?
+        xml::parse(text)?
     };
     let orientation = root.get("orientation").unwrap_or("orthogonal");
     ensure!(
         orientation == "orthogonal",
         "{orientation} maps aren't supported, only orthogonal ones"
     );
-    let mut grid = tile_data::Grid::of(&root);
+    let mut map_info = tile_data::MapInfo::of(&root);
     let is_map = root.tag == "map";
-    mend(&mut root, is_map, &mut grid, measure)?;
+    normalize(&mut root, is_map, &mut map_info, measure)?;
     let mut xml = String::new();
     root.write(&mut xml);
     Ok(xml)
 }
 
-/// Mends or refuses what the crate would misread, or crash on.
-fn mend(
+/// Rewrites or refuses whatever the `tiled` crate would misread or panic on.
+fn normalize(
     node: &mut Node,
     may_use_templates: bool,
-    grid: &mut tile_data::Grid,
-    measure: Measure,
+    map_info: &mut tile_data::MapInfo,
+    measure: MeasureImage,
 ) -> Result<()> {
     match node.tag.as_str() {
         "layer" => {
             let name = node.get("name").unwrap_or_default().to_owned();
-            tile_data::unpack(node, grid).with_context(|| format!("layer {name:?}"))?;
+            tile_data::unpack(node, map_info).with_context(|| format!("layer {name:?}"))?;
         }
-        // Older JSON has no size for an image layer.
+        // Older JSON files don't give the size of an image layer.
         "image" if node.get("width").is_none() || node.get("height").is_none() => {
             let [width, height] = measure(node.get("source").unwrap_or_default());
             node.set("width", &width.to_string());
             node.set("height", &height.to_string());
         }
         "object" => {
-            // A template of its own would be read for ever.
+            // A template that uses a template could recurse for ever.
             ensure!(
                 may_use_templates || node.get("template").is_none(),
                 "only a map's objects can have templates"
             );
-            // Under this name, a template's class would win over it.
+            // Rename the attribute, or else a template's class would override the object's own.
             if let Some(class) = node.attributes.remove("class") {
                 node.set("type", &class);
             }
         }
         "tileset" if node.get("source").is_none() => {
-            let count = node
-                .get("tilecount")
-                .context("a tileset has no tile count: save it with a newer Tiled")?;
-            ensure!(
-                count.parse::<u16>().is_ok(),
-                "a tileset has {count} tiles, and there is room for 65535"
-            );
-            let is_size = |key| {
-                node.get(key).is_some_and(|size| size.parse::<u16>().is_ok_and(|size| size > 0))
-            };
-            ensure!(
-                is_size("tilewidth") && is_size("tileheight"),
-                "a tileset has no sound tile size"
-            );
-            ensure!(
-                node.get("columns").is_some(),
-                "a tileset has no count of columns: save it with a newer Tiled"
-            );
+            check_tileset(node)?;
         }
         "property" | "item"
             if node.get("type") == Some("color") && node.get("value") == Some("") =>
@@ -125,5 +110,30 @@ fn mend(
         _ => {}
     }
     let may_use_templates = may_use_templates && node.tag != "tileset";
-    node.children.iter_mut().try_for_each(|child| mend(child, may_use_templates, grid, measure))
+    for child in &mut node.children {
+        normalize(child, may_use_templates, map_info, measure)?;
+    }
+    Ok(())
+}
+
+fn check_tileset(tileset: &Node) -> Result<()> {
+    let name = tileset.get("name").unwrap_or_default();
+    let Some(count) = tileset.get("tilecount") else {
+        bail!("tileset {name:?} has no tile count: save it with a newer version of Tiled");
+    };
+    ensure!(
+        count.parse::<u16>().is_ok(),
+        "tileset {name:?} has {count} tiles, but the maximum is 65535: split it"
+    );
+    let [width, height] = ["tilewidth", "tileheight"].map(|key| tileset.get(key).unwrap_or("0"));
+    let is_valid = |side: &str| side.parse::<u16>().is_ok_and(|side| side > 0);
+    ensure!(
+        is_valid(width) && is_valid(height),
+        "tileset {name:?} has a tile size of {width} by {height}: both sides must be from 1 to 65535"
+    );
+    ensure!(
+        tileset.get("columns").is_some(),
+        "tileset {name:?} has no column count: save it with a newer version of Tiled"
+    );
+    Ok(())
 }

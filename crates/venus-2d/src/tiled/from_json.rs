@@ -1,18 +1,18 @@
-//! Turns Tiled's JSON into the tree of its XML, which mostly has the same names.
+//! Converts Tiled's JSON format to the tree of its XML format, which mostly uses the same names.
 
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json::{self, Map, Value, json};
 
-use super::node::{MOST_LEVELS, Node};
+use super::xml::{MAX_DEPTH, Node};
 
 pub fn parse(text: &str) -> Result<Node> {
     let root: Value = serde_json::from_str(text)?;
     let kind = ["layers", "object", "tilecount"].iter().position(|key| root.get(key).is_some());
-    let kind = kind.context("it is no map, template or tileset of Tiled's")?;
+    let kind = kind.context("the file is not a Tiled map, template or tileset")?;
     node(["map", "template", "tileset"][kind], &root, 0)
 }
 
-/// As XML spells it.
+/// Returns a scalar as the XML format writes it.
 fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::Bool(flag) => Some(u8::from(*flag).to_string()),
@@ -27,10 +27,10 @@ fn list<'j>(key: &str, value: &'j Value) -> Result<&'j Vec<Value>> {
 }
 
 fn node(tag: &str, value: &Value, depth: usize) -> Result<Node> {
-    ensure!(depth < MOST_LEVELS, "it is nested more than {MOST_LEVELS} deep");
+    ensure!(depth < MAX_DEPTH, "the file is nested more than {MAX_DEPTH} levels deep");
     let object = value.as_object().with_context(|| format!("a {tag} must be an object"))?;
     let child = |tag: &str, value: &Value| node(tag, value, depth + 1);
-    let mut own = Node::new(tag);
+    let mut element = Node::new(tag);
     for (key, value) in object {
         let each = |tag: &str| {
             list(key, value)?.iter().map(|value| child(tag, value)).collect::<Result<Vec<_>>>()
@@ -49,7 +49,11 @@ fn node(tag: &str, value: &Value, depth: usize) -> Result<Node> {
                 .collect::<Result<_>>()?,
             "properties" => vec![properties(list(key, value)?, depth)?],
             "ellipse" | "point" | "capsule" => {
-                Vec::from_iter((*value == true).then(|| Node::new(key)))
+                if *value == true {
+                    vec![Node::new(key)]
+                } else {
+                    Vec::new()
+                }
             }
             "polygon" | "polyline" => {
                 let points =
@@ -65,26 +69,29 @@ fn node(tag: &str, value: &Value, depth: usize) -> Result<Node> {
                 )?]
             }
             "data" if tag == "chunk" => {
-                own.text = tiles(value)?;
+                element.text = tiles(value)?;
                 continue;
             }
             "data" | "chunks" => {
                 vec![data(object, if key == "chunks" { each("chunk")? } else { Vec::new() })?]
             }
-            // The file's or the layer's kind, where XML's "type" would be its class.
+            // In JSON this is the kind of file or layer, but in XML "type" would be its class.
             "type" if tag != "object" && tag != "tile" => continue,
             _ => {
                 let is_name =
-                    key.chars().all(|letter| letter.is_ascii_alphabetic()) && !key.is_empty();
-                scalar(value).filter(|_| is_name).into_iter().for_each(|text| own.set(key, &text));
+                    key.chars().all(|character| character.is_ascii_alphabetic()) && !key.is_empty();
+                if is_name && let Some(text) = scalar(value) {
+                    element.set(key, &text);
+                }
                 continue;
             }
         };
-        own.children.extend(children);
+        element.children.extend(children);
     }
-    // Layers and objects are read against the tilesets so far.
-    own.children.sort_by_key(|child| child.tag != "tileset");
-    Ok(own)
+    // Tilesets must come first, because layers and objects can only use those that are already
+    // read.
+    element.children.sort_by_key(|child| child.tag != "tileset");
+    Ok(element)
 }
 
 fn layer_tag(layer: &Value) -> Result<&str> {
@@ -105,8 +112,8 @@ fn tiles(value: &Value) -> Result<String> {
 fn data(layer: &Map<String, Value>, chunks: Vec<Node>) -> Result<Node> {
     let text = layer.get("data").map(tiles).transpose()?.unwrap_or_default();
     let mut data = Node { text, children: chunks, ..Node::new("data") };
-    for (key, usual) in [("encoding", "csv"), ("compression", "")] {
-        data.set(key, layer.get(key).and_then(Value::as_str).unwrap_or(usual));
+    for (key, default) in [("encoding", "csv"), ("compression", "")] {
+        data.set(key, layer.get(key).and_then(Value::as_str).unwrap_or(default));
     }
     Ok(data)
 }
@@ -117,19 +124,19 @@ fn properties(all: &[Value], depth: usize) -> Result<Node> {
 }
 
 fn property(tag: &str, property: &Value, depth: usize) -> Result<Node> {
-    ensure!(depth < MOST_LEVELS, "it is nested more than {MOST_LEVELS} deep");
-    let (mut own, value) = (Node::new(tag), &property["value"]);
-    own.set("name", property["name"].as_str().unwrap_or_default());
-    // A class's members come without their types.
-    let guessed = match value {
+    ensure!(depth < MAX_DEPTH, "the file is nested more than {MAX_DEPTH} levels deep");
+    let (mut element, value) = (Node::new(tag), &property["value"]);
+    element.set("name", property["name"].as_str().unwrap_or_default());
+    // The members of a class have no declared types, so the type is inferred from the value.
+    let inferred_type = match value {
         Value::Object(members) => {
             let members: Vec<_> =
                 members.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-            own.children.push(properties(&members, depth + 1)?);
+            element.children.push(properties(&members, depth + 1)?);
             "class"
         }
         Value::Array(items) => {
-            own.children = items
+            element.children = items
                 .iter()
                 .map(|item| self::property("item", item, depth + 1))
                 .collect::<Result<_>>()?;
@@ -140,7 +147,7 @@ fn property(tag: &str, property: &Value, depth: usize) -> Result<Node> {
         Value::Number(_) => "int",
         _ => "string",
     };
-    own.set("type", property["type"].as_str().unwrap_or(guessed));
-    own.set("value", &value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-    Ok(own)
+    element.set("type", property["type"].as_str().unwrap_or(inferred_type));
+    element.set("value", &value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    Ok(element)
 }

@@ -1,4 +1,4 @@
-//! Walks a map's layers, and drafts an entity for each one and for each object.
+//! Iterates over a map's layers, and makes an entity spec for each layer and each object.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,33 +6,37 @@ use glam::{IVec2, ivec2, vec2};
 use tiled::{ChunkData, ImageLayer, LayerTileData, LayerType, TileLayer, TileRenderSize};
 use venus_ecs::prelude::*;
 
-use super::draft::Draft;
+use super::entity_spec::EntitySpec;
 use super::style::Style;
 use super::{objects, tilesets};
 use crate::tiles::{Tile, TileMap, Tileset};
 use crate::transform::Transform;
 
-pub fn add_map(map: &tiled::Map, drafts: &mut Vec<Draft>) -> Result<()> {
+pub fn add_map(map: &tiled::Map, specs: &mut Vec<EntitySpec>) -> Result<()> {
     let mut all = Vec::new();
-    map.layers().try_for_each(|layer| flatten(layer, Style::of_map(map), &mut all))?;
-    if !map.properties.is_empty() {
-        drafts.push(Draft::new("the map".into(), "map", &map.properties));
+    for layer in map.layers() {
+        flatten(layer, Style::of_map(map), &mut all)?;
     }
-    // The first object layer has z 0, which is where sprites are.
-    let peers = |style: &Style| {
+    if !map.properties.is_empty() {
+        specs.push(EntitySpec::new("the map".into(), "map", &map.properties));
+    }
+    // Among the Tiled layers on one engine layer, the first object layer gets z 0, which is the
+    // default for sprites.
+    let siblings = |style: &Style| {
         let layer = style.layer.unwrap_or(0);
         all.iter().filter(move |(other, style)| {
             style.layer.unwrap_or(0) == layer && other.as_group_layer().is_none()
         })
     };
     for (layer, style) in &all {
-        let own = peers(style).position(|(other, _)| std::ptr::eq(&**other, &**layer)).unwrap_or(0);
-        let zero = peers(style)
+        let position =
+            siblings(style).position(|(other, _)| std::ptr::eq(&**other, &**layer)).unwrap_or(0);
+        let first_object_layer = siblings(style)
             .position(|(other, _)| other.as_object_layer().is_some())
-            .unwrap_or(peers(style).count());
+            .unwrap_or(siblings(style).count());
         let mut style = *style;
-        style.z = own as f32 - zero as f32;
-        add_layer(map, layer, &style, drafts).with_context(|| describe(layer))?;
+        style.z = position as f32 - first_object_layer as f32;
+        add_layer(map, layer, &style, specs).with_context(|| describe(layer))?;
     }
     Ok(())
 }
@@ -41,48 +45,51 @@ fn describe(layer: &tiled::Layer) -> String {
     format!("layer {:?}", layer.name)
 }
 
+/// Appends the layer and its descendants to `all`, each with the style that it inherits.
 fn flatten<'m>(
     layer: tiled::Layer<'m>,
     outer: Style,
     all: &mut Vec<(tiled::Layer<'m>, Style)>,
 ) -> Result<()> {
-    let style = outer.within(&layer).with_context(|| describe(&layer))?;
+    let style = outer.of_layer(&layer).with_context(|| describe(&layer))?;
     all.push((layer, style));
-    layer
-        .as_group_layer()
-        .iter()
-        .flat_map(|group| group.layers())
-        .try_for_each(|inner| flatten(inner, style, all))
+    if let Some(group) = layer.as_group_layer() {
+        for inner in group.layers() {
+            flatten(inner, style, all)?;
+        }
+    }
+    Ok(())
 }
 
 fn add_layer(
     map: &tiled::Map,
     layer: &tiled::Layer,
     style: &Style,
-    drafts: &mut Vec<Draft>,
+    specs: &mut Vec<EntitySpec>,
 ) -> Result<()> {
-    let mut draft = Draft::new(describe(layer), &layer.name, &layer.properties);
-    draft.properties.retain(|name, _| name != "layer" && name != "solid");
+    let mut spec = EntitySpec::new(describe(layer), &layer.name, &layer.properties);
+    spec.properties.retain(|name, _| name != "layer" && name != "solid");
     let tiles = match layer.layer_type() {
         LayerType::Tiles(tiles) => Some(tile_layer(map, &tiles)?),
         LayerType::Image(image) => image_layer(&image),
         LayerType::Objects(_) | LayerType::Group(_) => None,
     };
-    let is_needed = tiles.is_some() || !draft.properties.is_empty();
+    let is_needed = tiles.is_some() || !spec.properties.is_empty();
     if let Some(mut tiles) = tiles {
-        style.dress(&mut tiles);
-        draft.add("2d:tile-map", &tiles);
+        style.apply_to(&mut tiles);
+        spec.add("2d:tile-map", &tiles);
     }
-    draft.place(Transform::default(), style);
-    drafts.extend(is_needed.then_some(draft));
-    for object in layer.as_object_layer().iter().flat_map(|objects| objects.objects()) {
-        let sorts = layer
-            .as_object_layer()
-            .is_some_and(|layer| layer.draw_order == tiled::DrawOrder::TopDown);
-        let mut draft =
-            objects::draft(&object, style, sorts).with_context(|| objects::describe(&object))?;
-        draft.description = format!("{}: {}", describe(layer), draft.description);
-        drafts.push(draft);
+    spec.place(Transform::default(), style);
+    if is_needed {
+        specs.push(spec);
+    }
+    let Some(object_layer) = layer.as_object_layer() else { return Ok(()) };
+    let sorts_by_y = object_layer.draw_order == tiled::DrawOrder::TopDown;
+    for object in object_layer.objects() {
+        let mut spec = objects::spec(&object, style, sorts_by_y)
+            .with_context(|| objects::describe(&object))?;
+        spec.description = format!("{}: {}", describe(layer), spec.description);
+        specs.push(spec);
     }
     Ok(())
 }
@@ -107,15 +114,18 @@ fn cells(layer: &TileLayer) -> Vec<(IVec2, LayerTileData)> {
     }
 }
 
-/// With the tilesets that it uses, or if it is empty with all.
+/// Converts a tile layer. The result has only the tilesets that the layer uses, or all of them if
+/// the layer is empty.
 fn tile_layer(map: &tiled::Map, layer: &TileLayer) -> Result<TileMap> {
     let cells = cells(layer);
     let mut used: BTreeSet<_> = cells.iter().map(|(_, tile)| tile.tileset_index()).collect();
-    used.extend((0..map.tilesets().len()).filter(|_| cells.is_empty()));
-    let (mut converted, mut firsts, mut next) = (Vec::new(), BTreeMap::new(), 1u16);
+    if cells.is_empty() {
+        used.extend(0..map.tilesets().len());
+    }
+    let (mut converted, mut first_numbers, mut next) = (Vec::new(), BTreeMap::new(), 1u16);
     for &index in &used {
         converted.push(tilesets::convert(&map.tilesets()[index])?);
-        firsts.insert(index, (next, converted.len() - 1));
+        first_numbers.insert(index, (next, converted.len() - 1));
         next = next.saturating_add(converted[converted.len() - 1].count);
     }
     let stretches: BTreeSet<_> = used
@@ -127,11 +137,16 @@ fn tile_layer(map: &tiled::Map, layer: &TileLayer) -> Result<TileMap> {
         "its tilesets differ in their tile render size, which isn't supported: split the layer"
     );
     let cell_size = vec2(map.tile_width as f32, map.tile_height as f32);
-    ensure!(cell_size.min_element() > 0.0, "the map's tiles have no size");
+    ensure!(
+        cell_size.min_element() > 0.0,
+        "the map has a tile size of {} by {}: both sides must be positive",
+        map.tile_width,
+        map.tile_height
+    );
     let mut tiles = TileMap::new(cell_size, converted);
     tiles.stretch = stretches.first() == Some(&true);
     for (cell, tile) in cells {
-        let (first, position) = firsts[&tile.tileset_index()];
+        let (first, position) = first_numbers[&tile.tileset_index()];
         let name = &map.tilesets()[tile.tileset_index()].name;
         let number = tilesets::number(first, tile.id(), &tiles.tilesets[position], name)
             .with_context(|| format!("cell {cell}"))?;
@@ -143,7 +158,7 @@ fn tile_layer(map: &tiled::Map, layer: &TileLayer) -> Result<TileMap> {
     Ok(tiles)
 }
 
-/// As a map of one tile.
+/// Converts an image layer to a tile map with one tile.
 fn image_layer(layer: &ImageLayer) -> Option<TileMap> {
     let image = layer.image.as_ref()?;
     let size = vec2(image.width as f32, image.height as f32);

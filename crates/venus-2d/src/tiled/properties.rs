@@ -8,12 +8,12 @@ use venus_ecs::prelude::*;
 
 use crate::drawing::Color;
 
-/// The properties of a Tiled object, layer or map that set no field.
+/// The custom properties of a Tiled object, layer or map that don't set a component's field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:properties")]
 pub struct Properties(pub BTreeMap<String, Property>);
 
-/// One of [`Properties`].
+/// The value of one of the [`Properties`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -22,7 +22,7 @@ pub enum Property {
     Bool(bool),
     Int(i32),
     Float(f32),
-    /// Also a file, as the map spells it.
+    /// A string, or a file path as the map writes it.
     Text(String),
     Color(Color),
     Object(EntityId),
@@ -34,6 +34,7 @@ pub fn color(color: tiled::Color) -> Color {
     Color([color.red, color.green, color.blue, color.alpha])
 }
 
+/// Returns the value of a bool property, if it is set.
 pub fn flag(properties: &tiled::Properties, name: &str) -> Result<Option<bool>> {
     match properties.get(name) {
         Some(&PropertyValue::BoolValue(flag)) => Ok(Some(flag)),

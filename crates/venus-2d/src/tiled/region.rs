@@ -10,26 +10,27 @@ use venus_ecs::prelude::*;
 use crate::geometry::Shape;
 use crate::transform::Transform;
 
-/// The outline that an object has in Tiled, around its entity's position: for patrol routes and zones.
+/// The outline that an object has in Tiled, relative to its entity's position. Use it for patrol
+/// routes and zones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "2d:region")]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Region {
-    /// A width and a height.
+    /// A rectangle with this width and height.
     Box(Vec2),
-    /// A width and a height.
+    /// An ellipse with this width and height.
     Ellipse(Vec2),
-    /// A width and a height.
+    /// A capsule with this width and height.
     Capsule(Vec2),
-    /// Its points. The edges may cross.
+    /// A polygon with these points. Its edges may cross.
     Polygon(Vec<Vec2>),
-    /// Its points.
+    /// A polyline through these points.
     Line(Vec<Vec2>),
 }
 
 impl Region {
-    /// Where the object's entity is, and unless it is a point its outline.
+    /// Returns the transform of the object's entity, and its outline unless it is a point.
     pub(super) fn of(object: &tiled::ObjectData) -> Result<(Transform, Option<Self>)> {
         let points = |points: &[(f32, f32)]| points.iter().map(|&point| point.into()).collect();
         let region = match object.shape {
@@ -43,16 +44,22 @@ impl Region {
                 bail!("text objects aren't supported: use a point with a property")
             }
         };
-        let mut place =
+        let mut transform =
             Transform::at(object.x, object.y).with_rotation(object.rotation.to_radians());
         if let Some(Self::Box(size) | Self::Ellipse(size) | Self::Capsule(size)) = region {
-            place.position = place.apply(size / 2.0);
-            return Ok((place, region.filter(|_| size != Vec2::ZERO)));
+            transform.position = transform.apply(size / 2.0);
+            return Ok((transform, region.filter(|_| size != Vec2::ZERO)));
         }
-        Ok((place, region))
+        Ok((transform, region))
     }
 
-    /// As a collider's. What is rounded but no circle becomes a polygon, and a line is refused.
+    /// Converts the outline to a collision shape. An ellipse or capsule that isn't a circle is
+    /// approximated by a polygon.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error for a polyline, an outline with no area, or a polygon that
+    /// [`Shape::polygon`] refuses.
     pub fn shape(&self) -> Result<Shape> {
         let rim = (0..16u8).map(|step| {
             Transform::default().with_rotation((f32::from(step) + 0.5) * TAU / 16.0).direction()
@@ -70,9 +77,12 @@ impl Region {
                 )?
             }
             Self::Polygon(ref points) => Shape::polygon(points.iter().copied())?,
-            Self::Line(_) => bail!("a polyline can't collide: close it to a polygon"),
+            Self::Line(_) => bail!("a polyline can't collide: close it to make a polygon"),
         };
-        ensure!(shape.is_sound(), "it has no area to collide with: give it a width and a height");
+        ensure!(
+            shape.is_valid(),
+            "the object has no area to collide with: give it a width and a height"
+        );
         Ok(shape)
     }
 }

@@ -1,4 +1,4 @@
-//! What layers and objects inherit.
+//! The settings that layers and objects inherit.
 
 use glam::{Vec2, vec2};
 use tiled::PropertyValue;
@@ -8,7 +8,7 @@ use super::properties::{color, flag};
 use crate::drawing::{Color, Parallax};
 use crate::tiles::TileMap;
 
-/// What a layer has from itself and its groups.
+/// A layer's settings, combined with those of the groups that contain it.
 #[derive(Clone, Copy)]
 pub struct Style {
     pub layer: Option<i32>,
@@ -47,7 +47,8 @@ impl Style {
         })
     }
 
-    pub fn shift(&self) -> Vec2 {
+    /// Returns the offset of the layer's contents, including that from the map's parallax origin.
+    pub fn total_offset(&self) -> Vec2 {
         self.offset - self.parallax_origin * (1.0 - self.parallax)
     }
 
@@ -55,7 +56,8 @@ impl Style {
         (self.parallax != Vec2::ONE).then_some(Parallax(self.parallax))
     }
 
-    pub fn within(self, layer: &tiled::Layer) -> Result<Self> {
+    /// Returns the style of `layer`, given that `self` is the style of its group or map.
+    pub fn of_layer(self, layer: &tiled::Layer) -> Result<Self> {
         ensure!(
             layer.blend_mode == "normal",
             "the blend mode {:?} isn't supported",
@@ -77,9 +79,11 @@ impl Style {
         })
     }
 
-    pub fn dress(&self, map: &mut TileMap) {
-        (map.z, map.tint, map.visible) = (self.z, self.tint, self.visible);
-        (map.solid, map.category) =
-            (self.solid == Some(true), u32::from(self.solid != Some(false)));
+    pub fn apply_to(&self, map: &mut TileMap) {
+        map.z = self.z;
+        map.tint = self.tint;
+        map.visible = self.visible;
+        map.solid = self.solid == Some(true);
+        map.category = if self.solid == Some(false) { 0 } else { 1 };
     }
 }

@@ -1,4 +1,4 @@
-//! Converts tilesets, and makes maps of one tile.
+//! Converts Tiled's tilesets and tile objects.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use venus_ecs::prelude::*;
 
 use super::properties::{color, flag};
 use super::region::Region;
-use crate::assets::tidy;
+use crate::assets::normalize_path;
 use crate::drawing::Picture;
 use crate::geometry::{Rect, Shape};
 use crate::tiles::{Tile, TileInfo, TileMap, Tileset};
@@ -17,7 +17,7 @@ use crate::transform::Transform;
 
 pub fn image_path(image: &tiled::Image) -> Arc<str> {
     let key = image.transparent_colour.map(|key| String::from(color(key)));
-    (tidy(&image.source.to_string_lossy()) + &key.unwrap_or_default()).into()
+    (normalize_path(&image.source.to_string_lossy()) + &key.unwrap_or_default()).into()
 }
 
 pub fn convert(source: &tiled::Tileset) -> Result<Tileset> {
@@ -25,10 +25,9 @@ pub fn convert(source: &tiled::Tileset) -> Result<Tileset> {
 }
 
 fn index(id: u32) -> Result<u16> {
-    u16::try_from(id)
-        .ok()
-        .filter(|&index| index < u16::MAX)
-        .with_context(|| format!("tile {id} is beyond the 65535 that there is room for"))
+    u16::try_from(id).ok().filter(|&index| index < u16::MAX).with_context(|| {
+        format!("the tile id {id} is too large: a tileset can have at most 65535 tiles")
+    })
 }
 
 fn try_convert(source: &tiled::Tileset) -> Result<Tileset> {
@@ -52,7 +51,7 @@ fn try_convert(source: &tiled::Tileset) -> Result<Tileset> {
     for (id, tile) in tiles {
         let info = info(&tile).with_context(|| format!("tile {id}"))?;
         if info != TileInfo::default() {
-            // Where tiles were deleted from a collection of images, the ids go past the count.
+            // If tiles were deleted from a collection of images, the ids can exceed the count.
             tileset.count = tileset.count.max(index(id)? + 1);
             tileset.tiles.insert(index(id)?, info);
         }
@@ -63,21 +62,21 @@ fn try_convert(source: &tiled::Tileset) -> Result<Tileset> {
 fn info(tile: &tiled::TileData) -> Result<TileInfo> {
     let objects = tile.collision.iter().flat_map(|layer| layer.object_data());
     let shapes = objects.map(|object| {
-        let (place, region) = Region::of(object)?;
+        let (transform, region) = Region::of(object)?;
         let shape = region.context("a point can't collide: delete it")?.shape()?;
-        // A tile's shapes have no rotation of their own.
-        let turned = |points: &[Vec2]| {
+        // A tile's shapes can't store a rotation, so it is applied to their points.
+        let rotated = |points: &[Vec2]| {
             Shape::polygon(
                 points
                     .iter()
-                    .map(|&point| Transform { position: Vec2::ZERO, ..place }.apply(point)),
+                    .map(|&point| Transform { position: Vec2::ZERO, ..transform }.apply(point)),
             )
         };
         Ok((
-            place.position,
+            transform.position,
             match shape {
-                Shape::Box(_) if place.rotation != 0.0 => turned(&shape.bounds().corners())?,
-                Shape::Polygon(polygon) => turned(polygon.points())?,
+                Shape::Box(_) if transform.rotation != 0.0 => rotated(&shape.bounds().corners())?,
+                Shape::Polygon(polygon) => rotated(polygon.points())?,
                 other => other,
             },
         ))
@@ -100,6 +99,7 @@ fn info(tile: &tiled::TileData) -> Result<TileInfo> {
     })
 }
 
+/// Returns the number of the tile `id` in a map, given the number of its tileset's first tile.
 pub fn number(first: u16, id: u32, tileset: &Tileset, name: &str) -> Result<u16> {
     ensure!(
         id < tileset.count.into(),
@@ -108,7 +108,8 @@ pub fn number(first: u16, id: u32, tileset: &Tileset, name: &str) -> Result<u16>
     first.checked_add(id as u16).context("its tilesets have more than 65535 tiles: split the layer")
 }
 
-/// A tile object's picture, around its middle; and how far that middle is from its position.
+/// Converts a tile object to a map of one tile that is centred on the origin. Also returns the
+/// offset from the object's position to that centre.
 pub fn of_object(tile: &ObjectTile, size: Vec2) -> Result<(TileMap, Vec2)> {
     let source = tile.get_tileset();
     let mut tileset = convert(source)?;
@@ -117,9 +118,10 @@ pub fn of_object(tile: &ObjectTile, size: Vec2) -> Result<(TileMap, Vec2)> {
     let needed: BTreeSet<_> = frames.map(|&(frame, _)| frame).chain([number - 1]).collect();
     tileset.tiles.retain(|index, _| needed.contains(index));
     let size = if size == Vec2::ZERO { tileset.picture(number - 1).source.size() } else { size };
-    ensure!(Shape::Box(size).is_sound(), "its width and height must be more than 0");
+    ensure!(Shape::Box(size).is_valid(), "its width and height must be more than 0");
     let mut map = TileMap::new(size, [tileset]);
-    (map.origin, map.stretch) = (-size / 2.0, true);
+    map.origin = -size / 2.0;
+    map.stretch = true;
     map.set(
         IVec2::ZERO,
         Tile { number, flip_x: tile.flip_h, flip_y: tile.flip_v, flip_diagonal: tile.flip_d },

@@ -1,4 +1,4 @@
-//! An endless grid, in chunks that clones share.
+//! An unbounded grid of tiles, stored in copy-on-write chunks.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -10,42 +10,43 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Tile;
 
-const SIDE: i32 = 16;
-/// 4096 by 4096 tiles. It keeps a short file from asking for all memory.
-const MOST_CHUNKS: usize = 1 << 16;
+const CHUNK_SIDE: i32 = 16;
+/// The limit when loading, which is 4096 by 4096 tiles. It keeps a short file from using up all
+/// memory.
+const MAX_CHUNKS: usize = 1 << 16;
 
-type Chunk = [Tile; (SIDE * SIDE) as usize];
+type Chunk = [Tile; (CHUNK_SIDE * CHUNK_SIDE) as usize];
 
-/// By row and column of chunks. None is empty.
+/// The chunks, keyed by their row and column. No chunk is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cells(Arc<BTreeMap<(i32, i32), Arc<Chunk>>>);
 
-fn split(cell: IVec2) -> ((i32, i32), usize) {
+/// Returns the key of the cell's chunk, and the cell's index within it.
+fn locate(cell: IVec2) -> ((i32, i32), usize) {
     let (chunk, within) =
-        (cell.div_euclid(IVec2::splat(SIDE)), cell.rem_euclid(IVec2::splat(SIDE)));
-    ((chunk.y, chunk.x), (within.y * SIDE + within.x) as usize)
+        (cell.div_euclid(IVec2::splat(CHUNK_SIDE)), cell.rem_euclid(IVec2::splat(CHUNK_SIDE)));
+    ((chunk.y, chunk.x), (within.y * CHUNK_SIDE + within.x) as usize)
 }
 
-/// A chunk's first and last cell.
-fn span((y, x): (i32, i32)) -> [IVec2; 2] {
-    [ivec2(x, y) * SIDE, ivec2(x, y) * SIDE + (SIDE - 1)]
+/// Returns a chunk's first and last cell.
+fn chunk_range((y, x): (i32, i32)) -> [IVec2; 2] {
+    [ivec2(x, y) * CHUNK_SIDE, ivec2(x, y) * CHUNK_SIDE + (CHUNK_SIDE - 1)]
 }
 
 impl Cells {
     pub fn get(&self, cell: IVec2) -> Tile {
-        let (chunk, index) = split(cell);
+        let (chunk, index) = locate(cell);
         self.0.get(&chunk).map_or(Tile::EMPTY, |chunk| chunk[index])
     }
 
     pub fn set(&mut self, cell: IVec2, tile: Tile) {
         let tile = if tile.number == 0 { Tile::EMPTY } else { tile };
         if self.get(cell) != tile {
-            let ((key, index), chunks) = (split(cell), Arc::make_mut(&mut self.0));
-            let chunk = Arc::make_mut(
-                chunks
-                    .entry(key)
-                    .or_insert_with(|| Arc::new([Tile::EMPTY; (SIDE * SIDE) as usize])),
-            );
+            let ((key, index), chunks) = (locate(cell), Arc::make_mut(&mut self.0));
+            let chunk =
+                Arc::make_mut(chunks.entry(key).or_insert_with(|| {
+                    Arc::new([Tile::EMPTY; (CHUNK_SIDE * CHUNK_SIDE) as usize])
+                }));
             chunk[index] = tile;
             if tile == Tile::EMPTY && chunk.iter().all(|&tile| tile == Tile::EMPTY) {
                 chunks.remove(&key);
@@ -57,37 +58,39 @@ impl Cells {
         self.0.is_empty()
     }
 
-    /// The first and last cell of each chunk that has any between these two.
+    /// Returns the first and last cell of each chunk that overlaps the range from `first` to
+    /// `last`.
     pub fn chunks(&self, [first, last]: [IVec2; 2]) -> impl Iterator<Item = [IVec2; 2]> {
-        let ((top, left), (bottom, right)) = (split(first).0, split(last).0);
+        let ((top, left), (bottom, right)) = (locate(first).0, locate(last).0);
         let keys = (first.cmple(last).all()).then(|| self.0.range((top, left)..=(bottom, right)));
         keys.into_iter()
             .flatten()
             .filter(move |((_, x), _)| (left..=right).contains(x))
-            .map(|(&key, _)| span(key))
+            .map(|(&key, _)| chunk_range(key))
     }
 
-    /// The tiles from `first` to `last`, which lie in one chunk, row by row.
+    /// Returns the tiles from `first` to `last`, row by row. Both cells must be in the same chunk.
     pub fn in_chunk(&self, [first, last]: [IVec2; 2]) -> impl Iterator<Item = (IVec2, Tile)> {
-        self.0.get(&split(first).0).into_iter().flat_map(move |chunk| {
+        self.0.get(&locate(first).0).into_iter().flat_map(move |chunk| {
             let cells =
                 (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| ivec2(x, y)));
-            cells.map(|cell| (cell, chunk[split(cell).1])).filter(|(_, tile)| tile.number != 0)
+            cells.map(|cell| (cell, chunk[locate(cell).1])).filter(|(_, tile)| tile.number != 0)
         })
     }
 
-    /// The tiles from `first` to `last`, chunk by chunk. It looks up every chunk between them.
+    /// Calls `visit` with the tiles from `first` to `last`, chunk by chunk. It looks up every chunk
+    /// in the range, so use it only for small ranges.
     #[inline]
     pub fn for_each(&self, [first, last]: [IVec2; 2], mut visit: impl FnMut(IVec2, Tile)) {
-        let ((top, left), (bottom, right)) = (split(first).0, split(last).0);
+        let ((top, left), (bottom, right)) = (locate(first).0, locate(last).0);
         for row in top..bottom + 1 {
             for column in left..right + 1 {
                 let Some(chunk) = self.0.get(&(row, column)) else { continue };
-                let [corner, end] = span((row, column));
+                let [corner, end] = chunk_range((row, column));
                 let [from, to] = [first, last].map(|cell| cell.clamp(corner, end) - corner);
                 for y in from.y..to.y + 1 {
                     for x in from.x..to.x + 1 {
-                        let tile = chunk[(y * SIDE + x) as usize];
+                        let tile = chunk[(y * CHUNK_SIDE + x) as usize];
                         if tile.number != 0 {
                             visit(corner + ivec2(x, y), tile);
                         }
@@ -97,7 +100,7 @@ impl Cells {
         }
     }
 
-    /// The tiles from `first` to `last`, row by row.
+    /// Returns the tiles from `first` to `last`, row by row.
     pub fn within(&self, range @ [first, last]: [IVec2; 2]) -> Vec<(IVec2, Tile)> {
         let chunks = self.chunks(range).map(|[from, to]| [from.max(first), to.min(last)]);
         let mut all: Vec<_> = chunks.flat_map(|range| self.in_chunk(range)).collect();
@@ -106,19 +109,21 @@ impl Cells {
     }
 }
 
-pub const EVERYWHERE: [IVec2; 2] = [IVec2::MIN, IVec2::MAX];
+pub const ALL_CELLS: [IVec2; 2] = [IVec2::MIN, IVec2::MAX];
 
-/// Runs of tiles by their first cell: `{"0,0": "5 7*3 2x"}`.
+/// Writes horizontal runs of tiles, each keyed by its first cell: `{"0,0": "5 7*3 2x"}`.
 impl Serialize for Cells {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let all = self.within(EVERYWHERE);
+        let all = self.within(ALL_CELLS);
         let is_near = |(a, _): &(IVec2, Tile), (b, _): &(IVec2, Tile)| {
-            a.y == b.y && b.x.abs_diff(a.x) <= SIDE as u32
+            a.y == b.y && b.x.abs_diff(a.x) <= CHUNK_SIDE as u32
         };
         let runs = all.chunk_by(is_near).map(|run| {
             let (start, end) = (run[0].0, run[run.len() - 1].0);
             let mut row = vec![Tile::EMPTY; end.x.abs_diff(start.x) as usize + 1];
-            run.iter().for_each(|&(cell, tile)| row[cell.x.abs_diff(start.x) as usize] = tile);
+            for &(cell, tile) in run {
+                row[cell.x.abs_diff(start.x) as usize] = tile;
+            }
             let mut text = String::new();
             for same in row.chunk_by(PartialEq::eq) {
                 let _ = write!(text, "{}{}", if text.is_empty() { "" } else { " " }, same[0]);
@@ -138,7 +143,7 @@ impl<'de> Deserialize<'de> for Cells {
         for (start, run) in BTreeMap::<String, String>::deserialize(deserializer)? {
             cells
                 .read_run(&start, &run)
-                .map_err(|why| D::Error::custom(format!("the run at {start:?}: {why}")))?;
+                .map_err(|reason| D::Error::custom(format!("the run at {start:?}: {reason}")))?;
         }
         Ok(cells)
     }
@@ -149,7 +154,7 @@ impl Cells {
         let start = start
             .split_once(',')
             .and_then(|(x, y)| Some((x.trim().parse::<i32>().ok()?, y.trim().parse().ok()?)));
-        let (x, y) = start.ok_or("name its first cell as \"x,y\"")?;
+        let (x, y) = start.ok_or("the key must be the run's first cell, written as \"x,y\"")?;
         let mut next = i64::from(x);
         for word in run.split_whitespace() {
             let (tile, count) = word.split_once('*').unwrap_or((word, "1"));
@@ -158,15 +163,18 @@ impl Cells {
                 count.parse().map_err(|_| format!("{word:?} needs a count after its *"))?;
             let first = next;
             next += i64::from(count);
-            for x in (first..next).take_while(|_| tile.number != 0) {
-                let cell = ivec2(x.try_into().map_err(|_| "it runs off the grid")?, y);
+            if tile.number == 0 {
+                continue;
+            }
+            for x in first..next {
+                let cell = ivec2(x.try_into().map_err(|_| "the tiles run off the grid")?, y);
                 if self.get(cell) != Tile::EMPTY {
                     return Err(format!("another run fills the cell {x},{y} too: keep one"));
                 }
                 self.set(cell, tile);
-                if self.0.len() > MOST_CHUNKS {
+                if self.0.len() > MAX_CHUNKS {
                     return Err(format!(
-                        "the map has more than {MOST_CHUNKS} blocks of {SIDE} by {SIDE} tiles: split it"
+                        "the map has more than {MAX_CHUNKS} chunks of {CHUNK_SIDE} by {CHUNK_SIDE} tiles: split it"
                     ));
                 }
             }

@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
 use super::TileMap;
-use super::map::Placed;
+use super::map::PlacedTile;
 use crate::drawing::{Depth, DrawList, Parallax, Quad};
 use crate::geometry::Rect;
 use crate::transform::Transform;
 
-/// Along one axis. It bounds the work where a tiny map repeats, or the camera is far out.
-const MOST_COPIES: usize = 128;
+/// The maximum number of copies of a repeating map along one axis. It bounds the work for a tiny
+/// map, or for a camera that is zoomed far out.
+const MAX_REPEATS: usize = 128;
 
 /// The plugin that animates and draws every [`TileMap`]. It adds the subsystem `"tile clock"` and
 /// the drawer `"tile maps"`.
@@ -20,13 +21,13 @@ const MOST_COPIES: usize = 128;
 pub struct TileMaps;
 
 impl TileMaps {
-    /// It has no settings.
+    /// Creates the plugin, which has no settings.
     pub fn new() -> Self {
         Self
     }
 }
 
-/// Seconds. All maps share it, so that animating them changes none.
+/// The animation time in seconds. All maps share it, so that animating them doesn't modify them.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "2d:tile-clock")]
 struct Clock(f64);
@@ -34,14 +35,14 @@ struct Clock(f64);
 impl Plugin for TileMaps {
     fn build(self, engine: &mut Engine) -> Result<()> {
         engine.insert_resource(Clock::default());
-        engine.add_subsystem(Ticking)?;
+        engine.add_subsystem(ClockSubsystem)?;
         Ok(engine.add_drawer(TileDrawer)?)
     }
 }
 
-struct Ticking;
+struct ClockSubsystem;
 
-impl Subsystem for Ticking {
+impl Subsystem for ClockSubsystem {
     fn name(&self) -> String {
         "tile clock".into()
     }
@@ -76,23 +77,23 @@ impl Drawer for TileDrawer {
             group.query::<(EntityId, &TileMap, Option<&Parallax>)>().filter(|item| item.1.visible)
         {
             let in_world = Transform::in_world(group, entity);
-            let onto_screen = view.project(&in_world, parallax);
-            let seen = Rect { min: Vec2::ZERO, max: view.size }
-                .mapped(&onto_screen.inverse())
+            let to_screen = view.project(&in_world, parallax);
+            let visible_area = Rect { min: Vec2::ZERO, max: view.size }
+                .transformed(&to_screen.inverse())
                 .grown(map.overhang());
-            for shift in copies(map, seen) {
-                let onto_screen = onto_screen * Affine2::from_translation(shift);
-                for (cell, tile) in map.tiles_in(seen.moved(-shift)) {
+            for offset in repeat_offsets(map, visible_area) {
+                let to_screen = to_screen * Affine2::from_translation(offset);
+                for (cell, tile) in map.tiles_in(visible_area.translated(-offset)) {
                     let area = map.cell_area(cell);
                     let y = if map.y_sort {
-                        in_world.apply(area.max + shift).y
+                        in_world.apply(area.max + offset).y
                     } else {
                         f32::NEG_INFINITY
                     };
                     let depth = Depth { layer: group.layer(), z: map.z, y, entity };
                     match map.place(cell, tile, Some(time)) {
-                        Some(Placed { tileset, index, size, place }) => {
-                            let place = onto_screen * place * Affine2::from_scale(size);
+                        Some(PlacedTile { tileset, index, size, transform }) => {
+                            let place = to_screen * transform * Affine2::from_scale(size);
                             list.push(Quad {
                                 depth,
                                 place,
@@ -105,7 +106,11 @@ impl Drawer for TileDrawer {
                                 "no tileset of the tile map {entity} has tile {}",
                                 tile.number
                             );
-                            list.placeholder(depth, onto_screen * area.covering(), warning);
+                            list.placeholder(
+                                depth,
+                                to_screen * area.unit_square_transform(),
+                                warning,
+                            );
                         }
                     }
                 }
@@ -115,18 +120,18 @@ impl Drawer for TileDrawer {
     }
 }
 
-/// How far each copy that may be `seen` is shifted.
-fn copies(map: &TileMap, seen: Rect) -> impl Iterator<Item = Vec2> {
+/// Returns the offset of each copy of a repeating map that may be visible.
+fn repeat_offsets(map: &TileMap, visible_area: Rect) -> impl Iterator<Item = Vec2> {
     let bounds = map.repeat.contains(&true).then(|| map.bounds()).flatten();
-    let along = |axis: usize| match bounds.filter(|_| map.repeat[axis]) {
+    let offsets_along = |axis: usize| match bounds.filter(|_| map.repeat[axis]) {
         Some(bounds) => {
             let period = bounds.size()[axis];
-            let [first, last] = [seen.min, seen.max]
+            let [first, last] = [visible_area.min, visible_area.max]
                 .map(|edge| ((edge - bounds.min)[axis] / period).floor() as i32);
-            (first..=last).take(MOST_COPIES).map(|copy| copy as f32 * period).collect()
+            (first..=last).take(MAX_REPEATS).map(|copy| copy as f32 * period).collect()
         }
         None => vec![0.0],
     };
-    let (columns, rows) = (along(0), along(1));
+    let (columns, rows) = (offsets_along(0), offsets_along(1));
     rows.into_iter().flat_map(move |y| columns.clone().into_iter().map(move |x| vec2(x, y)))
 }

@@ -6,19 +6,22 @@ use glam::{Affine2, IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
-use super::cells::{Cells, EVERYWHERE};
+use super::cells::{ALL_CELLS, Cells};
 use super::{Tile, TileInfo, Tileset};
 use crate::builders::builders;
 use crate::drawing::Color;
 use crate::geometry::{Rect, Shape};
 
-/// Up to so many cells across, looking at them all is quicker than following the way.
-const SHORT_WAY: i32 = 8;
+/// If a swept area is at most this many cells across, visiting all its cells is faster than
+/// following the path.
+const SMALL_RANGE: i32 = 8;
 
-/// An endless grid of tiles. [`TileMaps`](crate::TileMaps) draws it, and
-/// [`Physics`](crate::Physics) collides with it. Clones share their tiles until one changes.
+/// An unbounded grid of tiles. [`TileMaps`](crate::TileMaps) draws it, and
+/// [`Physics`](crate::Physics) collides with it. Clones share their tiles until one of them is
+/// changed.
 ///
-/// Points here are the entity's own: see [`Transform::unapply`](crate::Transform::unapply).
+/// Its methods take and return points in the entity's local space. To convert a point, see
+/// [`Transform::unapply`](crate::Transform::unapply).
 ///
 /// ```
 /// # use venus_2d::prelude::*;
@@ -31,31 +34,33 @@ const SHORT_WAY: i32 = 8;
 #[component(save = "2d:tile-map")]
 #[serde(default)]
 pub struct TileMap {
-    /// Both more than 0.
+    /// The width and height of a cell. Both must be more than 0.
     pub cell_size: Vec2,
-    /// The top left of the cell (0, 0).
+    /// The position of the top left corner of the cell (0, 0).
     pub origin: Vec2,
-    /// Every tile collides, as if its [`TileInfo`] were `solid`.
+    /// Whether every tile collides, as if its [`TileInfo`] were `solid`.
     pub solid: bool,
-    /// As a [`Collider`](crate::Collider)'s. With 0, nothing of it collides.
+    /// The collision categories, as in a [`Collider`](crate::Collider). With 0, no tile collides.
     pub category: u32,
-    /// As a collider's.
+    /// The restitution, as in a [`Collider`](crate::Collider).
+    #[doc(alias = "restitution")]
     pub bounce: f32,
-    /// As a collider's.
+    /// The coefficient of friction, as in a [`Collider`](crate::Collider).
     pub friction: f32,
-    /// As a [`Sprite`](crate::Sprite)'s.
+    /// The draw order within a layer, as in a [`Sprite`](crate::Sprite).
     pub z: f32,
-    /// Each tile is sorted among sprites, by its cell's bottom edge.
+    /// Whether each tile is y-sorted among the sprites, by the bottom edge of its cell.
     pub y_sort: bool,
-    /// Each tile is stretched over its cell.
+    /// Whether each tile is stretched to fill its cell.
     pub stretch: bool,
-    /// Along x and y: its tiles are drawn again and again, as for a sky. The copies don't collide.
+    /// Whether the map is drawn repeatedly along x and along y, as for a sky. The copies don't
+    /// collide.
     pub repeat: [bool; 2],
-    /// Of all tiles.
+    /// The colour by which all tiles are multiplied.
     pub tint: Color,
-    /// While false it isn't drawn, but still collides.
+    /// Whether the map is drawn. A hidden map still collides.
     pub visible: bool,
-    /// What tiles' numbers count through.
+    /// The tilesets. Tile numbers start at 1, and count through each tileset in turn.
     pub tilesets: Arc<[Tileset]>,
     cells: Cells,
 }
@@ -64,6 +69,7 @@ builders!(TileMap {
     with_origin => origin: Vec2,
     with_solid => solid: bool,
     with_category => category: u32,
+    #[doc(alias = "with_restitution")]
     with_bounce => bounce: f32,
     with_friction => friction: f32,
     with_z => z: f32,
@@ -80,17 +86,17 @@ impl Default for TileMap {
     }
 }
 
-/// A tile in its cell.
-pub struct Placed<'m> {
+/// A tile's picture, and its position in the map.
+pub struct PlacedTile<'m> {
     pub tileset: &'m Tileset,
     pub index: u16,
     pub size: Vec2,
-    /// From its picture's points to the entity's.
-    pub place: Affine2,
+    /// The transform from the picture's pixels to the entity's local space.
+    pub transform: Affine2,
 }
 
 impl TileMap {
-    /// With no tiles yet.
+    /// Creates an empty map.
     pub fn new(cell_size: Vec2, tilesets: impl Into<Arc<[Tileset]>>) -> Self {
         Self {
             cell_size,
@@ -110,7 +116,7 @@ impl TileMap {
         }
     }
 
-    /// The cell's tile, or [`Tile::EMPTY`].
+    /// Returns the cell's tile, which is [`Tile::EMPTY`] if there is none.
     pub fn get(&self, cell: IVec2) -> Tile {
         self.cells.get(cell)
     }
@@ -120,29 +126,33 @@ impl TileMap {
         self.cells.set(cell, tile);
     }
 
-    /// Every tile with its cell, row by row.
+    /// Returns every tile with its cell, row by row.
     pub fn tiles(&self) -> Vec<(IVec2, Tile)> {
-        self.cells.within(EVERYWHERE)
+        self.cells.within(ALL_CELLS)
     }
 
-    /// The cell that a point lies in.
+    /// Returns the cell that contains a point.
+    #[doc(alias = "local_to_map")]
     pub fn cell_at(&self, point: Vec2) -> IVec2 {
         let exact = (point - self.origin) / self.cell_size;
-        // `floor` is a slow call on plain x86-64, and physics asks this for every body.
-        let cut = exact.as_ivec2();
-        cut.saturating_sub(IVec2::from(cut.as_vec2().cmpgt(exact)))
+        // This avoids `floor`, which is a slow call on baseline x86-64, because physics calls this
+        // for every body.
+        let truncated = exact.as_ivec2();
+        truncated.saturating_sub(IVec2::from(truncated.as_vec2().cmpgt(exact)))
     }
 
-    /// The points of a cell.
+    /// Returns the rectangle that a cell covers.
+    #[doc(alias = "map_to_local")]
     pub fn cell_area(&self, cell: IVec2) -> Rect {
         self.area([cell; 2])
     }
 
-    /// The smallest rectangle around all cells that have a tile.
+    /// Returns the smallest rectangle around all cells that have a tile, or `None` if the map is
+    /// empty.
     pub fn bounds(&self) -> Option<Rect> {
         let cells = self
             .cells
-            .chunks(EVERYWHERE)
+            .chunks(ALL_CELLS)
             .flat_map(|chunk| self.cells.in_chunk(chunk))
             .map(|(cell, _)| [cell; 2]);
         cells
@@ -150,7 +160,8 @@ impl TileMap {
             .map(|range| self.area(range))
     }
 
-    /// Whether any of the cell's tile collides: for path finding.
+    /// Returns whether any part of the cell's tile collides. Use it for path finding.
+    #[doc(alias = "is_solid")]
     pub fn blocks(&self, cell: IVec2) -> bool {
         let tile = self.get(cell);
         let info = self.find(tile).and_then(|(tileset, index)| tileset.tiles.get(&index));
@@ -164,6 +175,7 @@ impl TileMap {
         Rect { min: corner(first.as_vec2()), max: corner(last.as_vec2() + 1.0) }
     }
 
+    /// Returns the tile's tileset, and its index in that tileset.
     fn find(&self, tile: Tile) -> Option<(&Tileset, u16)> {
         let mut index = tile.number.checked_sub(1)?;
         for tileset in self.tilesets.iter() {
@@ -175,25 +187,33 @@ impl TileMap {
         None
     }
 
-    /// With a `time`, the frame of its animation. `None` if no tileset has the tile.
-    pub(super) fn place(&self, cell: IVec2, tile: Tile, time: Option<f64>) -> Option<Placed<'_>> {
+    /// Positions a tile in its cell. With a `time`, it uses that frame of the tile's animation.
+    /// Returns `None` if no tileset has the tile.
+    pub(super) fn place(
+        &self,
+        cell: IVec2,
+        tile: Tile,
+        time: Option<f64>,
+    ) -> Option<PlacedTile<'_>> {
         let (tileset, index) = self.find(tile)?;
-        let index = time.map_or(index, |time| tileset.shown(index, time));
+        let index = time.map_or(index, |time| tileset.animation_frame(index, time));
         let (area, size) = (self.cell_area(cell), tileset.size_of(index));
-        let place = match self.stretch {
-            true => {
-                area.covering() * tile.place(Vec2::ONE, Vec2::Y) * Affine2::from_scale(size.recip())
-            }
-            false => tile.place(size, area.corners()[3]),
+        let transform = if self.stretch {
+            area.unit_square_transform()
+                * tile.transform(Vec2::ONE, Vec2::Y)
+                * Affine2::from_scale(size.recip())
+        } else {
+            tile.transform(size, area.corners()[3])
         };
-        Some(Placed {
+        Some(PlacedTile {
             tileset,
             index,
             size,
-            place: Affine2::from_translation(tileset.offset) * place,
+            transform: Affine2::from_translation(tileset.offset) * transform,
         })
     }
 
+    /// Returns how far any tile's picture or shapes can extend beyond its cell.
     pub(crate) fn overhang(&self) -> Vec2 {
         Vec2::splat(
             self.tilesets
@@ -214,29 +234,30 @@ impl TileMap {
             && (self.solid || infos.any(TileInfo::collides))
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let mut shapes = self
             .tilesets
             .iter()
             .flat_map(|tileset| tileset.tiles.values())
             .flat_map(|info| &info.shapes);
-        Shape::Box(self.cell_size).is_sound()
+        Shape::Box(self.cell_size).is_valid()
             && (self.origin + self.overhang()).is_finite()
-            && shapes.all(|(_, shape)| shape.is_sound())
+            && shapes.all(|(_, shape)| shape.is_valid())
     }
 
-    /// Around all that may collide.
-    pub(crate) fn reach(&self) -> Rect {
+    /// Returns a rectangle around everything that may collide.
+    pub(crate) fn collision_bounds(&self) -> Rect {
         let corners = self
             .cells
-            .chunks(EVERYWHERE)
+            .chunks(ALL_CELLS)
             .map(|chunk| self.area(chunk))
             .flat_map(|area| [area.min, area.max]);
-        Rect::of_points(corners).grown(self.overhang())
+        Rect::from_points(corners).grown(self.overhang())
     }
 
-    /// Calls `visit` with each shape of the tiles whose cells `area` meets on its way: with its place,
-    /// and whether it is one-way. However long the way, only the cells along it are looked at.
+    /// Calls `visit` with each collision shape in the cells that `area` touches as it moves by
+    /// `motion`. `visit` also receives the shape's transform, and whether it is one-way. However
+    /// long the motion is, only the cells along it are visited.
     pub(crate) fn for_each_shape(
         &self,
         area: Rect,
@@ -246,12 +267,13 @@ impl TileMap {
         let cells_of = |area: Rect| [area.min, area.max].map(|point| self.cell_at(point));
         let mut visit = |cell, tile| self.shapes_of(cell, tile, &mut visit);
         let range @ [first, last] = cells_of(area.swept(motion));
-        if last.saturating_sub(first).max_element() < SHORT_WAY {
-            return self.cells.for_each(range, visit);
+        if last.saturating_sub(first).max_element() < SMALL_RANGE {
+            self.cells.for_each(range, visit);
+            return;
         }
         for chunk in self.cells.chunks(range) {
-            if let Some(met) = area.swept_within(motion, &self.area(chunk)).map(cells_of) {
-                self.cells.for_each(met.map(|cell| cell.clamp(chunk[0], chunk[1])), &mut visit);
+            if let Some(touched) = area.swept_within(motion, &self.area(chunk)).map(cells_of) {
+                self.cells.for_each(touched.map(|cell| cell.clamp(chunk[0], chunk[1])), &mut visit);
             }
         }
     }
@@ -261,14 +283,14 @@ impl TileMap {
         let one_way = info.is_some_and(|info| info.one_way);
         let shapes = info.map_or(&[][..], |info| &info.shapes);
         if !shapes.is_empty()
-            && let Some(Placed { place, .. }) = self.place(cell, tile, None)
+            && let Some(PlacedTile { transform, .. }) = self.place(cell, tile, None)
         {
             for (origin, shape) in shapes {
-                visit(shape, place * Affine2::from_translation(*origin), one_way);
+                visit(shape, transform * Affine2::from_translation(*origin), one_way);
             }
         } else if self.solid || info.is_some_and(TileInfo::collides) {
-            let place = Affine2::from_translation(self.cell_area(cell).center());
-            visit(&Shape::Box(self.cell_size), place, one_way);
+            let transform = Affine2::from_translation(self.cell_area(cell).center());
+            visit(&Shape::Box(self.cell_size), transform, one_way);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The pictures and shapes that tiles' numbers stand for.
+//! Tilesets, which give each tile number its picture and its collision shapes.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,26 +10,27 @@ use crate::builders::builders;
 use crate::drawing::Picture;
 use crate::geometry::{Rect, Shape};
 
-/// An image cut into equal tiles, row by row. It is saved with each map that has it.
+/// An image that is cut into equal tiles, row by row. It is saved with each map that uses it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Tileset {
-    /// As in a [`Picture`].
+    /// The path of the image, as in a [`Picture`].
     pub image: Arc<str>,
-    /// Of one tile. One larger than a map's cell reaches up and to the right.
+    /// The size of one tile. A tile that is larger than the map's cells extends up and to the
+    /// right.
     pub tile_size: Vec2,
-    /// How many tiles a row of the image has.
+    /// The number of tiles in one row of the image.
     pub columns: u16,
-    /// How many tile numbers it takes.
+    /// The number of tiles, and so of the tile numbers that this set uses.
     pub count: u16,
-    /// The pixels around all tiles.
+    /// The margin around the edge of the image, in pixels.
     pub margin: f32,
-    /// The pixels between two tiles.
+    /// The space between two tiles, in pixels.
     pub spacing: f32,
-    /// Moves each tile from its cell.
+    /// The offset of each tile from its cell.
     pub offset: Vec2,
-    /// The tiles that are special, by their index in this set, from 0.
+    /// The settings of individual tiles, keyed by their index in this set, which starts at 0.
     pub tiles: BTreeMap<u16, TileInfo>,
 }
 
@@ -40,24 +41,25 @@ builders!(Tileset {
     with_offset => offset: Vec2,
 });
 
-/// What is special about one tile of a [`Tileset`].
+/// The collision, animation and picture of one tile of a [`Tileset`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct TileInfo {
-    /// Its whole cell collides, unless it has `shapes`.
+    /// Whether the tile's whole cell collides. If the tile has `shapes`, they are used instead.
     #[serde(skip_serializing_if = "is_default")]
     pub solid: bool,
-    /// What collides, each with its origin, from the tile's top left. They flip with the tile.
+    /// The collision shapes, each with the position of its origin relative to the tile's top left
+    /// corner. They flip with the tile.
     #[serde(skip_serializing_if = "is_default")]
     pub shapes: Vec<(Vec2, Shape)>,
-    /// It collides, but stops only what comes onto its top.
+    /// Whether the tile is a one-way platform, which blocks only what lands on its top.
     #[serde(skip_serializing_if = "is_default")]
     pub one_way: bool,
-    /// The tiles of this set that it shows in turn, each with its seconds.
+    /// The animation frames. Each is the index of a tile in this set, and a duration in seconds.
     #[serde(skip_serializing_if = "is_default")]
     pub frames: Vec<(u16, f32)>,
-    /// A picture of its own, in place of its part of the set's image.
+    /// A picture to use instead of the tile's region of the set's image.
     #[serde(skip_serializing_if = "is_default")]
     pub picture: Option<Picture>,
 }
@@ -81,7 +83,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl Tileset {
-    /// Without margins, and with no tile special.
+    /// Creates a tileset with no margin, no spacing and no settings for individual tiles.
     pub fn grid(image: &str, tile_size: Vec2, columns: u16, rows: u16) -> Self {
         Self {
             image: image.into(),
@@ -92,7 +94,7 @@ impl Tileset {
         }
     }
 
-    /// The picture of the tile with this index, from 0.
+    /// Returns the picture of the tile with this index, which starts at 0.
     pub fn picture(&self, index: u16) -> Picture {
         if let Some(own) = self.own_picture(index) {
             return own.clone();
@@ -110,22 +112,26 @@ impl Tileset {
         self.own_picture(index).map_or(self.tile_size, |own| own.source.size())
     }
 
-    /// The tile that `index` shows after `time` seconds.
-    pub(super) fn shown(&self, index: u16, time: f64) -> u16 {
+    /// Returns the index of the tile that the animation of `index` shows after `time` seconds.
+    pub(super) fn animation_frame(&self, index: u16, time: f64) -> u16 {
         let frames = self.tiles.get(&index).map_or(&[][..], |info| &info.frames);
-        let mut left = time % frames.iter().map(|&(_, seconds)| f64::from(seconds)).sum::<f64>();
-        let current = frames.iter().find(|&&(_, seconds)| {
-            left -= f64::from(seconds);
-            left < 0.0
-        });
-        current.or(frames.first()).map_or(index, |&(shown, _)| shown)
+        let mut time_left =
+            time % frames.iter().map(|&(_, seconds)| f64::from(seconds)).sum::<f64>();
+        for &(frame, seconds) in frames {
+            time_left -= f64::from(seconds);
+            if time_left < 0.0 {
+                return frame;
+            }
+        }
+        frames.first().map_or(index, |&(frame, _)| frame)
     }
 
-    /// How far any tile's picture or shape may reach beyond a cell of `cell_size`.
+    /// Returns how far any tile's picture or shapes can extend beyond a cell of `cell_size`.
     pub(super) fn overhang(&self, cell_size: Vec2) -> f32 {
         let own = self.tiles.iter().map(|(&index, info)| {
             let size = self.size_of(index);
-            let bounds = info.shapes.iter().map(|(origin, shape)| shape.bounds().moved(*origin));
+            let bounds =
+                info.shapes.iter().map(|(origin, shape)| shape.bounds().translated(*origin));
             let beyond = bounds.map(|bounds| (-bounds.min).max(bounds.max - size).max_element());
             (size.max_element() - cell_size.min_element()).max(0.0) + beyond.fold(0.0, f32::max)
         });

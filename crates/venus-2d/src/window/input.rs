@@ -1,4 +1,5 @@
-//! Passes the window's events on, in order, so that a tap within one frame isn't lost.
+//! Forwards the window's input events in order, so that a press and a release within one frame
+//! aren't lost.
 
 use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton};
 
@@ -6,7 +7,7 @@ use crate::controls::{Devices, Key, with_keyboard};
 
 pub struct Listener<'d>(pub &'d mut Devices);
 
-fn of_key(code: KeyCode) -> Option<Key> {
+fn convert_key(code: KeyCode) -> Option<Key> {
     macro_rules! same_name {
         ($($Key:ident)*) => {
             match code {
@@ -18,7 +19,7 @@ fn of_key(code: KeyCode) -> Option<Key> {
     with_keyboard!(same_name)
 }
 
-fn of_button(button: MouseButton) -> Option<Key> {
+fn convert_button(button: MouseButton) -> Option<Key> {
     match button {
         MouseButton::Left => Some(Key::MouseLeft),
         MouseButton::Middle => Some(Key::MouseMiddle),
@@ -33,19 +34,27 @@ impl EventHandler for Listener<'_> {
     fn draw(&mut self) {}
 
     fn key_down_event(&mut self, code: KeyCode, _: KeyMods, _: bool) {
-        of_key(code).into_iter().for_each(|key| self.0.press(key));
+        if let Some(key) = convert_key(code) {
+            self.0.press(key);
+        }
     }
 
     fn key_up_event(&mut self, code: KeyCode, _: KeyMods) {
-        of_key(code).into_iter().for_each(|key| self.0.release(key));
+        if let Some(key) = convert_key(code) {
+            self.0.release(key);
+        }
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, _: f32, _: f32) {
-        of_button(button).into_iter().for_each(|key| self.0.press(key));
+        if let Some(key) = convert_button(button) {
+            self.0.press(key);
+        }
     }
 
     fn mouse_button_up_event(&mut self, button: MouseButton, _: f32, _: f32) {
-        of_button(button).into_iter().for_each(|key| self.0.release(key));
+        if let Some(key) = convert_button(button) {
+            self.0.release(key);
+        }
     }
 
     fn mouse_wheel_event(&mut self, _: f32, upward: f32) {
@@ -56,7 +65,7 @@ impl EventHandler for Listener<'_> {
         }
     }
 
-    /// It is also sent when the window loses focus.
+    /// miniquad also sends this event when the window loses focus.
     fn window_minimized_event(&mut self) {
         self.0.release_all();
     }

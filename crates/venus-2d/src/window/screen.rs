@@ -13,13 +13,14 @@ use crate::drawing::images::{Images, Pixels};
 use crate::drawing::{DrawList, Picture, Quad};
 use crate::geometry::Rect;
 
-/// In an image's pixels. It keeps a neighbouring frame from showing at a quad's edge.
+/// How far texture coordinates are moved inward, in the image's pixels. This keeps a neighbouring
+/// frame from bleeding into a quad's edge.
 const INSET: f32 = 0.02;
 
-/// The window's side of a game loop. Make it inside [`open`](super::open).
+/// Draws to the window and collects its input. Create it inside [`open`](super::open).
 ///
-/// It only makes macroquad calls, so yours can go before, between and after them. A missing image is
-/// a magenta placeholder, and a warning that is logged once.
+/// It uses only ordinary macroquad calls, so you can make your own before, between and after them.
+/// A missing image is drawn as a magenta placeholder, and a warning is logged once.
 pub struct Screen {
     images: Images<mq::Texture2D>,
     subscriber: usize,
@@ -27,7 +28,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// One that takes its images from `assets`.
+    /// Creates a screen that loads its images from `assets`.
     pub fn new(assets: Assets) -> Self {
         let upload = |Pixels { width, height, rgba }| {
             let texture =
@@ -44,8 +45,9 @@ impl Screen {
         }
     }
 
-    /// Waits for the next frame, tells `devices` what has happened since the last, and returns the
-    /// seconds between them. `shown` is the list that the mouse is over.
+    /// Waits for the next frame, reports the input since the previous one to `devices`, and returns
+    /// the elapsed time in seconds. The mouse position is converted to world space with the view of
+    /// `shown`.
     pub async fn next_frame(&mut self, devices: &mut Devices, shown: &DrawList) -> f32 {
         mq::next_frame().await;
         repeat_all_miniquad_input(&mut Listener(devices), self.subscriber);
@@ -55,7 +57,9 @@ impl Screen {
         mq::get_frame_time().max(0.0)
     }
 
-    /// Where a list lies in the window: as large as fits, in the middle.
+    /// Returns the area of the window in which a list is drawn. It is centred, and as large as
+    /// fits.
+    #[doc(alias = "letterbox")]
     pub fn area(list: &DrawList) -> Rect {
         let (window, size) = (vec2(mq::screen_width(), mq::screen_height()), list.view().size);
         Rect::around(window / 2.0, size * (window / size).min_element())
@@ -67,7 +71,8 @@ impl Screen {
         self.draw_layers(list, ..);
     }
 
-    /// Draws some layers over what is there, so that your own drawing can come between two.
+    /// Draws a range of layers without clearing the window, so that your own drawing can go between
+    /// two layers.
     pub fn draw_layers(&mut self, list: &DrawList, layers: impl RangeBounds<i32>) {
         let area = Self::area(list);
         let scale = area.size() / list.view().size;
@@ -77,26 +82,25 @@ impl Screen {
             list,
             quads,
             |quad: &Quad, picture: Option<(&mq::Texture2D, &Picture)>| {
-                let texels = picture.map_or([Vec2::ZERO; 4], |(texture, picture)| {
+                let uvs = picture.map_or([Vec2::ZERO; 4], |(texture, picture)| {
                     let size = vec2(texture.width(), texture.height());
                     picture.source.grown(Vec2::splat(-INSET)).corners().map(|corner| corner / size)
                 });
                 mesh.texture = picture.map(|(texture, _)| texture.weak_clone());
                 mesh.vertices.clear();
-                mesh.vertices.extend(quad.corners().into_iter().zip(texels).map(
-                    |(corner, texel)| {
-                        // On whole pixels, or a browser's smoothing shows the seams between tiles.
-                        let at = (area.min + corner * scale).round();
-                        mq::Vertex {
-                            color: quad.color.0,
-                            ..mq::Vertex::new(at.x, at.y, 0.0, texel.x, texel.y, mq::WHITE)
-                        }
-                    },
-                ));
+                mesh.vertices.extend(quad.corners().into_iter().zip(uvs).map(|(corner, uv)| {
+                    // Round to whole pixels, or a browser's smoothing shows the seams between
+                    // tiles.
+                    let position = (area.min + corner * scale).round();
+                    mq::Vertex {
+                        color: quad.color.0,
+                        ..mq::Vertex::new(position.x, position.y, 0.0, uv.x, uv.y, mq::WHITE)
+                    }
+                }));
                 mq::draw_mesh(mesh);
             },
         );
-        // Quads at the list's edge reach beyond it.
+        // Draw black bars over the parts of quads that extend beyond the list's edges.
         let window = vec2(mq::screen_width(), mq::screen_height());
         for (min, size) in [(Vec2::ZERO, area.min), (area.max, window - area.max)] {
             mq::draw_rectangle(min.x, 0.0, size.x, window.y, mq::BLACK);
@@ -104,7 +108,7 @@ impl Screen {
         }
     }
 
-    /// All that it has found missing.
+    /// Iterates over the warnings so far about missing images, sheets, clips and tiles.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.images.warnings.iter().map(String::as_str)
     }

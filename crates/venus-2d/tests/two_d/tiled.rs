@@ -237,7 +237,7 @@ fn what_is_wrong_or_unsupported_is_refused_by_name() {
         ),
         (tiles("1,0"), &["\"floor\"", "2 tiles for 8 cells"]),
         (tiles("1,0,0,0,0,0,0,2"), &["\"floor\"", "\"four\" has no tile 1"]),
-        (tiles("1,x"), &["\"x\" is no tile"]),
+        (tiles("1,x"), &["\"x\" is not a valid tile"]),
         (tiles("!").replace("csv", "base64"), &["base64 is damaged"]),
         (tiles("").replace("csv", "hex"), &["\"hex\" isn't supported"]),
         (tmx("", &("<group>".repeat(5000) + &"</group>".repeat(5000))), &["nested"]),
@@ -260,7 +260,7 @@ fn what_is_wrong_or_unsupported_is_refused_by_name() {
         ),
         (guard(r#"name="post" type="object" value="77""#), &["object 4", "object 77"]),
         (String::new(), &["neither XML nor JSON"]),
-        ("{}".into(), &["no map"]),
+        ("{}".into(), &["not a Tiled map"]),
     ] {
         assert_says(spawned(map), parts);
     }

@@ -24,7 +24,7 @@ fn cells_survive_a_save_as_short_text() {
     assert_eq!(engine.get::<TileMap>(id), Some(&map));
 
     let mut set = |cells| engine.set_json(id, "2d:tile-map.cells", cells);
-    assert_says(set(r#"{"0,0": "1 q"}"#), &["\"0,0\"", "\"q\" is no tile"]);
+    assert_says(set(r#"{"0,0": "1 q"}"#), &["\"0,0\"", "\"q\" is not a valid tile"]);
     assert_says(set(r#"{"0": "1"}"#), &["x,y"]);
     assert_says(set(r#"{"0,0": "1*3", "2,0": "2"}"#), &["cell 2,0"]);
     assert_says(set(r#"{"2147483647,0": "1*2"}"#), &["off the grid"]);

@@ -1,4 +1,4 @@
-//! XML as a tree.
+//! A minimal XML tree, which can be parsed, edited and written again.
 
 use std::collections::BTreeMap;
 
@@ -6,8 +6,8 @@ use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
 use venus_ecs::prelude::*;
 
-/// The crate recurses for each level.
-pub const MOST_LEVELS: usize = 48;
+/// The `tiled` crate recurses for each level, so deeper nesting could overflow the stack.
+pub const MAX_DEPTH: usize = 48;
 
 #[derive(Default)]
 pub struct Node {
@@ -19,8 +19,18 @@ pub struct Node {
 
 pub fn parse(text: &str) -> Result<Node> {
     let mut reader = quick_xml::Reader::from_str(text);
+    // The elements that have started but not ended, below a root that collects the top level.
     let mut open = vec![Node::default()];
-    let outcome = (|| loop {
+    read_elements(&mut reader, &mut open).with_context(|| {
+        let read = text.bytes().take(reader.buffer_position());
+        format!("line {}", read.filter(|&byte| byte == b'\n').count() + 1)
+    })?;
+    ensure!(open.len() == 1, "the file is cut short: an element has no end tag");
+    open.remove(0).children.pop().context("the file is neither XML nor JSON")
+}
+
+fn read_elements(reader: &mut quick_xml::Reader<&[u8]>, open: &mut Vec<Node>) -> Result<()> {
+    loop {
         let (start, closes) = match reader.read_event()? {
             Event::Start(start) => (Some(start), false),
             Event::Empty(start) => (Some(start), true),
@@ -32,23 +42,20 @@ pub fn parse(text: &str) -> Result<Node> {
                     Event::CData(text) => String::from_utf8_lossy(&text).into_owned(),
                     _ => continue,
                 };
-                open.last_mut().into_iter().for_each(|node| node.text += &text);
+                if let Some(node) = open.last_mut() {
+                    node.text += &text;
+                }
                 continue;
             }
         };
-        open.extend(start.as_ref().map(Node::of).transpose()?);
-        ensure!(open.len() <= MOST_LEVELS, "it is nested more than {MOST_LEVELS} deep");
-        if let Some(node) = open.pop_if(|_| closes) {
-            open.last_mut().context("an end tag has no start")?.children.push(node);
+        if let Some(start) = start {
+            open.push(Node::from_start_tag(&start)?);
         }
-    })();
-    let line = || {
-        text.as_bytes().iter().take(reader.buffer_position()).filter(|&&byte| byte == b'\n').count()
-            + 1
-    };
-    outcome.with_context(|| format!("line {}", line()))?;
-    ensure!(open.len() == 1, "it is cut short");
-    open.remove(0).children.pop().context("it is neither XML nor JSON")
+        ensure!(open.len() <= MAX_DEPTH, "the file is nested more than {MAX_DEPTH} levels deep");
+        if closes && let Some(node) = open.pop() {
+            open.last_mut().context("an end tag has no start tag")?.children.push(node);
+        }
+    }
 }
 
 impl Node {
@@ -56,7 +63,7 @@ impl Node {
         Self { tag: tag.to_owned(), ..Self::default() }
     }
 
-    fn of(start: &BytesStart) -> Result<Self> {
+    fn from_start_tag(start: &BytesStart) -> Result<Self> {
         let mut node = Self::new(str::from_utf8(start.name().as_ref())?);
         for attribute in start.attributes() {
             let attribute = attribute?;
@@ -74,18 +81,23 @@ impl Node {
     }
 
     pub fn write(&self, xml: &mut String) {
-        let attributes =
-            self.attributes.iter().map(|(name, value)| format!(" {name}=\"{}\"", escape(value)));
-        xml.extend([format!("<{}", self.tag)].into_iter().chain(attributes));
+        *xml += &format!("<{}", self.tag);
+        for (name, value) in &self.attributes {
+            *xml += &format!(" {name}=\"{}\"", escape(value));
+        }
         if self.children.is_empty() && self.text.trim().is_empty() && self.tag != "property" {
-            // The crate takes the end tag of an external tileset for the map's.
-            return xml.push_str("/>");
+            // The `tiled` crate would mistake the end tag of an external tileset for that of the
+            // map.
+            xml.push_str("/>");
+            return;
         }
         xml.push('>');
         if self.children.is_empty() {
             *xml += &escape(&self.text);
         }
-        self.children.iter().for_each(|child| child.write(xml));
+        for child in &self.children {
+            child.write(xml);
+        }
         *xml += &format!("</{}>", self.tag);
     }
 }

@@ -52,6 +52,6 @@ fn sides_that_start_in_different_levels_are_both_told() {
         "--bind @0 --peer @1 --player 0",
         "--bind @1 --peer @0 --player 1 --level arena/crypt.tmx",
     ]) {
-        assert!(!succeeded && said.contains("starts from another state"), "{said}");
+        assert!(!succeeded && said.contains("starts from a different world"), "{said}");
     }
 }

@@ -1,4 +1,4 @@
-//! Holds a game's events back until their ticks are final.
+//! Buffers a game's events until their ticks can no longer be rolled back.
 
 use std::any::type_name;
 use std::cell::RefCell;
@@ -8,37 +8,43 @@ use std::rc::{Rc, Weak};
 use venus_ecs::crossbeam_channel::{Receiver, Sender, unbounded};
 use venus_ecs::prelude::*;
 
-/// Ticks are counted from the session's start, and an event's is the one that its step ends at.
-pub trait Holding {
-    /// What has come since the last call is of this tick.
-    fn date(&mut self, tick: u64);
-    fn forget_after(&mut self, tick: u64);
+/// The buffered events of one type. Ticks are counted from the start of the session, and an event
+/// belongs to the tick that its step ends at.
+pub trait EventBuffer {
+    /// Assigns `tick` to the events that were emitted since the last call.
+    fn stamp(&mut self, tick: u64);
+    /// Drops the events of the ticks that were rolled back.
+    fn discard_after(&mut self, tick: u64);
+    /// Sends the events of all ticks up to `tick` to the game.
     fn release_until(&mut self, tick: u64);
 }
 
-struct Held<E> {
-    fresh: Rc<RefCell<Vec<E>>>,
-    dated: VecDeque<(u64, E)>,
-    outlet: Sender<E>,
+struct TypedBuffer<E> {
+    incoming: Rc<RefCell<Vec<E>>>,
+    pending: VecDeque<(u64, E)>,
+    sender: Sender<E>,
 }
 
-impl<E> Holding for Held<E> {
-    fn date(&mut self, tick: u64) {
-        self.dated.extend(self.fresh.borrow_mut().drain(..).map(|event| (tick, event)));
+impl<E> EventBuffer for TypedBuffer<E> {
+    fn stamp(&mut self, tick: u64) {
+        self.pending.extend(self.incoming.borrow_mut().drain(..).map(|event| (tick, event)));
     }
 
-    fn forget_after(&mut self, tick: u64) {
-        self.dated.retain(|(at, _)| *at <= tick);
+    fn discard_after(&mut self, tick: u64) {
+        self.pending.retain(|(event_tick, _)| *event_tick <= tick);
     }
 
     fn release_until(&mut self, tick: u64) {
-        let count = self.dated.partition_point(|(at, _)| *at <= tick);
-        // The game may have dropped its end.
-        self.dated.drain(..count).for_each(|(_, event)| _ = self.outlet.send(event));
+        let count = self.pending.partition_point(|(event_tick, _)| *event_tick <= tick);
+        for (_, event) in self.pending.drain(..count) {
+            // This fails only if the game has dropped its receiver.
+            let _ = self.sender.send(event);
+        }
     }
 }
 
-/// A subsystem, because subscribers don't hear reruns. It does nothing once its session is dropped.
+/// Collects the events. It is a subsystem because subscribers don't receive the events of
+/// resimulated ticks. It does nothing once its session is dropped.
 struct Listener<E>(Weak<RefCell<Vec<E>>>);
 
 impl<E: Clone + 'static> Subsystem for Listener<E> {
@@ -48,29 +54,29 @@ impl<E: Clone + 'static> Subsystem for Listener<E> {
 
     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
         init.on(|listener, event: &E, _, _| {
-            listener
-                .0
-                .upgrade()
-                .into_iter()
-                .for_each(|fresh| fresh.borrow_mut().push(event.clone()));
+            if let Some(incoming) = listener.0.upgrade() {
+                incoming.borrow_mut().push(event.clone());
+            }
             Ok(())
         });
         Ok(())
     }
 }
 
-pub fn hold<E: Clone + 'static>(engine: &mut Engine) -> Result<(Box<dyn Holding>, Receiver<E>)> {
-    let (fresh, (outlet, receiver)) = (Rc::default(), unbounded());
+pub fn buffer_events<E: Clone + 'static>(
+    engine: &mut Engine,
+) -> Result<(Box<dyn EventBuffer>, Receiver<E>)> {
+    let (incoming, (sender, receiver)) = (Rc::default(), unbounded());
     match engine.subsystem_mut::<Listener<E>>() {
         Some(listener) => {
             ensure!(
                 listener.0.strong_count() == 0,
-                "confirmed {} events have a receiver already: use that one",
+                "confirmed {} events already have a receiver: use that one",
                 type_name::<E>()
             );
-            listener.0 = Rc::downgrade(&fresh);
+            listener.0 = Rc::downgrade(&incoming);
         }
-        None => engine.add_subsystem(Listener(Rc::downgrade(&fresh)))?,
+        None => engine.add_subsystem(Listener(Rc::downgrade(&incoming)))?,
     }
-    Ok((Box::new(Held { fresh, dated: VecDeque::new(), outlet }), receiver))
+    Ok((Box::new(TypedBuffer { incoming, pending: VecDeque::new(), sender }), receiver))
 }

@@ -1,61 +1,71 @@
-//! What a session tells the game's loop.
+//! The events that a session reports to the game loop.
 
 use std::fmt;
 use std::path::PathBuf;
 
-/// Someone at another address.
+/// A remote player or spectator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Peer {
-    /// By number, from 0.
+    /// A player, by its number, which starts at 0.
     Player(u8),
-    /// By place among [`Settings::spectators`](crate::Settings::spectators).
+    /// A spectator, by its index in [`Settings::spectators`](crate::Settings::spectators).
     Spectator(usize),
-    /// The player that this spectator watches through.
+    /// The player from which this spectator receives the inputs.
     Host,
 }
 
-/// Why a peer can't play with this one.
+/// The reason why a peer can't play with this one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mismatch {
-    /// The names or versions of registered components.
+    /// The names or versions of the registered components differ.
     Components,
-    /// The number of players, `dt`, the input delay, the prediction window, the ticks between checks
-    /// or the last tick.
+    /// The number of players, `dt`, the input delay, the prediction window, the ticks between
+    /// checks or the last tick differ.
     Settings,
-    /// The peer at that address has another number than this one was told.
+    /// The peer at that address has a different player number than this one expects.
     Number,
-    /// The world at the start.
+    /// The initial worlds differ.
     State,
 }
 
-/// Peers get these at different ticks. So show them, but don't change the world for them.
+/// A change in the state of a session. Each one displays as a sentence.
+///
+/// Peers receive these events at different ticks. Show them to the player, but never change the
+/// world in response to one.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// Its first packet has come.
+    /// The peer's first packet has arrived.
     Connected(Peer),
-    /// The peer is not let in, and is still waited for.
+    /// The peer was refused. The session keeps waiting for it.
     Refused(Peer, Mismatch),
-    /// All of this side's peers are there, and ticks begin.
+    /// All peers are connected, and the first tick is about to run.
+    #[doc(alias = "Synchronized")]
     Started,
-    /// It has been silent for a quarter of the timeout.
+    /// The peer has sent nothing for a quarter of the timeout.
+    #[doc(alias = "NetworkInterrupted")]
     Lagging(Peer),
-    /// It is heard again after lagging.
+    /// A lagging peer is sending packets again.
+    #[doc(alias = "NetworkResumed")]
     Resumed(Peer),
-    /// It is gone for good. The game goes on without it, unless it was the host.
+    /// The peer has disconnected permanently. The game continues without it, unless it was this
+    /// spectator's host.
     Disconnected(Peer),
-    /// This side is too far behind to go on with the others. `Disconnected` follows for each.
+    /// This peer is too far behind to continue with the others. A `Disconnected` event follows for
+    /// each of them.
     FellBehind,
-    /// Its world differs from this one. Each peer is reported once.
+    /// A peer's world differs from this one. Each peer is reported only once.
+    #[doc(alias = "DesyncDetected")]
     #[non_exhaustive]
     Desync {
-        /// Whose.
+        /// The peer whose checksum differs.
         peer: Peer,
-        /// The first check that was seen to fail.
+        /// The tick of the first check that was seen to fail.
         tick: u64,
-        /// A save of this side's world at that tick, or why it couldn't be written.
+        /// The path of a save of the local world at that tick, or the reason why it couldn't be
+        /// written.
         file: Result<PathBuf, String>,
     },
     /// The engine is at [the last tick](crate::Settings::last_tick), and every player has all the
@@ -76,15 +86,15 @@ impl fmt::Display for Peer {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Components => "has other registered components: run the same build of the game",
+            Self::Components => "has different registered components: run the same build of the game",
             Self::Settings => {
-                "has other settings: give all the same number of players, dt, input delay, \
+                "has different settings: give every peer the same number of players, dt, input delay, \
                  prediction window, ticks between checks and last tick"
             }
             Self::Number => {
-                "has another number: give each player its own, and list the peers in their order"
+                "has an unexpected player number: give each player its own, and list the peers in the order of their numbers"
             }
-            Self::State => "starts from another state: load the same level, with the same seed",
+            Self::State => "starts from a different world: load the same level, with the same seed",
         })
     }
 }
@@ -103,7 +113,7 @@ impl fmt::Display for Event {
                 write!(f, "the world of {peer} differs at tick {tick}: ")?;
                 match file {
                     Ok(file) => write!(f, "compare {} with its file", file.display()),
-                    Err(why) => f.write_str(why),
+                    Err(reason) => f.write_str(reason),
                 }
             }
             Self::Finished => f.write_str("the game has finished"),

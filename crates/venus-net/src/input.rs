@@ -1,7 +1,7 @@
-//! An input as ggrs sees it: bytes of one size.
+//! Packs an input into a fixed number of bytes for ggrs.
 //!
-//! ggrs splits a spectator's packet into equal parts, and checks a guess with `==`, to which 0.0 and
-//! -0.0 are the same and a NaN is never right.
+//! The size is fixed because ggrs splits a spectator's packet into equal parts. Bytes are used
+//! because ggrs checks a prediction with `==`, for which 0.0 equals -0.0 and a NaN equals nothing.
 
 use std::any::type_name;
 
@@ -9,19 +9,19 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use venus_ecs::anyhow::{Context, Result, anyhow};
 
-const MOST_BYTES: usize = 32;
+const MAX_INPUT_BYTES: usize = 32;
 
-/// Its default stands for the input's own.
+/// A serialized input. The default value stands for the input type's own default.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Packed {
+pub struct PackedInput {
     is_set: bool,
-    bytes: [u8; MOST_BYTES],
+    bytes: [u8; MAX_INPUT_BYTES],
 }
 
-impl Packed {
-    pub fn of<I: Default + Serialize>(input: &I) -> Result<Self> {
-        let bytes = bytes_of(input)?;
-        Ok(if bytes == bytes_of(&I::default())? {
+impl PackedInput {
+    pub fn pack<I: Default + Serialize>(input: &I) -> Result<Self> {
+        let bytes = encode(input)?;
+        Ok(if bytes == encode(&I::default())? {
             Self::default()
         } else {
             Self { is_set: true, bytes }
@@ -29,33 +29,33 @@ impl Packed {
     }
 
     pub fn unpack<I: Default + DeserializeOwned>(&self) -> Result<I> {
-        match self.is_set {
-            true => postcard::from_bytes(&self.bytes).with_context(|| unreadable::<I>()),
-            false => Ok(I::default()),
+        if !self.is_set {
+            return Ok(I::default());
         }
+        postcard::from_bytes(&self.bytes).with_context(encoding_error::<I>)
     }
 }
 
-/// Fails at the start for a type that would fail later.
+/// Checks that the input type survives a round trip, so that a bad type fails at the start.
 pub fn check<I: Default + Serialize + DeserializeOwned>() -> Result<()> {
-    Packed { is_set: true, bytes: bytes_of(&I::default())? }.unpack::<I>().map(drop)
+    PackedInput { is_set: true, bytes: encode(&I::default())? }.unpack::<I>().map(drop)
 }
 
-fn bytes_of<I: Serialize>(input: &I) -> Result<[u8; MOST_BYTES]> {
-    let mut bytes = [0; MOST_BYTES];
+fn encode<I: Serialize>(input: &I) -> Result<[u8; MAX_INPUT_BYTES]> {
+    let mut bytes = [0; MAX_INPUT_BYTES];
     match postcard::to_slice(input, &mut bytes) {
         Ok(_) => Ok(bytes),
         Err(postcard::Error::SerializeBufferFull) => Err(anyhow!(
-            "an input of type {} takes more than {MOST_BYTES} bytes: send less, such as bits for buttons",
+            "an input of type {} takes more than {MAX_INPUT_BYTES} bytes: send less, such as bits for buttons",
             type_name::<I>()
         )),
-        Err(error) => Err(error).with_context(|| unreadable::<I>()),
+        Err(error) => Err(error).with_context(|| encoding_error::<I>()),
     }
 }
 
-fn unreadable<I>() -> String {
+fn encoding_error<I>() -> String {
     format!(
-        "an input of type {} can't travel: all peers need the same type, with no flattened, tagged or untagged part",
+        "an input of type {} can't be sent: all peers need the same type, with no flattened, tagged or untagged part",
         type_name::<I>()
     )
 }

@@ -1,4 +1,15 @@
-//! What the game's loop calls.
+//! The session, which the game loop updates once a frame.
+//!
+//! An update passes through three parts. `Peers` receives packets, refuses peers whose game
+//! differs, and detects disconnects. The `Epoch` gives their messages to ggrs, which answers with
+//! requests to save, load and advance. The `Timeline` carries those out on the engine.
+//!
+//! # Invariants
+//!
+//! - On the timeline, `finalized <= confirmed <= current`, except for a spectator that has lost its
+//!   host and finalizes all that it has run. No finalized tick is ever rolled back.
+//! - The game's confirmed events and the errors of its ticks are reported only for finalized ticks.
+//! - An epoch's players never change. When one disconnects, the others start a new epoch.
 
 use std::marker::PhantomData;
 use std::path::PathBuf;
@@ -10,18 +21,18 @@ use venus_ecs::crossbeam_channel::Receiver;
 use venus_ecs::prelude::*;
 
 use crate::confirmed;
+use crate::epoch::Epoch;
 use crate::event::{Event, Peer};
-use crate::input::{self, Packed};
+use crate::input::{self, PackedInput};
 use crate::packet::Fingerprint;
-use crate::roster::Roster;
-use crate::round::Round;
-use crate::settings::{Settings, Terms};
+use crate::peers::Peers;
+use crate::settings::{Settings, SharedSettings};
 use crate::timeline::Timeline;
 use crate::transport::Transport;
 
-/// One side of a game over the network, whose players' inputs are of type `I`.
+/// The local peer of a network game. `I` is the type of a player's input.
 ///
-/// While it lasts it alone steps the engine, and nothing else may change the world.
+/// While the session exists, only it may step the engine, and nothing else may change the world.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -40,12 +51,13 @@ use crate::transport::Transport;
 /// # Ok(())
 /// # }
 /// ```
+#[doc(alias("P2PSession", "SpectatorSession", "rollback"))]
 pub struct Session<I> {
-    terms: Terms,
+    shared: SharedSettings,
     desync_folder: PathBuf,
     clock: FixedStep,
-    roster: Roster,
-    round: Round,
+    peers: Peers,
+    epoch: Epoch,
     timeline: Timeline,
     desynced: Vec<Peer>,
     has_started: bool,
@@ -54,10 +66,17 @@ pub struct Session<I> {
 }
 
 impl<I: Default + Serialize + DeserializeOwned> Session<I> {
-    /// Starts to look for the peers. Their engines must hold the same world as this one.
+    /// Starts a session, which then waits for the peers. Their engines must hold the same world as
+    /// this one.
     ///
-    /// Before every tick, `apply` hands the game each player's input, in the order of their numbers.
-    /// It gets `None` for one that has left, from the same tick on for all who stay.
+    /// Before every tick, `apply` is called with each player's input, in the order of their
+    /// numbers. It receives `None` for a player who has left, starting at the same tick on all
+    /// remaining peers.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if a setting is out of range, the transport can't reach a peer's address,
+    /// the world can't be saved, or the default input doesn't serialize to at most 32 bytes.
     pub fn start<T: Transport>(
         engine: &Engine,
         settings: Settings<T::Address>,
@@ -66,19 +85,19 @@ impl<I: Default + Serialize + DeserializeOwned> Session<I> {
     ) -> Result<Self> {
         settings.check(engine.ticks())?;
         input::check::<I>()?;
-        let (terms, desync_folder) = (settings.terms, settings.local.desync_folder.clone());
-        let clock = FixedStep::new(terms.dt)?;
-        let roster = Roster::new(settings, transport, Fingerprint::of(engine, &terms)?)?;
-        let apply = move |engine: &mut Engine, player, input: Option<Packed>| {
-            apply(engine, player, input.as_ref().map(Packed::unpack).transpose()?)
+        let (shared, desync_folder) = (settings.shared, settings.local.desync_folder.clone());
+        let clock = FixedStep::new(shared.dt)?;
+        let peers = Peers::new(settings, transport, Fingerprint::of(engine, &shared)?)?;
+        let apply = move |engine: &mut Engine, player, input: Option<PackedInput>| {
+            apply(engine, player, input.as_ref().map(PackedInput::unpack).transpose()?)
         };
         Ok(Self {
-            terms,
+            shared,
             desync_folder,
             clock,
-            round: Round::new(terms, &roster)?,
-            roster,
-            timeline: Timeline::new(engine, &terms, Box::new(apply)),
+            epoch: Epoch::new(shared, &peers)?,
+            peers,
+            timeline: Timeline::new(engine, &shared, Box::new(apply)),
             desynced: Vec::new(),
             has_started: false,
             has_finished: false,
@@ -86,11 +105,18 @@ impl<I: Default + Serialize + DeserializeOwned> Session<I> {
         })
     }
 
-    /// Call it once a frame, with the frame's seconds. It talks to the peers, rolls back if a guess was
-    /// wrong, and runs the ticks that are due, but never waits.
+    /// Exchanges packets with the peers, rolls back if a prediction was wrong, and runs the ticks
+    /// that are due. Call it once a frame with the frame's duration in seconds. It never blocks.
     ///
-    /// `sample` is asked for the local player's input, once for each new tick. A spectator's never is.
-    /// A tick's error is returned once the tick is confirmed; the session can go on after it.
+    /// `sample` is called once for each new tick, to get the local player's input. It is never
+    /// called for a spectator.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if `seconds` is negative or isn't finite, if `sample` fails, or if its
+    /// input takes more than 32 bytes. An error from a tick or from `apply` is returned once that
+    /// tick is confirmed, and the session can continue afterwards.
+    #[doc(alias = "advance_frame")]
     pub fn update(
         &mut self,
         engine: &mut Engine,
@@ -98,94 +124,106 @@ impl<I: Default + Serialize + DeserializeOwned> Session<I> {
         mut sample: impl FnMut(&Engine) -> Result<I>,
     ) -> Result<Vec<Event>> {
         let due = self.clock.due(seconds)?;
-        let messages = self.roster.receive()?;
-        self.regroup()?;
-        let Self { roster, round, timeline, .. } = self;
-        round.receive(messages, roster);
-        let mut sample = |engine: &Engine| Packed::of(&sample(engine)?);
-        let due = Some(due).filter(|_| !is_cut_off(roster));
-        let advanced =
-            due.map_or(Ok(()), |due| round.advance(engine, timeline, roster, due, &mut sample));
-        if is_cut_off(roster) {
-            timeline.settle(timeline.now());
+        let messages = self.peers.receive()?;
+        self.start_epoch_if_players_changed()?;
+        let Self { peers, epoch, timeline, .. } = self;
+        epoch.receive(messages, peers);
+        let mut sample = |engine: &Engine| PackedInput::pack(&sample(engine)?);
+        let advanced = if has_lost_host(peers) {
+            Ok(())
+        } else {
+            epoch.advance(engine, timeline, peers, due, &mut sample)
+        };
+        if has_lost_host(peers) {
+            timeline.finalize(timeline.current());
         }
-        round.flush(roster)?;
-        self.report();
-        self.regroup()?;
+        epoch.flush(peers)?;
+        self.report_events();
+        self.start_epoch_if_players_changed()?;
         advanced?;
-        self.timeline.take_failure()?;
-        Ok(std::mem::take(&mut self.roster.events))
+        self.timeline.take_error()?;
+        Ok(std::mem::take(&mut self.peers.events))
     }
 
-    fn regroup(&mut self) -> Result<()> {
-        if self.roster.players() != self.round.players {
-            self.roster.offer = self.timeline.confirmed;
-            self.round = Round::new(self.terms, &self.roster)?;
+    fn start_epoch_if_players_changed(&mut self) -> Result<()> {
+        if self.peers.players() != self.epoch.players {
+            self.peers.resume_tick = self.timeline.confirmed;
+            self.epoch = Epoch::new(self.shared, &self.peers)?;
         }
         Ok(())
     }
 
-    fn report(&mut self) {
-        let Self { roster, round, timeline, .. } = self;
-        if round.start.is_some() && !std::mem::replace(&mut self.has_started, true) {
-            roster.events.push(Event::Started);
+    fn report_events(&mut self) {
+        let Self { peers, epoch, timeline, .. } = self;
+        if epoch.start.is_some() && !self.has_started {
+            self.has_started = true;
+            peers.events.push(Event::Started);
         }
-        round.desyncs.sort_by_key(|&(_, frame)| frame);
-        for (place, frame) in round.desyncs.drain(..) {
-            let (peer, own) = (roster.peer(place), roster.local_player().unwrap_or_default());
+        epoch.desyncs.sort_by_key(|&(_, frame)| frame);
+        for (index, frame) in epoch.desyncs.drain(..) {
+            let (peer, own) = (peers.peer(index), peers.local_player().unwrap_or_default());
             if !self.desynced.contains(&peer) {
                 self.desynced.push(peer);
                 let tick = timeline
-                    .engine_tick(round.start.unwrap_or(0) + u64::from(frame.unsigned_abs()));
-                let file = round.checks.write(frame, own, &self.desync_folder);
-                roster.events.push(Event::Desync {
+                    .engine_tick(epoch.start.unwrap_or(0) + u64::from(frame.unsigned_abs()));
+                let file = epoch.desync_detector.write(frame, own, &self.desync_folder);
+                peers.events.push(Event::Desync {
                     peer,
                     tick,
                     file: file.map_err(|error| format!("{error:#}")),
                 });
             }
         }
-        let known_to_all = timeline.confirmed.checked_sub(self.terms.spread());
-        let is_over = known_to_all.is_some_and(|tick| timeline.has_ended_by(tick))
-            || (is_cut_off(roster) && timeline.has_ended_by(timeline.settled()));
-        if is_over && !std::mem::replace(&mut self.has_finished, true) {
-            roster.events.push(Event::Finished);
+        let confirmed_by_all = timeline.confirmed.checked_sub(self.shared.max_confirmation_lag());
+        let is_over = confirmed_by_all.is_some_and(|tick| timeline.has_ended_by(tick))
+            || (has_lost_host(peers) && timeline.has_ended_by(timeline.finalized()));
+        if is_over && !self.has_finished {
+            self.has_finished = true;
+            peers.events.push(Event::Finished);
         }
     }
 
-    /// A channel that gets every `E` of the ticks that are confirmed from now on, each once, and none
-    /// from a wrong guess. Ask before the first [`update`](Self::update).
+    /// Returns a channel that receives each event of type `E` exactly once, when its tick is
+    /// confirmed. It never receives an event from a mispredicted tick. Call this before the first
+    /// [`update`](Self::update).
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if `E` already has such a channel.
     pub fn confirmed_events<E: Clone + 'static>(
         &mut self,
         engine: &mut Engine,
     ) -> Result<Receiver<E>> {
-        let (held, receiver) = confirmed::hold(engine)?;
-        self.timeline.held.push(held);
+        let (buffer, receiver) = confirmed::buffer_events(engine)?;
+        self.timeline.event_buffers.push(buffer);
         Ok(receiver)
     }
 
-    /// The last tick that will never be run again, as `engine.ticks()` counts.
+    /// Returns the last tick that will never be rolled back, as `engine.ticks()` counts it.
+    #[doc(alias = "confirmed_frame")]
     pub fn confirmed_tick(&self) -> u64 {
-        self.timeline.engine_tick(self.timeline.settled())
+        self.timeline.engine_tick(self.timeline.finalized())
     }
 
-    /// The world at [that tick](Self::confirmed_tick): the one to save.
+    /// Returns the world at the [confirmed tick](Self::confirmed_tick). This is the one to save.
     pub fn confirmed_world(&self) -> &Snapshot {
-        self.timeline.world_at(self.timeline.settled())
+        self.timeline.world_at(self.timeline.finalized())
     }
 
-    /// The time there and back to another player, once it is known.
+    /// Returns the round-trip time to another player, once it is known.
+    #[doc(alias("rtt", "latency"))]
     pub fn ping(&self, player: u8) -> Option<Duration> {
-        self.round.ping(player)
+        self.epoch.ping(player)
     }
 
-    /// As [`FixedStep::fraction`], for drawing.
+    /// Returns the fraction of a tick that has passed since the last one, for drawing. See
+    /// [`FixedStep::fraction`].
     pub fn fraction(&self) -> f32 {
         self.clock.fraction()
     }
 }
 
-/// A spectator that has lost its host.
-fn is_cut_off(roster: &Roster) -> bool {
-    roster.local_player().is_none() && roster.peers().next().is_none()
+/// Returns whether this is a spectator that has lost its host.
+fn has_lost_host(peers: &Peers) -> bool {
+    peers.local_player().is_none() && peers.connected().next().is_none()
 }

@@ -1,4 +1,4 @@
-//! Who plays, and how.
+//! The settings of a session.
 
 use std::fmt::Debug;
 use std::path::PathBuf;
@@ -8,124 +8,139 @@ use venus_ecs::anyhow::{Result, bail, ensure};
 
 use crate::event::Peer;
 
-/// Who takes part in a [`Session`](crate::Session), by address; and how it runs.
+/// The settings of a [`Session`](crate::Session): the addresses of its peers, and how it runs.
+/// [`Session::start`](crate::Session::start) checks the values.
+#[doc(alias = "SessionBuilder")]
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Settings<A> {
     pub(crate) peers: Vec<(Peer, A)>,
-    pub(crate) terms: Terms,
-    pub(crate) local: Local,
+    pub(crate) shared: SharedSettings,
+    pub(crate) local: LocalSettings,
 }
 
-/// What all peers must have alike.
+/// The settings that must be the same for all peers.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
-pub struct Terms {
+pub struct SharedSettings {
     pub players: usize,
     pub dt: f32,
-    pub delay: usize,
-    pub window: usize,
+    pub input_delay: usize,
+    pub prediction_window: usize,
     pub check_every: u32,
     pub last_tick: Option<u64>,
 }
 
+/// The settings that may differ between peers.
 #[derive(Clone, Debug)]
-pub struct Local {
-    /// `None` for a spectator.
+pub struct LocalSettings {
+    /// The local player's number, or `None` for a spectator.
     pub player: Option<u8>,
     pub timeout: Duration,
     pub connect_timeout: Duration,
     pub desync_folder: PathBuf,
 }
 
-impl Terms {
-    /// How far one player's confirmed tick can lie behind another's: each has sent its input for a
-    /// tick only once it had everyone's for this much earlier.
-    pub fn spread(&self) -> u64 {
-        (self.window + self.delay + 1) as u64
+impl SharedSettings {
+    /// Returns how far one player's confirmed tick can be behind another's. A player sends its
+    /// input for a tick only once it has everyone's input for this many ticks earlier.
+    pub fn max_confirmation_lag(&self) -> u64 {
+        (self.prediction_window + self.input_delay + 1) as u64
     }
 }
 
 impl<A> Settings<A> {
-    /// For player `number`, from 0. `peers` are all the other players, in the order of their numbers.
+    /// Creates the settings for the player with this `number`, which starts at 0. `peers` are the
+    /// addresses of all the other players, in the order of their numbers.
     pub fn player(number: u8, peers: impl IntoIterator<Item = A>) -> Self {
         let numbers = (0..=u8::MAX).filter(|&other| other != number).map(Peer::Player);
         let peers: Vec<_> = numbers.zip(peers).collect();
         Self::new(Some(number), peers.len() + 1, peers)
     }
 
-    /// For a spectator of a game of this many players. `host` is the one that lists it.
+    /// Creates the settings for a spectator of a game with this many players. `host` is the address
+    /// of the player who lists this spectator.
     pub fn spectator(players: u8, host: A) -> Self {
         Self::new(None, players.into(), vec![(Peer::Host, host)])
     }
 
     fn new(player: Option<u8>, players: usize, peers: Vec<(Peer, A)>) -> Self {
-        let terms = Terms {
+        let shared = SharedSettings {
             players,
             dt: 1.0 / 60.0,
-            delay: 2,
-            window: 8,
+            input_delay: 2,
+            prediction_window: 8,
             check_every: 30,
             last_tick: None,
         };
-        let local = Local {
+        let local = LocalSettings {
             player,
             timeout: Duration::from_secs(3),
             connect_timeout: Duration::from_secs(60),
             desync_folder: ".".into(),
         };
-        Self { peers, terms, local }
+        Self { peers, shared, local }
     }
 
-    /// Those who watch through this player. The game waits for them to start.
+    /// Sets the addresses of the spectators that this player hosts. The game doesn't start until
+    /// they have connected.
     pub fn spectators(mut self, addresses: impl IntoIterator<Item = A>) -> Self {
         self.peers.retain(|(peer, _)| !matches!(peer, Peer::Spectator(_)));
         self.peers.extend((0..).map(Peer::Spectator).zip(addresses));
         self
     }
 
-    /// The seconds of a tick; 1/60 at first.
+    /// Sets the duration of a tick in seconds. It is 1/60 by default.
     pub fn dt(mut self, dt: f32) -> Self {
-        self.terms.dt = dt;
+        self.shared.dt = dt;
         self
     }
 
-    /// The ticks until an input takes effect, from 0 to 16; 2 at first. More makes rollbacks shorter.
+    /// Sets the number of ticks before an input takes effect, from 0 to 16. It is 2 by default. A
+    /// longer delay makes rollbacks shorter.
     pub fn input_delay(mut self, ticks: usize) -> Self {
-        self.terms.delay = ticks;
+        self.shared.input_delay = ticks;
         self
     }
 
-    /// The ticks that may be run on guessed inputs before the game waits, from 1 to 32; 8 at first.
+    /// Sets how many ticks may run on predicted inputs before the game waits, from 1 to 32. It is 8
+    /// by default.
+    #[doc(alias = "max_prediction")]
     pub fn prediction_window(mut self, ticks: usize) -> Self {
-        self.terms.window = ticks;
+        self.shared.prediction_window = ticks;
         self
     }
 
-    /// The ticks between comparisons of checksums, from 1 to 3600; 30 at first. Each costs a save.
+    /// Sets the number of ticks between desync checks, from 1 to 3600. It is 30 by default. Each
+    /// check costs as much as a save.
+    #[doc(alias = "desync_detection")]
     pub fn check_every(mut self, ticks: u32) -> Self {
-        self.terms.check_every = ticks;
+        self.shared.check_every = ticks;
         self
     }
 
-    /// Stops once `engine.ticks()` is this, with [`Event::Finished`](crate::Event::Finished).
+    /// Makes the session stop when `engine.ticks()` reaches `tick`, and report
+    /// [`Event::Finished`](crate::Event::Finished).
     pub fn last_tick(mut self, tick: u64) -> Self {
-        self.terms.last_tick = Some(tick);
+        self.shared.last_tick = Some(tick);
         self
     }
 
-    /// The silence after which a peer is gone, of a second or more; 3 seconds at first.
+    /// Sets how long a peer may be silent before it is disconnected. It must be at least a second,
+    /// and is 3 seconds by default.
+    #[doc(alias = "disconnect_timeout")]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.local.timeout = timeout;
         self
     }
 
-    /// How long a peer's first packet is waited for; a minute at first.
+    /// Sets how long to wait for a peer's first packet. It is a minute by default.
     pub fn connect_timeout(mut self, timeout: Duration) -> Self {
         self.local.connect_timeout = timeout;
         self
     }
 
-    /// Where a desync leaves its saves; at first in the working directory.
+    /// Sets the folder in which the worlds are saved after a desync. It is the working directory by
+    /// default.
     pub fn desync_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.local.desync_folder = folder.into();
         self
@@ -134,31 +149,31 @@ impl<A> Settings<A> {
 
 impl<A: PartialEq + Debug> Settings<A> {
     pub(crate) fn check(&self, first_tick: u64) -> Result<()> {
-        let Self { peers, terms, local } = self;
-        for (name, value, least, most) in [
-            ("the number of players", terms.players, 2, 4),
-            ("the player's number", local.player.unwrap_or(0).into(), 0, terms.players.max(1) - 1),
-            ("the input delay", terms.delay, 0, 16),
-            ("the prediction window", terms.window, 1, 32),
-            ("the number of ticks between checks", terms.check_every as usize, 1, 3600),
+        let Self { peers, shared, local } = self;
+        for (name, value, min, max) in [
+            ("the number of players", shared.players, 2, 4),
+            ("the player's number", local.player.unwrap_or(0).into(), 0, shared.players.max(1) - 1),
+            ("the input delay", shared.input_delay, 0, 16),
+            ("the prediction window", shared.prediction_window, 1, 32),
+            ("the number of ticks between checks", shared.check_every as usize, 1, 3600),
         ] {
             ensure!(
-                (least..=most).contains(&value),
-                "{name} is {value}: it must be from {least} to {most}"
+                (min..=max).contains(&value),
+                "{name} is {value}: it must be from {min} to {max}"
             );
         }
-        let Local { timeout, player, .. } = local;
+        let LocalSettings { timeout, player, .. } = local;
         ensure!(timeout.as_secs() >= 1, "the timeout is {timeout:?}: it must be a second or more");
         ensure!(
             player.is_some() || peers.len() == 1,
-            "a spectator can't have spectators: list them at a player"
+            "a spectator can't have spectators: list them in a player's settings"
         );
-        if let Some(last) = terms.last_tick.filter(|&last| last < first_tick) {
-            bail!("the last tick is {last}, but the engine is at {first_tick} already");
+        if let Some(last) = shared.last_tick.filter(|&last| last < first_tick) {
+            bail!("the last tick is {last}, but the engine is already at tick {first_tick}");
         }
-        for (place, (peer, address)) in peers.iter().enumerate() {
-            if let Some((twin, _)) = peers[..place].iter().find(|(_, other)| other == address) {
-                bail!("{twin} and {peer} are both at {address:?}: each needs its own address");
+        for (index, (peer, address)) in peers.iter().enumerate() {
+            if let Some((earlier, _)) = peers[..index].iter().find(|(_, other)| other == address) {
+                bail!("{earlier} and {peer} are both at {address:?}: each needs its own address");
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! How packets travel.
+//! The transports that carry packets.
 
 use std::fmt::Debug;
 use std::io::ErrorKind;
@@ -6,24 +6,26 @@ use std::net::{SocketAddr, UdpSocket};
 
 use venus_ecs::anyhow::{Context, Result, ensure};
 
-/// Carries packets between peers. It may lose, repeat and reorder them, but must never wait.
+/// Carries packets between peers. It may lose, duplicate and reorder them, but must never block.
+#[doc(alias = "NonBlockingSocket")]
 pub trait Transport: 'static {
-    /// What tells peers apart.
+    /// The type that identifies a peer.
     type Address: PartialEq + Debug + 'static;
 
     /// Sends a packet, or drops it.
     fn send(&mut self, to: &Self::Address, packet: &[u8]);
 
-    /// The next packet that has come, with its sender.
+    /// Returns the next packet that has arrived, with its sender's address.
     fn receive(&mut self) -> Option<(Self::Address, Vec<u8>)>;
 
-    /// Fails if a peer at this address could never be reached. It is asked once, at the start.
+    /// Returns an error if a peer at this address could never be reached. It is called once for
+    /// each peer, when the session starts.
     fn check(&self, _peer: &Self::Address) -> Result<()> {
         Ok(())
     }
 }
 
-/// A UDP socket on one address.
+/// A transport over a UDP socket.
 #[derive(Debug)]
 pub struct Udp {
     socket: UdpSocket,
@@ -32,17 +34,22 @@ pub struct Udp {
 }
 
 impl Udp {
-    /// Listens on this address alone.
+    /// Opens a socket that listens only on this address.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the address isn't one of this machine's, or the port is in use.
     pub fn bind(address: SocketAddr) -> Result<Self> {
         let socket = UdpSocket::bind(address).with_context(|| {
             format!("can't listen on {address}: give an address of this machine, and a free port")
         })?;
         socket.set_nonblocking(true)?;
-        // Room for any datagram, so that none is cut short.
+        // The buffer fits any datagram, so none is truncated.
         Ok(Self { address: socket.local_addr()?, socket, buffer: vec![0; 1 << 16] })
     }
 
-    /// Its own, with the port that the system picked if it was given 0.
+    /// Returns the local address. If it was bound to port 0, this has the port that the system
+    /// chose.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
@@ -52,7 +59,7 @@ impl Transport for Udp {
     type Address = SocketAddr;
 
     fn send(&mut self, to: &SocketAddr, packet: &[u8]) {
-        // A failure is a lost packet, which is sent again.
+        // A failure counts as a lost packet, whose contents are sent again.
         let _ = self.socket.send_to(packet, to);
     }
 
@@ -60,7 +67,7 @@ impl Transport for Udp {
         loop {
             match self.socket.recv_from(&mut self.buffer) {
                 Ok((size, from)) => return Some((from, self.buffer[..size].to_vec())),
-                // How Windows says that an earlier packet found nobody.
+                // Windows reports this error when an earlier packet couldn't be delivered.
                 Err(error) if error.kind() == ErrorKind::ConnectionReset => {}
                 Err(_) => return None,
             }
@@ -72,7 +79,7 @@ impl Transport for Udp {
         ensure!(*peer != own, "{peer} is this side's own address: give the other side's");
         ensure!(
             peer.port() != 0 && !peer.ip().is_unspecified(),
-            "{peer} is no peer's address: give its machine's, and its port"
+            "{peer} is not a valid address for a peer: give its IP address and its port"
         );
         ensure!(
             peer.is_ipv4() == own.is_ipv4() && (peer.ip().is_loopback() || !own.ip().is_loopback()),

@@ -68,7 +68,7 @@ fn bad_settings_and_inputs_are_refused_by_name() {
     assert_has(&Udp::bind(udp.address()).unwrap_err().to_string(), "free port");
     for (peer, part) in [
         (udp.address(), "own address"),
-        (loopback(), "no peer's"),
+        (loopback(), "not a valid address"),
         ("[::1]:9".parse().unwrap(), "can't be reached"),
     ] {
         assert_has(&udp.check(&peer).unwrap_err().to_string(), part);

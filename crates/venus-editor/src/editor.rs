@@ -1,4 +1,4 @@
-//! Sets an editor up.
+//! Configures and starts an editor.
 
 use std::fmt::Debug;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -7,20 +7,24 @@ use std::time::Duration;
 
 use venus_2d::prelude::*;
 
+use crate::bridge::Bridge;
 use crate::levels::Levels;
-use crate::link::Link;
 use crate::running::{Attached, Standalone};
 use crate::server::{Files, Server};
 use crate::session::{Session, Setup, watcher};
 
-/// An editor's settings. It knows a game's components through their save names.
+/// The settings of an editor, with the methods that start it. The editor finds a game's components
+/// through their save names.
 ///
 /// ```no_run
 /// # use venus_2d::prelude::*;
 /// # let engine = Engine::new();
 /// venus_editor::Editor::new("levels")
 ///     .assets(Assets::folder("assets"))
-///     .on_play(|engine| Ok(_ = engine.spawn_prefab("hero")?))
+///     .on_play(|engine| {
+///         engine.spawn_prefab("hero")?;
+///         Ok(())
+///     })
 ///     .run(engine)?;
 /// # venus_ecs::anyhow::Ok(())
 /// ```
@@ -33,7 +37,8 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// One that keeps its levels in this folder, which is made if need be.
+    /// Creates an editor that keeps its levels in this folder. The folder is created when the
+    /// editor starts, if it doesn't exist.
     pub fn new(levels: impl Into<PathBuf>) -> Self {
         let address = (Ipv4Addr::LOCALHOST, 0).into();
         let editor =
@@ -41,36 +46,40 @@ impl Editor {
         editor.watch::<ContactBegan>().watch::<ContactEnded>()
     }
 
-    /// Where the page gets its images. It gets only PNGs, and none from outside their folder.
+    /// Sets the source of the images that the page shows. The editor serves only PNGs, and none
+    /// from outside the assets' folder.
     pub fn assets(self, assets: Assets) -> Self {
         Self { assets: assets.confined(), ..self }
     }
 
-    /// The port; at first any that is free.
+    /// Sets the port. By default the editor uses any free port.
     pub fn port(mut self, port: u16) -> Self {
         self.address.set_port(port);
         self
     }
 
-    /// The interface that it listens on; at first loopback. Anywhere else, its token travels unencrypted.
+    /// Sets the address to listen on, which is loopback by default. On any other address, the
+    /// access token crosses the network unencrypted.
     pub fn ip(mut self, ip: IpAddr) -> Self {
         self.address.set_ip(ip);
         self
     }
 
-    /// The seconds of a tick while a level is played; 1/60 at first.
+    /// Sets the duration of a tick in seconds while a level is played. It is 1/60 by default.
     pub fn dt(mut self, dt: f32) -> Self {
         self.setup.dt = dt;
         self
     }
 
-    /// Runs when a level starts to be played: to spawn the player, say. Stopping takes it back.
+    /// Sets a function that runs whenever play starts, for example to spawn the player. Stopping
+    /// undoes its changes.
     pub fn on_play(mut self, prepare: impl FnMut(&mut Engine) -> Result<()> + 'static) -> Self {
         self.setup.on_play = Some(Box::new(prepare));
         self
     }
 
-    /// Offers a start for new levels, which `fill` spawns into an empty world: a Tiled map, say.
+    /// Adds a template for new levels. `fill` spawns its contents, such as a Tiled map, into an
+    /// empty world.
     pub fn template(
         mut self,
         name: &str,
@@ -80,13 +89,19 @@ impl Editor {
         self
     }
 
-    /// Lists each event of this type with its contents. All types are counted without it.
+    /// Makes the page list each event of this type with its contents. Events of other types are
+    /// only counted.
     pub fn watch<E: Clone + Debug + 'static>(mut self) -> Self {
         self.setup.watchers.push(watcher::<E>);
         self
     }
 
-    /// Prints the URL, and edits levels in `engine` until the program is ended. It needs no display.
+    /// Prints the editor's URL, and edits levels in `engine` until the program is ended. It needs
+    /// no display.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`start`](Self::start) does.
     pub fn run(self, mut engine: Engine) -> Result<()> {
         let mut running = self.start(&mut engine)?;
         loop {
@@ -94,22 +109,33 @@ impl Editor {
         }
     }
 
-    /// Like [`run`](Self::run), but returns: go on with [`Standalone::serve`].
+    /// Starts the editor like [`run`](Self::run), but returns at once. Call [`Standalone::serve`]
+    /// in a loop afterwards.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the level folder can't be created, the address can't be bound, or `dt`
+    /// isn't a positive, finite number.
     pub fn start(self, engine: &mut Engine) -> Result<Standalone> {
         let clock = FixedStep::new(self.setup.dt)?;
         Ok(Standalone::new(self.launch(engine, false)?, clock))
     }
 
-    /// Prints the URL, and shows a game that your own loop runs. Call [`Attached::update`] there.
+    /// Prints the editor's URL, and attaches the editor to a game that your own loop runs. Call
+    /// [`Attached::update`] in that loop.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the level folder can't be created, or the address can't be bound.
     pub fn attach(self, engine: &mut Engine) -> Result<Attached> {
         self.launch(engine, true)
     }
 
     fn launch(self, engine: &mut Engine, is_attached: bool) -> Result<Attached> {
-        let (link, jobs) = Link::new();
+        let (bridge, jobs) = Bridge::new();
         let save = if is_attached { None } else { engine.serialize().ok() };
         let files = Files::new(Levels::open(self.levels)?, save);
-        let server = Server::start(self.address, link, files, self.assets)?;
+        let server = Server::start(self.address, bridge, files, self.assets)?;
         let session = Session::new(engine, self.setup, is_attached)?;
         println!("The editor is at {}", server.url);
         Ok(Attached { server, session, jobs })

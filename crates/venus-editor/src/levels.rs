@@ -1,4 +1,4 @@
-//! The level folder. Only plain files that lie right in it are read or written.
+//! The level folder. Only regular files that are directly inside it are read or written.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -7,16 +7,20 @@ use std::time::SystemTime;
 
 use venus_ecs::prelude::*;
 
-const MOST_BYTES: u64 = 1 << 30;
+const MAX_LEVEL_BYTES: u64 = 1 << 30;
 
 pub struct Levels(PathBuf);
 
-/// It tells cheaply that a file may have changed.
-pub type Stamp = Option<(u64, Option<SystemTime>)>;
+/// A file's size and modification time, which show cheaply whether it may have changed.
+pub type FileStamp = Option<(u64, Option<SystemTime>)>;
 
 fn is_level_name(name: &str) -> bool {
-    let is_odd = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
-    name.ends_with(".json") && !name.starts_with('.') && name.len() <= 200 && !name.contains(is_odd)
+    let is_forbidden =
+        |character: char| character.is_control() || r#"/\:*?"<>|"#.contains(character);
+    name.ends_with(".json")
+        && !name.starts_with('.')
+        && name.len() <= 200
+        && !name.contains(is_forbidden)
 }
 
 impl Levels {
@@ -41,29 +45,29 @@ impl Levels {
         Ok(names)
     }
 
-    /// With the file's facts, if it exists.
+    /// Validates a level's name, and returns its path with its metadata if the file exists.
     fn find(&self, name: &str) -> Result<(PathBuf, Option<fs::Metadata>)> {
         ensure!(
             is_level_name(name),
-            "{name:?} is no level's name: write one like \"cave.json\", with no folder"
+            "{name:?} is not a valid level name: write one like \"cave.json\", with no folder"
         );
         let path = self.0.join(name);
         match path.symlink_metadata() {
-            Ok(facts) if facts.is_file() => Ok((path, Some(facts))),
+            Ok(metadata) if metadata.is_file() => Ok((path, Some(metadata))),
             Ok(_) => bail!("{name} is a link or a folder: levels must be plain files"),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok((path, None)),
-            Err(error) => Err(error).with_context(|| format!("can't reach {name}")),
+            Err(error) => Err(error).with_context(|| format!("can't access {name}")),
         }
     }
 
-    pub fn stamp(&self, name: &str) -> Stamp {
-        self.find(name).ok()?.1.map(|facts| (facts.len(), facts.modified().ok()))
+    pub fn stamp(&self, name: &str) -> FileStamp {
+        self.find(name).ok()?.1.map(|metadata| (metadata.len(), metadata.modified().ok()))
     }
 
-    /// `None` if there is no such file.
+    /// Returns a level's contents, or `None` if there is no such file.
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        let (path, Some(facts)) = self.find(name)? else { return Ok(None) };
-        ensure!(facts.len() <= MOST_BYTES, "{name} has more than {MOST_BYTES} bytes");
+        let (path, Some(metadata)) = self.find(name)? else { return Ok(None) };
+        ensure!(metadata.len() <= MAX_LEVEL_BYTES, "{name} has more than {MAX_LEVEL_BYTES} bytes");
         fs::read(path).map(Some).with_context(|| format!("can't read {name}"))
     }
 

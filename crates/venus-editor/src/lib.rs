@@ -1,11 +1,12 @@
-//! A level editor in the browser, for any game built on [venus-ecs](venus_ecs). Start at [`Editor`].
+//! A level editor that runs in the browser, for any game built on [venus-ecs](venus_ecs). Start at
+//! [`Editor`].
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod bridge;
 mod editor;
+mod error;
 mod levels;
-mod link;
-mod refusal;
 mod rewrite;
 mod running;
 mod server;

@@ -1,35 +1,37 @@
-//! Writes a level so that it differs from its file no more than the edits demand.
+//! Writes a level so that its file changes only where it was edited.
 //!
-//! A save names every resource of the game. A level should name only those that it had, or that were
-//! edited: or opening and saving would change it, and pin the game's present gravity.
+//! A save contains every resource of the game. A level should contain only those that its file had,
+//! and those that were edited. Otherwise opening and saving it would change it, and would fix the
+//! game's current gravity in the file, for example.
 
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-/// An object's keys in order, each with its text.
+/// The keys of a JSON object in order, each with the unparsed text of its value.
 #[derive(Default)]
-struct Members<'t>(Vec<(String, &'t str)>);
+struct RawObject<'t>(Vec<(String, &'t str)>);
 
-impl<'t> Members<'t> {
-    /// None for what isn't plain JSON, such as a file with comments.
-    fn of(json: Option<&'t str>) -> Self {
+impl<'t> RawObject<'t> {
+    /// Parses an object. The result is empty for anything but plain JSON, such as a file with
+    /// comments.
+    fn parse(json: Option<&'t str>) -> Self {
         json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
     }
 
     fn get(&self, key: &str) -> Option<&'t str> {
-        self.0.iter().find(|(held, _)| held == key).map(|&(_, json)| json)
+        self.0.iter().find(|(name, _)| name == key).map(|&(_, json)| json)
     }
 }
 
-impl<'de> Deserialize<'de> for Members<'de> {
+impl<'de> Deserialize<'de> for RawObject<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Members<'de> {
+impl<'de> Visitor<'de> for RawObject<'de> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -44,47 +46,57 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 }
 
-/// A level's file, and the save of the world that it led to.
-pub struct Origin {
+/// A level's file as it was last opened or saved, with the save of the world at that moment.
+pub struct Baseline {
     pub bytes: Vec<u8>,
     text: String,
     save: String,
-    /// The resources that the file names. `None` if that can't be told: then all are written.
-    named: Option<Vec<String>>,
-    /// The engine lays it out as it is.
-    is_faithful: bool,
+    /// The resources that the file contains. If they can't be determined, this is `None` and all
+    /// resources are written.
+    named_resources: Option<Vec<String>>,
+    /// Whether writing the unedited level reproduces the file byte for byte.
+    round_trips: bool,
 }
 
-impl Origin {
+impl Baseline {
     pub fn new(bytes: Vec<u8>, save: String) -> Self {
         let text = String::from_utf8_lossy(&bytes).into_owned();
-        let mut plain = text.trim_start_matches('\u{feff}').to_owned();
-        let is_readable = json_strip_comments::strip(&mut plain).is_ok()
-            && (plain.is_empty() || !Members::of(Some(&plain)).0.is_empty());
-        let [named, present] =
-            [&plain, &save].map(|text| Members::of(Members::of(Some(text)).get("resources")));
-        // One that the world lacks was renamed, or dropped.
-        let is_clear = is_readable && named.0.iter().all(|(name, _)| present.get(name).is_some());
-        let named = is_clear.then(|| named.0.into_iter().map(|(name, _)| name).collect());
-        let mut origin = Self { bytes, text, save, named, is_faithful: true };
-        origin.is_faithful = origin.merge(&origin.save).as_bytes() == origin.bytes;
-        origin
+        let mut stripped = text.trim_start_matches('\u{feff}').to_owned();
+        let is_readable = json_strip_comments::strip(&mut stripped).is_ok()
+            && (stripped.is_empty() || !RawObject::parse(Some(&stripped)).0.is_empty());
+        let [named_resources, saved_resources] = [&stripped, &save]
+            .map(|text| RawObject::parse(RawObject::parse(Some(text)).get("resources")));
+        // A resource that is in the file but not in the world was renamed or dropped.
+        let is_known = is_readable
+            && named_resources.0.iter().all(|(name, _)| saved_resources.get(name).is_some());
+        let named_resources =
+            is_known.then(|| named_resources.0.into_iter().map(|(name, _)| name).collect());
+        let mut baseline = Self { bytes, text, save, named_resources, round_trips: true };
+        baseline.round_trips = baseline.merge(&baseline.save).as_bytes() == baseline.bytes;
+        baseline
     }
 
-    /// The file for the world that `save` is of, and whether that loses comments or layout.
+    /// Returns the new contents of the file, given a save of the edited world. The flag says
+    /// whether writing them would lose comments or layout.
     pub fn render(&self, save: &str) -> (Vec<u8>, bool) {
         if save == self.save && !self.bytes.is_empty() {
             return (self.bytes.clone(), false);
         }
-        (self.merge(save).into_bytes(), !self.is_faithful && !self.bytes.is_empty())
+        (self.merge(save).into_bytes(), !self.round_trips && !self.bytes.is_empty())
     }
 
     fn merge(&self, save: &str) -> String {
-        let [file, opened, now] =
-            [&self.text, &self.save, save].map(|text| Members::of(Some(text)));
-        let (before, mut resources) =
-            (Members::of(opened.get("resources")), Members::of(now.get("resources")).0);
-        let is_named = |name: &String| self.named.as_ref().is_none_or(|named| named.contains(name));
+        let [file, opened, current] =
+            [&self.text, &self.save, save].map(|text| RawObject::parse(Some(text)));
+        let (before, mut resources) = (
+            RawObject::parse(opened.get("resources")),
+            RawObject::parse(current.get("resources")).0,
+        );
+        let is_named = |name: &String| {
+            self.named_resources
+                .as_ref()
+                .is_none_or(|named_resources| named_resources.contains(name))
+        };
         resources.retain(|(name, json)| is_named(name) || before.get(name) != Some(json));
         let has_new_resources = resources.iter().any(|(name, _)| !is_named(name));
         let lines: Vec<_> = resources
@@ -94,14 +106,15 @@ impl Origin {
         let resources =
             if lines.is_empty() { "{}".to_owned() } else { format!("{{{}\n  }}", lines.join(",")) };
 
-        let keys = now.0.iter().filter_map(|(key, json)| {
-            // A scene has no tick, and lists no free ids.
-            let is_as_opened =
-                self.is_faithful && opened.get(key) == Some(json) && !has_new_resources;
+        let keys = current.0.iter().filter_map(|(key, json)| {
+            // Unchanged sections keep the file's form: a scene, for example, has no tick and no
+            // free ids.
+            let is_unchanged =
+                self.round_trips && opened.get(key) == Some(json) && !has_new_resources;
             let json = match key.as_str() {
-                "resources" if is_as_opened && file.get(key).is_none() => return None,
+                "resources" if is_unchanged && file.get(key).is_none() => return None,
                 "resources" => &resources,
-                "tick" | "ids" | "versions" | "sparse" | "removed" if is_as_opened => {
+                "tick" | "ids" | "versions" | "sparse" | "removed" if is_unchanged => {
                     file.get(key)?
                 }
                 _ => *json,

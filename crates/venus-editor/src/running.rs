@@ -1,18 +1,19 @@
-//! Serves an editor from the game's thread.
+//! Runs an editor on the game's thread.
 
 use std::time::{Duration, Instant};
 
 use venus_ecs::crossbeam_channel::Receiver;
 use venus_ecs::prelude::*;
 
-use crate::link::Job;
+use crate::bridge::Job;
 use crate::server::Server;
 use crate::session::Session;
 
-/// Of one frame, for requests. One that has begun is finished.
-const BUDGET: Duration = Duration::from_millis(2);
+/// The time in each frame that may be spent on requests. A request that has started always
+/// finishes.
+const FRAME_BUDGET: Duration = Duration::from_millis(2);
 
-/// An editor beside a game whose own loop runs the ticks. Dropping it closes the port.
+/// An editor that is attached to a game whose own loop runs the ticks. Dropping it closes the port.
 pub struct Attached {
     pub(crate) server: Server,
     pub(crate) session: Session,
@@ -20,17 +21,20 @@ pub struct Attached {
 }
 
 impl Attached {
-    /// The page's address, with its token.
+    /// Returns the editor's URL, including its access token.
     pub fn url(&self) -> &str {
         &self.server.url
     }
 
-    /// Call it once a frame. It answers the requests that wait, without waiting, and returns how many
-    /// ticks to run of those that are `due`, since the page can pause and step.
+    /// Answers the pending requests without blocking. Call it once a frame with the number of ticks
+    /// that are `due`.
+    ///
+    /// It returns the number of ticks to actually run, because the page can pause and step the
+    /// game.
     pub fn update(&mut self, engine: &mut Engine, due: u32) -> u32 {
         self.session.monitor.collect(engine);
         let start = Instant::now();
-        while start.elapsed() < BUDGET
+        while start.elapsed() < FRAME_BUDGET
             && let Ok(job) = self.jobs.try_recv()
         {
             job(&mut self.session, engine);
@@ -51,19 +55,19 @@ impl Standalone {
         Self { editor, clock, last_served: Instant::now() }
     }
 
-    /// The page's address, with its token.
+    /// Returns the editor's URL, including its access token.
     pub fn url(&self) -> &str {
         self.editor.url()
     }
 
-    /// Waits up to `patience` for a request and answers it, and runs the ticks of a level that is
-    /// being played.
+    /// Waits up to `patience` for a request and answers it. If a level is being played, it also
+    /// runs the ticks that are due.
     pub fn serve(&mut self, engine: &mut Engine, patience: Duration) -> Result<()> {
         let Attached { session, jobs, .. } = &mut self.editor;
         let tick = Duration::from_secs_f32(self.clock.dt().min(1.0) / 2.0);
         let patience = if session.is_running() { patience.min(tick) } else { patience };
         if let Ok(job) = jobs.recv_timeout(patience) {
-            // The time that it stood still isn't owed.
+            // Time spent paused doesn't count towards the next ticks.
             if !session.is_running() {
                 self.last_served = Instant::now();
             }
@@ -71,7 +75,9 @@ impl Standalone {
         }
         let waited = std::mem::replace(&mut self.last_served, Instant::now()).elapsed();
         let due = self.clock.due(waited.as_secs_f32())?;
-        (0..self.editor.update(engine, due)).for_each(|_| self.editor.session.tick(engine));
+        for _ in 0..self.editor.update(engine, due) {
+            self.editor.session.tick(engine);
+        }
         Ok(())
     }
 }

@@ -1,4 +1,11 @@
-//! The HTTP server, on a thread of its own.
+//! The HTTP server, which runs on its own thread.
+//!
+//! Every request first passes `guard`, which checks its host, origin and token. `page` serves the
+//! built-in web page, and `api` serves the JSON routes. `files` opens and saves levels.
+//!
+//! The server never accesses the engine. A handler sends a closure to the game's thread through the
+//! [`Bridge`], and waits for the result. Slow work, such as writing JSON and files, stays on the
+//! server's threads.
 
 mod api;
 mod files;
@@ -15,10 +22,10 @@ use guard::Guard;
 use tokio::sync::oneshot;
 use venus_2d::prelude::*;
 
-use crate::link::Link;
+use crate::bridge::Bridge;
 
-/// Room for the ids of some 300,000 entities.
-const MOST_BODY_BYTES: usize = 4 << 20;
+/// This is enough for the ids of about 300,000 entities.
+const MAX_BODY_BYTES: usize = 4 << 20;
 
 pub struct Server {
     pub url: String,
@@ -27,23 +34,28 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(address: SocketAddr, link: Link, files: Files, assets: Assets) -> Result<Self> {
+    pub fn start(
+        address: SocketAddr,
+        bridge: Bridge,
+        files: Files,
+        assets: Assets,
+    ) -> Result<Self> {
         let listener = TcpListener::bind(address)
             .with_context(|| format!("can't listen on {address}: pick another port"))?;
         listener.set_nonblocking(true)?;
         let guard = Guard::new(listener.local_addr()?)?;
         let url = guard.url();
-        let app = api::App { link, assets, files: Mutex::new(files), view: Mutex::default() };
+        let app = api::App { bridge, assets, files: Mutex::new(files), view: Mutex::default() };
         let routes: Router = page::routes()
             .merge(api::routes().with_state(Arc::new(app)))
-            .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
+            .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check));
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .max_blocking_threads(16)
             .build()?;
         let listener = {
-            let _within = runtime.enter();
+            let _context = runtime.enter();
             tokio::net::TcpListener::from_std(listener)?
         };
         let (stop, stopped) = oneshot::channel();

@@ -1,4 +1,15 @@
-//! The editor's side on the game's thread: the level, and whether it is being edited or played.
+//! The editor's state on the game's thread: the level, and whether it is being edited or played.
+//!
+//! The level is the engine's world itself. `commands` edits it, `undo` tracks those edits in the
+//! engine's history, `playing` runs it, and `opening` replaces it. The other modules describe it to
+//! the page as JSON.
+//!
+//! # Invariants
+//!
+//! - An edit is applied completely or not at all. Unless the level is being played, it is one undo
+//!   step.
+//! - Stopping play restores the level and its undo history exactly.
+//! - `revision` changes whenever the world does, which is how the page knows to refresh.
 
 mod commands;
 mod entities;
@@ -7,29 +18,29 @@ mod monitor;
 mod opening;
 mod palette;
 mod playing;
-mod steps;
+mod undo;
 
 pub use commands::Edit;
 pub use entities::{entity, resources};
-pub use frame::{Framing, places};
+pub use frame::{FrameRequest, positions};
 pub use monitor::watcher;
 use monitor::{Monitor, Watcher};
 pub use opening::Source;
 pub use palette::{tiles, types};
 use serde_json::{Value, json};
-use steps::Steps;
+use undo::UndoStack;
 use venus_2d::prelude::*;
 
-use crate::refusal::Answer;
+use crate::error::ApiResult;
 
 const HISTORY_BYTES: usize = 256 << 20;
 
-type Prepare = Box<dyn FnMut(&mut Engine) -> Result<()>>;
+type Callback = Box<dyn FnMut(&mut Engine) -> Result<()>>;
 
 pub struct Setup {
     pub dt: f32,
-    pub on_play: Option<Prepare>,
-    pub templates: Vec<(String, Prepare)>,
+    pub on_play: Option<Callback>,
+    pub templates: Vec<(String, Callback)>,
     pub watchers: Vec<fn(&mut Engine) -> Watcher>,
 }
 
@@ -41,9 +52,10 @@ impl Default for Setup {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
-    /// The game's subsystems are off, so that no hook takes a deletion for a death.
+    /// The game's subsystems are disabled, so that no hook mistakes a deleted entity for one that
+    /// died.
     Editing,
-    /// All that happens lies in one open group of the history, which stopping discards.
+    /// Every change goes into one open edit group of the history, which stopping discards.
     Playing,
     /// The game's own loop runs the ticks.
     Attached,
@@ -54,14 +66,15 @@ pub struct Session {
     setup: Setup,
     mode: Mode,
     is_paused: bool,
-    ticks_asked: u32,
+    requested_ticks: u32,
     /// It changes whenever the world does.
     revision: u64,
-    /// What the last tick failed with.
-    failure: Option<String>,
-    steps: Steps,
-    /// The game's resources, with no level.
-    blank: Snapshot,
+    /// The error of the last tick, if it failed.
+    tick_error: Option<String>,
+    undo_stack: UndoStack,
+    /// A world with the game's resources and no entities.
+    empty_world: Snapshot,
+    /// The names of the subsystems that the game had enabled.
     subsystems: Vec<String>,
     devices: Devices,
     keys_down: Vec<Key>,
@@ -70,13 +83,13 @@ pub struct Session {
 
 impl Session {
     pub fn new(engine: &mut Engine, setup: Setup, is_attached: bool) -> Result<Self> {
-        let mut blank = Engine::new();
-        blank.restore(&engine.snapshot());
-        blank.clear();
+        let mut empty_world = Engine::new();
+        empty_world.restore(&engine.snapshot());
+        empty_world.clear();
         let is_on = |name: &&str| engine.is_enabled(name).is_ok_and(|on| on);
         let subsystems = engine.subsystem_names().filter(is_on).map(str::to_owned).collect();
         frame::add_outlines(engine)?;
-        let (steps, devices, keys_down, search) = Default::default();
+
         let mode = if is_attached { Mode::Attached } else { Mode::Editing };
         let monitor = Monitor::new(engine, &setup.watchers);
         let session = Self {
@@ -84,27 +97,29 @@ impl Session {
             setup,
             mode,
             is_paused: !is_attached,
-            ticks_asked: 0,
+            requested_ticks: 0,
             revision: 0,
-            failure: None,
-            steps,
-            blank: blank.snapshot(),
+            tick_error: None,
+            undo_stack: UndoStack::default(),
+            empty_world: empty_world.snapshot(),
             subsystems,
-            devices,
-            keys_down,
-            search,
+            devices: Devices::new(),
+            keys_down: Vec::new(),
+            search: entities::Search::default(),
         };
         if !is_attached {
-            session.switch_subsystems(engine, false);
+            session.set_subsystems_enabled(engine, false);
             engine.stop_history();
             engine.start_history(HISTORY_BYTES);
         }
         Ok(session)
     }
 
-    fn switch_subsystems(&self, engine: &mut Engine, on: bool) {
-        // One that the game has removed since needs no switch.
-        self.subsystems.iter().for_each(|name| _ = engine.set_enabled(name, on));
+    fn set_subsystems_enabled(&self, engine: &mut Engine, on: bool) {
+        for name in &self.subsystems {
+            // This fails only if the game has removed the subsystem since.
+            let _ = engine.set_enabled(name, on);
+        }
     }
 
     pub fn state(&mut self, engine: &Engine) -> Value {
@@ -113,22 +128,30 @@ impl Session {
             Mode::Playing => "playing",
             Mode::Attached => "attached",
         };
-        let (undo, redo) = self.steps.next();
+        let (undo, redo) = self.undo_stack.next_labels();
         let [undo, redo] = [undo, redo].map(|name| name.filter(|_| self.mode != Mode::Playing));
         let layers = engine.layers().map(|layer| {
             let count: usize = engine.slices::<EntityId>().on_layer(layer).map(<[_]>::len).sum();
             json!({"layer": layer, "entities": count})
         });
         json!({
-            "mode": mode, "paused": self.is_paused, "revision": self.revision, "tick": engine.ticks(), "failure": self.failure,
-            "entities": engine.len(), "layers": layers.collect::<Value>(), "unsaved": self.steps.is_unsaved(), "undo": undo, "redo": redo,
+            "mode": mode,
+            "paused": self.is_paused,
+            "revision": self.revision,
+            "tick": engine.ticks(),
+            "failure": self.tick_error,
+            "entities": engine.len(),
+            "layers": layers.collect::<Value>(),
+            "unsaved": self.undo_stack.is_unsaved(),
+            "undo": undo,
+            "redo": redo,
         })
     }
 
-    /// All of it, as one step, or none.
-    pub fn edit(&mut self, engine: &mut Engine, edit: Edit) -> Answer {
+    /// Applies all of an edit's commands as one undo step, or none of them if one fails.
+    pub fn edit(&mut self, engine: &mut Engine, edit: Edit) -> ApiResult {
         let label = edit.label();
-        let apply = |engine: &mut Engine| as_a_level(engine, |engine| edit.apply(engine));
+        let apply = |engine: &mut Engine| with_level_settings(engine, |engine| edit.apply(engine));
         let ids = match self.mode {
             Mode::Playing => {
                 let before = engine.snapshot();
@@ -138,28 +161,42 @@ impl Session {
                 if !engine.has_history() {
                     engine.start_history(HISTORY_BYTES);
                 }
-                self.steps.make(engine, &label, apply)?
+                self.undo_stack.record(engine, &label, apply)?
             }
         };
         self.revision += 1;
         Ok(json!({"ids": ids}))
     }
 
-    pub fn travel(&mut self, engine: &mut Engine, is_undo: bool) -> Answer {
+    pub fn undo(&mut self, engine: &mut Engine) -> ApiResult {
+        self.move_in_history(engine, UndoStack::undo)
+    }
+
+    pub fn redo(&mut self, engine: &mut Engine) -> ApiResult {
+        self.move_in_history(engine, UndoStack::redo)
+    }
+
+    fn move_in_history(
+        &mut self,
+        engine: &mut Engine,
+        operation: fn(&mut UndoStack, &mut Engine) -> bool,
+    ) -> ApiResult {
         self.ensure_not_playing("undo or redo")?;
-        let done = if is_undo { self.steps.undo(engine) } else { self.steps.redo(engine) };
+        let done = operation(&mut self.undo_stack, engine);
         self.is_paused |= done;
         self.revision += 1;
         Ok(json!({"done": done}))
     }
 }
 
-/// With the settings under which a level loses nothing. The game's own saves keep theirs.
-fn as_a_level<R>(engine: &mut Engine, work: impl FnOnce(&mut Engine) -> R) -> R {
-    let usual = engine.save_settings().clone();
+/// Runs `work` with the save settings that keep prefab references and unknown components. The
+/// game's own settings are restored afterwards.
+fn with_level_settings<R>(engine: &mut Engine, work: impl FnOnce(&mut Engine) -> R) -> R {
+    let previous = engine.save_settings().clone();
     let settings = engine.save_settings_mut();
-    (settings.keep_prefabs, settings.keep_unknown) = (true, true);
-    let outcome = work(engine);
-    *engine.save_settings_mut() = usual;
-    outcome
+    settings.keep_prefabs = true;
+    settings.keep_unknown = true;
+    let result = work(engine);
+    *engine.save_settings_mut() = previous;
+    result
 }

@@ -1,11 +1,11 @@
-// What keys and buttons do to the selection.
+// The actions that keys and buttons apply to the selection.
 import { get, post } from "./api.js";
 import { oneAtATime, prompt } from "./dom.js";
-import { edit, isOpen, on, setView, view } from "./store.js";
+import { edit, isEditable, on, setView, view } from "./store.js";
 
 const FAR = 1e30;
 /** @returns {Promise<Place[]>} */
-const allPlaces = () => get("within", { left: -FAR, top: -FAR, right: FAR, bottom: FAR });
+const allPositions = () => get("within", { left: -FAR, top: -FAR, right: FAR, bottom: FAR });
 
 /** @param {string} label @param {Command} command */
 const editSelection = async (label, command) =>
@@ -42,17 +42,22 @@ export async function moveToLayer() {
 }
 
 export async function selectAll() {
-  setView({ selection: (await allPlaces()).filter(([, layer]) => isOpen(layer)).map(([id]) => id) });
+  setView({ selection: (await allPositions()).filter(([, layer]) => isEditable(layer)).map(([id]) => id) });
 }
 
-/** Shows the selection; with none, everything. @param {HTMLElement} canvas */
+/**
+ * Fits the view to the selection, or to all entities if nothing is selected.
+ * @param {HTMLElement} canvas
+ */
 export async function frameSelection(canvas) {
-  const [all, wanted] = [await allPlaces(), new Set(view.selection)];
+  const [all, wanted] = [await allPositions(), new Set(view.selection)];
   const picked = all.filter(([id]) => wanted.has(id));
   const points = (picked.length ? picked : all).map(([, , at]) => at);
   if (!points.length) return setView({ center: [160, 90], zoom: 2 });
   const [[left, right], [top, bottom]] = [0, 1].map((axis) =>
-    [Math.min, Math.max].map((end) => points.reduce((most, at) => end(most, at[axis]), points[0][axis])),
+    [Math.min, Math.max].map((end) =>
+      points.reduce((extreme, at) => end(extreme, at[axis]), points[0][axis]),
+    ),
   );
   const fit = Math.min(canvas.clientWidth / (right - left + 96), canvas.clientHeight / (bottom - top + 96));
   setView({
@@ -61,12 +66,12 @@ export async function frameSelection(canvas) {
   });
 }
 
-/** What has gone, or can't be picked, mustn't stay picked. */
+/** Deselects entities that no longer exist, or whose layer is hidden or locked. */
 const prune = oneAtATime(async () => {
   const ids = view.selection;
   /** @type {[Id, number][]} */
   const found = ids.length ? await post("find", { ids }) : [];
-  const selection = found.filter(([, layer]) => isOpen(layer)).map(([id]) => id);
+  const selection = found.filter(([, layer]) => isEditable(layer)).map(([id]) => id);
   if (ids === view.selection && selection.length < ids.length) setView({ selection });
 });
 on(["world", "hidden", "locked"], prune);

@@ -2,7 +2,7 @@
 
 const headers = { authorization: `Bearer ${new URLSearchParams(location.search).get("token")}` };
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   /** @param {string} message @param {string | null} conflict */
   constructor(message, conflict) {
     super(message);
@@ -16,7 +16,7 @@ export async function request(path, query, init) {
   const response = await fetch(`api/${path}?${search}`, { headers, ...init });
   if (response.ok) return response;
   const { error, conflict } = await response.json().catch(() => ({ error: response.statusText }));
-  throw new Refusal(error, conflict);
+  throw new ApiError(error, conflict);
 }
 
 /** @param {string} path @param {Record<string, unknown>} [query] */
@@ -25,11 +25,15 @@ export const get = async (path, query = {}) => (await request(path, query)).json
 /** @type {Promise<unknown>} */
 let last = Promise.resolve();
 
-/** One after another, so that an undo can't overtake its edit. @param {string} path @param {unknown} [body] */
+/**
+ * Sends POST requests one after another, so that an undo can't overtake its edit.
+ * @param {string} path
+ * @param {unknown} [body]
+ */
 export function post(path, body = {}) {
-  const answer = last.then(async () =>
+  const response = last.then(async () =>
     (await request(path, {}, { method: "POST", body: JSON.stringify(body) })).json(),
   );
-  last = answer.catch(() => {});
-  return answer;
+  last = response.catch(() => {});
+  return response;
 }

@@ -1,4 +1,4 @@
-// Makes elements. Text only ever goes in as text.
+// Helpers that create elements and dialogs. Strings are always inserted as text, never as HTML.
 
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -20,13 +20,18 @@ export function make(tag, properties = {}, ...children) {
 export const clipped = (text, className = "") =>
   make("span", { className: `clip ${className}`, title: text }, text);
 
-/** It doesn't also click what it lies in. @param {string} text @param {string} title @param {() => unknown} act */
-export function smallButton(text, title, act) {
+/**
+ * Creates a small button, whose clicks don't reach the element around it.
+ * @param {string} text
+ * @param {string} title
+ * @param {() => unknown} action
+ */
+export function smallButton(text, title, action) {
   /** @param {Event} event */
   const onclick = (event) => {
     event.preventDefault();
     event.stopPropagation();
-    return act();
+    return action();
   };
   return make("button", { className: "small", title, ariaLabel: title, onclick }, text);
 }
@@ -44,7 +49,8 @@ export function toast(error) {
 }
 
 /**
- * Gives what `fill` answers, or null if the dialog is cancelled.
+ * Shows a modal dialog. Resolves to the value that `fill` answers with, or to null if it is
+ * cancelled.
  * @template T @param {string} title
  * @param {(answer: (value: T) => void) => {body: Node[], confirm?: [string, () => T]}} fill
  * @returns {Promise<T | null>}
@@ -96,19 +102,22 @@ export const choiceButtons = (choices, answer) =>
     make("button", { type: "button", className: "clip", onclick: () => answer(value) }, text),
   );
 
-/** @template T @param {string} title @param {[string, T][]} choices @param {string} otherwise @returns {Promise<T | null>} */
-export const choose = (title, choices, otherwise) =>
+/** @template T @param {string} title @param {[string, T][]} choices @param {string} emptyText @returns {Promise<T | null>} */
+export const choose = (title, choices, emptyText) =>
   dialog(title, (answer) => ({
     body: [
       make(
         "div",
         { className: "choices" },
-        ...(choices.length ? choiceButtons(choices, answer) : [otherwise]),
+        ...(choices.length ? choiceButtons(choices, answer) : [emptyText]),
       ),
     ],
   }));
 
-/** Runs `work` once at a time, and once more if it was asked for meanwhile. @param {() => Promise<void>} work */
+/**
+ * Wraps `work` so that its runs never overlap. Calls during a run cause one more run afterwards.
+ * @param {() => Promise<void>} work
+ */
 export function oneAtATime(work) {
   /** @type {Promise<void> | null} */
   let running = null;

@@ -1,6 +1,6 @@
-// New, open and save, with a question wherever something could be lost.
+// The New, Open and Save commands. They ask for confirmation wherever something could be lost.
 import { frameSelection } from "./actions.js";
-import { Refusal, get } from "./api.js";
+import { ApiError, get } from "./api.js";
 import { byId, choose, confirm, prompt } from "./dom.js";
 import { command, setView, state } from "./store.js";
 
@@ -12,22 +12,31 @@ const CONFLICTS = {
   rewrite: ["Comments and layout will be lost", "Rewrite it"],
 };
 
-/** Says whether it was done. @param {string} path @param {object} body @param {string[]} [force] @returns {Promise<boolean>} */
-async function insist(path, body, force = []) {
+/**
+ * Sends a request, and asks the user about each conflict. Returns whether it was carried out.
+ * @param {string} path
+ * @param {object} body
+ * @param {string[]} [force]
+ * @returns {Promise<boolean>}
+ */
+async function sendWithConfirmation(path, body, force = []) {
   try {
     await command(path, { ...body, force });
     return true;
   } catch (error) {
-    if (!(error instanceof Refusal && error.conflict)) throw error;
+    if (!(error instanceof ApiError && error.conflict)) throw error;
     const [title, verb] = CONFLICTS[error.conflict];
     const text = `${error.message.replace(/^(can't open .*?: )?the /, "The ")}.`;
-    return Boolean(await confirm(title, text, verb)) && insist(path, body, [...force, error.conflict]);
+    return (
+      Boolean(await confirm(title, text, verb)) &&
+      sendWithConfirmation(path, body, [...force, error.conflict])
+    );
   }
 }
 
 /** @param {string} path @param {object} body */
 async function replaceLevel(path, body) {
-  if (!(await insist(path, body))) return;
+  if (!(await sendWithConfirmation(path, body))) return;
   setView({ selection: [], map: null, hidden: [], locked: [] });
   await frameSelection(byId("stage"));
 }
@@ -36,11 +45,11 @@ export async function create() {
   /** @type {string[]} */
   const templates = (await get("levels")).templates;
   /** @type {[string, object][]} */
-  const starts = [
+  const choices = [
     ["An empty level", {}],
     ...templates.map((template) => /** @type {[string, object]} */ ([`From ${template}`, { template }])),
   ];
-  const body = templates.length ? await choose("New level", starts, "") : {};
+  const body = templates.length ? await choose("New level", choices, "") : {};
   if (body) await replaceLevel("new", body);
 }
 
@@ -57,7 +66,7 @@ export async function open() {
 
 export async function saveAs() {
   const name = await prompt("Save as", state.file.name ?? "level", "Save");
-  if (name) await insist("save", { name: name.endsWith(".json") ? name : `${name}.json` });
+  if (name) await sendWithConfirmation("save", { name: name.endsWith(".json") ? name : `${name}.json` });
 }
 
-export const save = () => (state.file.name ? insist("save", {}) : saveAs());
+export const save = () => (state.file.name ? sendWithConfirmation("save", {}) : saveAs());

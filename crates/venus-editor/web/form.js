@@ -1,4 +1,4 @@
-// A form built from a value's JSON, with no knowledge of its type.
+// Builds a form from a value's JSON, without knowing its type.
 import { get } from "./api.js";
 import { choiceButtons, clipped, dialog, make, messageOf, oneAtATime, smallButton } from "./dom.js";
 import { outline, textOf } from "./json.js";
@@ -9,11 +9,18 @@ import { labelOf } from "./list.js";
 const ID = /^"\d+v\d+"$/;
 const COLOR = /^"#[0-9a-f]{6}([0-9a-f]{2})?"$/;
 const NOT_FINITE = /^"?(NaN|-?Infinity)"?$/;
-const MOST_FIELDS = 200;
-/** Which parts the designer has opened or shut, so that a new value keeps that. @type {Map<string, boolean>} */
-const opened = new Map();
+const MAX_FIELDS = 200;
+/**
+ * Which sections the user has expanded or collapsed, so that they stay so when the value changes.
+ * @type {Map<string, boolean>}
+ */
+const expanded = new Map();
 
-/** A dialog. It gives an id, "" for no entity, or null if it is cancelled. @returns {Promise<Id | null>} */
+/**
+ * Shows a dialog that resolves to an entity's id, to "" for no entity, or to null if it is
+ * cancelled.
+ * @returns {Promise<Id | null>}
+ */
 export const pickEntity = () =>
   dialog("Pick an entity", (answer) => {
     const choices = make("div", { className: "choices" });
@@ -36,7 +43,8 @@ export const pickEntity = () =>
   });
 
 /**
- * A labelled row. `build` gets a function that runs an edit, and shows its refusal right there.
+ * Creates a labelled row. `build` receives a function that runs an edit, and shows any error in
+ * that row.
  * @param {string} label @param {(attempt: (input: HTMLElement, edit: () => Promise<unknown>) => Promise<void>) => Node[]} build
  */
 export function field(label, build) {
@@ -45,8 +53,8 @@ export function field(label, build) {
     [error.textContent, input.ariaInvalid] = ["", "false"];
     try {
       await edit();
-    } catch (refusal) {
-      [error.textContent, input.ariaInvalid] = [messageOf(refusal), "true"];
+    } catch (failure) {
+      [error.textContent, input.ariaInvalid] = [messageOf(failure), "true"];
     }
   });
   return make(
@@ -58,20 +66,23 @@ export function field(label, build) {
   );
 }
 
-/** @param {string} key @param {boolean} atFirst @param {string} className @param {(Node | string)[]} summary @param {() => Node[]} body */
-export function folding(key, atFirst, className, summary, body) {
-  const [inside, open] = [make("div"), opened.get(key) ?? atFirst];
+/** @param {string} key @param {boolean} openByDefault @param {string} className @param {(Node | string)[]} summary @param {() => Node[]} body */
+export function collapsible(key, openByDefault, className, summary, body) {
+  const [inside, open] = [make("div"), expanded.get(key) ?? openByDefault];
   const box = make("details", { className, open }, make("summary", {}, ...summary), inside);
   const fill = () => box.open && !inside.firstChild && inside.append(...body());
   box.ontoggle = () => {
-    opened.set(key, box.open);
+    expanded.set(key, box.open);
     fill();
   };
   fill();
   return box;
 }
 
-/** People leave out zeros and add signs that JSON doesn't take. @param {string} typed */
+/**
+ * Converts a typed number to JSON, which allows no leading "+", no extra zeros and no bare ".".
+ * @param {string} typed
+ */
 function asNumber(typed) {
   const text = typed.trim();
   if (NOT_FINITE.test(text)) return JSON.stringify(text.replaceAll('"', ""));
@@ -118,7 +129,7 @@ function controls(json, name, set) {
       picker("null"),
     ];
   if (ID.test(json)) return [typed(JSON.parse(json), JSON.stringify), picker('"0v0"')];
-  // An input would drop a line break.
+  // An input element would drop a line break, so such a string is edited as JSON.
   if (/[\n\r]/.test(JSON.parse(json))) return [typed(json, (text) => text)];
   if (!COLOR.test(json)) return [typed(JSON.parse(json), JSON.stringify)];
   const swatch = make("input", {
@@ -131,7 +142,13 @@ function controls(json, name, set) {
 
 /** @param {string} name @param {string} json @param {Commit} commit @returns {Node[]} */
 export function form(name, json, commit) {
-  /** A dot in a key can't be told in a path, so then the whole value is sent. @param {string[]} path @param {JsonNode} node @param {string} text */
+  /**
+   * Commits a change. A path can't contain a key with a dot, so in that case the whole value is
+   * sent.
+   * @param {string[]} path
+   * @param {JsonNode} node
+   * @param {string} text
+   */
   const send = (path, node, text) =>
     path.some((key) => key.includes("."))
       ? commit([], json.slice(0, node.start) + text + json.slice(node.end))
@@ -165,10 +182,10 @@ export function form(name, json, commit) {
 
   /** @param {string[]} path @param {JsonNode} node @returns {Node[]} */
   function members(path, node) {
-    const parts = node.children.slice(0, MOST_FIELDS).map(([key, child]) => part(key, [...path, key], child));
-    if (node.children.length > MOST_FIELDS)
+    const parts = node.children.slice(0, MAX_FIELDS).map(([key, child]) => part(key, [...path, key], child));
+    if (node.children.length > MAX_FIELDS)
       parts.push(
-        make("p", { className: "faint" }, `${node.children.length - MOST_FIELDS} more: edit them as JSON.`),
+        make("p", { className: "faint" }, `${node.children.length - MAX_FIELDS} more: edit them as JSON.`),
       );
     return node.kind === "list" ? [...parts, listTools(path, node)] : parts;
   }
@@ -188,7 +205,7 @@ export function form(name, json, commit) {
         node.children.map(([key, item]) => [[...path, key], item]),
       );
     const summary = node.kind === "list" ? `${label} (${node.children.length})` : label;
-    return folding([name, ...path].join("."), node.end - node.start < 100, "nest", [summary], () =>
+    return collapsible([name, ...path].join("."), node.end - node.start < 100, "nest", [summary], () =>
       members(path, node),
     );
   }

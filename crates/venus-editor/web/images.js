@@ -1,8 +1,11 @@
-// The game's images: loaded once, tinted, and asked what lies under the mouse.
+// Loads, caches and tints the game's images, and reads their pixels for hit testing.
 import { request } from "./api.js";
 import { make } from "./dom.js";
 
-/** By path and tint; null for one that is missing. @type {Map<string, HTMLCanvasElement | null>} */
+/**
+ * The images by path and tint. A missing image is null.
+ * @type {Map<string, HTMLCanvasElement | null>}
+ */
 const canvases = new Map();
 /** @type {Map<string, Promise<void>>} */
 const loads = new Map();
@@ -32,16 +35,16 @@ function copy(source, change) {
 /** @param {string} name */
 async function fetchImage(name) {
   const [, path, key] = /** @type {string[]} */ (name.match(/^(.*?)(#[0-9a-f]{6})?$/is));
-  const clear = key && channels(key);
+  const transparent = key && channels(key);
   try {
     const bitmap = await createImageBitmap(await (await request("image", { path })).blob());
     canvases.set(
       name,
       copy(
         bitmap,
-        clear
+        transparent
           ? (pixels, at) =>
-              clear.every((value, part) => pixels[at + part] === value) && pixels.fill(0, at, at + 4)
+              transparent.every((value, part) => pixels[at + part] === value) && pixels.fill(0, at, at + 4)
           : null,
       ),
     );
@@ -55,7 +58,11 @@ async function fetchImage(name) {
 export const load = (names) =>
   Promise.all(names.map((name) => loads.get(name) ?? loads.set(name, fetchImage(name)).get(name)));
 
-/** The tint's opacity is left to the caller. @param {string} name @param {string} [tint] */
+/**
+ * Returns an image with a tint. The caller must apply the tint's opacity.
+ * @param {string} name
+ * @param {string} [tint]
+ */
 export function image(name, tint = "#ffffff") {
   const [plain, key] = [canvases.get(name), `${name} ${tint.slice(0, 7)}`];
   if (!plain || tint.startsWith("#ffffff")) return plain;

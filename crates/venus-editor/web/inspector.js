@@ -1,12 +1,15 @@
-// The selected entity's components, or the resources.
+// The inspector, which shows the selected entity's components, or the resources.
 import { duplicate, moveToLayer, remove, layerNumber } from "./actions.js";
-import { Refusal, get } from "./api.js";
+import { ApiError, get } from "./api.js";
 import { byId, clipped, make, oneAtATime, prompt, smallButton } from "./dom.js";
-import { field, folding, form, pickEntity } from "./form.js";
+import { field, collapsible, form, pickEntity } from "./form.js";
 import { catalog, edit, isRunning, on, setView, view } from "./store.js";
 
 const panel = byId("inspector");
-/** The values that are shown as plain JSON. @type {Set<string>} */
+/**
+ * The names of the values that are being edited as raw JSON.
+ * @type {Set<string>}
+ */
 const asJson = new Set();
 
 /** @param {Value} value @param {(path: string, json: string) => Command} set @param {Node[]} buttons */
@@ -15,33 +18,33 @@ function section({ name, json, shown }, set, buttons) {
   const commit = (path, text) =>
     edit(`set ${[name, ...path].join(".")}`, set([name, ...path].join("."), text));
   if (json === undefined) {
-    const note = "Unknown to this build, or not saved: it can't be edited here.";
-    return folding(name, true, "section", [clipped(name), ...buttons], () => [
+    const note = "This component isn't saved, or is unknown to this build, so it can't be edited here.";
+    return collapsible(name, true, "section", [clipped(name), ...buttons], () => [
       make("p", { className: "faint" }, note),
       make("code", {}, shown?.slice(0, 2000) ?? ""),
     ]);
   }
-  const switcher = smallButton("JSON", `Edit ${name} as JSON`, () => {
+  const jsonToggle = smallButton("JSON", `Edit ${name} as JSON`, () => {
     if (!asJson.delete(name)) asJson.add(name);
     return show(true);
   });
-  switcher.ariaPressed = String(asJson.has(name));
+  jsonToggle.ariaPressed = String(asJson.has(name));
   const whole = () => {
     const area = make("textarea", { value: json, name, ariaLabel: name, spellcheck: false });
     return [
       area,
       field("", (attempt) => {
         area.onchange = () => attempt(area, () => commit([], area.value));
-        // Leaving the text applies it, as with any field.
+        // Leaving the text area applies it, as with any other field.
         return [make("button", { onclick: () => area.blur() }, "Apply")];
       }),
     ];
   };
-  return folding(
+  return collapsible(
     name,
     true,
     "section",
-    [clipped(name), switcher, ...buttons],
+    [clipped(name), jsonToggle, ...buttons],
     asJson.has(name) ? whole : () => form(name, json, commit),
   );
 }
@@ -55,7 +58,7 @@ const textField = (label, value, command) =>
   });
 
 /** @param {string} label @param {Value[]} present @param {(name: string, json: string) => Command} add */
-const adder = (label, present, add) =>
+const addMenu = (label, present, add) =>
   make(
     "div",
     { className: "section" },
@@ -122,7 +125,7 @@ function entityPanel({ id, name, layer, prefab, parent, components }) {
     textField("layer", String(layer), (text) => ({ op: "set_layer", ids: [id], layer: layerNumber(text) })),
     parentField,
   );
-  // The place first, then the game's own, then the engine's.
+  // The transform comes first, then the game's own components, and then the plugins'.
   const rank = (/** @type {Value} */ { name }) => (name === "2d:transform" ? 0 : name.includes(":") ? 2 : 1);
   const sections = components
     .toSorted((a, b) => rank(a) - rank(b))
@@ -136,7 +139,7 @@ function entityPanel({ id, name, layer, prefab, parent, components }) {
   return [
     heading,
     ...sections,
-    adder("component", components, (component, json) => ({ op: "add", id, component, json })),
+    addMenu("component", components, (component, json) => ({ op: "add", id, component, json })),
   ];
 }
 
@@ -144,10 +147,13 @@ function entityPanel({ id, name, layer, prefab, parent, components }) {
 function resourcePanel(resources) {
   /** @type {(path: string, json: string) => Command} */
   const set = (path, json) => ({ op: "set_resource", path, json });
-  return [...resources.map((value) => section(value, set, [])), adder("resource", resources, set)];
+  return [...resources.map((value) => section(value, set, [])), addMenu("resource", resources, set)];
 }
 
-/** What there is to show, and how. @returns {Promise<[string, unknown, () => Node[]]>} */
+/**
+ * Returns the subject to show, its data, and a function that builds the panel.
+ * @returns {Promise<[string, unknown, () => Node[]]>}
+ */
 async function contents() {
   const [count, id] = [view.selection.length, view.selection[0]];
   if (view.details === "resources") {
@@ -164,8 +170,8 @@ async function contents() {
     const entity = id && (await get("entity", { id }));
     if (entity) return [id, entity, () => entityPanel(entity)];
   } catch (error) {
-    // It has gone, as after an undo.
-    if (!(error instanceof Refusal)) throw error;
+    // The entity no longer exists, for example after an undo.
+    if (!(error instanceof ApiError)) throw error;
     if (view.selection[0] === id) setView({ selection: [] });
   }
   return [
@@ -185,13 +191,13 @@ let last = { subject: "", data: "" };
 let isPressed = false;
 panel.onpointerdown = () => (isPressed = true);
 addEventListener("pointerup", () => {
-  // After the click that follows.
+  // Update after the click event that follows.
   if (isPressed) setTimeout(update);
   isPressed = false;
 });
 
-/** @param {boolean} [always] */
-async function show(always) {
+/** @param {boolean} [force] */
+async function show(force) {
   const [subject, value, build] = await contents();
   const [data, focused] = [
     JSON.stringify(value),
@@ -200,10 +206,11 @@ async function show(always) {
   const typing =
     focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement ? focused : null;
   const isSame = subject === last.subject;
-  // Rebuilding would swallow a click under way, or what is being typed into a running game.
+  // Rebuilding the panel would swallow a click in progress, or what is being typed while the game
+  // runs.
   if (
     isSame &&
-    !always &&
+    !force &&
     (data === last.data || isPressed || (isRunning() && focused?.matches("input, textarea, select")))
   )
     return;
@@ -212,14 +219,14 @@ async function show(always) {
   if (typing) typing.onchange = null;
   panel.replaceChildren(...build());
   panel.scrollTop = top;
-  const again =
+  const sameField =
     isSame &&
     typing?.name &&
     /** @type {HTMLInputElement | null} */ (panel.querySelector(`[name="${CSS.escape(typing.name)}"]`));
-  if (again) {
-    again.focus({ preventScroll: true });
-    if (typed === null) again.select();
-    else again.value = typed;
+  if (sameField) {
+    sameField.focus({ preventScroll: true });
+    if (typed === null) sameField.select();
+    else sameField.value = typed;
   }
 }
 

@@ -1,6 +1,10 @@
-// Finds the parts of a JSON text without reading its numbers, which JavaScript would round.
+// Finds the structure of a JSON string without parsing its numbers, which JavaScript would round.
 
-/** The text must be valid, as the engine's is. @param {string} json @returns {JsonNode} */
+/**
+ * Returns the tree of a JSON string. It must be valid, as the engine's JSON is.
+ * @param {string} json
+ * @returns {JsonNode}
+ */
 export function outline(json) {
   const tokens = json.matchAll(/"(?:[^"\\]+|\\.)*"|[[\]{}]|[^\s,:[\]{}]+/g);
   const next = () => /** @type {RegExpExecArray} */ (tokens.next().value);

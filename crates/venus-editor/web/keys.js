@@ -1,4 +1,4 @@
-// The keyboard: shortcuts, and while a level is played the game's own keys.
+// Handles keyboard shortcuts, and forwards keys to the game while a level is played.
 import { duplicate, frameSelection, moveToLayer, nudge, remove, selectAll } from "./actions.js";
 import { post } from "./api.js";
 import { byId } from "./dom.js";
@@ -11,7 +11,10 @@ import { cancelGesture, held } from "./tools.js";
 /** @type {Set<string>} */
 const down = new Set();
 
-/** From the browser's name for a key to the engine's. @param {string} code */
+/**
+ * Converts the browser's name for a key to the engine's.
+ * @param {string} code
+ */
 function gameKey(code) {
   const name = code
     .replace(/^(Key|Arrow)/, "")
@@ -23,7 +26,7 @@ function gameKey(code) {
 }
 
 /** @param {() => unknown} change */
-function tellGame(change) {
+function sendKeysToGame(change) {
   const before = down.size;
   change();
   if (down.size !== before) return post("keys", { down: [...down] });
@@ -35,8 +38,11 @@ function escape() {
   setView(view.tool === "select" ? { selection: [] } : { tool: "select" });
 }
 
-/** These work while typing too. @type {Record<string, () => unknown>} */
-const EVERYWHERE = {
+/**
+ * These shortcuts also work while the user is typing in a field.
+ * @type {Record<string, () => unknown>}
+ */
+const GLOBAL_SHORTCUTS = {
   "Ctrl+s": save,
   "Ctrl+Shift+s": saveAs,
   "Ctrl+o": open,
@@ -44,7 +50,7 @@ const EVERYWHERE = {
 };
 /** @type {Record<string, () => unknown>} */
 const SHORTCUTS = {
-  ...EVERYWHERE,
+  ...GLOBAL_SHORTCUTS,
   "Ctrl+z": () => command("undo"),
   "Ctrl+y": () => command("redo"),
   "Ctrl+Shift+z": () => command("redo"),
@@ -80,23 +86,23 @@ addEventListener("keydown", (event) => {
   if (document.querySelector("dialog")) return;
   if (key && !control && target === canvas && state.mode === "playing" && isRunning()) {
     event.preventDefault();
-    return tellGame(() => down.add(key));
+    return sendKeysToGame(() => down.add(key));
   }
   held.space ||= event.key === " " && target === canvas;
-  // In a field that holds nothing typed, undo is the level's.
+  // In a field with no pending input, undo and redo apply to the level.
   const isTyping =
     target.matches("input:not([type=checkbox]), textarea, select") &&
     !(/^Ctrl.*[zy]$/.test(name) && target.matches("#inspector input") && !target.dataset.typed);
-  const act = (isTyping ? EVERYWHERE : SHORTCUTS)[name];
-  if (!act) return;
+  const action = (isTyping ? GLOBAL_SHORTCUTS : SHORTCUTS)[name];
+  if (!action) return;
   event.preventDefault();
-  // So that what was typed is part of what is saved.
+  // Leaving the field applies what was typed, so that it is part of the save.
   if (isTyping) target.blur();
-  return act();
+  return action();
 });
 
 addEventListener("keyup", (event) => {
   held.space &&= event.key !== " ";
-  return tellGame(() => down.delete(gameKey(event.code) ?? ""));
+  return sendKeysToGame(() => down.delete(gameKey(event.code) ?? ""));
 });
-canvas.onblur = () => tellGame(() => down.clear());
+canvas.onblur = () => sendKeysToGame(() => down.clear());

@@ -1,4 +1,4 @@
-// The layers: hide, lock and pick.
+// The layer panel, which hides, locks and selects layers.
 import { layerNumber } from "./actions.js";
 import { byId, make, prompt, smallButton } from "./dom.js";
 import { on, setView, state, view } from "./store.js";
@@ -16,7 +16,9 @@ let shown = "";
 on(["state", "hidden", "locked", "layer"], () => {
   const counts = new Map(state.layers.map(({ layer, entities }) => [layer, entities]));
   const layers = [...new Set([...counts.keys(), view.layer ?? 0])].sort((a, b) => b - a).slice(0, 500);
-  if (shown === (shown = JSON.stringify([state.layers, view.hidden, view.locked, view.layer]))) return;
+  const contents = JSON.stringify([state.layers, view.hidden, view.locked, view.layer]);
+  if (contents === shown) return;
+  shown = contents;
   byId("layers").replaceChildren(
     ...layers.map((layer) =>
       make(

@@ -1,17 +1,20 @@
-// The searchable list. Only the rows in sight exist, so its length doesn't matter.
+// The searchable entity list. It is virtualized: only the visible rows have elements.
 import { frameSelection } from "./actions.js";
 import { get } from "./api.js";
 import { byId, clipped, inputById, make, oneAtATime } from "./dom.js";
-import { isOpen, on, selected, setView, view } from "./store.js";
+import { isEditable, on, selected, setView, view } from "./store.js";
 
-const HEIGHT = 24;
-/** Above and below those in sight, so that scrolling finds them there. */
-const SPARE = 40;
+const ROW_HEIGHT = 24;
+/** The number of extra rows above and below the visible ones, so that scrolling shows no gap. */
+const OVERSCAN_ROWS = 40;
 const [list, rows, search] = [byId("list"), byId("rows"), inputById("search")];
 /** @type {{offset: number, total: number, rows: Row[]}} */
 let page = { offset: 0, total: 0, rows: [] };
 
-/** The game's own say more than a plugin's, which have a prefix. @param {unknown[]} components */
+/**
+ * Sorts the game's own components before those of plugins, whose names have a prefix.
+ * @param {unknown[]} components
+ */
 const ownFirst = (components) =>
   components.map(String).sort((a, b) => Number(a.includes(":")) - Number(b.includes(":")));
 
@@ -21,7 +24,7 @@ export const labelOf = ({ name, prefab, components }) =>
 
 /** @param {Row} row @param {MouseEvent} event */
 function pick({ id, layer }, event) {
-  if (!isOpen(layer)) throw new Error(`Layer ${layer} is locked or hidden.`);
+  if (!isEditable(layer)) throw new Error(`Layer ${layer} is locked or hidden.`);
   const others = event.shiftKey || event.ctrlKey || event.metaKey ? view.selection : null;
   const selection = others?.includes(id) ? others.filter((other) => other !== id) : [...(others ?? []), id];
   setView({ selection, details: "selection" });
@@ -30,30 +33,30 @@ function pick({ id, layer }, event) {
 
 function show() {
   byId("count").textContent = page.total.toLocaleString("en");
-  rows.style.height = `${page.total * HEIGHT}px`;
+  rows.style.height = `${page.total * ROW_HEIGHT}px`;
   rows.replaceChildren(
     ...page.rows.map((row, index) => {
-      const className = `row${selected.has(row.id) ? " on" : ""}${isOpen(row.layer) ? "" : " faint"}`;
+      const className = `row${selected.has(row.id) ? " on" : ""}${isEditable(row.layer) ? "" : " faint"}`;
       const element = make(
         "div",
         { className, onmousedown: (event) => pick(row, event) },
         clipped(labelOf(row)),
         make("span", { className: "faint" }, row.id),
       );
-      element.style.top = `${(page.offset + index) * HEIGHT}px`;
+      element.style.top = `${(page.offset + index) * ROW_HEIGHT}px`;
       return element;
     }),
   );
 }
 
 const fetchPage = oneAtATime(async () => {
-  const offset = Math.max(0, Math.floor(list.scrollTop / HEIGHT) - SPARE);
+  const offset = Math.max(0, Math.floor(list.scrollTop / ROW_HEIGHT) - OVERSCAN_ROWS);
   page = {
     offset,
     ...(await get("entities", {
       search: search.value,
       offset,
-      limit: Math.ceil(list.clientHeight / HEIGHT) + 2 * SPARE,
+      limit: Math.ceil(list.clientHeight / ROW_HEIGHT) + 2 * OVERSCAN_ROWS,
     })),
   };
   show();

@@ -1,4 +1,8 @@
-// Starts the page's parts, and keeps it in step with the server.
+// The page's entry point. It starts the panels, and polls the server for changes.
+//
+// The server holds the level. `store.js` mirrors its state and notifies the panels, which redraw
+// themselves. A panel never changes that state directly: it sends an edit, and waits for the
+// refresh.
 import "./inspector.js";
 import "./keys.js";
 import "./layers.js";
@@ -11,6 +15,8 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   if (!outage) toast(event.reason);
 });
-// The level lives in the server, and so outlasts the tab; but not the server's end.
+// Unsaved work survives a closed tab, but is lost when the server stops.
 addEventListener("beforeunload", (event) => state.unsaved && !outage && event.preventDefault());
-setInterval(() => document.hidden || refresh(), 250);
+setInterval(() => {
+  if (!document.hidden) refresh();
+}, 250);

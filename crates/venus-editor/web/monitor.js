@@ -1,4 +1,4 @@
-// Events, and each subsystem's time.
+// The Events and Timing tabs.
 import { get } from "./api.js";
 import { byId, clipped, make, oneAtATime } from "./dom.js";
 import { on, view } from "./store.js";

@@ -1,11 +1,14 @@
-// The prefabs to place, and the tiles to paint.
+// The palettes of prefabs to place and tiles to paint.
 import { get } from "./api.js";
 import { byId, clipped, make, oneAtATime, smallButton } from "./dom.js";
 import { thumbnail } from "./images.js";
 import { labelOf } from "./list.js";
 import { catalog, isRunning, on, setView, view } from "./store.js";
 
-/** The map that is painted. @type {{id: Id | null, layer: number, grid: Tiles | null, maps: Row[]}} */
+/**
+ * The tile map that is being painted.
+ * @type {{id: Id | null, layer: number, grid: Tiles | null, maps: Row[]}}
+ */
 export const tiles = { id: null, layer: 0, grid: null, maps: [] };
 
 function prefabCards() {
@@ -47,11 +50,11 @@ function tileCards() {
     ["x", "Flip X"],
     ["y", "Flip Y"],
     ["d", "Diagonal"],
-  ].map(([letter, text]) => {
-    const isOn = view.flips.includes(letter);
+  ].map(([flip, text]) => {
+    const isOn = view.flips.includes(flip);
     return Object.assign(
       smallButton(text, text, () =>
-        setView({ flips: isOn ? view.flips.replace(letter, "") : view.flips + letter }),
+        setView({ flips: isOn ? view.flips.replace(flip, "") : view.flips + flip }),
       ),
       { ariaPressed: String(isOn) },
     );
@@ -95,15 +98,15 @@ const findMap = oneAtATime(async () => {
     maps,
     grid: map ? await get("tiles", { id: map.id }) : null,
   });
-  if (shown !== (shown = JSON.stringify(tiles))) show();
+  const contents = JSON.stringify(tiles);
+  if (contents === shown) return;
+  shown = contents;
+  show();
 });
 
-on(
-  ["selection"],
-  () =>
-    view.selection.length === 1 &&
-    tiles.maps.some(({ id }) => id === view.selection[0]) &&
-    setView({ map: view.selection[0] }),
-);
+on(["selection"], () => {
+  const [id] = view.selection;
+  if (view.selection.length === 1 && tiles.maps.some((map) => map.id === id)) setView({ map: id });
+});
 on(["world", "shelf", "map"], findMap);
 on(["shelf", "tool", "prefab", "tile", "flips"], show);

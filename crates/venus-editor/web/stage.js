@@ -1,13 +1,16 @@
-// Paints the level as the game draws it, and tells what lies at a point.
+// Paints the level on the canvas as the game draws it, and finds the entity at a point.
 import { get } from "./api.js";
 import { byId, oneAtATime } from "./dom.js";
 import { contextOf, image, load, opacityAt, opacityOf } from "./images.js";
-import { isOpen, isRunning, on, selected, state, view } from "./store.js";
+import { isEditable, isRunning, on, selected, state, view } from "./store.js";
 
 export const canvas = /** @type {HTMLCanvasElement} */ (byId("stage"));
 const context = contextOf(canvas);
 const ACCENT = "#6aa5ff";
-/** A frame reaches this far beyond the canvas, so that panning shows no gap before the next comes. */
+/**
+ * A frame extends this far beyond the canvas, so that panning shows no gap before the next one
+ * arrives.
+ */
 const MARGIN = 200;
 
 /** @type {Frame} */
@@ -23,7 +26,7 @@ export let frame = {
   warnings: [],
 };
 
-/** What a tool shows before it has made its edit. `draw` works in the world's units. */
+/** The preview that a tool shows before it sends its edit. `draw` works in world space. */
 export const preview = {
   /** @type {Point} */ shift: [0, 0],
   /** @type {((context: CanvasRenderingContext2D) => void) | null} */ draw: null,
@@ -53,15 +56,15 @@ const fetchFrame = oneAtATime(async () => {
   if (isRunning()) requestAnimationFrame(() => fetchFrame());
 });
 
-let isDue = false;
+let isPaintScheduled = false;
 
 export function repaint() {
-  if (!isDue) requestAnimationFrame(paint);
-  isDue = true;
+  if (!isPaintScheduled) requestAnimationFrame(paint);
+  isPaintScheduled = true;
 }
 
 function paint() {
-  isDue = false;
+  isPaintScheduled = false;
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
     Math.round(side * devicePixelRatio),
   );
@@ -75,12 +78,12 @@ function paint() {
     width / 2 - center()[0] * scale,
     height / 2 - center()[1] * scale,
   ]);
-  const listed = world
+  const listToCanvas = world
     .translate(...frame.center)
     .scale(1 / frame.zoom)
     .translate(-frame.size[0] / 2, -frame.size[1] / 2);
   context.imageSmoothingEnabled = false;
-  for (const quad of frame.quads) if (!view.hidden.includes(quad[1])) paintQuad(quad, listed, scale);
+  for (const quad of frame.quads) if (!view.hidden.includes(quad[1])) paintQuad(quad, listToCanvas, scale);
   context.globalAlpha = 1;
   if (follows()) return;
   context.setTransform(world);
@@ -90,16 +93,16 @@ function paint() {
   preview.draw?.(context);
 }
 
-/** @param {Quad} quad @param {DOMMatrix} listed @param {number} scale */
-function paintQuad([id, , place, color, picture], listed, scale) {
+/** @param {Quad} quad @param {DOMMatrix} listToCanvas @param {number} scale */
+function paintQuad([id, , place, color, picture], listToCanvas, scale) {
   const [shiftX, shiftY] = selected.has(id) ? preview.shift : [0, 0];
-  let [a, b, c, d] = place.map((number) => number * listed.a);
+  let [a, b, c, d] = place.map((number) => number * listToCanvas.a);
   let [x, y] = [
-    listed.e + place[4] * listed.a + shiftX * scale,
-    listed.f + place[5] * listed.a + shiftY * scale,
+    listToCanvas.e + place[4] * listToCanvas.a + shiftX * scale,
+    listToCanvas.f + place[5] * listToCanvas.a + shiftY * scale,
   ];
   if (picture) {
-    // On whole pixels, or seams show between tiles.
+    // Round to whole pixels, or seams show between tiles.
     [a, b, c, d] = [x + a, y + b, x + c, y + d].map(
       (end, part) => Math.round(end) - Math.round(part % 2 ? y : x),
     );
@@ -114,20 +117,20 @@ function paintQuad([id, , place, color, picture], listed, scale) {
 }
 
 function paintGrid() {
-  let gap = view.grid;
-  while (gap * view.zoom < 24) gap *= 2;
+  let spacing = view.grid;
+  while (spacing * view.zoom < 24) spacing *= 2;
   const [left, top] = toWorld({ offsetX: 0, offsetY: 0 });
   const [width, height] = [canvas.clientWidth / view.zoom, canvas.clientHeight / view.zoom];
   context.beginPath();
-  for (let step = 0; step * gap < Math.max(width, height) + gap; step++) {
-    context.rect((Math.floor(left / gap) + step) * gap, top, 0, height);
-    context.rect(left, (Math.floor(top / gap) + step) * gap, width, 0);
+  for (let step = 0; step * spacing < Math.max(width, height) + spacing; step++) {
+    context.rect((Math.floor(left / spacing) + step) * spacing, top, 0, height);
+    context.rect(left, (Math.floor(top / spacing) + step) * spacing, width, 0);
   }
   context.strokeStyle = "#ffffff14";
   context.stroke();
 }
 
-/** A diamond for each entity that draws nothing, and corners around each that is selected. */
+/** Paints a diamond for each entity that draws nothing, and corners around each selected entity. */
 function paintMarks() {
   const drawn = new Set(frame.quads.map(([id]) => id));
   const [diamonds, corners] = [new Path2D(), new Path2D()];
@@ -170,7 +173,11 @@ function paintMarks() {
   context.strokeStyle = ACCENT;
 }
 
-/** The topmost entity there, on a layer that is open; a tile layer only if there is no other. @param {Point} point */
+/**
+ * Returns the topmost object at a point, on a layer that is neither hidden nor locked. `map` is the
+ * topmost entity of any kind, which is selected only if there is no object.
+ * @param {Point} point
+ */
 export function entityAt([x, y]) {
   const spot = new DOMPoint(
     (x - frame.center[0]) * frame.zoom + frame.size[0] / 2,
@@ -179,7 +186,7 @@ export function entityAt([x, y]) {
   /** @param {Quad} quad */
   function covers([id, layer, place, color, picture]) {
     const reach = Math.abs(place[0]) + Math.abs(place[1]) + Math.abs(place[2]) + Math.abs(place[3]);
-    if (id === "0v0" || Math.hypot(place[4] - spot.x, place[5] - spot.y) > reach || !isOpen(layer))
+    if (id === "0v0" || Math.hypot(place[4] - spot.x, place[5] - spot.y) > reach || !isEditable(layer))
       return false;
     const { x: across, y: down } = new DOMMatrix(place).inverse().transformPoint(spot);
     if (!(across >= 0 && across < 1 && down >= 0 && down < 1)) return false;
@@ -193,7 +200,7 @@ export function entityAt([x, y]) {
     .map(([id]) => id)
     .reverse();
   const near = frame.places.findLast(
-    ([, layer, at]) => isOpen(layer) && Math.hypot(at[0] - x, at[1] - y) * view.zoom < 9,
+    ([, layer, at]) => isEditable(layer) && Math.hypot(at[0] - x, at[1] - y) * view.zoom < 9,
   );
   const object = hits.find((id) => !frame.maps.includes(id)) ?? near?.[0];
   return { object, map: hits.at(0) };

@@ -1,4 +1,4 @@
-// The server's state and the shared view, and who is told when they change.
+// Holds the server's state and the view that all tabs share, and notifies listeners of changes.
 import { get, post } from "./api.js";
 import { oneAtATime } from "./dom.js";
 
@@ -28,7 +28,7 @@ export let state = await get("state");
 export const catalog = await get("types");
 /** @type {Set<Id>} */
 export let selected = new Set();
-/** Why the server doesn't answer. */
+/** The reason why the server can't be reached, or "" while it can. */
 export let outage = "";
 
 /** @typedef {"state" | "world" | keyof View} Topic */
@@ -42,32 +42,32 @@ export function on(topics, listener) {
 }
 
 /** @param {string[]} changed */
-function tell(changed) {
+function notify(changed) {
   if (changed.includes("selection")) selected = new Set(view.selection);
   for (const [topics, listener] of listeners) if (topics.some((topic) => changed.includes(topic))) listener();
 }
 
 /** @param {Partial<View>} parts */
-function takeView(parts) {
+function applyView(parts) {
   const differs = (/** @type {keyof View} */ key) => key in view && String(view[key]) !== String(parts[key]);
   const changed = /** @type {(keyof View)[]} */ (Object.keys(parts)).filter(differs);
   Object.assign(view, parts);
-  tell(changed);
+  notify(changed);
 }
 
-let viewSeen = 0;
-let unshared = 0;
-const share = oneAtATime(async () => {
-  const sent = unshared;
-  viewSeen = (await post("view", view)).view;
-  unshared -= sent;
+let lastViewRevision = 0;
+let unsentChanges = 0;
+const sendView = oneAtATime(async () => {
+  const sent = unsentChanges;
+  lastViewRevision = (await post("view", view)).view;
+  unsentChanges -= sent;
 });
 
 /** @param {Partial<View>} parts */
 export function setView(parts) {
-  takeView(parts);
-  unshared += 1;
-  share().catch(() => (unshared = 0));
+  applyView(parts);
+  unsentChanges += 1;
+  sendView().catch(() => (unsentChanges = 0));
 }
 
 export const refresh = oneAtATime(async () => {
@@ -75,21 +75,26 @@ export const refresh = oneAtATime(async () => {
   try {
     state = await get("state");
     outage = "";
-    if (state.view > viewSeen && !unshared) {
+    if (state.view > lastViewRevision && !unsentChanges) {
       const [number, shared] = [state.view, await get("view")];
-      if (!unshared && number > viewSeen) takeView(shared ?? {});
-      viewSeen = Math.max(viewSeen, number);
+      if (!unsentChanges && number > lastViewRevision) applyView(shared ?? {});
+      lastViewRevision = Math.max(lastViewRevision, number);
     }
   } catch (error) {
     outage =
       error instanceof TypeError
-        ? "The editor's server has gone. Start it again, and open the URL that it prints."
+        ? "The editor's server has stopped. Start it again, and open the URL that it prints."
         : String(error);
   }
-  tell(state.revision === old.revision ? ["state"] : ["state", "world"]);
+  notify(state.revision === old.revision ? ["state"] : ["state", "world"]);
 });
 
-/** Returns the entities that it made. @param {string} label @param {Command[]} commands @returns {Promise<Id[]>} */
+/**
+ * Sends the commands as one undo step, and returns the entities that they spawned.
+ * @param {string} label
+ * @param {Command[]} commands
+ * @returns {Promise<Id[]>}
+ */
 export async function edit(label, ...commands) {
   const { ids } = await post("edit", { label, commands, closed: [...view.hidden, ...view.locked] });
   await refresh();
@@ -103,7 +108,7 @@ export async function command(path, body) {
 }
 
 /** @param {number} layer */
-export const isOpen = (layer) => !view.hidden.includes(layer) && !view.locked.includes(layer);
+export const isEditable = (layer) => !view.hidden.includes(layer) && !view.locked.includes(layer);
 export const isRunning = () => !state.paused;
 
 await refresh();

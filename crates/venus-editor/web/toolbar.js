@@ -16,7 +16,7 @@ export async function play() {
 }
 
 const clicks = { new: create, open, save, "save-as": saveAs, play, focus: () => frameSelection(canvas) };
-for (const [id, act] of Object.entries(clicks)) byId(id).onclick = () => act();
+for (const [id, action] of Object.entries(clicks)) byId(id).onclick = () => action();
 for (const id of ["undo", "redo", "pause", "step", "stop"]) byId(id).onclick = () => command(id);
 
 /** @template {"tool" | "shelf" | "details"} Key @param {Key} key @param {string} prefix @param {View[Key][]} values @param {(value: View[Key]) => void} pick */
@@ -57,7 +57,7 @@ on(["state"], () => {
   document.title = byId("title").textContent = `${name}${unsaved ? " • unsaved" : ""}`;
   document.body.classList.toggle("playing", isPlaying);
   byId("status").textContent =
-    mode === "editing" ? "" : `tick ${state.tick}${isPlaying ? " · Stop takes edits back" : ""}`;
+    mode === "editing" ? "" : `tick ${state.tick}${isPlaying ? " · Stop discards edits" : ""}`;
 
   const warnings = [
     outage,

@@ -1,10 +1,10 @@
-// What the mouse does on the canvas.
+// The mouse tools of the canvas: select, move, place, paint, erase, pan and zoom.
 import { get } from "./api.js";
 import { byId } from "./dom.js";
 import { drawParts } from "./images.js";
 import { tiles } from "./palette.js";
 import { canvas, caughtUp, entityAt, frame, preview, repaint, toWorld } from "./stage.js";
-import { catalog, edit, isOpen, on, selected, setView, view } from "./store.js";
+import { catalog, edit, isEditable, on, selected, setView, view } from "./store.js";
 
 /** @typedef {{move: (event: PointerEvent) => void, end: (event: PointerEvent) => unknown}} Gesture */
 /** @type {Gesture | null} */
@@ -41,14 +41,14 @@ function drag(start, id) {
   const adds = start.shiftKey || start.ctrlKey || start.metaKey;
   const [wasSelected, from] = [selected.has(id), toWorld(start)];
   if (!wasSelected) setView({ selection: adds ? [...view.selection, id] : [id], details: "selection" });
-  const home = frame.places.find(([own]) => own === id)?.[2] ?? [0, 0];
+  const startPosition = frame.places.find(([own]) => own === id)?.[2] ?? [0, 0];
   let isDragging = false;
   return {
     move(now) {
       isDragging ||= hasMoved(start, now);
       const to = toWorld(now);
-      const [x, y] = snapped([home[0] + to[0] - from[0], home[1] + to[1] - from[1]], now);
-      if (isDragging) preview.shift = [x - home[0], y - home[1]];
+      const [x, y] = snapped([startPosition[0] + to[0] - from[0], startPosition[1] + to[1] - from[1]], now);
+      if (isDragging) preview.shift = [x - startPosition[0], y - startPosition[1]];
     },
     async end() {
       if (preview.shift.some(Boolean))
@@ -84,7 +84,7 @@ function box(start, map) {
           })
         : [];
       const found = hasMoved(start, now)
-        ? within.filter(([, layer]) => isOpen(layer)).map(([id]) => id)
+        ? within.filter(([, layer]) => isEditable(layer)).map(([id]) => id)
         : map
           ? [map]
           : [];
@@ -137,7 +137,7 @@ function showCells(grid, cells) {
 function stroke(start) {
   const grid = tiles.grid;
   if (!grid) throw new Error("There is no tile map to paint: place one, or pick one under Tiles.");
-  if (!isOpen(tiles.layer))
+  if (!isEditable(tiles.layer))
     throw new Error(`That tile map is on layer ${tiles.layer}, which is locked or hidden.`);
   const first = cellAt(grid, start);
   /** @type {Map<string, Point>} */
@@ -187,10 +187,12 @@ function hover(event) {
   }
 }
 
-/** Says whether there was a gesture. */
+/** Cancels the current gesture, and returns whether there was one. */
 export function cancelGesture() {
   const had = gesture !== null;
-  [gesture, preview.draw, preview.shift] = [null, null, [0, 0]];
+  gesture = null;
+  preview.draw = null;
+  preview.shift = [0, 0];
   repaint();
   return had;
 }
@@ -223,7 +225,9 @@ canvas.onpointerup = async (event) => {
   }
 };
 canvas.onpointercancel = cancelGesture;
-canvas.onpointerleave = () => gesture || cancelGesture();
+canvas.onpointerleave = () => {
+  if (!gesture) cancelGesture();
+};
 canvas.oncontextmenu = (event) => event.preventDefault();
 canvas.addEventListener(
   "wheel",

@@ -1,4 +1,4 @@
-// The shapes of the HTTP API, and of what the page keeps.
+// The types of the HTTP API and of the page's state.
 type Point = [number, number];
 type Id = string;
 type Place = [id: Id, layer: number, at: Point];
@@ -19,12 +19,12 @@ interface State {
   file: { name: string | null; changed_on_disk: boolean };
 }
 
-/** What all tabs share. */
+/** The view state that all tabs share. */
 interface View {
   selection: Id[];
   hidden: number[];
   locked: number[];
-  /** Where new entities go; with null, on their prefab's layer. */
+  /** The layer for new entities. With null, they go on their prefab's layer. */
   layer: number | null;
   center: Point;
   zoom: number;
@@ -96,7 +96,7 @@ interface Monitor {
   events: [number, string][];
 }
 
-/** A part of a JSON text. Its own text is `json.slice(start, end)`, so no number is ever rounded. */
+/** A node in a JSON string. Its text is `json.slice(start, end)`, so no number is ever rounded. */
 interface JsonNode {
   start: number;
   end: number;

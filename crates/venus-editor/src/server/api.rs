@@ -16,37 +16,38 @@ use serde_json::{Value, json};
 use venus_2d::prelude::*;
 
 use super::files::Files;
-use crate::link::Link;
-use crate::refusal::{Answer, Refusal};
-use crate::session::{self, Framing, Session};
+use crate::bridge::Bridge;
+use crate::error::{ApiError, ApiResult};
+use crate::session::{self, FrameRequest, Session};
 
 pub struct App {
-    pub link: Link,
+    pub bridge: Bridge,
     pub assets: Assets,
     pub files: Mutex<Files>,
-    /// What pages share besides the level, such as the selection; with how often it was set.
+    /// The state that browser tabs share besides the level, such as the selection, with its
+    /// revision.
     pub view: Mutex<(u64, Value)>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Nothing {}
+struct NoInput {}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct One {
+struct IdQuery {
     id: EntityId,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Several {
+struct IdList {
     ids: Vec<EntityId>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Area {
+struct AreaQuery {
     left: f32,
     top: f32,
     right: f32,
@@ -55,132 +56,140 @@ struct Area {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Image {
+struct ImageQuery {
     path: String,
 }
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new()
-        .route("/api/state", get(|app, Nothing {}| app.state()))
+        .route("/api/state", get(|app, NoInput {}| app.state()))
         .route(
             "/api/types",
-            get(|app, Nothing {}| app.link.ask(|_, engine| Ok(session::types(engine)))),
+            get(|app, NoInput {}| app.bridge.call(|_, engine| Ok(session::types(engine)))),
         )
         .route(
             "/api/entities",
-            get(|app, listing| app.link.ask(|session, engine| Ok(session.list(engine, listing)))),
+            get(|app, listing| {
+                app.bridge.call(|session, engine| Ok(session.list(engine, listing)))
+            }),
         )
         .route(
             "/api/entity",
-            get(|app, One { id }| app.link.ask(move |_, engine| session::entity(engine, id))),
+            get(|app, IdQuery { id }| {
+                app.bridge.call(move |_, engine| session::entity(engine, id))
+            }),
         )
         .route("/api/within", get(App::within))
         .route("/api/find", post(App::find))
         .route(
             "/api/resources",
-            get(|app, Nothing {}| app.link.ask(|_, engine| Ok(session::resources(engine)))),
+            get(|app, NoInput {}| app.bridge.call(|_, engine| Ok(session::resources(engine)))),
         )
         .route(
             "/api/tiles",
-            get(|app, One { id }| app.link.ask(move |_, engine| session::tiles(engine, id))),
+            get(|app, IdQuery { id }| app.bridge.call(move |_, engine| session::tiles(engine, id))),
         )
         .route(
             "/api/frame",
-            get(|app, framing: Framing| {
-                Ok(app.link.ask(|_, engine| Ok(framing.draw(engine)?))?.to_json())
+            get(|app, request: FrameRequest| {
+                Ok(app.bridge.call(|_, engine| Ok(request.draw(engine)?))?.to_json())
             }),
         )
         .route(
             "/api/monitor",
-            get(|app, Nothing {}| {
-                app.link.ask(|session, engine| Ok(session.monitor.to_json(engine)))
+            get(|app, NoInput {}| {
+                app.bridge.call(|session, engine| Ok(session.monitor.to_json(engine)))
             }),
         )
         .route("/api/image", route(MethodFilter::GET, App::image))
         .route(
             "/api/edit",
-            post(|app, edit| app.link.ask(|session, engine| session.edit(engine, edit))),
+            post(|app, edit| app.bridge.call(|session, engine| session.edit(engine, edit))),
         )
         .route(
             "/api/undo",
-            post(|app, Nothing {}| app.link.ask(|session, engine| session.travel(engine, true))),
+            post(|app, NoInput {}| app.bridge.call(|session, engine| session.undo(engine))),
         )
         .route(
             "/api/redo",
-            post(|app, Nothing {}| app.link.ask(|session, engine| session.travel(engine, false))),
+            post(|app, NoInput {}| app.bridge.call(|session, engine| session.redo(engine))),
         )
         .route(
             "/api/play",
-            post(|app, Nothing {}| app.control(|session, engine| session.play(engine, None))),
+            post(|app, NoInput {}| app.try_command(|session, engine| session.play(engine, None))),
         )
         .route(
             "/api/step",
-            post(|app, Nothing {}| app.control(|session, engine| session.play(engine, Some(1)))),
+            post(|app, NoInput {}| {
+                app.try_command(|session, engine| session.play(engine, Some(1)))
+            }),
         )
-        .route("/api/pause", post(|app, Nothing {}| app.tell(|session, _| session.pause())))
-        .route("/api/stop", post(|app, Nothing {}| app.tell(Session::stop)))
-        .route("/api/keys", post(|app, keys| app.tell(|session, _| session.set_keys(keys))))
-        .route("/api/levels", get(|app, Nothing {}| lock(&app.files).list(&app.link)))
+        .route("/api/pause", post(|app, NoInput {}| app.command(|session, _| session.pause())))
+        .route("/api/stop", post(|app, NoInput {}| app.command(Session::stop)))
+        .route("/api/keys", post(|app, keys| app.command(|session, _| session.set_keys(keys))))
+        .route("/api/levels", get(|app, NoInput {}| lock(&app.files).list(&app.bridge)))
         .route(
             "/api/new",
-            post(|app, request| app.with_files(|files| files.create(&app.link, request))),
+            post(|app, request| app.with_files(|files| files.create(&app.bridge, request))),
         )
         .route(
             "/api/open",
-            post(|app, request| app.with_files(|files| files.open(&app.link, request))),
+            post(|app, request| app.with_files(|files| files.open(&app.bridge, request))),
         )
         .route(
             "/api/save",
-            post(|app, request| app.with_files(|files| files.save(&app.link, request))),
+            post(|app, request| app.with_files(|files| files.save(&app.bridge, request))),
         )
         .route(
             "/api/view",
-            get(|app, Nothing {}| Ok(lock(&app.view).1.clone())).merge(post(App::set_view)),
+            get(|app, NoInput {}| Ok(lock(&app.view).1.clone())).merge(post(App::set_view)),
         )
-        .fallback(async || Refusal::new(404, "there is no such route"))
+        .fallback(async || ApiError::new(404, "there is no such route"))
 }
 
 impl App {
-    fn state(&self) -> Answer {
+    fn state(&self) -> ApiResult {
         let file = lock(&self.files).state();
-        let mut state = self.link.ask(|session, engine| Ok(session.state(engine)))?;
-        (state["file"], state["view"]) = (file, lock(&self.view).0.into());
+        let mut state = self.bridge.call(|session, engine| Ok(session.state(engine)))?;
+        state["file"] = file;
+        state["view"] = lock(&self.view).0.into();
         Ok(state)
     }
 
-    fn control(
+    fn try_command(
         &self,
-        work: impl FnOnce(&mut Session, &mut Engine) -> Answer<()> + Send + 'static,
-    ) -> Answer {
-        self.link.ask(work).map(|()| json!({}))
+        work: impl FnOnce(&mut Session, &mut Engine) -> ApiResult<()> + Send + 'static,
+    ) -> ApiResult {
+        self.bridge.call(work).map(|()| json!({}))
     }
 
-    fn tell(&self, work: impl FnOnce(&mut Session, &mut Engine) + Send + 'static) -> Answer {
-        self.control(|session, engine| {
+    fn command(&self, work: impl FnOnce(&mut Session, &mut Engine) + Send + 'static) -> ApiResult {
+        self.try_command(|session, engine| {
             work(session, engine);
             Ok(())
         })
     }
 
-    fn with_files(&self, work: impl FnOnce(&mut Files) -> Answer<()>) -> Answer {
+    fn with_files(&self, work: impl FnOnce(&mut Files) -> ApiResult<()>) -> ApiResult {
         work(&mut lock(&self.files)).map(|()| json!({}))
     }
 
-    fn set_view(&self, view: Value) -> Answer {
-        let mut held = lock(&self.view);
-        *held = (held.0 + 1, view);
-        Ok(json!({"view": held.0}))
+    fn set_view(&self, view: Value) -> ApiResult {
+        let mut shared = lock(&self.view);
+        *shared = (shared.0 + 1, view);
+        Ok(json!({"view": shared.0}))
     }
 
-    fn within(&self, Area { left, top, right, bottom }: Area) -> Answer {
+    fn within(&self, AreaQuery { left, top, right, bottom }: AreaQuery) -> ApiResult {
         let area = Rect { min: vec2(left, top), max: vec2(right, bottom) };
         Ok(json!(
-            self.link.ask(move |_, engine| Ok(Vec::from_iter(session::places(engine, area))))?
+            self.bridge
+                .call(move |_, engine| Ok(Vec::from_iter(session::positions(engine, area))))?
         ))
     }
 
-    fn find(&self, Several { ids }: Several) -> Answer {
-        let found = self.link.ask(|_, engine| {
+    fn find(&self, IdList { ids }: IdList) -> ApiResult {
+        let found = self.bridge.call(|_, engine| {
             Ok(Vec::from_iter(
                 ids.into_iter().filter_map(|id| Some((id, engine.entity(id)?.layer()))),
             ))
@@ -188,10 +197,10 @@ impl App {
         Ok(json!(found?))
     }
 
-    fn image(&self, Image { path }: Image) -> Answer<Response> {
+    fn image(&self, ImageQuery { path }: ImageQuery) -> ApiResult<Response> {
         let bytes = self.assets.read(&path).ok().filter(|bytes| bytes.starts_with(b"\x89PNG"));
         let bytes = bytes.ok_or_else(|| {
-            Refusal::new(404, format!("there is no PNG {path:?} among the assets"))
+            ApiError::new(404, format!("there is no PNG {path:?} among the assets"))
         })?;
         Ok(([(CONTENT_TYPE, "image/png")], bytes.into_owned()).into_response())
     }
@@ -201,18 +210,19 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn get<Q: DeserializeOwned + 'static>(handle: fn(&App, Q) -> Answer) -> MethodRouter<Arc<App>> {
+fn get<Q: DeserializeOwned + 'static>(handle: fn(&App, Q) -> ApiResult) -> MethodRouter<Arc<App>> {
     route(MethodFilter::GET, move |app, query| handle(app, query).map(as_json))
 }
 
-fn post<B: DeserializeOwned + 'static>(handle: fn(&App, B) -> Answer) -> MethodRouter<Arc<App>> {
+fn post<B: DeserializeOwned + 'static>(handle: fn(&App, B) -> ApiResult) -> MethodRouter<Arc<App>> {
     route(MethodFilter::POST, move |app, body| handle(app, body).map(as_json))
 }
 
-/// A GET's input is its query, and a POST's its body. Handlers wait, so they run off the runtime.
+/// Makes a route that parses its input from the query of a GET, or the body of a POST. Handlers
+/// block, so they run on tokio's blocking threads.
 fn route<I: DeserializeOwned>(
     method: MethodFilter,
-    handle: impl Fn(&App, I) -> Answer<Response> + Copy + Send + Sync + 'static,
+    handle: impl Fn(&App, I) -> ApiResult<Response> + Copy + Send + Sync + 'static,
 ) -> MethodRouter<Arc<App>> {
     on(
         method,
@@ -220,15 +230,18 @@ fn route<I: DeserializeOwned>(
                     RawQuery(query): RawQuery,
                     body: Result<Bytes, BytesRejection>| {
             let answer = tokio::task::spawn_blocking(move || {
-                let body =
-                    body.map_err(|why| Refusal::new(why.status().as_u16(), why.body_text()))?;
+                let body = body.map_err(|reason| {
+                    ApiError::new(reason.status().as_u16(), reason.body_text())
+                })?;
                 let input = match method {
                     MethodFilter::GET => serde_urlencoded::from_str(&query.unwrap_or_default())?,
                     _ => serde_json::from_slice(if body.is_empty() { b"{}" } else { &body })?,
                 };
                 handle(&app, input)
             });
-            answer.await.unwrap_or_else(|_| Err(Refusal::new(500, "the request ended in a panic")))
+            answer
+                .await
+                .unwrap_or_else(|_| Err(ApiError::new(500, "the request's handler panicked")))
         },
     )
 }
@@ -237,7 +250,7 @@ fn as_json(value: Value) -> Response {
     ([(CONTENT_TYPE, "application/json")], value.to_string()).into_response()
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::BAD_REQUEST);
         (status, as_json(json!({"error": self.message, "conflict": self.conflict}))).into_response()

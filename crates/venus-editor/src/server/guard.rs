@@ -1,4 +1,4 @@
-//! Keeps everyone else out: other machines, other sites in the same browser, and other users.
+//! Access control. It refuses other machines, other sites in the same browser, and other users.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use subtle::ConstantTimeEq;
 use venus_ecs::prelude::*;
 
 use super::page;
-use crate::refusal::Refusal;
+use crate::error::ApiError;
 
-/// No script but our own files runs, whatever a name or a value holds.
+/// Only the editor's own script files may run, whatever a name or a value contains.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
@@ -26,18 +26,18 @@ impl Guard {
     pub fn new(address: SocketAddr) -> Result<Self> {
         let mut bits = [0; 16];
         getrandom::fill(&mut bits)
-            .map_err(|error| anyhow!("the system gives no random numbers for a token: {error}"))?;
+            .map_err(|error| anyhow!("can't get random numbers for the access token: {error}"))?;
         Ok(Self { address, token: format!("{:032x}", u128::from_le_bytes(bits)) })
     }
 
     pub fn url(&self) -> String {
-        let ip = Some(self.address.ip())
-            .filter(|ip| !ip.is_unspecified())
-            .unwrap_or(Ipv4Addr::LOCALHOST.into());
+        let ip = self.address.ip();
+        let ip = if ip.is_unspecified() { Ipv4Addr::LOCALHOST.into() } else { ip };
         format!("http://{}/?token={}", SocketAddr::new(ip, self.address.port()), self.token)
     }
 
-    /// A name other than localhost could be another site's, pointed at this machine.
+    /// Returns whether `host` is this server. Any name but localhost could belong to another site
+    /// that points it at this machine (DNS rebinding).
     fn is_own_host(&self, host: &str) -> bool {
         let port = format!(":{}", self.address.port());
         let Some(name) = host.strip_suffix(&port).or((self.address.port() == 80).then_some(host))
@@ -48,7 +48,7 @@ impl Guard {
         name == "localhost" || name.trim_matches(['[', ']']).parse().is_ok_and(is_own)
     }
 
-    fn admit(&self, request: &Request) -> Result<(), Refusal> {
+    fn authorize(&self, request: &Request) -> Result<(), ApiError> {
         let header = |name| {
             request
                 .headers()
@@ -57,11 +57,11 @@ impl Guard {
         };
         let host = header(header::HOST).filter(|host| self.is_own_host(host));
         let host = host.ok_or_else(|| {
-            Refusal::new(403, "that Host isn't the editor's: use the URL that it printed")
+            ApiError::new(403, "that Host isn't the editor's: use the URL that it printed")
         })?;
         if header(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host))
         {
-            return Err(Refusal::new(403, "requests from other sites are refused"));
+            return Err(ApiError::new(403, "requests from other sites are refused"));
         }
         let in_query = || {
             request.uri().query()?.strip_prefix("token=").filter(|_| request.uri().path() == "/")
@@ -72,7 +72,7 @@ impl Guard {
         let has_token: bool =
             token.unwrap_or_default().as_bytes().ct_eq(self.token.as_bytes()).into();
         if !has_token && !page::is_public(request.uri().path()) {
-            return Err(Refusal::new(
+            return Err(ApiError::new(
                 401,
                 "the token is missing or old: use the URL that the editor printed",
             ));
@@ -82,9 +82,9 @@ impl Guard {
 }
 
 pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let mut response = match guard.admit(&request) {
+    let mut response = match guard.authorize(&request) {
         Ok(()) => next.run(request).await,
-        Err(refusal) => refusal.into_response(),
+        Err(error) => error.into_response(),
     };
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, POLICY),

@@ -10,24 +10,27 @@ macro_rules! files {
     };
 }
 
-const CODE: &[(&str, &str)] = files!(
+const PUBLIC_FILES: &[(&str, &str)] = files!(
     "style.css" "actions.js" "api.js" "dom.js" "files.js" "form.js" "images.js" "inspector.js" "json.js" "keys.js"
     "layers.js" "list.js" "main.js" "monitor.js" "palette.js" "stage.js" "store.js" "toolbar.js" "tools.js"
 );
 
-/// A browser sends no token for these. They are the same for every game.
+/// Returns whether a path needs no token. A browser sends none for scripts and styles, which are
+/// the same for every game.
 pub fn is_public(path: &str) -> bool {
-    CODE.iter().any(|(own, _)| *own == path)
+    PUBLIC_FILES.iter().any(|(own, _)| *own == path)
 }
 
 pub fn routes() -> Router {
-    let all = CODE.iter().copied().chain([("/", include_str!("../../web/index.html"))]);
-    all.fold(Router::new(), |routes, (path, text)| {
-        let kind = match path.rsplit_once('.') {
+    let all = PUBLIC_FILES.iter().copied().chain([("/", include_str!("../../web/index.html"))]);
+    let mut routes = Router::new();
+    for (path, text) in all {
+        let content_type = match path.rsplit_once('.') {
             Some((_, "css")) => "text/css; charset=utf-8",
             Some(_) => "text/javascript; charset=utf-8",
             None => "text/html; charset=utf-8",
         };
-        routes.route(path, get(async move || ([(CONTENT_TYPE, kind)], text)))
-    })
+        routes = routes.route(path, get(async move || ([(CONTENT_TYPE, content_type)], text)));
+    }
+    routes
 }

@@ -1,23 +1,24 @@
-//! The edits that a page or a script can ask for.
+//! The edit commands that the page or a script can send.
 
 use std::collections::HashSet;
 
 use serde::Deserialize;
 use venus_2d::prelude::*;
 
-const MOST_CELLS: usize = 1 << 18;
+const MAX_PAINTED_CELLS: usize = 1 << 18;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Edit {
     label: Option<String>,
     commands: Vec<Command>,
-    /// Layers that no new entity may land on.
+    /// The locked or hidden layers, on which no entity may be spawned.
     #[serde(default)]
     closed: Vec<i32>,
 }
 
-/// Values are JSON in a string, which no reader on the way can round.
+/// A component's value is JSON inside a string, so that no JSON reader on the way rounds its
+/// numbers.
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 enum Command {
@@ -40,46 +41,63 @@ impl Edit {
         self.label.as_deref().unwrap_or("edit").chars().take(80).collect()
     }
 
-    /// Returns the entities that it made.
+    /// Applies the commands, and returns the entities that they spawned.
     pub fn apply(self, engine: &mut Engine) -> Result<Vec<EntityId>> {
-        let mut made = Vec::new();
-        self.commands.into_iter().try_for_each(|command| command.apply(engine, &mut made))?;
-        let mut layers = made.iter().filter_map(|&id| Some(engine.entity(id)?.layer()));
+        let mut spawned = Vec::new();
+        for command in self.commands {
+            command.apply(engine, &mut spawned)?;
+        }
+        let mut layers = spawned.iter().filter_map(|&id| Some(engine.entity(id)?.layer()));
         match layers.find(|layer| self.closed.contains(layer)) {
-            Some(layer) => bail!("layer {layer} is locked or hidden: open it, or pick another"),
-            None => Ok(made),
+            Some(layer) => {
+                bail!("layer {layer} is locked or hidden: unlock and show it, or pick another")
+            }
+            None => Ok(spawned),
         }
     }
 }
 
 impl Command {
-    fn apply(self, engine: &mut Engine, made: &mut Vec<EntityId>) -> Result<()> {
+    fn apply(self, engine: &mut Engine, spawned: &mut Vec<EntityId>) -> Result<()> {
         match self {
             Self::Spawn { prefab, name, layer, at } => {
                 let mut prefab = prefab.as_deref().map_or_else(Prefab::new, Prefab::from);
-                prefab = layer.into_iter().fold(prefab, Prefab::on_layer);
+                if let Some(layer) = layer {
+                    prefab = prefab.on_layer(layer);
+                }
                 if let Some(at) = at {
-                    ensure!(at.is_finite(), "{at} is no position");
+                    ensure!(at.is_finite(), "the position {at} isn't finite");
                     prefab = prefab.set_json("2d:transform.position", serde_json::json!(at));
                 }
                 let id = engine.spawn_prefab(prefab)?;
-                made.push(id);
-                name.map_or(Ok(()), |name| engine.set_name(id, &name))?;
+                spawned.push(id);
+                if let Some(name) = name {
+                    engine.set_name(id, &name)?;
+                }
             }
             Self::Duplicate { ids, by } => {
                 for id in topmost(engine, ids)? {
-                    made.push(engine.clone_entity(id)?);
-                    by.map_or(Ok(()), |by| shift(engine, made[made.len() - 1], by))?;
+                    let copy = engine.clone_entity(id)?;
+                    spawned.push(copy);
+                    if let Some(by) = by {
+                        translate(engine, copy, by)?;
+                    }
                 }
             }
             Self::Delete { ids } => {
-                topmost(engine, ids)?.into_iter().for_each(|id| _ = engine.despawn(id))
+                for id in topmost(engine, ids)? {
+                    engine.despawn(id);
+                }
             }
             Self::Move { ids, by } => {
-                topmost(engine, ids)?.into_iter().try_for_each(|id| shift(engine, id, by))?
+                for id in topmost(engine, ids)? {
+                    translate(engine, id, by)?;
+                }
             }
             Self::SetLayer { ids, layer } => {
-                ids.into_iter().try_for_each(|id| engine.set_layer(id, layer))?
+                for id in ids {
+                    engine.set_layer(id, layer)?;
+                }
             }
             Self::SetName { id, name } => engine.set_name(id, &name)?,
             Self::SetParent { id, parent } => reparent(engine, id, parent)?,
@@ -90,25 +108,31 @@ impl Command {
             }
             Self::SetResource { path, json } => engine.set_resource_json(&path, &json)?,
             Self::Paint { id, tile, cells } => {
-                ensure!(cells.len() <= MOST_CELLS, "paint at most {MOST_CELLS} cells at once");
-                let tile: Tile = tile.parse().map_err(|why: String| anyhow!(why))?;
+                ensure!(
+                    cells.len() <= MAX_PAINTED_CELLS,
+                    "paint at most {MAX_PAINTED_CELLS} cells at once"
+                );
+                let tile: Tile = tile.parse().map_err(|reason: String| anyhow!(reason))?;
                 let map = engine
                     .get_mut::<TileMap>(id)
                     .with_context(|| format!("entity {id} has no tile map"))?;
                 let count: u32 = map.tilesets.iter().map(|tileset| u32::from(tileset.count)).sum();
                 ensure!(
                     u32::from(tile.number) <= count,
-                    "there is no tile {}: the map's tilesets have {count}",
+                    "there is no tile {}: the map's tilesets have {count} tiles",
                     tile.number
                 );
-                cells.into_iter().for_each(|cell| map.set(cell, tile));
+                for cell in cells {
+                    map.set(cell, tile);
+                }
             }
         }
         Ok(())
     }
 }
 
-/// Those with no ancestor among them, each once: children go with their parents anyway.
+/// Returns the ids that have no ancestor in the list, without duplicates. Children follow their
+/// parents anyway.
 fn topmost(engine: &Engine, mut ids: Vec<EntityId>) -> Result<Vec<EntityId>> {
     if let Some(dead) = ids.iter().find(|&&id| !engine.contains(id)) {
         bail!("there is no entity {dead}");
@@ -119,26 +143,29 @@ fn topmost(engine: &Engine, mut ids: Vec<EntityId>) -> Result<Vec<EntityId>> {
     Ok(ids)
 }
 
-fn frame_of(engine: &Engine, id: EntityId) -> Transform {
+fn parent_transform(engine: &Engine, id: EntityId) -> Transform {
     engine.parent(id).map(|parent| Transform::in_world(engine, parent)).unwrap_or_default()
 }
 
-/// `by` is along the world's axes.
-fn shift(engine: &mut Engine, id: EntityId, by: Vec2) -> Result<()> {
-    ensure!(by.is_finite(), "{by} is no distance");
-    let by = frame_of(engine, id).with_position(Vec2::ZERO).unapply(by);
-    engine.get_mut::<Transform>(id).into_iter().for_each(|place| place.position += by);
+/// Moves an entity by an offset in world space.
+fn translate(engine: &mut Engine, id: EntityId, by: Vec2) -> Result<()> {
+    ensure!(by.is_finite(), "the offset {by} isn't finite");
+    let by = parent_transform(engine, id).with_position(Vec2::ZERO).unapply(by);
+    if let Some(transform) = engine.get_mut::<Transform>(id) {
+        transform.position += by;
+    }
     Ok(())
 }
 
-/// It stays where it is in the world.
+/// Changes an entity's parent, and keeps its world transform.
 fn reparent(engine: &mut Engine, id: EntityId, parent: Option<EntityId>) -> Result<()> {
     let Transform { position, rotation, scale, .. } = Transform::in_world(engine, id);
     engine.set_parent(id, parent)?;
-    let frame = frame_of(engine, id);
-    if let Some(place) = engine.get_mut::<Transform>(id) {
-        place.position = frame.unapply(position);
-        (place.rotation, place.scale) = (rotation - frame.rotation, scale / frame.scale);
+    let parent_space = parent_transform(engine, id);
+    if let Some(transform) = engine.get_mut::<Transform>(id) {
+        transform.position = parent_space.unapply(position);
+        transform.rotation = rotation - parent_space.rotation;
+        transform.scale = scale / parent_space.scale;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Lists entities, and shows one entity or the resources.
+//! Lists and searches entities, and describes one entity or the resources.
 
 use std::collections::HashSet;
 
@@ -8,13 +8,13 @@ use venus_2d::prelude::*;
 use venus_ecs::{EntityRef, Instance};
 
 use super::Session;
-use crate::refusal::{Answer, Refusal};
+use crate::error::{ApiError, ApiResult};
 
-const MOST_ROWS: usize = 1000;
+const MAX_ROWS: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Listing {
+pub struct ListQuery {
     #[serde(default)]
     search: String,
     #[serde(default)]
@@ -31,8 +31,12 @@ pub struct Search {
 }
 
 impl Session {
-    pub fn list(&mut self, engine: &Engine, Listing { search, offset, limit }: Listing) -> Value {
-        let (text, limit) = (search.trim().to_lowercase(), limit.unwrap_or(100).min(MOST_ROWS));
+    pub fn list(
+        &mut self,
+        engine: &Engine,
+        ListQuery { search, offset, limit }: ListQuery,
+    ) -> Value {
+        let (text, limit) = (search.trim().to_lowercase(), limit.unwrap_or(100).min(MAX_ROWS));
         let (total, ids): (_, Vec<_>) = if text.is_empty() {
             (engine.len(), engine.ids().skip(offset).take(limit).collect())
         } else {
@@ -44,22 +48,26 @@ impl Session {
                 self.search.found.iter().copied().skip(offset).take(limit).collect(),
             )
         };
-        json!({"total": total, "rows": ids.into_iter().filter_map(|id| engine.entity(id)).map(row).collect::<Value>()})
+        let rows: Value = ids.into_iter().filter_map(|id| engine.entity(id)).map(row).collect();
+        json!({"total": total, "rows": rows})
     }
 }
 
-/// Those with `text` in their name, their prefab's or a component's, or as their id.
+/// Returns the entities that have `text` as their id, or in their name, their prefab's name or a
+/// component's name.
 fn find(engine: &Engine, text: &str) -> Vec<EntityId> {
-    let has = |name: &str| match name.is_ascii() {
-        true => name
-            .as_bytes()
-            .windows(text.len())
-            .any(|part| part.eq_ignore_ascii_case(text.as_bytes())),
-        false => name.to_lowercase().contains(text),
+    let contains_text = |name: &str| {
+        if name.is_ascii() {
+            name.as_bytes()
+                .windows(text.len())
+                .any(|part| part.eq_ignore_ascii_case(text.as_bytes()))
+        } else {
+            name.to_lowercase().contains(text)
+        }
     };
-    let types = engine.types().into_iter().filter(|info| has(&info.name));
+    let types = engine.types().into_iter().filter(|info| contains_text(&info.name));
     let masks: Vec<_> = types.filter_map(|info| engine.mask(&[&info.name], &[]).ok()).collect();
-    let prefabs: HashSet<_> = engine.prefab_names().filter(|name| has(name)).collect();
+    let prefabs: HashSet<_> = engine.prefab_names().filter(|name| contains_text(name)).collect();
     let exact = serde_json::from_value::<EntityId>(text.into()).ok();
     let matches = |&id: &EntityId| {
         Some(id) == exact
@@ -68,7 +76,7 @@ fn find(engine: &Engine, text: &str) -> Vec<EntityId> {
                 && engine
                     .get::<Instance>(id)
                     .is_some_and(|instance| prefabs.contains(instance.prefab())))
-            || engine.entity(id).and_then(|entity| entity.name()).is_some_and(has)
+            || engine.entity(id).and_then(|entity| entity.name()).is_some_and(contains_text)
     };
     engine.ids().filter(matches).collect()
 }
@@ -79,25 +87,29 @@ fn components<'w>(entity: &EntityRef<'w>) -> impl Iterator<Item = &'w dyn Compon
 
 fn row(entity: EntityRef) -> Value {
     json!({
-        "id": entity.id(), "name": entity.name(), "layer": entity.layer(), "prefab": entity.get().map(Instance::prefab),
+        "id": entity.id(),
+        "name": entity.name(),
+        "layer": entity.layer(),
+        "prefab": entity.get().map(Instance::prefab),
         "components": components(&entity).map(<dyn Component>::name).collect::<Value>(),
     })
 }
 
-/// One that is unknown to this build, or isn't saved, has no `json`, and can only be looked at.
-pub fn entity(engine: &Engine, id: EntityId) -> Answer {
+/// Describes an entity. A component that isn't saved, or is unknown to this build, has no `json`
+/// and is read-only.
+pub fn entity(engine: &Engine, id: EntityId) -> ApiResult {
     let entity =
-        engine.entity(id).ok_or_else(|| Refusal::new(404, format!("there is no entity {id}")))?;
+        engine.entity(id).ok_or_else(|| ApiError::new(404, format!("there is no entity {id}")))?;
     let values = components(&entity).map(|value| match engine.get_json(id, value.name()) {
         Ok(json) => json!({"name": value.name(), "json": json}),
         Err(_) => json!({"name": value.name(), "shown": format!("{value:?}")}),
     });
-    let mut whole = row(entity);
-    whole["components"] = values.collect();
-    whole["parent"] = json!(engine.parent(id));
-    whole["position"] =
+    let mut details = row(entity);
+    details["components"] = values.collect();
+    details["parent"] = json!(engine.parent(id));
+    details["position"] =
         json!(engine.has::<Transform>(id).then(|| Transform::in_world(engine, id).position));
-    Ok(whole)
+    Ok(details)
 }
 
 pub fn resources(engine: &Engine) -> Value {

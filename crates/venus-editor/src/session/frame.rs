@@ -1,4 +1,4 @@
-//! The level as the game draws it, and where its entities are.
+//! Draws the level with the game's drawers, and lists the positions of its entities.
 
 use std::collections::BTreeMap;
 
@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use venus_2d::prelude::*;
 
 const OUTLINES: &str = "editor outlines";
-/// More would only make the page slow; it says that it shows a part.
-const MOST_SHOWN: usize = 20_000;
+/// More quads or positions would make the page slow. It warns when it shows only some of them.
+const MAX_SHOWN: usize = 20_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Framing {
+pub struct FrameRequest {
     x: f32,
     y: f32,
     zoom: f32,
@@ -20,19 +20,20 @@ pub struct Framing {
     height: u16,
     #[serde(default)]
     colliders: bool,
-    /// Looks from where the game's camera is, if it has one.
+    /// Whether to centre the view on the game's camera, if it has one.
     #[serde(default)]
     follow: bool,
 }
 
-/// Cheap to make on the game's thread. It is sorted and written on another.
+/// A drawn frame. It is cheap to make on the game's thread, and is sorted and serialized on
+/// another.
 pub struct Frame {
     list: DrawList,
-    places: Vec<(EntityId, i32, Vec2)>,
+    positions: Vec<(EntityId, i32, Vec2)>,
     maps: Vec<EntityId>,
 }
 
-/// Switched off, except while the editor draws.
+/// Adds the drawer of collider outlines. It is enabled only while the editor draws.
 pub fn add_outlines(engine: &mut Engine) -> Result<()> {
     if engine.is_enabled(OUTLINES).is_err() {
         engine.add_drawer_with(ColliderOutlines::new(), Options::new().named(OUTLINES))?;
@@ -40,7 +41,7 @@ pub fn add_outlines(engine: &mut Engine) -> Result<()> {
     Ok(engine.set_enabled(OUTLINES, false)?)
 }
 
-impl Framing {
+impl FrameRequest {
     pub fn draw(self, engine: &mut Engine) -> Result<Frame> {
         let Self { x, y, zoom, width, height, colliders, follow } = self;
         ensure!(
@@ -57,47 +58,52 @@ impl Framing {
         let drawn = engine.draw(&mut list, 0.0);
         engine.set_enabled(OUTLINES, false)?;
         drawn?;
-        let places = places(engine, list.view().area()).take(MOST_SHOWN + 1).collect();
-        // A map of one stretched tile is an object like any other.
+        let positions = positions(engine, list.view().area()).take(MAX_SHOWN + 1).collect();
+        // A stretched map is a tile object, and not a tile layer.
         let maps = engine
             .query::<(EntityId, &TileMap)>()
             .filter(|(_, map)| !map.stretch)
             .map(|(id, _)| id)
             .collect();
-        Ok(Frame { list, places, maps })
+        Ok(Frame { list, positions, maps })
     }
 }
 
-/// The entities within `area` that have a place, tile layers aside.
-pub fn places(engine: &Engine, area: Rect) -> impl Iterator<Item = (EntityId, i32, Vec2)> {
-    let on = move |layer| {
+/// Iterates over the entities in `area` that have a transform, apart from tile layers. Each comes
+/// with its layer and its world position.
+pub fn positions(engine: &Engine, area: Rect) -> impl Iterator<Item = (EntityId, i32, Vec2)> {
+    let on_layer = move |layer| {
         engine
             .query::<(EntityId, &Transform, Option<&TileMap>)>()
             .on_layer(layer)
             .map(move |item| (layer, item))
     };
-    let objects =
-        engine.layers().flat_map(on).filter(|(_, (.., map))| map.is_none_or(|map| map.stretch));
-    let places = objects.map(|(layer, (id, own, _))| {
+    let objects = engine
+        .layers()
+        .flat_map(on_layer)
+        .filter(|(_, (.., map))| map.is_none_or(|map| map.stretch));
+    let positions = objects.map(|(layer, (id, transform, _))| {
         (
             id,
             layer,
-            engine.parent(id).map_or(own.position, |_| Transform::in_world(engine, id).position),
+            engine
+                .parent(id)
+                .map_or(transform.position, |_| Transform::in_world(engine, id).position),
         )
     });
-    places.filter(move |&(.., at)| area.touches(&Rect { min: at, max: at }))
+    positions.filter(move |&(.., position)| area.touches(&Rect { min: position, max: position }))
 }
 
 impl Frame {
     pub fn to_json(&self) -> Value {
         let mut quads = self.list.quads();
         quads.retain(|quad| quad.depth.layer != Depth::HUD.layer);
-        let is_partial = quads.len().max(self.places.len()) > MOST_SHOWN;
+        let is_partial = quads.len().max(self.positions.len()) > MAX_SHOWN;
         let (mut numbers, mut images) = (BTreeMap::new(), Vec::new());
-        let short = |number: f32| (f64::from(number) * 100.0).round() / 100.0;
+        let round_to_hundredths = |number: f32| (f64::from(number) * 100.0).round() / 100.0;
         let quads: Value = quads
             .into_iter()
-            .take(MOST_SHOWN)
+            .take(MAX_SHOWN)
             .map(|quad| {
                 let picture = quad.picture.as_ref().map(|picture| {
                     let number = *numbers.entry(&picture.image).or_insert_with(|| {
@@ -110,7 +116,7 @@ impl Frame {
                 json!([
                     quad.depth.entity,
                     quad.depth.layer,
-                    quad.place.to_cols_array().map(short),
+                    quad.place.to_cols_array().map(round_to_hundredths),
                     quad.color,
                     picture
                 ])
@@ -118,8 +124,15 @@ impl Frame {
             .collect();
         let view = self.list.view();
         json!({
-            "center": view.center, "zoom": view.zoom, "size": view.size, "images": images, "quads": quads, "places": self.places,
-            "maps": self.maps, "partial": is_partial, "warnings": self.list.warnings().collect::<Value>(),
+            "center": view.center,
+            "zoom": view.zoom,
+            "size": view.size,
+            "images": images,
+            "quads": quads,
+            "places": self.positions,
+            "maps": self.maps,
+            "partial": is_partial,
+            "warnings": self.list.warnings().collect::<Value>(),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Events, and each subsystem's time.
+//! Collects events and subsystem timings for the page's monitor.
 
 use std::collections::VecDeque;
 use std::fmt::Debug;
@@ -6,22 +6,24 @@ use std::fmt::Debug;
 use serde_json::{Value, json};
 use venus_ecs::Engine;
 
-const MOST_KEPT: usize = 200;
+const MAX_EVENTS: usize = 200;
 
-/// Takes the events that have come, and shows the last few.
+/// Drains the new events of one type, and passes the last few to its argument as strings.
 pub type Watcher = Box<dyn FnMut(&mut dyn FnMut(String))>;
 
 pub fn watcher<E: Clone + Debug + 'static>(engine: &mut Engine) -> Watcher {
     let events = engine.subscribe::<E>();
     Box::new(move |show| {
-        let unshown = events.len().saturating_sub(MOST_KEPT / 10);
-        events.try_iter().skip(unshown).for_each(|event| show(format!("{event:?}")));
+        let skipped = events.len().saturating_sub(MAX_EVENTS / 10);
+        for event in events.try_iter().skip(skipped) {
+            show(format!("{event:?}"));
+        }
     })
 }
 
 pub struct Monitor {
     watchers: Vec<Watcher>,
-    /// Each with the tick by which it had come.
+    /// The recent events, each with the tick at which it was collected.
     events: VecDeque<(u64, String)>,
 }
 
@@ -40,17 +42,21 @@ impl Monitor {
     }
 
     pub fn collect(&mut self, engine: &Engine) {
-        self.watchers
-            .iter_mut()
-            .for_each(|watch| watch(&mut |text| self.events.push_back((engine.ticks(), text))));
-        self.events.drain(..self.events.len().saturating_sub(MOST_KEPT));
+        for watch in &mut self.watchers {
+            watch(&mut |text| self.events.push_back((engine.ticks(), text)));
+        }
+        self.events.drain(..self.events.len().saturating_sub(MAX_EVENTS));
     }
 
     pub fn to_json(&self, engine: &Engine) -> Value {
         let subsystems = engine
             .timings()
             .filter(|(name, _)| engine.drawer_names().all(|drawer| drawer != *name));
-        let timings = subsystems.map(|(name, timing)| json!({"name": name, "runs": timing.runs, "seconds": timing.total().as_secs_f64()}));
-        json!({"timings": timings.collect::<Value>(), "counts": Vec::from_iter(engine.event_counts()), "events": self.events})
+        let timings = subsystems.map(|(name, timing)| { json!({"name": name, "runs": timing.runs, "seconds": timing.total().as_secs_f64()}) });
+        json!({
+            "timings": timings.collect::<Value>(),
+            "counts": Vec::from_iter(engine.event_counts()),
+            "events": self.events,
+        })
     }
 }

@@ -1,9 +1,9 @@
-//! Replaces the level, and hands it out to be saved.
+//! Replaces the level, and takes snapshots of it for saving.
 
 use venus_2d::prelude::*;
 
-use super::{HISTORY_BYTES, Mode, Session, as_a_level};
-use crate::refusal::{Answer, Refusal};
+use super::{HISTORY_BYTES, Mode, Session, with_level_settings};
+use crate::error::{ApiError, ApiResult};
 
 pub enum Source {
     Text(String),
@@ -15,23 +15,24 @@ impl Session {
         self.setup.templates.iter().map(|(name, _)| name.clone()).collect()
     }
 
-    /// Replaces the level, and returns it as it was opened. After an error, the old one is as it was.
+    /// Replaces the level, and returns a snapshot of the new one. After an error, the old level is
+    /// unchanged.
     pub fn open(
         &mut self,
         engine: &mut Engine,
         source: Source,
         force: &[String],
-    ) -> Answer<Snapshot> {
-        Refusal::unless_forced(
-            self.steps.is_unsaved(),
+    ) -> ApiResult<Snapshot> {
+        ApiError::unless_forced(
+            self.undo_stack.is_unsaved(),
             "unsaved",
             force,
-            "the present level has unsaved changes",
+            "the current level has unsaved changes",
         )?;
         self.stop(engine);
-        // Or the last level's resources would stay.
+        // Start from the empty world, or the previous level's resources would remain.
         let fill = |engine: &mut Engine| {
-            engine.restore(&self.blank);
+            engine.restore(&self.empty_world);
             match &source {
                 Source::Text(text) => Ok(engine.deserialize(text)?),
                 Source::Template(None) => Ok(()),
@@ -45,11 +46,13 @@ impl Session {
         };
         let before = engine.snapshot();
         engine.begin_edit("open");
-        let filled = as_a_level(engine, fill);
-        match (&filled, engine.has_history()) {
-            (Ok(()), _) => {}
-            (Err(_), true) => engine.discard_edit(),
-            (Err(_), false) => engine.restore(&before),
+        let filled = with_level_settings(engine, fill);
+        if filled.is_err() {
+            if engine.has_history() {
+                engine.discard_edit();
+            } else {
+                engine.restore(&before);
+            }
         }
         engine.end_edit();
         filled?;
@@ -57,18 +60,22 @@ impl Session {
             engine.stop_history();
             engine.start_history(HISTORY_BYTES);
         }
-        self.steps.restart();
+        self.undo_stack.restart();
         self.revision += 1;
-        Ok(as_a_level(engine, |engine| engine.snapshot()))
+        Ok(with_level_settings(engine, |engine| engine.snapshot()))
     }
 
-    /// The level, to be written on another thread; and what to tell `mark_saved` then.
-    pub fn snapshot_level(&mut self, engine: &mut Engine) -> Answer<(Snapshot, u64)> {
+    /// Returns a snapshot of the level to write on another thread, and the step to pass to
+    /// `mark_saved` afterwards.
+    pub fn snapshot_level(&mut self, engine: &mut Engine) -> ApiResult<(Snapshot, u64)> {
         self.ensure_not_playing("save")?;
-        Ok((as_a_level(engine, |engine| engine.snapshot()), self.steps.present()))
+        Ok((
+            with_level_settings(engine, |engine| engine.snapshot()),
+            self.undo_stack.current_serial(),
+        ))
     }
 
     pub fn mark_saved(&mut self, step: u64) {
-        self.steps.saved = step;
+        self.undo_stack.saved_serial = step;
     }
 }

@@ -63,7 +63,7 @@ fn a_refused_edit_names_the_field_and_changes_nothing() {
         ),
         (json!({"op": "spawn", "prefab": "chset"}), &["did you mean", "chest"]),
         (json!({"op": "delete", "ids": ["99v1"]}), &["no entity 99v1"]),
-        (json!({"op": "move", "ids": [id], "by": [1e99, 0]}), &["no distance"]),
+        (json!({"op": "move", "ids": [id], "by": [1e99, 0]}), &["offset", "isn't finite"]),
         (json!({"op": "paint", "id": id, "tile": "1", "cells": []}), &["no tile map"]),
         (json!({"op": "explode"}), &["explode"]),
     ] {

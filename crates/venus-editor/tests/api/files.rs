@@ -115,7 +115,7 @@ fn it_warns_before_work_or_a_file_is_lost() {
 
     fs::remove_file(editor.level("a.json")).unwrap();
     assert_eq!(editor.get("state")["file"]["changed_on_disk"], true);
-    assert_has(&editor.refusal("new", json!({})), &["\"unsaved\"", "has gone"]);
+    assert_has(&editor.refusal("new", json!({})), &["\"unsaved\"", "no longer on the disk"]);
     editor.post("new", json!({"force": ["unsaved"]}));
     assert_has(&editor.get("resources").to_string(), &[r#"{"json":"0","name":"graves"}"#]);
 }

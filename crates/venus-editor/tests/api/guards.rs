@@ -74,7 +74,7 @@ fn nothing_outside_the_two_folders_is_read_or_written() {
             let refusal = editor
                 .refusal(route, json!({"name": name, "force": ["exists", "changed", "unsaved"]}));
             assert!(
-                refusal.contains("no level's name") || refusal.contains("is a link"),
+                refusal.contains("not a valid level name") || refusal.contains("is a link"),
                 "{refusal}"
             );
         }

@@ -1,36 +1,36 @@
-//! Why a request wasn't carried out.
+//! The error response of the HTTP API.
 
 use std::fmt::Display;
 
-pub struct Refusal {
+pub struct ApiError {
     pub status: u16,
     pub message: String,
-    /// What the request must list under `"force"` to go ahead anyway.
+    /// The word that the request must list under `"force"` to proceed anyway.
     pub conflict: Option<&'static str>,
 }
 
-pub type Answer<T = serde_json::Value> = Result<T, Refusal>;
+pub type ApiResult<T = serde_json::Value> = Result<T, ApiError>;
 
-impl Refusal {
+impl ApiError {
     pub fn new(status: u16, message: impl Display) -> Self {
         Self { status, message: format!("{message:#}"), conflict: None }
     }
 
-    /// Refuses where the conflict `holds`, unless it is among those to `force`.
+    /// Returns a 409 error if there is a conflict, unless `force` lists it.
     pub fn unless_forced(
-        holds: bool,
+        has_conflict: bool,
         conflict: &'static str,
         force: &[String],
         message: impl Display,
-    ) -> Answer<()> {
-        if holds && !force.iter().any(|forced| forced == conflict) {
+    ) -> ApiResult<()> {
+        if has_conflict && !force.iter().any(|forced| forced == conflict) {
             return Err(Self { conflict: Some(conflict), ..Self::new(409, message) });
         }
         Ok(())
     }
 }
 
-impl<E: Into<venus_ecs::anyhow::Error>> From<E> for Refusal {
+impl<E: Into<venus_ecs::anyhow::Error>> From<E> for ApiError {
     fn from(error: E) -> Self {
         Self::new(400, error.into())
     }

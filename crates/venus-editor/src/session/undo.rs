@@ -1,63 +1,64 @@
-//! The editor's own steps in the engine's history, and which of them the file holds.
+//! Tracks the editor's own steps in the engine's history, and which of them was last saved.
 
 use venus_ecs::prelude::*;
 
-struct Step {
+struct UndoStep {
     label: String,
-    /// Unique. The level as it was opened has 0.
+    /// A unique number. 0 stands for the level as it was opened.
     serial: u64,
 }
 
-impl Step {
+impl UndoStep {
     fn name(&self) -> String {
         format!("{} #{}", self.label, self.serial)
     }
 }
 
 #[derive(Default)]
-pub struct Steps {
-    done: Vec<Step>,
-    undone: Vec<Step>,
-    made: u64,
-    pub saved: u64,
+pub struct UndoStack {
+    done: Vec<UndoStep>,
+    undone: Vec<UndoStep>,
+    last_serial: u64,
+    pub saved_serial: u64,
 }
 
-impl Steps {
+impl UndoStack {
     pub fn restart(&mut self) {
-        *self = Self { made: self.made, ..Self::default() };
+        *self = Self { last_serial: self.last_serial, ..Self::default() };
     }
 
-    pub fn present(&self) -> u64 {
+    pub fn current_serial(&self) -> u64 {
         self.done.last().map_or(0, |step| step.serial)
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.present() != self.saved
+        self.current_serial() != self.saved_serial
     }
 
-    /// What undo and redo would do.
-    pub fn next(&self) -> (Option<&str>, Option<&str>) {
+    /// Returns the labels of the steps that undo and redo would apply.
+    pub fn next_labels(&self) -> (Option<&str>, Option<&str>) {
         (self.done.last().map(|step| &*step.label), self.undone.last().map(|step| &*step.label))
     }
 
-    pub fn make<R>(
+    /// Runs `change` as one undo step. If it fails, its changes are discarded.
+    pub fn record<R>(
         &mut self,
         engine: &mut Engine,
         label: &str,
         change: impl FnOnce(&mut Engine) -> Result<R>,
     ) -> Result<R> {
-        self.made += 1;
-        let step = Step { label: label.to_owned(), serial: self.made };
-        let outcome = engine
+        self.last_serial += 1;
+        let step = UndoStep { label: label.to_owned(), serial: self.last_serial };
+        let result = engine
             .edit(&step.name(), |engine| change(engine).inspect_err(|_| engine.discard_edit()))?;
         if engine.undo_names().first() == Some(&&*step.name()) {
             self.done.push(step);
             self.undone.clear();
         }
-        Ok(outcome)
+        Ok(result)
     }
 
-    /// In an attached game, that takes back the ticks since the edit too.
+    /// Undoes the last edit. In an attached game, this also rewinds the ticks since that edit.
     pub fn undo(&mut self, engine: &mut Engine) -> bool {
         let Some(depth) = depth(&self.done, engine.undo_names()) else { return false };
         self.undone.extend(self.done.pop());
@@ -74,8 +75,9 @@ impl Steps {
     }
 }
 
-/// How many of the engine's steps lie before the last of these. `None` if its budget has dropped that.
-fn depth(steps: &[Step], names: Vec<&str>) -> Option<usize> {
-    let wanted = steps.last()?.name();
+/// Returns how many of the engine's steps come before the last of `undo_stack`, or `None` if the
+/// history has dropped that step to stay within its budget.
+fn depth(undo_stack: &[UndoStep], names: Vec<&str>) -> Option<usize> {
+    let wanted = undo_stack.last()?.name();
     names.iter().position(|name| *name == wanted)
 }

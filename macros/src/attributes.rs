@@ -14,21 +14,21 @@ pub struct Attributes {
     pub pooled: bool,
     pub former_names: Vec<LitStr>,
     version: Option<LitInt>,
-    /// Each with the version that it starts from; in order, once checked.
+    /// The migrations, each with the version that it starts from. `check_versions` sorts them.
     pub migrations: Vec<(LitInt, Path)>,
 }
 
 impl Attributes {
     pub fn parse(input: &DeriveInput) -> Result<Self> {
-        let mut found = Self::default();
+        let mut attributes = Self::default();
         for attribute in &input.attrs {
             if attribute.path().is_ident("component") {
-                attribute.parse_nested_meta(|option| found.read(&option))?;
+                attribute.parse_nested_meta(|option| attributes.read(&option))?;
             }
         }
-        found.check(input)?;
-        found.check_lineage(input)?;
-        Ok(found)
+        attributes.check(input)?;
+        attributes.check_versions(input)?;
+        Ok(attributes)
     }
 
     fn read(&mut self, option: &ParseNestedMeta) -> Result<()> {
@@ -90,11 +90,11 @@ impl Attributes {
         Ok(())
     }
 
-    fn check_lineage(&mut self, input: &DeriveInput) -> Result<()> {
+    fn check_versions(&mut self, input: &DeriveInput) -> Result<()> {
         if let (Some(name), None) = (self.former_names.first(), &self.save) {
             return Err(Error::new_spanned(
                 name,
-                "`formerly` needs a present name: add `save = \"name\"`",
+                "`formerly` needs a current name: add `save = \"name\"`",
             ));
         }
         let version = self.version.as_ref().map_or(Ok(1), LitInt::base10_parse::<usize>)?;
@@ -106,7 +106,7 @@ impl Attributes {
         for expected in 1..version {
             if steps.next().and_then(|from| from.base10_parse().ok()) != Some(expected) {
                 let message = format!(
-                    "saves of version {expected} need one way to version {}: \
+                    "saves of version {expected} need exactly one migration to version {}: \
                      add `migrate({expected} = function)`",
                     expected + 1
                 );
@@ -116,7 +116,7 @@ impl Attributes {
         match steps.next() {
             Some(extra) => {
                 let message = format!(
-                    "version {version} is the present one: raise `version`, or drop this step"
+                    "version {version} is the current one: raise `version`, or remove this migration"
                 );
                 Err(Error::new_spanned(extra, message))
             }
@@ -139,7 +139,7 @@ fn save_name(option: &ParseNestedMeta, key: &str) -> Result<LitStr> {
     }
     let name: LitStr = option.value()?.parse()?;
     let text = name.value();
-    // A dot is kept free to separate a component from its fields.
+    // A dot is reserved for separating a component's name from its fields.
     if text.is_empty() || text.contains(|c: char| c == '.' || c.is_control()) {
         let message = "a save name can't be empty, or hold a dot or a control character";
         return Err(Error::new_spanned(name, message));

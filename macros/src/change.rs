@@ -1,11 +1,11 @@
-//! Registers a change's type with typetag, beside its impl.
+//! Registers a change's type with typetag, next to its impl.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Error, LitStr, Result, Type, parse::ParseStream};
 
-/// Reads only `impl Trait for Type`, and leaves the body to the compiler.
-fn heading(input: ParseStream) -> Result<(syn::Path, Type)> {
+/// Parses only `impl Trait for Type`, and leaves the body to the compiler.
+fn impl_header(input: ParseStream) -> Result<(syn::Path, Type)> {
     input.call(syn::Attribute::parse_outer)?;
     input.parse::<syn::Token![impl]>().map_err(|error| misplaced(error.span()))?;
     if input.peek(syn::Token![<]) {
@@ -28,7 +28,7 @@ pub fn registration(name: TokenStream, item: TokenStream) -> Result<TokenStream>
     let name: LitStr = syn::parse2(name).map_err(|error| {
         Error::new(error.span(), "give the change a save name: `#[change(\"name\")]`")
     })?;
-    let (implemented, implementor) = syn::parse::Parser::parse2(heading, item)?;
+    let (implemented, implementor) = syn::parse::Parser::parse2(impl_header, item)?;
     let kind = &implemented.segments.last().expect("a path has a segment").ident;
     if kind != "EntityChange" && kind != "WorldChange" {
         return Err(misplaced(kind.span()));

@@ -31,12 +31,12 @@ struct Holder<T>(T);
 
 fn main() {}
 
-//~ saves of version 2 need one way to version 3: add `migrate(2 = function)`
+//~ saves of version 2 need exactly one migration to version 3: add `migrate(2 = function)`
 #[derive(Clone, Component)]
 #[component(save = "gap", version = 3, migrate(1 = step))]
 struct Gap;
 
-//~ version 1 is the present one: raise `version`
+//~ version 1 is the current one: raise `version`
 #[derive(Clone, Component)]
 #[component(save = "ahead", migrate(1 = step))]
 struct Ahead;

@@ -23,6 +23,7 @@ edition = "2024"
 
 [dependencies]
 venus-ecs = { $2 }
+lexopt = "0.3"
 serde = { version = "1", features = ["derive"] }
 
 [dev-dependencies]

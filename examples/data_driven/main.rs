@@ -1,19 +1,19 @@
-//! A game with no component type in Rust: `config.json` declares them, `prefabs.json` has the
-//! templates, and `level.json` places them. Walkers tire as they go, and drop.
+//! A game with no component types in Rust. `config.json` declares them, `prefabs.json` defines the
+//! prefabs, and `level.json` places those. Walkers lose health as they move, and then die.
 //!
 //! `cargo run --example data_driven -- [--ticks N] [--config FILE] [--level FILE] [--save FILE]`
 
 mod walking;
 
-use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use lexopt::{Arg, Parser, ValueExt};
 use venus_ecs::prelude::*;
 use walking::Walking;
 
 fn main() -> ExitCode {
-    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-    match run(words) {
+    match run(Parser::from_env()) {
         Ok(lines) => println!("{}", lines.join("\n")),
         Err(error) => {
             eprintln!("data_driven: {error:#}");
@@ -23,41 +23,50 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn run(mut words: impl Iterator<Item = String>) -> Result<Vec<String>> {
-    const FLAGS: [&str; 4] = ["--ticks", "--config", "--level", "--save"];
-    let mut flags = BTreeMap::new();
-    while let Some(flag) = words.next() {
-        ensure!(FLAGS.contains(&&*flag), "unknown flag {flag:?}: there are {}", FLAGS.join(", "));
-        let value = words.next().ok_or_else(|| anyhow!("{flag} needs a value"))?;
-        flags.insert(flag, value);
+fn run(mut parser: Parser) -> Result<Vec<String>> {
+    let mut ticks: u32 = 600;
+    let (mut config, mut level, mut save) = (None, None, None);
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Arg::Long("ticks") => {
+                ticks = parser.value()?.parse().context("--ticks takes a whole number")?
+            }
+            Arg::Long("config") => config = Some(PathBuf::from(parser.value()?)),
+            Arg::Long("level") => level = Some(PathBuf::from(parser.value()?)),
+            Arg::Long("save") => save = Some(PathBuf::from(parser.value()?)),
+            _ => bail!(
+                "{}: the flags are --ticks, --config, --level and --save",
+                argument.unexpected()
+            ),
+        }
     }
-    let ticks = flags.get("--ticks").map_or("600", String::as_str);
-    let ticks: u32 =
-        ticks.parse().map_err(|_| anyhow!("--ticks takes a whole number, not {ticks:?}"))?;
 
     let mut engine = Engine::new();
-    match flags.get("--config") {
+    match config {
         Some(file) => engine.load_declarations(file)?,
         None => engine.declare(include_str!("config.json"))?,
     }
     engine.define_prefabs(include_str!("prefabs.json"))?;
     engine.add_subsystem(Walking::new(&engine)?)?;
-    let news = engine.subscribe::<String>();
-    match flags.get("--level") {
+    let messages = engine.subscribe::<String>();
+    match level {
         Some(file) => engine.load(file)?,
         None => engine.deserialize(include_str!("level.json"))?,
     }
-    (0..ticks).try_for_each(|_| engine.step(1.0 / 64.0))?;
-    if let Some(file) = flags.get("--save") {
+    for _ in 0..ticks {
+        engine.step(1.0 / 64.0)?;
+    }
+    if let Some(file) = save {
         engine.save(file)?;
     }
-    let left = engine.ids().filter_map(|id| engine.entity(id)).map(|entity| format!("{entity:?}"));
-    Ok(news.try_iter().chain(left).collect())
+    let survivors =
+        engine.ids().filter_map(|id| engine.entity(id)).map(|entity| format!("{entity:?}"));
+    Ok(messages.try_iter().chain(survivors).collect())
 }
 
 #[test]
 fn the_runner_drops_and_takes_the_hat() {
-    let lines = run(["--ticks", "448"].map(String::from).into_iter()).unwrap();
+    let lines = run(Parser::from_args(["--ticks", "448"])).unwrap();
     assert_eq!(
         lines[..3],
         ["tick 213: bo is marked", "tick 426: bo's hat is gone", "tick 426: bo is gone"]

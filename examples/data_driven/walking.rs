@@ -53,7 +53,9 @@ impl Subsystem for Walking {
         let [.., health] = self.fields;
         for id in group.ids() {
             match group.number(id, health) {
-                Some(..=0.0) => _ = tick.despawn(id),
+                Some(..=0.0) => {
+                    tick.despawn(id);
+                }
                 Some(..20.0) if !group.matches(id, &self.marked) => {
                     tick.add_json(id, "Marked", "{}")?
                 }

@@ -1,4 +1,4 @@
-//! Particles fly, leave a trail and die. A hook replaces each one that goes.
+//! Particles fly, leave a trail and are despawned. A hook spawns a replacement for each one.
 
 use venus_ecs::prelude::*;
 
@@ -14,7 +14,7 @@ pub struct Particle {
     age: u32,
 }
 
-/// Pooled, so a new particle gets a dead one's buffer.
+/// The trail is pooled, so a new particle reuses the buffer of a despawned one.
 #[derive(Clone, Default, Component)]
 #[component(pooled)]
 pub struct Trail(pub Vec<[f32; 2]>);

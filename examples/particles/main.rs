@@ -7,9 +7,10 @@ mod fountain;
 use std::process::ExitCode;
 
 use fountain::{Counts, Fading, Fountain, LIFETIME, Trail};
+use lexopt::{Arg, Parser, ValueExt};
 use venus_ecs::prelude::*;
 
-/// Until then the queue, the pool and the bit set are still growing.
+/// During these ticks the command queue, the pool and the bit set are still growing.
 const WARM_UP_TICKS: u32 = 5;
 
 fn main() -> ExitCode {
@@ -24,15 +25,17 @@ fn main() -> ExitCode {
 }
 
 fn ticks_from_flags() -> Result<u32> {
-    let words: Vec<_> =
-        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    match &words[..] {
-        [] => Ok(600),
-        [flag, ticks] if flag == "--ticks" => {
-            ticks.parse().map_err(|_| anyhow!("--ticks takes a whole number, not {ticks:?}"))
+    let mut ticks = 600;
+    let mut parser = Parser::from_env();
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Arg::Long("ticks") => {
+                ticks = parser.value()?.parse().context("--ticks takes a whole number")?
+            }
+            _ => bail!("{}: the only flag is --ticks N", argument.unexpected()),
         }
-        _ => bail!("the only flag is --ticks N"),
     }
+    Ok(ticks)
 }
 
 fn run(particles: u32, ticks: u32) -> Result<String> {
@@ -44,23 +47,25 @@ fn run(particles: u32, ticks: u32) -> Result<String> {
         engine.spawn((fountain::particle(number.into(), number % LIFETIME), trail));
     }
 
-    let mut most = None;
+    let mut max_allocations = None;
     for tick in 0..ticks {
         let mut stepped = Ok(());
         let counted = allocation_counter::measure(|| stepped = engine.step(1.0 / 60.0));
         stepped?;
         if tick >= WARM_UP_TICKS {
-            most = most.max(Some(counted.count_total));
+            max_allocations = max_allocations.max(Some(counted.count_total));
         }
     }
 
     let Counts { entered, exited } = engine.resource()?;
     let (alive, fading) = (engine.len(), engine.query::<&Fading>().count());
-    let most = most
-        .map_or(format!("not measured before tick {}", WARM_UP_TICKS + 1), |most| most.to_string());
+    let max_allocations = max_allocations
+        .map_or(format!("not measured before tick {}", WARM_UP_TICKS + 1), |max_allocations| {
+            max_allocations.to_string()
+        });
     Ok(format!(
         "tick {ticks}: {alive} alive, {fading} fading, {entered} entered, {exited} exited\n\
-         allocations for each steady tick: {most}"
+         allocations for each steady tick: {max_allocations}"
     ))
 }
 

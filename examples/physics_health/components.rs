@@ -6,7 +6,7 @@ use venus_ecs::prelude::*;
 pub const GROUND: i32 = 0;
 pub const SKY: i32 = 1;
 
-/// A disc, one unit across.
+/// A moving disc with a diameter of one unit.
 #[derive(Clone, Serialize, Deserialize, Component)]
 #[component(save = "body")]
 pub struct Body {
@@ -40,7 +40,8 @@ pub enum Terrain {
     Cloud,
 }
 
-/// A resource: the size of the world, whose edges wrap around. Nothing collides across them.
+/// The resource that holds the size of the world. Its edges wrap around, but nothing collides
+/// across them.
 #[derive(Clone, Serialize, Deserialize, Component)]
 #[component(save = "arena")]
 pub struct Arena(pub [f32; 2]);

@@ -1,11 +1,11 @@
-//! Hurts whatever collides, and publishes the deaths.
+//! Damages the entities that collide, and emits an event for each death.
 
 use venus_ecs::prelude::*;
 
 use crate::components::Health;
 use crate::physics::Collision;
 
-/// Its handlers can still read the entity.
+/// The event for an entity that has died. Its handlers can still read the entity.
 pub struct Death(pub EntityId);
 
 pub struct Damage;

@@ -53,7 +53,9 @@ fn run(flags: &Flags) -> Result<()> {
     if io::stdout().is_terminal() {
         play_live(&mut engine, flags.ticks)?;
     } else {
-        (0..flags.ticks).try_for_each(|_| engine.step(DT))?;
+        for _ in 0..flags.ticks {
+            engine.step(DT)?;
+        }
     }
     if let Some(file) = &flags.save {
         engine.save(file)?;

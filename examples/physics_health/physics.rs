@@ -10,8 +10,8 @@ pub struct Collision(pub EntityId, pub EntityId);
 
 #[derive(Default)]
 pub struct Physics {
-    /// The bodies moved so far, by grid cell. It is only looked into, never walked, so hash order
-    /// can't change the game.
+    /// A spatial hash of the bodies that have moved so far. It is only used for lookups and never
+    /// iterated, so the hash order can't affect the game.
     grid: HashMap<[i64; 2], Vec<(EntityId, Body)>>,
 }
 
@@ -30,12 +30,12 @@ impl Subsystem for Physics {
         Ok(())
     }
 
-    /// Called once for each layer, so a plane never meets a car.
+    /// This is called once for each layer, so a plane never collides with a car.
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
         let &Arena(size) = tick.resource()?;
         ensure!(
             size.iter().all(|&side| side > 0.0),
-            "the arena is {size:?}: make both sides over 0"
+            "the arena is {size:?}: both sides must be more than 0"
         );
         self.grid.clear();
         for (id, body) in group.query_mut::<(EntityId, &mut Body)>() {
@@ -43,9 +43,9 @@ impl Subsystem for Physics {
                 (body.position[axis] + body.velocity[axis] * tick.dt()).rem_euclid(size[axis])
             });
             // A cell is as wide as a body, so only the nine cells around it can hold a hit.
-            let [x, y] = body.position.map(|along| i64::from(along as i32));
-            let around = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| [x + dx, y + dy]));
-            for (other_id, other) in around.filter_map(|cell| self.grid.get(&cell)).flatten() {
+            let [x, y] = body.position.map(|coordinate| i64::from(coordinate as i32));
+            let neighbours = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| [x + dx, y + dy]));
+            for (other_id, other) in neighbours.filter_map(|cell| self.grid.get(&cell)).flatten() {
                 if collide(body, other) {
                     tick.emit(Collision(*other_id, id));
                 }
@@ -56,7 +56,7 @@ impl Subsystem for Physics {
     }
 }
 
-/// Whether they touch and are closing in, so that one crash counts once.
+/// Returns whether the bodies touch and are approaching each other, so that one crash counts once.
 fn collide(a: &Body, b: &Body) -> bool {
     let [dx, dy] = [0, 1].map(|axis| b.position[axis] - a.position[axis]);
     let [dvx, dvy] = [0, 1].map(|axis| b.velocity[axis] - a.velocity[axis]);

@@ -1,4 +1,4 @@
-//! Listens, and keeps count in a resource, so that the count is saved.
+//! Counts collisions and deaths. The counts are in a resource, so they are saved.
 
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;

@@ -1,4 +1,5 @@
-//! Paints a terminal. On each layer tiles come first, then bodies: grass, cars, clouds, planes.
+//! Draws the game in a terminal. On each layer, tiles are drawn before bodies, which gives the
+//! order grass, cars, clouds, planes.
 
 use std::fmt;
 
@@ -75,7 +76,9 @@ impl fmt::Display for Screen {
         writeln!(f, "\x1b[H┌{:─<COLUMNS$}┐", format!(" {} ", self.caption))?;
         for row in &self.cells {
             f.write_str("│")?;
-            row.iter().try_for_each(|(colour, letter)| write!(f, "\x1b[{colour}m{letter}"))?;
+            for (colour, character) in row {
+                write!(f, "\x1b[{colour}m{character}")?;
+            }
             writeln!(f, "\x1b[0m│")?;
         }
         writeln!(f, "└{:─<COLUMNS$}┘", "")

@@ -7,7 +7,9 @@ use crate::{DT, new_game, screen, traffic};
 
 fn deaths_in(engine: &mut Engine, ticks: u32) -> usize {
     let before = engine.len();
-    (0..ticks).for_each(|_| engine.step(DT).unwrap());
+    for _ in 0..ticks {
+        engine.step(DT).unwrap();
+    }
     before - engine.len()
 }
 
@@ -47,9 +49,9 @@ fn planes_are_painted_over_clouds_over_cars_over_grass() {
         (engine.spawn_on(0, tile(Terrain::Grass)), '.'),
     ];
     let mut screen = screen::Screen::default();
-    for (id, letter) in top_down {
+    for (id, character) in top_down {
         engine.draw(&mut screen, 0.0).unwrap();
-        assert_eq!(screen.cells[0][0].1, letter);
+        assert_eq!(screen.cells[0][0].1, character);
         engine.despawn(id);
     }
 }

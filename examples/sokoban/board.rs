@@ -23,7 +23,7 @@ pub enum Piece {
     Player,
 }
 
-/// There while every crate is on a goal.
+/// An entity with this component exists while every crate is on a goal.
 #[derive(Clone, Serialize, Deserialize, Component)]
 #[component(save = "trophy")]
 pub struct Trophy;
@@ -37,8 +37,8 @@ pub struct Tally {
 
 pub fn spawn(engine: &mut Engine) {
     for (line, y) in LEVEL.lines().zip(0..) {
-        for (sign, x) in line.chars().zip(0..) {
-            match sign {
+        for (symbol, x) in line.chars().zip(0..) {
+            match symbol {
                 '#' => engine.spawn((Cell(x, y), Piece::Wall)),
                 '.' => engine.spawn((Cell(x, y), Piece::Goal)),
                 '$' => engine.spawn_on(1, (Cell(x, y), Piece::Crate)),
@@ -54,9 +54,9 @@ pub fn show(engine: &Engine) -> Result<String> {
     let mut rows: Vec<Vec<char>> = LEVEL.lines().map(|line| vec![' '; line.len()]).collect();
     // Layer 0 comes first, so a goal is drawn before what stands on it.
     for (&Cell(x, y), piece) in engine.query::<(&Cell, &Piece)>() {
-        let sign = rows.get_mut(y as usize).and_then(|row| row.get_mut(x as usize));
-        let sign = sign.ok_or_else(|| anyhow!("a piece is off the board, at {x}, {y}"))?;
-        *sign = match (piece, *sign == '.') {
+        let symbol = rows.get_mut(y as usize).and_then(|row| row.get_mut(x as usize));
+        let symbol = symbol.ok_or_else(|| anyhow!("a piece is off the board, at {x}, {y}"))?;
+        *symbol = match (piece, *symbol == '.') {
             (Piece::Wall, _) => '#',
             (Piece::Goal, _) => '.',
             (Piece::Crate, false) => '$',

@@ -1,4 +1,4 @@
-//! All that can happen in the game. None of it says how it is undone.
+//! The changes that the rules can make. None of them needs code to undo it.
 
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
@@ -57,8 +57,12 @@ pub enum Verdict {
 impl WorldChange for Verdict {
     fn apply(&self, tick: &mut Tick) -> Result<()> {
         match *self {
-            Self::Award => _ = tick.spawn(Trophy),
-            Self::Revoke(trophy) => _ = tick.despawn(trophy),
+            Self::Award => {
+                tick.spawn(Trophy);
+            }
+            Self::Revoke(trophy) => {
+                tick.despawn(trophy);
+            }
         }
         Ok(())
     }

@@ -10,9 +10,10 @@ use crate::rules::{Sokoban, Walk};
 pub struct Game {
     pub engine: Engine,
     applied: Receiver<Changes>,
-    /// Each move's changes, to show what combining saves. Undo has no need of them.
+    /// The changes of each move, kept to show how much combining saves. Undo doesn't need them.
     log: Vec<Changes>,
-    standing: usize,
+    /// The number of moves in `log` that haven't been undone.
+    moves_done: usize,
 }
 
 impl Game {
@@ -21,7 +22,7 @@ impl Game {
         engine.add_plugin(Sokoban)?;
         board::spawn(&mut engine);
         engine.start_history(16 << 20);
-        Ok(Self { applied: engine.subscribe(), engine, log: Vec::new(), standing: 0 })
+        Ok(Self { applied: engine.subscribe(), engine, log: Vec::new(), moves_done: 0 })
     }
 
     pub fn press(&mut self, key: char) -> Result<()> {
@@ -30,10 +31,10 @@ impl Game {
             'd' => self.walk(Move(0, 1))?,
             'l' => self.walk(Move(-1, 0))?,
             'r' => self.walk(Move(1, 0))?,
-            'z' => self.standing -= usize::from(self.engine.undo()),
-            'y' => self.standing += usize::from(self.engine.redo()),
+            'z' => self.moves_done -= usize::from(self.engine.undo()),
+            'y' => self.moves_done += usize::from(self.engine.redo()),
             _ if key.is_whitespace() => {}
-            _ => bail!("{key:?} is no move: u, d, l and r walk, z undoes and y redoes"),
+            _ => bail!("{key:?} is not a move: u, d, l and r walk, z undoes and y redoes"),
         }
         Ok(())
     }
@@ -43,22 +44,26 @@ impl Game {
             engine.emit(Walk(step))?;
             engine.step(0.0)?;
             let mut changes = Changes::new();
-            self.applied.try_iter().for_each(|of_one_set| changes.append(of_one_set));
+            for applied in self.applied.try_iter() {
+                changes.append(applied);
+            }
             if changes.is_empty() {
-                // Bumping into a wall is nothing to undo.
+                // Bumping into a wall must not become an undo step.
                 engine.discard_edit();
             } else {
-                self.log.splice(self.standing.., [changes]);
-                self.standing += 1;
+                self.log.splice(self.moves_done.., [changes]);
+                self.moves_done += 1;
             }
             Ok(())
         })
     }
 
-    /// All that leads from the start to the present board.
+    /// Returns the changes that lead from the initial board to the current one.
     pub fn changes(&self) -> Changes {
         let mut all = Changes::new();
-        self.log[..self.standing].iter().for_each(|changes| all.append(changes.clone()));
+        for changes in &self.log[..self.moves_done] {
+            all.append(changes.clone());
+        }
         all
     }
 

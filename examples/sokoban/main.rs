@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use game::Game;
+use lexopt::{Arg, Parser};
 use terminal::Screen;
 use venus_ecs::Replay;
 use venus_ecs::prelude::*;
@@ -29,7 +30,10 @@ struct Flags {
 }
 
 fn main() -> ExitCode {
-    let report = flags().and_then(|flags| flags.as_ref().map_or(Ok(USAGE.to_owned()), run));
+    let report = flags().and_then(|flags| match flags {
+        Some(flags) => run(&flags),
+        None => Ok(USAGE.to_owned()),
+    });
     match report {
         Ok(report) => println!("{report}"),
         Err(error) => {
@@ -40,18 +44,19 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// `None` for `--help`.
+/// Parses the command line. Returns `None` for `--help`.
 fn flags() -> Result<Option<Flags>> {
-    let (mut flags, mut words) = (Flags::default(), std::env::args_os().skip(1));
-    while let Some(flag) = words.next() {
-        let flag = flag.to_string_lossy();
-        let mut value = || words.next().ok_or_else(|| anyhow!("{flag} needs a value\n{USAGE}"));
-        match &*flag {
-            "--moves" => flags.moves = Some(value()?.to_string_lossy().into_owned()),
-            "--record" => flags.record = Some(value()?.into()),
-            "--replay" => flags.replay = Some(value()?.into()),
-            "--help" | "-h" => return Ok(None),
-            _ => bail!("unknown flag {flag}\n{USAGE}"),
+    let mut flags = Flags::default();
+    let mut parser = Parser::from_env();
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Arg::Long("moves") => {
+                flags.moves = Some(parser.value()?.to_string_lossy().into_owned())
+            }
+            Arg::Long("record") => flags.record = Some(parser.value()?.into()),
+            Arg::Long("replay") => flags.replay = Some(parser.value()?.into()),
+            Arg::Long("help") | Arg::Short('h') => return Ok(None),
+            _ => bail!("{}: see --help", argument.unexpected()),
         }
     }
     Ok(Some(flags))
@@ -61,10 +66,13 @@ fn run(flags: &Flags) -> Result<String> {
     let has_terminal = !cfg!(test) && stdin().is_terminal() && stdout().is_terminal();
     let mut game = Game::new()?;
     if let Some(path) = &flags.replay {
-        ensure!(flags.moves.is_none() && flags.record.is_none(), "--replay goes alone\n{USAGE}");
+        ensure!(
+            flags.moves.is_none() && flags.record.is_none(),
+            "--replay can't be combined with --moves or --record"
+        );
         return replay(&mut game.engine, Replay::open(path)?, has_terminal);
     }
-    // Both are checked before an old recording is overwritten.
+    // Check the moves, or that there is a terminal, before an old recording is overwritten.
     match &flags.moves {
         Some(moves) => moves.chars().try_for_each(|key| Game::new()?.press(key))?,
         None => {
@@ -88,7 +96,8 @@ fn play(game: &mut Game) -> Result<()> {
         screen.show(&format!("{}\n\n{}", board::show(&game.engine)?, terminal::KEYS))?;
         match screen.key(Duration::from_secs(60))? {
             Some('q') => return Ok(()),
-            key => key.map_or(Ok(()), |key| game.press(key))?,
+            Some(key) => game.press(key)?,
+            None => {}
         }
     }
 }

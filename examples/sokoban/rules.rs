@@ -26,7 +26,7 @@ impl Plugin for Sokoban {
             "slide", slide,
         );
         engine.add_subsystem(pieces)?;
-        // A second set, since it must see the board after the move.
+        // This is a second rule set, because it must see the board after the move.
         engine.add_subsystem(Rules::new("judging").rule("judge", Requirements::none(), judge))?;
         Ok(())
     }
@@ -44,12 +44,12 @@ impl Subsystem for Input {
     }
 }
 
-fn holds(before: &Before, at: Cell, wanted: Piece) -> bool {
+fn has_piece(before: &Before, at: Cell, wanted: Piece) -> bool {
     before.entities().query::<(&Cell, &Piece)>().any(|found| found == (&at, &wanted))
 }
 
 fn is_free(before: &Before, at: Cell) -> bool {
-    !holds(before, at, Piece::Wall) && !holds(before, at, Piece::Crate)
+    !has_piece(before, at, Piece::Wall) && !has_piece(before, at, Piece::Crate)
 }
 
 fn walk((id, &cell, &piece): (EntityId, &Cell, &Piece), before: &Before) -> Result<Changes> {
@@ -57,7 +57,7 @@ fn walk((id, &cell, &piece): (EntityId, &Cell, &Piece), before: &Before) -> Resu
     if piece == Piece::Player {
         let step = before.resource::<Walk>()?.0;
         let ahead = step.from(cell);
-        let pushes = holds(before, ahead, Piece::Crate);
+        let pushes = has_piece(before, ahead, Piece::Crate);
         if is_free(before, if pushes { step.from(ahead) } else { ahead }) {
             changes.push(id, step);
             changes.push_world(Count(Tally { moves: 1, pushes: pushes.into() }));
@@ -66,12 +66,13 @@ fn walk((id, &cell, &piece): (EntityId, &Cell, &Piece), before: &Before) -> Resu
     Ok(changes)
 }
 
-/// It sees the player where `walk` does, though that rule comes first.
+/// Pushes a crate. It sees the player's old position even though `walk` runs first, because all
+/// rules of a set see the same world.
 fn slide((id, &cell, &piece): (EntityId, &Cell, &Piece), before: &Before) -> Result<Changes> {
     let step = before.resource::<Walk>()?.0;
     let behind = Move(-step.0, -step.1).from(cell);
     let slides = piece == Piece::Crate
-        && holds(before, behind, Piece::Player)
+        && has_piece(before, behind, Piece::Player)
         && is_free(before, step.from(cell));
     Ok(Changes::from_iter(slides.then_some((id, step))))
 }
@@ -79,7 +80,7 @@ fn slide((id, &cell, &piece): (EntityId, &Cell, &Piece), before: &Before) -> Res
 fn judge(before: &Before) -> Result<Changes> {
     let all = before.entities();
     let mut crates = all.query::<(&Cell, &Piece)>().filter(|&(_, &piece)| piece == Piece::Crate);
-    let is_solved = crates.all(|(&cell, _)| holds(before, cell, Piece::Goal));
+    let is_solved = crates.all(|(&cell, _)| has_piece(before, cell, Piece::Goal));
     let mut changes = Changes::new();
     match all.query::<(EntityId, &Trophy)>().next() {
         None if is_solved => changes.push_world(Verdict::Award),

@@ -1,4 +1,4 @@
-//! A screen that takes single keys.
+//! A terminal screen that reads single key presses.
 
 use std::io::{Write, stdout};
 use std::time::Duration;
@@ -11,7 +11,7 @@ use venus_ecs::prelude::*;
 pub const KEYS: &str =
     "@ is you: push each $ onto a .\narrows or WASD walk, z undoes, y redoes, q quits";
 
-/// Puts the terminal back when dropped.
+/// Restores the terminal when it is dropped.
 pub struct Screen;
 
 impl Screen {
@@ -27,9 +27,10 @@ impl Screen {
         Ok(stdout().flush()?)
     }
 
-    /// The next key as a letter of `--moves`, or `q`. `None` for any other, or if none comes in time.
-    pub fn key(&self, patience: Duration) -> Result<Option<char>> {
-        let event = event::poll(patience)?.then(event::read).transpose()?;
+    /// Returns the next key as a character of `--moves`, or `q` to quit. Returns `None` for any
+    /// other key, or after the timeout.
+    pub fn key(&self, timeout: Duration) -> Result<Option<char>> {
+        let event = event::poll(timeout)?.then(event::read).transpose()?;
         let Some(key) = event.as_ref().and_then(Event::as_key_press_event) else {
             return Ok(None);
         };
@@ -38,7 +39,7 @@ impl Screen {
             KeyCode::Down | KeyCode::Char('s') => Some('d'),
             KeyCode::Left | KeyCode::Char('a') => Some('l'),
             KeyCode::Right | KeyCode::Char('d') => Some('r'),
-            KeyCode::Char(letter @ ('z' | 'y' | 'q')) => Some(letter),
+            KeyCode::Char(character @ ('z' | 'y' | 'q')) => Some(character),
             KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => Some('q'),
             KeyCode::Esc => Some('q'),
             _ => None,

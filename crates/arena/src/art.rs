@@ -2,7 +2,8 @@
 
 use venus_2d::prelude::*;
 
-/// Its own are under `arena/`. Other paths are files, from `folder`.
+/// Returns the game's assets. The built-in files are under `arena/`, and any other path is read
+/// from `folder`.
 pub fn assets(folder: &str) -> Assets {
     macro_rules! built_in {
         ($($name:literal)*) => {

@@ -1,5 +1,5 @@
-//! A player that goes for the nearest pickup, then the door. It only reads the world, so it goes on
-//! from a save as it would have.
+//! A computer player that collects the nearest pickup, and then goes to the door. It keeps no state
+//! of its own, so it continues from a save exactly as it would have without one.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -9,57 +9,67 @@ use crate::enemies::Enemy;
 use crate::hero::Hero;
 use crate::treasure::{Door, Pickup};
 
-const CELL: f32 = 16.0;
-const MOST_CELLS: usize = 4000;
-const REACH: f32 = 24.0;
+const CELL_SIZE: f32 = 16.0;
+const MAX_SEARCHED_CELLS: usize = 4000;
+const ATTACK_RANGE: f32 = 24.0;
 
 pub fn input(engine: &Engine, player: u8) -> Result<Input> {
-    let Some((_, own)) =
+    let Some((_, hero_transform)) =
         engine.query::<(&Hero, &Transform)>().find(|(hero, _)| hero.player == player)
     else {
         return Ok(Input::default());
     };
-    let mut enemies = engine.query::<(&Enemy, &Transform)>().map(|(_, place)| place);
-    let threat = enemies
-        .find(|enemy| enemy.position.distance(own.position) < REACH + 6.0 * (enemy.scale - 1.0));
+    let mut enemies = engine.query::<(&Enemy, &Transform)>().map(|(_, transform)| transform);
+    let threat = enemies.find(|enemy| {
+        enemy.position.distance(hero_transform.position) < ATTACK_RANGE + 6.0 * (enemy.scale - 1.0)
+    });
     if let Some(enemy) = threat {
         let swing = engine.ticks().is_multiple_of(4).then_some("swing at mouse");
         return Ok(Input::holding(engine, swing)?.with_pointer(enemy.position));
     }
     let mut goals: Vec<_> =
-        engine.query::<(&Pickup, &Transform)>().map(|(_, place)| place.position).collect();
+        engine.query::<(&Pickup, &Transform)>().map(|(_, transform)| transform.position).collect();
     if goals.is_empty() {
-        goals.extend(engine.query::<(&Door, &Transform)>().map(|(_, place)| place.position));
+        goals
+            .extend(engine.query::<(&Door, &Transform)>().map(|(_, transform)| transform.position));
     }
-    let way =
-        next_stop(engine, own.position, &goals).map_or(Vec2::ZERO, |stop| stop - own.position);
-    let sides =
-        [("move.left", -way.x), ("move.right", way.x), ("move.up", -way.y), ("move.down", way.y)];
+    let direction = next_waypoint(engine, hero_transform.position, &goals)
+        .map_or(Vec2::ZERO, |waypoint| waypoint - hero_transform.position);
+    let sides = [
+        ("move.left", -direction.x),
+        ("move.right", direction.x),
+        ("move.up", -direction.y),
+        ("move.down", direction.y),
+    ];
     Input::holding(
         engine,
-        sides.into_iter().filter(|&(_, far)| far > 2.0).map(|(action, _)| action),
+        sides.into_iter().filter(|&(_, distance)| distance > 2.0).map(|(action, _)| action),
     )
 }
 
-/// Searches from all goals at once, until it comes next to the hero.
-fn next_stop(engine: &Engine, from: Vec2, goals: &[Vec2]) -> Option<Vec2> {
-    let cell_of = |point: Vec2| (point / CELL).floor().as_ivec2();
+/// Returns the next point on the path to the nearest goal. It runs a breadth-first search from all
+/// goals at once, until that reaches the hero's cell.
+fn next_waypoint(engine: &Engine, from: Vec2, goals: &[Vec2]) -> Option<Vec2> {
+    let cell_of = |point: Vec2| (point / CELL_SIZE).floor().as_ivec2();
     let maps: Vec<_> = engine.query::<(&TileMap, &Transform)>().on_layer(0).collect();
-    let is_free =
-        |point| maps.iter().all(|(map, place)| !map.blocks(map.cell_at(place.unapply(point))));
-    let mut seen: HashSet<_> = goals.iter().copied().map(cell_of).collect();
+    let is_free = |point| {
+        maps.iter().all(|(map, transform)| !map.blocks(map.cell_at(transform.unapply(point))))
+    };
+    let mut visited: HashSet<_> = goals.iter().copied().map(cell_of).collect();
     if let Some(&near) = goals.iter().find(|&&goal| cell_of(goal) == cell_of(from)) {
         return Some(near);
     }
-    let mut open: VecDeque<_> = goals.iter().copied().collect();
-    while let Some(stop) = open.pop_front().filter(|_| seen.len() < MOST_CELLS) {
+    let mut frontier: VecDeque<_> = goals.iter().copied().collect();
+    while let Some(waypoint) = frontier.pop_front()
+        && visited.len() < MAX_SEARCHED_CELLS
+    {
         for step in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
-            let cell = cell_of(stop).saturating_add(step);
-            let middle = (cell.as_vec2() + 0.5) * CELL;
+            let cell = cell_of(waypoint).saturating_add(step);
+            let center = (cell.as_vec2() + 0.5) * CELL_SIZE;
             if cell == cell_of(from) {
-                return Some(stop);
-            } else if seen.insert(cell) && is_free(middle) {
-                open.push_back(middle);
+                return Some(waypoint);
+            } else if visited.insert(cell) && is_free(center) {
+                frontier.push_back(center);
             }
         }
     }

@@ -1,8 +1,9 @@
-//! Things that last as long as their animation.
+//! Effects, which are despawned when their animation ends.
 
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
 
+/// Marks an entity to be despawned when its clip ends.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "fleeting")]
 struct Fleeting;

@@ -8,7 +8,7 @@ use crate::hero::{HEARTS, Hero};
 use crate::level::{Progress, start};
 
 const WALLS: u32 = 1;
-const KNOCK: f32 = 220.0;
+const KNOCKBACK_SPEED: f32 = 220.0;
 
 #[derive(Clone, Serialize, Deserialize, Component)]
 #[component(save = "enemy")]
@@ -17,7 +17,7 @@ pub struct Enemy {
     hearts: u8,
     speed: f32,
     sight: f32,
-    /// Seconds for which it only slides.
+    /// The remaining seconds of knockback, during which the enemy doesn't steer.
     stunned: f32,
 }
 
@@ -27,12 +27,12 @@ impl Default for Enemy {
     }
 }
 
-/// It hurts enemies that its collider meets.
+/// Marks a collider that hurts the enemies that it touches.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "blade")]
 struct Blade;
 
-/// It flies in eights.
+/// Makes an entity fly in a figure of eight.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "flyer")]
 #[serde(default)]
@@ -59,27 +59,26 @@ impl Subsystem for Chase {
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
         let space = Space::new(group, group.layer());
         let heroes = group.entities().query::<(&Hero, &Transform)>().on_layer(group.layer());
-        let heroes: Vec<_> = heroes.map(|(_, place)| place.position).collect();
-        for (enemy, place, body, sprite) in
+        let heroes: Vec<_> = heroes.map(|(_, transform)| transform.position).collect();
+        for (enemy, transform, body, sprite) in
             group.query_mut::<(&mut Enemy, &Transform, &mut Body, &mut Sprite)>()
         {
             enemy.stunned = (enemy.stunned - tick.dt()).max(0.0);
             sprite.tint = if enemy.stunned > 0.0 { Color::rgb(255, 90, 90) } else { Color::WHITE };
-            let distance = |hero: &Vec2| hero.distance(place.position);
-            let seen = heroes.iter().filter(|hero| {
-                distance(hero) < enemy.sight && space.ray(place.position, **hero, WALLS).is_none()
+            let distance = |hero: &Vec2| hero.distance(transform.position);
+            let in_sight = heroes.iter().filter(|hero| {
+                distance(hero) < enemy.sight
+                    && space.ray(transform.position, **hero, WALLS).is_none()
             });
-            let prey = seen.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            let target = in_sight.min_by(|a, b| distance(a).total_cmp(&distance(b)));
             let (dt, random) = (tick.dt(), tick.resource_mut::<Random>()?);
-            match prey {
-                _ if enemy.stunned > 0.0 => {}
-                Some(&hero) => {
-                    body.velocity = (hero - place.position).normalize_or_zero() * enemy.speed
-                }
-                None if random.chance(dt) => {
-                    body.velocity = vec2(random.float(-60.0..60.0), random.float(-60.0..60.0))
-                }
-                None => {}
+            if enemy.stunned > 0.0 {
+                continue;
+            }
+            if let Some(&hero) = target {
+                body.velocity = (hero - transform.position).normalize_or_zero() * enemy.speed;
+            } else if random.chance(dt) {
+                body.velocity = vec2(random.float(-60.0..60.0), random.float(-60.0..60.0));
             }
         }
         Ok(())
@@ -105,22 +104,25 @@ impl Subsystem for Combat {
         Requirements::group::<Hero>()
     }
 
-    /// By state and not by event, since a slime that stays close bites again.
+    /// Bites use the current contacts, and not `ContactBegan`, because a slime that stays close
+    /// bites again.
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
         for id in group.ids() {
             let bite =
                 tick.resource::<Contacts>()?.of(id).find(|contact| group.has::<Enemy>(contact.b));
-            let home = start(group);
+            let respawn_position = start(group);
             let hero = group.query_one_mut::<(&mut Hero, &mut Body, &mut Transform)>(id);
-            let (Some(bite), Some((hero @ Hero { safe: 0.0, .. }, body, place))) = (bite, hero)
+            let (Some(bite), Some((hero @ Hero { safe: 0.0, .. }, body, transform))) = (bite, hero)
             else {
                 continue;
             };
-            (hero.hearts, hero.safe, body.velocity) =
-                (hero.hearts.saturating_sub(1), 1.2, -bite.normal * KNOCK);
+            hero.hearts = hero.hearts.saturating_sub(1);
+            hero.safe = 1.2;
+            body.velocity = -bite.normal * KNOCKBACK_SPEED;
             if hero.hearts == 0 {
-                puff(place.position, tick)?;
-                (hero.hearts, place.position) = (HEARTS, home);
+                puff(transform.position, tick)?;
+                hero.hearts = HEARTS;
+                transform.position = respawn_position;
                 tick.resource_mut::<Progress>()?.score /= 2;
             }
         }
@@ -131,8 +133,9 @@ impl Subsystem for Combat {
 fn hurt_enemy(id: EntityId, by: EntityId, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
     let [from, at] = [by, id].map(|id| Transform::in_world(entities, id).position);
     if let Some((enemy, body)) = entities.query_one_mut::<(&mut Enemy, &mut Body)>(id) {
-        (enemy.hearts, enemy.stunned) = (enemy.hearts.saturating_sub(1), 0.35);
-        body.velocity = (at - from).normalize_or_zero() * KNOCK / body.mass;
+        enemy.hearts = enemy.hearts.saturating_sub(1);
+        enemy.stunned = 0.35;
+        body.velocity = (at - from).normalize_or_zero() * KNOCKBACK_SPEED / body.mass;
         if enemy.hearts == 0 && tick.despawn(id) {
             tick.resource_mut::<Progress>()?.score += 25;
             puff(at, tick)?;

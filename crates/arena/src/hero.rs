@@ -1,4 +1,4 @@
-//! The players' figures.
+//! The characters that the players control.
 
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
@@ -20,8 +20,9 @@ pub struct Hero {
     pub player: u8,
     pub hearts: u8,
     pub facing: Vec2,
-    /// Seconds until the next swing, and until the hero can be hurt again.
+    /// The cooldown: the seconds until the hero can swing again.
     pub weary: f32,
+    /// The seconds until the hero can be hurt again.
     pub safe: f32,
 }
 
@@ -32,7 +33,7 @@ impl Default for Hero {
 }
 
 impl Hero {
-    /// The player's colour, with its name.
+    /// Returns the name and the colour of a player's tunic.
     pub fn tunic(player: u8) -> (&'static str, Color) {
         TUNICS[usize::from(player) % TUNICS.len()]
     }
@@ -47,38 +48,39 @@ impl Subsystem for Heroes {
 
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
         let layer = group.layer();
-        for (id, hero, place, body, sprite) in
+        for (id, hero, transform, body, sprite) in
             group.query_mut::<(EntityId, &mut Hero, &Transform, &mut Body, &mut Sprite)>()
         {
             let pad = Pad::of(tick, hero.player)?;
-            let way = pad.axis("move")?;
-            // Easing leaves room for a knock to be felt.
-            body.velocity += (way * SPEED - body.velocity) * (18.0 * tick.dt()).min(1.0);
+            let direction = pad.axis("move")?;
+            // The velocity eases towards the input, so that knockback isn't cancelled at once.
+            body.velocity += (direction * SPEED - body.velocity) * (18.0 * tick.dt()).min(1.0);
             hero.weary = (hero.weary - tick.dt()).max(0.0);
             hero.safe = (hero.safe - tick.dt()).max(0.0);
-            let aims = pad.pressed("swing at mouse")?;
+            let swings_at_mouse = pad.pressed("swing at mouse")?;
             hero.facing =
-                if aims { pad.pointer() - place.position } else { way }.normalize_or(hero.facing);
-            if (aims || pad.pressed("swing")?) && hero.weary == 0.0 {
+                if swings_at_mouse { pad.pointer() - transform.position } else { direction }
+                    .normalize_or(hero.facing);
+            if (swings_at_mouse || pad.pressed("swing")?) && hero.weary == 0.0 {
                 hero.weary = SECONDS_BETWEEN_SWINGS;
                 let mut ahead = Transform::from(hero.facing * 11.0 - vec2(0.0, 2.0));
                 ahead.face(hero.facing);
                 let slash = tick.spawn_prefab(Prefab::from("slash").on_layer(layer).with(ahead))?;
                 tick.set_parent(slash, id);
             }
-            dress(sprite, hero, way != Vec2::ZERO);
+            update_sprite(sprite, hero, direction != Vec2::ZERO);
         }
         Ok(())
     }
 }
 
-fn dress(sprite: &mut Sprite, hero: &Hero, walks: bool) {
+fn update_sprite(sprite: &mut Sprite, hero: &Hero, is_walking: bool) {
     let side = match hero.facing {
         Vec2 { y: 0.75.., .. } => "down",
         Vec2 { y: ..-0.75, .. } => "up",
         _ => "side",
     };
-    let clip = format!("{}-{side}", if walks { "walk" } else { "idle" });
+    let clip = format!("{}-{side}", if is_walking { "walk" } else { "idle" });
     if let [_shadow, figure, tunic] = &mut sprite.parts[..] {
         figure.play(&clip);
         tunic.play(&clip);

@@ -1,4 +1,4 @@
-//! Hearts, gems and the score, over everything.
+//! The HUD, which shows the hearts, the remaining gems and the score.
 
 use venus_2d::prelude::*;
 
@@ -23,15 +23,20 @@ impl Drawer for Hud {
         let (things, width) = (frame.resource::<Sheets>()?.get("things"), list.view().size.x);
         let icon = |list: &mut DrawList, clip, at| {
             let picture = things.and_then(|sheet| sheet.picture(sheet.clip(clip)?.frame_at(0.0)));
-            picture.into_iter().for_each(|picture| {
-                list.picture(Depth::HUD, Rect::around(at, Vec2::splat(32.0)), picture, Color::WHITE)
-            });
+            if let Some(picture) = picture {
+                list.picture(
+                    Depth::HUD,
+                    Rect::around(at, Vec2::splat(32.0)),
+                    picture,
+                    Color::WHITE,
+                );
+            }
         };
         list.fill(Depth::HUD, Rect::new(0.0, 0.0, width, 13.0), INK.faded(0.7));
         for (hero, column) in heroes.iter().zip(0u8..4) {
             if heroes.len() > 1 {
-                let under = Rect::new(5.0 + 50.0 * f32::from(column), 12.0, 44.0, 1.0);
-                list.fill(Depth::HUD, under, Hero::tunic(hero.player).1);
+                let underline = Rect::new(5.0 + 50.0 * f32::from(column), 12.0, 44.0, 1.0);
+                list.fill(Depth::HUD, underline, Hero::tunic(hero.player).1);
             }
             for heart in 0..HEARTS {
                 let x = 9.0 + 9.0 * f32::from(heart) + 50.0 * f32::from(column);

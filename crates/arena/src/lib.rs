@@ -18,10 +18,10 @@ pub use notice::Notice;
 use venus_2d::prelude::*;
 
 pub const DT: f32 = 1.0 / 60.0;
-/// In the art's pixels.
+/// The size of the view, in the art's pixels.
 pub const VIEW: Vec2 = vec2(320.0, 180.0);
 
-/// All of the game but a level.
+/// Creates an engine with the game's prefabs, resources and subsystems, but no level.
 pub fn engine(assets: &Assets) -> Result<Engine> {
     let mut engine = Engine::new();
     engine.define_prefabs(&assets.text("arena/prefabs.json")?)?;

@@ -1,4 +1,5 @@
-//! Text at the bottom, from the loop. It is no part of the world, so a rewind leaves it.
+//! A message at the bottom of the screen. It isn't part of the world, so rewinding doesn't affect
+//! it.
 
 use venus_2d::prelude::*;
 
@@ -12,7 +13,8 @@ pub struct Notice {
 
 impl Notice {
     pub fn show(&mut self, text: impl ToString, seconds: f32) {
-        (self.text, self.seconds) = (text.to_string(), seconds);
+        self.text = text.to_string();
+        self.seconds = seconds;
     }
 
     pub fn is_over(&self) -> bool {

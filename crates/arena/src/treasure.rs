@@ -19,7 +19,7 @@ pub enum Pickup {
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "door")]
 pub struct Door {
-    /// A level's path: beside this level, or among the assets.
+    /// The path of the next level, relative to this level's folder or to the assets.
     to: String,
 }
 
@@ -64,9 +64,9 @@ impl Subsystem for Treasure {
         if gems_left(entities) > 0 {
             return Ok(());
         }
-        entities
-            .query_mut::<(With<Door>, &mut Sprite)>()
-            .for_each(|((), sprite)| sprite.play("open"));
+        for ((), sprite) in entities.query_mut::<(With<Door>, &mut Sprite)>() {
+            sprite.play("open");
+        }
         let contacts = tick.resource::<Contacts>()?;
         let entered = entities
             .query::<(EntityId, &Door)>()

@@ -26,11 +26,11 @@ miniquad_add_plugin({
   name: "arena",
   version: 1,
   register_plugin({ env }) {
-    env.arena_read = (key, keyLength, into, room) => {
+    env.arena_read = (key, keyLength, into, capacity) => {
       const text = stored(textAt(key, keyLength));
       if (text === null) return -1;
       const bytes = new TextEncoder().encode(text);
-      memory(into, room).set(bytes.subarray(0, room));
+      memory(into, capacity).set(bytes.subarray(0, capacity));
       return bytes.length;
     };
     env.arena_write = (key, keyLength, text, length) => {

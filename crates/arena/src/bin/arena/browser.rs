@@ -7,10 +7,10 @@ use crate::window::SAVE;
 
 #[link(wasm_import_module = "env")]
 unsafe extern "C" {
-    /// Copies as much of the text under `key` as there is `room` for, and returns its whole length,
-    /// or -1 if there is none. The empty key stands for the page's arguments.
-    fn arena_read(key: *const u8, key_length: usize, into: *mut u8, room: usize) -> isize;
-    /// Says whether local storage took it.
+    /// Copies up to `capacity` bytes of the string under `key`, and returns its full length, or -1
+    /// if there is none. The empty key stands for the page's arguments.
+    fn arena_read(key: *const u8, key_length: usize, into: *mut u8, capacity: usize) -> isize;
+    /// Stores a string in local storage, and returns whether that succeeded.
     fn arena_write(key: *const u8, key_length: usize, text: *const u8, length: usize) -> bool;
 }
 
@@ -25,21 +25,24 @@ fn read(key: &str) -> Option<String> {
 }
 
 pub fn arguments() -> Vec<String> {
-    std::panic::set_hook(Box::new(|panic| complain(&panic.to_string())));
+    std::panic::set_hook(Box::new(|panic| print_error(&panic.to_string())));
     read("").unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
-pub fn say(line: &str) {
+pub fn print_line(line: &str) {
     logging::info!("{}", line);
 }
 
-pub fn complain(line: &str) {
+pub fn print_error(line: &str) {
     logging::error!("{}", line);
 }
 
-/// So that `?level=arena-save.json` starts from the save.
+/// Adds the stored save to the assets, so that `?level=arena-save.json` starts from it.
 pub fn with_saves(assets: Assets) -> Assets {
-    read(SAVE).into_iter().fold(assets, |assets, text| assets.with(SAVE, text.into_bytes()))
+    match read(SAVE) {
+        Some(text) => assets.with(SAVE, text.into_bytes()),
+        None => assets,
+    }
 }
 
 pub fn save(engine: &Engine, key: &str) -> Result<()> {

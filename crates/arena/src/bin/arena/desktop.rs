@@ -8,16 +8,16 @@ pub fn arguments() -> Vec<String> {
     std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect()
 }
 
-pub fn say(line: &str) {
-    // A reader such as `head` may have gone.
+pub fn print_line(line: &str) {
+    // Ignore a closed pipe, as when the output goes to `head`.
     let _ = writeln!(std::io::stdout(), "{line}");
 }
 
-pub fn complain(line: &str) {
+pub fn print_error(line: &str) {
     eprintln!("{line}");
 }
 
-/// Saves are files, which the assets reach already.
+/// Saves are files here, which the assets can already read.
 pub fn with_saves(assets: Assets) -> Assets {
     assets
 }

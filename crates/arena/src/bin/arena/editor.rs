@@ -5,19 +5,21 @@ use venus_2d::prelude::*;
 use venus_editor::{Attached, Editor};
 
 fn editor(folder: &str, assets: &Assets, port: u16) -> Editor {
-    let editor = Editor::new(folder).assets(assets.clone()).port(port).dt(DT);
-    ["garden", "crypt"].into_iter().fold(editor, |editor, name| {
+    let mut editor = Editor::new(folder).assets(assets.clone()).port(port).dt(DT);
+    for name in ["garden", "crypt"] {
         let assets = assets.clone();
-        editor.template(&format!("the {name}"), move |engine| {
+        editor = editor.template(&format!("the {name}"), move |engine| {
             TiledMap::load(&assets, &format!("arena/{name}.tmx"))?
                 .spawn(engine, &SceneOptions::new())?;
             Ok(())
-        })
-    })
+        });
+    }
+    editor
 }
 
 pub fn run(folder: &str, port: u16) -> Result<()> {
-    // A door's target is typed in the editor, so the game too must keep to the folder.
+    // A door's target path can be typed in the editor, so the game must be confined to the folder
+    // too.
     let assets = arena::assets(folder).confined();
     let editor = editor(folder, &assets, port).on_play(|engine| level::add_heroes(engine, 1));
     editor.run(arena::engine(&assets)?)

@@ -1,6 +1,7 @@
 //! The command line.
 
 use arena::level;
+use lexopt::{Arg, Parser};
 use venus_2d::prelude::*;
 
 pub const USAGE: &str = "usage: arena [FLAG...]
@@ -12,13 +13,13 @@ pub const USAGE: &str = "usage: arena [FLAG...]
   --screenshot FILE   with no window, paint the last frame as a PNG
 with `--features editor`:
   --edit DIR          serve the level editor for this folder, and print its URL
-  --attach DIR        play in the window, with the editor looking on; FILEs are then within DIR
+  --attach DIR        play in the window, with the editor attached; FILEs are then within DIR
   --port N            the editor's port
 with `--features net`:
   --bind ADDR         this side's address, such as 127.0.0.1:7000
   --player N          this side's number, from 0
   --peer ADDR         once for each other player, in the order of their numbers
-  --spectator ADDR    once for each who watches through this side
+  --spectator ADDR    once for each spectator that this side hosts
   --watch PLAYERS     watch a game of this many players, through the one --peer";
 
 #[derive(Default)]
@@ -41,16 +42,16 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn parse(words: Vec<String>) -> Result<Self> {
-        let (mut flags, mut words) =
-            (Self { level: level::FIRST.to_owned(), ..Self::default() }, words.into_iter());
-        while let Some(flag) = words.next() {
-            let mut value = || {
-                words
-                    .next()
-                    .filter(|word| !word.starts_with("--"))
-                    .ok_or_else(|| anyhow!("{flag} needs a value\n{USAGE}"))
+    pub fn parse(arguments: Vec<String>) -> Result<Self> {
+        let mut flags = Self { level: level::FIRST.to_owned(), ..Self::default() };
+        let mut parser = Parser::from_args(arguments);
+        while let Some(argument) = parser.next()? {
+            let flag = match argument {
+                Arg::Long(name) => format!("--{name}"),
+                Arg::Short(letter) => format!("-{letter}"),
+                Arg::Value(value) => bail!("unexpected argument {value:?}: see --help"),
             };
+            let mut value = || next_value(&mut parser, &flag);
             match flag.as_str() {
                 "--help" | "-h" => flags.help = true,
                 "--level" => flags.level = value()?,
@@ -75,7 +76,7 @@ impl Flags {
                 "--peer" => flags.peers.push(value()?),
                 "--spectator" => flags.spectators.push(value()?),
                 "--watch" => flags.watch = Some(number(&flag, &value()?)?),
-                _ => bail!("unknown flag {flag}\n{USAGE}"),
+                _ => bail!("unknown flag {flag}: see --help"),
             }
         }
         ensure!(flags.attach.is_none() || !flags.is_headless(), "--attach needs the window");
@@ -98,6 +99,14 @@ impl Flags {
 
     pub fn is_headless(&self) -> bool {
         self.headless || self.ticks.is_some() || self.screenshot.is_some()
+    }
+}
+
+/// Returns the flag's value. Another flag in its place means that the value was forgotten.
+fn next_value(parser: &mut Parser, flag: &str) -> Result<String> {
+    match parser.value().map(|value| value.to_string_lossy().into_owned()) {
+        Ok(value) if !value.starts_with("--") => Ok(value),
+        _ => bail!("{flag} needs a value: see --help"),
     }
 }
 

@@ -17,15 +17,18 @@ use flags::{Flags, USAGE};
 use venus_2d::prelude::*;
 
 fn main() -> ExitCode {
-    let outcome = Flags::parse(host::arguments()).and_then(run);
-    outcome
-        .inspect_err(|error| host::complain(&format!("arena: {error:#}")))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    match Flags::parse(host::arguments()).and_then(run) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            host::print_error(&format!("arena: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
 }
 
 fn run(flags: Flags) -> Result<()> {
     if flags.help {
-        host::say(USAGE);
+        host::print_line(USAGE);
         return Ok(());
     }
     #[cfg(feature = "editor")]
@@ -70,7 +73,7 @@ fn finish(engine: &mut Engine, assets: Assets, flags: &Flags) -> Result<()> {
             .with_context(|| format!("can't write {path}"))?;
     }
     let Progress { level, score } = engine.resource()?;
-    host::say(&format!("tick {}, in {level}, score {score}", engine.ticks()));
-    host::say(&format!("checksum {:016x}", engine.checksum()?));
+    host::print_line(&format!("tick {}, in {level}, score {score}", engine.ticks()));
+    host::print_line(&format!("checksum {:016x}", engine.checksum()?));
     Ok(())
 }

@@ -12,10 +12,11 @@ use crate::flags::Flags;
 use crate::host;
 use crate::window::{SAVE, report};
 
-/// So that the peers hear the last inputs, or of a desync, and needn't wait for a timeout.
-const FAREWELL: Duration = Duration::from_millis(500);
+/// How long the session keeps running after the end, so that the peers receive the last inputs or
+/// notice a desync, and don't have to wait for a timeout.
+const LINGER: Duration = Duration::from_millis(500);
 
-/// Adds the heroes, and starts to look for the peers.
+/// Adds the heroes, and starts the session.
 pub fn connect(engine: &mut Engine, flags: &Flags) -> Result<Session<Input>> {
     let Flags { bind, peers, spectators, player, watch, .. } = flags;
     let own = address(bind.as_deref().context("give this side's address with --bind")?, None)?;
@@ -38,26 +39,27 @@ pub fn connect(engine: &mut Engine, flags: &Flags) -> Result<Session<Input>> {
     }
     Session::start(engine, settings, Udp::bind(own)?, |engine, player, input: Option<Input>| {
         input.unwrap_or_default().send(engine, player);
-        hero(engine, player)
-            .filter(|_| input.is_none())
-            .into_iter()
-            .for_each(|id| _ = engine.despawn(id));
+        if input.is_none()
+            && let Some(id) = hero(engine, player)
+        {
+            engine.despawn(id);
+        }
         Ok(())
     })
 }
 
-/// Of a name's addresses, it prefers one of the same kind as this side's.
+/// Resolves an address. If a name has several, it prefers one with the same IP version as `own`.
 fn address(text: &str, own: Option<SocketAddr>) -> Result<SocketAddr> {
     let found = text.to_socket_addrs().ok().into_iter().flatten();
     let best = found.min_by_key(|found| found.is_ipv4() != own.is_none_or(|own| own.is_ipv4()));
-    best.with_context(|| format!("{text:?} is no address: write one like 127.0.0.1:7000"))
+    best.with_context(|| format!("{text:?} is not a valid address: write one like 127.0.0.1:7000"))
 }
 
 fn hero(engine: &Engine, player: u8) -> Option<EntityId> {
     engine.query::<(EntityId, &Hero)>().find(|(_, hero)| hero.player == player).map(|(id, _)| id)
 }
 
-/// Runs as fast as the peers allow.
+/// Runs the game without a window, as fast as the peers allow.
 pub fn run(engine: &mut Engine, mut session: Session<Input>, flags: &Flags) -> Result<()> {
     let sample = |engine: &Engine| match flags.player.filter(|_| flags.bot) {
         Some(player) => bot::input(engine, player),
@@ -65,7 +67,7 @@ pub fn run(engine: &mut Engine, mut session: Session<Input>, flags: &Flags) -> R
     };
     let (mut connected, mut has_started) = (Vec::new(), false);
     let (mut ended, mut desync) = (None::<Instant>, None);
-    while ended.is_none_or(|at| at.elapsed() < FAREWELL) {
+    while ended.is_none_or(|at| at.elapsed() < LINGER) {
         let before = engine.ticks();
         for event in session.update(engine, DT, sample)? {
             match event {
@@ -81,7 +83,7 @@ pub fn run(engine: &mut Engine, mut session: Session<Input>, flags: &Flags) -> R
                 Event::Connected(peer) => connected.push(peer),
                 Event::Disconnected(Peer::Spectator(_)) => {}
                 Event::Disconnected(peer) if !connected.contains(&peer) => {
-                    bail!("{peer} never came: check --peer and --bind on both sides")
+                    bail!("{peer} never connected: check --peer and --bind on both sides")
                 }
                 Event::Disconnected(_) if !has_started => {
                     bail!("{event} before the start: start all sides again")
@@ -91,13 +93,16 @@ pub fn run(engine: &mut Engine, mut session: Session<Input>, flags: &Flags) -> R
                 Event::Finished => ended = Some(Instant::now()),
                 _ => {}
             }
-            host::say(&event.to_string());
+            host::print_line(&event.to_string());
         }
         if engine.ticks() == before {
             std::thread::sleep(Duration::from_millis(1));
         }
     }
-    desync.map_or(Ok(()), |event| bail!("{event}"))
+    if let Some(event) = desync {
+        bail!("{event}");
+    }
+    Ok(())
 }
 
 pub fn play(
@@ -109,8 +114,8 @@ pub fn play(
     window::open("Arena", VIEW * 3.0, async move {
         let (mut screen, mut devices, mut list) =
             (Screen::new(assets), Devices::new(), DrawList::new(VIEW));
-        // It stays until things change, and passing notices only cover it.
-        let (mut notice, mut standing) =
+        // The status is shown until it changes. A notice only covers it for a moment.
+        let (mut notice, mut status) =
             (Notice::default(), Some("waiting for the others".to_owned()));
         loop {
             let seconds = screen.next_frame(&mut devices, &list).await;
@@ -133,10 +138,10 @@ pub fn play(
                     !matches!(event, Event::Refused(Peer::Player(_) | Peer::Host, _)),
                     "{event}"
                 );
-                host::say(&event.to_string());
+                host::print_line(&event.to_string());
                 match (&event, flags.player) {
                     (Event::Started, player) => {
-                        standing = None;
+                        status = None;
                         let own = player
                             .map(|player| format!("you are the {} hero", Hero::tunic(player).0));
                         notice.show(own.unwrap_or("you are watching".to_owned()), 5.0);
@@ -145,12 +150,12 @@ pub fn play(
                         Event::Desync { .. } | Event::FellBehind | Event::Disconnected(Peer::Host),
                         _,
                     ) => {
-                        standing.get_or_insert(event.to_string());
+                        status.get_or_insert(event.to_string());
                     }
                     _ => notice.show(event, 3.0),
                 }
             }
-            if let Some(text) = standing.as_ref().filter(|_| notice.is_over()) {
+            if let Some(text) = status.as_ref().filter(|_| notice.is_over()) {
                 notice.show(text, 0.1);
             }
             list.clear();

@@ -9,7 +9,7 @@ use crate::host;
 
 pub const SAVE: &str = "arena-save.json";
 const KEYS: &str = "WASD: walk   Space: swing   R: rewind   F5: save   F9: load";
-/// About two minutes.
+/// This holds about two minutes of play.
 const HISTORY_BYTES: usize = 64 << 20;
 
 pub fn play(mut engine: Engine, assets: Assets, flags: Flags) -> Result<()> {
@@ -42,7 +42,7 @@ pub fn play(mut engine: Engine, assets: Assets, flags: Flags) -> Result<()> {
             let due = editor.as_mut().map_or(due, |editor| editor.update(&mut engine, due));
             for _ in 0..due {
                 if devices.is_down(Key::R) {
-                    // Or taps would wait, and play out afterwards.
+                    // Consume the pending presses, or they would be played after the rewind.
                     devices.sample(&engine, 0)?;
                     let rewinds = engine.undo() && engine.undo();
                     notice.show(
@@ -63,20 +63,22 @@ pub fn play(mut engine: Engine, assets: Assets, flags: Flags) -> Result<()> {
 }
 
 fn tick(engine: &mut Engine, devices: &mut Devices, by_bot: bool) -> Result<()> {
-    match by_bot {
-        true => bot::input(engine, 0)?.send(engine, 0),
-        false => devices.feed(engine, 1)?,
+    if by_bot {
+        bot::input(engine, 0)?.send(engine, 0);
+    } else {
+        devices.feed(engine, 1)?;
     }
     Ok(engine.step(DT)?)
 }
 
-/// A failure doesn't end the game, which may hold an hour's unsaved play.
-pub fn report(outcome: Result<()>, success: &str, notice: &mut Notice) {
-    let text = outcome.as_ref().map_or_else(|error| format!("{error:#}"), |()| success.to_owned());
-    match outcome {
-        Ok(()) => host::say(&text),
+/// Shows the result of an action. An error doesn't end the game, because that would lose unsaved
+/// play.
+pub fn report(result: Result<()>, success: &str, notice: &mut Notice) {
+    let text = result.as_ref().map_or_else(|error| format!("{error:#}"), |()| success.to_owned());
+    match result {
+        Ok(()) => host::print_line(&text),
         Err(_) if notice.is_showing(&text) => {}
-        Err(_) => host::complain(&text),
+        Err(_) => host::print_error(&text),
     }
     notice.show(text, 2.0);
 }

@@ -50,6 +50,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             continue;
         }
         engine.spawn_batch([(); 2]);
+        engine.__validate().unwrap();
         let saved = engine.serialize().unwrap();
         let mut again = new_engine(keep_unknown);
         again.deserialize(&saved).unwrap();

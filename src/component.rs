@@ -28,7 +28,7 @@ mod versions;
 use std::any::Any;
 use std::fmt;
 
-pub use descriptor::{ComponentId, Descriptor, IdCache, Registration, Saving, given_name_count};
+pub use descriptor::{ComponentId, Descriptor, IdCache, Saving, given_name_count};
 pub use pool::Pools;
 pub use probe::{Probe, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault};
 pub use runtime::{DeclaredValue, Kind, describe, unknown, unknown_json};

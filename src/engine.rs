@@ -14,6 +14,8 @@
 // Rustdoc lists the methods in this order.
 mod entities;
 
+mod cloning;
+
 mod resources;
 
 mod subsystems;
@@ -64,7 +66,8 @@ use crate::world::{Catalog, World};
 /// An engine stays on the thread that created it, so subsystems and events need not be `Send`.
 /// Other threads reach it through [`sender`](Self::sender) and [`subscribe`](Self::subscribe).
 ///
-/// Its methods are grouped by topic: [entities](#entities), [resources](#resources),
+/// Its methods are grouped by topic: [entities](#entities), [cloning](#cloning),
+/// [resources](#resources),
 /// [subsystems](#subsystems), [the loop](#the-loop), [events](#events), [saving](#saving),
 /// [scenes](#scenes), [history](#history), [recording](#recording),
 /// [checking](#checking-determinism), [timing](#timing) and [names](#by-name).

@@ -86,6 +86,11 @@ impl EntityId {
     /// Formats the id into `buffer`. This avoids the cost of `fmt`, since a save writes an id for
     /// every entity.
     pub(crate) fn spell(self, buffer: &mut [u8; 21]) -> &str {
+        str::from_utf8(self.spell_bytes(buffer)).expect("a formatted id is ASCII")
+    }
+
+    #[inline]
+    pub(crate) fn spell_bytes(self, buffer: &mut [u8; 21]) -> &[u8] {
         let (index, generation) = match self.generation.get() {
             generation if self.is_dangling() => (generation - 1, 0),
             generation => (self.index, generation),
@@ -107,7 +112,7 @@ impl EntityId {
                 prepend(b'v');
             }
         }
-        str::from_utf8(&buffer[start..]).expect("a formatted id is ASCII")
+        &buffer[start..]
     }
 }
 

@@ -12,6 +12,8 @@
 //! - The reader and the writer both fail beyond `max_depth` levels, which protects the stack.
 
 mod edit;
+mod fingerprint;
+mod ignored;
 mod reader;
 mod scan;
 mod skim;
@@ -20,8 +22,10 @@ mod writer;
 use std::fmt;
 
 pub use edit::{difference, entry, locate, members, merge_at, replacing, splice};
+pub use fingerprint::Fingerprint;
+pub use ignored::{IgnoredField, find_ignored_field};
 pub use reader::Reader;
-pub use scan::{after_key, path_at, reformat, strings_in, unquote};
+pub use scan::{ids_in, path_at, reformat, split_string, strings_in, unquote};
 pub use skim::{SkimError, Skimmer};
 pub use writer::{Style, Writer};
 

@@ -102,8 +102,9 @@ pub mod __private {
     pub use typetag;
 
     pub use crate::component::{
-        ComponentId, Dense, Descriptor, IdCache, Managed, Probe, Registration, Saved, Saving,
-        Sparse, TypeProbe, Versions, WithDebug, WithDefault, WithoutDebug, WithoutDefault, migrate,
+        ComponentId, Dense, Descriptor, IdCache, Managed, Probe, Saved, Saving, Sparse, TypeProbe,
+        Versions, WithDebug, WithDefault, WithoutDebug, WithoutDefault, migrate,
     };
+    pub use crate::serialize::{Direct, Registration};
     pub use crate::subsystem::{SavedEntityChange, SavedWorldChange};
 }

@@ -73,7 +73,7 @@ impl Engine {
     /// Fails if the name is unknown, if the JSON doesn't fit the type, or if the entity is dead. It
     /// also returns the errors of hooks, which don't undo the change.
     pub fn add_json(&mut self, id: EntityId, name: &str, json: &str) -> Result<(), Error> {
-        self.add_boxed(id, values::parse(self.structure(), self.catalog(), name, json)?)
+        self.add_boxed(id, self.context().parse(name, json)?)
     }
 
     /// Removes the component with this save name, even an unknown one that a load has kept. Returns
@@ -200,8 +200,7 @@ impl Engine {
     ///
     /// Returns [`Error::Load`] if the document or any prefab is invalid. No prefab is then defined.
     pub fn define_prefabs(&mut self, text: &str) -> Result<(), Error> {
-        let settings = self.save_settings().clone();
-        serialize::define_from_text(&mut self.world.catalog, text, &settings).map_err(Error::Load)
+        serialize::define_from_text(&mut self.world.catalog, text).map_err(Error::Load)
     }
 
     /// Like [`define_prefabs`](Self::define_prefabs), but reads a file.
@@ -300,7 +299,7 @@ impl Queue<'_> {
     ///
     /// Fails if the name is unknown, or if the JSON doesn't fit the type.
     pub fn add_json(&mut self, id: EntityId, name: &str, json: &str) -> Result<(), Error> {
-        self.add_boxed(id, values::parse(self.structure, self.catalog, name, json)?);
+        self.add_boxed(id, self.context().parse(name, json)?);
         Ok(())
     }
 

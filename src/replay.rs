@@ -9,11 +9,16 @@
 //! - An action that can't be recorded returns an error, and is not performed.
 
 mod determinism;
+mod diff;
+mod edit;
 mod event_types;
 mod format;
+mod reader;
 mod recorder;
 
 pub use determinism::{Checkpoint, Outcome, find_divergence};
+pub use edit::apply_edits;
 pub use event_types::EventTypes;
-pub use format::{Line, Pairs, read_lines};
+pub use format::{Line, Pairs};
+pub use reader::{LineStart, RecordingReader};
 pub use recorder::Recorder;

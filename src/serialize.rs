@@ -13,25 +13,33 @@
 mod btree;
 mod codec;
 mod compare;
+mod direct;
 mod file;
 mod load;
+mod migrate;
 mod placeholders;
 mod prefab;
+mod read_back;
 mod registry;
+mod remap;
 mod save;
 mod value;
 
 pub use btree::collect_btree;
 pub use codec::Codec;
 pub use compare::compare;
-pub use file::{read_log, read_text, write_atomically};
-pub use load::{Loaded, Scene, SceneOptions, load_world, read_scene, with_json};
+pub use direct::Direct;
+pub use file::{decode_log, read_text, write_atomically};
+pub use load::{
+    Loaded, Scene, SceneOptions, load_recorded, load_world, read_scene, read_values, with_json,
+};
 pub use prefab::{Instance, build, define, define_from_text, outline as prefab_outline};
-pub use registry::{Lookup, all_codecs, look_up, register, register_as};
-pub use save::{checksum, hash, save_scene, save_unchecked, save_world};
+pub use registry::{Lookup, Registration, all_codecs, look_up, register, register_as};
+pub use remap::remap_ids;
+pub use save::{checksum, hash, rows, save_scene, save_unchecked, save_world};
 pub use value::{
-    bad_value, check_syntax, codec_of, from_json, live_references, read_value, split_path, to_json,
-    write_value,
+    bad_value, check_syntax, codec_of, from_json, ignored_field_error, live_references,
+    read_unchecked, read_value, split_path, to_checked_json, to_json, write_value,
 };
 
 /// The number under `"venus"`.

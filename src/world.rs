@@ -19,6 +19,7 @@
 mod catalog;
 mod component_set;
 mod hierarchy;
+mod issued;
 mod late_names;
 mod locations;
 mod names;
@@ -37,6 +38,7 @@ mod validate;
 
 pub use catalog::{Catalog, Part, Prefab, Reservation};
 pub use component_set::ComponentSet;
+pub use issued::IssuedIds;
 pub use names::Names;
 pub use random::Random;
 pub use resources::{ResourceQuery, Resources};

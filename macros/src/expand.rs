@@ -52,7 +52,7 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
             impl __venus::Saved for #name {}
 
             __venus::inventory::submit! {
-                __venus::Registration(<#name as ::venus_ecs::Component>::__describe)
+                __venus::Registration(<#name as ::venus_ecs::Component>::__describe, __venus::Direct::of::<#name>)
             }
         }
     });

@@ -18,7 +18,7 @@ use crate::world::{Bundle, Catalog, Structure};
 #[doc(alias("Commands", "CommandBuffer"))]
 pub struct Queue<'w> {
     pub(crate) commands: &'w mut CommandQueue,
-    pub(super) allocator: &'w mut Allocator,
+    pub(crate) allocator: &'w mut Allocator,
     pub(super) pools: &'w mut Pools,
     pub(crate) structure: &'w Structure,
     pub(crate) catalog: &'w Catalog,

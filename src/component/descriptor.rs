@@ -177,9 +177,3 @@ impl Descriptor {
         }
     }
 }
-
-/// The derive submits one of these for each type with a save name, because typetag can't list the
-/// names that it knows.
-pub struct Registration(pub fn() -> Descriptor);
-
-inventory::collect!(Registration);

@@ -1,33 +1,13 @@
 //! Commands that read the world at the moment they are applied, and so need the whole engine.
 
 use super::Engine;
-use crate::commands::{CommandQueue, Queue, StructuralChange, forward_to_queue};
+use crate::commands::{Queue, StructuralChange, forward_to_queue};
 use crate::component::Component;
 use crate::entity::EntityId;
 use crate::query::EntityRef;
 use crate::serialize::Scene;
 
 impl Queue<'_> {
-    /// Queues cloning the entity and its descendants, and returns the clone's id immediately.
-    ///
-    /// The entities are cloned as they are when the command is applied. If the original is dead by
-    /// then, the returned id is dead too.
-    pub fn clone_entity(&mut self, id: EntityId) -> EntityId {
-        let clone = self.pending_id();
-        self.push_engine_command(&[id], move |engine| {
-            let CommandQueue { buffer, flags, .. } = &mut engine.commands;
-            flags.mark_spawned(clone);
-            flags.requeue_released(buffer);
-            if engine.contains(id) {
-                let clones = engine.world.storage.clone_tree(id, clone);
-                engine.run_spawn_hooks(&clones);
-            } else {
-                engine.world.storage.allocator.release(clone);
-            }
-        });
-        clone
-    }
-
     /// Queues giving `to` a clone of the `T` that `from` has when the command is applied. If `from`
     /// is dead by then, or has no `T`, the tick returns an error.
     pub fn copy<T: Component + Clone>(&mut self, from: EntityId, to: EntityId) {
@@ -72,7 +52,6 @@ impl Queue<'_> {
 }
 
 forward_to_queue! {
-    clone_entity(id: EntityId) -> EntityId;
     copy<T: Component + Clone>(from: EntityId, to: EntityId);
     clear();
     clear_layer(layer: i32);

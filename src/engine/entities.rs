@@ -85,36 +85,6 @@ impl Engine {
         ids
     }
 
-    /// Spawns a clone of the entity and of its descendants, and returns the clone's id.
-    ///
-    /// The clone has the same parent. Names aren't copied, and ids inside components are copied
-    /// unchanged.
-    ///
-    /// ```
-    /// # use venus_ecs::prelude::*;
-    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
-    /// # let mut engine = Engine::new();
-    /// let original = engine.spawn(Health(10));
-    /// let clone = engine.clone_entity(original)?;
-    /// assert_ne!(clone, original);
-    /// assert_eq!(engine.get::<Health>(clone), Some(&Health(10)));
-    /// # anyhow::Ok(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// Returns [`Error::DeadEntity`] if the entity is dead.
-    #[doc(alias = "duplicate")]
-    pub fn clone_entity(&mut self, id: EntityId) -> Result<EntityId, Error> {
-        if !self.contains(id) {
-            return Err(Error::DeadEntity { id });
-        }
-        let clone = self.world.storage.allocator.allocate();
-        let clones = self.world.storage.clone_tree(id, clone);
-        self.finish_spawn(&clones);
-        Ok(clone)
-    }
-
     /// Despawns the entity and its descendants. Returns false if it was already dead.
     ///
     /// ```

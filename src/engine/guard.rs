@@ -42,6 +42,9 @@ impl Engine {
         self.in_after_tick = false;
         self.over_event_limit = false;
         self.commands.clear();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.keep_crashed_input();
+        }
         self.errors = Errors::default();
     }
 

@@ -30,14 +30,16 @@ impl Engine {
         let mut serialized = Vec::new();
         if is_recording {
             // An event that can't be recorded is dropped, and this call returns its error.
-            events.retain(|event| match self.event_types.write(&**event) {
-                Ok(pair) => {
-                    serialized.push(pair);
-                    true
-                }
-                Err(error) => {
-                    self.deferred_errors.push(error);
-                    false
+            events.retain(|event| {
+                match self.event_types.write(&**event, self.world.catalog.settings.max_depth) {
+                    Ok(pair) => {
+                        serialized.push(pair);
+                        true
+                    }
+                    Err(error) => {
+                        self.deferred_errors.push(error);
+                        false
+                    }
                 }
             });
         }
@@ -54,7 +56,8 @@ impl Engine {
         let mut serialized = Vec::new();
         if self.recorder.is_some() {
             for event in input.events {
-                serialized.push(self.event_types.write(&**event)?);
+                serialized
+                    .push(self.event_types.write(&**event, self.world.catalog.settings.max_depth)?);
             }
         }
         self.prepare_input()?;
@@ -72,6 +75,12 @@ impl Engine {
     /// events in the recording's format.
     fn run_observed(&mut self, input: TickInput, serialized: Pairs) -> Result<(), Error> {
         let is_tick = input.dt.is_some();
+        if let Err(error) =
+            self.with_recorder(|recorder, _, _| recorder.begin_input(&serialized, input.dt))
+        {
+            // The input has been taken from its channels, so it must run even though recording has stopped.
+            self.errors.note(error);
+        }
         if is_tick {
             self.commit(UNGROUPED_EDITS);
         }
@@ -87,7 +96,7 @@ impl Engine {
         }
         let failed = self.errors.halts_tick();
         let recorded = self.with_recorder(|recorder, world, subsystems| {
-            recorder.record_input(world, subsystems, serialized, input.dt, failed)
+            recorder.end_input(world, subsystems, serialized, input.dt, failed)
         });
         if let Err(error) = recorded {
             self.errors.push(error);

@@ -2,17 +2,16 @@
 
 use std::any::Any;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Engine;
 use super::observed::TickInput;
 use crate::component::Saving;
-use crate::error::{Error, LoadError, LoadProblem};
+use crate::error::Error;
 use crate::history::Snapshot;
 use crate::json::locate;
-use crate::replay::{Line, read_lines};
-use crate::serialize::{compare, load_world, read_log};
-use crate::world::World;
+use crate::replay::{Line, LineStart, RecordingReader, apply_edits};
+use crate::serialize::{self, compare};
 
 /// When there are this many keyframes, every other one is dropped and the interval doubles.
 const MAX_KEYFRAMES: usize = 16;
@@ -27,7 +26,7 @@ struct Keyframe {
 
 #[derive(Clone, Copy)]
 struct Position {
-    line: usize,
+    line: LineStart,
     tick: u64,
     /// The last tick whose checksum matched.
     agreed: Option<u64>,
@@ -61,10 +60,7 @@ struct Position {
 /// ```
 #[doc(alias = "playback")]
 pub struct Replay {
-    path: PathBuf,
-    lines: Vec<Line>,
-    first_tick: u64,
-    last_tick: u64,
+    reader: RecordingReader,
     position: Position,
     verify_checksums: bool,
     /// Whether a drift or another error has occurred. A seek must then start from a keyframe.
@@ -76,25 +72,18 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Reads a recording. If a crash truncated the file, it is read up to that point.
+    /// Opens a recording, and checks its lines. If a crash truncated the file, it plays up to that
+    /// point. A long recording is streamed from the file, which must then not change.
     ///
     /// # Errors
     ///
     /// Returns [`Error::Io`] if the file can't be read, and [`Error::Load`] if it is not a valid
     /// recording.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref().to_owned();
-        let lines =
-            read_lines(&read_log(&path)?).map_err(|error| Error::Load(error).in_file(&path))?;
-        let tick = lines[0].state.as_deref().and_then(|state| locate(state, &["tick"]).ok());
-        let first_tick: u64 = tick.and_then(|tick| tick.parse().ok()).unwrap_or(0);
-        let ticks = lines.iter().filter(|line| line.dt.is_some()).count();
+        let reader = RecordingReader::open(path.as_ref())?;
         Ok(Self {
-            path,
-            lines,
-            first_tick,
-            last_tick: first_tick.saturating_add(ticks as u64),
-            position: Position { line: 0, tick: first_tick, agreed: None },
+            position: Position { line: reader.start, tick: reader.first_tick, agreed: None },
+            reader,
             verify_checksums: true,
             diverged: false,
             extra_resources: Vec::new(),
@@ -114,7 +103,7 @@ impl Replay {
     /// Returns the ticks that [`seek`](Self::seek) accepts, from the starting state's tick to the
     /// last recorded one.
     pub fn recorded_ticks(&self) -> RangeInclusive<u64> {
-        self.first_tick..=self.last_tick
+        self.reader.first_tick..=self.reader.first_tick.saturating_add(self.reader.ticks)
     }
 
     /// Returns the tick that playback has reached.
@@ -125,7 +114,13 @@ impl Replay {
     /// Returns true if the recording was never stopped, as after a crash.
     #[doc(alias = "is_truncated")]
     pub fn is_cut_short(&self) -> bool {
-        !self.lines.last().is_some_and(|line| line.end)
+        !self.reader.is_complete
+    }
+
+    /// Returns true if the recorded game panicked or was killed inside its last `step` or `emit`. That
+    /// call is in the recording, so playing to the end repeats it.
+    pub fn ends_in_crash(&self) -> bool {
+        self.reader.ends_in_crash
     }
 
     /// Plays the next tick and everything recorded before it, and returns true. The first call
@@ -138,7 +133,7 @@ impl Replay {
     /// read a recorded state or event. A tick's errors are returned too, unless the recorded tick
     /// also failed.
     pub fn step(&mut self, engine: &mut Engine) -> Result<bool, Error> {
-        while self.position.line < self.lines.len() {
+        while self.position.line != self.reader.end {
             if self.play_line(engine)? {
                 return Ok(true);
             }
@@ -170,13 +165,13 @@ impl Replay {
             }
             Some(_) => {}
             None => {
-                self.position.line = 0;
-                self.position.tick = self.first_tick;
+                self.position.line = self.reader.start;
+                self.position.tick = self.reader.first_tick;
                 self.diverged = false;
             }
         }
         engine.rerun(|engine| {
-            while self.position.line == 0 || self.position.tick < tick {
+            while self.position.line == self.reader.start || self.position.tick < tick {
                 self.play_line(engine)?;
             }
             Ok(())
@@ -185,13 +180,25 @@ impl Replay {
 
     /// Plays the next line, and returns true if it was a tick.
     fn play_line(&mut self, engine: &mut Engine) -> Result<bool, Error> {
-        let index = self.position.line;
-        let is_tick = self.lines[index].dt.is_some();
-        self.position.line += 1;
+        let is_first = self.position.line == self.reader.start;
+        let line =
+            self.reader.next(&mut self.position.line).inspect_err(|_| self.diverged = true)?;
+        let Some(line) = line else {
+            return Err(Error::NoSuchTick {
+                tick: self.position.tick + 1,
+                recorded: self.recorded_ticks(),
+            });
+        };
+        let is_tick = line.dt.is_some();
         self.position.tick = self.position.tick.saturating_add(is_tick.into());
-        self.apply(engine, index)
-            .and_then(|()| self.verify(engine, index))
-            .inspect_err(|_| self.diverged = true)?;
+        // This stays set if the line fails, or repeats a panic.
+        let had_diverged = std::mem::replace(&mut self.diverged, true);
+        if is_first {
+            self.prepare(engine, &line)?;
+        }
+        self.apply(engine, &line)?;
+        self.verify(engine, &line)?;
+        self.diverged = had_diverged;
         let last = self.keyframes.last().map(|keyframe| keyframe.position.tick);
         if !self.diverged
             && last.is_none_or(|last| {
@@ -203,34 +210,43 @@ impl Replay {
         Ok(is_tick)
     }
 
-    fn apply(&mut self, engine: &mut Engine, index: usize) -> Result<(), Error> {
-        let line = &self.lines[index];
-        if index == 0 {
-            // Report an event that this build can't read now, not an hour into playback.
-            for line in &self.lines {
-                self.events(engine, line)?;
-            }
-            let state = line.state.as_deref().unwrap_or_default();
-            let resources = engine.world.resources.sorted().into_iter();
-            let saved =
-                resources.filter(|value| matches!(value.__descriptor().saving, Saving::Saved(_)));
-            let names = saved.map(|value| value.name().to_owned());
-            self.extra_resources =
-                names.filter(|name| locate(state, &["resources", name]).is_err()).collect();
+    fn prepare(&mut self, engine: &Engine, first: &Line) -> Result<(), Error> {
+        // Report an event that this build can't read now, not an hour into playback.
+        let mut position = self.reader.start;
+        while let Some(line) = self.reader.next(&mut position)? {
+            self.events(engine, &line)?;
         }
+        let state = first.state.as_deref().unwrap_or_default();
+        let resources = engine.world.resources.sorted().into_iter();
+        let saved =
+            resources.filter(|value| matches!(value.__descriptor().saving, Saving::Saved(_)));
+        let names = saved.map(|value| value.name().to_owned());
+        self.extra_resources =
+            names.filter(|name| locate(state, &["resources", name]).is_err()).collect();
+        Ok(())
+    }
+
+    fn apply(&mut self, engine: &mut Engine, line: &Line) -> Result<(), Error> {
         if let Some(state) = &line.state {
             engine
                 .load_recorded(state, &self.extra_resources)
-                .map_err(|error| self.error_at(line, error))?;
+                .map_err(|error| self.reader.error_at(line, error))?;
         }
-        if let Some(save) = line.set_as_save() {
-            engine.insert_recorded_resources(&save).map_err(|error| self.error_at(line, error))?;
+        if line.edit.is_some() || !line.set.is_empty() {
+            apply_edits(line, &mut engine.world)
+                .map_err(|error| self.reader.error_at(line, error))?;
+        }
+        if line.edit.is_some() {
+            engine.reload();
         }
         for (name, on) in &line.switches {
             // This fails only for a subsystem that this build no longer has, which is harmless.
             let _ = engine.set_enabled(name, *on);
         }
-        if line.state.is_some() || (line.dt.is_none() && line.events.is_empty()) {
+        if line.state.is_some()
+            || line.edit.is_some()
+            || (line.dt.is_none() && line.events.is_empty())
+        {
             return Ok(());
         }
         match engine.play(TickInput { events: &self.events(engine, line)?, dt: line.dt }) {
@@ -241,12 +257,13 @@ impl Replay {
     }
 
     fn events(&self, engine: &Engine, line: &Line) -> Result<Vec<Box<dyn Any>>, Error> {
-        let events = line.events.iter().map(|(name, json)| engine.event_types.read(name, json));
-        events.collect::<Result<_, _>>().map_err(|error| self.error_at(line, error))
+        let events = line.events.iter().map(|(name, json)| {
+            engine.event_types.read(name, json, engine.save_settings().max_depth)
+        });
+        events.collect::<Result<_, _>>().map_err(|error| self.reader.error_at(line, error))
     }
 
-    fn verify(&mut self, engine: &Engine, index: usize) -> Result<(), Error> {
-        let line = &self.lines[index];
+    fn verify(&mut self, engine: &Engine, line: &Line) -> Result<(), Error> {
         let Some(recorded) = line.checksum.filter(|_| self.verify_checksums) else {
             return Ok(());
         };
@@ -279,32 +296,9 @@ impl Replay {
             switches,
         });
     }
-
-    /// Adds the file's path and the line's number to an error.
-    fn error_at(&self, line: &Line, error: Error) -> Error {
-        let error = match error {
-            Error::Load(mut error) => {
-                error.line = line.number;
-                error
-            }
-            other => LoadError::on_line(line.number, LoadProblem::Invalid(other.to_string())),
-        };
-        Error::Load(error).in_file(&self.path)
-    }
 }
 
 impl Engine {
-    /// Inserts the resources of a save that has no entities. Loading them as a save runs their
-    /// migrations.
-    fn insert_recorded_resources(&mut self, save: &str) -> Result<(), Error> {
-        let mut scratch = World { catalog: self.world.catalog.clone(), ..World::default() };
-        load_world(&mut scratch, save).map_err(Error::Load)?;
-        for value in scratch.resources.sorted() {
-            self.world.resources.insert_boxed(value.__clone());
-        }
-        Ok(())
-    }
-
     /// Loads a recorded state. A resource that the state doesn't name is removed, unless it is
     /// transient or in `keep`, because an undo removes resources without recording their removal.
     fn load_recorded(&mut self, state: &str, keep: &[String]) -> Result<(), Error> {
@@ -315,6 +309,11 @@ impl Engine {
                 || keep.iter().any(|name| name == value.name())
         });
         resources.removed.clear();
-        self.deserialize(state).inspect_err(|_| self.world.assign(&before.world))
+        if let Err(error) = serialize::load_recorded(&mut self.world, state) {
+            self.world.assign(&before.world);
+            return Err(Error::Load(error));
+        }
+        self.reload();
+        Ok(())
     }
 }

@@ -59,6 +59,8 @@ pub enum LoadProblem {
 pub struct UnknownName {
     /// The name in the file.
     pub name: String,
+    /// The first entity that has it, named as in [`LoadError::entity`]. It is `None` for a resource.
+    pub entity: Option<String>,
     /// The line on which the name first appears.
     pub line: usize,
     /// A registered name with a similar spelling.
@@ -98,11 +100,15 @@ impl fmt::Display for LoadProblem {
             Self::Syntax(message) | Self::Invalid(message) => f.write_str(message),
             Self::UnknownNames(names) => {
                 f.write_str("no type is registered as ")?;
-                for (index, UnknownName { name, line, nearest }) in names.iter().enumerate() {
+                for (index, UnknownName { name, entity, line, nearest }) in names.iter().enumerate()
+                {
                     write!(f, "{}{name:?} (line {line}", if index > 0 { ", " } else { "" })?;
                     match nearest {
                         Some(nearest) => write!(f, "; did you mean {nearest:?}?)")?,
                         None => f.write_str(")")?,
+                    }
+                    if let Some(entity) = entity {
+                        write!(f, " on entity {}", entity.escape_debug())?;
                     }
                 }
                 f.write_str(

@@ -16,12 +16,13 @@ mod untyped;
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::str::FromStr;
 
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Expected, IgnoredAny, IntoDeserializer, Visitor};
 
 use containers::{Elements, Entries, FieldsInOrder, Variant};
-use number::{float, visit_number};
+use number::{exact_f32, exact_f64, float, visit_number};
 use untyped::is_json_value;
 
 use super::scan::string_token;
@@ -34,12 +35,16 @@ pub struct Reader<'t> {
     pub blamed: usize,
     /// Set this for merged JSON, in which an enum's new variant follows its old one.
     pub last_variant_wins: bool,
+    /// Set this to let a map repeat a key.
+    pub allows_repeated_keys: bool,
+    /// Whether serde has buffered an object, and so may have ignored some of its fields.
+    pub has_buffered: bool,
     depth_left: usize,
     fast_path: FastPath,
 }
 
 /// Whether structs are assumed to have all their fields in order, as the writer writes them. Only
-/// the values then go through serde, which is twice as fast with typetag.
+/// the values then go through serde, which is twice as fast.
 #[derive(Clone, Copy, PartialEq)]
 enum FastPath {
     Off,
@@ -55,6 +60,8 @@ impl<'t> Reader<'t> {
             at: 0,
             blamed: 0,
             last_variant_wins: false,
+            allows_repeated_keys: false,
+            has_buffered: false,
             depth_left: max_depth,
             fast_path: FastPath::Off,
         }
@@ -67,30 +74,44 @@ impl<'t> Reader<'t> {
         read: impl FnOnce(&mut Self) -> Result<T, JsonError>,
     ) -> Result<T, JsonError> {
         let value = read(self)?;
+        self.expect_end().map(|()| value)
+    }
+
+    #[inline]
+    pub fn expect_end(&mut self) -> Result<(), JsonError> {
         match self.peek() {
-            None => Ok(value),
+            None => Ok(()),
             Some(_) => {
                 Err(JsonError::new("the type's `Deserialize` left part of the value unread"))
             }
         }
     }
 
-    /// Works like `read_to_end`, but tries the fast path first while `enabled` is set. A failed
-    /// attempt clears `enabled`.
-    #[inline]
+    /// Calls `read`, with the fast path while `enabled` is set. If that fails, it clears `enabled`
+    /// and calls `read` again.
+    #[inline(always)]
     pub fn read_with_fast_path<T>(
         &mut self,
         enabled: &Cell<bool>,
         read: impl Fn(&mut Self) -> Result<T, JsonError>,
     ) -> Result<T, JsonError> {
-        if enabled.get() {
-            let mut attempt = Self { fast_path: FastPath::On, ..*self };
-            match attempt.read_to_end(&read) {
-                Ok(value) if attempt.fast_path == FastPath::On => return Ok(value),
-                _ => enabled.set(false),
+        let start = self.at;
+        loop {
+            self.fast_path = if enabled.get() { FastPath::On } else { FastPath::Off };
+            let value = read(self);
+            if self.fast_path == FastPath::Off || (self.fast_path == FastPath::On && value.is_ok())
+            {
+                return value;
             }
+            enabled.set(false);
+            self.at = start;
         }
-        self.read_to_end(read)
+    }
+
+    /// Returns all of the text, and the offset of what is still unread.
+    #[inline]
+    pub fn position(&self) -> (&'t str, usize) {
+        (self.text, self.at)
     }
 
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, JsonError> {
@@ -167,6 +188,20 @@ impl<'t> Reader<'t> {
         let len = rest.bytes().position(|byte| !in_number(byte)).unwrap_or(rest.len());
         self.at += len;
         Some(&rest[..len])
+    }
+
+    /// `exact` reads the usual short decimals, and says how long they are.
+    #[inline(always)]
+    fn float<F: FromStr + Into<f64> + Copy>(
+        &mut self,
+        exact: fn(&[u8]) -> Option<(F, usize)>,
+    ) -> Result<Option<F>, JsonError> {
+        self.begin();
+        if let Some((value, len)) = exact(&self.text.as_bytes()[self.at..]) {
+            self.at += len;
+            return Ok(Some(value));
+        }
+        self.number().map(float).transpose()
     }
 
     fn non_finite(&mut self, expected: &dyn Expected) -> Option<f64> {
@@ -273,16 +308,16 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
 
     #[inline]
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
-        match self.number() {
-            Some(token) => visitor.visit_f32(float(token)?),
+        match self.float(exact_f32)? {
+            Some(value) => visitor.visit_f32(value),
             None => self.deserialize_any(visitor),
         }
     }
 
     #[inline]
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
-        match self.number() {
-            Some(token) => visitor.visit_f64(float(token)?),
+        match self.float(exact_f64)? {
+            Some(value) => visitor.visit_f64(value),
             None => self.deserialize_any(visitor),
         }
     }

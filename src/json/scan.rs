@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::JsonError;
+use crate::id::EntityId;
 
 /// Returns the length of the quoted string that `bytes` starts with, and whether it has escapes.
 #[inline]
@@ -19,11 +20,6 @@ pub(super) fn string_token(bytes: &[u8]) -> Option<(usize, bool)> {
             _ => at += 1,
         }
     }
-}
-
-/// Returns the value in `"name": value`, which must be spaced as the writer spaces it.
-pub fn after_key(entry: &[u8]) -> &[u8] {
-    string_token(entry).and_then(|(len, _)| entry.get(len + ": ".len()..)).unwrap_or_default()
 }
 
 /// Returns the contents of a quoted string, with its escapes decoded.
@@ -94,4 +90,15 @@ pub fn path_at(prefix: &[u8]) -> String {
         Step::Key(key) => key.map(|key| key.trim_matches('"').to_owned()),
     });
     names.collect::<Vec<_>>().join(".")
+}
+
+/// Splits the quoted string that `text` starts with from what follows it.
+pub fn split_string(text: &str) -> Option<(Cow<'_, str>, &str)> {
+    let (len, _) = string_token(text.as_bytes()).filter(|_| text.starts_with('"'))?;
+    Some((unquote(&text[..len]).ok()?, &text[len..]))
+}
+
+/// Returns every string that is spelt like an entity id, also within a key that holds JSON.
+pub fn ids_in(json: &str) -> impl Iterator<Item = EntityId> {
+    json.split(['"', '\\']).skip(1).filter_map(EntityId::parse)
 }

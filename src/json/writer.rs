@@ -1,21 +1,23 @@
 //! A serde `Serializer` that writes any value as one line of JSON.
 //!
-//! The writer appends to one buffer, and keeps a stack of the open containers. It also hashes the
-//! type of everything that it writes, so that a save can cheaply confirm that a value read back has
-//! the same types. The typed styles write those types out, to show where two values differ.
+//! The writer appends to one buffer. Its typed styles also write each value's type, to show where
+//! two values differ that have the same JSON.
 //!
 //! Invariants:
-//! - Map entries are sorted by key, and two keys that are written alike are an error.
+//! - Hash sets are sorted. Map entries are sorted by key, and two keys that are written alike are an error.
 //! - A float has one spelling, whichever version of serde_json is linked.
 //! - After an error, `out` ends at the value that failed, so `path_at` can name it.
 
 mod container;
 mod float;
 
+use std::any::type_name;
+use std::collections::HashSet;
+
 use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
 
-use container::{Container, Open, Part, Shape};
+use container::{Container, Part, Shape};
 
 use super::{JsonError, NON_FINITE, SOME};
 
@@ -31,22 +33,20 @@ pub enum Style {
 
 pub struct Writer {
     pub out: Vec<u8>,
-    /// A hash of the types of everything that was written. Equal hashes mean equal types.
-    pub types: u64,
     style: Style,
     depth_left: usize,
-    /// Whether the next map is typetag's wrapper of a name and a value, which is written without
-    /// braces.
-    bare_map: bool,
-    open: Vec<Open>,
     parts: Vec<Part>,
     scratch: Vec<u8>,
 }
 
 impl Writer {
     pub fn new(style: Style, max_depth: usize) -> Self {
-        let (out, open, parts, scratch) = Default::default();
-        Self { out, types: 0, style, depth_left: max_depth, bare_map: false, open, parts, scratch }
+        let (out, parts, scratch) = Default::default();
+        Self { out, style, depth_left: max_depth, parts, scratch }
+    }
+
+    pub fn into_string(self) -> String {
+        String::from_utf8(self.out).expect("the writer writes UTF-8")
     }
 
     #[inline]
@@ -64,33 +64,32 @@ impl Writer {
         self.out.push(b'"');
     }
 
-    /// Writes a map of one entry as `"name": value`.
-    #[inline]
-    pub fn entry_of(&mut self, tagged: &(impl Serialize + ?Sized)) -> Result<(), JsonError> {
-        self.bare_map = true;
-        tagged.serialize(self)
+    #[inline(always)]
+    fn mark_type(&mut self, kind: &'static str) {
+        if self.style != Style::Json {
+            self.write_type(kind);
+        }
     }
 
-    #[inline]
-    fn record_type(&mut self, kind: &'static str) {
-        // Two names never share an address. One name may have two addresses, which only causes a
-        // slower comparison.
-        let name = (kind.as_ptr().addr() as u64).rotate_left(16) ^ kind.len() as u64;
-        self.types = (self.types.rotate_left(23) ^ name).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        if self.style != Style::Json {
-            self.out.extend([b"<", kind.as_bytes(), b">"].into_iter().flatten());
-        }
+    #[cold]
+    fn write_type(&mut self, kind: &str) {
+        self.raw(&format!("<{kind}>"));
     }
 
     /// Writes a string. If it equals `$some` or the name of a float, its first character is
     /// escaped.
-    #[inline]
-    fn string(&mut self, text: &str) {
+    #[inline(always)]
+    pub fn string(&mut self, text: &str) {
         if text == SOME || NON_FINITE.iter().any(|(name, _)| text == *name) {
-            self.raw(&format!("\"\\u{:04x}{}\"", text.as_bytes()[0], &text[1..]));
+            self.escape_first(text);
         } else {
             self.quoted(text);
         }
+    }
+
+    #[cold]
+    fn escape_first(&mut self, text: &str) {
+        self.raw(&format!("\"\\u{:04x}{}\"", text.as_bytes()[0], &text[1..]));
     }
 
     #[cold]
@@ -116,11 +115,21 @@ impl Writer {
     }
 }
 
+/// serde has no sets, but a collection passes itself to `collect_seq`, so its type's name tells.
+#[inline(always)]
+fn is_hash_set<I>() -> bool {
+    let is_instance_of = |example: &str| {
+        example.strip_suffix("()>").is_some_and(|generic| type_name::<I>().starts_with(generic))
+    };
+    is_instance_of(type_name::<&HashSet<()>>())
+        || is_instance_of(type_name::<&hashbrown::HashSet<()>>())
+}
+
 macro_rules! integers {
     ($($serialize:ident $write:ident $Type:ty,)*) => {$(
         #[inline]
         fn $serialize(self, value: $Type) -> Result<(), JsonError> {
-            self.record_type(stringify!($Type));
+            self.mark_type(stringify!($Type));
             CompactFormatter.$write(&mut self.out, value).map_err(JsonError::new)
         }
     )*};
@@ -147,7 +156,7 @@ impl<'w> Serializer for &'w mut Writer {
 
     #[inline]
     fn serialize_f32(self, value: f32) -> Result<(), JsonError> {
-        self.record_type("f32");
+        self.mark_type("f32");
         if !value.is_finite() {
             self.non_finite(value.into());
             return Ok(());
@@ -158,7 +167,7 @@ impl<'w> Serializer for &'w mut Writer {
 
     #[inline]
     fn serialize_f64(self, value: f64) -> Result<(), JsonError> {
-        self.record_type("f64");
+        self.mark_type("f64");
         if !value.is_finite() {
             self.non_finite(value);
             return Ok(());
@@ -168,7 +177,7 @@ impl<'w> Serializer for &'w mut Writer {
     }
 
     fn serialize_char(self, value: char) -> Result<(), JsonError> {
-        self.record_type("char");
+        self.mark_type("char");
         self.string(value.encode_utf8(&mut [0; 4]));
         Ok(())
     }
@@ -185,13 +194,15 @@ impl<'w> Serializer for &'w mut Writer {
         list.close()
     }
 
+    #[inline]
     fn serialize_none(self) -> Result<(), JsonError> {
         self.serialize_unit_struct("None")
     }
 
+    #[inline]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), JsonError> {
         const WRAPPER: &[u8] = b"{\"$some\": ";
-        self.record_type("Some");
+        self.mark_type("Some");
         let start = self.out.len();
         self.nested(value)?;
         if self.out[start..] == *b"null" || self.out[start..].starts_with(WRAPPER) {
@@ -201,35 +212,40 @@ impl<'w> Serializer for &'w mut Writer {
         Ok(())
     }
 
+    #[inline]
     fn serialize_unit(self) -> Result<(), JsonError> {
         self.serialize_unit_struct("()")
     }
 
+    #[inline]
     fn serialize_unit_struct(self, kind: &'static str) -> Result<(), JsonError> {
-        self.record_type(kind);
+        self.mark_type(kind);
         self.raw("null");
         Ok(())
     }
 
+    #[inline]
     fn serialize_unit_variant(
         self,
         kind: &'static str,
         _: u32,
         name: &'static str,
     ) -> Result<(), JsonError> {
-        self.record_type(kind);
+        self.mark_type(kind);
         self.serialize_str(name)
     }
 
+    #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
         kind: &'static str,
         value: &T,
     ) -> Result<(), JsonError> {
-        self.record_type(kind);
+        self.mark_type(kind);
         self.nested(value)
     }
 
+    #[inline]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
         kind: &'static str,
@@ -242,15 +258,31 @@ impl<'w> Serializer for &'w mut Writer {
         variant.close()
     }
 
+    #[inline]
     fn serialize_seq(self, _: Option<usize>) -> Result<Container<'w>, JsonError> {
         let unordered = self.style == Style::TypedUnordered;
         self.open("sequence", if unordered { Shape::Set } else { Shape::Tuple })
     }
 
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<(), JsonError> {
+        let mut list = if is_hash_set::<I>() {
+            self.open("sequence", Shape::Set)?
+        } else {
+            self.serialize_seq(None)?
+        };
+        for item in items {
+            list.element(&item)?;
+        }
+        list.close()
+    }
+
+    #[inline]
     fn serialize_tuple(self, _: usize) -> Result<Container<'w>, JsonError> {
         self.open("tuple", Shape::Tuple)
     }
 
+    #[inline]
     fn serialize_tuple_struct(
         self,
         kind: &'static str,
@@ -259,6 +291,7 @@ impl<'w> Serializer for &'w mut Writer {
         self.open(kind, Shape::Tuple)
     }
 
+    #[inline]
     fn serialize_tuple_variant(
         self,
         kind: &'static str,
@@ -271,8 +304,7 @@ impl<'w> Serializer for &'w mut Writer {
 
     #[inline]
     fn serialize_map(self, _: Option<usize>) -> Result<Container<'w>, JsonError> {
-        let shape = if std::mem::take(&mut self.bare_map) { Shape::Bare } else { Shape::Map };
-        self.open("map", shape)
+        self.open("map", Shape::Map)
     }
 
     #[inline]
@@ -280,6 +312,7 @@ impl<'w> Serializer for &'w mut Writer {
         self.open(kind, Shape::Fields)
     }
 
+    #[inline]
     fn serialize_struct_variant(
         self,
         kind: &'static str,

@@ -2,25 +2,59 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::IgnoredAny;
+
 use super::fields::find_field;
-use crate::component::{ComponentId, DeclaredValue, Descriptor};
+use crate::component::{Component, ComponentId, DeclaredValue, Descriptor};
 use crate::entity::{Entity, EntityId};
 use crate::error::Error;
-use crate::json::{Reader, path_at};
-use crate::serialize::{bad_value, check_syntax};
+use crate::json::{Reader, members, path_at};
+use crate::serialize::{bad_value, check_syntax, codec_of, from_json, read_value};
 use crate::world::{Catalog, EntityStorage};
 
-/// A map from each component's name to its descriptor and the values of some of its fields.
-pub struct Template(BTreeMap<&'static str, (&'static Descriptor, BTreeMap<usize, f64>)>);
+/// The key whose value lists the components that are given without fields.
+const TAGS: &str = "_";
+
+pub struct Template {
+    /// By name, each declared component with the values of some of its fields.
+    declared: BTreeMap<&'static str, (&'static Descriptor, BTreeMap<usize, f64>)>,
+    /// The tags that are Rust types.
+    tags: Vec<Box<dyn Component>>,
+}
 
 impl Template {
     pub fn parse(catalog: &Catalog, json: &str) -> Result<Self, Error> {
         check_syntax("template", json)?;
-        let mut reader = Reader::new(json, 2);
-        let fields: BTreeMap<String, f64> = reader.read().map_err(|error| {
+        let read_error = |reader: &Reader, error| {
             bad_value(&format!("template.{}", path_at(&json.as_bytes()[..reader.blamed])), error)
-        })?;
-        let mut components = BTreeMap::new();
+        };
+        let mut reader = Reader::new(json, 3);
+        reader
+            .read::<BTreeMap<String, IgnoredAny>>()
+            .map_err(|error| read_error(&reader, error))?;
+        let (mut components, mut tags, mut fields) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
+        for (name, json) in members(json) {
+            let path = format!("template.{name}");
+            // A declared component may have a field with the same name as the key.
+            if name != TAGS || (!json.starts_with('[') && find_field(catalog, TAGS).is_ok()) {
+                fields.insert(name, read_value::<f64>(&path, json, 1)?);
+                continue;
+            }
+            for tag in read_value::<Vec<String>>(&path, json, 1)? {
+                if let Some(&owner) = catalog.declared.get(tag.as_str()) {
+                    components.entry(owner.name()).or_insert((owner, BTreeMap::new()));
+                    continue;
+                }
+                let codec = codec_of(catalog, &tag)?;
+                let not_a_tag = |_| {
+                    bad_value(
+                        &path,
+                        format!("{tag:?} has fields, so it is not a tag: add it with `add_json`"),
+                    )
+                };
+                tags.push(from_json(&codec, "null").map_err(not_a_tag)?);
+            }
+        }
         for (name, value) in fields {
             let (owner, index) = find_field(catalog, &name)?;
             let (_, values) = components.entry(owner.name()).or_insert((owner, BTreeMap::new()));
@@ -28,16 +62,17 @@ impl Template {
                 return Err(bad_value(&format!("template.{name}"), "it is given twice: keep one"));
             }
         }
-        Ok(Self(components))
+        Ok(Self { declared: components, tags })
     }
 
     pub fn components(&self) -> impl Iterator<Item = ComponentId> {
-        self.0.values().map(|(owner, _)| owner.id)
+        let declared = self.declared.values().map(|(owner, _)| owner.id);
+        declared.chain(self.tags.iter().map(|tag| tag.__value_id()))
     }
 
     pub fn to_entity(&self) -> Entity {
-        let mut entity = Entity::new();
-        for (owner, values) in self.0.values() {
+        let mut entity = Entity::from_iter(self.tags.iter().cloned());
+        for (owner, values) in self.declared.values() {
             entity = entity.with(with_values(DeclaredValue::zeros(**owner), values));
         }
         entity
@@ -47,12 +82,15 @@ impl Template {
     /// dead.
     pub fn apply(&self, storage: &mut EntityStorage, id: EntityId) -> Option<()> {
         storage.structure.locate(id)?;
-        for (owner, values) in self.0.values() {
+        for (owner, values) in self.declared.values() {
             let location = storage.structure.locate(id)?;
             let store = storage.stores.find(owner.id);
             let existing = store.and_then(|store| store.value(location)?.downcast_ref().cloned());
             let record = existing.unwrap_or_else(|| DeclaredValue::zeros(**owner));
             storage.add_boxed(id, Box::new(with_values(record, values)))?;
+        }
+        for tag in &self.tags {
+            storage.add_boxed(id, tag.clone())?;
         }
         Some(())
     }

@@ -1,27 +1,91 @@
 //! Reads and writes a component, a resource or one of their fields, by path.
 
-use crate::commands::Tick;
+use crate::commands::{Queue, Tick};
 use crate::component::{Component, Location};
 use crate::engine::Engine;
-use crate::entity::{EntityId, with_resolver};
+use crate::entity::{Allocator, EntityId, with_resolver};
 use crate::error::{Error, nearest};
-use crate::json::{locate, members, merge_at, splice};
+use crate::json::{ids_in, locate, members, merge_at, splice};
 use crate::query::{Entities, Group, Mask};
 use crate::serialize::{
-    Codec, check_syntax, codec_of, from_json, live_references, split_path, to_json,
+    Codec, bad_value, check_syntax, codec_of, from_json, ignored_field_error, live_references,
+    read_unchecked, remap_ids, split_path, to_json,
 };
 use crate::subsystem::Before;
-use crate::world::{Catalog, Resources, Stores, Structure};
+use crate::world::{Catalog, IssuedIds, Resources, Stores, Structure};
 
-pub fn parse(
-    structure: &Structure,
-    catalog: &Catalog,
-    name: &str,
-    json: &str,
-) -> Result<Box<dyn Component>, Error> {
-    let codec = codec_of(catalog, name)?;
-    check_syntax(name, json)?;
-    with_resolver(live_references(structure), || from_json(&codec, json, false))
+/// What a name or an id in a value refers to.
+#[derive(Clone, Copy)]
+pub struct Context<'w> {
+    structure: &'w Structure,
+    catalog: &'w Catalog,
+    /// `Entities` and `Group` have none, since the `Tick` beside them borrows it.
+    allocator: Option<&'w Allocator>,
+}
+
+impl Context<'_> {
+    /// Reads a whole component.
+    pub fn parse(self, name: &str, json: &str) -> Result<Box<dyn Component>, Error> {
+        let codec = codec_of(self.catalog, name)?;
+        check_syntax(name, json)?;
+        let value = with_resolver(live_references(self.structure), || from_json(&codec, json))?;
+        self.refuse_unissued_ids(name, json, &*value).map(|()| value)
+    }
+
+    /// Fails if `json` has given `value` an id that a later spawn could bring to life.
+    fn refuse_unissued_ids(
+        self,
+        path: &str,
+        json: &str,
+        value: &dyn Component,
+    ) -> Result<(), Error> {
+        let Self { structure, catalog, allocator: Some(allocator) } = self else { return Ok(()) };
+        let mut dead: Vec<_> = ids_in(json)
+            .filter(|&id| !id.is_dangling() && structure.locate(id).is_none())
+            .collect();
+        if !dead.is_empty() {
+            let issued = IssuedIds::new(allocator, structure.ids(&structure.tables.order));
+            dead.retain(|&id| !issued.contains(id));
+        }
+        for unissued in dead {
+            if remap_ids(catalog, value, &mut |id| (id == unissued).then_some(id))?.is_some() {
+                let reason = format!(
+                    "no entity has had the id {unissued}: give an entity's id or name, or \"0v0\" for none"
+                );
+                return Err(bad_value(path, reason));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Engine {
+    pub(super) fn context(&self) -> Context<'_> {
+        let allocator = Some(&self.world.storage.allocator);
+        Context { structure: self.structure(), catalog: self.catalog(), allocator }
+    }
+}
+
+impl Queue<'_> {
+    pub(super) fn context(&self) -> Context<'_> {
+        Context {
+            structure: self.structure,
+            catalog: self.catalog,
+            allocator: Some(self.allocator),
+        }
+    }
+}
+
+impl Entities<'_> {
+    fn context(&self) -> Context<'_> {
+        Context { structure: self.structure, catalog: self.catalog, allocator: None }
+    }
+}
+
+impl Group<'_> {
+    fn context(&self) -> Context<'_> {
+        self.entities.context()
+    }
 }
 
 /// A path, with its type looked up.
@@ -64,14 +128,30 @@ impl<'p> Target<'p> {
     /// Returns a copy of `old` that has `json` at the path.
     fn with_json(
         &self,
-        structure: &Structure,
+        context: Context,
         old: &dyn Component,
         json: &str,
     ) -> Result<Box<dyn Component>, Error> {
         check_syntax(self.path, json)?;
         let old = to_json(&self.codec, old)?;
-        let read = |json: String, merged| {
-            with_resolver(live_references(structure), || from_json(&self.codec, &json, merged))
+        // An old field that a new tag has made obsolete is no error.
+        let is_new = |path: &[String]| {
+            path.len() > self.steps.len()
+                && self
+                    .steps
+                    .iter()
+                    .zip(path)
+                    .all(|(step, key)| step == key || matches!(*step, "x" | "y" | "z"))
+        };
+        let read = |whole: String, merged| {
+            let value = with_resolver(live_references(context.structure), || {
+                let (value, reader) = read_unchecked(&self.codec, &whole, merged)?;
+                match self.codec.ignored_field(&reader, &*value, &is_new) {
+                    Some(field) => Err(ignored_field_error(&self.codec, field)),
+                    None => Ok(value),
+                }
+            })?;
+            context.refuse_unissued_ids(self.path, json, &*value).map(|()| value)
         };
         match locate(&old, &self.steps) {
             Ok(part) => read(splice(&old, part, json), false),
@@ -183,10 +263,10 @@ macro_rules! write_by_name {
             /// the JSON doesn't fit. Nothing is then changed.
             pub fn set_json(&mut self, id: EntityId, path: &str, json: &str) -> Result<(), Error> {
                 let target = Target::new(self.catalog(), path)?;
-                let (structure, stores, _) = self.scope_mut();
+                let (structure, stores, _) = self.scope();
                 let (location, old) = target.on_entity(structure, stores, id)?;
-                let new = target.with_json(structure, old, json)?;
-                stores.get_mut(target.codec.descriptor.id).put_boxed(location, new);
+                let new = target.with_json(self.context(), old, json)?;
+                self.scope_mut().1.get_mut(target.codec.descriptor.id).put_boxed(location, new);
                 Ok(())
             }
         }
@@ -200,16 +280,15 @@ fn resource_json(catalog: &Catalog, resources: &Resources, path: &str) -> Result
 }
 
 fn resource_with(
-    structure: &Structure,
-    catalog: &Catalog,
+    context: Context,
     resources: &Resources,
     path: &str,
     json: &str,
 ) -> Result<Box<dyn Component>, Error> {
-    let target = Target::new(catalog, path)?;
+    let target = Target::new(context.catalog, path)?;
     match target.steps[..] {
-        [] => parse(structure, catalog, path, json),
-        _ => target.with_json(structure, target.as_resource(resources)?, json),
+        [] => context.parse(path, json),
+        _ => target.with_json(context, target.as_resource(resources)?, json),
     }
 }
 
@@ -257,8 +336,7 @@ impl Engine {
     /// Fails if the path is unknown, if it names a field of a missing resource, or if the JSON
     /// doesn't fit. Nothing is then changed.
     pub fn set_resource_json(&mut self, path: &str, json: &str) -> Result<(), Error> {
-        let new =
-            resource_with(self.structure(), self.catalog(), &self.world.resources, path, json)?;
+        let new = resource_with(self.context(), &self.world.resources, path, json)?;
         self.world.resources.insert_boxed(new);
         Ok(())
     }
@@ -280,13 +358,7 @@ impl Tick<'_> {
     ///
     /// Fails wherever [`Engine::set_resource_json`] does.
     pub fn set_resource_json(&mut self, path: &str, json: &str) -> Result<(), Error> {
-        self.resources.insert_boxed(resource_with(
-            self.structure,
-            self.catalog,
-            self.resources,
-            path,
-            json,
-        )?);
+        self.resources.insert_boxed(resource_with(self.context(), self.resources, path, json)?);
         Ok(())
     }
 }

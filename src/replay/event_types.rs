@@ -8,13 +8,13 @@ use serde::de::DeserializeOwned;
 use crate::error::{Error, is_valid_name, nearest, short_name_of, short_type_name};
 use crate::serialize::{read_value, write_value};
 
-type ReadEvent = fn(&str, &str) -> Result<Box<dyn Any>, Error>;
+type ReadEvent = fn(&str, &str, usize) -> Result<Box<dyn Any>, Error>;
 
 struct EventType {
     id: TypeId,
     name: String,
     type_name: String,
-    write: fn(&str, &dyn Any) -> Result<String, Error>,
+    write: fn(&str, &dyn Any, usize) -> Result<String, Error>,
     read: ReadEvent,
 }
 
@@ -45,11 +45,11 @@ impl EventTypes {
             id,
             name: name.to_owned(),
             type_name,
-            write: |name, event| {
+            write: |name, event, max_depth| {
                 let event = event.downcast_ref::<E>().expect("the writer was found by type id");
-                write_value(name, event)
+                write_value(name, event, max_depth)
             },
-            read: |name, json| Ok(Box::new(read_value::<E>(name, json)?)),
+            read: |name, json, max_depth| Ok(Box::new(read_value::<E>(name, json, max_depth)?)),
         });
         Ok(())
     }
@@ -66,27 +66,26 @@ impl EventTypes {
         Error::Unrecordable { what: format!("the event `{event}`"), fix }
     }
 
-    /// Returns the event's name and JSON, after checking that it can be read back. The event's type
+    /// Returns the event's name and JSON, after checking that it reads back unchanged. The event's type
     /// must be registered.
-    pub fn write(&self, event: &dyn Any) -> Result<(String, String), Error> {
+    pub fn write(&self, event: &dyn Any, max_depth: usize) -> Result<(String, String), Error> {
         let event_type = self
             .0
             .iter()
             .find(|registered| registered.id == event.type_id())
             .expect("callers check that the type is registered");
-        let checked = (event_type.write)(&event_type.name, event).and_then(|json| {
-            (event_type.read)(&event_type.name, &json)?;
-            Ok((event_type.name.clone(), json))
-        });
-        checked.map_err(|error| Error::Unrecordable {
-            what: format!("this `{}`", event_type.type_name),
-            fix: format!("{error}: make its `Serialize` and `Deserialize` agree"),
-        })
+        match (event_type.write)(&event_type.name, event, max_depth) {
+            Ok(json) => Ok((event_type.name.clone(), json)),
+            Err(error) => {
+                let what = format!("this `{}`", event_type.type_name);
+                Err(Error::Unrecordable { what, fix: error.to_string() })
+            }
+        }
     }
 
-    pub fn read(&self, name: &str, json: &str) -> Result<Box<dyn Any>, Error> {
+    pub fn read(&self, name: &str, json: &str, max_depth: usize) -> Result<Box<dyn Any>, Error> {
         match self.0.iter().find(|registered| registered.name == name) {
-            Some(event_type) => (event_type.read)(name, json),
+            Some(event_type) => (event_type.read)(name, json, max_depth),
             None => Err(Error::UnknownName {
                 kind: "registered event",
                 name: name.to_owned(),

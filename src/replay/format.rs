@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::error::{LoadError, LoadProblem, unknown};
+use crate::error::unknown;
 use crate::json::{members, unquote};
 
 pub const HEADER: &str = r#"{"venus-replay": 1}"#;
@@ -18,19 +18,23 @@ pub struct Line {
     pub number: usize,
     /// A whole save.
     pub state: Option<String>,
+    /// An `Edit` as JSON: the other changes that the game loop made.
+    pub edit: Option<String>,
     /// The resources that the game loop changed.
     pub set: Pairs,
-    /// The versions of those resources, except where the version is 1.
+    /// The versions of the values in `edit` and `set`, except where the version is 1.
     pub versions: Pairs,
     /// The subsystems that were enabled or disabled.
     pub switches: Vec<(String, bool)>,
     pub events: Pairs,
     /// If this is set, the line is a tick and its events came from channels. Otherwise its events
-    /// were emitted directly. A tick that has a `state` is not run, because the state is its
-    /// result.
+    /// were emitted directly. A tick that has a `state` or an `edit` is not run, because
+    /// that is its result.
     pub dt: Option<f32>,
     /// Whether the call returned an error, after which the game continued.
     pub failed: bool,
+    /// Whether the call never returned.
+    pub crashed: bool,
     pub checksum: Option<u64>,
     pub end: bool,
 }
@@ -50,12 +54,14 @@ impl fmt::Display for Line {
         let events = self.events.iter().map(|event| format!("{{{}}}", entry(event)));
         let parts = [
             ("state", self.state.as_ref().map(|save| save.lines().map(str::trim).collect())),
+            ("edit", self.edit.clone()),
             ("set", join_nonempty('{', self.set.iter().map(entry), '}')),
             ("versions", join_nonempty('{', self.versions.iter().map(entry), '}')),
             ("switch", join_nonempty('{', self.switches.iter().map(entry), '}')),
             ("events", join_nonempty('[', events, ']')),
             ("dt", self.dt.map(|dt| dt.to_string())),
             ("failed", flag(self.failed)),
+            ("crashed", flag(self.crashed)),
             ("checksum", self.checksum.map(|checksum| format!("\"{checksum:016x}\""))),
             ("end", flag(self.end)),
         ];
@@ -71,20 +77,26 @@ fn pairs(json: &str) -> Option<Pairs> {
 }
 
 impl Line {
-    const KEYS: &[&str] =
-        &["state", "set", "versions", "switch", "events", "dt", "failed", "checksum", "end"];
+    const KEYS: &[&str] = &[
+        "state", "edit", "set", "versions", "switch", "events", "dt", "failed", "crashed",
+        "checksum", "end",
+    ];
 
-    /// Returns the resources in `set` as a save without entities.
-    pub fn set_as_save(&self) -> Option<String> {
-        let resources = join_nonempty('{', self.set.iter().map(entry), '}')?;
-        let versions =
-            join_nonempty('{', self.versions.iter().map(entry), '}').unwrap_or_else(|| "{}".into());
-        Some(format!(
-            r#"{{"venus": 1, "ids": {{"slots": 0, "free": []}}, "versions": {versions}, "resources": {resources}, "entities": []}}"#
-        ))
+    /// Returns the resources in `set`, and entities with these objects of components, as a save. Reading
+    /// that runs their migrations.
+    pub fn values_as_save<'a>(&self, entities: impl Iterator<Item = &'a str>) -> String {
+        let object = |pairs: &Pairs| {
+            join_nonempty('{', pairs.iter().map(entry), '}').unwrap_or_else(|| "{}".into())
+        };
+        let (versions, resources) = (object(&self.versions), object(&self.set));
+        let entities = entities.map(|components| format!(r#"{{"components": {components}}}"#));
+        let entities = entities.collect::<Vec<_>>().join(", ");
+        format!(
+            r#"{{"venus": 1, "ids": {{}}, "versions": {versions}, "resources": {resources}, "entities": [{entities}]}}"#
+        )
     }
 
-    fn parse(number: usize, json: &str) -> Result<Self, String> {
+    pub fn parse(number: usize, json: &str) -> Result<Self, String> {
         let parts = pairs(json).ok_or("a line must be an object, in { }")?;
         let mut line = Self { number, ..Self::default() };
         for (index, (key, json)) in parts.iter().enumerate() {
@@ -102,6 +114,7 @@ impl Line {
     fn set_field(&mut self, key: &str, json: &str) -> Option<()> {
         match key {
             "state" => self.state = Some(json.to_owned()),
+            "edit" => self.edit = Some(json.to_owned()),
             "set" => self.set = pairs(json)?,
             "versions" => self.versions = pairs(json)?,
             "switch" => {
@@ -116,6 +129,7 @@ impl Line {
             }
             "dt" => self.dt = Some(json.parse().ok().filter(|dt| (0.0..=f32::MAX).contains(dt))?),
             "failed" => self.failed = json.parse().ok()?,
+            "crashed" => self.crashed = json.parse().ok()?,
             "checksum" => {
                 let digits = unquote(json.starts_with('"').then_some(json)?).ok()?;
                 self.checksum = Some(u64::from_str_radix(&digits, 16).ok()?);
@@ -123,53 +137,5 @@ impl Line {
             _ => self.end = json.parse().ok()?,
         }
         Some(())
-    }
-}
-
-/// Parses every complete line after the header. The first of them always has a state.
-pub fn read_lines(text: &str) -> Result<Vec<Line>, Box<LoadError>> {
-    let invalid =
-        |number, problem: &str| LoadError::on_line(number, LoadProblem::Invalid(problem.into()));
-    let lines = text.trim_start_matches('\u{feff}').split('\n').map(str::trim).zip(1..);
-    let mut lines = lines.filter(|(json, _)| !json.is_empty()).peekable();
-    let (header, number) = lines.next().unwrap_or(("", 1));
-    let header = serde_json::from_str::<serde_json::Value>(header).unwrap_or_default();
-    match header["venus-replay"].as_u64() {
-        Some(1) => {}
-        Some(found @ 2..) => {
-            return Err(LoadError::on_line(
-                number,
-                LoadProblem::TooNew { found: found.try_into().unwrap_or(u32::MAX), supported: 1 },
-            ));
-        }
-        _ => {
-            return Err(invalid(
-                number,
-                &format!("this is not a recording: the first line must be {HEADER}"),
-            ));
-        }
-    }
-    let mut parsed = Vec::new();
-    while let Some((json, number)) = lines.next() {
-        match serde_json::from_str::<serde::de::IgnoredAny>(json) {
-            Ok(_) => {
-                parsed.push(Line::parse(number, json).map_err(|problem| invalid(number, &problem))?)
-            }
-            // A crash truncated the last line.
-            Err(_) if lines.peek().is_none() && !text.ends_with('\n') => {}
-            Err(_) => {
-                return Err(invalid(
-                    number,
-                    "the line is damaged: delete it and all below, to play up to it",
-                ));
-            }
-        }
-    }
-    match parsed.first() {
-        Some(Line { state: Some(_), dt: None, .. }) => Ok(parsed),
-        _ => Err(invalid(
-            number + 1,
-            "the starting state is missing or cut short, so there is nothing to play",
-        )),
     }
 }

@@ -1,39 +1,60 @@
 //! Writes a recording.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::mem;
 use std::path::{Path, PathBuf};
 
+use super::diff::Baseline;
 use super::format::{HEADER, Line, Pairs};
-use crate::component::{Component, Saving};
 use crate::error::Error;
 use crate::schedule::{AnySubsystem, Schedule};
-use crate::serialize::{self, codec_of, to_json};
-use crate::world::{Observer, World};
+use crate::serialize;
+use crate::world::World;
 
 type Subsystems = Schedule<dyn AnySubsystem>;
 
-/// An open recording. It must be dropped after any method returns `Error::Io`.
+/// After an `Error::Io` from any method, the recorder must be dropped.
 pub struct Recorder {
+    /// It is unbuffered, so that a crash loses no more than the line being written.
     file: File,
     path: PathBuf,
-    /// The subsystems that were disabled when the last line was written.
+    /// Whether a line can be taken back, which it can't in a pipe.
+    is_seekable: bool,
+    len: u64,
+    /// The offset of the line that marks the running call as crashed, until that call returns.
+    provisional: Option<u64>,
+    baseline: Baseline,
+    /// The length of the last whole save that was written.
+    state_len: usize,
+    /// The subsystems that are disabled, as far as the file knows.
     disabled: Vec<String>,
     ticks: u64,
     /// Whether the running tick has undone or redone something.
     pub tick_used_history: bool,
+    /// Whether the world has been loaded since the last line.
+    pub has_loaded: bool,
 }
 
 impl Recorder {
-    /// Creates the file and writes the starting state. If the world can't be saved, no file is
-    /// created.
+    /// Creates the file, and writes the starting state. A world that can't be saved creates none.
     pub fn start(path: &Path, world: &mut World, subsystems: &Subsystems) -> Result<Self, Error> {
         let switches = subsystems.switches().map(|(name, on)| (name.to_owned(), on)).collect();
         let first = Line { switches, ..whole_state(world)? };
         let file = File::create(path).map_err(|cause| write_error(path, cause))?;
-        let (path, disabled) = (path.to_owned(), Vec::new());
-        let mut recorder = Self { file, path, disabled, ticks: 0, tick_used_history: false };
+        let mut recorder = Self {
+            is_seekable: file.metadata().is_ok_and(|metadata| metadata.is_file()),
+            file,
+            path: path.to_owned(),
+            len: 0,
+            provisional: None,
+            baseline: Baseline::new(world),
+            state_len: 0,
+            disabled: Vec::new(),
+            ticks: 0,
+            tick_used_history: false,
+            has_loaded: false,
+        };
         recorder.write(HEADER)?;
         recorder.record(first, world, subsystems)?;
         Ok(recorder)
@@ -52,21 +73,37 @@ impl Recorder {
         world: &mut World,
         subsystems: &Subsystems,
     ) -> Result<(), Error> {
-        let edits = match world.resources.unrecorded() {
-            Some(resources) if !world.storage.is_changed(Observer::Recorder) => {
-                resource_edits(world, &resources)?
-            }
-            _ => whole_state(world)?,
-        };
-        let edits = Line { switches: self.new_switches(subsystems), ..edits };
-        if edits.state.is_none() && edits.set.is_empty() && edits.switches.is_empty() {
+        let line = self.edits(world, subsystems)?;
+        if line.state.is_none()
+            && line.edit.is_none()
+            && line.set.is_empty()
+            && line.switches.is_empty()
+        {
+            self.baseline.update(world);
             return Ok(());
         }
-        self.record(edits, world, subsystems)
+        self.record(line, world, subsystems)
+    }
+
+    /// Writes down a tick, or an `emit`, before it runs. The line stays only if the call never returns.
+    pub fn begin_input(&mut self, events: &Pairs, dt: Option<f32>) -> Result<(), Error> {
+        if self.is_seekable {
+            let start = self.len;
+            self.write(
+                &Line { events: events.clone(), dt, crashed: true, ..Line::default() }.to_string(),
+            )?;
+            self.provisional = Some(start);
+        }
+        Ok(())
+    }
+
+    /// Keeps the line of the call that has just panicked.
+    pub fn keep_crashed_input(&mut self) {
+        (self.provisional, self.tick_used_history) = (None, false);
     }
 
     /// Records a tick, or an `emit`, that has just run.
-    pub fn record_input(
+    pub fn end_input(
         &mut self,
         world: &mut World,
         subsystems: &Subsystems,
@@ -74,27 +111,48 @@ impl Recorder {
         dt: Option<f32>,
         failed: bool,
     ) -> Result<(), Error> {
+        self.take_back_provisional()?;
         self.ticks += u64::from(dt.is_some());
+        let mut line = Line { events, dt, failed, ..Line::default() };
         if mem::take(&mut self.tick_used_history) {
-            // The engine that plays the recording has a different undo history, so the line holds
-            // the result of the tick.
-            let line = Line { dt, switches: self.new_switches(subsystems), ..whole_state(world)? };
-            return self.record(line, world, subsystems);
+            // The engine that plays it has another history, so it gets the tick's result instead.
+            line = Line { dt, ..self.edits(world, subsystems)? };
+            if line.state.is_none() {
+                line.edit.get_or_insert_with(|| "{}".to_owned());
+            }
         }
         let interval = u64::from(world.catalog.settings.ticks_per_checksum);
-        let is_due = dt.is_some() && self.ticks.checked_rem(interval) == Some(0);
+        let is_due =
+            dt.is_some() && self.ticks.checked_rem(interval) == Some(0) && line.checksum.is_none();
         let checksum = is_due.then(|| serialize::checksum(world)).transpose();
         // The tick has happened, so it is recorded even if the world can't be saved.
-        let known = checksum.as_ref().ok().copied().flatten();
-        let line = Line { events, dt, failed, checksum: known, ..Line::default() };
+        line.checksum = line.checksum.or(checksum.as_ref().ok().copied().flatten());
         self.record(line, world, subsystems)?;
         checksum.map(drop)
     }
 
-    fn new_switches(&self, subsystems: &Subsystems) -> Vec<(String, bool)> {
+    /// Returns the differences from the last line, or the whole world if that is shorter.
+    fn edits(&self, world: &World, subsystems: &Subsystems) -> Result<Line, Error> {
+        let len = |line: &Line| line.edit.as_ref().map_or(0, String::len);
+        let values_len = |line: &Line| {
+            line.set.iter().map(|(name, json)| name.len() + json.len()).sum::<usize>()
+        };
+        let diff = if self.has_loaded { None } else { self.baseline.diff(world) };
+        let line = match diff
+            .filter(|line| len(line) + values_len(line) < world.catalog.settings.max_bytes / 2)
+        {
+            Some(line) if len(&line) <= self.state_len => line,
+            Some(line) => match whole_state(world)? {
+                whole if whole.state.as_ref().is_some_and(|state| state.len() < len(&line)) => {
+                    whole
+                }
+                _ => line,
+            },
+            None => whole_state(world)?,
+        };
         let was_disabled = |name: &str| self.disabled.iter().any(|disabled| disabled == name);
         let switched = subsystems.switches().filter(|&(name, on)| on == was_disabled(name));
-        switched.map(|(name, on)| (name.to_owned(), on)).collect()
+        Ok(Line { switches: switched.map(|(name, on)| (name.to_owned(), on)).collect(), ..line })
     }
 
     fn record(
@@ -105,14 +163,26 @@ impl Recorder {
     ) -> Result<(), Error> {
         let disabled = subsystems.switches().filter(|&(_, on)| !on);
         self.disabled = disabled.map(|(name, _)| name.to_owned()).collect();
-        world.mark_seen(Observer::Recorder);
+        self.state_len = line.state.as_ref().map_or(self.state_len, String::len);
+        self.has_loaded = false;
+        self.baseline.update(world);
         self.write(&line.to_string())
     }
 
-    /// The file is unbuffered, so that a crash loses no more than the line being written.
+    fn take_back_provisional(&mut self) -> Result<(), Error> {
+        if let Some(start) = self.provisional.take() {
+            let cut =
+                self.file.set_len(start).and_then(|()| self.file.seek(SeekFrom::Start(start)));
+            self.len = cut.map_err(|cause| write_error(&self.path, cause))?;
+        }
+        Ok(())
+    }
+
     fn write(&mut self, line: &str) -> Result<(), Error> {
-        let written = self.file.write_all(format!("{line}\n").as_bytes());
-        written.map_err(|cause| write_error(&self.path, cause))
+        self.take_back_provisional()?;
+        let line = format!("{line}\n");
+        self.len += line.len() as u64;
+        self.file.write_all(line.as_bytes()).map_err(|cause| write_error(&self.path, cause))
     }
 }
 
@@ -122,25 +192,6 @@ fn whole_state(world: &World) -> Result<Line, Error> {
     Ok(Line { state: Some(state), checksum, ..Line::default() })
 }
 
-/// Returns a line that sets these resources, or the whole state if one can't be set alone.
-fn resource_edits(world: &World, resources: &[&dyn Component]) -> Result<Line, Error> {
-    let mut line = Line::default();
-    for &value in resources {
-        let name = match value.__descriptor().saving {
-            Saving::Saved(name) => name,
-            Saving::Transient => continue,
-            _ => return whole_state(world),
-        };
-        let codec = codec_of(&world.catalog, name)?;
-        line.set.push((name.to_owned(), to_json(&codec, value)?));
-        let version = codec.descriptor.versions.version();
-        if version > 1 {
-            line.versions.push((name.to_owned(), version.to_string()));
-        }
-    }
-    Ok(line)
-}
-
-fn write_error(path: &Path, cause: std::io::Error) -> Error {
+fn write_error(path: &Path, cause: io::Error) -> Error {
     Error::Io { path: path.to_owned(), writing: true, cause }
 }

@@ -1,72 +1,54 @@
-//! Writes and reads the values of one saved type, through typetag if it knows the type.
+//! Writes and reads the values of one saved, declared or unknown type.
+//!
+//! Values are written, and the components in a file are read, by the type's `Direct` functions.
+//! typetag reads resources and single boxed values, if it knows the type: it has no entry for a
+//! generic type, or for one that the linker dropped.
 
 use std::cell::Cell;
 
-use serde::Serialize;
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-use serde::de::{
-    Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, Error, MapAccess, Visitor,
-};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 use serde::ser::{SerializeStruct, Serializer};
 
-use crate::component::{Component, DeclaredValue, Descriptor, Saved, Saving, unknown_json};
-use crate::json::{JsonError, Reader, Writer};
-
-/// Functions that bypass typetag, which has no entry for a generic type or for one that the linker
-/// dropped.
-#[derive(Clone, Copy)]
-pub struct Direct {
-    write: fn(&dyn Component, &mut Writer) -> Result<(), JsonError>,
-    read: fn(&mut Reader) -> Result<Box<dyn Component>, JsonError>,
-}
-
-impl Direct {
-    pub fn of<T: Component + Serialize + DeserializeOwned>() -> Self {
-        Self {
-            write: |value, writer| {
-                value
-                    .downcast_ref::<T>()
-                    .expect("a codec receives only its own type")
-                    .serialize(writer)
-            },
-            read: |reader| Ok(Box::new(T::deserialize(reader)?)),
-        }
-    }
-
-    /// Returns `None` if typetag knows the name.
-    pub fn unless_tagged<T: Component + Serialize + DeserializeOwned>(
-        name: &'static str,
-    ) -> Option<Self> {
-        // typetag asks for the value only if it knows the name.
-        let mut probe =
-            Tagged { name: Some(name), reader: &mut Reader::new("", 0), value_requested: false };
-        let _ = Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(&mut probe));
-        (!probe.value_requested).then(Self::of::<T>)
-    }
-}
+use super::direct::{Destination, Direct};
+use crate::component::{
+    AnyStore, Component, DeclaredValue, Descriptor, Location, Saved, Saving, unknown_json,
+};
+use crate::json::{IgnoredField, JsonError, Reader, Style, Writer, find_ignored_field};
 
 #[derive(Clone)]
 pub struct Codec {
     pub descriptor: Descriptor,
-    direct: Option<Direct>,
+    /// This is `None` for a declared or an unknown type.
+    pub direct: Option<Direct>,
+    pub is_in_typetag: bool,
+    /// The engine's limit on nesting.
+    pub max_depth: usize,
     /// Whether every value so far had its fields in order, which allows the fast path.
-    fields_in_order: Cell<bool>,
+    pub fields_in_order: Cell<bool>,
 }
 
 impl Codec {
-    pub fn new(descriptor: Descriptor, direct: Option<Direct>) -> Self {
-        Self { descriptor, direct, fields_in_order: Cell::new(true) }
+    /// Creates the codec of a declared or an unknown type.
+    pub fn new(descriptor: Descriptor, max_depth: usize) -> Self {
+        let fields_in_order = Cell::new(true);
+        Self { descriptor, direct: None, is_in_typetag: false, max_depth, fields_in_order }
     }
 
-    /// Writes `"name": value`.
+    pub fn default(&self) -> Option<Box<dyn Component>> {
+        match self.descriptor.saving {
+            Saving::Declared(..) => Some(Box::new(DeclaredValue::zeros(self.descriptor))),
+            _ => self.descriptor.default.map(|make| make()),
+        }
+    }
+
+    pub fn reader<'t>(&self, json: &'t str) -> Reader<'t> {
+        Reader::new(json, self.max_depth)
+    }
+
     #[inline]
     pub fn write(&self, value: &dyn Component, writer: &mut Writer) -> Result<(), JsonError> {
-        if let Some(saved) = value.__saved() {
-            return writer.entry_of(saved);
-        }
-        writer.quoted(self.descriptor.name());
-        writer.raw(": ");
-        if let Some(direct) = self.direct {
+        if let Some(direct) = &self.direct {
             return (direct.write)(value, writer);
         }
         let Some(DeclaredValue { descriptor, values }) = value.downcast_ref() else {
@@ -83,30 +65,107 @@ impl Codec {
         fields.end()
     }
 
-    pub fn default(&self) -> Option<Box<dyn Component>> {
-        match self.descriptor.saving {
-            Saving::Declared(..) => Some(Box::new(DeclaredValue::zeros(self.descriptor))),
-            _ => self.descriptor.default.map(|make| make()),
+    pub fn to_json(&self, value: &dyn Component) -> Result<String, JsonError> {
+        let mut writer = Writer::new(Style::Json, self.max_depth);
+        self.write(value, &mut writer)?;
+        Ok(writer.into_string())
+    }
+
+    /// Reads the next value straight into its column. More text may follow it.
+    #[inline]
+    pub fn read_into(
+        &self,
+        reader: &mut Reader,
+        store: &mut dyn AnyStore,
+        location: Location,
+    ) -> Result<(), JsonError> {
+        match &self.direct {
+            Some(direct) => {
+                (direct.read)(reader, &self.fields_in_order, Destination::Column(store, location))
+            }
+            None => self.read_next(reader).map(|value| store.put_boxed(location, value)),
         }
     }
 
+    /// Reads all of the reader's text as a component.
     #[inline]
     pub fn read(&self, reader: &mut Reader) -> Result<Box<dyn Component>, JsonError> {
-        if let Saving::Declared(_, fields) = self.descriptor.saving {
-            let record = DeclaredValue::zeros(self.descriptor);
-            return Ok(Box::new(
-                reader.read_to_end(|reader| reader.deserialize_struct("\0", fields, record))?,
-            ));
-        }
-        reader.read_with_fast_path(&self.fields_in_order, |reader| match self.direct {
-            Some(direct) => (direct.read)(reader),
-            None => {
-                let tagged =
-                    Tagged { name: Some(self.descriptor.name()), reader, value_requested: false };
-                Ok(Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(tagged))? as _)
-            }
-        })
+        reader.read_to_end(|reader| self.read_next(reader))
     }
+
+    #[inline]
+    fn read_next(&self, reader: &mut Reader) -> Result<Box<dyn Component>, JsonError> {
+        let Some(direct) = &self.direct else {
+            let zeros = DeclaredValue::zeros(self.descriptor);
+            return Ok(Box::new(reader.deserialize_struct(
+                "\0",
+                self.descriptor.fields(),
+                zeros,
+            )?));
+        };
+        let mut value = None;
+        (direct.read)(reader, &self.fields_in_order, Destination::Boxed(&mut value))?;
+        Ok(value.expect("a read that succeeds delivers its value"))
+    }
+
+    /// Reads all of the reader's text as a resource or a single value.
+    pub fn read_boxed(&self, reader: &mut Reader) -> Result<Box<dyn Component>, JsonError> {
+        if !self.is_in_typetag {
+            return self.read(reader);
+        }
+        let value = reader.read_with_fast_path(&self.fields_in_order, |reader| {
+            let tagged =
+                Tagged { name: Some(self.descriptor.name()), reader, value_requested: false };
+            Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(tagged))
+        })?;
+        reader.expect_end()?;
+        Ok(value)
+    }
+
+    /// Returns a field that `reader` has just read into `value`, and that the type ignored. Only the
+    /// fields whose paths are `wanted` are considered.
+    #[inline]
+    pub fn ignored_field<'t>(
+        &self,
+        reader: &Reader<'t>,
+        value: &dyn Component,
+        wanted: &dyn Fn(&[String]) -> bool,
+    ) -> Option<IgnoredField<'t>> {
+        if !reader.has_buffered {
+            return None;
+        }
+        let rewrite = |json: &str| {
+            let mut again = self.reader(json);
+            again.allows_repeated_keys = true;
+            again.last_variant_wins = reader.last_variant_wins;
+            self.to_json(&*self.read(&mut again).ok()?).ok()
+        };
+        let (text, end) = reader.position();
+        find_ignored_field(&text[..end], &self.to_json(value).ok()?, &rewrite, wanted)
+    }
+
+    /// Fails, and blames the field, if the type ignored any of what `reader` has just read.
+    #[inline]
+    pub fn refuse_ignored(
+        &self,
+        reader: &mut Reader,
+        value: &dyn Component,
+    ) -> Result<(), JsonError> {
+        let Some(field) = self.ignored_field(reader, value, &|_| true) else {
+            return Ok(());
+        };
+        reader.blamed = field.value.as_ptr().addr() - reader.position().0.as_ptr().addr();
+        Err(field.error)
+    }
+}
+
+/// Returns whether typetag has an entry for this save name.
+pub fn is_in_typetag(name: &'static str) -> bool {
+    // typetag asks for the value only if it knows the name.
+    let mut probe =
+        Tagged { name: Some(name), reader: &mut Reader::new("", 0), value_requested: false };
+    let _ = Box::<dyn Saved>::deserialize(MapAccessDeserializer::new(&mut probe));
+    probe.value_requested
 }
 
 /// Sets the fields that the JSON gives. The others stay 0, so a declared component can gain fields.

@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
@@ -14,12 +15,11 @@ pub fn read_text(path: &Path, settings: &SaveSettings) -> Result<String, Error> 
     decode(&read_bytes(path, settings)?, path)
 }
 
-/// Works like `read_text`, for a file that a crash may have truncated in the middle of a character.
-pub fn read_log(path: &Path) -> Result<String, Error> {
-    let bytes = read_bytes(path, &SaveSettings::default())?;
-    match str::from_utf8(&bytes) {
+/// Decodes a file that a crash may have truncated in the middle of a character.
+pub fn decode_log(bytes: &[u8], path: &Path) -> Result<String, Error> {
+    match str::from_utf8(bytes) {
         Err(error) if error.error_len().is_none() => decode(&bytes[..error.valid_up_to()], path),
-        _ => decode(&bytes, path),
+        _ => decode(bytes, path),
     }
 }
 
@@ -87,7 +87,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let path = follow_links(path)?;
     let folder = path.parent().unwrap_or(&path);
 
     // `create_new` gives the usual permissions. tempfile's own files are private to their owner.
@@ -97,9 +97,84 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         new.as_file().set_permissions(old.permissions())?;
     }
     new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_all()?;
-    new.into_temp_path().persist(&path)?;
+    new.as_file()
+        .sync_all()
+        .or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })?;
+    let mut new = new.into_temp_path();
+    retry_while(is_blocked, || fs::rename(&new, &path))?;
+    new.disable_cleanup(true);
     // This makes the rename survive a power cut, on systems where a folder can be synced.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
+}
+
+/// Returns the file that `path` finally names, which need not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    // This is Linux's own limit.
+    const MAX_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
+/// On macOS a sync is `F_FULLFSYNC`, which network shares and some other file systems refuse.
+fn is_unsupported(error: &io::Error) -> bool {
+    const ENOTTY: i32 = 25;
+    const ENOTSUP: i32 = 45;
+    matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
+        || (cfg!(target_vendor = "apple") && matches!(error.raw_os_error(), Some(ENOTTY | ENOTSUP)))
+}
+
+/// On Windows, a virus scanner or an indexer blocks a rename while it has either file open.
+fn is_blocked(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    cfg!(windows)
+        && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION))
+}
+
+/// Repeats `attempt` for about two seconds, with growing pauses.
+fn retry_while(
+    is_temporary: fn(&io::Error) -> bool,
+    mut attempt: impl FnMut() -> io::Result<()>,
+) -> io::Result<()> {
+    for doublings in 0..11 {
+        match attempt() {
+            Err(error) if is_temporary(&error) => {
+                std::thread::sleep(Duration::from_millis(1 << doublings))
+            }
+            outcome => return outcome,
+        }
+    }
+    attempt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_blocked_rename_is_retried() {
+        use io::ErrorKind::{NotFound, ResourceBusy};
+        let is_busy = |error: &io::Error| error.kind() == ResourceBusy;
+        let mut failures = vec![ResourceBusy; 3];
+        assert!(
+            retry_while(is_busy, || failures.pop().map_or(Ok(()), |kind| Err(kind.into()))).is_ok()
+        );
+        let mut failures = vec![ResourceBusy, NotFound];
+        let outcome =
+            retry_while(is_busy, || failures.pop().map_or(Ok(()), |kind| Err(kind.into())));
+        assert_eq!((outcome.unwrap_err().kind(), failures.len()), (NotFound, 1));
+    }
+
+    #[test]
+    fn a_refused_sync_is_told_from_a_failed_one() {
+        assert!(is_unsupported(&io::ErrorKind::Unsupported.into()));
+        assert!(!is_unsupported(&io::ErrorKind::StorageFull.into()));
+    }
 }

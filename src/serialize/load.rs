@@ -2,9 +2,11 @@
 //!
 //! 1. `document` and `outline` parse the file's structure, and leave each value as a slice of text.
 //! 2. `ids` gives every entity its id, so that `references` can resolve forward references.
-//! 3. `values` deserializes the components and resources. It applies prefabs, and `migrate`
-//!    upgrades values of old versions.
+//! 3. `values` deserializes the components and resources, and applies prefabs and migrations.
 //! 4. `parents` reads the hierarchy, and checks it for cycles.
+//! 5. `new_world` puts the result in place of the running world.
+//!
+//! `stream` is a short cut through the first four steps, for a save that is exactly as the engine wrote it.
 //!
 //! Invariants:
 //! - The running world is changed only after the whole file has been read and checked.
@@ -13,51 +15,97 @@
 
 mod document;
 mod ids;
-mod migrate;
+mod new_world;
 mod outline;
 mod parents;
 mod references;
 mod scene;
+mod stream;
 mod values;
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub use document::{Document, Loaded, error_after, too_large, with_document, with_json};
 pub use ids::SavedAllocator;
 use ids::{Header, by_layer, headers, saved_allocator};
+use new_world::NewWorld;
 pub use outline::{Outline, RawEntity};
 use parents::parent_links;
-use references::{Purpose, References};
+use references::{Kept, Purpose, References};
 pub use scene::{Scene, SceneOptions, read_scene};
 use values::Values;
 
-use super::registry::{self, Lookup};
-use crate::component::{Component, unknown_json};
-use crate::entity::{EntityId, with_resolver};
-use crate::serialize::collect_btree;
-use crate::world::{Catalog, World};
+use crate::component::Component;
+use crate::entity::{Allocator, EntityId, with_resolver};
+use crate::world::{Catalog, EntityStorage, IssuedIds, World};
+
+type Components = Vec<Box<dyn Component>>;
 
 /// Replaces `world` with the world in `text`. After an error, `world` is unchanged.
 pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
-    let settings = world.catalog.settings.clone();
-    with_document(text, &settings, |document| {
-        let outline = &document.outline;
-        let catalog = &world.catalog;
+    let mut new = match stream::read(text, &world.catalog) {
+        Some(new) => new,
+        None => read_world(text, &world.catalog, |allocator, headers| {
+            Kept::Issued(IssuedIds::new(
+                allocator,
+                headers.iter().filter_map(|header| header.saved_id),
+            ))
+        })?,
+    };
+    new.invalidate_kept_ids(world)?;
+    new.replace(world);
+    Ok(())
+}
+
+/// Like `load_world`, but leaves every id as it is, so that a recorded game is reproduced exactly.
+pub fn load_recorded(world: &mut World, text: &str) -> Loaded<()> {
+    read_world(text, &world.catalog, |_, _| Kept::All).map(|new| new.replace(world))
+}
+
+/// Reads the resources of a save, and the components of each of its entities, as `load_recorded`
+/// would.
+pub fn read_values(text: &str, catalog: &Catalog) -> Loaded<(Components, Vec<Components>)> {
+    with_document(text, &catalog.settings, |document| {
+        let values = Values::new(document, catalog)?;
+        let references = Rc::new(References::new(document, &[], &[], Purpose::Load(Kept::All, 0))?);
+        with_resolver(references.clone(), || {
+            let mut entities = vec![Vec::new(); document.outline.entities.len()];
+            for (index, components) in entities.iter_mut().enumerate() {
+                values.components(index, &references, components)?;
+            }
+            Ok((values.resources(&references)?, entities))
+        })
+    })
+}
+
+/// `kept` says which ids stay as they are, in a file that has an allocator.
+fn read_world(
+    text: &str,
+    catalog: &Catalog,
+    kept: fn(&Allocator, &[Header]) -> Kept,
+) -> Loaded<NewWorld> {
+    with_document(text, &catalog.settings, |document| {
         let values = Values::new(document, catalog)?;
         let headers = headers(document, catalog)?;
-        let mut new = World::default();
-        new.storage.allocator = saved_allocator(document, &headers)?;
-        new.ticks = document.read_or_default("tick", outline.tick)?;
+        let mut storage = EntityStorage {
+            allocator: saved_allocator(document, &headers)?,
+            ..EntityStorage::default()
+        };
+        let kept = if document.outline.ids.is_some() {
+            kept(&storage.allocator, &headers)
+        } else {
+            Kept::None
+        };
+        let purpose = Purpose::Load(kept, storage.allocator.dangling);
         let id_of =
-            |header: &Header| header.saved_id.unwrap_or_else(|| new.storage.allocator.allocate());
+            |header: &Header| header.saved_id.unwrap_or_else(|| storage.allocator.allocate());
         let ids: Vec<EntityId> = headers.iter().map(id_of).collect();
-        let references = Rc::new(References::new(document, &headers, &ids, Purpose::Load)?);
+        let references = Rc::new(References::new(document, &headers, &ids, purpose)?);
 
         let resources = with_resolver(references.clone(), || {
             let resources = values.resources(&references)?;
             let mut components = Vec::new();
-            new.storage.batch_tables(|storage| {
+            storage.batch_tables(|storage| {
                 for index in by_layer(&headers) {
                     values.components(index, &references, &mut components)?;
                     storage.spawn_boxed(ids[index], headers[index].layer, &mut components);
@@ -69,47 +117,9 @@ pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
             })
         })?;
         for (child, parent) in parent_links(document, &ids, &[], &*references)? {
-            new.storage.structure.hierarchy.link(child, Some(parent));
+            storage.structure.hierarchy.link(child, Some(parent));
         }
-        let removed = removed_names(document, catalog, &resources)?;
-
-        new.storage.allocator.dangling =
-            references.dangling().unwrap_or(new.storage.allocator.dangling);
-        new.resources = std::mem::take(&mut world.resources);
-        // An unknown resource belongs to the file that it came from, not to the game.
-        new.resources
-            .retain(|value| unknown_json(value).is_none() && !removed.contains(value.name()));
-        new.resources.removed.extend(removed);
-        for resource in resources {
-            new.resources.insert_boxed(resource);
-        }
-        new.inherit(world);
-        *world = new;
-        Ok(())
+        storage.allocator.dangling = references.dangling();
+        NewWorld::new(document, catalog, storage, resources)
     })
-}
-
-/// Returns the current names of the resources that the file lists as removed.
-fn removed_names(
-    document: &Document,
-    catalog: &Catalog,
-    resources: &[Box<dyn Component>],
-) -> Loaded<BTreeSet<String>> {
-    let Some(json) = document.outline.removed else {
-        return Ok(BTreeSet::new());
-    };
-    let listed: Vec<String> = document.read("removed", json, None)?;
-    let kept = listed.into_iter().filter(|name| !document.settings.dropped.contains(name));
-    let removed = kept.map(|name| match registry::look_up(catalog, &name) {
-        Lookup::Found(codec) => codec.descriptor.name().to_owned(),
-        _ => name,
-    });
-    let removed: BTreeSet<String> = collect_btree(removed);
-    match resources.iter().find(|value| removed.contains(value.name())) {
-        Some(conflict) => {
-            let problem = format!("{:?} is both a resource and removed: keep one", conflict.name());
-            Err(document.invalid(json, None, problem))
-        }
-        None => Ok(removed),
-    }
 }

@@ -1,8 +1,8 @@
 //! Defines prefabs, and builds entities from them.
 //!
 //! A prefab is a list of parts, and may extend another prefab. Each part is either a whole
-//! component or JSON for a path such as `body.pos.x`. To build an entity, the parts are merged from
-//! the base prefab down, and then each component is deserialized. `instances` does the reverse for
+//! component or JSON for a path such as `body.pos.x`. To build an entity, `merge` merges each
+//! component's parts from the base prefab down, and deserializes the result. `instances` does the reverse for
 //! a save: it writes an entity as its differences from its prefab.
 //!
 //! Invariants:
@@ -11,26 +11,23 @@
 //!   are checked only when it is built.
 //! - Each entity reference is resolved once, however often its value passes through JSON.
 
+mod file;
 mod instances;
+mod merge;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-
+pub use file::define_from_text;
 pub use instances::{Bases, Instance, JsonByName};
+use merge::Merger;
 
-use super::codec::Codec;
-use super::load::{Loaded, with_json};
-use super::placeholders::{Pass, Placeholders};
-use super::value::{check_syntax, codec_of, from_json, split_path, to_json};
-use crate::component::Component;
+use super::placeholders::Placeholders;
+use super::value::{check_syntax, codec_of, split_path, to_json};
 use crate::entity::{Entity, Resolve};
 use crate::error::{Error, nearest};
-use crate::json::{locate, members, merge_at};
-use crate::serialize::collect_btree;
-use crate::world::{Catalog, DEFAULT_MAX_DEPTH, Part, Prefab, SaveSettings};
+use crate::world::{Catalog, Part, Prefab};
 
 /// Keeps the cost of checking and building small, whatever a file says.
 const MAX_INHERITANCE_DEPTH: usize = 64;
@@ -74,70 +71,55 @@ fn inherited_layer(ancestry: &[&Prefab]) -> i32 {
 /// invalid prefab. Values are checked only when an entity is built, because a base prefab may leave
 /// fields for others to set.
 pub fn define(catalog: &mut Catalog, new: Prefabs) -> Result<(), (String, Error)> {
-    let names: Vec<String> = new.keys().cloned().collect();
-    let mut all = (*catalog.prefabs).clone();
-    all.extend(new);
-    for name in names {
-        let check_part = |part: &Part| match part {
-            Part::Value(_) => Ok(()),
-            Part::Json { path, json } => {
-                codec_of(catalog, split_path(path).0).and(check_syntax(path, json))
-            }
-        };
-        let checked = ancestry(&all, &name.as_str().into()).map(drop);
-        checked
-            .and(all[&name].parts.iter().try_for_each(check_part))
-            .map_err(|error| (name, error))?;
+    let all = Arc::make_mut(&mut catalog.prefabs);
+    let replaced: Vec<_> =
+        new.into_iter().map(|(name, new)| (name.clone(), all.insert(name, new))).collect();
+    let checked = replaced
+        .iter()
+        .try_for_each(|(name, _)| check(catalog, name).map_err(|error| (name.clone(), error)));
+    if checked.is_err() {
+        let all = Arc::make_mut(&mut catalog.prefabs);
+        for (name, old) in replaced {
+            match old {
+                Some(old) => all.insert(name, old),
+                None => all.remove(&name),
+            };
+        }
     }
-    catalog.prefabs = all.into();
+    checked
+}
+
+fn check(catalog: &Catalog, name: &str) -> Result<(), Error> {
+    ancestry(&catalog.prefabs, &name.into())?;
+    for part in &catalog.prefabs[name].parts {
+        if let Part::Json { path, json, .. } = part {
+            codec_of(catalog, split_path(path).0)?;
+            check_syntax(path, json)?;
+        }
+    }
     Ok(())
 }
 
-#[derive(Deserialize)]
-struct File {
-    prefabs: BTreeMap<String, RawPrefab>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "a prefab, in braces")]
-struct RawPrefab {
-    extends: Option<String>,
-    layer: Option<i32>,
-    #[serde(default)]
-    components: BTreeMap<String, IgnoredAny>,
-}
-
-pub fn define_from_text(catalog: &mut Catalog, text: &str, settings: &SaveSettings) -> Loaded<()> {
-    with_json(text, settings, |document| {
-        let file: File = document.read_all()?;
-        let listed = locate(document.start(), &["prefabs"]).unwrap_or(document.start());
-        let texts: hashbrown::HashMap<_, _> = members(listed).into_iter().collect();
-        let text_of = |name: &str| texts.get(name).copied().unwrap_or(listed);
-        let mut new = Prefabs::new();
-        for (name, RawPrefab { extends, layer, components }) in file.prefabs {
-            let values = locate(text_of(&name), &["components"]).map(members).unwrap_or_default();
-            if values.len() != components.len() {
-                return Err(document.invalid(
-                    text_of(&name),
-                    None,
-                    "write a prefab as an object, in { }",
-                ));
+/// Returns the parts of each component by name, from the base prefab down. A whole value hides the
+/// parts before it.
+fn parts_by_component<'p>(
+    catalog: &Catalog,
+    ancestry: &[&'p Prefab],
+) -> Result<BTreeMap<&'static str, Vec<&'p Part>>, Error> {
+    let mut components = BTreeMap::<_, Vec<_>>::new();
+    for part in ancestry.iter().rev().flat_map(|prefab| &prefab.parts) {
+        match part {
+            Part::Value(value) => {
+                components.insert(value.__descriptor().name(), vec![part]);
             }
-            let mut prefab = Prefab { extends, layer, parts: Vec::new() };
-            for (path, json) in &values {
-                prefab = prefab.set_json(path, json);
+            Part::Json { path, json, .. } => {
+                let name = codec_of(catalog, split_path(path).0)?.descriptor.name();
+                check_syntax(path, json)?;
+                components.entry(name).or_default().push(part);
             }
-            new.insert(name, prefab);
         }
-        define(catalog, new).map_err(|(name, error)| document.invalid(text_of(&name), None, error))
-    })
-}
-
-/// A component whose parts are still being merged.
-enum PartialComponent {
-    Value(Box<dyn Component>),
-    /// The flag says whether the JSON was merged from several parts.
-    Json(Box<Codec>, String, bool),
+    }
+    Ok(components)
 }
 
 /// Builds an entity that has only the components whose names are `wanted`.
@@ -149,98 +131,38 @@ pub fn build(
 ) -> Result<Entity, Error> {
     let ancestry = ancestry(&catalog.prefabs, prefab)?;
     let placeholders = Placeholders::new(references);
-    let partials = merge_parts(catalog, &ancestry, &placeholders)?
-        .into_iter()
-        .filter(|(name, _)| wanted(name));
-    let built = partials.map(|(_, partial)| match partial {
-        PartialComponent::Value(value) => Ok(value),
-        PartialComponent::Json(codec, json, merged) => {
-            placeholders.read(Pass::Last, || from_json(&codec, &json, merged))
+    let mut components = Vec::new();
+    for (name, parts) in parts_by_component(catalog, &ancestry)? {
+        if wanted(name) {
+            components.push(match parts[..] {
+                [Part::Value(value)] => value.clone(),
+                _ => Merger::new(codec_of(catalog, name)?, &placeholders).build(&parts)?,
+            });
         }
-    });
-    let components = built.collect::<Result<_, _>>()?;
+    }
     Ok(Entity { layer: inherited_layer(&ancestry), name: None, components })
 }
 
 /// Returns the JSON of each saved component as a save would write it. An incomplete component is
-/// returned as it was given.
+/// returned as far as it was given.
 pub fn outline(
     catalog: &Catalog,
     prefab: &Prefab,
     references: Rc<dyn Resolve>,
 ) -> Result<BTreeMap<String, String>, Error> {
     let placeholders = Placeholders::new(references);
-    let partials = merge_parts(catalog, &ancestry(&catalog.prefabs, prefab)?, &placeholders)?;
-    let texts = partials.into_iter().filter_map(|(name, partial)| {
-        let json = match partial {
-            PartialComponent::Value(value) => {
-                to_json(&codec_of(catalog, name).ok()?, &*value).ok()?
-            }
-            PartialComponent::Json(codec, json, merged) => {
-                let value = placeholders.read(Pass::Last, || from_json(&codec, &json, merged));
-                value.and_then(|value| to_json(&codec, &*value)).unwrap_or(json)
-            }
+    let mut texts = BTreeMap::new();
+    for (name, parts) in parts_by_component(catalog, &ancestry(&catalog.prefabs, prefab)?)? {
+        let Ok(codec) = codec_of(catalog, name) else { continue };
+        let merger = Merger::new(codec.clone(), &placeholders);
+        let json = match parts[..] {
+            [Part::Value(value)] => codec.to_json(&**value).ok(),
+            _ => match merger.build(&parts).and_then(|value| to_json(&codec, &*value)) {
+                Ok(json) => Some(json),
+                Err(_) => Some(merger.merge(&parts, false)?.json),
+            },
         };
-        Some((name.to_owned(), json))
-    });
-    Ok(collect_btree(texts))
-}
-
-fn merge_parts(
-    catalog: &Catalog,
-    ancestry: &[&Prefab],
-    placeholders: &Rc<Placeholders>,
-) -> Result<BTreeMap<&'static str, PartialComponent>, Error> {
-    let mut partials = BTreeMap::new();
-    for part in ancestry.iter().rev().flat_map(|prefab| &prefab.parts) {
-        match part {
-            Part::Value(value) => {
-                partials.insert(value.__descriptor().name(), PartialComponent::Value(value.clone()))
-            }
-            Part::Json { path, json } => {
-                let (name, steps) = split_path(path);
-                let codec = codec_of(catalog, name)?;
-                check_syntax(path, json)?;
-                let (old, merged) = match partials.remove(codec.descriptor.name()) {
-                    Some(PartialComponent::Value(value)) => {
-                        // The value's ids belong to the world, and must not be resolved as a
-                        // level's ids.
-                        let json = to_json(&codec, &*value)?;
-                        let value =
-                            placeholders.read(Pass::Live, || from_json(&codec, &json, false))?;
-                        (to_json(&codec, &*value)?, true)
-                    }
-                    Some(PartialComponent::Json(_, old, _)) => (old, true),
-                    None => ("null".to_owned(), false),
-                };
-                let old = expand_defaults(&codec, &old, &steps, placeholders).unwrap_or(old);
-                let json = merge_at(&old, &steps, json, DEFAULT_MAX_DEPTH);
-                partials.insert(
-                    codec.descriptor.name(),
-                    PartialComponent::Json(Box::new(codec), json, merged),
-                )
-            }
-        };
+        texts.extend(json.map(|json| (name.to_owned(), json)));
     }
-    Ok(partials)
-}
-
-/// Returns `json` with its defaults written out, if `steps` lead into an array that it omits. An
-/// element can't be merged into an array that is missing.
-fn expand_defaults(
-    codec: &Codec,
-    json: &str,
-    steps: &[&str],
-    placeholders: &Rc<Placeholders>,
-) -> Option<String> {
-    if locate(json, steps).is_ok() {
-        return None;
-    }
-    let value = match json {
-        "null" => codec.default()?,
-        _ => placeholders.read(Pass::Intermediate, || from_json(codec, json, true)).ok()?,
-    };
-    let whole = to_json(codec, &*value).ok()?;
-    let mut containers = (0..steps.len()).filter_map(|count| locate(&whole, &steps[..count]).ok());
-    containers.any(|container| container.starts_with('[')).then_some(whole)
+    Ok(texts)
 }

@@ -6,15 +6,30 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::codec::{Codec, Direct};
-use crate::component::{Component, Descriptor, Registration, Saving};
+use super::codec::{Codec, is_in_typetag};
+use super::direct::Direct;
+use crate::component::{Component, Descriptor, Saving};
 use crate::error::{Error, is_valid_name, nearest};
 use crate::world::Catalog;
+
+/// The derive submits one of these for each type with a save name, because typetag can't list the
+/// names that it knows.
+pub struct Registration(pub fn() -> Descriptor, pub fn() -> Direct);
+
+inventory::collect!(Registration);
 
 #[derive(Clone, Copy)]
 struct Entry {
     descriptor: Descriptor,
-    direct: Option<Direct>,
+    direct: Direct,
+    is_in_typetag: bool,
+}
+
+impl Entry {
+    fn codec(&self, catalog: &Catalog) -> Codec {
+        let codec = Codec::new(self.descriptor, catalog.settings.max_depth);
+        Codec { direct: Some(self.direct), is_in_typetag: self.is_in_typetag, ..codec }
+    }
 }
 
 /// The types under each current and former name. Several types under one name are a clash.
@@ -23,8 +38,8 @@ struct Registry(BTreeMap<&'static str, Vec<Entry>>);
 
 static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
     let mut registry = Registry::default();
-    for Registration(describe) in inventory::iter {
-        registry.add(Entry { descriptor: describe(), direct: None });
+    for Registration(describe, direct) in inventory::iter {
+        registry.add(Entry { descriptor: describe(), direct: direct(), is_in_typetag: true });
     }
     RwLock::new(registry)
 });
@@ -58,7 +73,11 @@ pub fn register<T: Component + Serialize + DeserializeOwned>() -> Result<(), Err
         ));
     };
     let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
-    registry.add(Entry { descriptor, direct: Direct::unless_tagged::<T>(name) });
+    registry.add(Entry {
+        descriptor,
+        direct: Direct::of::<T>(),
+        is_in_typetag: is_in_typetag(name),
+    });
     match registry.0[name].iter().find(|existing| existing.descriptor.id != descriptor.id) {
         Some(other) => Err(name_taken_error::<T>(name, other)),
         None => Ok(()),
@@ -105,7 +124,11 @@ pub fn register_as<T: Component + Serialize + DeserializeOwned>(
         (_, Some(other)) => Err(name_taken_error::<T>(name, other)),
         (_, None) => {
             T::__id().give_name(name);
-            registry.add(Entry { descriptor: T::__describe(), direct: Some(Direct::of::<T>()) });
+            registry.add(Entry {
+                descriptor: T::__describe(),
+                direct: Direct::of::<T>(),
+                is_in_typetag: false,
+            });
             Ok(())
         }
     }
@@ -131,7 +154,7 @@ pub enum Lookup {
 
 pub fn look_up(catalog: &Catalog, name: &str) -> Lookup {
     if let Some(&&declared) = catalog.declared.get(name) {
-        return Lookup::Found(Codec::new(declared, None));
+        return Lookup::Found(Codec::new(declared, catalog.settings.max_depth));
     }
     let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);
     let entries = |name: &str| registry.0.get(name).map_or(&[][..], Vec::as_slice);
@@ -142,7 +165,7 @@ pub fn look_up(catalog: &Catalog, name: &str) -> Lookup {
     };
     match entries {
         [] => Lookup::Unknown,
-        [entry] => Lookup::Found(Codec::new(entry.descriptor, entry.direct)),
+        [entry] => Lookup::Found(entry.codec(catalog)),
         several => {
             let mut types: Vec<_> =
                 several.iter().map(|existing| existing.descriptor.type_name.to_owned()).collect();
@@ -158,11 +181,11 @@ pub fn all_codecs(catalog: &Catalog) -> Vec<Codec> {
     let registered = registry.0.iter().flat_map(|(&name, entries)| {
         entries.iter().filter(move |existing| existing.descriptor.name() == name)
     });
-    let declared = catalog.declared.values().map(|&&descriptor| Codec::new(descriptor, None));
-    let mut all: Vec<_> = registered
-        .map(|entry| Codec::new(entry.descriptor, entry.direct))
-        .chain(declared)
-        .collect();
+    let declared = catalog
+        .declared
+        .values()
+        .map(|&&descriptor| Codec::new(descriptor, catalog.settings.max_depth));
+    let mut all: Vec<_> = registered.map(|entry| entry.codec(catalog)).chain(declared).collect();
     all.sort_unstable_by_key(|codec| codec.descriptor.name());
     all
 }

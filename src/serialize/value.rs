@@ -6,12 +6,13 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::codec::Codec;
+use super::read_back::{ReadBack, check_as_text};
 use super::registry::{self, Lookup};
 use crate::component::Component;
 use crate::entity::{EntityId, Resolve};
 use crate::error::Error;
-use crate::json::{Reader, Style, Writer, after_key, path_at};
-use crate::world::{Catalog, DEFAULT_MAX_DEPTH, Names, Structure};
+use crate::json::{IgnoredField, Reader, Style, Writer, find_ignored_field, path_at};
+use crate::world::{Catalog, Names, Structure};
 
 pub fn codec_of(catalog: &Catalog, name: &str) -> Result<Codec, Error> {
     match registry::look_up(catalog, name) {
@@ -43,36 +44,93 @@ pub fn check_syntax(path: &str, json: &str) -> Result<(), Error> {
 }
 
 pub fn to_json(codec: &Codec, value: &dyn Component) -> Result<String, Error> {
-    let mut writer = Writer::new(Style::Json, DEFAULT_MAX_DEPTH);
-    codec.write(value, &mut writer).map_err(|error| bad_value(codec.descriptor.name(), error))?;
-    Ok(String::from_utf8_lossy(after_key(&writer.out)).into_owned())
+    codec.to_json(value).map_err(|error| bad_value(codec.descriptor.name(), error))
 }
 
-/// Reads a component. If `merged` is set, an object may hold an enum's old variant before its new
-/// one.
-pub fn from_json(codec: &Codec, json: &str, merged: bool) -> Result<Box<dyn Component>, Error> {
-    let mut reader = Reader::new(json, DEFAULT_MAX_DEPTH);
+/// Like `to_json`, but fails if the value would not load unchanged.
+pub fn to_checked_json(codec: &Codec, value: &dyn Component) -> Result<String, Error> {
+    let json = to_json(codec, value)?;
+    let checked = ReadBack::default().check(codec, value, &json);
+    checked.map_err(|(field, reason)| {
+        bad_value(&format!("{}.{field}", codec.descriptor.name()), reason)
+    })?;
+    Ok(json)
+}
+
+/// Reads a whole component, and refuses any field that its type would ignore.
+pub fn from_json(codec: &Codec, json: &str) -> Result<Box<dyn Component>, Error> {
+    let (value, reader) = read_unchecked(codec, json, false)?;
+    match codec.ignored_field(&reader, &*value, &|_| true) {
+        Some(field) => Err(ignored_field_error(codec, field)),
+        None => Ok(value),
+    }
+}
+
+/// Reads a component, and returns the reader for `Codec::ignored_field`. If `merged` is set, an object
+/// may hold an enum's old variant before its new one.
+pub fn read_unchecked<'t>(
+    codec: &Codec,
+    json: &'t str,
+    merged: bool,
+) -> Result<(Box<dyn Component>, Reader<'t>), Error> {
+    let mut reader = codec.reader(json);
     reader.last_variant_wins = merged;
-    codec.read(&mut reader).map_err(|error| {
-        let field = path_at(&json.as_bytes()[..reader.blamed]);
-        bad_value(&format!("{}.{field}", codec.descriptor.name()), error)
-    })
+    match codec.read_boxed(&mut reader) {
+        Ok(value) => Ok((value, reader)),
+        Err(error) => {
+            let field = path_at(&json.as_bytes()[..reader.blamed]);
+            Err(bad_value(&format!("{}.{field}", codec.descriptor.name()), error))
+        }
+    }
 }
 
-/// Writes a value that is not a component. `name` is used in errors.
-pub fn write_value(name: &str, value: &impl Serialize) -> Result<String, Error> {
-    let mut writer = Writer::new(Style::Json, DEFAULT_MAX_DEPTH);
+pub fn ignored_field_error(codec: &Codec, field: IgnoredField) -> Error {
+    bad_value(&format!("{}.{}", codec.descriptor.name(), field.path.join(".")), field.error)
+}
+
+/// Writes a value that is not a component, and fails if it would not load unchanged. `name` is used
+/// in errors.
+pub fn write_value<T: Serialize + DeserializeOwned>(
+    name: &str,
+    value: &T,
+    max_depth: usize,
+) -> Result<String, Error> {
+    let mut writer = Writer::new(Style::Json, max_depth);
     let written = value.serialize(&mut writer);
     written.map_err(|error| bad_value(&format!("{name}.{}", path_at(&writer.out)), error))?;
-    Ok(String::from_utf8(writer.out).expect("the writer writes UTF-8"))
+    let json = writer.into_string();
+    let write = |value: &T, writer: &mut Writer| value.serialize(writer);
+    let checked =
+        check_as_text(value, &json, max_depth, &write, &|reader| reader.read().map(Box::new));
+    checked.map_err(|(field, reason)| bad_value(&format!("{name}.{field}"), reason))?;
+    Ok(json)
 }
 
-pub fn read_value<T: DeserializeOwned>(name: &str, json: &str) -> Result<T, Error> {
+/// Reads a value that is not a component, and refuses any field that its type would ignore.
+pub fn read_value<T: Serialize + DeserializeOwned>(
+    name: &str,
+    json: &str,
+    max_depth: usize,
+) -> Result<T, Error> {
     check_syntax(name, json)?;
-    let mut reader = Reader::new(json, DEFAULT_MAX_DEPTH);
-    reader.read().map_err(|error| {
+    let mut reader = Reader::new(json, max_depth);
+    let value: T = reader.read().map_err(|error| {
         bad_value(&format!("{name}.{}", path_at(&json.as_bytes()[..reader.blamed])), error)
-    })
+    })?;
+    let write = |value: &T| {
+        let mut writer = Writer::new(Style::Json, max_depth);
+        value.serialize(&mut writer).ok().map(|()| writer.into_string())
+    };
+    let rewrite = |json: &str| {
+        let mut reader = Reader::new(json, max_depth);
+        reader.allows_repeated_keys = true;
+        write(&reader.read().ok()?)
+    };
+    let output = if reader.has_buffered { write(&value) } else { None };
+    match output.and_then(|output| find_ignored_field(json, &output, &rewrite, &|_| true)) {
+        Some(field) => Err(bad_value(&format!("{name}.{}", field.path.join(".")), field.error)),
+        None => Ok(value),
+    }
 }
 
 /// Returns a resolver that reads references as loading this world's save would: ids are kept, and

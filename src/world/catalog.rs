@@ -67,7 +67,12 @@ pub struct Prefab {
 #[derive(Clone, Debug)]
 pub enum Part {
     Value(Box<dyn Component>),
-    Json { path: String, json: String },
+    /// `version` is `None` for the type's current version.
+    Json {
+        path: String,
+        json: String,
+        version: Option<u32>,
+    },
 }
 
 impl Prefab {
@@ -93,7 +98,11 @@ impl Prefab {
     /// Sets a component or a field, such as `"body.pos.x"`, to the JSON in `json.to_string()`. A
     /// JSON string must include its quotes. An object overrides only the fields that it names.
     pub fn set_json(mut self, path: &str, json: impl ToString) -> Self {
-        self.parts.push(Part::Json { path: path.to_owned(), json: json.to_string() });
+        self.parts.push(Part::Json {
+            path: path.to_owned(),
+            json: json.to_string(),
+            version: None,
+        });
         self
     }
 }

@@ -86,8 +86,10 @@ impl Locations {
         self.slots.iter().filter(|slot| slot.generation != 0).count()
     }
 
-    pub fn is_occupied(&self, slot: usize) -> bool {
-        self.slots.get(slot).is_some_and(|slot| slot.generation != 0)
+    /// Returns the live entity that has this slot, if there is one.
+    pub fn occupant(&self, index: u32) -> Option<EntityId> {
+        let generation = self.slots.get(index as usize)?.generation.try_into().ok()?;
+        Some(EntityId { index, generation })
     }
 
     pub fn assign(&mut self, source: &Self) {

@@ -57,11 +57,8 @@ impl Resources {
     }
 
     pub(crate) fn replace(&mut self, id: ComponentId, value: Value) -> Value {
-        // The cells in between were never filled, and the recorder must not see them as removals.
-        while self.cells.len() <= id.index() {
-            let mut vacant = ResourceCell::default();
-            vacant.mark_seen(Observer::Recorder);
-            self.cells.push(vacant);
+        if self.cells.len() <= id.index() {
+            self.cells.resize_with(id.index() + 1, ResourceCell::default);
         }
         std::mem::replace(&mut *self.cells[id.index()], value)
     }
@@ -113,13 +110,12 @@ impl Resources {
         })
     }
 
-    /// Returns the resources that were written since the recorder last looked, in name order, or
-    /// `None` if one was removed.
-    pub(crate) fn unrecorded(&self) -> Option<Vec<&dyn Component>> {
-        let changed = self.cells.iter().filter(|cell| cell.is_changed(Observer::Recorder));
-        let mut values = changed.map(|cell| cell.as_deref()).collect::<Option<Vec<_>>>()?;
-        values.sort_unstable_by(|a, b| a.name().cmp(b.name()));
-        Some(values)
+    /// Returns the resources that were written since the recorder last looked, in name order.
+    pub(crate) fn unrecorded(&self) -> Vec<&dyn Component> {
+        let mut values = self.sorted();
+        values
+            .retain(|value| self.cells[value.__value_id().index()].is_changed(Observer::Recorder));
+        values
     }
 
     pub(super) fn mark_seen(&mut self, observer: Observer) {

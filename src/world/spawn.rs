@@ -142,8 +142,12 @@ impl EntityStorage {
     }
 
     /// Spawns a clone of a live entity under the id `clone`, along with clones of its descendants.
-    /// Returns all the new ids.
-    pub(crate) fn clone_tree(&mut self, root: EntityId, clone: EntityId) -> Vec<EntityId> {
+    /// Returns the id of each original with that of its clone.
+    pub(crate) fn clone_tree(
+        &mut self,
+        root: EntityId,
+        clone: EntityId,
+    ) -> Vec<(EntityId, EntityId)> {
         let mut descendants: Vec<_> = self.structure.hierarchy.tree(root).skip(1).collect();
         let mut ids: Vec<_> = descendants.iter().map(|_| self.allocator.allocate()).collect();
         // Children are ordered by id, so sorting both lists keeps the clones in the same order.
@@ -169,6 +173,6 @@ impl EntityStorage {
                 .hierarchy
                 .link(clone, parent.map(|parent| *clone_of.get(&parent).unwrap_or(&parent)));
         }
-        pairs.into_iter().map(|(_, clone)| clone).collect()
+        pairs
     }
 }

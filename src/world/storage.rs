@@ -17,7 +17,7 @@ pub struct EntityStorage {
 
 impl EntityStorage {
     /// Copies the state of `source`, reusing buffers.
-    pub(super) fn assign(&mut self, source: &Self) {
+    pub(crate) fn assign(&mut self, source: &Self) {
         self.structure.assign(&source.structure);
         self.stores.assign(&source.stores);
         self.allocator.assign(&source.allocator);
@@ -241,6 +241,13 @@ impl EntityStorage {
     }
 
     /// Sets the entity's name. An empty name or `None` removes it.
+    /// Exchanges a row with the last row of its table.
+    pub(crate) fn swap_with_last(&mut self, id: EntityId) {
+        if let Some(location) = self.structure.locate(id) {
+            self.move_row(id, location, location.table, None);
+        }
+    }
+
     pub(crate) fn set_name(&mut self, id: EntityId, name: Option<&str>) -> Option<()> {
         self.structure.locate(id)?;
         self.structure.names.set(id, name.filter(|name| !name.is_empty()).map(Arc::from));

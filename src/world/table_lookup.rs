@@ -84,7 +84,7 @@ impl EntityStorage {
     }
 
     /// Returns the table on `layer` that has a column for each of `descriptors`.
-    pub(super) fn table_of(
+    pub(crate) fn table_of(
         &mut self,
         layer: i32,
         descriptors: impl Iterator<Item = Descriptor>,

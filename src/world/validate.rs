@@ -68,7 +68,7 @@ impl EntityStorage {
         for id in &self.allocator.free {
             ensure!(id.index < self.allocator.slots, "the free id {id} was never allocated");
             ensure!(seen.insert(id.index), "the slot of {id} is on the free list twice");
-            let is_occupied = self.structure.locations.is_occupied(id.slot());
+            let is_occupied = self.structure.locations.occupant(id.index).is_some();
             ensure!(!is_occupied, "the slot of the free id {id} is in use");
         }
         Ok(())

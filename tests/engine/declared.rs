@@ -147,3 +147,18 @@ fn a_template_is_one_change_to_hooks() {
     assert_says(engine.add_template(id, r#"{"x": 1, "Appearance.x": 2}"#), &["given twice"]);
     assert_says(engine.add_template(EntityId::NONE, "{}"), &["is not alive"]);
 }
+
+#[test]
+fn a_template_carries_tags() {
+    let mut engine = Engine::new();
+    engine.declare(r#"{"Components": {"Boss": [], "Life": ["hp", "max"]}}"#).unwrap();
+    let boss = engine.spawn_template(r#"{"_": ["Boss", "tag"], "hp": 9}"#).unwrap();
+    assert!(engine.has_named(boss, "Boss").unwrap() && engine.has::<Tag>(boss));
+    let rat = engine.spawn_template(r#"{"hp": 1}"#).unwrap();
+    engine.add_template(rat, r#"{"_": ["Life", "Boss", "tag"]}"#).unwrap();
+    assert!(engine.has_named(rat, "Boss").unwrap() && engine.has::<Tag>(rat));
+    assert_eq!(engine.get_json(rat, "Life.hp").unwrap(), "1.0");
+    assert_says(engine.spawn_template(r#"{"_": ["Bos"]}"#), &["did you mean \"Boss\"?"]);
+    assert_says(engine.spawn_template(r#"{"_": ["point"]}"#), &["\"point\" has fields"]);
+    assert_says(engine.spawn_template(r#"{"_": "Boss"}"#), &["template._"]);
+}

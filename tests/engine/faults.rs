@@ -164,3 +164,21 @@ fn a_save_preserves_symlinks_and_file_permissions() {
         link.is_symlink() && metadata.len() > 0 && metadata.permissions().mode() & 0o777 == 0o600
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn the_first_save_through_links_reaches_their_target() {
+    use std::os::unix::fs::symlink;
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second, target] =
+        ["save", "cloud/link", "cloud/file"].map(|name| folder.path().join(name));
+    std::fs::create_dir(folder.path().join("cloud")).unwrap();
+    symlink(&second, &first).unwrap();
+    symlink("file", &second).unwrap();
+    sample().save(&first).unwrap();
+    assert!(first.is_symlink() && second.is_symlink() && target.is_file());
+
+    std::fs::remove_file(&target).unwrap();
+    symlink("link", &target).unwrap();
+    assert_says(sample().save(&first), &["can't write", "loop"]);
+}

@@ -136,3 +136,47 @@ fn a_name_can_be_dropped_on_purpose() {
     engine.save_settings_mut().dropped.insert("a".into());
     assert_says(engine.serialize(), &["\"a\", which a load would drop"]);
 }
+
+#[test]
+fn a_prefab_file_is_merged_in_its_own_version_and_then_migrated() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
+    #[component(save = "gait", version = 2, migrate(1 = in_centimetres))]
+    struct Gait {
+        centimetres: u32,
+        legs: u32,
+        follows: EntityId,
+    }
+    #[derive(Deserialize)]
+    struct Old {
+        metres: u32,
+        legs: u32,
+        follows: EntityId,
+    }
+    fn in_centimetres(Old { metres, legs, follows }: Old) -> Result<Gait> {
+        Ok(Gait { centimetres: metres * 100, legs, follows })
+    }
+    let file = r#"{"venus": 1, "prefabs": {
+        "beast": {"components": {"gait": {"legs": 4, "follows": "player"}}},
+        "wolf": {"extends": "beast", "components": {"gait.metres": 2}}
+    }}"#;
+    let mut engine = Engine::new();
+    let follows = engine.spawn(Entity::new().named("player"));
+    engine.define_prefabs(file).unwrap();
+    let new = engine.spawn_prefab(Prefab::from("wolf").set_json("gait.legs", 3)).unwrap();
+    assert_eq!(engine.get(new), Some(&Gait { centimetres: 200, legs: 3, follows }));
+
+    let level =
+        r#"{"venus": 1, "entities": [{"prefab": "wolf", "components": {"gait": {"metres": 5}}}]}"#;
+    let old =
+        engine.spawn_scene_with(level, &SceneOptions::new().bind("player", follows)).unwrap().ids()
+            [0];
+    assert_eq!(engine.get(old), Some(&Gait { centimetres: 500, legs: 4, follows }));
+
+    let newer = file.replace("\"venus\": 1", r#""versions": {"gait": 3}"#);
+    assert_says(engine.define_prefabs(&newer), &["line 2", "\"gait\"", "version 3"]);
+    assert_says(
+        engine.define_prefabs(&newer.replacen("gait", "gate", 1)),
+        &["did you mean \"gait\"?"],
+    );
+    assert_says(engine.define_prefabs(&file.replace(": 1,", ": 2,")), &["update the game"]);
+}

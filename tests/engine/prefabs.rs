@@ -244,3 +244,12 @@ fn prefabs_load_from_a_file_and_errors_name_the_file() {
     std::fs::write(&path, r#"{"prefabs": {"two": {"extends": "on"}}}"#).unwrap();
     assert_says(engine.load_prefabs(&path), &["things.json:1:", "did you mean \"one\""]);
 }
+
+#[test]
+fn defining_a_prefab_does_not_copy_the_others() {
+    let mut engine = Engine::new();
+    let mut define =
+        |number| engine.define_prefab(&format!("p{number}"), Prefab::new().with(A(1))).unwrap();
+    (0..500).for_each(&mut define);
+    assert!(allocation_counter::measure(|| define(500)).count_total < 50);
+}

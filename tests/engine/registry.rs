@@ -127,3 +127,25 @@ fn unknown_values_are_refused_where_they_could_not_stay_right() {
     }
     assert_says(engine.serialize(), &["values of version 2", "values of version 3", "\"zz\""]);
 }
+
+#[test]
+fn an_unknown_component_is_reported_with_its_entity() {
+    let level = r#"{"resources": {"weathr": 1}, "entities": [{}, {"id": "boss", "components": {"a": 1, "helth": 3}}, {"components": {"zzz": 0}}]}"#;
+    let error = load_error(level);
+    let LoadProblem::UnknownNames(names) = &error.problem else { panic!("{error}") };
+    let entities: Vec<_> = names.iter().map(|unknown| unknown.entity.as_deref()).collect();
+    assert_eq!(entities, [None, Some("boss"), Some("#3")]);
+    assert!(error.to_string().contains(") on entity boss, "), "{error}");
+}
+
+#[test]
+fn a_scene_cannot_make_an_unknown_type_unsavable() {
+    let mut engine = tool();
+    let level = r#"{"entities": [{"components": {"mod:hat": 1}}]}"#;
+    let scene = level.replacen('{', r#"{"venus": 1, "#, 1);
+    engine.spawn_scene(level).unwrap();
+    assert_says(engine.spawn_scene(&scene), &["\"mod:hat\"", "couldn't be saved together"]);
+    engine.serialize().unwrap();
+    engine.clear();
+    engine.spawn_scene(&scene).unwrap();
+}

@@ -20,7 +20,7 @@ fn game() -> Engine {
     engine
 }
 
-fn scratch() -> (tempfile::TempDir, PathBuf) {
+pub fn scratch() -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("game.replay");
     (folder, path)
@@ -40,7 +40,7 @@ fn record_orders(path: &Path, ticks: u32) -> Vec<String> {
     saves
 }
 
-fn play(path: &Path, engine: &mut Engine) -> Result<Replay, Error> {
+pub fn play(path: &Path, engine: &mut Engine) -> Result<Replay, Error> {
     let mut replay = Replay::open(path)?;
     while replay.step(engine)? {}
     Ok(replay)

@@ -172,3 +172,65 @@ fn files_are_saved_and_loaded_and_named_in_errors() {
     std::fs::write(&path, "[]").unwrap();
     assert_says(engine.load(&path), &["game.json:1:1: ", "expected a save or a level"]);
 }
+
+#[test]
+fn a_quick_load_gives_the_checksum_of_its_save() {
+    let mut engine = Engine::new();
+    let (save, checksum) = (engine.serialize().unwrap(), engine.checksum().unwrap());
+    engine.insert_resource(Score(1));
+    engine.remove_resource::<Score>();
+    engine.deserialize(r#"{"entities": []}"#).unwrap();
+    assert!(engine.serialize().unwrap().contains("removed"), "a level says nothing of removals");
+    engine.deserialize(&save).unwrap();
+    assert_eq!(engine.checksum().unwrap(), checksum);
+}
+
+/// A comment keeps a save from the one-pass loader, so the two loaders can be compared.
+#[test]
+fn both_loaders_agree_on_saves_and_on_damaged_ones() {
+    let load = |text: &str| {
+        let mut engine = crate::history::busy_game();
+        engine.deserialize(text).ok()?;
+        engine.__validate().unwrap();
+        Some((engine.serialize().unwrap(), engine.ids().collect::<Vec<_>>()))
+    };
+    let (mut rng, mut loaded) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..20 {
+        let mut engine = crate::history::busy_game();
+        for _ in 0..40 {
+            crate::history::random_edit(&mut engine, &mut rng);
+        }
+        let save = engine.serialize().unwrap();
+        for damage in 0..40 {
+            let mut bytes = save.clone().into_bytes();
+            if damage > 0 {
+                let digits: Vec<_> = (0..bytes.len())
+                    .filter(|&at| bytes[at].is_ascii_digit() || damage % 4 == 0)
+                    .collect();
+                bytes[*rng.choice(&digits).unwrap()] = *rng.choice(b"0123456789 ,}\"a").unwrap();
+            }
+            let text = String::from_utf8(bytes).unwrap();
+            let outcome = load(&text);
+            assert_eq!(outcome, load(&format!("{text}// typed")), "{text}");
+            loaded += usize::from(outcome.is_some());
+        }
+    }
+    assert!(loaded > 100, "{loaded}");
+}
+
+#[test]
+fn a_save_is_loaded_without_an_allocation_for_each_entity() {
+    let mut engine = Engine::new();
+    for (number, id) in
+        engine.spawn_batch([(A(1), Point { x: 0.5, y: 1e20 }); 3000]).into_iter().enumerate()
+    {
+        if number % 3 == 1 {
+            engine.add(id, Sparse(1)).unwrap();
+            engine.add(id, Link(id)).unwrap();
+        }
+    }
+    let save = engine.serialize().unwrap();
+    let allocations =
+        allocation_counter::measure(|| engine.deserialize(&save).unwrap()).count_total;
+    assert!(allocations < 500, "{allocations}");
+}

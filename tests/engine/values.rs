@@ -244,13 +244,16 @@ fn equal_worlds_give_equal_bytes_whatever_a_hash_maps_order() {
 }
 
 #[test]
-fn a_hash_set_comes_back_though_in_any_order() {
+fn a_hash_set_is_written_in_order() {
     #[derive(Clone, Serialize, Deserialize, Component)]
     #[component(save = "seen")]
-    struct Seen(HashSet<u32>);
+    struct Seen(HashSet<u32>, Vec<u32>);
     let mut engine = Engine::new();
-    let id = engine.spawn(Seen((0..100).collect()));
-    assert_eq!(reloaded(&engine).get::<Seen>(id).unwrap().0, (0..100).collect());
+    let id = engine.spawn(Seen((0..100).collect(), vec![2, 1]));
+    engine.insert_resource(Seen((0..100).collect(), vec![]));
+    let (loaded, sorted) = (reloaded(&engine), Vec::from_iter(0..100));
+    assert_eq!(loaded.get_json(id, "seen").unwrap(), format!("[{sorted:?}, [2, 1]]"));
+    assert_eq!(loaded.checksum().unwrap(), engine.checksum().unwrap());
 }
 
 #[test]

@@ -155,11 +155,11 @@ impl AnyStore for DeclaredStore {
 
     fn move_row(&mut self, from: (TableId, u32), _: u32, to: (TableId, u32)) {
         for field in 0..self.descriptor.fields().len() {
-            let value = self.expect_fields(from.0).columns[field][from.1 as usize];
+            let value = self.expect_fields(from.0).columns[field].swap_remove(from.1 as usize);
             self.expect_fields(to.0).columns[field].push(value);
         }
+        self.expect_fields(from.0).rows -= 1;
         self.expect_fields(to.0).rows += 1;
-        self.remove(from.0, from.1);
     }
 
     fn return_managed<'a>(&mut self, _: &dyn Fn(TableId) -> &'a [EntityId]) {}

@@ -127,7 +127,9 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
             }
             Keys::Fields(_, fields) => return Err(JsonError::unknown_field(&text, fields)),
         };
-        seed.deserialize(Key { text, depth_left: reader.depth_left, seen }).map(Some)
+        let has_buffered = seen.is_some().then_some(&mut reader.has_buffered);
+        let seen = seen.filter(|_| !reader.allows_repeated_keys);
+        seed.deserialize(Key { text, depth_left: reader.depth_left, seen, has_buffered }).map(Some)
     }
 
     #[inline]
@@ -181,7 +183,12 @@ impl<'de> de::EnumAccess<'de> for Variant<'_, '_> {
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), JsonError> {
         let text = self.0.string().map_err(|_| JsonError::new("expected a variant's name"))?;
-        let name = seed.deserialize(Key { text, depth_left: self.0.depth_left, seen: None })?;
+        let name = seed.deserialize(Key {
+            text,
+            depth_left: self.0.depth_left,
+            seen: None,
+            has_buffered: None,
+        })?;
         self.0.expect(":", "expected a colon")?;
         Ok((name, self))
     }

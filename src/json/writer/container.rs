@@ -14,38 +14,32 @@ pub struct Part {
 }
 
 impl Writer {
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(
         &mut self,
         kind: &'static str,
         shape: Shape,
     ) -> Result<Container<'_>, JsonError> {
-        self.record_type(kind);
-        let depth_left = self.depth_left;
-        if shape != Shape::Bare {
-            self.descend()?;
-            self.out.push(if matches!(shape, Shape::Fields | Shape::Map) { b'{' } else { b'[' });
-        }
+        self.mark_type(kind);
+        self.descend()?;
+        self.out.push(if matches!(shape, Shape::Fields | Shape::Map) { b'{' } else { b'[' });
         let (start, first_part) = (self.out.len(), self.parts.len());
-        self.open.push(Open { shape, in_variant: false, start, first_part, depth_left });
-        Ok(Container { writer: self })
+        Ok(Container { writer: self, shape, in_variant: false, is_empty: true, start, first_part })
     }
 
+    #[inline]
     pub(super) fn open_variant(
         &mut self,
         kind: &'static str,
         name: &str,
         shape: Shape,
     ) -> Result<Container<'_>, JsonError> {
-        self.record_type(kind);
+        self.mark_type(kind);
         self.raw("{");
         self.string(name);
         self.raw(": ");
         self.descend()?;
-        let variant = self.open("variant", shape)?;
-        let open = variant.writer.open.last_mut().expect("just opened");
-        (open.in_variant, open.depth_left) = (true, open.depth_left + 1);
-        Ok(variant)
+        Ok(Container { in_variant: true, ..self.open("variant", shape)? })
     }
 }
 
@@ -55,35 +49,24 @@ pub enum Shape {
     Set,
     Fields,
     Map,
-    Bare,
 }
 
-/// The innermost open container. It is one word in size, because typetag moves it often.
+/// An array or an object that is being written.
 pub struct Container<'w> {
     writer: &'w mut Writer,
-}
-
-/// The state of a container that is being written.
-pub struct Open {
     shape: Shape,
     in_variant: bool,
+    is_empty: bool,
     /// The offset of its first element.
     start: usize,
     first_part: usize,
-    /// The writer's `depth_left` before the container was opened.
-    depth_left: usize,
 }
 
 impl Container<'_> {
-    #[inline(always)]
-    fn state(&self) -> &Open {
-        self.writer.open.last().expect("a container is open")
-    }
-
     /// Writes a comma if one is needed, and returns the offset of the next element.
-    #[inline]
+    #[inline(always)]
     fn separate(&mut self) -> usize {
-        if self.writer.out.len() > self.state().start {
+        if !std::mem::take(&mut self.is_empty) {
             self.writer.raw(", ");
         }
         self.writer.out.len()
@@ -93,14 +76,14 @@ impl Container<'_> {
     pub(super) fn element(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), JsonError> {
         let start = self.separate();
         value.serialize(&mut *self.writer)?;
-        if self.state().shape == Shape::Set {
+        if self.shape == Shape::Set {
             let end = self.writer.out.len();
             self.writer.parts.push(Part { range: start..end, key_end: end });
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn field(
         &mut self,
         name: &str,
@@ -112,27 +95,25 @@ impl Container<'_> {
         value.serialize(&mut *self.writer)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn close(mut self) -> Result<(), JsonError> {
-        if self.writer.parts.len() > self.state().first_part {
+        if matches!(self.shape, Shape::Set | Shape::Map) && !self.is_empty {
             self.sort()?;
         }
-        match self.state().shape {
+        match self.shape {
             Shape::Tuple | Shape::Set => self.writer.raw("]"),
             Shape::Fields | Shape::Map => self.writer.raw("}"),
-            Shape::Bare => {}
         }
-        if self.state().in_variant {
+        if self.in_variant {
             self.writer.raw("}");
         }
-        self.writer.depth_left = self.state().depth_left;
-        self.writer.open.pop();
+        self.writer.depth_left += 1 + usize::from(self.in_variant);
         Ok(())
     }
 
     /// Puts the parts in the order of their keys, so that hash order never reaches a file.
     fn sort(&mut self) -> Result<(), JsonError> {
-        let &Open { shape, start, first_part, .. } = self.state();
+        let Self { shape, start, first_part, .. } = *self;
         let Writer { out, parts, scratch, .. } = &mut *self.writer;
         let entries = &mut parts[first_part..];
         let key = |part: &Part| &out[part.range.start..part.key_end];
@@ -171,7 +152,6 @@ impl ser::SerializeMap for Container<'_> {
     #[inline]
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), JsonError> {
         let start = self.separate();
-        let shape = self.state().shape;
         let writer = &mut *self.writer;
         key.serialize(&mut *writer)?;
         if writer.out.get(start) != Some(&b'"') {
@@ -179,9 +159,7 @@ impl ser::SerializeMap for Container<'_> {
             let json = writer.out.split_off(start);
             writer.quoted(&String::from_utf8_lossy(&json));
         }
-        if shape == Shape::Map {
-            writer.parts.push(Part { range: start..start, key_end: writer.out.len() });
-        }
+        writer.parts.push(Part { range: start..start, key_end: writer.out.len() });
         writer.raw(": ");
         Ok(())
     }
@@ -189,14 +167,14 @@ impl ser::SerializeMap for Container<'_> {
     #[inline]
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), JsonError> {
         value.serialize(&mut *self.writer)?;
-        let first_part = self.state().first_part;
+        let first_part = self.first_part;
         if let Some(part) = self.writer.parts[first_part..].last_mut() {
             part.range.end = self.writer.out.len();
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(self) -> Result<(), JsonError> {
         self.close()
     }
@@ -208,7 +186,7 @@ macro_rules! containers {
             type Ok = ();
             type Error = JsonError;
 
-            #[inline]
+            #[inline(always)]
             fn $method<T: Serialize + ?Sized>(
                 &mut self,
                 $($name: &'static str,)?
@@ -217,7 +195,7 @@ macro_rules! containers {
                 self.$write($($name,)? value)
             }
 
-            #[inline]
+            #[inline(always)]
             fn end(self) -> Result<(), JsonError> {
                 self.close()
             }

@@ -1,6 +1,7 @@
 //! A parsed file, and the errors that point into it.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -20,6 +21,8 @@ pub struct Document<'t> {
     json: &'t str,
     pub outline: Outline<'t>,
     pub settings: &'t SaveSettings,
+    /// The entities that have components, listed for the first error that needs them.
+    holders: OnceCell<Vec<usize>>,
 }
 
 /// Parses a save, a level or a scene, and passes it to `read`.
@@ -55,7 +58,13 @@ fn with_parsed<T>(
     if text.len() > settings.max_bytes {
         return Err(too_large(settings));
     }
-    let new = |json| Document { text, json, outline: Outline::default(), settings };
+    let new = |json| Document {
+        text,
+        json,
+        outline: Outline::default(),
+        settings,
+        holders: OnceCell::new(),
+    };
     let blanked;
     let mut document = new(text);
     let mut parsed = parse(&mut document.outline, text);
@@ -186,22 +195,44 @@ impl<'t> Document<'t> {
         problem: LoadProblem,
     ) -> Box<LoadError> {
         let mut error = error_after(self.before(offset), problem);
-        error.entity = entity.map(|index| {
-            let raw = &self.outline.entities[index];
-            let label = raw.id.or(raw.name).and_then(|token| unquote(token).ok());
-            label.map_or_else(|| format!("#{}", index + 1), Cow::into_owned)
-        });
+        error.entity = entity.map(|index| self.label(index));
         error
+    }
+
+    /// Returns an entity's id or name as the file has it, or else its position.
+    fn label(&self, index: usize) -> String {
+        let raw = &self.outline.entities[index];
+        let label = raw.id.or(raw.name).and_then(|token| unquote(token).ok());
+        label.map_or_else(|| format!("#{}", index + 1), Cow::into_owned)
+    }
+
+    /// Returns the index of the entity that has the value in which `part` lies, if it is an entity's.
+    fn entity_at(&self, part: &str) -> Option<usize> {
+        let Outline { values, entities, .. } = &self.outline;
+        let after = values.partition_point(|value| self.offset(value.json) <= self.offset(part));
+        let value = after.checked_sub(1)?;
+        let json = values[value].json;
+        if self.offset(part) > self.offset(json) + json.len() {
+            return None;
+        }
+        // An entity without components has the range 0..0, wherever it stands.
+        let holders = self.holders.get_or_init(|| {
+            (0..entities.len()).filter(|&index| !entities[index].components.is_empty()).collect()
+        });
+        let holder = *holders
+            .get(holders.partition_point(|&index| entities[index].components.end <= value))?;
+        entities[holder].components.contains(&value).then_some(holder)
+    }
+
+    /// Returns the label of the entity that has the value in which `part` lies.
+    pub fn holder_of(&self, part: &str) -> Option<String> {
+        self.entity_at(part).map(|index| self.label(index))
     }
 
     /// Returns an error at a part of the value of the component or resource `name`.
     #[cold]
     pub fn value_error(&self, part: &str, name: &str, problem: LoadProblem) -> Box<LoadError> {
-        let Outline { values, entities, .. } = &self.outline;
-        let value =
-            values.partition_point(|value| self.offset(value.json) <= self.offset(part)) - 1;
-        let entity = entities.iter().position(|entity| entity.components.contains(&value));
-        let mut error = self.error(part, entity, problem);
+        let mut error = self.error(part, self.entity_at(part), problem);
         error.component = Some(name.to_owned());
         error
     }
@@ -269,7 +300,7 @@ impl<'t> Document<'t> {
         unquote(token).map_err(|error| self.invalid(token, entity, format!("{key:?}: {error}")))
     }
 
-    fn check_format(&self, format: Option<&str>) -> Loaded<()> {
+    pub fn check_format(&self, format: Option<&str>) -> Loaded<()> {
         let Some(json) = format else {
             return Ok(());
         };

@@ -8,31 +8,45 @@ use super::document::{Document, Loaded};
 use super::ids::{Header, duplicate_id_error};
 use crate::entity::{EntityId, Resolve};
 use crate::error::nearest;
+use crate::world::IssuedIds;
 
-#[derive(Clone, Copy)]
 pub enum Purpose<'a> {
-    Load,
-    /// Holds the world's count of dangling ids, which never name a live entity, and the names that
-    /// are bound to live entities.
+    /// Holds which of the file's ids stay as they are, and the file's count of dangling ids.
+    Load(Kept, u32),
+    /// Holds the world's count of dangling ids, and the names that are bound to live entities.
     Scene(u32, &'a [(String, EntityId)]),
+}
+
+/// The ids that a load keeps. Any other follows its entity, or else becomes a dangling id, which
+/// never names a live entity.
+pub enum Kept {
+    None,
+    Issued(IssuedIds),
+    All,
+    /// All ids are kept and listed here, to be checked once the entities are known.
+    Listed(RefCell<Vec<EntityId>>),
 }
 
 pub struct References {
     /// The value is `None` if several entities have the name.
     by_name: HashMap<Box<str>, Option<EntityId>>,
+    /// The bound names that nothing has referred to yet.
+    unused_names: RefCell<Vec<String>>,
     has_saved_ids: bool,
     is_scene: bool,
-    /// This is `None` if saved ids are kept unchanged.
-    remapped: Option<RefCell<Remapped>>,
-    /// Limits spelling suggestions. An untagged enum may try every string in the file as a name,
-    /// and each suggestion compares all names.
-    hints_left: Cell<u32>,
+    pub kept: Kept,
+    remapped: RefCell<Remapped>,
+    /// How many names couldn't be resolved. An untagged enum may try every string as a name.
+    pub failures: Cell<u32>,
 }
 
 struct Remapped {
     ids: HashMap<EntityId, EntityId>,
     dangling: u32,
 }
+
+/// Each spelling suggestion compares all names.
+const MAX_SUGGESTIONS: u32 = 32;
 
 impl References {
     /// `ids` has the id for each of the `headers`.
@@ -43,9 +57,10 @@ impl References {
         purpose: Purpose,
     ) -> Loaded<Self> {
         let has_saved_ids = document.outline.ids.is_some();
-        let (dangling, bound) = match purpose {
-            Purpose::Load => ((!has_saved_ids).then_some(0), &[][..]),
-            Purpose::Scene(dangling, bound) => (Some(dangling), bound),
+        let is_scene = matches!(purpose, Purpose::Scene(..));
+        let (kept, dangling, bound) = match purpose {
+            Purpose::Load(kept, dangling) => (kept, dangling, &[][..]),
+            Purpose::Scene(dangling, bound) => (Kept::None, dangling, bound),
         };
         let mut by_name = HashMap::<Box<str>, _>::new();
         let (mut labels, mut saved) = (HashMap::new(), HashMap::new());
@@ -58,7 +73,7 @@ impl References {
             }
             let is_repeated = match (&header.label, header.saved_id) {
                 (Some(label), _) => labels.insert(Box::from(&**label), Some(id)).is_some(),
-                (_, Some(saved_id)) if dangling.is_some() => saved.insert(saved_id, id).is_some(),
+                (_, Some(saved_id)) if is_scene => saved.insert(saved_id, id).is_some(),
                 _ => false,
             };
             if is_repeated {
@@ -67,14 +82,25 @@ impl References {
         }
         by_name.extend(labels);
         by_name.extend(bound.iter().map(|(name, id)| (name.as_str().into(), Some(*id))));
-        let remapped = dangling.map(|dangling| RefCell::new(Remapped { ids: saved, dangling }));
-        let is_scene = matches!(purpose, Purpose::Scene(..));
-        Ok(Self { by_name, has_saved_ids, is_scene, remapped, hints_left: Cell::new(32) })
+        Ok(Self {
+            by_name,
+            unused_names: RefCell::new(bound.iter().map(|(name, _)| name.clone()).collect()),
+            has_saved_ids,
+            is_scene,
+            kept,
+            remapped: RefCell::new(Remapped { ids: saved, dangling }),
+            failures: Cell::new(0),
+        })
     }
 
-    /// Returns the new count of dangling ids, if ids are remapped.
-    pub fn dangling(&self) -> Option<u32> {
-        self.remapped.as_ref().map(|remapped| remapped.borrow().dangling)
+    /// Returns the new count of dangling ids.
+    pub fn dangling(&self) -> u32 {
+        self.remapped.borrow().dangling
+    }
+
+    /// Returns whether any value has referred to this bound name.
+    pub fn has_used(&self, name: &str) -> bool {
+        !self.unused_names.borrow().iter().any(|unused| unused == name)
     }
 
     /// Returns whether `text` may be a reference that would name a different entity if it were
@@ -82,17 +108,26 @@ impl References {
     pub fn would_change(&self, text: &str) -> bool {
         // The string is split at quotes, because a map's key may contain JSON.
         let is_id = |part: &str| EntityId::parse(part).is_some_and(|id| id != EntityId::NONE);
-        self.remapped.is_some()
+        matches!(self.kept, Kept::None)
             && text
                 .split('"')
                 .any(|part| is_id(part) || (self.is_scene && self.by_name.contains_key(part)))
     }
 
     fn remap(&self, saved: EntityId) -> EntityId {
-        let Some(remapped) = self.remapped.as_ref().filter(|_| saved != EntityId::NONE) else {
-            return saved;
+        let is_kept = match &self.kept {
+            Kept::None => saved == EntityId::NONE,
+            Kept::Issued(issued) => issued.contains(saved),
+            Kept::All => true,
+            Kept::Listed(list) => {
+                list.borrow_mut().push(saved);
+                true
+            }
         };
-        let Remapped { ids, dangling } = &mut *remapped.borrow_mut();
+        if is_kept {
+            return saved;
+        }
+        let Remapped { ids, dangling } = &mut *self.remapped.borrow_mut();
         *ids.entry(saved).or_insert_with(|| {
             *dangling = dangling.saturating_add(1);
             EntityId::dangling(*dangling)
@@ -100,7 +135,8 @@ impl References {
     }
 
     fn unknown_name_message(&self, name: &str) -> String {
-        let may_hint = self.hints_left.replace(self.hints_left.get().saturating_sub(1)) > 0;
+        let may_hint =
+            self.failures.replace(self.failures.get().saturating_add(1)) < MAX_SUGGESTIONS;
         match may_hint.then(|| nearest(name, self.by_name.keys().map(|name| &**name))).flatten() {
             Some(nearest) => format!("no entity is named {name:?}: did you mean {nearest:?}?"),
             None if self.is_scene => {
@@ -118,7 +154,10 @@ impl Resolve for References {
             return Ok(self.remap(saved));
         }
         match (self.by_name.get(reference), saved) {
-            (Some(Some(id)), _) => Ok(*id),
+            (Some(Some(id)), _) => {
+                self.unused_names.borrow_mut().retain(|name| name != reference);
+                Ok(*id)
+            }
             (Some(None), _) => {
                 Err(format!("several entities are named {reference:?}: refer to one by its id"))
             }

@@ -10,9 +10,11 @@ use super::ids::{Header, SavedAllocator, by_layer, headers};
 use super::parents::parent_links;
 use super::references::{Purpose, References};
 use super::values::Values;
-use crate::component::{Component, ComponentId};
+use crate::component::{Component, ComponentId, Descriptor, Saving};
 use crate::entity::{Entity, EntityId, with_resolver};
-use crate::world::World;
+use crate::error::{LoadProblem, nearest};
+use crate::serialize::rows;
+use crate::world::{EntityStorage, World};
 
 /// One spawned instance of a scene. It is saved if you keep it in a component or a resource.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,9 +40,9 @@ impl Scene {
 /// ```
 /// # use venus_ecs::prelude::*;
 /// # let mut engine = Engine::new();
-/// # let level_two = r#"{"entities": [{}]}"#;
+/// # let level_two = r#"{"entities": [{"id": "player"}]}"#;
 /// let player = engine.spawn(());
-/// let next_level = SceneOptions::new().bind("player", player).replace_all_but([]);
+/// let next_level = SceneOptions::new().bind_strict("player", player).replace_all_but([]);
 /// engine.spawn_scene_with(level_two, &next_level)?;
 /// assert!(engine.contains(player));
 /// # anyhow::Ok(())
@@ -50,6 +52,8 @@ impl Scene {
 pub struct SceneOptions {
     layer: Option<i32>,
     pub(crate) bound: Vec<(String, EntityId)>,
+    /// The bound names that the file must use.
+    required: Vec<String>,
     adopted: Vec<ComponentId>,
     kept: Option<Vec<EntityId>>,
 }
@@ -68,10 +72,20 @@ impl SceneOptions {
 
     /// Resolves references to `name` to a live entity. If the file has an entity with that name, it
     /// is not spawned, and the live entity takes its place.
+    ///
+    /// A name that the file doesn't use is ignored. To catch a misspelt one, use
+    /// [`bind_strict`](Self::bind_strict).
     pub fn bind(mut self, name: &str, id: EntityId) -> Self {
         self.bound.retain(|(existing, _)| existing != name);
         self.bound.push((name.to_owned(), id));
         self
+    }
+
+    /// Like [`bind`](Self::bind), but spawning fails if the file has no entity with that name and no
+    /// reference to it.
+    pub fn bind_strict(mut self, name: &str, id: EntityId) -> Self {
+        self.required.push(name.to_owned());
+        self.bind(name, id)
     }
 
     /// Gives each bound entity the `T` of the file's entity that it replaces, if that entity has
@@ -153,6 +167,7 @@ impl PreparedScene {
 pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<PreparedScene> {
     with_document(text, &world.catalog.settings, |document| {
         let values = Values::new(document, &world.catalog)?;
+        refuse_other_forms(document, &values, world)?;
         // A scene doesn't use these keys, but they must be valid.
         SavedAllocator::read(document)?;
         document.read_or_default::<u64>("tick", document.outline.tick)?;
@@ -205,7 +220,16 @@ pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<P
             Loaded::Ok(resources)
         })?;
         let links = parent_links(document, &ids, &bound, &*references)?;
-        let dangling = references.dangling().expect("a scene's ids are remapped");
+        let is_unused = |name: &&String| scene.find(name).is_none() && !references.has_used(name);
+        if let Some(name) = options.required.iter().find(is_unused) {
+            let hint = match nearest(name, scene.names.keys().map(String::as_str)) {
+                Some(nearest) => format!("did you mean {nearest:?}?"),
+                None => "correct the name, or use `bind` if it is optional".to_owned(),
+            };
+            let problem = format!("the bound name {name:?} is not used in the file: {hint}");
+            return Err(document.invalid(document.start(), None, problem));
+        }
+        let dangling = references.dangling();
         Ok(PreparedScene { scene, entities, links, resources, adopted, dangling })
     })
 }
@@ -221,6 +245,48 @@ fn move_layers(document: &Document, headers: &mut [Header], to: Option<i32>) -> 
             let part = document.outline.entities[index].layer.unwrap_or(document.start());
             document.invalid(part, Some(index), problem)
         })?;
+    }
+    Ok(())
+}
+
+/// A save has one version for each name, so the world can't keep an unknown type in two forms. Two
+/// stated versions are left for the save to report, since programs may rely on spawning those.
+fn refuse_other_forms(document: &Document, values: &Values, world: &World) -> Loaded<()> {
+    if values.unknown_types().next().is_none() {
+        return Ok(());
+    }
+    let has_other_version = |old: &Descriptor, new: &Descriptor| matches!((old.saving, new.saving), (Saving::Kept(_, Some(a)), Saving::Kept(_, Some(b))) if a != b);
+    let EntityStorage { structure, stores, .. } = &*world.storage;
+    let mut kept = hashbrown::HashMap::<&str, Descriptor>::new();
+    for &span in &structure.tables.order {
+        for store in structure.table(span.table).components().map(|id| stores.get(id)) {
+            if let Saving::Kept(name, _) = store.descriptor().saving
+                && rows(world, span).any(|location| store.has(location))
+            {
+                kept.insert(name, *store.descriptor());
+            }
+        }
+    }
+    kept.extend(
+        world
+            .resources
+            .sorted()
+            .iter()
+            .map(|value| value.__descriptor())
+            .map(|descriptor| (descriptor.name(), descriptor)),
+    );
+    for (new, first) in values.unknown_types() {
+        if let Some(old) =
+            kept.get(new.name()).filter(|old| old.id != new.id && !has_other_version(old, new))
+        {
+            let problem = format!(
+                "the world holds {}, and this file has {}, so the two couldn't be saved together: \
+                 register the type, or make the files agree under \"versions\" and \"sparse\"",
+                old.origin(),
+                new.origin()
+            );
+            return Err(document.value_error(first, new.name(), LoadProblem::Invalid(problem)));
+        }
     }
     Ok(())
 }

@@ -8,11 +8,12 @@ use std::rc::Rc;
 use serde::de::IgnoredAny;
 
 use super::document::{Document, Loaded, line_ends};
-use super::migrate::read_old;
+use super::outline::RawValue;
 use super::references::References;
 use crate::component::{Component, Descriptor, Kind, describe, unknown};
 use crate::error::{Error, LoadProblem, UnknownName};
 use crate::json::{JsonError, Reader, locate, members, merge_at, reformat, strings_in};
+use crate::serialize::migrate::read_old;
 use crate::serialize::registry::{self, Lookup};
 use crate::serialize::{Codec, Instance, check_syntax, codec_of, prefab, split_path};
 use crate::world::{Catalog, Part, Prefab};
@@ -192,22 +193,42 @@ impl<'d, 't> Values<'d, 't> {
                 error,
             )
         })?;
-        let overrides = |old: &&dyn Component| {
-            built.components().any(|component| component.__value_id() == old.__value_id())
-        };
-        if let Some(old) = into.iter().map(|old| &**old).find(overrides) {
-            let problem = format!(
-                "its {:?} is of an old version, and overrides can't be migrated: bring it up to date, \
-                 and give its version under \"versions\"",
-                old.name()
-            );
-            return Err(self.document.invalid(token, Some(entity), problem));
-        }
         into.extend(built.components);
         if self.document.settings.keep_prefabs {
             into.push(Box::new(Instance(name.into())));
         }
         Ok(())
+    }
+
+    /// An old override is merged with the prefab as the file recorded it, if it did, and is then
+    /// migrated whole.
+    fn override_part(
+        &self,
+        instance: &PrefabInstance,
+        raw: &RawValue,
+        codec: &Codec,
+        references: &Rc<References>,
+    ) -> Result<Part, JsonError> {
+        let version = match self.handlings[raw.name] {
+            Handling::Migrate(_, version) => Some(version),
+            _ => None,
+        };
+        let (Some(version), Some(base)) = (version, instance.base) else {
+            let path = codec.descriptor.name().to_owned();
+            return Ok(Part::Json { path, json: raw.json.to_owned(), version });
+        };
+        let base = locate(base, &[&self.document.outline.names[raw.name].0]).unwrap_or("null");
+        let whole = merge_at(base, &[], raw.json, codec.max_depth);
+        read_old(codec, version, &mut codec.reader(&whole), references.clone()).map(Part::Value)
+    }
+
+    /// Returns the descriptors of the unknown types that are kept, each with its first value.
+    pub fn unknown_types(&self) -> impl Iterator<Item = (&'static Descriptor, &'t str)> {
+        let names = self.handlings.iter().zip(&self.document.outline.names);
+        names.filter_map(|(handling, &(_, first))| match handling {
+            Handling::Keep(descriptor) => Some((*descriptor, first)),
+            _ => None,
+        })
     }
 
     /// Returns the part of the entity's overrides that `error` refers to, if any.
@@ -218,8 +239,8 @@ impl<'d, 't> Values<'d, 't> {
         locate(overrides.find(|raw| outline.names[raw.name].0 == name)?.json, &steps).ok()
     }
 
-    /// Reads a range of values into `into`. With a `prefab`, values that are or can be brought up
-    /// to date become its overrides instead.
+    /// Reads a range of values into `into`. With a `prefab`, the values of known types become its
+    /// overrides instead.
     #[inline]
     fn read(
         &self,
@@ -230,6 +251,7 @@ impl<'d, 't> Values<'d, 't> {
     ) -> Loaded<()> {
         let document = self.document;
         let max_depth = document.settings.max_depth;
+        let is_resources = range == document.outline.resources;
         let raw_values = &document.outline.values[range];
         for (position, raw) in raw_values.iter().enumerate() {
             let handling = &self.handlings[raw.name];
@@ -241,35 +263,29 @@ impl<'d, 't> Values<'d, 't> {
                 {
                     Err(JsonError::new("it is given twice: keep one"))
                 }
-                Handling::Read(codec) => match &mut prefab {
-                    Some(PrefabInstance { prefab, .. }) => {
-                        *prefab =
-                            std::mem::take(prefab).set_json(codec.descriptor.name(), raw.json);
-                        continue;
-                    }
-                    None => codec.read(&mut reader),
-                },
-                Handling::Migrate(codec, version) => match &mut prefab {
-                    Some(PrefabInstance { prefab, base: Some(base) }) => {
-                        let base =
-                            locate(base, &[&document.outline.names[raw.name].0]).unwrap_or("null");
-                        let whole = merge_at(base, &[], raw.json, max_depth);
-                        match read_old(
-                            codec,
-                            *version,
-                            &mut Reader::new(&whole, max_depth),
-                            references.clone(),
-                            max_depth,
-                        ) {
-                            Ok(value) => {
-                                prefab.parts.push(Part::Value(value));
-                                continue;
-                            }
-                            failed => failed,
+                Handling::Read(codec) | Handling::Migrate(codec, _) if prefab.is_some() => {
+                    let instance = prefab.as_mut().expect("the guard checked it");
+                    match self.override_part(instance, raw, codec, references) {
+                        Ok(part) => {
+                            instance.prefab.parts.push(part);
+                            continue;
                         }
+                        Err(error) => Err(error),
                     }
-                    _ => read_old(codec, *version, &mut reader, references.clone(), max_depth),
-                },
+                }
+                Handling::Read(codec) => {
+                    let value = if is_resources {
+                        codec.read_boxed(&mut reader)
+                    } else {
+                        codec.read(&mut reader)
+                    };
+                    value.and_then(|value| {
+                        codec.refuse_ignored(&mut reader, &*value).map(|()| value)
+                    })
+                }
+                Handling::Migrate(codec, version) => {
+                    read_old(codec, *version, &mut reader, references.clone())
+                }
                 // These values are never deserialized, so their syntax is checked here.
                 Handling::Keep(_) | Handling::Drop if check_syntax("", raw.json).is_err() => {
                     Err(JsonError::new("not JSON"))
@@ -315,7 +331,7 @@ fn unknown_names(
         counted = before.len();
         // Beyond this many unknown names, typos are not the cause.
         let nearest = if index < 100 { registry::nearest_name(catalog, name) } else { None };
-        UnknownName { name: name.to_owned(), line, nearest }
+        UnknownName { name: name.to_owned(), entity: document.holder_of(part), line, nearest }
     });
     names.collect()
 }

@@ -76,26 +76,27 @@ impl SavedTypes {
         self.saved.values().filter(|descriptor| descriptor.sparse).map(Descriptor::name).collect()
     }
 
-    pub fn into_codecs(
-        self,
-        dropped: impl Fn(&str) -> bool,
-    ) -> Result<HashMap<ComponentId, Codec>, SaveError> {
+    pub fn into_codecs(self, catalog: &Catalog) -> Result<HashMap<ComponentId, Codec>, SaveError> {
         if !self.unregistered.is_empty() {
             return Err(SaveError::Unregistered(self.unregistered.into_values().collect()));
         }
         let saved: Vec<_> = self.saved.into_values().collect();
+        // A declared type comes with its values, so only Rust types are looked up.
+        let without_declared = Catalog { settings: catalog.settings.clone(), ..Catalog::default() };
         let mut codecs = HashMap::new();
         for same_name in saved.chunk_by(|a, b| a.name() == b.name()) {
             let (descriptor, name) = (same_name[0], same_name[0].name().to_owned());
-            let codec = match registry::look_up(&Catalog::default(), &name) {
-                _ if dropped(&name) => return Err(SaveError::Dropped { name }),
+            let codec = match registry::look_up(&without_declared, &name) {
+                _ if catalog.settings.dropped.contains(&name) => {
+                    return Err(SaveError::Dropped { name });
+                }
                 Lookup::Clash(types) => return Err(SaveError::NameClash { name, types }),
                 _ if same_name.len() > 1 => {
                     let types = same_name.iter().map(Descriptor::origin).collect();
                     return Err(SaveError::NameClash { name, types });
                 }
                 _ if matches!(descriptor.saving, Saving::Kept(..) | Saving::Declared(..)) => {
-                    Codec::new(descriptor, None)
+                    Codec::new(descriptor, catalog.settings.max_depth)
                 }
                 Lookup::Found(codec) if codec.descriptor.id == descriptor.id => codec,
                 _ => {

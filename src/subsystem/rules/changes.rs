@@ -9,6 +9,7 @@ use super::{EntityChange, SavedEntityChange, SavedWorldChange, WorldChange};
 use crate::entity::EntityId;
 use crate::error::Error;
 use crate::serialize::{read_value, write_value};
+use crate::world::DEFAULT_MAX_DEPTH;
 
 /// The list of changes that a rule returns. Changes are immutable, so a clone of the list shares
 /// them.
@@ -83,8 +84,7 @@ impl Changes {
     ///
     /// Returns [`Error::BadValue`] if a change can't be written, or can't be read back.
     pub fn to_json(&self) -> Result<String, Error> {
-        let json = write_value("changes", self)?;
-        Self::from_json(&json).map(|_| json)
+        write_value("changes", self, DEFAULT_MAX_DEPTH)
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote.
@@ -94,7 +94,7 @@ impl Changes {
     /// Returns [`Error::BadValue`] if the text is not JSON, names an unknown change, or has a value
     /// that doesn't fit its change.
     pub fn from_json(json: &str) -> Result<Self, Error> {
-        read_value("changes", json)
+        read_value("changes", json, DEFAULT_MAX_DEPTH)
     }
 
     /// Returns the entity changes sorted by id. Combining then never moves a change past another

@@ -77,7 +77,7 @@ impl Command {
             }
             Self::Duplicate { ids, by } => {
                 for id in topmost(engine, ids)? {
-                    let copy = engine.clone_entity(id)?;
+                    let copy = engine.duplicate(id)?;
                     spawned.push(copy);
                     if let Some(by) = by {
                         translate(engine, copy, by)?;

@@ -1,0 +1,250 @@
+//! Records the calls that a value makes to a serializer, to compare two values without formatting them.
+
+use serde::ser::{self, Serialize, Serializer};
+
+use super::JsonError;
+
+/// Values with equal fingerprints have the same JSON and the same types. The reverse need not hold:
+/// hash order differs, and one name can have two addresses.
+#[derive(Default, PartialEq)]
+pub struct Fingerprint(Vec<u64>);
+
+/// Tells the calls apart. A primitive or a name follows its tag.
+enum Tag {
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+    Char,
+    Str,
+    Bytes,
+    None,
+    Some,
+    Unit,
+    Newtype,
+    Variant,
+    Seq,
+    Tuple,
+    Map,
+    Struct,
+    Field,
+    End,
+}
+
+impl Fingerprint {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline(always)]
+    fn push(&mut self, tag: Tag, size: usize, bits: u64) {
+        self.0.extend_from_slice(&[(size as u64) << 8 | tag as u64, bits]);
+    }
+
+    #[inline(always)]
+    fn name(&mut self, tag: Tag, name: &'static str) -> &mut Self {
+        self.push(tag, name.len(), name.as_ptr().addr() as u64);
+        self
+    }
+
+    #[inline]
+    fn bytes(&mut self, tag: Tag, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        self.push(tag, bytes.len(), rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        self.0.extend(words.iter().copied().map(u64::from_le_bytes));
+    }
+}
+
+type Name = &'static str;
+
+/// Implements methods that record one primitive, given as `name(type) => tag, bits`.
+macro_rules! primitives {
+    ($($method:ident($value:ident: $Type:ty) => $tag:ident, $bits:expr;)*) => {$(
+        #[inline(always)]
+        fn $method(self, $value: $Type) -> Result<(), JsonError> {
+            self.push(Tag::$tag, size_of::<$Type>(), $bits);
+            Ok(())
+        }
+    )*};
+}
+
+impl Serializer for &mut Fingerprint {
+    type Ok = ();
+    type Error = JsonError;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    primitives! {
+        serialize_bool(value: bool) => Bool, value.into();
+        serialize_char(value: char) => Char, value.into();
+        serialize_i8(value: i8) => Signed, value as u64;
+        serialize_i16(value: i16) => Signed, value as u64;
+        serialize_i32(value: i32) => Signed, value as u64;
+        serialize_i64(value: i64) => Signed, value as u64;
+        serialize_u8(value: u8) => Unsigned, value.into();
+        serialize_u16(value: u16) => Unsigned, value.into();
+        serialize_u32(value: u32) => Unsigned, value.into();
+        serialize_u64(value: u64) => Unsigned, value;
+        serialize_f32(value: f32) => Float, value.to_bits().into();
+        serialize_f64(value: f64) => Float, value.to_bits();
+    }
+
+    fn serialize_i128(self, value: i128) -> Result<(), JsonError> {
+        self.bytes(Tag::Signed, &value.to_le_bytes());
+        Ok(())
+    }
+
+    fn serialize_u128(self, value: u128) -> Result<(), JsonError> {
+        self.bytes(Tag::Unsigned, &value.to_le_bytes());
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_str(self, value: &str) -> Result<(), JsonError> {
+        self.bytes(Tag::Str, value.as_bytes());
+        Ok(())
+    }
+
+    fn serialize_bytes(self, value: &[u8]) -> Result<(), JsonError> {
+        self.bytes(Tag::Bytes, value);
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_none(self) -> Result<(), JsonError> {
+        self.push(Tag::None, 0, 0);
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), JsonError> {
+        self.push(Tag::Some, 0, 0);
+        value.serialize(self)
+    }
+
+    #[inline]
+    fn serialize_unit(self) -> Result<(), JsonError> {
+        self.push(Tag::Unit, 0, 0);
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_unit_struct(self, kind: Name) -> Result<(), JsonError> {
+        self.name(Tag::Unit, kind);
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_unit_variant(self, kind: Name, _: u32, variant: Name) -> Result<(), JsonError> {
+        self.name(Tag::Variant, variant).serialize_unit_struct(kind)
+    }
+
+    #[inline]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        kind: Name,
+        value: &T,
+    ) -> Result<(), JsonError> {
+        value.serialize(self.name(Tag::Newtype, kind))
+    }
+
+    #[inline]
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        kind: Name,
+        _: u32,
+        variant: Name,
+        value: &T,
+    ) -> Result<(), JsonError> {
+        self.name(Tag::Variant, variant).serialize_newtype_struct(kind, value)
+    }
+
+    #[inline]
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self, JsonError> {
+        self.push(Tag::Seq, 0, 0);
+        Ok(self)
+    }
+
+    #[inline]
+    fn serialize_tuple(self, _: usize) -> Result<Self, JsonError> {
+        self.push(Tag::Tuple, 0, 0);
+        Ok(self)
+    }
+
+    #[inline]
+    fn serialize_tuple_struct(self, kind: Name, _: usize) -> Result<Self, JsonError> {
+        Ok(self.name(Tag::Tuple, kind))
+    }
+
+    #[inline]
+    fn serialize_tuple_variant(
+        self,
+        kind: Name,
+        _: u32,
+        variant: Name,
+        _: usize,
+    ) -> Result<Self, JsonError> {
+        Ok(self.name(Tag::Variant, variant).name(Tag::Tuple, kind))
+    }
+
+    #[inline]
+    fn serialize_map(self, _: Option<usize>) -> Result<Self, JsonError> {
+        self.push(Tag::Map, 0, 0);
+        Ok(self)
+    }
+
+    #[inline]
+    fn serialize_struct(self, kind: Name, _: usize) -> Result<Self, JsonError> {
+        Ok(self.name(Tag::Struct, kind))
+    }
+
+    #[inline]
+    fn serialize_struct_variant(
+        self,
+        kind: Name,
+        _: u32,
+        variant: Name,
+        _: usize,
+    ) -> Result<Self, JsonError> {
+        Ok(self.name(Tag::Variant, variant).name(Tag::Struct, kind))
+    }
+}
+
+macro_rules! containers {
+    ($($Container:ident: $($method:ident($($field:ident)?))+;)*) => {$(
+        impl ser::$Container for &mut Fingerprint {
+            type Ok = ();
+            type Error = JsonError;
+
+            $(
+                #[inline(always)]
+                fn $method<T: Serialize + ?Sized>(&mut self, $($field: Name,)? part: &T) -> Result<(), JsonError> {
+                    $(self.name(Tag::Field, $field);)?
+                    part.serialize(&mut **self)
+                }
+            )+
+
+            #[inline(always)]
+            fn end(self) -> Result<(), JsonError> {
+                self.0.push(Tag::End as u64);
+                Ok(())
+            }
+        }
+    )*};
+}
+
+containers! {
+    SerializeSeq: serialize_element();
+    SerializeTuple: serialize_element();
+    SerializeTupleStruct: serialize_field();
+    SerializeTupleVariant: serialize_field();
+    SerializeMap: serialize_key() serialize_value();
+    SerializeStruct: serialize_field(field);
+    SerializeStructVariant: serialize_field(field);
+}

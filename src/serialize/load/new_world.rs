@@ -1,0 +1,111 @@
+//! A world that has been read from a file, and how it replaces the running one.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashMap;
+
+use super::{Components, Document, Loaded};
+use crate::component::{Component, unknown_json};
+use crate::entity::EntityId;
+use crate::error::{LoadError, LoadProblem};
+use crate::serialize::{Lookup, collect_btree, look_up, remap_ids};
+use crate::world::{Catalog, EntityStorage, World};
+
+pub struct NewWorld {
+    storage: EntityStorage,
+    ticks: u64,
+    resources: Components,
+    removed: BTreeSet<String>,
+    /// Whether the file is a whole save, and not a level or a scene.
+    is_save: bool,
+}
+
+impl NewWorld {
+    pub fn new(
+        document: &Document,
+        catalog: &Catalog,
+        storage: EntityStorage,
+        resources: Components,
+    ) -> Loaded<Self> {
+        let tick = document.outline.tick;
+        let ticks = document.read_or_default("tick", tick)?;
+        let removed = removed_names(document, catalog, &resources)?;
+        Ok(Self { storage, ticks, resources, removed, is_save: tick.is_some() })
+    }
+
+    /// An unknown resource belongs to the file that it came from, not to the game.
+    fn keeps(&self, resource: &dyn Component) -> bool {
+        unknown_json(resource).is_none() && !self.removed.contains(resource.name())
+    }
+
+    /// Makes the ids dangle in the resources that stay from `old`. They would name other entities now.
+    pub fn invalidate_kept_ids(&mut self, old: &World) -> Loaded<()> {
+        let (mut dangling, mut copies) = (HashMap::new(), Vec::new());
+        let first = self.storage.allocator.dangling;
+        for resource in old.resources.sorted() {
+            let is_replaced =
+                self.resources.iter().any(|new| new.__value_id() == resource.__value_id());
+            if is_replaced || !self.keeps(resource) {
+                continue;
+            }
+            let copy = remap_ids(&old.catalog, resource, &mut |id| {
+                let next = EntityId::dangling(first + dangling.len() as u32 + 1);
+                (!id.is_dangling()).then(|| *dangling.entry(id).or_insert(next))
+            });
+            copies.extend(copy.map_err(|error| {
+                let problem = format!(
+                    "a resource that this file lacks holds ids, which can't be cleared: {error}: \
+                     remove the resource before the load"
+                );
+                LoadError::on_line(1, LoadProblem::Invalid(problem))
+            })?);
+        }
+        if !copies.is_empty() {
+            self.storage.allocator.dangling += dangling.len() as u32;
+            self.resources.append(&mut copies);
+        }
+        Ok(())
+    }
+
+    pub fn replace(self, world: &mut World) {
+        let mut resources = std::mem::take(&mut world.resources);
+        resources.retain(|resource| self.keeps(resource));
+        // A save says all that its game had removed. A level only adds to that.
+        if self.is_save {
+            resources.removed.clear();
+        }
+        resources.removed.extend(self.removed);
+        for resource in self.resources {
+            resources.insert_boxed(resource);
+        }
+        let mut new = World { resources, ticks: self.ticks, ..World::default() };
+        *new.storage = self.storage;
+        new.inherit(world);
+        *world = new;
+    }
+}
+
+/// Returns the current names of the resources that the file lists as removed.
+fn removed_names(
+    document: &Document,
+    catalog: &Catalog,
+    resources: &[Box<dyn Component>],
+) -> Loaded<BTreeSet<String>> {
+    let Some(json) = document.outline.removed else {
+        return Ok(BTreeSet::new());
+    };
+    let listed: Vec<String> = document.read("removed", json, None)?;
+    let kept = listed.into_iter().filter(|name| !document.settings.dropped.contains(name));
+    let removed = kept.map(|name| match look_up(catalog, &name) {
+        Lookup::Found(codec) => codec.descriptor.name().to_owned(),
+        _ => name,
+    });
+    let removed: BTreeSet<String> = collect_btree(removed);
+    match resources.iter().find(|value| removed.contains(value.name())) {
+        Some(conflict) => {
+            let problem = format!("{:?} is both a resource and removed: keep one", conflict.name());
+            Err(document.invalid(json, None, problem))
+        }
+        None => Ok(removed),
+    }
+}

@@ -1,0 +1,188 @@
+//! Writes the text of a save: one line for each top-level key, resource and entity.
+
+use hashbrown::{HashMap, HashSet};
+use serde::Serialize;
+
+use super::rows;
+use crate::component::{AnyStore, Component, ComponentId, Location};
+use crate::entity::EntityId;
+use crate::error::SaveError;
+use crate::json::{Style, Writer, members, path_at};
+use crate::serialize::prefab::{Bases, JsonByName};
+use crate::serialize::read_back::ReadBack;
+use crate::serialize::{Codec, collect_btree};
+use crate::world::{Span, World};
+
+const COMPONENTS: &str = "\"components\": ";
+
+type Codecs = HashMap<ComponentId, Codec>;
+
+pub struct SaveWriter {
+    pub out: Writer,
+    read_back: Option<ReadBack>,
+}
+
+/// One component type of the table that is being written.
+struct Column<'a> {
+    store: &'a dyn AnyStore,
+    codec: &'a Codec,
+    /// `, "name": `, once the column's first value has been written.
+    key: Vec<u8>,
+}
+
+impl SaveWriter {
+    pub fn new(max_depth: usize, read_back: bool) -> Self {
+        Self {
+            out: Writer::new(Style::Json, max_depth),
+            read_back: read_back.then(ReadBack::default),
+        }
+    }
+
+    /// Writes a top-level key of the file format. The depth limit does not apply to its value.
+    pub fn line(&mut self, key: &str, value: &impl Serialize) {
+        let mut writer = Writer::new(Style::Json, usize::MAX);
+        value.serialize(&mut writer).expect("numbers and names can be written");
+        self.out.raw(&format!("  \"{key}\": "));
+        self.out.out.append(&mut writer.out);
+        self.out.raw(",\n");
+    }
+
+    pub fn resources(
+        &mut self,
+        resources: &[&dyn Component],
+        codecs: &Codecs,
+    ) -> Result<(), SaveError> {
+        self.out.raw("  \"resources\": {");
+        let mut separator = "\n    ";
+        for &value in resources {
+            if let Some(codec) = codecs.get(&value.__value_id()) {
+                self.out.raw(std::mem::replace(&mut separator, ",\n    "));
+                write_key(&mut self.out, value);
+                self.value(None, codec, value)?;
+            }
+        }
+        self.out.raw(if separator.starts_with(',') { "\n  },\n" } else { "},\n" });
+        Ok(())
+    }
+
+    pub fn entities(
+        &mut self,
+        world: &World,
+        spans: &[Span],
+        codecs: &Codecs,
+        bases: Option<&Bases>,
+    ) -> Result<(), SaveError> {
+        let hierarchy = &world.storage.structure.hierarchy;
+        let ids = (!hierarchy.is_empty()).then(|| world.storage.structure.ids(spans));
+        let in_file: HashSet<_> = ids.into_iter().flatten().collect();
+        self.out.raw("  \"entities\": [");
+        let mut separator = "\n    {\"id\": \"";
+        for spans in spans.chunk_by(|a, b| a.table == b.table) {
+            let table = world.storage.structure.table(spans[0].table);
+            let columns = table.components().filter_map(|id| {
+                Some(Column {
+                    store: world.storage.stores.get(id),
+                    codec: codecs.get(&id)?,
+                    key: Vec::new(),
+                })
+            });
+            let mut columns: Vec<_> = columns.collect();
+            columns.sort_unstable_by_key(|column| column.codec.descriptor.name());
+            let layer = format!(", \"layer\": {}, {COMPONENTS}{{", table.layer);
+            for location @ Location { id, .. } in spans.iter().flat_map(|&span| rows(world, span)) {
+                self.out.raw(std::mem::replace(&mut separator, ",\n    {\"id\": \""));
+                self.out.out.extend_from_slice(id.spell_bytes(&mut [0; 21]));
+                self.out.raw("\"");
+                if let Some(name) = world.storage.structure.names.get(id) {
+                    self.out.raw(", \"name\": ");
+                    self.out.quoted(name);
+                }
+                if let Some(parent) = hierarchy.parent(id).filter(|parent| in_file.contains(parent))
+                {
+                    self.out.raw(", \"parent\": ");
+                    self.out.quoted(parent.spell(&mut [0; 21]));
+                }
+                self.out.raw(&layer);
+                let start = self.out.out.len();
+                self.components(&mut columns, location)?;
+                self.out.raw("}");
+                if let Some(bases) = bases.filter(|bases| bases.has_instance(location)) {
+                    self.write_as_instance(start - 1, |components| {
+                        bases.instance_entries(location, components)
+                    });
+                }
+                self.out.raw("}");
+            }
+        }
+        self.out.raw(if separator.starts_with(',') { "\n  ]\n}\n" } else { "]\n}\n" });
+        Ok(())
+    }
+
+    #[inline]
+    fn components(&mut self, columns: &mut [Column], location: Location) -> Result<(), SaveError> {
+        // The first key has no comma.
+        let mut skipped = ", ".len();
+        for Column { store, codec, key } in columns {
+            let Some(value) = store.value(location) else { continue };
+            if key.is_empty() {
+                let mut writer = Writer::new(Style::Json, 0);
+                writer.raw(", ");
+                write_key(&mut writer, value);
+                *key = writer.out;
+            }
+            self.out.out.extend_from_slice(&key[std::mem::take(&mut skipped)..]);
+            self.value(Some(location.id), codec, value)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the `"components"` entry, whose value begins at `start`, with the result of `keys`.
+    fn write_as_instance(
+        &mut self,
+        start: usize,
+        keys: impl FnOnce(&JsonByName) -> Option<String>,
+    ) {
+        let whole = str::from_utf8(&self.out.out[start..]).expect("the writer writes UTF-8");
+        let components =
+            members(whole).into_iter().map(|(name, json)| (name.into_owned(), json.to_owned()));
+        if let Some(keys) = keys(&collect_btree(components)) {
+            self.out.out.truncate(start - COMPONENTS.len());
+            self.out.raw(&keys);
+        }
+    }
+
+    #[inline]
+    fn value(
+        &mut self,
+        entity: Option<EntityId>,
+        codec: &Codec,
+        value: &dyn Component,
+    ) -> Result<(), SaveError> {
+        let start = self.out.out.len();
+        let written = codec.write(value, &mut self.out);
+        let text = &self.out.out[start..];
+        let checked = match (written, &mut self.read_back) {
+            (Ok(()), Some(read_back)) => read_back.check(
+                codec,
+                value,
+                str::from_utf8(text).expect("the writer writes UTF-8"),
+            ),
+            (Ok(()), None) => Ok(()),
+            (Err(error), _) => Err((path_at(text), error.to_string())),
+        };
+        checked.map_err(|(field, reason)| {
+            let component = codec.descriptor.name().to_owned();
+            SaveError::Value { entity, component, field, reason }
+        })
+    }
+}
+
+fn write_key(writer: &mut Writer, value: &dyn Component) {
+    // Format 1 escapes a name such as "Infinity" only if it comes from the derive.
+    if value.__saved().is_some() {
+        writer.string(value.name());
+    } else {
+        writer.quoted(value.name());
+    }
+    writer.raw(": ");
+}

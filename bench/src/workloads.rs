@@ -115,14 +115,52 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "save",
-            saving::save,
+            saving::save::<saving::Creatures>,
             2,
             vec![
-                row("save 100k, without reading back", "unchecked", &[HECS], 0.6),
-                untargeted(row("save 100k, reading back", "read back", &[HECS], 0.0)),
+                row("save 100k, without reading back", "unchecked", &[HECS], 1.3),
+                row("save 100k, reading back", "read back", &[HECS], 0.55),
             ],
         ),
-        workload("load", saving::load, 2, vec![row("load 100k", "deserialize", &[HECS], 0.4)]),
+        workload(
+            "load",
+            saving::load::<saving::Creatures>,
+            2,
+            vec![
+                row("load 100k", "deserialize", &[HECS], 1.0),
+                untargeted(row("load 100k, edited by hand", "edited", &[HECS], 0.0)),
+            ],
+        ),
+        workload(
+            "save strings",
+            saving::save::<saving::Villagers>,
+            2,
+            vec![
+                untargeted(row(
+                    "save 100k with enums, strings and lists, without reading back",
+                    "unchecked",
+                    &[HECS],
+                    0.0,
+                )),
+                untargeted(row(
+                    "save 100k with enums, strings and lists, reading back",
+                    "read back",
+                    &[HECS],
+                    0.0,
+                )),
+            ],
+        ),
+        workload(
+            "load strings",
+            saving::load::<saving::Villagers>,
+            2,
+            vec![untargeted(row(
+                "load 100k with enums, strings and lists",
+                "deserialize",
+                &[HECS],
+                0.0,
+            ))],
+        ),
         workload(
             "declared walk",
             declared::iterate,

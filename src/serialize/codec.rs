@@ -46,11 +46,15 @@ impl Codec {
         Reader::new(json, self.max_depth)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, value: &dyn Component, writer: &mut Writer) -> Result<(), JsonError> {
-        if let Some(direct) = &self.direct {
-            return (direct.write)(value, writer);
+        match &self.direct {
+            Some(direct) => (direct.write)(value, writer),
+            None => Self::write_untyped(value, writer),
         }
+    }
+
+    fn write_untyped(value: &dyn Component, writer: &mut Writer) -> Result<(), JsonError> {
         let Some(DeclaredValue { descriptor, values }) = value.downcast_ref() else {
             writer.raw(unknown_json(value).expect("only a value of an unknown type is left"));
             return Ok(());

@@ -17,6 +17,9 @@ pub fn write_f32(out: &mut Vec<u8>, value: f32) {
     if value.abs() == 7.038531e-26 {
         return write_f64(out, value.into());
     }
+    if write_whole(out, value.into()) {
+        return;
+    }
     let start = out.len();
     CompactFormatter.write_f32(out, value).expect("a Vec accepts every write");
     normalize(out, start, value.into(), PLAIN_F32);
@@ -24,9 +27,30 @@ pub fn write_f32(out: &mut Vec<u8>, value: f32) {
 
 #[inline]
 pub fn write_f64(out: &mut Vec<u8>, value: f64) {
+    if write_whole(out, value) {
+        return;
+    }
     let start = out.len();
     CompactFormatter.write_f64(out, value).expect("a Vec accepts every write");
     normalize(out, start, value, PLAIN_F64);
+}
+
+/// Writes a small whole number, whose digits need no search. Returns false for any other.
+#[inline(always)]
+fn write_whole(out: &mut Vec<u8>, value: f64) -> bool {
+    let whole = value.abs() as u16;
+    if f64::from(whole) != value.abs() {
+        return false;
+    }
+    if value.is_sign_negative() {
+        out.push(b'-');
+    }
+    match whole {
+        ..10 => out.push(b'0' + whole as u8),
+        _ => CompactFormatter.write_u16(out, whole).expect("a Vec accepts every write"),
+    }
+    out.extend_from_slice(b".0");
+    true
 }
 
 /// Corrects the spelling of the number at `out[start..]`.

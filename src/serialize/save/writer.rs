@@ -9,7 +9,7 @@ use crate::entity::EntityId;
 use crate::error::SaveError;
 use crate::json::{Style, Writer, members, path_at};
 use crate::serialize::prefab::{Bases, JsonByName};
-use crate::serialize::read_back::ReadBack;
+use crate::serialize::read_back::{Mismatch, ReadBack};
 use crate::serialize::{Codec, collect_btree};
 use crate::world::{Span, World};
 
@@ -76,7 +76,7 @@ impl SaveWriter {
         let ids = (!hierarchy.is_empty()).then(|| world.storage.structure.ids(spans));
         let in_file: HashSet<_> = ids.into_iter().flatten().collect();
         self.out.raw("  \"entities\": [");
-        let mut separator = "\n    {\"id\": \"";
+        let first_line = self.out.out.len();
         for spans in spans.chunk_by(|a, b| a.table == b.table) {
             let table = world.storage.structure.table(spans[0].table);
             let columns = table.components().filter_map(|id| {
@@ -90,7 +90,10 @@ impl SaveWriter {
             columns.sort_unstable_by_key(|column| column.codec.descriptor.name());
             let layer = format!(", \"layer\": {}, {COMPONENTS}{{", table.layer);
             for location @ Location { id, .. } in spans.iter().flat_map(|&span| rows(world, span)) {
-                self.out.raw(std::mem::replace(&mut separator, ",\n    {\"id\": \""));
+                if self.out.out.len() > first_line {
+                    self.out.raw(",");
+                }
+                self.out.raw("\n    {\"id\": \"");
                 self.out.out.extend_from_slice(id.spell_bytes(&mut [0; 21]));
                 self.out.raw("\"");
                 if let Some(name) = world.storage.structure.names.get(id) {
@@ -114,7 +117,7 @@ impl SaveWriter {
                 self.out.raw("}");
             }
         }
-        self.out.raw(if separator.starts_with(',') { "\n  ]\n}\n" } else { "]\n}\n" });
+        self.out.raw(if self.out.out.len() > first_line { "\n  ]\n}\n" } else { "]\n}\n" });
         Ok(())
     }
 
@@ -151,7 +154,7 @@ impl SaveWriter {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(
         &mut self,
         entity: Option<EntityId>,
@@ -161,20 +164,22 @@ impl SaveWriter {
         let start = self.out.out.len();
         let written = codec.write(value, &mut self.out);
         let text = &self.out.out[start..];
-        let checked = match (written, &mut self.read_back) {
-            (Ok(()), Some(read_back)) => read_back.check(
-                codec,
-                value,
-                str::from_utf8(text).expect("the writer writes UTF-8"),
-            ),
-            (Ok(()), None) => Ok(()),
-            (Err(error), _) => Err((path_at(text), error.to_string())),
+        let mismatch = match (written, &mut self.read_back) {
+            (Ok(()), None) => return Ok(()),
+            (Ok(()), Some(read_back)) => {
+                let json = str::from_utf8(text).expect("the writer writes UTF-8");
+                let Err(mismatch) = read_back.check(codec, value, json) else { return Ok(()) };
+                mismatch
+            }
+            (Err(error), _) => (path_at(text), error.to_string()),
         };
-        checked.map_err(|(field, reason)| {
-            let component = codec.descriptor.name().to_owned();
-            SaveError::Value { entity, component, field, reason }
-        })
+        Err(value_error(entity, codec, mismatch))
     }
+}
+
+#[cold]
+fn value_error(entity: Option<EntityId>, codec: &Codec, (field, reason): Mismatch) -> SaveError {
+    SaveError::Value { entity, component: codec.descriptor.name().to_owned(), field, reason }
 }
 
 fn write_key(writer: &mut Writer, value: &dyn Component) {

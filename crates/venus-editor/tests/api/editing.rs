@@ -159,3 +159,17 @@ fn the_list_pages_and_searches_and_the_frame_shows_what_is_in_view() {
     );
     assert_eq!(frame["places"].as_array().unwrap().len(), 10);
 }
+
+#[test]
+fn a_duplicate_refers_to_its_own_child() {
+    let editor = Client::new(false);
+    let [chest, child] = [10.0, 20.0].map(|x| editor.chest(x));
+    editor.edit(json!({"op": "set_parent", "id": child, "parent": chest}));
+    editor.set(&chest, "loot.owner", &json!(child).to_string());
+    let copy = editor.edit(json!({"op": "duplicate", "ids": [chest]}));
+    let level: Value = serde_json::from_str(&editor.saved()).unwrap();
+    let find = |key: &str| {
+        level["entities"].as_array().unwrap().iter().find(|entity| entity[key] == copy).unwrap()
+    };
+    assert_eq!(find("id")["components"]["loot"]["owner"], find("parent")["id"]);
+}

@@ -22,7 +22,7 @@ let said = [];
 const errors = [];
 page.on("console", (message) => (message.type() === "error" ? errors : said).push(message.text()));
 page.on("pageerror", (error) => errors.push(error));
-const hears = (start) =>
+const waitForLine = (start) =>
   until(`the game says ${start}`, () => {
     assert.deepEqual(errors, []);
     return said.find((line) => line.startsWith(start));
@@ -35,7 +35,7 @@ async function assertSameChecksum(query, ...flags) {
     .trim()
     .split("\n")
     .at(-1);
-  assert.equal(await hears("checksum"), native);
+  assert.equal(await waitForLine("checksum"), native);
   console.log(`both: ${native}`);
 }
 
@@ -52,7 +52,7 @@ const named = (key) => ({ Up: "ArrowUp" })[key] ?? key;
 async function press(key, answer) {
   said = [];
   await page.keyboard.press(key);
-  await hears(answer);
+  await waitForLine(answer);
 }
 const setFocus = (has) =>
   page.evaluate((has) => {

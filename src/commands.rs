@@ -5,7 +5,8 @@
 //! the subsystem returns.
 //!
 //! 1. A method in `queue.rs` pushes a value into the `CommandBuffer`. A spawn allocates its id at
-//!    once, and flags that id as pending.
+//!    once, and flags that id as pending. The methods that need the engine to be applied are with
+//!    it, in `engine/bulk_commands.rs`, `engine/cloning.rs` and `reflect.rs`.
 //! 2. `engine/flush.rs` pops each operation and follows its `Route`: to an event's topic, to a
 //!    command's `apply` in `command.rs`, or to an engine command's closure.
 //!

@@ -4,11 +4,11 @@
 //! - `step.rs` has the one tick loop.
 //! - `flush.rs` empties the command queue.
 //! - `structural.rs` runs hooks around structural changes.
-//! - `guard.rs` wraps every call into users' code, and runs the `after_tick` work.
+//! - `guard.rs` catches a panic in a tick, a handler or a hook, and runs the `after_tick` work.
 //! - `observed.rs` adds history, recording and determinism checking around the tick loop.
 //!
 //! Invariants:
-//! - Users' code runs only inside `guarded`, so that a panic poisons the world.
+//! - Ticks, handlers, hooks and `after_tick` work run inside `guarded`, so that a panic poisons the world.
 //! - A tick without history, recording or checking pays one branch for them, and allocates nothing.
 
 // Rustdoc lists the methods in this order.
@@ -32,8 +32,8 @@ mod history;
 
 mod recording;
 
+mod bulk_commands;
 mod checking;
-mod engine_commands;
 mod fixed_step;
 mod flush;
 mod guard;

@@ -2,11 +2,12 @@
 //!
 //! A recording is a file of JSON lines: the starting state, and then everything that came from
 //! outside the game. That is each tick's `dt` and input events, and whatever the game loop changed by
-//! direct calls. `engine/playback.rs` feeds those lines to another engine, and compares checksums.
+//! direct calls. `diff` finds those changes by comparing the world with a copy, and `edit` applies them.
+//! `engine/playback.rs` feeds the lines to another engine, and compares checksums.
 //!
 //! Invariants:
 //! - After each line is written, the file accounts for everything that has happened to the world.
-//! - An action that can't be recorded returns an error, and is not performed.
+//! - An event that can't be recorded is not delivered, and no tick runs on a change that can't be.
 
 mod determinism;
 mod diff;

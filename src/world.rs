@@ -1,4 +1,5 @@
-//! The world: entities, their components, and resources. It is all that a snapshot or a save holds.
+//! The world: entities, their components, and resources. Apart from its catalog of configuration, it
+//! is what a snapshot or a save holds.
 //!
 //! An entity is a row in an archetype table. There is one table for each layer and set of dense
 //! component types. The table holds only ids: the values are in the same row of that table's column

@@ -17,6 +17,22 @@ impl Engine {
     /// Checking saves the world several times for each subsystem, so use it only in tests.
     /// Subscribers receive only the first run's events, and work queued with `after_tick` runs
     /// once, unchecked.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, Component)] #[component(save = "poison")] struct Poison(i32);
+    /// # let mut engine = Engine::new();
+    /// engine.spawn(Poison(0));
+    /// let mut calls = 0; // The mistake: state outside the world.
+    /// engine.add_subsystem(each::<&mut Poison>("poison", move |poison, _| {
+    ///     calls += 1;
+    ///     poison.0 = calls;
+    ///     Ok(())
+    /// }))?;
+    /// engine.set_checking(true);
+    /// assert!(matches!(engine.step(0.1), Err(venus_ecs::Error::NotDeterministic { .. })));
+    /// # anyhow::Ok(())
+    /// ```
     #[doc(alias("determinism", "sync_test"))]
     pub fn set_checking(&mut self, on: bool) {
         self.state.checking = on;

@@ -6,6 +6,7 @@ use super::Engine;
 use crate::error::{Error, nearest, short_name_of};
 use crate::schedule::Options;
 use crate::subsystem::{Drawer, Init, Subsystem};
+use crate::world::Catalog;
 
 /// A set of subsystems and resources that are added together, often from another crate.
 ///
@@ -171,7 +172,7 @@ impl Engine {
         for added in names.filter(|name| !existing.contains(name)).collect::<Vec<_>>() {
             self.remove_subsystem(&added)?;
         }
-        self.world.catalog = catalog;
+        self.world.catalog = Catalog { settings: self.world.catalog.settings.clone(), ..catalog };
         self.restore(&before);
         let name = short_name_of::<P>();
         Err(Error::Plugin { name, cause })

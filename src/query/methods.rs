@@ -6,6 +6,14 @@
 macro_rules! read_methods {
     ($structure:lifetime) => {
         /// Returns true if the entity is alive.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # let mut engine = Engine::new();
+        /// let id = engine.spawn(());
+        /// engine.despawn(id);
+        /// assert!(!engine.contains(id));
+        /// ```
         #[doc(alias = "is_alive")]
         #[inline]
         pub fn contains(&self, id: $crate::EntityId) -> bool {
@@ -45,6 +53,13 @@ macro_rules! read_methods {
         }
 
         /// Returns a reference to the entity's layer, name and components, or `None` if it is dead.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # let mut engine = Engine::new();
+        /// let id = engine.spawn_on(2, ());
+        /// assert_eq!(engine.entity(id).map(|entity| entity.layer()), Some(2));
+        /// ```
         pub fn entity(&self, id: $crate::EntityId) -> Option<$crate::EntityRef<'_>> {
             let (structure, stores, _) = self.scope();
             $crate::EntityRef::new(id, structure, stores)
@@ -54,6 +69,13 @@ macro_rules! read_methods {
         /// lowest id.
         ///
         /// Names are indexed, so the search takes constant time.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # let mut engine = Engine::new();
+        /// let boss = engine.spawn(Entity::new().named("boss"));
+        /// assert_eq!(engine.find("boss"), Some(boss));
+        /// ```
         #[doc(alias = "lookup")]
         pub fn find(&self, name: &str) -> Option<$crate::EntityId> {
             self.structure().find(name)

@@ -1,16 +1,18 @@
 //! Loads a save or a level as a new world, or reads it as a scene to add to a running one.
 //!
+//! `read_world` takes the first four of these steps:
+//!
 //! 1. `document` and `outline` parse the file's structure, and leave each value as a slice of text.
-//! 2. `ids` gives every entity its id, so that `references` can resolve forward references.
-//! 3. `values` deserializes the components and resources, and applies prefabs and migrations.
-//! 4. `parents` reads the hierarchy, and checks it for cycles.
+//! 2. `values` looks up each save name, and decides whether to read, migrate, keep or drop its values.
+//! 3. `ids` gives every entity its id, so that `references` can resolve forward references.
+//! 4. `values` deserializes the resources and components, and `parents` links the hierarchy.
 //! 5. `new_world` puts the result in place of the running world.
 //!
 //! `stream` is a short cut through the first four steps, for a save that is exactly as the engine wrote it.
 //!
 //! Invariants:
 //! - The running world is changed only after the whole file has been read and checked.
-//! - Every error has a line and a column, which come from the position of a slice in the text.
+//! - Every error in the file has a line and a column, which come from the position of a slice in the text.
 //! - An unknown key or name is an error, unless the `SaveSettings` keep or drop that name.
 
 mod document;

@@ -1,4 +1,12 @@
-//! Archetype tables: one for each layer and set of dense components, kept in iteration order.
+//! Archetype tables: one for each layer and set of dense components.
+//!
+//! `all` holds them by `TableId`, and `order` lists them in iteration order. A table is created when an
+//! entity first needs it, and a batch merges many new ones into the order at once. One that stays empty
+//! is recycled, so its id may later name another.
+//!
+//! Invariants:
+//! - Outside a batch, `order` is sorted by layer, then by the components' names.
+//! - `epoch` changes whenever a table or a column is added or recycled, so plans can be cached by it.
 
 mod order;
 

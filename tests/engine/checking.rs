@@ -33,7 +33,9 @@ fn checking_changes_nothing_in_a_deterministic_game() {
         }
 
         fn step(&mut self, _: &mut Group, tick: &mut Tick) -> Result<()> {
-            self.0.drain(..).for_each(|number| _ = tick.spawn(A(number)));
+            for number in self.0.drain(..) {
+                tick.spawn(A(number));
+            }
             tick.emit(Pong(tick.ticks() as i32));
             let log = self.1.clone();
             tick.after_tick(move |engine| log.add(engine.ticks()));

@@ -50,7 +50,9 @@ fn declared_and_rust_components_mix_in_requirements_hooks_and_saves() {
     let ids: Vec<_> = (0..9)
         .map(|n| engine.spawn_template(&format!(r#"{{"x": 0, "health": {n}}}"#)).unwrap())
         .collect();
-    ids[1..].iter().for_each(|&id| _ = engine.add(id, A(0)).unwrap());
+    for &id in &ids[1..] {
+        engine.add(id, A(0)).unwrap();
+    }
     engine.add(ids[2], Glow(0)).unwrap();
     engine.add_json(ids[3], "Marked", "null").unwrap();
     engine.set_layer(ids[4], 1).unwrap();

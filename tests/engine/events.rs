@@ -40,7 +40,9 @@ fn what_handlers_queue_comes_after_all_have_seen_the_event_and_before_the_next()
     engine.add_subsystem(split).unwrap();
     engine.add_subsystem(logs::<Ping>("i", &log)).unwrap();
     engine.add_subsystem(logs::<Pong>("o", &log)).unwrap();
-    [1, 50, 2].into_iter().for_each(|n| engine.sender().send(Ping(n)).unwrap());
+    for n in [1, 50, 2] {
+        engine.sender().send(Ping(n)).unwrap();
+    }
     engine.step(0.0).unwrap();
     assert_eq!(
         log.take(),
@@ -114,10 +116,14 @@ fn the_limit_counts_each_queued_item_alone_and_drops_only_its_events() {
         Ok(())
     });
     engine.add_subsystem(count_down).unwrap();
-    [3, 3].into_iter().for_each(|n| engine.sender().send(Ping(n)).unwrap());
+    for n in [3, 3] {
+        engine.sender().send(Ping(n)).unwrap();
+    }
     engine.step(0.0).unwrap();
     engine.clear();
-    [9, 2].into_iter().for_each(|n| engine.sender().send(Ping(n)).unwrap());
+    for n in [9, 2] {
+        engine.sender().send(Ping(n)).unwrap();
+    }
     assert!(matches!(engine.step(0.0), Err(Error::EventLimit { limit: 6, .. })));
     assert_eq!(values_of_a(&engine), [6, 7, 8, 9, 1, 2]);
 }
@@ -237,7 +243,7 @@ fn a_stalled_receiver_is_reported_and_changes_nothing_in_the_game() {
 #[test]
 fn events_are_counted_while_timing_is_on() {
     let mut engine = Engine::new();
-    engine.add_subsystem(logs::<Ping>("hears", &Log::default())).unwrap();
+    engine.add_subsystem(logs::<Ping>("logger", &Log::default())).unwrap();
     engine.emit(Ping(0)).unwrap();
     engine.set_timing(true);
     (0..2).for_each(|_| engine.emit(Ping(0)).unwrap());

@@ -124,7 +124,9 @@ fn children_keep_their_order_in_clones_and_scenes() {
         let child = engine.spawn_on(-n, A(n));
         engine.set_parent(child, root).unwrap();
     }
-    spare.into_iter().for_each(|id| _ = engine.despawn(id));
+    for id in spare {
+        engine.despawn(id);
+    }
     let scene = engine.spawn_scene(&engine.serialize_scene(engine.ids()).unwrap()).unwrap();
     for copy in [engine.clone_entity(root).unwrap(), scene.ids()[3]] {
         assert!(engine.children(copy).map(|id| engine.get::<A>(id).unwrap().0).eq(1..4));

@@ -14,7 +14,9 @@ pub fn busy_game() -> Engine {
     let churn =
         each::<(EntityId, &mut A, Option<&mut Managed>)>("churn", |(id, a, managed), tick| {
             a.0 += 1;
-            managed.into_iter().for_each(|managed| managed.0 += 1);
+            if let Some(managed) = managed {
+                managed.0 += 1;
+            }
             match tick.resource_mut::<Random>()?.int(0..20) {
                 0 | 1 => _ = tick.despawn(id),
                 2 => _ = tick.spawn((A(a.0), Link(id))),

@@ -88,7 +88,11 @@ fn hooks_keep_a_set_equal_to_the_query_through_any_changes() {
                 3 => tick.remove::<Glow>(id),
                 4 => tick.set_layer(id, 0),
                 5 => _ = tick.despawn(id),
-                6 => (0..9).for_each(|_| _ = tick.spawn(A(0))),
+                6 => {
+                    for _ in 0..9 {
+                        tick.spawn(A(0));
+                    }
+                }
                 _ => tick.add_json(new, "a", "1")?,
             }
             Ok(())

@@ -171,15 +171,27 @@ fn long_runs_of_spawns_and_despawns_equal_single_calls() {
         (engine, ids.into_iter().skip(1).step_by(2).chain([EntityId::NONE]))
     };
     let (mut singly, doomed) = filled();
-    (0..40).for_each(|n| _ = singly.spawn_on(2, (B(n), C(n))));
-    (0..40).for_each(|n| _ = singly.spawn((A(n), Glow(n))));
-    doomed.for_each(|id| _ = singly.despawn(id));
+    for n in 0..40 {
+        singly.spawn_on(2, (B(n), C(n)));
+    }
+    for n in 0..40 {
+        singly.spawn((A(n), Glow(n)));
+    }
+    for id in doomed {
+        singly.despawn(id);
+    }
 
     let (mut queued, doomed) = filled();
     let all = once_a_tick("all", move |_, tick| {
-        (0..40).for_each(|n| _ = tick.spawn_on(2, (B(n), C(n))));
-        (0..40).for_each(|n| _ = tick.spawn((A(n), Glow(n))));
-        doomed.clone().for_each(|id| _ = tick.despawn(id));
+        for n in 0..40 {
+            tick.spawn_on(2, (B(n), C(n)));
+        }
+        for n in 0..40 {
+            tick.spawn((A(n), Glow(n)));
+        }
+        for id in doomed.clone() {
+            tick.despawn(id);
+        }
         Ok(())
     });
     queued.add_subsystem(all).unwrap();

@@ -177,7 +177,8 @@ fn the_tick_that_killed_the_process_is_in_the_recording() {
     if let Some(path) = std::env::var_os("CRASH_RECORDING") {
         let mut engine = fragile_game(|| std::process::exit(9));
         engine.start_recording(path).unwrap();
-        return [7, 0].into_iter().for_each(|food| feed(&mut engine, food));
+        feed(&mut engine, 7);
+        return feed(&mut engine, 0);
     }
     let (_folder, path) = scratch();
     let mut child = std::process::Command::new(std::env::current_exe().unwrap());

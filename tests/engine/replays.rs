@@ -208,7 +208,7 @@ fn a_damaged_or_foreign_recording_is_refused_with_its_line() {
 #[test]
 fn what_cannot_be_recorded_is_refused_by_name() {
     let ((_folder, path), mut engine, log) = (scratch(), game(), Log::default());
-    engine.add_subsystem(logs::<Ping>("hears", &log)).unwrap();
+    engine.add_subsystem(logs::<Ping>("logger", &log)).unwrap();
     let odd = engine.spawn(NeverRegistered(1));
     assert_says(engine.start_recording(&path), &["NeverRegistered"]);
     assert!(!path.exists());
@@ -227,7 +227,7 @@ fn what_cannot_be_recorded_is_refused_by_name() {
 
     engine.stop_recording().unwrap();
     engine.step(0.1).unwrap();
-    assert_eq!(log.take(), "hears Ping(2)");
+    assert_eq!(log.take(), "logger Ping(2)");
     assert_says(engine.start_recording(&path), &["`Ping`"]);
     assert_says(engine.register_event::<i32>("order"), &["i32", "`Order` is already"]);
 }
@@ -273,7 +273,9 @@ fn switches_and_undos_do_not_depend_on_the_viewer() {
         let key = once_a_tick("undo key", |_, tick| {
             if tick.dt() > 1.0 {
                 tick.after_tick(|engine| {
-                    (0..2).for_each(|_| _ = engine.undo());
+                    for _ in 0..2 {
+                        engine.undo();
+                    }
                     Ok(())
                 });
             }
@@ -287,7 +289,9 @@ fn switches_and_undos_do_not_depend_on_the_viewer() {
     engine.spawn_batch((0..9).map(A));
     engine.step(0.1).unwrap();
     engine.start_recording(&path).unwrap();
-    [2.0, 0.1, 0.1].into_iter().for_each(|dt| engine.step(dt).unwrap());
+    for dt in [2.0, 0.1, 0.1] {
+        engine.step(dt).unwrap();
+    }
     assert!(engine.undo());
 
     let mut viewer = with_undo_key();

@@ -215,7 +215,9 @@ fn a_wrong_combine_leaves_the_game_alone_and_checking_names_it() {
 fn crowded_game() -> String {
     let mut engine = Engine::new();
     engine.insert_resource(Random::new(3));
-    (0..3).for_each(|layer| _ = engine.spawn_batch_on(layer, (0..500).map(A)));
+    for layer in 0..3 {
+        engine.spawn_batch_on(layer, (0..500).map(A));
+    }
     let rules = Rules::new("set")
         .each::<(EntityId, &A)>("fate", |(id, a), before| {
             let mut random = before.random(id)?;

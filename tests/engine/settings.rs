@@ -60,3 +60,17 @@ fn a_dropped_name_is_left_out_of_a_prefab_file() {
         .unwrap();
     assert_eq!(engine.prefab_json("mage").unwrap(), [("a".into(), "1".into())].into());
 }
+
+#[test]
+fn a_failed_plugin_leaves_the_settings_as_it_set_them() {
+    struct Broken;
+    impl Plugin for Broken {
+        fn build(self, engine: &mut Engine) -> Result<()> {
+            engine.save_settings_mut().max_depth = 7;
+            bail!("on purpose")
+        }
+    }
+    let mut engine = Engine::new();
+    assert_says(engine.add_plugin(Broken), &["on purpose"]);
+    assert_eq!(engine.save_settings().max_depth, 7);
+}

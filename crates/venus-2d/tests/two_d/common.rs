@@ -32,7 +32,9 @@ pub fn solid_map(cells: impl IntoIterator<Item = IVec2>) -> TileMap {
     let mut map =
         TileMap::new(Vec2::splat(16.0), [Tileset::grid("tiles.png", Vec2::splat(16.0), 4, 4)]);
     map.solid = true;
-    cells.into_iter().for_each(|cell| map.set(cell, Tile::new(1)));
+    for cell in cells {
+        map.set(cell, Tile::new(1));
+    }
     map
 }
 

@@ -40,7 +40,9 @@ fn a_tap_is_seen_by_exactly_one_tick_however_many_a_frame_has() {
     tap(&mut devices);
     assert_eq!(ticks(&mut engine, &mut devices, 0), "");
     assert_eq!(ticks(&mut engine, &mut devices, 5), "PR...");
-    (0..2).for_each(|_| _ = tap(&mut devices));
+    for _ in 0..2 {
+        tap(&mut devices);
+    }
     assert_eq!(ticks(&mut engine, &mut devices, 5), "PRPR.");
     tap(&mut devices);
     assert_eq!(ticks(&mut engine, &mut devices, 1), "P");
@@ -93,7 +95,9 @@ fn new_keys_are_saved_and_an_old_save_gets_new_actions() {
         .add_plugin(Controls::new().action("dash", [Key::Q]).action("fire", [Key::Space]))
         .unwrap();
     newer.deserialize(&engine.serialize().unwrap()).unwrap();
-    [Key::Space, Key::Q].into_iter().for_each(|key| devices.press(key));
+    for key in [Key::Space, Key::Q] {
+        devices.press(key);
+    }
     assert_eq!(ticks(&mut newer, &mut devices, 1), ".");
     assert!(Pad::of(&newer, 0).unwrap().held("dash").unwrap());
     assert_eq!(Pad::of(&newer, 1).unwrap().axis("move").unwrap(), Vec2::NEG_Y);

@@ -148,7 +148,9 @@ fn children_follow_their_parents_and_collide_for_them() {
     let barrel = engine.spawn((Transform::at(5.0, 0.0), Collider::rect(10.0, 1.0)));
     let drone =
         engine.spawn((Transform::at(0.0, 20.0), Body::kinematic().with_velocity(vec2(-30.0, 0.0))));
-    [barrel, drone].into_iter().for_each(|child| engine.set_parent(child, tank).unwrap());
+    for child in [barrel, drone] {
+        engine.set_parent(child, tank).unwrap();
+    }
     let wall = engine.spawn((Transform::at(0.0, 105.0), Collider::rect(20.0, 10.0)));
     let began = engine.subscribe::<ContactBegan>();
     run(&mut engine, 60);
@@ -175,13 +177,13 @@ fn what_is_unsound_is_named_and_the_others_move_on() {
         let mut engine = with_gravity(0.0);
         engine.spawn(solid_map([ivec2(5, 5)]));
         let id = engine.spawn((place, collider, broken));
-        let sound = engine.spawn((
+        let valid = engine.spawn((
             at(0.0, 0.0),
             Collider::default(),
             Body::dynamic().with_velocity(vec2(60.0, 0.0)),
         ));
         assert_says(engine.step(DT), &["physics", &format!("entity {id}"), word]);
-        assert_near(position(&engine, sound), Vec2::X, 0.001);
+        assert_near(position(&engine, valid), Vec2::X, 0.001);
     }
     let mut engine = with_gravity(900.0);
     engine.spawn(solid_map((0..50).map(|x| ivec2(x, 5))));

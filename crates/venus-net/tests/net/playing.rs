@@ -46,7 +46,7 @@ fn any_delay_and_window_give_the_same_game_and_damaged_packets_change_nothing() 
 #[test]
 fn those_who_stay_agree_on_when_a_player_left_though_they_heard_it_last_at_different_ticks() {
     let terms = |settings: Settings<u8>| settings.timeout(Duration::from_secs(2)).last_tick(400);
-    // The spectator's host is the one that hears the leavers longest.
+    // The spectator's host is the one that receives the leavers' inputs for longest.
     let sides = [
         Settings::player(0, [1, 3, 4]).spectators([2]),
         Settings::player(1, [0, 3, 4]),

@@ -16,6 +16,7 @@
 
 #[doc(hidden)]
 mod descriptor;
+mod heap_size;
 mod pool;
 #[doc(hidden)]
 mod probe;
@@ -29,6 +30,7 @@ use std::any::Any;
 use std::fmt;
 
 pub use descriptor::{ComponentId, Descriptor, IdCache, Saving, given_name_count};
+pub use heap_size::{allocation, heap_size, shared_allocation, vec_bytes};
 pub use pool::Pools;
 pub use probe::{Probe, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault};
 pub use runtime::{DeclaredValue, Kind, describe, unknown, unknown_json};
@@ -75,6 +77,37 @@ use crate::error::short_type_name;
 /// assert_eq!(boxed.name(), "health");
 /// assert_eq!(format!("{boxed:?}"), r#"{"health":3}"#);
 /// ```
+///
+/// # Heap size
+///
+/// For its budget, the undo history estimates a value's heap memory by serializing it. Replace that
+/// estimate with `#[component(heap_size = function)]` if the type has no save name, or if its clones
+/// share memory. The function is a `fn(&Self, Option<&Self>) -> usize`. It receives a value and, if
+/// there is one, the same entity's or resource's value on the other side of an undo step. It returns
+/// the bytes of heap memory that the first doesn't share with the second.
+///
+/// ```
+/// # use std::sync::Arc;
+/// # use venus_ecs::prelude::*;
+/// #[derive(Clone, Component)]
+/// #[component(transient, heap_size = Canvas::heap_size)]
+/// struct Canvas { pixels: Arc<[u8]>, zoom: f32 }
+///
+/// impl Canvas {
+///     fn heap_size(&self, other: Option<&Self>) -> usize {
+///         let is_shared = other.is_some_and(|other| Arc::ptr_eq(&self.pixels, &other.pixels));
+///         if is_shared { 0 } else { self.pixels.len() }
+///     }
+/// }
+///
+/// let mut engine = Engine::new();
+/// let id = engine.spawn(Canvas { pixels: vec![0; 100_000].into(), zoom: 1.0 });
+/// engine.start_history(1 << 20);
+/// engine.edit("zoom", |engine| engine.get_mut::<Canvas>(id).unwrap().zoom = 2.0);
+/// assert!(engine.history_bytes() < 1000);
+/// engine.edit("delete", |engine| engine.despawn(id));
+/// assert!(engine.history_bytes() > 100_000);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     label = "not a component",
@@ -111,6 +144,12 @@ pub trait Component: Any + Send + Sync + Erased {
     /// Returns the value's descriptor, if its component type is only known at run time.
     #[doc(hidden)]
     fn __runtime_descriptor(&self) -> Option<&Descriptor> {
+        None
+    }
+
+    /// Calls the type's `heap_size` function, if it has one.
+    #[doc(hidden)]
+    fn __heap_size(&self, _other: Option<&dyn Component>) -> Option<usize> {
         None
     }
 

@@ -14,7 +14,6 @@
 //!   recycled.
 
 mod delta;
-mod heap_size;
 mod snapshot;
 mod table_patch;
 mod undo;

@@ -12,6 +12,7 @@ pub struct Attributes {
     pub sparse: bool,
     pub manager: Option<Type>,
     pub pooled: bool,
+    pub heap_size: Option<Path>,
     pub former_names: Vec<LitStr>,
     version: Option<LitInt>,
     /// The migrations, each with the version that it starts from. `check_versions` sorts them.
@@ -39,6 +40,7 @@ impl Attributes {
             "sparse" => std::mem::replace(&mut self.sparse, true),
             "manager" => self.manager.replace(option.value()?.parse()?).is_some(),
             "pooled" => std::mem::replace(&mut self.pooled, true),
+            "heap_size" => self.heap_size.replace(option.value()?.parse()?).is_some(),
             "version" => self.version.replace(option.value()?.parse()?).is_some(),
             "formerly" => {
                 self.former_names.push(save_name(option, &name)?);
@@ -54,8 +56,8 @@ impl Attributes {
             _ => {
                 return Err(option.error(
                     "unknown option: expected `save = \"name\"`, `transient`, `version = 2`, \
-                     `migrate(1 = function)`, `formerly = \"name\"`, `sparse`, `manager = Type` \
-                     or `pooled`",
+                     `migrate(1 = function)`, `formerly = \"name\"`, `sparse`, `manager = Type`, \
+                     `pooled` or `heap_size = function`",
                 ));
             }
         };

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, parse_quote};
+use syn::{Data, DeriveInput, Path, parse_quote};
 
 use crate::attributes::Attributes;
 
@@ -29,6 +29,7 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
         None => quote!(Dense),
     };
     let reset = attributes.pooled.then(|| reset(&input.data));
+    let heap_size = attributes.heap_size.as_ref().map(heap_size);
     let saving = match &attributes.save {
         Some(save) => quote!(Saved(#save)),
         None if attributes.transient => quote!(Transient),
@@ -88,6 +89,8 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                 #as_saved
 
                 #reset
+
+                #heap_size
             }
 
             #registration
@@ -107,6 +110,19 @@ fn reset(data: &Data) -> TokenStream {
             ::core::option::Option::Some(|_old, _fresh| {
                 #(::core::clone::Clone::clone_from(&mut (*_old) #places, &(*_fresh) #places);)*
             })
+        }
+    }
+}
+
+fn heap_size(function: &Path) -> TokenStream {
+    quote! {
+        fn __heap_size(
+            &self,
+            __other: ::core::option::Option<&dyn ::venus_ecs::Component>,
+        ) -> ::core::option::Option<usize> {
+            let __function: fn(&Self, ::core::option::Option<&Self>) -> usize = #function;
+            let __other = __other.and_then(|__other| __other.downcast_ref());
+            ::core::option::Option::Some(__function(self, __other))
         }
     }
 }

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use hashbrown::HashMap;
+use serde::Serialize;
 
+use super::heap_size::heap_size_of;
 use super::probe::MakeDefault;
 use super::{AnyStore, Component, StorageKind, Store, Versions, is_sparse};
 
@@ -17,8 +19,15 @@ pub struct ComponentId(u32);
 #[derive(Default)]
 struct Ids {
     by_type: HashMap<TypeId, ComponentId>,
-    /// The save name that each id was given at run time, if any.
-    given_names: Vec<Option<&'static str>>,
+    /// What each id was given at run time, if anything.
+    given: Vec<Option<Given>>,
+}
+
+/// What `register_as` supplies in place of the derive.
+#[derive(Clone, Copy)]
+struct Given {
+    name: &'static str,
+    heap_size: fn(&dyn Component) -> usize,
 }
 
 static IDS: LazyLock<RwLock<Ids>> = LazyLock::new(RwLock::default);
@@ -50,14 +59,19 @@ impl ComponentId {
     }
 
     pub(crate) fn allocate() -> Self {
-        let names = &mut ids_mut().given_names;
-        names.push(None);
-        Self(names.len() as u32 - 1)
+        let given = &mut ids_mut().given;
+        given.push(None);
+        Self(given.len() as u32 - 1)
     }
 
-    pub(crate) fn give_name(self, name: &'static str) {
-        ids_mut().given_names[self.index()] = Some(name);
+    /// Gives a save name to `T`, whose id this must be.
+    pub(crate) fn give_name<T: Component + Serialize>(self, name: &'static str) {
+        ids_mut().given[self.index()] = Some(Given { name, heap_size: heap_size_of::<T> });
         GIVEN_NAME_COUNT.fetch_add(1, Ordering::Release);
+    }
+
+    pub(super) fn given_heap_size(self) -> Option<fn(&dyn Component) -> usize> {
+        Some(ids().given[self.index()]?.heap_size)
     }
 
     #[inline]
@@ -151,7 +165,7 @@ impl Descriptor {
     #[inline]
     pub(crate) fn refreshed(mut self) -> Self {
         if self.saving == Saving::Unregistered
-            && let Some(name) = ids().given_names[self.id.index()]
+            && let Some(Given { name, .. }) = ids().given[self.id.index()]
         {
             self.saving = Saving::Saved(name);
         }

@@ -2,12 +2,14 @@
 //! this build.
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
-use super::{Component, ComponentId, Dense, Descriptor, Saving, Sparse, StorageKind, Versions};
+use super::store::{new_declared_store, new_unknown_store};
+use super::{
+    Component, ComponentId, Dense, Descriptor, Saving, Versions, allocation, shared_allocation,
+};
 
 /// Descriptors are never freed, so files must not be able to create them without limit.
 const MAX_RUNTIME_TYPES: usize = 4096;
@@ -44,12 +46,9 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
     let name = &*name.to_owned().leak();
     let descriptor = match key.1 {
         Kind::Unknown { version, sparse } => {
-            let constructor = if sparse {
-                Descriptor::of::<Unknown<Sparse>>
-            } else {
-                Descriptor::of::<Unknown<Dense>>
-            };
-            constructor(Saving::Kept(name, version), &Versions::NONE, None)
+            let saving = Saving::Kept(name, version);
+            let descriptor = Descriptor::of::<Unknown>(saving, &Versions::NONE, None);
+            Descriptor { new_store: new_unknown_store, sparse, ..descriptor }
         }
         Kind::Declared { ref fields } => {
             let fields: Vec<&str> = fields.iter().map(|field| &*field.clone().leak()).collect();
@@ -58,7 +57,7 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
                 &Versions::NONE,
                 None,
             );
-            Descriptor { new_store: super::store::new_declared_store, ..descriptor }
+            Descriptor { new_store: new_declared_store, ..descriptor }
         }
     };
     let descriptor = Descriptor { id: ComponentId::allocate(), ..descriptor };
@@ -66,8 +65,9 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
 }
 
 macro_rules! runtime_component {
-    ($Storage:ty) => {
-        type __Storage = $Storage;
+    () => {
+        // This is unused, since the descriptor supplies the store.
+        type __Storage = Dense;
 
         fn __id() -> ComponentId {
             ComponentId::look_up::<Self>()
@@ -88,37 +88,30 @@ macro_rules! runtime_component {
 }
 
 /// A value of an unknown component type, kept as its JSON.
-pub struct Unknown<S> {
+#[derive(Clone)]
+pub struct Unknown {
     descriptor: &'static Descriptor,
     json: Arc<str>,
-    storage: PhantomData<fn() -> S>,
 }
 
 pub fn unknown(descriptor: &'static Descriptor, json: Arc<str>) -> Box<dyn Component> {
-    if descriptor.sparse {
-        Box::new(Unknown::<Sparse> { descriptor, json, storage: PhantomData })
-    } else {
-        Box::new(Unknown::<Dense> { descriptor, json, storage: PhantomData })
-    }
+    Box::new(Unknown { descriptor, json })
 }
 
 /// Returns the JSON of an unknown component, or `None` for any other component.
 pub fn unknown_json(value: &dyn Component) -> Option<&str> {
-    let dense = value.downcast_ref::<Unknown<Dense>>().map(|value| &*value.json);
-    dense.or_else(|| Some(&value.downcast_ref::<Unknown<Sparse>>()?.json))
+    Some(&value.downcast_ref::<Unknown>()?.json)
 }
 
-impl<S> Clone for Unknown<S> {
-    fn clone(&self) -> Self {
-        Self { json: self.json.clone(), ..*self }
+impl Component for Unknown {
+    runtime_component!();
+
+    fn __heap_size(&self, _: Option<&dyn Component>) -> Option<usize> {
+        Some(shared_allocation(self.json.len()))
     }
 }
 
-impl<S: StorageKind<Self>> Component for Unknown<S> {
-    runtime_component!(S);
-}
-
-impl<S> fmt::Debug for Unknown<S> {
+impl fmt::Debug for Unknown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{{{:?}: {}}}", self.descriptor.name(), self.json)
     }
@@ -138,7 +131,11 @@ impl DeclaredValue {
 }
 
 impl Component for DeclaredValue {
-    runtime_component!(Dense);
+    runtime_component!();
+
+    fn __heap_size(&self, _: Option<&dyn Component>) -> Option<usize> {
+        Some(allocation(size_of_val(&self.values[..])))
+    }
 }
 
 impl fmt::Debug for DeclaredValue {

@@ -4,8 +4,8 @@
 //! its entity's `Location`: the table id selects the column, and the row selects the cell. Because
 //! columns are grouped by type, a query can borrow whole stores and needs no `unsafe`.
 //!
-//! `AnyStore` is the type-erased interface. `DeclaredStore` also implements it, for components that
-//! are declared in data. `dirty.rs` and `copies.rs` track and clone values for undo.
+//! `AnyStore` is the type-erased interface. `DeclaredStore` and `UnknownStore` also implement it,
+//! for components without a Rust type. `dirty.rs` and `copies.rs` track and clone values for undo.
 //!
 //! Invariants:
 //! - `positions` maps each table that has a column to that column, and any other table to none.
@@ -16,13 +16,17 @@
 mod copies;
 mod declared;
 mod dirty;
+mod table_map;
+mod unknown;
 
 use std::any::Any;
 
-use copies::TypedCopies;
+use copies::{BoxedCopies, TypedCopies};
 pub use copies::{Copies, LocationIter};
 pub use declared::{DeclaredStore, new_declared_store};
 pub use dirty::{DirtyBits, DirtyFlags};
+use table_map::TableMap;
+pub use unknown::new_unknown_store;
 
 use super::{ColumnCell, Component, Descriptor, Manager, Pools, StorageKind};
 use crate::id::EntityId;

@@ -3,12 +3,12 @@
 //! Structure is compared directly. Values can't be, since components need not be `PartialEq`, so
 //! any value that was borrowed mutably counts as changed.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::heap_size::heap_size;
 use super::table_patch::{TablePatch, table_patches};
-use crate::component::{Component, ComponentId};
+use crate::component::{
+    Component, ComponentId, allocation, heap_size, shared_allocation, vec_bytes,
+};
 use crate::entity::EntityId;
 use crate::world::World;
 
@@ -19,7 +19,7 @@ pub struct Delta {
     parents: Vec<(EntityId, Option<EntityId>)>,
     allocator: Option<AllocatorPatch>,
     resources: Vec<(ComponentId, Option<Box<dyn Component>>)>,
-    removed: Option<BTreeSet<String>>,
+    removed: Option<Vec<String>>,
     ticks: Option<u64>,
 }
 
@@ -45,7 +45,8 @@ impl Delta {
             resources: changed
                 .map(|(id, value)| (id, value.map(|value| value.__clone())))
                 .collect(),
-            removed: (from.resources.removed != *removed).then(|| removed.clone()),
+            removed: (from.resources.removed != *removed)
+                .then(|| removed.iter().cloned().collect()),
             ticks: (from.ticks != to.ticks).then_some(to.ticks),
         }
     }
@@ -86,26 +87,32 @@ impl Delta {
             world.resources.replace(id, value);
         }
         if let Some(removed) = self.removed {
-            world.resources.removed = removed;
+            world.resources.removed.clear();
+            world.resources.removed.extend(removed);
         }
         world.ticks = self.ticks.unwrap_or(world.ticks);
     }
 
-    /// Estimates the heap memory that the delta owns.
-    pub fn bytes(&self) -> usize {
-        fn vec_bytes<T>(list: &Vec<T>) -> usize {
-            list.capacity() * size_of::<T>()
-        }
+    /// Estimates the heap memory that the delta owns. `from` and `to` must be as they were when it
+    /// was computed.
+    pub fn bytes(&self, from: &World, to: &World) -> usize {
+        let tables = self.tables.iter().map(|table| table.bytes(&from.storage, &to.storage));
         let names = self.names.iter().filter_map(|(_, name)| name.as_deref());
-        let resources = self.resources.iter().filter_map(|(_, value)| value.as_deref());
+        let resources = self.resources.iter().filter_map(|(id, value)| {
+            let value = value.as_deref()?;
+            Some(allocation(size_of_val(value)) + heap_size(value, from.resources.by_id(*id)))
+        });
+        let removed = self.removed.iter().flatten();
         vec_bytes(&self.tables)
-            + self.tables.iter().map(TablePatch::bytes).sum::<usize>()
+            + tables.sum::<usize>()
             + vec_bytes(&self.names)
-            + names.map(str::len).sum::<usize>()
+            + names.map(|name| shared_allocation(name.len())).sum::<usize>()
             + vec_bytes(&self.parents)
             + self.allocator.as_ref().map_or(0, |allocator| vec_bytes(&allocator.free))
             + vec_bytes(&self.resources)
-            + resources.map(|value| size_of_val(value) + heap_size(value)).sum::<usize>()
+            + resources.sum::<usize>()
+            + self.removed.as_ref().map_or(0, vec_bytes)
+            + removed.map(|name| allocation(name.len())).sum::<usize>()
     }
 }
 

@@ -5,8 +5,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::heap_size::heap_size;
-use crate::component::{ComponentId, Copies, Descriptor, Location, TableId};
+use crate::component::{
+    ComponentId, Copies, Descriptor, Location, TableId, allocation, shared_allocation, vec_bytes,
+};
 use crate::entity::EntityId;
 use crate::world::{EntityStorage, Stores, Table};
 
@@ -17,7 +18,7 @@ pub struct TablePatch {
     len: u32,
     /// The rows that get a different entity. `ids` lists those entities.
     moved: Rows,
-    ids: Vec<EntityId>,
+    ids: Box<[EntityId]>,
     columns: Vec<ColumnPatch>,
 }
 
@@ -34,8 +35,14 @@ struct Rows(Vec<Range<u32>>);
 
 impl Rows {
     fn matching(ids: &[EntityId], predicate: impl Fn(usize, EntityId) -> bool) -> Self {
+        let rows = (0..).zip(ids).filter(|&(row, &id)| predicate(row as usize, id));
+        Self::of(rows.map(|(row, _)| row))
+    }
+
+    /// Collects rows that are in ascending order.
+    fn of(rows: impl Iterator<Item = u32>) -> Self {
         let mut ranges = Vec::<Range<u32>>::new();
-        for (row, _) in (0..).zip(ids).filter(|&(row, &id)| predicate(row as usize, id)) {
+        for row in rows {
             match ranges.last_mut() {
                 Some(range) if range.end == row => range.end += 1,
                 _ => ranges.push(row..row + 1),
@@ -107,9 +114,10 @@ impl ColumnPatch {
         let may_differ = |row, id| dirty.is_none_or(|dirty| dirty.has(id)) || !old.holds(row, id);
         let either_has_value = |row, id| new.has(component, row, id) || old.has(component, row, id);
         let rows = match dirty {
-            Some(dirty) if !dirty.any() && (moved.0.is_empty() || !descriptor.sparse) => {
-                moved.clone()
-            }
+            Some(dirty) if !dirty.any() && descriptor.sparse => Rows::of(
+                moved.iter().filter(|&row| either_has_value(row as usize, new.ids[row as usize])),
+            ),
+            Some(dirty) if !dirty.any() => moved.clone(),
             _ if descriptor.sparse => {
                 Rows::matching(new.ids, |row, id| may_differ(row, id) && either_has_value(row, id))
             }
@@ -158,7 +166,7 @@ pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) ->
         key: table.key.clone(),
         len: 0,
         moved: Rows(Vec::new()),
-        ids: Vec::new(),
+        ids: Box::default(),
         columns: Vec::new(),
     }));
     patches.shrink_to_fit();
@@ -222,15 +230,22 @@ impl TablePatch {
         }
     }
 
-    /// Estimates the heap memory that the patch owns.
-    pub fn bytes(&self) -> usize {
-        let columns = self.columns.iter().map(|column| {
-            size_of::<ColumnPatch>()
-                + size_of_val(&column.rows.0[..])
-                + column.values.as_ref().map_or(0, |values| values.bytes(heap_size))
-        });
-        size_of_val(&self.moved.0[..])
-            + self.ids.capacity() * size_of::<EntityId>()
-            + columns.sum::<usize>()
+    /// Estimates the heap memory that the patch owns. `from` and `to` must be as they were when it
+    /// was computed.
+    pub fn bytes(&self, from: &EntityStorage, to: &EntityStorage) -> usize {
+        let mut bytes = shared_allocation(size_of_val(&*self.key))
+            + vec_bytes(&self.moved.0)
+            + allocation(size_of_val(&*self.ids))
+            + vec_bytes(&self.columns);
+        let table = to.structure.tables.find(self.layer, &self.key, &mut Vec::new());
+        for ColumnPatch { descriptor, rows, values } in &self.columns {
+            bytes += vec_bytes(&rows.0);
+            if let (Some(values), Some(table)) = (values, table) {
+                let other = |id| from.stores.find(descriptor.id)?.value(from.structure.locate(id)?);
+                let mut locations = rows.locations(table, &to.structure.table(table).ids);
+                bytes += values.bytes(&mut locations, &other);
+            }
+        }
+        bytes
     }
 }

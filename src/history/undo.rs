@@ -1,8 +1,10 @@
 //! The undo stack: the steps that can be undone and redone.
 
-use std::collections::VecDeque;
+use std::collections::LinkedList;
+use std::mem;
 
 use super::delta::Delta;
+use crate::component::allocation;
 use crate::world::World;
 
 /// The name of a step whose changes were made outside any tick or group.
@@ -13,15 +15,18 @@ pub const TICK: &str = "tick";
 struct Step {
     name: Box<str>,
     delta: Delta,
+    /// The size of the step in the larger of its two directions. Undo and redo thus never change
+    /// the total, and never have to drop a step.
     bytes: usize,
 }
 
 pub struct UndoStack {
     /// A copy of the world as of the last step.
     committed: World,
-    /// In both stacks, the next step to undo or redo is last.
-    done: VecDeque<Step>,
-    undone: VecDeque<Step>,
+    /// In both stacks, the next step to undo or redo is last. Lists have no spare capacity that
+    /// the budget would miss.
+    done: LinkedList<Step>,
+    undone: LinkedList<Step>,
     /// The maximum number of bytes that the steps may take.
     pub budget: usize,
     bytes: usize,
@@ -47,19 +52,8 @@ impl UndoStack {
     /// Records the changes since the last step as a new step, if there are any. If a group is open,
     /// the step takes the outermost group's name.
     pub fn commit(&mut self, world: &mut World, name: &str) {
-        if let Some(delta) = self.sync_committed(world) {
-            let name = self.groups.first().map_or(name, String::as_str).into();
-            self.bytes -= self.undone.drain(..).map(|step| step.bytes).sum::<usize>();
-            self.push(Direction::Back, name, delta);
-            self.trim();
-        }
-    }
-
-    /// Brings `committed` up to date, and returns the delta that undoes the changes, if there are
-    /// any.
-    fn sync_committed(&mut self, world: &mut World) -> Option<Delta> {
         if world.poisoned {
-            return None;
+            return;
         }
         if self.committed.poisoned {
             // History was started after a panic, so there is no valid state to go back to.
@@ -67,25 +61,34 @@ impl UndoStack {
             world.start_dirty_tracking();
         }
         let forward = Delta::between(&self.committed, world, world);
-        let back = (!forward.is_empty()).then(|| Delta::between(world, &self.committed, world));
+        if forward.is_empty() {
+            return self.advance(world, forward);
+        }
+        let back = Delta::between(world, &self.committed, world);
+        let name: Box<str> = self.groups.first().map_or(name, String::as_str).into();
+        let bytes = allocation(size_of::<Step>() + 2 * size_of::<usize>())
+            + allocation(name.len())
+            + back.bytes(world, &self.committed).max(forward.bytes(&self.committed, world));
+        self.advance(world, forward);
+        self.bytes += bytes;
+        self.bytes -= mem::take(&mut self.undone).iter().map(|step| step.bytes).sum::<usize>();
+        self.done.push_back(Step { name, delta: back, bytes });
+        self.trim();
+    }
+
+    /// Brings `committed` up to date. `forward` must turn it into `world`.
+    fn advance(&mut self, world: &mut World, forward: Delta) {
         forward.apply(&mut self.committed);
         // Sharing the names again lets the next comparison check only two pointers.
         self.committed.storage.structure.names.clone_from(&world.storage.structure.names);
         world.start_dirty_tracking();
-        back
     }
 
-    fn steps(&mut self, direction: Direction) -> &mut VecDeque<Step> {
+    fn steps(&mut self, direction: Direction) -> &mut LinkedList<Step> {
         match direction {
             Direction::Back => &mut self.done,
             Direction::Forward => &mut self.undone,
         }
-    }
-
-    fn push(&mut self, direction: Direction, name: Box<str>, delta: Delta) {
-        let bytes = size_of::<Step>() + name.len() + delta.bytes();
-        self.bytes += bytes;
-        self.steps(direction).push_back(Step { name, delta, bytes });
     }
 
     /// Drops the oldest steps until the rest fit the budget. One step is always kept, whatever its
@@ -106,15 +109,17 @@ impl UndoStack {
         let Some(step) = self.steps(direction).pop_back() else {
             return false;
         };
+        // A user's `clone` or `drop` may panic, and the step is then lost.
         self.bytes -= step.bytes;
         step.delta.apply(world);
-        let back =
-            self.sync_committed(world).unwrap_or_else(|| Delta::between(world, world, world));
+        let back = Delta::between(world, &self.committed, world);
+        self.advance(world, Delta::between(&self.committed, world, world));
         let opposite = match direction {
             Direction::Back => Direction::Forward,
             Direction::Forward => Direction::Back,
         };
-        self.push(opposite, step.name, back);
+        self.bytes += step.bytes;
+        self.steps(opposite).push_back(Step { delta: back, ..step });
         true
     }
 

@@ -123,7 +123,7 @@ pub fn register_as<T: Component + Serialize + DeserializeOwned>(
         (Saving::Transient, _) => Err(register_error::<T>("it is `transient`: remove that first")),
         (_, Some(other)) => Err(name_taken_error::<T>(name, other)),
         (_, None) => {
-            T::__id().give_name(name);
+            T::__id().give_name::<T>(name);
             registry.add(Entry {
                 descriptor: T::__describe(),
                 direct: Direct::of::<T>(),

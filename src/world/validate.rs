@@ -54,9 +54,9 @@ impl EntityStorage {
             ensure!(listing.count() == columns.len(), "a table has no column for {name}");
 
             let rank = |&(table, _): &(TableId, usize)| self.structure.table(table).rank;
-            let is_declared = matches!(descriptor.saving, Saving::Declared(..));
+            let is_queried = !matches!(descriptor.saving, Saving::Declared(..) | Saving::Kept(..));
             ensure!(
-                !tables.are_columns_sorted() || is_declared || columns.iter().map(rank).is_sorted(),
+                !tables.are_columns_sorted() || !is_queried || columns.iter().map(rank).is_sorted(),
                 "the columns of {name} are not in table order"
             );
         }

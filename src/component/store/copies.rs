@@ -4,16 +4,19 @@ use std::any::Any;
 use std::mem::needs_drop;
 
 use super::{AnyStore, Location, Store};
-use crate::component::{Component, DeclaredValue};
+use crate::component::{Component, Pools, allocation, heap_size, vec_bytes};
+use crate::id::EntityId;
 
 pub type LocationIter<'a> = &'a mut dyn Iterator<Item = Location>;
+/// Returns an entity's value on the other side of an undo step.
+pub type OtherVersion<'a> = &'a dyn Fn(EntityId) -> Option<&'a dyn Component>;
 
 pub trait Copies {
     /// Restores the value at each location. Where the original had no sparse value, it removes the
     /// current one.
     fn restore(self: Box<Self>, store: &mut dyn AnyStore, locations: LocationIter);
-    /// Returns the bytes that the copies take. `heap_size` estimates what one value owns.
-    fn bytes(&self, heap_size: fn(&dyn Component) -> usize) -> usize;
+    /// Estimates the memory that the copies take. `locations` are those that they were made from.
+    fn bytes(&self, locations: LocationIter, other: OtherVersion) -> usize;
 }
 
 pub struct TypedCopies<T> {
@@ -32,6 +35,7 @@ impl<T: Component + Clone> TypedCopies<T> {
             }
         }
         copies.values.shrink_to_fit();
+        copies.gaps.shrink_to_fit();
         copies
     }
 }
@@ -51,24 +55,39 @@ impl<T: Component> Copies for TypedCopies<T> {
         }
     }
 
-    fn bytes(&self, heap_size: fn(&dyn Component) -> usize) -> usize {
-        let owners = self.values.iter().filter(|_| needs_drop::<T>());
-        size_of::<Self>()
-            + size_of_val(&self.values[..])
-            + self.gaps.capacity() * size_of::<u32>()
-            + owners.map(|value| heap_size(value)).sum::<usize>()
+    fn bytes(&self, locations: LocationIter, other: OtherVersion) -> usize {
+        let mut bytes =
+            allocation(size_of::<Self>()) + vec_bytes(&self.values) + vec_bytes(&self.gaps);
+        if needs_drop::<T>() {
+            let mut gaps = self.gaps.iter().peekable();
+            let owners = locations.zip(0..).filter(|(_, at)| gaps.next_if_eq(&at).is_none());
+            for (value, (location, _)) in self.values.iter().zip(owners) {
+                bytes += heap_size(value, other(location.id));
+            }
+        }
+        bytes
     }
 }
 
-/// The copies of a component that is declared in data.
-impl Copies for Vec<DeclaredValue> {
+/// The copies of a component that has no Rust type, with one entry for each location.
+pub struct BoxedCopies(pub Box<[Option<Box<dyn Component>>]>);
+
+impl Copies for BoxedCopies {
     fn restore(self: Box<Self>, store: &mut dyn AnyStore, locations: LocationIter) {
-        for (location, value) in locations.zip(*self) {
-            store.put_boxed(location, Box::new(value));
+        for (location, value) in locations.zip(self.0) {
+            match value {
+                Some(value) => store.put_boxed(location, value),
+                None => store.drop_value(location, &mut Pools::default()),
+            }
         }
     }
 
-    fn bytes(&self, heap_size: fn(&dyn Component) -> usize) -> usize {
-        self.iter().map(|value| size_of::<DeclaredValue>() + heap_size(value)).sum()
+    fn bytes(&self, _: LocationIter, _: OtherVersion) -> usize {
+        let values = self.0.iter().filter_map(Option::as_deref);
+        allocation(size_of::<Self>())
+            + allocation(size_of_val(&*self.0))
+            + values
+                .map(|value| allocation(size_of_val(value)) + heap_size(value, None))
+                .sum::<usize>()
     }
 }

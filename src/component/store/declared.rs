@@ -4,14 +4,13 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
-use super::{AnyStore, Copies, DirtyFlags, Location, LocationIter, TableId};
+use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, LocationIter, TableId, TableMap};
 use crate::component::{Component, DeclaredValue, Descriptor, Pools};
 use crate::id::EntityId;
 
 pub struct DeclaredStore {
     descriptor: Descriptor,
-    /// Indexed by table id.
-    tables: Vec<Option<Fields>>,
+    tables: TableMap<Fields>,
     /// `column_mut` leaves setting these flags to its callers, which know the rows that they write.
     pub dirty: DirtyFlags,
 }
@@ -25,7 +24,7 @@ struct Fields {
 }
 
 pub fn new_declared_store(descriptor: Descriptor) -> Box<dyn AnyStore> {
-    Box::new(DeclaredStore { descriptor, tables: Vec::new(), dirty: DirtyFlags::default() })
+    Box::new(DeclaredStore { descriptor, tables: TableMap::new(), dirty: DirtyFlags::default() })
 }
 
 impl DeclaredStore {
@@ -41,12 +40,12 @@ impl DeclaredStore {
 
     #[inline(always)]
     fn fields(&self, table: TableId) -> Option<&Fields> {
-        self.tables.get(table.index())?.as_ref()
+        self.tables.get(table)
     }
 
     #[inline(always)]
     fn fields_mut(&mut self, table: TableId) -> Option<&mut Fields> {
-        let fields = self.tables.get_mut(table.index())?.as_mut()?;
+        let fields = self.tables.get_mut(table)?;
         if fields.records.get_mut().is_some() {
             fields.records.take();
         }
@@ -80,10 +79,8 @@ impl AnyStore for DeclaredStore {
     fn add_column(&mut self, table: TableId) -> bool {
         let is_new = self.fields(table).is_none();
         if is_new {
-            self.tables.resize_with(self.tables.len().max(table.index() + 1), || None);
             let columns = vec![Vec::new(); self.descriptor.fields().len()];
-            self.tables[table.index()] =
-                Some(Fields { columns, rows: 0, records: OnceLock::new() });
+            self.tables.insert(table, Fields { columns, rows: 0, records: OnceLock::new() });
         }
         is_new
     }
@@ -95,20 +92,16 @@ impl AnyStore for DeclaredStore {
     }
 
     fn remove_columns(&mut self, is_removed: &dyn Fn(TableId) -> bool) {
-        for (fields, table) in self.tables.iter_mut().zip(0..) {
-            fields.take_if(|_| is_removed(TableId(table)));
-        }
+        self.tables.retain(|table| !is_removed(table));
     }
 
     /// Does nothing. These columns are borrowed one table at a time, so their order doesn't matter.
     fn sort(&mut self, _: &dyn Fn(TableId) -> u32) {}
 
     fn column_lengths(&self) -> Vec<(TableId, usize)> {
-        let tables = self.tables.iter().zip((0..).map(TableId));
-        let lengths = tables.filter_map(|(fields, table)| {
-            let Fields { columns, rows, .. } = fields.as_ref()?;
+        let lengths = self.tables.iter().map(|(table, Fields { columns, rows, .. })| {
             let wrong_length = columns.iter().map(Vec::len).find(|len| len != rows);
-            Some((table, wrong_length.unwrap_or(*rows)))
+            (table, wrong_length.unwrap_or(*rows))
         });
         lengths.collect()
     }
@@ -173,25 +166,18 @@ impl AnyStore for DeclaredStore {
     }
 
     fn copy(&self, locations: LocationIter, _: usize) -> Box<dyn Copies> {
-        let records = locations
-            .map(|location| *self.record(location).expect("a declared component is dense"));
-        Box::new(records.collect::<Vec<_>>())
+        Box::new(BoxedCopies(locations.map(|at| Some(self.record(at)? as _)).collect()))
     }
 
     fn assign(&mut self, source: &dyn AnyStore) {
         self.dirty.stop();
         let source: &Self = (source as &dyn Any).downcast_ref().expect("one id, one type");
-        self.tables.resize_with(source.tables.len(), || None);
-        for (source, table) in source.tables.iter().zip((0..).map(TableId)) {
-            match source {
-                Some(source) => {
-                    self.add_column(table);
-                    let fields = self.expect_fields(table);
-                    fields.columns.clone_from(&source.columns);
-                    fields.rows = source.rows;
-                }
-                None => self.tables[table.index()] = None,
-            }
+        self.tables.retain(|table| source.fields(table).is_some());
+        for (table, source) in source.tables.iter() {
+            self.add_column(table);
+            let fields = self.expect_fields(table);
+            fields.columns.clone_from(&source.columns);
+            fields.rows = source.rows;
         }
     }
 }

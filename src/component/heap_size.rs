@@ -1,24 +1,49 @@
-//! Estimates the heap memory that a value owns from what it serializes, since Rust offers no other
-//! view of it.
+//! Estimates the heap memory that a value owns. Unless its type has a `heap_size` function, the
+//! estimate comes from what the value serializes, since Rust offers no other view of it.
 
 use serde::ser::{self, Serialize, Serializer};
 
-use crate::component::{Component, DeclaredValue, unknown_json};
+use super::Component;
 use crate::json::JsonError;
 
-/// Returns the estimate in bytes, or 0 for a type without a save name.
-pub fn heap_size(value: &dyn Component) -> usize {
-    if let Some(saved) = value.__saved() {
-        let mut counter = ByteCounter(0);
-        // If serializing fails, the bytes counted so far are still the best estimate.
-        let _ = saved.serialize(&mut counter);
+/// Returns the memory that an allocation of `bytes` takes, with the allocator's bookkeeping.
+pub fn allocation(bytes: usize) -> usize {
+    if bytes == 0 { 0 } else { bytes + 16 }
+}
+
+/// Returns the memory that an `Arc` of `bytes` takes.
+pub fn shared_allocation(bytes: usize) -> usize {
+    allocation(2 * size_of::<usize>() + bytes)
+}
+
+/// Returns the memory that a vector's buffer takes.
+pub fn vec_bytes<T>(list: &Vec<T>) -> usize {
+    allocation(list.capacity() * size_of::<T>())
+}
+
+/// Estimates the heap memory that `value` doesn't share with `other`, which is another version of
+/// it. Returns 0 for a type that has neither a save name nor a `heap_size` function.
+pub fn heap_size(value: &dyn Component, other: Option<&dyn Component>) -> usize {
+    if let Some(bytes) = value.__heap_size(other) {
+        return bytes;
+    }
+    match value.__saved() {
         // typetag wraps the value in a map with its name as the key, which must not be counted.
-        return counter.0.saturating_sub(2 * ALLOCATION_OVERHEAD + value.name().len());
+        Some(saved) => count(saved).saturating_sub(2 * ALLOCATION_OVERHEAD + value.name().len()),
+        None => value.__value_id().given_heap_size().map_or(0, |estimate| estimate(value)),
     }
-    match value.downcast_ref::<DeclaredValue>() {
-        Some(record) => size_of_val(&record.values[..]),
-        None => unknown_json(value).map_or(0, str::len),
-    }
+}
+
+/// Estimates the heap memory of a `T` that typetag doesn't know.
+pub fn heap_size_of<T: Component + Serialize>(value: &dyn Component) -> usize {
+    value.downcast_ref::<T>().map_or(0, count)
+}
+
+fn count<T: Serialize + ?Sized>(value: &T) -> usize {
+    let mut counter = ByteCounter(0);
+    // If serializing fails, the bytes counted so far are still the best estimate.
+    let _ = value.serialize(&mut counter);
+    counter.0
 }
 
 /// The estimated bytes for a collection's handle and the allocator's bookkeeping.

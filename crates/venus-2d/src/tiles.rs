@@ -11,6 +11,7 @@
 mod cells;
 mod drawer;
 mod map;
+mod memory;
 mod tile;
 mod tileset;
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
 use super::cells::{ALL_CELLS, Cells};
+use super::memory::ARC_OVERHEAD;
 use super::{Tile, TileInfo, Tileset};
 use crate::builders::builders;
 use crate::drawing::Color;
@@ -31,7 +32,7 @@ const SMALL_RANGE: i32 = 8;
 /// assert!(floor.blocks(floor.cell_at(vec2(40.0, 85.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "2d:tile-map")]
+#[component(save = "2d:tile-map", heap_size = TileMap::heap_size)]
 #[serde(default)]
 pub struct TileMap {
     /// The width and height of a cell. Both must be more than 0.
@@ -168,6 +169,15 @@ impl TileMap {
         self.category != 0
             && tile.number != 0
             && (self.solid || info.is_some_and(TileInfo::collides))
+    }
+
+    /// Estimates the heap memory that the map doesn't share with `other`.
+    fn heap_size(&self, other: Option<&Self>) -> usize {
+        let mut bytes = self.cells.heap_size(other.map(|other| &other.cells));
+        if !other.is_some_and(|other| Arc::ptr_eq(&self.tilesets, &other.tilesets)) {
+            bytes += ARC_OVERHEAD + self.tilesets.iter().map(Tileset::bytes).sum::<usize>();
+        }
+        bytes
     }
 
     fn area(&self, [first, last]: [IVec2; 2]) -> Rect {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
+use super::memory::{ARC_OVERHEAD, btree_bytes};
 use crate::builders::builders;
 use crate::drawing::Picture;
 use crate::geometry::{Rect, Shape};
@@ -76,6 +77,18 @@ impl TileInfo {
     pub(super) fn collides(&self) -> bool {
         self.solid || self.one_way || !self.shapes.is_empty()
     }
+
+    fn heap_size(&self) -> usize {
+        // A polygon keeps its points, and again those of its convex parts.
+        let polygons = self.shapes.iter().map(|(_, shape)| match shape {
+            Shape::Polygon(polygon) => 4 * ARC_OVERHEAD + 4 * size_of_val(polygon.points()),
+            _ => 0,
+        });
+        size_of_val(&self.shapes[..])
+            + polygons.sum::<usize>()
+            + size_of_val(&self.frames[..])
+            + self.picture.as_ref().map_or(0, |picture| ARC_OVERHEAD + picture.image.len())
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -102,6 +115,15 @@ impl Tileset {
         let cell = vec2((index % self.columns.max(1)).into(), (index / self.columns.max(1)).into());
         let min = cell * (self.tile_size + self.spacing) + self.margin;
         Picture { image: self.image.clone(), source: Rect { min, max: min + self.tile_size } }
+    }
+
+    /// Estimates the memory that the tileset takes, with its heap memory.
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + ARC_OVERHEAD
+            + self.image.len()
+            + btree_bytes(&self.tiles)
+            + self.tiles.values().map(TileInfo::heap_size).sum::<usize>()
     }
 
     fn own_picture(&self, index: u16) -> Option<&Picture> {

@@ -1,3 +1,4 @@
+use allocation_counter::measure;
 use venus_2d::TileInfo;
 
 use crate::common::*;
@@ -88,4 +89,46 @@ fn only_tiles_in_view_are_drawn_and_they_animate() {
     let list = drawn(&mut engine, vec2(64.0, 32.0));
     assert_eq!(list.quads().iter().filter(|quad| quad.picture.is_some()).count(), 5);
     assert!(list.warnings().any(|warning| warning.contains("has tile 17")));
+}
+
+/// Returns a map with one tile in each chunk of a square that starts at `first`.
+fn sparse_square(first: i32, side: i32) -> TileMap {
+    let lines = || (0..=side).step_by(16).map(move |n| first + n.min(side - 1));
+    solid_map(lines().flat_map(|y| lines().map(move |x| ivec2(x, y))))
+}
+
+#[test]
+fn a_map_of_4096_by_4096_cells_is_saved_wherever_it_starts() {
+    let (mut engine, map) = (Engine::new(), sparse_square(-8, 4096));
+    engine.save_settings_mut().read_back = false;
+    let id = engine.spawn(map.clone());
+    engine.deserialize(&engine.serialize().unwrap()).unwrap();
+    assert!(engine.get::<TileMap>(id) == Some(&map));
+
+    engine.get_mut::<TileMap>(id).unwrap().set(ivec2(5000, 0), Tile::new(1));
+    assert_says(engine.serialize(), &["2d:tile-map", "66049 chunks", "split it"]);
+}
+
+#[test]
+fn undoing_one_tile_costs_one_chunk_and_one_row() {
+    let (mut engine, map) = (Engine::new(), sparse_square(0, 1024));
+    let id = engine.spawn(map.clone());
+    engine.start_history(1 << 20);
+    let editing = measure(|| {
+        for x in 0..100 {
+            let cell = ivec2(x * 10, x * 7 + 1);
+            engine.edit("dig", |engine| {
+                engine.get_mut::<TileMap>(id).unwrap().set(cell, Tile::new(2));
+            });
+        }
+    });
+    let (real, counted) = (editing.bytes_current as usize, engine.history_bytes());
+    assert_eq!(engine.undo_names().len(), 100);
+    assert!(real <= counted && counted < 2 * real, "{real} bytes are counted as {counted}");
+    let undoing = measure(|| while engine.undo() {});
+    assert!(undoing.bytes_total < 100 * 4000, "{undoing:?}");
+    assert!(engine.get::<TileMap>(id) == Some(&map));
+
+    engine.edit("delete", |engine| engine.despawn(id));
+    assert!(engine.history_bytes() > 64 * 64 * 256 * size_of::<Tile>());
 }

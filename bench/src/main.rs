@@ -7,6 +7,7 @@
 mod components;
 mod counting;
 mod editor;
+mod growth;
 mod harness;
 mod history;
 mod memory;
@@ -56,6 +57,7 @@ fn main() -> ExitCode {
         ("memory", memory::report),
         ("soak", soak::report),
         ("history", history::report),
+        ("growth", growth::report),
         ("physics", physics::report),
         ("contacts", oracle::report),
         ("rollback", rollback::report),

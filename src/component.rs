@@ -15,6 +15,8 @@
 //!   undo misses the write.
 
 #[doc(hidden)]
+mod annotations;
+#[doc(hidden)]
 mod descriptor;
 mod heap_size;
 mod pool;
@@ -29,6 +31,7 @@ mod versions;
 use std::any::Any;
 use std::fmt;
 
+pub use annotations::{Annotations, Hint, Member};
 pub use descriptor::{ComponentId, Descriptor, IdCache, Saving, given_name_count};
 pub use heap_size::{allocation, heap_size, shared_allocation, vec_bytes};
 pub use pool::Pools;
@@ -64,6 +67,15 @@ use crate::error::short_type_name;
 ///
 /// When a saved type changes, add `formerly = "old name"`, or `version = 2, migrate(1 = function)`
 /// with a `fn(Old) -> anyhow::Result<New>` from each old version to the next.
+///
+/// A saved type's [`Schema`](crate::Schema) has its doc comments, and those of its fields and
+/// variants. These attributes add to it:
+///
+/// | attribute | what the schema gets |
+/// |---|---|
+/// | `#[component(range = 0.0..=1.0)]` on a field | that range as a hint, which a load doesn't enforce |
+/// | `#[component(name)]` or `#[component(name = literal)]` on a field | a hint of that name |
+/// | `#[component(nested(Type))]` | the doc comments and hints of a `Type` inside this one, which must derive `Component` too |
 ///
 /// ```
 /// use serde::{Deserialize, Serialize};
@@ -129,6 +141,14 @@ pub trait Component: Any + Send + Sync + Erased {
     fn __describe() -> Descriptor
     where
         Self: Sized;
+
+    #[doc(hidden)]
+    fn __annotations() -> Annotations
+    where
+        Self: Sized,
+    {
+        Annotations::default()
+    }
 
     /// For a pooled type, returns a function that makes its first argument equal to its second, and
     /// keeps the first one's buffers.

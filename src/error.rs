@@ -127,6 +127,10 @@ pub enum Error {
     /// One call had several errors. `errors` holds the first few, and `more` counts the rest.
     #[non_exhaustive]
     Several { errors: Vec<Error>, more: usize },
+    /// [`check_schemas`](crate::Engine::check_schemas) failed for the file at `path`. Each of the
+    /// `problems` says what to do about it.
+    #[non_exhaustive]
+    Schemas { path: PathBuf, problems: Vec<String> },
 }
 
 impl std::error::Error for Error {}

@@ -172,13 +172,16 @@ impl<'de> Deserialize<'de> for EntityId {
     }
 }
 
+/// What errors say is expected in place of an id. A schema recognizes an id by it in a tagged enum.
+pub const EXPECTING: &str = "an entity's id or name, in quotes";
+
 struct IdVisitor;
 
 impl<'de> de::Visitor<'de> for IdVisitor {
     type Value = EntityId;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an entity's id or name, in quotes")
+        f.write_str(EXPECTING)
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<EntityId, D::Error> {

@@ -3,7 +3,8 @@
 //! serde_json's own mapping can't be used for saves: it writes NaN and `Some(None)` as `null`,
 //! rejects tuple keys, and skips misspelt fields. So `Writer` and `Reader` implement serde's
 //! traits, and use serde_json only to diagnose syntax errors, escape strings and print numbers.
-//! `skim`, `scan` and `edit` work on JSON text without deserializing it.
+//! `skim`, `scan` and `edit` work on JSON text without deserializing it. `trace` finds out what
+//! a type would read, for its schema.
 //!
 //! Invariants:
 //! - The output is standard JSON. A non-finite float is a string such as `"NaN"`, an ambiguous
@@ -17,6 +18,7 @@ mod ignored;
 mod reader;
 mod scan;
 mod skim;
+mod trace;
 mod writer;
 
 use std::fmt;
@@ -27,6 +29,7 @@ pub use ignored::{IgnoredField, find_ignored_field};
 pub use reader::Reader;
 pub use scan::{ids_in, path_at, reformat, split_string, strings_in, unquote};
 pub use skim::{SkimError, Skimmer};
+pub use trace::{Input, Report, Request, Trace, TraceError};
 pub use writer::{Style, Writer};
 
 use crate::error::unknown;

@@ -12,6 +12,7 @@
 //! | receive events | [`Init::on`], [`Engine::subscribe`] |
 //! | run and draw | [`Engine::step`], [`FixedStep`], [`Drawer`] |
 //! | save and load | [`Engine::save`], [`SceneOptions`], [`Snapshot`] |
+//! | describe types, and keep old saves loading | [`Schema`], [`Engine::check_schemas`] |
 //! | undo and replay | [`Engine::start_history`], [`Replay`] |
 //! | share code | [`Plugin`] |
 //!
@@ -64,7 +65,7 @@ pub use query::{
     Entities, EntityRef, Group, Mask, Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View,
     With, Without,
 };
-pub use reflect::{Field, TypeInfo};
+pub use reflect::{Field, Schema, SchemaField, SchemaKind, SchemaVariant, TypeInfo};
 pub use schedule::{Options, Requirements, Timing};
 pub use serde_json;
 pub use serialize::{
@@ -102,9 +103,11 @@ pub mod __private {
     pub use typetag;
 
     pub use crate::component::{
-        ComponentId, Dense, Descriptor, IdCache, Managed, Probe, Saved, Saving, Sparse, TypeProbe,
-        Versions, WithDebug, WithDefault, WithoutDebug, WithoutDefault, migrate,
+        Annotations, ComponentId, Dense, Descriptor, Hint, IdCache, Managed, Member, Probe, Saved,
+        Saving, Sparse, TypeProbe, Versions, WithDebug, WithDefault, WithoutDebug, WithoutDefault,
+        migrate,
     };
+    pub use crate::json::Trace;
     pub use crate::serialize::{Direct, Registration};
     pub use crate::subsystem::{SavedEntityChange, SavedWorldChange};
 }

@@ -3,19 +3,23 @@
 //! A path such as `body.pos.x` names a type by its save name, and then a place in that type's JSON.
 //! A read serializes the value. A write edits that JSON and deserializes a new value, so it passes the
 //! same checks as a load. Components can also be declared in data, with numeric fields and no Rust
-//! type; a `Field` handle reaches their columns directly.
+//! type; a `Field` handle reaches their columns directly. Each type has a `Schema` of its JSON.
 //!
 //! Invariant: a call that rejects a name or a value has changed nothing.
 
 mod declare;
 mod fields;
+mod schema;
 mod templates;
 mod values;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 
 pub use fields::Field;
+use schema::Source;
+pub use schema::{Schema, SchemaField, SchemaKind, SchemaVariant};
 use templates::Template;
 
 use crate::commands::{Queue, StructuralChange, forward_to_queue};
@@ -27,7 +31,7 @@ use crate::serialize::{self, Instance, codec_of, collect_btree, to_json};
 use crate::world::{Catalog, Prefab, Structure};
 
 /// A component or resource type that can be accessed by name.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub struct TypeInfo {
     /// The type's save name.
@@ -36,6 +40,39 @@ pub struct TypeInfo {
     pub version: u32,
     /// The type's default value as JSON, if it has one.
     pub default: Option<String>,
+    source: Source,
+}
+
+impl TypeInfo {
+    /// Returns the schema of the type's JSON. Each call works it out anew, by running the type's
+    /// `Deserialize` on partial and sample values, so keep the result if you need it often.
+    ///
+    /// ```
+    /// # use serde::{Deserialize, Serialize};
+    /// # use venus_ecs::prelude::*;
+    /// use venus_ecs::SchemaKind;
+    ///
+    /// #[derive(Clone, Serialize, Deserialize, Component)]
+    /// #[component(save = "follows")]
+    /// struct Follows(EntityId);
+    ///
+    /// let types = Engine::new().types();
+    /// let follows = types.iter().find(|info| info.name == "follows").unwrap();
+    /// assert_eq!(follows.schema().kind, SchemaKind::Entity);
+    /// ```
+    pub fn schema(&self) -> Schema {
+        self.source.schema(&[])
+    }
+}
+
+impl fmt::Debug for TypeInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TypeInfo")
+            .field("name", &self.name)
+            .field("version", &self.version)
+            .field("default", &self.default)
+            .finish()
+    }
 }
 
 /// # By name
@@ -47,6 +84,7 @@ impl Engine {
             name: codec.descriptor.name().to_owned(),
             version: codec.descriptor.versions.version(),
             default: codec.default().and_then(|value| to_json(&codec, &*value).ok()),
+            source: Source::new(&codec),
         });
         infos.collect()
     }

@@ -22,20 +22,27 @@ fn name(item: &str) -> Option<&str> {
     item.lines().find_map(after)?.split(['(', ';', ':', ' ']).next()
 }
 
-fn run(project: &Path, command: &str) -> String {
+fn assert_prints(project: &Path, command: &str, printed: &str) {
     if let Some(file) = command.strip_prefix("cat ") {
-        return fs::read_to_string(project.join(file)).unwrap();
+        return assert_eq!(fs::read_to_string(project.join(file)).unwrap().trim_end(), printed);
     }
+    let mut words = command.strip_prefix("cargo ").unwrap().split_whitespace();
     let output = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--offline", "--target-dir=target"])
-        .args(command.strip_prefix("cargo run").unwrap().split_whitespace())
+        .args([words.next().unwrap(), "--quiet", "--offline", "--target-dir=target"])
+        .args(words)
         .env("RUST_BACKTRACE", "0")
         .env_remove("RUST_LIB_BACKTRACE")
         .current_dir(project)
         .output()
         .unwrap();
     assert_eq!(output.status.success(), output.stderr.is_empty(), "{output:?}");
-    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    let output = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    if command == "cargo test" {
+        // The page shows only the lines that matter.
+        assert!(output.contains(printed), "{printed}\nis not in\n{output}");
+    } else {
+        assert_eq!(output.trim_end(), printed, "{command}");
+    }
 }
 
 #[test]
@@ -44,6 +51,7 @@ fn each_step_prints_what_the_page_says() {
     let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tutorial");
     fs::create_dir_all(project.join("src")).unwrap();
     let _ = fs::remove_file(project.join("save.json"));
+    let _ = fs::remove_file(project.join("tests/schemas.json"));
     fs::copy(root.join("Cargo.lock"), project.join("Cargo.lock")).unwrap();
 
     let page = include_str!("../docs/tutorial.md").replace('\r', "");
@@ -64,7 +72,7 @@ fn each_step_prints_what_the_page_says() {
             ("console", transcript) => {
                 for exchange in format!("\n{transcript}").split("\n$ ").skip(1) {
                     let (command, printed) = exchange.split_once('\n').unwrap();
-                    assert_eq!(run(&project, command).trim_end(), printed.trim_end(), "{command}");
+                    assert_prints(&project, command, printed.trim_end());
                     commands += 1;
                 }
             }

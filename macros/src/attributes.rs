@@ -13,6 +13,8 @@ pub struct Attributes {
     pub manager: Option<Type>,
     pub pooled: bool,
     pub heap_size: Option<Path>,
+    /// The types inside this one whose doc comments and hints its schema gets.
+    pub nested: Vec<Type>,
     pub former_names: Vec<LitStr>,
     version: Option<LitInt>,
     /// The migrations, each with the version that it starts from. `check_versions` sorts them.
@@ -46,6 +48,12 @@ impl Attributes {
                 self.former_names.push(save_name(option, &name)?);
                 false
             }
+            "nested" => {
+                let list;
+                parenthesized!(list in option.input);
+                self.nested.extend(Punctuated::<Type, Token![,]>::parse_terminated(&list)?);
+                false
+            }
             "migrate" => {
                 let list;
                 parenthesized!(list in option.input);
@@ -57,7 +65,7 @@ impl Attributes {
                 return Err(option.error(
                     "unknown option: expected `save = \"name\"`, `transient`, `version = 2`, \
                      `migrate(1 = function)`, `formerly = \"name\"`, `sparse`, `manager = Type`, \
-                     `pooled` or `heap_size = function`",
+                     `pooled`, `heap_size = function` or `nested(Type)`",
                 ));
             }
         };

@@ -2,11 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, Path, parse_quote};
+use syn::{Data, DeriveInput, Path, Result, parse_quote};
 
+use crate::annotations::annotations;
 use crate::attributes::Attributes;
 
-pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
+pub fn component(input: &DeriveInput, attributes: &Attributes) -> Result<TokenStream> {
+    let annotations = annotations(input, attributes)?;
     let name = &input.ident;
     let mut generics = input.generics.clone();
     let id = if generics.params.is_empty() {
@@ -58,7 +60,7 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
         }
     });
 
-    quote! {
+    Ok(quote! {
         const _: () = {
             use ::venus_ecs::__private as __venus;
 
@@ -81,6 +83,12 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                     __venus::Descriptor::of::<Self>(__venus::Saving::#saving, versions, default)
                 }
 
+                // This is compiled only if it is used, as it is for a saved type.
+                #[inline]
+                fn __annotations() -> __venus::Annotations {
+                    #annotations
+                }
+
                 fn __debug(&self) -> ::core::option::Option<&dyn ::core::fmt::Debug> {
                     use __venus::{WithDebug as _, WithoutDebug as _};
                     (&__venus::Probe(self)).debug()
@@ -95,7 +103,7 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
 
             #registration
         };
-    }
+    })
 }
 
 /// Field by field, since a derived `clone_from` would drop the buffers that a pool is for.

@@ -1,6 +1,7 @@
 //! `#[derive(Component)]` and `#[change]`. Use them through `venus-ecs`, which documents them.
 #![forbid(unsafe_code)]
 
+mod annotations;
 mod attributes;
 mod change;
 mod expand;
@@ -12,7 +13,7 @@ use proc_macro::TokenStream;
 pub fn derive_component(input: TokenStream) -> TokenStream {
     let input = syn::parse_macro_input!(input as syn::DeriveInput);
     attributes::Attributes::parse(&input)
-        .map(|attributes| expand::component(&input, &attributes))
+        .and_then(|attributes| expand::component(&input, &attributes))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

@@ -128,6 +128,13 @@ impl fmt::Display for Error {
                 let verb = if *writing { "write" } else { "read" };
                 write!(f, "can't {verb} {}: {cause}", path.display())
             }
+            Self::Schemas { path, problems } => {
+                write!(f, "the schema check against {} failed:", path.display())?;
+                for problem in problems {
+                    write!(f, "\n  {problem}")?;
+                }
+                Ok(())
+            }
             Self::Several { errors, more } => {
                 write!(f, "{} errors:", errors.len() + more)?;
                 for error in errors {

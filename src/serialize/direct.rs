@@ -9,8 +9,8 @@ use std::cell::Cell;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::component::{AnyStore, Component, Location, Store};
-use crate::json::{Fingerprint, JsonError, Reader, Writer};
+use crate::component::{Annotations, AnyStore, Component, Location, Store};
+use crate::json::{Fingerprint, JsonError, Reader, Trace, Writer};
 
 /// Where a value goes once it is read.
 pub enum Destination<'a> {
@@ -26,6 +26,8 @@ pub struct Direct {
     pub(crate) fingerprint: fn(&dyn Component, &mut Fingerprint) -> Result<(), JsonError>,
     /// The cell says whether to try the reader's fast path.
     pub(crate) read: fn(&mut Reader, &Cell<bool>, Destination) -> Result<(), JsonError>,
+    pub(crate) trace: Trace,
+    pub(crate) annotations: fn() -> Annotations,
 }
 
 impl Direct {
@@ -35,6 +37,8 @@ impl Direct {
             write: |value, writer| downcast::<T>(value).serialize(writer),
             fingerprint: |value, fingerprint| downcast::<T>(value).serialize(fingerprint),
             read: read::<T>,
+            trace: Trace::of::<T>(),
+            annotations: T::__annotations,
         }
     }
 }

@@ -20,6 +20,7 @@ pub struct Transform {
     #[doc(alias = "angle")]
     pub rotation: f32,
     /// The uniform scale of the entity's sprite, collider and children. It must be more than 0.
+    #[component(range = f32::MIN_POSITIVE..)]
     pub scale: f32,
 }
 

@@ -46,12 +46,14 @@ pub struct Body {
     pub spin: f32,
     /// The mass, which must be more than 0 and is 1 by default. In a collision, the lighter body
     /// moves more.
+    #[component(range = f32::MIN_POSITIVE..)]
     pub mass: f32,
     /// The factor by which [`Gravity`] is multiplied for this body. It is 1 by default.
     pub gravity_scale: f32,
     /// The linear damping. A dynamic body slows to about a third of its speed in `1 / drag`
     /// seconds.
     #[doc(alias("damping", "linear_damping"))]
+    #[component(range = 0.0..)]
     pub drag: f32,
     /// Whether the body is a platformer character. A character keeps its horizontal speed on
     /// slopes, doesn't slide down them, snaps to the ground until it jumps, rides moving platforms,
@@ -153,16 +155,19 @@ pub struct Collider {
     /// The restitution: the fraction of its speed that a body keeps when it bounces, from 0 to 1. A
     /// collision uses the larger value of its two colliders.
     #[doc(alias("restitution", "elasticity"))]
+    #[component(range = 0.0..=1.0)]
     pub bounce: f32,
     /// The coefficient of friction: 0 is like ice, and 1 is like rubber. A collision uses the
     /// larger value of its two colliders.
     pub friction: f32,
     /// The collision categories that this collider belongs to, as bits. It is 1 by default.
     #[doc(alias("category_bits", "collision_layer"))]
+    #[component(mask)]
     pub category: u32,
     /// The categories that this collider collides with, which by default are all of them. Two
     /// colliders collide only if each one's category has a bit in the other's mask.
     #[doc(alias("mask_bits", "collision_mask"))]
+    #[component(mask)]
     pub mask: u32,
 }
 

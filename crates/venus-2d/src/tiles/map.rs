@@ -36,15 +36,18 @@ const SMALL_RANGE: i32 = 8;
 #[serde(default)]
 pub struct TileMap {
     /// The width and height of a cell. Both must be more than 0.
+    #[component(range = f32::MIN_POSITIVE..)]
     pub cell_size: Vec2,
     /// The position of the top left corner of the cell (0, 0).
     pub origin: Vec2,
     /// Whether every tile collides, as if its [`TileInfo`] were `solid`.
     pub solid: bool,
     /// The collision categories, as in a [`Collider`](crate::Collider). With 0, no tile collides.
+    #[component(mask)]
     pub category: u32,
     /// The restitution, as in a [`Collider`](crate::Collider).
     #[doc(alias = "restitution")]
+    #[component(range = 0.0..=1.0)]
     pub bounce: f32,
     /// The coefficient of friction, as in a [`Collider`](crate::Collider).
     pub friction: f32,

@@ -65,13 +65,15 @@ struct Mind {
     open: Open,
 }
 
+type Way<'a> = &'a dyn Fn(&mut Engine) -> Result<(), Error>;
+
 /// Reads `json` in each way that a value comes in.
 fn read_everywhere(json: &str) -> Vec<Result<Mind, Error>> {
     let mut engine = Engine::new();
     let id = engine.spawn(Mind::default());
     let save = engine.serialize().unwrap().replace(&engine.get_json(id, "mind").unwrap(), json);
     let level = format!(r#"{{"entities": [{{"components": {{"mind": {json}}}}}]}}"#);
-    let ways: [&dyn Fn(&mut Engine) -> Result<(), Error>; 6] = [
+    let ways: [Way; 6] = [
         &|engine| engine.deserialize(&save),
         &|engine| engine.spawn_scene(&level).map(drop),
         &|engine| engine.spawn_prefab(Prefab::new().set_json("mind", json)).map(drop),
@@ -90,7 +92,7 @@ fn read_everywhere(json: &str) -> Vec<Result<Mind, Error>> {
             Ok(())
         },
     ];
-    let read = |way: &dyn Fn(&mut Engine) -> Result<(), Error>| {
+    let read = |way: Way| {
         let mut engine = Engine::new();
         way(&mut engine).map(|()| engine.query::<&Mind>().next().unwrap().clone())
     };

@@ -12,6 +12,8 @@ fn chain(links: usize) -> Chain {
     (0..links).fold(Chain(None), |rest, _| Chain(Some(rest.into())))
 }
 
+type Way<'a> = &'a dyn Fn(&mut Engine, EntityId) -> Result<(), Error>;
+
 fn with_depth(max_depth: usize) -> Engine {
     let mut engine = Engine::new();
     engine.save_settings_mut().max_depth = max_depth;
@@ -27,7 +29,7 @@ fn max_depth_holds_by_name_in_prefabs_and_in_recordings() {
         engine.get_json(id, "links").unwrap()
     };
     let (_folder, path) = scratch();
-    let ways: [&dyn Fn(&mut Engine, EntityId) -> Result<(), Error>; 6] = [
+    let ways: [Way; 6] = [
         &|engine, id| engine.add_json(id, "links", &json),
         &|engine, id| engine.set_json(id, "links", &json),
         &|engine, _| engine.set_resource_json("links", &json),

@@ -37,6 +37,9 @@ use crate::error::unknown;
 /// The key that wraps a `Some` whose content would be mistaken for `None`.
 const SOME: &str = "$some";
 
+/// A token that only a probing `Reader` accepts.
+const PROBE: &str = "?";
+
 /// The floats that JSON has no numbers for, and the strings that represent them.
 const NON_FINITE: [(&str, f64); 3] =
     [("NaN", f64::NAN), ("Infinity", f64::INFINITY), ("-Infinity", f64::NEG_INFINITY)];

@@ -7,6 +7,7 @@
 //!
 //! Invariant: a call that rejects a name or a value has changed nothing.
 
+mod context;
 mod declare;
 mod fields;
 mod schema;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
+use context::Context;
 pub use fields::Field;
 use schema::Source;
 pub use schema::{Schema, SchemaField, SchemaKind, SchemaVariant};
@@ -28,7 +30,7 @@ use crate::engine::Engine;
 use crate::entity::{Entity, EntityId};
 use crate::error::Error;
 use crate::serialize::{self, Instance, codec_of, collect_btree, to_json};
-use crate::world::{Catalog, Prefab, Structure};
+use crate::world::Prefab;
 
 /// A component or resource type that can be accessed by name.
 #[derive(Clone, PartialEq)]
@@ -286,7 +288,7 @@ impl Engine {
     /// Fails if the prefab is unknown, or if its JSON doesn't make a valid component.
     #[doc(alias = "instantiate")]
     pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
-        Ok(self.spawn(build_prefab(self.structure(), self.catalog(), &prefab.into())?))
+        Ok(self.spawn(build_prefab(self.context(), &prefab.into())?))
     }
 
     /// Spawns an entity from a flat template of field values, such as `{"x": 0, "health": 100}`.
@@ -358,7 +360,7 @@ impl Queue<'_> {
     ///
     /// Fails if the prefab is unknown, or if its JSON doesn't make a valid component.
     pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
-        Ok(self.spawn(build_prefab(self.structure, self.catalog, &prefab.into())?))
+        Ok(self.spawn(build_prefab(self.context(), &prefab.into())?))
     }
 
     /// Queues spawning an entity from a flat template, and returns its id immediately.
@@ -396,12 +398,13 @@ forward_to_queue! {
     add_template(id: EntityId, template: &str) -> Result<(), Error>;
 }
 
-fn build_prefab(
-    structure: &Structure,
-    catalog: &Catalog,
-    prefab: &Prefab,
-) -> Result<Entity, Error> {
-    let built = serialize::build(catalog, prefab, serialize::live_references(structure), |_| true);
+fn build_prefab(context: Context, prefab: &Prefab) -> Result<Entity, Error> {
+    let catalog = context.catalog;
+    let built = context.resolving(
+        "components",
+        |_| true,
+        |references| serialize::build(catalog, prefab, references, |_| true),
+    );
     let built = built.map_err(|error| match (&prefab.extends, &error) {
         (Some(name), Error::BadValue { .. }) => {
             Error::Prefab { name: name.clone(), reason: error.to_string() }

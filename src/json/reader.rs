@@ -26,7 +26,7 @@ use number::{exact_f32, exact_f64, float, visit_number};
 use untyped::is_json_value;
 
 use super::scan::string_token;
-use super::{JsonError, NON_FINITE, unquote};
+use super::{JsonError, NON_FINITE, PROBE, unquote};
 
 pub struct Reader<'t> {
     text: &'t str,
@@ -35,10 +35,12 @@ pub struct Reader<'t> {
     pub blamed: usize,
     /// Set this for merged JSON, in which an enum's new variant follows its old one.
     pub last_variant_wins: bool,
-    /// Set this to let a map repeat a key.
-    pub allows_repeated_keys: bool,
-    /// Whether serde has buffered an object, and so may have ignored some of its fields.
-    pub has_buffered: bool,
+    /// Set this to let a map repeat a key, and to read `PROBE` as a value that no JSON stands for.
+    pub is_probing: bool,
+    /// The offsets of the objects that serde has buffered, and whose fields it may so have ignored.
+    pub buffered: Vec<usize>,
+    /// The offsets of the value that a map is asking for, and of that map.
+    map_value: Option<(usize, usize)>,
     depth_left: usize,
     fast_path: FastPath,
 }
@@ -60,8 +62,9 @@ impl<'t> Reader<'t> {
             at: 0,
             blamed: 0,
             last_variant_wins: false,
-            allows_repeated_keys: false,
-            has_buffered: false,
+            is_probing: false,
+            buffered: Vec::new(),
+            map_value: None,
             depth_left: max_depth,
             fast_path: FastPath::Off,
         }
@@ -105,6 +108,7 @@ impl<'t> Reader<'t> {
             }
             enabled.set(false);
             self.at = start;
+            self.buffered.clear();
         }
     }
 
@@ -255,11 +259,46 @@ impl<'t> Reader<'t> {
         Ok(value)
     }
 
+    /// A map's value is asked for without a type if serde buffers the map, or skips the value.
+    fn note_untyped(&mut self, visitor: &dyn Expected) {
+        self.begin();
+        if let Some((value, map)) = self.map_value.take()
+            && value == self.at
+            && self.buffered.last() != Some(&map)
+            && !is_json_value(visitor)
+        {
+            self.buffered.push(map);
+        }
+    }
+
+    fn read_any<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, JsonError> {
+        match self.begin() {
+            Some(b'"') => match self.non_finite(&visitor) {
+                Some(value) => visitor.visit_f64(value),
+                None => visitor.visit_str(&self.string()?),
+            },
+            Some(b'[') => {
+                self.bracketed("]", |reader, start| visitor.visit_seq(Elements::new(reader, start)))
+            }
+            Some(b'{') if self.eat_some(&visitor) => self.wrapped_some(visitor),
+            Some(b'{') => self
+                .bracketed("}", |reader, start| visitor.visit_map(Entries::of_map(reader, start))),
+            _ if self.eat("null") => visitor.visit_unit(),
+            _ if self.eat("true") => visitor.visit_bool(true),
+            _ if self.eat("false") => visitor.visit_bool(false),
+            _ if self.is_probing && self.eat(PROBE) => visitor.visit_bytes(&[0xff]),
+            _ => match self.number() {
+                Some(token) => visit_number(token, false, visitor),
+                None => Err(JsonError::new("expected a value")),
+            },
+        }
+    }
+
     #[inline]
     fn integer<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, JsonError> {
         match self.number() {
             Some(token) => visit_number(token, true, visitor),
-            None => self.deserialize_any(visitor),
+            None => self.read_any(visitor),
         }
     }
 }
@@ -281,36 +320,19 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     forward!(integer: deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128);
     forward!(integer: deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128);
     forward!(deserialize_str: deserialize_char deserialize_string deserialize_identifier);
-    forward!(deserialize_any: deserialize_bool deserialize_seq deserialize_map);
-    forward!(deserialize_any: deserialize_bytes deserialize_byte_buf);
+    forward!(read_any: deserialize_bool deserialize_seq deserialize_map);
+    forward!(read_any: deserialize_bytes deserialize_byte_buf);
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
-        match self.begin() {
-            Some(b'"') => match self.non_finite(&visitor) {
-                Some(value) => visitor.visit_f64(value),
-                None => visitor.visit_str(&self.string()?),
-            },
-            Some(b'[') => {
-                self.bracketed("]", |reader, start| visitor.visit_seq(Elements::new(reader, start)))
-            }
-            Some(b'{') if self.eat_some(&visitor) => self.wrapped_some(visitor),
-            Some(b'{') => self
-                .bracketed("}", |reader, start| visitor.visit_map(Entries::of_map(reader, start))),
-            _ if self.eat("null") => visitor.visit_unit(),
-            _ if self.eat("true") => visitor.visit_bool(true),
-            _ if self.eat("false") => visitor.visit_bool(false),
-            _ => match self.number() {
-                Some(token) => visit_number(token, false, visitor),
-                None => Err(JsonError::new("expected a value")),
-            },
-        }
+        self.note_untyped(&visitor);
+        self.read_any(visitor)
     }
 
     #[inline]
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         match self.float(exact_f32)? {
             Some(value) => visitor.visit_f32(value),
-            None => self.deserialize_any(visitor),
+            None => self.read_any(visitor),
         }
     }
 
@@ -318,7 +340,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         match self.float(exact_f64)? {
             Some(value) => visitor.visit_f64(value),
-            None => self.deserialize_any(visitor),
+            None => self.read_any(visitor),
         }
     }
 
@@ -326,7 +348,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
         match self.begin() {
             Some(b'"') => visitor.visit_str(&self.string()?),
-            _ => self.deserialize_any(visitor),
+            _ => self.read_any(visitor),
         }
     }
 
@@ -342,7 +364,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
-        if self.eat_unit() { visitor.visit_unit() } else { self.deserialize_any(visitor) }
+        if self.eat_unit() { visitor.visit_unit() } else { self.read_any(visitor) }
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(
@@ -367,7 +389,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         _: usize,
         visitor: V,
     ) -> Result<V::Value, JsonError> {
-        self.deserialize_any(visitor)
+        self.read_any(visitor)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -379,7 +401,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
         if len == 0 && self.eat_unit() {
             return visitor.visit_seq(SeqDeserializer::new(std::iter::empty::<()>()));
         }
-        self.deserialize_any(visitor)
+        self.read_any(visitor)
     }
 
     #[inline]
@@ -408,7 +430,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
             _ if fields.is_empty() && self.eat("null") => {
                 visitor.visit_map(MapDeserializer::new(std::iter::empty::<((), ())>()))
             }
-            _ => self.deserialize_any(visitor),
+            _ => self.read_any(visitor),
         }
     }
 
@@ -426,12 +448,16 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
                 }
                 visitor.visit_enum(Variant(reader))
             }),
-            _ => self.deserialize_any(visitor),
+            _ => self.read_any(visitor),
         }
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
-        self.deserialize_any(IgnoredAny)?;
+        self.note_untyped(&visitor);
+        // What lies inside is ignored as a whole, on purpose or not.
+        let outside = self.buffered.len();
+        self.read_any(IgnoredAny)?;
+        self.buffered.truncate(outside);
         visitor.visit_unit()
     }
 }

@@ -4,7 +4,7 @@
 //! two values differ that have the same JSON.
 //!
 //! Invariants:
-//! - Hash sets are sorted. Map entries are sorted by key, and two keys that are written alike are an error.
+//! - Randomly seeded hash sets are sorted. Map entries are sorted by key, and two keys that are written alike are an error.
 //! - A float has one spelling, whichever version of serde_json is linked.
 //! - After an error, `out` ends at the value that failed, so `path_at` can name it.
 
@@ -115,11 +115,17 @@ impl Writer {
     }
 }
 
-/// serde has no sets, but a collection passes itself to `collect_seq`, so its type's name tells.
+/// Returns whether `I` is a hash set with a random seed. serde has no sets, but a collection passes
+/// itself to `collect_seq`. A set with a fixed hasher keeps its order, as released recordings need.
 #[inline(always)]
-fn is_hash_set<I>() -> bool {
+fn is_random_set<I: IntoIterator>() -> bool {
     let is_instance_of = |example: &str| {
-        example.strip_suffix("()>").is_some_and(|generic| type_name::<I>().starts_with(generic))
+        let arguments =
+            example.strip_suffix("()>").and_then(|set| type_name::<I>().strip_prefix(set));
+        // A type's name leaves out a default hasher. The iterator's items are references.
+        arguments.is_some_and(|arguments| {
+            arguments.len() == type_name::<I::Item>().len() || arguments.ends_with("RandomState>")
+        })
     };
     is_instance_of(type_name::<&HashSet<()>>())
         || is_instance_of(type_name::<&hashbrown::HashSet<()>>())
@@ -266,7 +272,7 @@ impl<'w> Serializer for &'w mut Writer {
 
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<(), JsonError> {
-        let mut list = if is_hash_set::<I>() {
+        let mut list = if is_random_set::<I>() {
             self.open("sequence", Shape::Set)?
         } else {
             self.serialize_seq(None)?

@@ -1,92 +1,21 @@
 //! Reads and writes a component, a resource or one of their fields, by path.
 
-use crate::commands::{Queue, Tick};
+use hashbrown::HashSet;
+
+use super::context::Context;
+use crate::commands::Tick;
 use crate::component::{Component, Location};
 use crate::engine::Engine;
-use crate::entity::{Allocator, EntityId, with_resolver};
+use crate::entity::{EntityId, with_resolver};
 use crate::error::{Error, nearest};
 use crate::json::{ids_in, locate, members, merge_at, splice};
 use crate::query::{Entities, Group, Mask};
 use crate::serialize::{
-    Codec, bad_value, check_syntax, codec_of, from_json, ignored_field_error, live_references,
-    read_unchecked, remap_ids, split_path, to_json,
+    Codec, check_syntax, codec_of, ignored_field_error, read_unchecked, split_path,
+    to_checked_json, to_json,
 };
 use crate::subsystem::Before;
-use crate::world::{Catalog, IssuedIds, Resources, Stores, Structure};
-
-/// What a name or an id in a value refers to.
-#[derive(Clone, Copy)]
-pub struct Context<'w> {
-    structure: &'w Structure,
-    catalog: &'w Catalog,
-    /// `Entities` and `Group` have none, since the `Tick` beside them borrows it.
-    allocator: Option<&'w Allocator>,
-}
-
-impl Context<'_> {
-    /// Reads a whole component.
-    pub fn parse(self, name: &str, json: &str) -> Result<Box<dyn Component>, Error> {
-        let codec = codec_of(self.catalog, name)?;
-        check_syntax(name, json)?;
-        let value = with_resolver(live_references(self.structure), || from_json(&codec, json))?;
-        self.refuse_unissued_ids(name, json, &*value).map(|()| value)
-    }
-
-    /// Fails if `json` has given `value` an id that a later spawn could bring to life.
-    fn refuse_unissued_ids(
-        self,
-        path: &str,
-        json: &str,
-        value: &dyn Component,
-    ) -> Result<(), Error> {
-        let Self { structure, catalog, allocator: Some(allocator) } = self else { return Ok(()) };
-        let mut dead: Vec<_> = ids_in(json)
-            .filter(|&id| !id.is_dangling() && structure.locate(id).is_none())
-            .collect();
-        if !dead.is_empty() {
-            let issued = IssuedIds::new(allocator, structure.ids(&structure.tables.order));
-            dead.retain(|&id| !issued.contains(id));
-        }
-        for unissued in dead {
-            if remap_ids(catalog, value, &mut |id| (id == unissued).then_some(id))?.is_some() {
-                let reason = format!(
-                    "no entity has had the id {unissued}: give an entity's id or name, or \"0v0\" for none"
-                );
-                return Err(bad_value(path, reason));
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Engine {
-    pub(super) fn context(&self) -> Context<'_> {
-        let allocator = Some(&self.world.storage.allocator);
-        Context { structure: self.structure(), catalog: self.catalog(), allocator }
-    }
-}
-
-impl Queue<'_> {
-    pub(super) fn context(&self) -> Context<'_> {
-        Context {
-            structure: self.structure,
-            catalog: self.catalog,
-            allocator: Some(self.allocator),
-        }
-    }
-}
-
-impl Entities<'_> {
-    fn context(&self) -> Context<'_> {
-        Context { structure: self.structure, catalog: self.catalog, allocator: None }
-    }
-}
-
-impl Group<'_> {
-    fn context(&self) -> Context<'_> {
-        self.entities.context()
-    }
-}
+use crate::world::{Catalog, Resources, Stores, Structure};
 
 /// A path, with its type looked up.
 struct Target<'p> {
@@ -133,7 +62,16 @@ impl<'p> Target<'p> {
         json: &str,
     ) -> Result<Box<dyn Component>, Error> {
         check_syntax(self.path, json)?;
-        let old = to_json(&self.codec, old)?;
+        // The rest of the value goes through JSON, so it must survive that.
+        let checks = context.catalog.settings.read_back && !self.steps.is_empty();
+        let old = match checks.then(|| to_checked_json(&self.codec, old)) {
+            Some(Err(Error::BadValue { path, .. })) if path.starts_with(self.path) => {
+                to_json(&self.codec, old)?
+            }
+            Some(checked) => checked?,
+            None => to_json(&self.codec, old)?,
+        };
+        let given_ids: HashSet<_> = ids_in(json).collect();
         // An old field that a new tag has made obsolete is no error.
         let is_new = |path: &[String]| {
             path.len() > self.steps.len()
@@ -144,14 +82,19 @@ impl<'p> Target<'p> {
                     .all(|(step, key)| step == key || matches!(*step, "x" | "y" | "z"))
         };
         let read = |whole: String, merged| {
-            let value = with_resolver(live_references(context.structure), || {
-                let (value, reader) = read_unchecked(&self.codec, &whole, merged)?;
-                match self.codec.ignored_field(&reader, &*value, &is_new) {
-                    Some(field) => Err(ignored_field_error(&self.codec, field)),
-                    None => Ok(value),
-                }
-            })?;
-            context.refuse_unissued_ids(self.path, json, &*value).map(|()| value)
+            context.resolving(
+                self.path,
+                |id| given_ids.contains(&id),
+                |references| {
+                    with_resolver(references, || {
+                        let (value, reader) = read_unchecked(&self.codec, &whole, merged)?;
+                        match self.codec.ignored_field(&reader, &*value, &is_new) {
+                            Some(field) => Err(ignored_field_error(&self.codec, field)),
+                            None => Ok(value),
+                        }
+                    })
+                },
+            )
         };
         match locate(&old, &self.steps) {
             Ok(part) => read(splice(&old, part, json), false),

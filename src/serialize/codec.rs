@@ -135,17 +135,16 @@ impl Codec {
         value: &dyn Component,
         wanted: &dyn Fn(&[String]) -> bool,
     ) -> Option<IgnoredField<'t>> {
-        if !reader.has_buffered {
+        if reader.buffered.is_empty() {
             return None;
         }
         let rewrite = |json: &str| {
             let mut again = self.reader(json);
-            again.allows_repeated_keys = true;
+            again.is_probing = true;
             again.last_variant_wins = reader.last_variant_wins;
             self.to_json(&*self.read(&mut again).ok()?).ok()
         };
-        let (text, end) = reader.position();
-        find_ignored_field(&text[..end], &self.to_json(value).ok()?, &rewrite, wanted)
+        find_ignored_field(reader, &self.to_json(value).ok()?, &rewrite, wanted)
     }
 
     /// Fails, and blames the field, if the type ignored any of what `reader` has just read.

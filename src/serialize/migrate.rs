@@ -1,10 +1,11 @@
 //! Upgrades a value of an old version by running its type's migrations.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Codec;
 use super::placeholders::{Pass, Placeholders};
-use crate::component::Component;
+use crate::component::{Component, Descriptor};
 use crate::entity::Resolve;
 use crate::json::{JsonError, Reader, Style, Writer, path_at};
 
@@ -48,4 +49,16 @@ pub fn migrate(
         reader.blamed = 0;
     }
     Ok(json.expect("an old version has a migration"))
+}
+
+/// Returns a type's entry in a file's `"versions"`, which may use another of its names than its values do.
+pub fn listed_version(
+    versions: &BTreeMap<String, Option<u32>>,
+    name: &str,
+    descriptor: &Descriptor,
+) -> Option<Option<u32>> {
+    let mut names = [name, descriptor.name()]
+        .into_iter()
+        .chain(descriptor.versions.former_names.iter().copied());
+    names.find_map(|name| versions.get(name).copied())
 }

@@ -27,6 +27,7 @@ use super::placeholders::Placeholders;
 use super::value::{check_syntax, codec_of, split_path, to_json};
 use crate::entity::{Entity, Resolve};
 use crate::error::{Error, nearest};
+use crate::json::members;
 use crate::world::{Catalog, Part, Prefab};
 
 /// Keeps the cost of checking and building small, whatever a file says.
@@ -100,8 +101,8 @@ fn check(catalog: &Catalog, name: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// Returns the parts of each component by name, from the base prefab down. A whole value hides the
-/// parts before it.
+/// Returns the parts of each component by name, from the base prefab down. A whole value, or a
+/// `$replace` of one, hides the parts before it.
 fn parts_by_component<'p>(
     catalog: &Catalog,
     ancestry: &[&'p Prefab],
@@ -115,7 +116,13 @@ fn parts_by_component<'p>(
             Part::Json { path, json, .. } => {
                 let name = codec_of(catalog, split_path(path).0)?.descriptor.name();
                 check_syntax(path, json)?;
-                components.entry(name).or_default().push(part);
+                let parts = components.entry(name).or_default();
+                if !path.contains('.')
+                    && matches!(&members(json)[..], [(key, _)] if key == "$replace")
+                {
+                    parts.clear();
+                }
+                parts.push(part);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::{bad_value, codec_of, read_unchecked};
+use super::{bad_value, codec_of, read_unchecked, to_checked_json, to_json};
 use crate::component::{Component, Saving, unknown_json};
 use crate::entity::{EntityId, Resolve, with_resolver};
 use crate::error::Error;
@@ -16,7 +16,7 @@ use crate::world::Catalog;
 /// holds no such id. A type without a save name can't be looked into, and gives `None` too.
 ///
 /// `map` may also be asked about a string that only looks like an id. The copy's `#[serde(skip)]`
-/// fields have their defaults, as after a load.
+/// fields have their defaults, as after a load. It is an error if anything else would change.
 pub fn remap_ids(
     catalog: &Catalog,
     value: &dyn Component,
@@ -30,13 +30,13 @@ pub fn remap_ids(
         return Err(bad_value(value.name(), reason));
     }
     let Saving::Saved(name) = value.__descriptor().saving else { return Ok(None) };
-    // A value that can't be written can't be looked into either. The next save reports it.
-    let Ok(codec) = codec_of(catalog, name) else { return Ok(None) };
-    let Ok(json) = codec.to_json(value) else { return Ok(None) };
+    let codec = codec_of(catalog, name)?;
+    let json = to_json(&codec, value)?;
     let ids: HashMap<_, _> = ids_in(&json).filter_map(|id| Some((id, map(id)?))).collect();
     if ids.is_empty() {
         return Ok(None);
     }
+    to_checked_json(&codec, value)?;
     let remap = Rc::new(Remap { ids, has_changed: Cell::new(false) });
     let (copy, _) = with_resolver(remap.clone(), || read_unchecked(&codec, &json, false))?;
     Ok(remap.has_changed.get().then_some(copy))

@@ -123,11 +123,11 @@ pub fn read_value<T: Serialize + DeserializeOwned>(
     };
     let rewrite = |json: &str| {
         let mut reader = Reader::new(json, max_depth);
-        reader.allows_repeated_keys = true;
+        reader.is_probing = true;
         write(&reader.read().ok()?)
     };
-    let output = if reader.has_buffered { write(&value) } else { None };
-    match output.and_then(|output| find_ignored_field(json, &output, &rewrite, &|_| true)) {
+    let output = if reader.buffered.is_empty() { None } else { write(&value) };
+    match output.and_then(|output| find_ignored_field(&reader, &output, &rewrite, &|_| true)) {
         Some(field) => Err(bad_value(&format!("{name}.{}", field.path.join(".")), field.error)),
         None => Ok(value),
     }

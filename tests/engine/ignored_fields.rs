@@ -1,6 +1,7 @@
 //! A field inside a tagged, untagged or flattened type takes effect, or is refused by name.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::common::*;
 
@@ -53,7 +54,7 @@ struct Open {
     rest: BTreeMap<String, u8>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, Component)]
 #[component(save = "mind")]
 #[serde(default)]
 struct Mind {
@@ -63,7 +64,55 @@ struct Mind {
     outline: Option<Outline>,
     flat: Flat,
     open: Open,
+    lenient: Option<Lenient>,
+    count: Count,
+    noted: Noted,
+    trick: Option<Arc<dyn Trick>>,
 }
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Lenient {
+    Known {
+        #[serde(alias = "old")]
+        stock: BTreeMap<String, u8>,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "AnyCount")]
+struct Count(u8);
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum AnyCount {
+    Short(u8),
+    Long { n: u8 },
+    Other(serde::de::IgnoredAny),
+}
+
+impl From<AnyCount> for Count {
+    fn from(count: AnyCount) -> Self {
+        match count {
+            AnyCount::Short(n) | AnyCount::Long { n } => Self(n),
+            AnyCount::Other(_) => Self(0),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Noted {
+    #[serde(flatten, skip_serializing)]
+    notes: BTreeMap<String, venus_ecs::serde_json::Value>,
+}
+
+#[typetag::serde(tag = "type")]
+trait Trick: std::fmt::Debug + Send + Sync {}
+
+#[typetag::serde]
+impl Trick for Stats {}
 
 type Way<'a> = &'a dyn Fn(&mut Engine) -> Result<(), Error>;
 
@@ -109,6 +158,8 @@ fn a_misspelt_field_is_refused_on_every_path() {
         ),
         (r#"{"next": {"t": "Wait", "c": {"secs": 1}}}"#, ["next.c.secs", "\"seconds\""]),
         (r#"{"outline": {"radius": 1, "w": 2}}"#, ["outline.w", "unknown field \"w\""]),
+        (r#"{"trick": {"type": "Stats", "armor": 1}}"#, ["trick.armor", "\"armour\""]),
+        (r#"{"trick": {"armor": 1, "type": "Stats"}}"#, ["trick.armor", "\"armour\""]),
         (r#"{"flat": {"armor": 1}}"#, ["flat.armor", "did you mean \"armour\"?"]),
     ] {
         for outcome in read_everywhere(json) {
@@ -127,6 +178,67 @@ fn an_alias_a_skipped_default_and_a_flattened_map_are_not_mistakes() {
             (Some(Tagged::Walk { speed: 2, stops: vec![] }), 1)
         );
     }
+}
+
+#[test]
+fn a_type_may_take_unknown_fields_on_purpose() {
+    let json =
+        r#"{"lenient": {"kind": "New", "power": 3}, "count": {"n": 0}, "noted": {"why": "x"}}"#;
+    for mind in read_everywhere(json) {
+        let mind = mind.unwrap();
+        assert_eq!(
+            (mind.lenient, mind.noted.notes["why"].as_str()),
+            (Some(Lenient::Unknown), Some("x"))
+        );
+    }
+}
+
+#[test]
+fn a_large_map_under_an_alias_is_not_read_once_for_each_key() {
+    let allocations = |keys: usize| {
+        let stock: Vec<_> = (0..keys).map(|key| format!(r#""k{key}": 1"#)).collect();
+        let json =
+            format!(r#"{{"lenient": {{"kind": "Known", "old": {{{}}}}}}}"#, stock.join(", "));
+        let mut engine = Engine::new();
+        allocation_counter::measure(|| engine.set_resource_json("mind", &json).unwrap()).count_total
+    };
+    assert!(allocations(600) < 3 * allocations(300));
+}
+
+#[test]
+fn an_override_drops_as_many_inherited_fields_as_its_variant_needs() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
+    #[component(save = "extent")]
+    #[serde(untagged)]
+    enum Extent {
+        Wide {
+            w: u8,
+        },
+        High {
+            h: u8,
+        },
+        Round {
+            r: u8,
+            #[serde(default)]
+            tint: u8,
+        },
+    }
+    let mut engine = Engine::new();
+    let parts = [r#"{"h": 1}"#, r#"{"w": 1}"#, r#"{"r": 3}"#];
+    let prefab = parts.iter().fold(Prefab::new(), |prefab, json| prefab.set_json("extent", json));
+    let id = engine.spawn_prefab(prefab).unwrap();
+    assert_eq!(engine.get(id), Some(&Extent::Round { r: 3, tint: 0 }));
+}
+
+#[test]
+fn an_instance_is_saved_and_loaded_though_its_prefab_has_gained_a_typo() {
+    let mut engine = Engine::new();
+    engine.save_settings_mut().keep_prefabs = true;
+    engine.define_prefab("guard", Prefab::new().set_json("mind.flat.armour", 1)).unwrap();
+    let id = engine.spawn_prefab("guard").unwrap();
+    engine.define_prefab("guard", Prefab::new().set_json("mind.flat.armor", 1)).unwrap();
+    engine.deserialize(&engine.serialize().unwrap()).unwrap();
+    assert_eq!(engine.get::<Mind>(id).unwrap().flat.stats.armour, 1);
 }
 
 fn overridden(base: &str, path: &str, json: &str) -> Result<Mind, Error> {

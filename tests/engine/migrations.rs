@@ -180,3 +180,25 @@ fn a_prefab_file_is_merged_in_its_own_version_and_then_migrated() {
     );
     assert_says(engine.define_prefabs(&file.replace(": 1,", ": 2,")), &["update the game"]);
 }
+
+#[test]
+fn a_version_may_be_listed_under_another_name_of_its_type() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
+    #[component(save = "span", formerly = "reach", version = 2, migrate(1 = double))]
+    struct Span(u32);
+    fn double(old: u32) -> Result<u32> {
+        Ok(2 * old)
+    }
+    let mut engine = Engine::new();
+    let head = r#""venus": 1, "versions": {"span": 2}"#;
+    engine
+        .define_prefabs(&format!(
+            r#"{{{head}, "prefabs": {{"p": {{"components": {{"reach": 1}}}}}}}}"#
+        ))
+        .unwrap();
+    engine.spawn_prefab("p").unwrap();
+    engine
+        .spawn_scene(&format!(r#"{{{head}, "entities": [{{"components": {{"reach": 1}}}}]}}"#))
+        .unwrap();
+    assert!(engine.query::<&Span>().eq(&[Span(1), Span(1)]));
+}

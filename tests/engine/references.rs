@@ -42,6 +42,44 @@ fn an_id_in_a_resource_that_a_load_keeps_is_dead() {
 }
 
 #[test]
+fn kept_ids_stay_distinct_through_many_loads() {
+    let mut engine = Engine::new();
+    let checkpoint = engine.serialize().unwrap();
+    engine.insert_resource(Team { mode: String::new(), ranks: BTreeMap::new() });
+    for count in 1..4 {
+        let id = engine.spawn(());
+        engine.resource_mut::<Team>().unwrap().ranks.insert((id, 0), id);
+        engine.deserialize(&checkpoint).unwrap();
+        assert_eq!(engine.resource::<Team>().unwrap().ranks.len(), count);
+    }
+}
+
+#[test]
+fn a_value_is_not_rebuilt_if_it_would_come_back_changed() {
+    #[derive(Clone, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Amount {
+        Points(u8),
+        Gold(u32),
+    }
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "bounty")]
+    struct Bounty {
+        on: EntityId,
+        amount: Amount,
+    }
+    let mut engine = Engine::new();
+    let (save, on) = (engine.serialize().unwrap(), engine.spawn(()));
+    engine.add(on, Bounty { on, amount: Amount::Gold(3) }).unwrap();
+    engine.insert_resource(Bounty { on, amount: Amount::Gold(3) });
+    let mismatch = ["bounty.amount", "would come back as"];
+    assert_says(engine.duplicate(on), &mismatch);
+    assert_says(engine.deserialize(&save), &mismatch);
+    assert_says(engine.set_json(on, "bounty.on", "\"0v0\""), &mismatch);
+    engine.set_json(on, "bounty.amount", "300").unwrap();
+}
+
+#[test]
 fn a_typed_id_that_was_never_issued_stays_dead() {
     let mut engine = Engine::new();
     let ids = engine.spawn_batch([Link(EntityId::NONE); 2]);
@@ -58,6 +96,7 @@ fn a_typed_id_that_was_never_issued_stays_dead() {
         let json = format!("{typed:?}");
         assert_says(engine.set_json(ids[0], "link", &json), &["no entity has had the id", typed]);
         assert_says(engine.set_resource_json("link", &json), &[typed]);
+        assert_says(engine.spawn_prefab(Prefab::new().set_json("link", &json)), &[typed]);
     }
     engine.add_json(ids[0], "team", r#"{"mode": "5v5", "ranks": {}}"#).unwrap();
     engine.set_json(ids[0], "link", "\"1v1\"").unwrap();

@@ -257,6 +257,23 @@ fn a_hash_set_is_written_in_order() {
 }
 
 #[test]
+fn a_set_with_a_fixed_hasher_keeps_the_order_that_released_recordings_have() {
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "fixed set")]
+    struct Fixed(HashSet<u32, std::hash::BuildHasherDefault<std::hash::DefaultHasher>>);
+    let set = Fixed((0..20).collect());
+    let in_hash_order = Vec::from_iter(set.0.iter().copied());
+    assert!(!in_hash_order.is_sorted());
+    assert!(saved_alone(set).contains(&format!("{in_hash_order:?}")));
+}
+
+fn saved_alone(value: impl Component) -> String {
+    let mut engine = Engine::new();
+    engine.spawn(value);
+    engine.serialize().unwrap()
+}
+
+#[test]
 fn a_transient_entity_is_left_out_and_stays_dead() {
     let mut engine = Engine::new();
     let spark = engine.spawn((A(1), Transient, NeverRegistered(0)));

@@ -127,14 +127,18 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
             }
             Keys::Fields(_, fields) => return Err(JsonError::unknown_field(&text, fields)),
         };
-        let has_buffered = seen.is_some().then_some(&mut reader.has_buffered);
-        let seen = seen.filter(|_| !reader.allows_repeated_keys);
-        seed.deserialize(Key { text, depth_left: reader.depth_left, seen, has_buffered }).map(Some)
+        let seen = seen.filter(|_| !reader.is_probing);
+        seed.deserialize(Key { text, depth_left: reader.depth_left, seen }).map(Some)
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, JsonError> {
-        seed.deserialize(&mut *self.elements.reader)
+        let reader = &mut *self.elements.reader;
+        if let Keys::Seen(_) = self.keys {
+            reader.peek();
+            reader.map_value = Some((reader.at, self.elements.start));
+        }
+        seed.deserialize(reader)
     }
 }
 
@@ -183,12 +187,7 @@ impl<'de> de::EnumAccess<'de> for Variant<'_, '_> {
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), JsonError> {
         let text = self.0.string().map_err(|_| JsonError::new("expected a variant's name"))?;
-        let name = seed.deserialize(Key {
-            text,
-            depth_left: self.0.depth_left,
-            seen: None,
-            has_buffered: None,
-        })?;
+        let name = seed.deserialize(Key { text, depth_left: self.0.depth_left, seen: None })?;
         self.0.expect(":", "expected a colon")?;
         Ok((name, self))
     }

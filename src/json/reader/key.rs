@@ -14,8 +14,6 @@ pub struct Key<'r> {
     pub depth_left: usize,
     /// The map's earlier keys. serde would silently let a repeated key overwrite the first.
     pub seen: Option<&'r mut HashSet<String>>,
-    /// The reader's flag, if this is the key of a map. A real map asks for its key's type.
-    pub has_buffered: Option<&'r mut bool>,
 }
 
 impl Key<'_> {
@@ -63,23 +61,11 @@ impl<'de> Deserializer<'de> for Key<'_> {
 
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, JsonError> {
-        if let Some(has_buffered) = self.has_buffered.take() {
-            *has_buffered = true;
-        }
-        self.deserialize_str(visitor)
-    }
-
-    #[inline]
-    fn deserialize_str<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, JsonError> {
         self.check_unique(str::to_owned)?;
         visitor.visit_str(&self.text)
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, JsonError> {
-        self.deserialize_str(visitor)
-    }
-
-    serde::forward_to_deserialize_any!(char identifier ignored_any);
+    serde::forward_to_deserialize_any!(char str string identifier ignored_any);
 
     from_json! {
         deserialize_bool() deserialize_f32() deserialize_f64()

@@ -39,6 +39,7 @@ impl NewWorld {
     }
 
     /// Makes the ids dangle in the resources that stay from `old`. They would name other entities now.
+    /// Those that dangle already are numbered anew, since the count comes from the file.
     pub fn invalidate_kept_ids(&mut self, old: &World) -> Loaded<()> {
         let (mut dangling, mut copies) = (HashMap::new(), Vec::new());
         let first = self.storage.allocator.dangling;
@@ -50,7 +51,7 @@ impl NewWorld {
             }
             let copy = remap_ids(&old.catalog, resource, &mut |id| {
                 let next = EntityId::dangling(first + dangling.len() as u32 + 1);
-                (!id.is_dangling()).then(|| *dangling.entry(id).or_insert(next))
+                (id != EntityId::NONE).then(|| *dangling.entry(id).or_insert(next))
             });
             copies.extend(copy.map_err(|error| {
                 let problem = format!(

@@ -14,6 +14,7 @@ use super::{Document, Kept, NewWorld, Purpose, References, SavedAllocator, Value
 use crate::component::{Location, TableId};
 use crate::entity::{Allocator, EntityId, with_resolver};
 use crate::json::{Skimmer, split_string};
+use crate::serialize::migrate::listed_version;
 use crate::serialize::{Codec, Lookup, look_up};
 use crate::world::{Catalog, EntityStorage, IssuedIds};
 
@@ -174,7 +175,7 @@ impl<'t> Stream<'t> {
                     if codec.read_into(&mut reader, store, location).is_err() {
                         break;
                     }
-                    let ignores_a_field = reader.has_buffered
+                    let ignores_a_field = !reader.buffered.is_empty()
                         && store
                             .value(location)
                             .is_some_and(|value| codec.refuse_ignored(&mut reader, value).is_err());
@@ -241,7 +242,7 @@ impl<'t> Stream<'t> {
             return Some(column.clone());
         }
         let Lookup::Found(codec) = look_up(self.catalog, name) else { return None };
-        let version = self.versions.get(name).copied().unwrap_or(Some(1));
+        let version = listed_version(&self.versions, name, &codec.descriptor).unwrap_or(Some(1));
         if codec.descriptor.name() != name
             || version != Some(codec.descriptor.versions.version())
             || self.catalog.settings.dropped.contains(name)

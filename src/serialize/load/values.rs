@@ -13,7 +13,7 @@ use super::references::References;
 use crate::component::{Component, Descriptor, Kind, describe, unknown};
 use crate::error::{Error, LoadProblem, UnknownName};
 use crate::json::{JsonError, Reader, locate, members, merge_at, reformat, strings_in};
-use crate::serialize::migrate::read_old;
+use crate::serialize::migrate::{listed_version, read_old};
 use crate::serialize::registry::{self, Lookup};
 use crate::serialize::{Codec, Instance, check_syntax, codec_of, prefab, split_path};
 use crate::world::{Catalog, Part, Prefab};
@@ -75,8 +75,13 @@ impl<'d, 't> Values<'d, 't> {
         let (mut handlings, mut unknown) = (Vec::new(), Vec::new());
         for (name, first) in &outline.names {
             let fail = |problem| Err(document.value_error(first, name, problem));
-            let version = versions.get(&**name).copied().unwrap_or(unlisted);
-            handlings.push(match (registry::look_up(catalog, name), version) {
+            let lookup = registry::look_up(catalog, name);
+            let listed = match &lookup {
+                Lookup::Found(codec) => listed_version(&versions, name, &codec.descriptor),
+                _ => versions.get(&**name).copied(),
+            };
+            let version = listed.unwrap_or(unlisted);
+            handlings.push(match (lookup, version) {
                 _ if settings.dropped.contains(&**name) => Handling::Drop,
                 (_, Some(0)) => return fail(LoadProblem::Invalid("versions start at 1".into())),
                 (Lookup::Clash(types), _) => {

@@ -9,6 +9,7 @@ use super::{Prefabs, define};
 use crate::error::LoadProblem;
 use crate::json::{locate, members};
 use crate::serialize::load::{Document, Loaded, with_json};
+use crate::serialize::migrate::listed_version;
 use crate::serialize::{codec_of, split_path};
 use crate::world::{Catalog, Part, Prefab};
 
@@ -84,7 +85,9 @@ impl File {
         // `define` reports an unknown name.
         let Ok(codec) = codec_of(catalog, name) else { return Ok(None) };
         let supported = codec.descriptor.versions.version();
-        let problem = match self.versions.get(name).copied().unwrap_or(self.venus.map(|_| 1)) {
+        let problem = match listed_version(&self.versions, name, &codec.descriptor)
+            .unwrap_or(self.venus.map(|_| 1))
+        {
             Some(0) => LoadProblem::Invalid("versions start at 1".into()),
             Some(found) if found > supported => LoadProblem::TooNew { found, supported },
             version => return Ok(version.filter(|&version| version < supported)),

@@ -38,7 +38,7 @@ impl<'p> Merger<'p> {
             let merged = self.upgrade(self.merge(parts, checks_fields)?, self.current())?;
             let read = || read_unchecked(&self.codec, &merged.json, merged.is_mixed);
             let (value, reader) = self.placeholders.read(Pass::Last, read)?;
-            Ok((value, reader.has_buffered))
+            Ok((value, !reader.buffered.is_empty()))
         };
         // Only a type that serde buffers can ignore a field, so only such a type pays for the check.
         match read(false)? {
@@ -97,9 +97,7 @@ impl<'p> Merger<'p> {
         json: &str,
         version: u32,
     ) -> Result<Merged, Error> {
-        let is_whole =
-            steps.is_empty() && matches!(&members(json)[..], [(key, _)] if key == "$replace");
-        let old = match old.filter(|old| old.version == version || !is_whole) {
+        let old = match old {
             Some(old) if old.version > version => {
                 let name = self.codec.descriptor.name();
                 let problem = format!(
@@ -183,24 +181,35 @@ impl<'p> Merger<'p> {
     }
 
     /// An untagged enum takes the first variant that fits, which may be the inherited one. This returns
-    /// `json` without an inherited field that keeps it from the variant that `part` gives at `path`.
+    /// `json` without the inherited fields that keep it from the variant that `part` gives at `path`.
     fn switch_variant(&self, json: &str, path: &[String], part: &String) -> Option<String> {
         let parent = &path[..path.len() - 1];
         let object = locate(json, &parent.iter().map(String::as_str).collect::<Vec<_>>()).ok()?;
         let fields = members(object);
         let is_inherited = |key: &str| !has(part, &[parent, &[key.to_owned()]].concat());
-        let candidates = fields.iter().filter(|(key, _)| is_inherited(key)).map(|(dropped, _)| {
-            let kept = fields
-                .iter()
-                .filter(|(key, _)| key != dropped)
-                .map(|(key, value)| entry(key, value));
-            splice(json, object, &format!("{{{}}}", kept.collect::<Vec<_>>().join(", ")))
-        });
-        let works = |json: &String| {
-            let ignored = self.ignored_field(json, std::slice::from_ref(part));
-            ignored.is_ok_and(|ignored| ignored.is_none_or(|other| !other.path.starts_with(parent)))
+        let inherited: Vec<&str> =
+            fields.iter().map(|(key, _)| &**key).filter(|key| is_inherited(key)).collect();
+        let without = |dropped: &[&str]| {
+            let kept = fields.iter().filter(|(key, _)| !dropped.contains(&&**key));
+            let kept: Vec<_> = kept.map(|(key, value)| entry(key, value)).collect();
+            let json = splice(json, object, &format!("{{{}}}", kept.join(", ")));
+            let ignored = self.ignored_field(&json, std::slice::from_ref(part)).ok()?;
+            ignored.is_none_or(|other| !other.path.starts_with(parent)).then_some(json)
         };
-        candidates.filter(|_| has(part, path)).find(works)
+        if !has(part, path) {
+            return None;
+        }
+        // One field is usually enough. Otherwise all are dropped, and each that does no harm comes back.
+        inherited.iter().find_map(|key| without(&[key])).or_else(|| {
+            let (mut dropped, mut json) = (inherited.clone(), without(&inherited)?);
+            for key in &inherited {
+                let fewer: Vec<_> = dropped.iter().copied().filter(|other| other != key).collect();
+                if let Some(better) = without(&fewer) {
+                    (dropped, json) = (fewer, better);
+                }
+            }
+            Some(json)
+        })
     }
 }
 

@@ -117,7 +117,7 @@ impl<E: 'static> Topic<E> {
                 let timing = if PLAIN { &mut None } else { &mut subsystem.timing };
                 let call = || handle(&mut *subsystem.state, event, entities, tick);
                 if let Err(cause) = timed(timing, |timing| &mut timing.handlers, call) {
-                    errors.push(subsystem.failure(None, Some(event_name::<E>()), cause));
+                    errors.push(subsystem.error(None, Some(event_name::<E>()), cause));
                 }
             }
             if !PLAIN && !tick.is_rerun() {

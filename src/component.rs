@@ -36,7 +36,7 @@ pub use descriptor::{ComponentId, Descriptor, IdCache, Saving, given_name_count}
 pub use heap_size::{allocation, heap_size, shared_allocation, vec_bytes};
 pub use pool::Pools;
 pub use probe::{Probe, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault};
-pub use runtime::{DeclaredValue, Kind, describe, unknown, unknown_json};
+pub use runtime::{DeclaredValue, RuntimeType, runtime_descriptor, unknown, unknown_json};
 pub use storage_kind::{ColumnCell, Dense, Managed, Manager, Sparse, StorageKind};
 pub use store::{
     AnyStore, CellOf, Column, Copies, DeclaredStore, DirtyBits, Location, ManagerOf, Store,

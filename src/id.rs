@@ -85,12 +85,12 @@ impl EntityId {
 
     /// Formats the id into `buffer`. This avoids the cost of `fmt`, since a save writes an id for
     /// every entity.
-    pub(crate) fn spell(self, buffer: &mut [u8; 21]) -> &str {
-        str::from_utf8(self.spell_bytes(buffer)).expect("a formatted id is ASCII")
+    pub(crate) fn format_into(self, buffer: &mut [u8; 21]) -> &str {
+        str::from_utf8(self.format_bytes_into(buffer)).expect("a formatted id is ASCII")
     }
 
     #[inline]
-    pub(crate) fn spell_bytes(self, buffer: &mut [u8; 21]) -> &[u8] {
+    pub(crate) fn format_bytes_into(self, buffer: &mut [u8; 21]) -> &[u8] {
         let (index, generation) = match self.generation.get() {
             generation if self.is_dangling() => (generation - 1, 0),
             generation => (self.index, generation),
@@ -124,7 +124,7 @@ impl Default for EntityId {
 
 impl fmt::Display for EntityId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.spell(&mut [0; 21]))
+        f.pad(self.format_into(&mut [0; 21]))
     }
 }
 
@@ -140,7 +140,7 @@ pub const SERDE_NAME: &str = "EntityId";
 
 impl Serialize for EntityId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_newtype_struct(SERDE_NAME, self.spell(&mut [0; 21]))
+        serializer.serialize_newtype_struct(SERDE_NAME, self.format_into(&mut [0; 21]))
     }
 }
 

@@ -138,7 +138,7 @@ pub struct RowRange {
 #[inline(always)]
 fn borrow<'a, Q: Query>(structure: &'a Structure, stores: &'a mut Stores) -> Q::__Cursor<'a> {
     split_borrow(
-        &mut stores.slots,
+        &mut stores.by_id,
         Q::__BORROWS,
         #[inline(always)]
         |split| Q::__borrow(structure, split),

@@ -265,7 +265,7 @@ impl Engine {
     /// Fails if no prefab has this name, or if its values can't be resolved.
     pub fn prefab_json(&self, name: &str) -> Result<BTreeMap<String, String>, Error> {
         let references = serialize::live_references(self.structure());
-        serialize::prefab_outline(self.catalog(), &name.into(), references)
+        serialize::prefab_json(self.catalog(), &name.into(), references)
     }
 
     /// Spawns an instance of a prefab, and returns its id. Pass a prefab's name, or a [`Prefab`]

@@ -23,7 +23,7 @@ use anyhow::Result;
 pub use draw_pass::{AnyDrawer, DrawPass};
 pub use drawer::{Drawer, Frame};
 pub use each::each;
-pub use hooks::{Hooks, Moment};
+pub use hooks::{HookKind, Hooks};
 pub use init::Init;
 #[cfg(feature = "parallel")]
 pub use parallel::Worker;

@@ -37,7 +37,7 @@ mod tables;
 mod tracked;
 mod validate;
 
-pub use catalog::{Catalog, Part, Prefab, Reservation};
+pub use catalog::{Catalog, Prefab, PrefabPart, Reservation};
 pub use component_set::ComponentSet;
 pub use issued::IssuedIds;
 pub use names::Names;

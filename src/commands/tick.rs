@@ -93,7 +93,7 @@ impl<'w> Tick<'w> {
     ///
     /// Panics if `Q` names a resource twice, and at least once mutably.
     pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
-        self.resources.several::<Q>()
+        self.resources.query::<Q>()
     }
 
     /// Sets the resource `T` immediately, and returns the previous value.
@@ -133,7 +133,7 @@ impl<'w> Tick<'w> {
     /// ```
     #[inline]
     pub fn split<Q: ResourceQuery>(&mut self) -> Result<(Q::Item<'_>, &mut Queue<'w>), Error> {
-        Ok((self.resources.several::<Q>()?, &mut self.queue))
+        Ok((self.resources.query::<Q>()?, &mut self.queue))
     }
 }
 

@@ -65,7 +65,7 @@ impl ComponentId {
     }
 
     /// Gives a save name to `T`, whose id this must be.
-    pub(crate) fn give_name<T: Component + Serialize>(self, name: &'static str) {
+    pub(crate) fn set_save_name<T: Component + Serialize>(self, name: &'static str) {
         ids_mut().given[self.index()] = Some(Given { name, heap_size: heap_size_of::<T> });
         GIVEN_NAME_COUNT.fetch_add(1, Ordering::Release);
     }
@@ -113,7 +113,7 @@ pub enum Saving {
     Saved(&'static str),
     /// The type is unknown to this build. Its values are written back unchanged, with their
     /// version.
-    Kept(&'static str, Option<u32>),
+    Unknown(&'static str, Option<u32>),
     /// The type is declared in data, with these numeric fields.
     Declared(&'static str, &'static [&'static str]),
     Transient,
@@ -136,7 +136,7 @@ pub struct Descriptor {
 impl Saving {
     fn name(self) -> Option<&'static str> {
         match self {
-            Self::Saved(name) | Self::Kept(name, _) | Self::Declared(name, _) => Some(name),
+            Self::Saved(name) | Self::Unknown(name, _) | Self::Declared(name, _) => Some(name),
             Self::Transient | Self::Unregistered => None,
         }
     }
@@ -158,12 +158,12 @@ impl Descriptor {
             default,
             new_store: |descriptor| Box::new(Store::<T>::new(descriptor)),
         };
-        descriptor.refreshed()
+        descriptor.with_registered_name()
     }
 
     /// Returns the descriptor with any save name that was registered after it was created.
     #[inline]
-    pub(crate) fn refreshed(mut self) -> Self {
+    pub(crate) fn with_registered_name(mut self) -> Self {
         if self.saving == Saving::Unregistered
             && let Some(Given { name, .. }) = ids().given[self.id.index()]
         {
@@ -184,8 +184,8 @@ impl Descriptor {
     /// Describes where the type comes from, for errors about two types with the same name.
     pub(crate) fn origin(&self) -> String {
         match self.saving {
-            Saving::Kept(_, Some(version)) => format!("unknown values of version {version}"),
-            Saving::Kept(_, None) => "unknown values without a version".to_owned(),
+            Saving::Unknown(_, Some(version)) => format!("unknown values of version {version}"),
+            Saving::Unknown(_, None) => "unknown values without a version".to_owned(),
             Saving::Declared(_, fields) => format!("a declaration of {fields:?}"),
             _ => self.type_name.to_owned(),
         }

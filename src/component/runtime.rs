@@ -16,7 +16,7 @@ const MAX_RUNTIME_TYPES: usize = 4096;
 const MAX_NAME_BYTES: usize = 256;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum RuntimeType {
     /// A `version` of `None` means the current version in the build that defines the type.
     Unknown {
         version: Option<u32>,
@@ -29,8 +29,8 @@ pub enum Kind {
 
 /// Returns the descriptor of a run-time component type. Equal arguments return the same descriptor,
 /// so that it means the same in every engine.
-pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
-    type Known = HashMap<(String, Kind), &'static Descriptor>;
+pub fn runtime_descriptor(name: &str, kind: RuntimeType) -> Result<&'static Descriptor, String> {
+    type Known = HashMap<(String, RuntimeType), &'static Descriptor>;
     static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     let key = (name.to_owned(), kind);
@@ -45,12 +45,12 @@ pub fn describe(name: &str, kind: Kind) -> Result<&'static Descriptor, String> {
     }
     let name = &*name.to_owned().leak();
     let descriptor = match key.1 {
-        Kind::Unknown { version, sparse } => {
-            let saving = Saving::Kept(name, version);
+        RuntimeType::Unknown { version, sparse } => {
+            let saving = Saving::Unknown(name, version);
             let descriptor = Descriptor::of::<Unknown>(saving, &Versions::NONE, None);
             Descriptor { new_store: new_unknown_store, sparse, ..descriptor }
         }
-        Kind::Declared { ref fields } => {
+        RuntimeType::Declared { ref fields } => {
             let fields: Vec<&str> = fields.iter().map(|field| &*field.clone().leak()).collect();
             let descriptor = Descriptor::of::<DeclaredValue>(
                 Saving::Declared(name, fields.leak()),

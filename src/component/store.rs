@@ -204,7 +204,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
     }
 
     fn refresh_descriptor(&mut self) {
-        self.descriptor = self.descriptor.refreshed();
+        self.descriptor = self.descriptor.with_registered_name();
     }
 
     fn add_column(&mut self, table: TableId) -> bool {

@@ -68,7 +68,7 @@ impl Engine {
         };
         // The game continues as it would have without checking.
         self.restore(&end);
-        self.errors.note(error);
+        self.errors.push_non_halting(error);
     }
 
     /// Runs the input, and saves the world at each checkpoint.

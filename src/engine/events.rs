@@ -51,7 +51,7 @@ impl Engine {
     pub fn emit<E: 'static>(&mut self, event: E) -> Result<(), Error> {
         if (self.recorder.is_some() || self.state.checking) && !self.in_after_tick {
             if self.recorder.is_some() && !self.event_types.has(TypeId::of::<E>()) {
-                return Err(EventTypes::refusal(type_name::<E>()));
+                return Err(EventTypes::unregistered_error(type_name::<E>()));
             }
             return self.play(TickInput { events: &[Box::new(event)], dt: None });
         }

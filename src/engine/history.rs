@@ -129,7 +129,7 @@ impl Engine {
     /// assert!(!engine.undo());
     /// ```
     pub fn undo(&mut self) -> bool {
-        self.undo_or_redo(Direction::Back)
+        self.undo_or_redo(Direction::Undo)
     }
 
     /// Reapplies the step that was undone last. Returns false if there is none, as after any new
@@ -146,18 +146,18 @@ impl Engine {
     /// assert!(engine.contains(sword));
     /// ```
     pub fn redo(&mut self) -> bool {
-        self.undo_or_redo(Direction::Forward)
+        self.undo_or_redo(Direction::Redo)
     }
 
     /// Returns the names of the steps that can be undone, latest first. Each is `"tick"`, a group's
     /// name, or `"edit"` for direct calls outside a group.
     pub fn undo_names(&self) -> Vec<&str> {
-        self.step_names(Direction::Back)
+        self.step_names(Direction::Undo)
     }
 
     /// Returns the names of the steps that can be redone, next first.
     pub fn redo_names(&self) -> Vec<&str> {
-        self.step_names(Direction::Forward)
+        self.step_names(Direction::Redo)
     }
 
     /// Returns how many bytes of the budget the steps take.
@@ -171,7 +171,7 @@ impl Engine {
 
     fn undo_or_redo(&mut self, direction: Direction) -> bool {
         let history = self.history.as_mut();
-        let moved = history.is_some_and(|history| history.travel(&mut self.world, direction));
+        let moved = history.is_some_and(|history| history.undo_or_redo(&mut self.world, direction));
         if moved {
             self.reload();
             self.record_history_move();

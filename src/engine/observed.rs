@@ -79,7 +79,7 @@ impl Engine {
             self.with_recorder(|recorder, _, _| recorder.begin_input(&serialized, input.dt))
         {
             // The input has been taken from its channels, so it must run even though recording has stopped.
-            self.errors.note(error);
+            self.errors.push_non_halting(error);
         }
         if is_tick {
             self.commit(UNGROUPED_EDITS);

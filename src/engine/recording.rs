@@ -105,7 +105,7 @@ impl Engine {
         let mut inputs =
             self.bus.inputs.all().filter(|input| !only_if_waiting || input.is_waiting());
         match inputs.find(|input| !self.event_types.has(input.event_type())) {
-            Some(input) => Err(EventTypes::refusal(input.type_name())),
+            Some(input) => Err(EventTypes::unregistered_error(input.type_name())),
             None => Ok(()),
         }
     }

@@ -97,6 +97,6 @@ impl Engine {
     ///
     /// Panics if `Q` names a type twice, at least once mutably.
     pub fn resources_mut<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
-        self.world.resources.several::<Q>()
+        self.world.resources.query::<Q>()
     }
 }

@@ -191,7 +191,7 @@ impl Engine {
     /// buffers.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.world.assign(&self.world);
-        snapshot.world.catalog.share(&self.world.catalog);
+        snapshot.world.catalog.copy_for_saving(&self.world.catalog);
     }
 
     /// Replaces the world with a snapshot, which may come from another engine. No hooks run, and
@@ -221,7 +221,7 @@ impl Engine {
         let (entities, tick) = Tick::new(&mut self.world, &mut self.commands, self.state);
         for subsystem in &mut self.subsystems.entries {
             if let Err(cause) = subsystem.state.reload(&entities, tick.resources) {
-                self.deferred_errors.push(subsystem.failure(
+                self.deferred_errors.push(subsystem.error(
                     None,
                     None,
                     cause.context("in `reload`"),
@@ -230,7 +230,7 @@ impl Engine {
         }
         for drawer in &mut self.drawers.entries {
             if let Err(cause) = drawer.state.reload(&entities, tick.resources) {
-                self.deferred_errors.push(drawer.failure(None, None, cause.context("in `reload`")));
+                self.deferred_errors.push(drawer.error(None, None, cause.context("in `reload`")));
             }
         }
     }

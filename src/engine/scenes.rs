@@ -107,16 +107,16 @@ impl Engine {
         if let Some(&(_, id)) = options.bound.iter().find(|&&(_, id)| !self.contains(id)) {
             return Err(Error::DeadEntity { id });
         }
-        let staged = serialize::read_scene(&self.world, text, options);
-        let mut staged = staged.map_err(Error::Load)?;
-        let adopted = std::mem::take(&mut staged.adopted);
+        let prepared = serialize::read_scene(&self.world, text, options);
+        let mut prepared = prepared.map_err(Error::Load)?;
+        let adopted = std::mem::take(&mut prepared.adopted);
         // An error from this call means that nothing changed, so `step` returns the hooks' errors.
         Ok(self.direct_call(|engine| {
-            staged.claim_ids(&mut engine.world);
+            prepared.claim_ids(&mut engine.world);
             let replaced = options.replaced(&engine.world);
             engine.detach_survivors(&replaced);
             engine.despawn_trees(&replaced);
-            let scene = staged.place(&mut engine.world);
+            let scene = prepared.place(&mut engine.world);
             for (id, value) in adopted {
                 let change = StructuralChange::Add(value.__value_id());
                 engine.with_hooks(id, change, |engine| engine.world.storage.add_boxed(id, value));

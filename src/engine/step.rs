@@ -174,6 +174,6 @@ impl Engine {
         let EntityStorage { structure, stores, .. } = storage.untracked();
         let frame = Frame { resources, fraction, ticks: *ticks };
         let entities = Entities { structure, stores, catalog };
-        self.draw_pass.paint(drawers, entities, &frame, canvas)
+        self.draw_pass.run(drawers, entities, &frame, canvas)
     }
 }

@@ -9,7 +9,7 @@ use crate::commands::StructuralChange;
 use crate::entity::EntityId;
 use crate::error::Error;
 use crate::query::EntityRef;
-use crate::subsystem::Moment;
+use crate::subsystem::HookKind;
 use crate::world::EntityStorage;
 
 impl Engine {
@@ -66,9 +66,9 @@ impl Engine {
         let Some(inverse) = inverse else {
             return apply(self);
         };
-        self.run_hooks(Moment::Exit, id, change);
+        self.run_hooks(HookKind::Exit, id, change);
         let result = apply(self);
-        self.run_hooks(Moment::Enter, id, inverse);
+        self.run_hooks(HookKind::Enter, id, inverse);
         result
     }
 
@@ -76,7 +76,7 @@ impl Engine {
     pub(super) fn run_spawn_hooks(&mut self, ids: &[EntityId]) {
         if self.runs_hooks() {
             for &id in ids {
-                self.run_hooks(Moment::Enter, id, StructuralChange::Despawn);
+                self.run_hooks(HookKind::Enter, id, StructuralChange::Despawn);
             }
         }
     }
@@ -88,14 +88,14 @@ impl Engine {
                 self.commands.flags.mark_doomed(id);
             }
             for &id in ids {
-                self.run_hooks(Moment::Exit, id, StructuralChange::Despawn);
+                self.run_hooks(HookKind::Exit, id, StructuralChange::Despawn);
             }
         }
     }
 
-    fn run_hooks(&mut self, moment: Moment, id: EntityId, change: StructuralChange) {
+    fn run_hooks(&mut self, kind: HookKind, id: EntityId, change: StructuralChange) {
         let (delivery, _, hooks) = self.delivery();
-        hooks.run(moment, id, change, delivery);
+        hooks.run(kind, id, change, delivery);
     }
 
     /// Despawns entities and their descendants. All exit hooks run before the first is removed.

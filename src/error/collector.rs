@@ -21,11 +21,11 @@ impl Errors {
     pub fn push(&mut self, error: Error) {
         // The speed at which another thread reads a channel must not change the game.
         self.halts_tick |= !matches!(error, Error::StalledReceiver { .. });
-        self.note(error);
+        self.push_non_halting(error);
     }
 
     /// Adds an error that does not halt the tick, because it is not part of the game.
-    pub fn note(&mut self, error: Error) {
+    pub fn push_non_halting(&mut self, error: Error) {
         if self.errors.len() < MAX_ERRORS {
             self.errors.push(error);
         } else {

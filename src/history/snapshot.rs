@@ -64,7 +64,7 @@ impl Clone for Snapshot {
     fn clone(&self) -> Self {
         let mut world = World::default();
         world.assign(&self.world);
-        world.catalog.share(&self.world.catalog);
+        world.catalog.copy_for_saving(&self.world.catalog);
         Self { world }
     }
 }

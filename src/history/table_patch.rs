@@ -17,23 +17,23 @@ pub struct TablePatch {
     key: Arc<[ComponentId]>,
     len: u32,
     /// The rows that get a different entity. `ids` lists those entities.
-    moved: Rows,
+    moved: RowRanges,
     ids: Box<[EntityId]>,
     columns: Vec<ColumnPatch>,
 }
 
 struct ColumnPatch {
     descriptor: Descriptor,
-    rows: Rows,
+    rows: RowRanges,
     /// This is `None` for a sparse component that none of the rows has.
     values: Option<Box<dyn Copies>>,
 }
 
 /// A set of rows, as ranges in ascending order.
 #[derive(Clone)]
-struct Rows(Vec<Range<u32>>);
+struct RowRanges(Vec<Range<u32>>);
 
-impl Rows {
+impl RowRanges {
     fn matching(ids: &[EntityId], predicate: impl Fn(usize, EntityId) -> bool) -> Self {
         let rows = (0..).zip(ids).filter(|&(row, &id)| predicate(row as usize, id));
         Self::of(rows.map(|(row, _)| row))
@@ -105,7 +105,7 @@ impl ColumnPatch {
     fn new(
         component: ComponentId,
         [old, new]: [Side; 2],
-        moved: &Rows,
+        moved: &RowRanges,
         live: &Stores,
     ) -> Option<Self> {
         let source = new.stores.find(component);
@@ -114,14 +114,14 @@ impl ColumnPatch {
         let may_differ = |row, id| dirty.is_none_or(|dirty| dirty.has(id)) || !old.holds(row, id);
         let either_has_value = |row, id| new.has(component, row, id) || old.has(component, row, id);
         let rows = match dirty {
-            Some(dirty) if !dirty.any() && descriptor.sparse => Rows::of(
+            Some(dirty) if !dirty.any() && descriptor.sparse => RowRanges::of(
                 moved.iter().filter(|&row| either_has_value(row as usize, new.ids[row as usize])),
             ),
             Some(dirty) if !dirty.any() => moved.clone(),
-            _ if descriptor.sparse => {
-                Rows::matching(new.ids, |row, id| may_differ(row, id) && either_has_value(row, id))
-            }
-            _ => Rows::matching(new.ids, may_differ),
+            _ if descriptor.sparse => RowRanges::matching(new.ids, |row, id| {
+                may_differ(row, id) && either_has_value(row, id)
+            }),
+            _ => RowRanges::matching(new.ids, may_differ),
         };
         let count = rows.len();
         if count == 0 {
@@ -147,7 +147,7 @@ pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) ->
         let sides = [before, Side::new(to, Some((id, table)))];
         let ids_differ = before.ids != table.ids;
         let candidates = if ids_differ { &table.ids[..] } else { &[] };
-        let moved = Rows::matching(candidates, |row, id| !before.holds(row, id));
+        let moved = RowRanges::matching(candidates, |row, id| !before.holds(row, id));
         let removed_sparse = before.sparse.iter().copied().filter(|id| !table.sparse.contains(id));
         let columns = table.components().chain(removed_sparse);
         let mut columns: Vec<_> = columns
@@ -165,7 +165,7 @@ pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) ->
         layer: table.layer,
         key: table.key.clone(),
         len: 0,
-        moved: Rows(Vec::new()),
+        moved: RowRanges(Vec::new()),
         ids: Box::default(),
         columns: Vec::new(),
     }));

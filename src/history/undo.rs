@@ -36,8 +36,8 @@ pub struct UndoStack {
 
 #[derive(Clone, Copy)]
 pub enum Direction {
-    Back,
-    Forward,
+    Undo,
+    Redo,
 }
 
 impl UndoStack {
@@ -86,8 +86,8 @@ impl UndoStack {
 
     fn steps(&mut self, direction: Direction) -> &mut LinkedList<Step> {
         match direction {
-            Direction::Back => &mut self.done,
-            Direction::Forward => &mut self.undone,
+            Direction::Undo => &mut self.done,
+            Direction::Redo => &mut self.undone,
         }
     }
 
@@ -101,9 +101,9 @@ impl UndoStack {
     }
 
     /// Undoes or redoes one step. Returns `false` if there is none.
-    pub fn travel(&mut self, world: &mut World, direction: Direction) -> bool {
+    pub fn undo_or_redo(&mut self, world: &mut World, direction: Direction) -> bool {
         if world.poisoned {
-            return matches!(direction, Direction::Back) && self.revert(world);
+            return matches!(direction, Direction::Undo) && self.revert(world);
         }
         self.commit(world, UNGROUPED_EDITS);
         let Some(step) = self.steps(direction).pop_back() else {
@@ -115,8 +115,8 @@ impl UndoStack {
         let back = Delta::between(world, &self.committed, world);
         self.advance(world, Delta::between(&self.committed, world, world));
         let opposite = match direction {
-            Direction::Back => Direction::Forward,
-            Direction::Forward => Direction::Back,
+            Direction::Undo => Direction::Redo,
+            Direction::Redo => Direction::Undo,
         };
         self.bytes += step.bytes;
         self.steps(opposite).push_back(Step { delta: back, ..step });
@@ -141,9 +141,9 @@ impl UndoStack {
         let pending = world.poisoned || !Delta::between(&self.committed, world, world).is_empty();
         let pending = pending.then(|| self.groups.first().map_or(UNGROUPED_EDITS, String::as_str));
         let steps = match direction {
-            Direction::Back => &self.done,
-            Direction::Forward if pending.is_some() => return Vec::new(),
-            Direction::Forward => &self.undone,
+            Direction::Undo => &self.done,
+            Direction::Redo if pending.is_some() => return Vec::new(),
+            Direction::Redo => &self.undone,
         };
         pending.into_iter().chain(steps.iter().rev().map(|step| &*step.name)).collect()
     }
@@ -192,7 +192,7 @@ mod tests {
         assert_few_moves(&history.committed, 2 * TABLES);
 
         load_world(&mut world, &level(|n| format!(r#"{{"layer": {}}}"#, n + 1))).unwrap();
-        assert!(history.travel(&mut world, Direction::Back));
+        assert!(history.undo_or_redo(&mut world, Direction::Undo));
         assert_few_moves(&world, 3 * TABLES);
     }
 }

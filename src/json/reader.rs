@@ -7,7 +7,7 @@
 //! Invariants:
 //! - Nothing is skipped unless the type asks for it. An unknown field, a repeated key and unread
 //!   input are all errors.
-//! - After an error, `blamed` is the offset of the value or key that caused it.
+//! - After an error, `error_offset` is the offset of the value or key that caused it.
 
 mod containers;
 mod key;
@@ -32,7 +32,7 @@ pub struct Reader<'t> {
     text: &'t str,
     at: usize,
     /// The offset of the value or key that an error would refer to.
-    pub blamed: usize,
+    pub error_offset: usize,
     /// Set this for merged JSON, in which an enum's new variant follows its old one.
     pub last_variant_wins: bool,
     /// Set this to let a map repeat a key, and to read `PROBE` as a value that no JSON stands for.
@@ -60,7 +60,7 @@ impl<'t> Reader<'t> {
         Self {
             text,
             at: 0,
-            blamed: 0,
+            error_offset: 0,
             last_variant_wins: false,
             is_probing: false,
             buffered: Vec::new(),
@@ -136,7 +136,7 @@ impl<'t> Reader<'t> {
     #[inline(always)]
     fn begin(&mut self) -> Option<u8> {
         let first = self.peek();
-        self.blamed = self.at;
+        self.error_offset = self.at;
         first
     }
 
@@ -247,7 +247,7 @@ impl<'t> Reader<'t> {
         let start = self.at;
         self.at += 1;
         let value = self.nested(|reader| read(reader, start))?;
-        self.blamed = start;
+        self.error_offset = start;
         self.expect(close, "there are too many elements here")?;
         Ok(value)
     }

@@ -17,7 +17,7 @@ use std::collections::HashSet;
 use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
 
-use container::{Container, Part, Shape};
+use container::{Container, Shape, UnsortedItem};
 
 use super::{JsonError, NON_FINITE, SOME};
 
@@ -35,7 +35,7 @@ pub struct Writer {
     pub out: Vec<u8>,
     style: Style,
     depth_left: usize,
-    parts: Vec<Part>,
+    parts: Vec<UnsortedItem>,
     scratch: Vec<u8>,
 }
 

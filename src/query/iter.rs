@@ -99,7 +99,7 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
 
     /// Splits all rows, in order, into chunks of at most `len`.
     #[cfg(feature = "parallel")]
-    pub(crate) fn into_pieces(mut self, len: usize) -> Vec<Q::__Rows<'a>> {
+    pub(crate) fn into_chunks(mut self, len: usize) -> Vec<Q::__Rows<'a>> {
         let chunks = self.ranges.flat_map(|range| {
             let end = range.start + range.len;
             (range.start..end).step_by(len).map(move |start| RowRange {

@@ -31,7 +31,7 @@ impl Mask {
     }
 
     /// Returns `true` if rows of the archetype table can match.
-    pub(crate) fn admits(&self, table: &Table) -> bool {
+    pub(crate) fn matches_table(&self, table: &Table) -> bool {
         self.dense.iter().all(|(id, wanted)| table.key.contains(id) == *wanted)
             && self.sparse.iter().all(|(id, wanted)| !wanted || table.sparse.contains(id))
     }
@@ -44,7 +44,7 @@ impl Mask {
 
     /// Appends the ranges of matching rows to `spans`. `whole` must cover a table that the mask
     /// admits. `keep` is scratch space.
-    pub(crate) fn sieve(
+    pub(crate) fn filter_rows(
         &self,
         whole: Span,
         tables: &Tables,

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use crate::component::{Kind, describe};
+use crate::component::{RuntimeType, runtime_descriptor};
 use crate::error::{Error, clash, is_valid_name};
 use crate::json::locate;
-use crate::serialize::{Loaded, Lookup, codec_of, look_up, with_json};
+use crate::serialize::{LoadResult, Lookup, codec_of, look_up, with_json};
 use crate::world::{Catalog, Reservation, SaveSettings};
 
 /// The limit on rows times columns over all archetype tables, which is about a gigabyte. Tables
@@ -19,13 +19,13 @@ struct Config {
     #[serde(rename = "Components", default)]
     components: BTreeMap<String, Vec<String>>,
     #[serde(rename = "Layout", default)]
-    layout: Vec<Table>,
+    layout: Vec<TableConfig>,
     #[serde(rename = "entityCount", default)]
     entity_count: usize,
 }
 
 #[derive(Deserialize)]
-struct Table {
+struct TableConfig {
     components: Vec<String>,
     #[serde(default)]
     size: usize,
@@ -34,7 +34,7 @@ struct Table {
 }
 
 /// Returns a copy of `old` with the configuration added.
-pub fn declare(old: &Catalog, text: &str, settings: &SaveSettings) -> Loaded<Catalog> {
+pub fn declare(old: &Catalog, text: &str, settings: &SaveSettings) -> LoadResult<Catalog> {
     with_json(text, settings, |document| {
         let config: Config = document.read_all()?;
         let error_at = |path: &[&str], problem: String| {
@@ -57,7 +57,9 @@ pub fn declare(old: &Catalog, text: &str, settings: &SaveSettings) -> Loaded<Cat
             return Err(error_at(&["entityCount"], limit_message()));
         }
         catalog.reserved_slots = catalog.reserved_slots.max(config.entity_count);
-        for (index, Table { components, size, layer }) in config.layout.into_iter().enumerate() {
+        for (index, TableConfig { components, size, layer }) in
+            config.layout.into_iter().enumerate()
+        {
             let path = ["Layout", &index.to_string()];
             let components = components.iter().map(|name| Ok(codec_of(&catalog, name)?.descriptor));
             let components = components.collect::<Result<Vec<_>, Error>>();
@@ -82,7 +84,7 @@ fn declare_component(catalog: &mut Catalog, name: &str, fields: Vec<String>) -> 
     if let Some(field) = fields.iter().find(|&field| !seen.insert(field)) {
         return Err(format!("the field {field:?} is repeated: keep one"));
     }
-    let descriptor = describe(name, Kind::Declared { fields })?;
+    let descriptor = runtime_descriptor(name, RuntimeType::Declared { fields })?;
     match look_up(catalog, name) {
         Lookup::Unknown => {}
         Lookup::Found(existing) if existing.descriptor.id == descriptor.id => {}

@@ -64,7 +64,7 @@ impl Field {
 
     #[inline(always)]
     fn store_mut(self, stores: &mut Stores) -> Option<&mut DeclaredStore> {
-        let store: &mut dyn Any = stores.slots.get_mut(self.component.index())?.as_deref_mut()?;
+        let store: &mut dyn Any = stores.by_id.get_mut(self.component.index())?.as_deref_mut()?;
         store.downcast_mut()
     }
 

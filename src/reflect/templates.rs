@@ -26,7 +26,10 @@ impl Template {
     pub fn parse(catalog: &Catalog, json: &str) -> Result<Self, Error> {
         check_syntax("template", json)?;
         let read_error = |reader: &Reader, error| {
-            bad_value(&format!("template.{}", path_at(&json.as_bytes()[..reader.blamed])), error)
+            bad_value(
+                &format!("template.{}", path_at(&json.as_bytes()[..reader.error_offset])),
+                error,
+            )
         };
         let mut reader = Reader::new(json, 3);
         reader

@@ -91,7 +91,7 @@ fn recordable_name(saving: Saving) -> Option<Option<&'static str>> {
     match saving {
         Saving::Saved(name) | Saving::Declared(name, _) => Some(Some(name)),
         Saving::Transient => Some(None),
-        Saving::Kept(..) | Saving::Unregistered => None,
+        Saving::Unknown(..) | Saving::Unregistered => None,
     }
 }
 
@@ -116,7 +116,7 @@ struct Diff<'w> {
 
 /// What a save says of an entity besides its components.
 #[derive(PartialEq)]
-struct Header<'s> {
+struct Placement<'s> {
     layer: i32,
     row: u32,
     name: Option<&'s str>,
@@ -125,7 +125,7 @@ struct Header<'s> {
     transient: bool,
 }
 
-impl<'s> Header<'s> {
+impl<'s> Placement<'s> {
     fn of(storage: &'s EntityStorage, location: Location) -> Self {
         let EntityStorage { structure, stores, .. } = storage;
         Self {
@@ -158,27 +158,29 @@ impl Diff<'_> {
         location: Location,
     ) -> Option<Option<EntityEdit>> {
         let storage = &*self.world.storage;
-        let (header, old) = (Header::of(storage, location), baseline.structure.locate(location.id));
+        let (placement, old) =
+            (Placement::of(storage, location), baseline.structure.locate(location.id));
         // No save holds a transient entity, so its types need no names.
         let is_ignored = |saving| {
-            saving == Saving::Transient || (header.transient && saving == Saving::Unregistered)
+            saving == Saving::Transient || (placement.transient && saving == Saving::Unregistered)
         };
         let was_transient = old.is_some_and(|old| baseline.stores.has(Transient::__id(), old));
 
         let (mut changed, mut without) = (Vec::new(), Vec::new());
         for component in storage.structure.table(location.table).components() {
             let Some(value) = value_of(storage, component, location) else { continue };
-            let saving = storage.stores.get(component).descriptor().refreshed().saving;
+            let saving = storage.stores.get(component).descriptor().with_registered_name().saving;
             let before = old
                 .and_then(|old| value_of(baseline, component, old))
-                .filter(|_| header.transient || !was_transient);
+                .filter(|_| placement.transient || !was_transient);
             if !is_ignored(saving) && !before.is_some_and(|before| self.is_same(before, value)) {
                 changed.push(entry(value.name(), &self.write(value)?));
             }
         }
         for old in old.iter() {
             for component in baseline.structure.table(old.table).components() {
-                let saving = baseline.stores.get(component).descriptor().refreshed().saving;
+                let saving =
+                    baseline.stores.get(component).descriptor().with_registered_name().saving;
                 let is_lost = baseline.stores.has(component, *old)
                     && !storage.stores.has(component, location);
                 if is_lost && !is_ignored(saving) {
@@ -188,11 +190,11 @@ impl Diff<'_> {
         }
         if changed.is_empty()
             && without.is_empty()
-            && old.is_some_and(|old| Header::of(baseline, old) == header)
+            && old.is_some_and(|old| Placement::of(baseline, old) == placement)
         {
             return Some(None);
         }
-        let Header { layer, row, name, parent, prefab, transient } = header;
+        let Placement { layer, row, name, parent, prefab, transient } = placement;
         let (name, prefab) = (name.map(str::to_owned), prefab.map(str::to_owned));
         let components = format!("{{{}}}", changed.join(", "));
         Some(Some(EntityEdit {

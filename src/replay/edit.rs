@@ -91,7 +91,7 @@ impl Edit {
         // The edit's own lists and objects hold the values.
         let mut reader = Reader::new(json, catalog.settings.max_depth.saturating_add(8));
         let mut edit: Self = reader.read().map_err(|error| {
-            bad_value(&format!("edit.{}", path_at(&json.as_bytes()[..reader.blamed])), error)
+            bad_value(&format!("edit.{}", path_at(&json.as_bytes()[..reader.error_offset])), error)
         })?;
         let texts = locate(json, &["entities"]).map(members).unwrap_or_default();
         for (entity, (_, text)) in edit.entities.iter_mut().zip(texts) {

@@ -59,7 +59,7 @@ impl EventTypes {
     }
 
     /// Returns the error for an event whose type is not registered.
-    pub fn refusal(type_name: &str) -> Error {
+    pub fn unregistered_error(type_name: &str) -> Error {
         let event = short_type_name(type_name);
         let fix =
             format!("give it serde's derives, and call `register_event::<{event}>(\"name\")`");

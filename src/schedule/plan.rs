@@ -75,7 +75,7 @@ impl Plan {
         for call in &self.by_table.calls {
             by_row.add(call.layer, call.round, |spans| {
                 for &span in &self.by_table.spans[call.spans.clone()] {
-                    self.groups[call.round].sieve(span, tables, entities.stores, keep, spans);
+                    self.groups[call.round].filter_rows(span, tables, entities.stores, keep, spans);
                 }
             });
         }
@@ -95,7 +95,8 @@ impl Plan {
             if self.covers(layer) {
                 for (round, mask) in self.groups.iter().enumerate() {
                     self.by_table.add(Some(layer), round, |matching| {
-                        matching.extend(spans.iter().filter(|span| mask.admits(table(span))));
+                        matching
+                            .extend(spans.iter().filter(|span| mask.matches_table(table(span))));
                     });
                 }
             }

@@ -37,12 +37,7 @@ impl<S: ?Sized> Scheduled<S> {
     }
 
     #[cold]
-    pub fn failure(
-        &self,
-        layer: Option<i32>,
-        event: Option<String>,
-        cause: anyhow::Error,
-    ) -> Error {
+    pub fn error(&self, layer: Option<i32>, event: Option<String>, cause: anyhow::Error) -> Error {
         Error::Subsystem { name: self.name.clone(), layer, event, cause }
     }
 }
@@ -66,16 +61,16 @@ impl Scheduled<dyn AnySubsystem> {
     }
 
     fn call(&mut self, mut entities: Entities, tick: &mut Tick) -> Result<(), Error> {
-        self.state.begin(&mut entities, tick).map_err(|cause| self.failure(None, None, cause))?;
+        self.state.begin(&mut entities, tick).map_err(|cause| self.error(None, None, cause))?;
         self.plan.prepare(&entities);
         let mut calls = 0;
         for call in self.plan.calls() {
             if let Some(mut group) = self.plan.group(call, calls, &mut entities) {
                 let result = self.state.step(&mut group, tick);
-                result.map_err(|cause| self.failure(call.layer, None, cause))?;
+                result.map_err(|cause| self.error(call.layer, None, cause))?;
                 calls += 1;
             }
         }
-        self.state.end(&mut entities, tick).map_err(|cause| self.failure(None, None, cause))
+        self.state.end(&mut entities, tick).map_err(|cause| self.error(None, None, cause))
     }
 }

@@ -157,7 +157,7 @@ impl Codec {
         let Some(field) = self.ignored_field(reader, value, &|_| true) else {
             return Ok(());
         };
-        reader.blamed = field.value.as_ptr().addr() - reader.position().0.as_ptr().addr();
+        reader.error_offset = field.value.as_ptr().addr() - reader.position().0.as_ptr().addr();
         Err(field.error)
     }
 }

@@ -27,9 +27,9 @@ mod values;
 
 use std::rc::Rc;
 
-pub use document::{Document, Loaded, error_after, too_large, with_document, with_json};
+pub use document::{Document, LoadResult, error_after, too_large, with_document, with_json};
 pub use ids::SavedAllocator;
-use ids::{Header, by_layer, headers, saved_allocator};
+use ids::{EntityHeader, by_layer, headers, saved_allocator};
 use new_world::NewWorld;
 pub use outline::{Outline, RawEntity};
 use parents::parent_links;
@@ -44,7 +44,7 @@ use crate::world::{Catalog, EntityStorage, IssuedIds, World};
 type Components = Vec<Box<dyn Component>>;
 
 /// Replaces `world` with the world in `text`. After an error, `world` is unchanged.
-pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
+pub fn load_world(world: &mut World, text: &str) -> LoadResult<()> {
     let mut new = match stream::read(text, &world.catalog) {
         Some(new) => new,
         None => read_world(text, &world.catalog, |allocator, headers| {
@@ -60,13 +60,13 @@ pub fn load_world(world: &mut World, text: &str) -> Loaded<()> {
 }
 
 /// Like `load_world`, but leaves every id as it is, so that a recorded game is reproduced exactly.
-pub fn load_recorded(world: &mut World, text: &str) -> Loaded<()> {
+pub fn load_recorded(world: &mut World, text: &str) -> LoadResult<()> {
     read_world(text, &world.catalog, |_, _| Kept::All).map(|new| new.replace(world))
 }
 
 /// Reads the resources of a save, and the components of each of its entities, as `load_recorded`
 /// would.
-pub fn read_values(text: &str, catalog: &Catalog) -> Loaded<(Components, Vec<Components>)> {
+pub fn read_values(text: &str, catalog: &Catalog) -> LoadResult<(Components, Vec<Components>)> {
     with_document(text, &catalog.settings, |document| {
         let values = Values::new(document, catalog)?;
         let references = Rc::new(References::new(document, &[], &[], Purpose::Load(Kept::All, 0))?);
@@ -84,8 +84,8 @@ pub fn read_values(text: &str, catalog: &Catalog) -> Loaded<(Components, Vec<Com
 fn read_world(
     text: &str,
     catalog: &Catalog,
-    kept: fn(&Allocator, &[Header]) -> Kept,
-) -> Loaded<NewWorld> {
+    kept: fn(&Allocator, &[EntityHeader]) -> Kept,
+) -> LoadResult<NewWorld> {
     with_document(text, &catalog.settings, |document| {
         let values = Values::new(document, catalog)?;
         let headers = headers(document, catalog)?;
@@ -100,7 +100,7 @@ fn read_world(
         };
         let purpose = Purpose::Load(kept, storage.allocator.dangling);
         let id_of =
-            |header: &Header| header.saved_id.unwrap_or_else(|| storage.allocator.allocate());
+            |header: &EntityHeader| header.saved_id.unwrap_or_else(|| storage.allocator.allocate());
         let ids: Vec<EntityId> = headers.iter().map(id_of).collect();
         let references = Rc::new(References::new(document, &headers, &ids, purpose)?);
 
@@ -115,7 +115,7 @@ fn read_world(
                         storage.set_name(ids[index], Some(name));
                     }
                 }
-                Loaded::Ok(resources)
+                LoadResult::Ok(resources)
             })
         })?;
         for (child, parent) in parent_links(document, &ids, &[], &*references)? {

@@ -21,7 +21,7 @@ pub fn read_old(
     let json = migrate(codec, version..codec.descriptor.versions.version(), reader, &placeholders)?;
     let mut last = codec.reader(&json);
     placeholders.read(Pass::Last, || codec.read(&mut last)).map_err(|error| {
-        let field = path_at(&json.as_bytes()[..last.blamed]);
+        let field = path_at(&json.as_bytes()[..last.error_offset]);
         let place = if field.is_empty() { field } else { format!(" at `{field}`") };
         JsonError::new(format!("its last migration's result doesn't fit the type{place}: {error}"))
     })
@@ -46,7 +46,7 @@ pub fn migrate(
         result
             .map_err(|error| JsonError::new(format!("migrating from version {from}: {error}")))?;
         json = Some(writer.into_string());
-        reader.blamed = 0;
+        reader.error_offset = 0;
     }
     Ok(json.expect("an old version has a migration"))
 }

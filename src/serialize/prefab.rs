@@ -28,7 +28,7 @@ use super::value::{check_syntax, codec_of, split_path, to_json};
 use crate::entity::{Entity, Resolve};
 use crate::error::{Error, nearest};
 use crate::json::members;
-use crate::world::{Catalog, Part, Prefab};
+use crate::world::{Catalog, Prefab, PrefabPart};
 
 /// Keeps the cost of checking and building small, whatever a file says.
 const MAX_INHERITANCE_DEPTH: usize = 64;
@@ -93,7 +93,7 @@ pub fn define(catalog: &mut Catalog, new: Prefabs) -> Result<(), (String, Error)
 fn check(catalog: &Catalog, name: &str) -> Result<(), Error> {
     ancestry(&catalog.prefabs, &name.into())?;
     for part in &catalog.prefabs[name].parts {
-        if let Part::Json { path, json, .. } = part {
+        if let PrefabPart::Json { path, json, .. } = part {
             codec_of(catalog, split_path(path).0)?;
             check_syntax(path, json)?;
         }
@@ -106,14 +106,14 @@ fn check(catalog: &Catalog, name: &str) -> Result<(), Error> {
 fn parts_by_component<'p>(
     catalog: &Catalog,
     ancestry: &[&'p Prefab],
-) -> Result<BTreeMap<&'static str, Vec<&'p Part>>, Error> {
+) -> Result<BTreeMap<&'static str, Vec<&'p PrefabPart>>, Error> {
     let mut components = BTreeMap::<_, Vec<_>>::new();
     for part in ancestry.iter().rev().flat_map(|prefab| &prefab.parts) {
         match part {
-            Part::Value(value) => {
+            PrefabPart::Value(value) => {
                 components.insert(value.__descriptor().name(), vec![part]);
             }
-            Part::Json { path, json, .. } => {
+            PrefabPart::Json { path, json, .. } => {
                 let name = codec_of(catalog, split_path(path).0)?.descriptor.name();
                 check_syntax(path, json)?;
                 let parts = components.entry(name).or_default();
@@ -142,7 +142,7 @@ pub fn build(
     for (name, parts) in parts_by_component(catalog, &ancestry)? {
         if wanted(name) {
             components.push(match parts[..] {
-                [Part::Value(value)] => value.clone(),
+                [PrefabPart::Value(value)] => value.clone(),
                 _ => Merger::new(codec_of(catalog, name)?, &placeholders).build(&parts)?,
             });
         }
@@ -163,7 +163,7 @@ pub fn outline(
         let Ok(codec) = codec_of(catalog, name) else { continue };
         let merger = Merger::new(codec.clone(), &placeholders);
         let json = match parts[..] {
-            [Part::Value(value)] => codec.to_json(&**value).ok(),
+            [PrefabPart::Value(value)] => codec.to_json(&**value).ok(),
             _ => match merger.build(&parts).and_then(|value| to_json(&codec, &*value)) {
                 Ok(json) => Some(json),
                 Err(_) => Some(merger.merge(&parts, false)?.json),

@@ -58,7 +58,10 @@ pub fn check_as_text<T: ?Sized>(
 ) -> Result<(), Mismatch> {
     let mut reader = Reader::new(json, max_depth);
     let loaded = read(&mut reader).map_err(|error| {
-        (path_at(&json.as_bytes()[..reader.blamed]), format!("it wouldn't load again: {error}"))
+        (
+            path_at(&json.as_bytes()[..reader.error_offset]),
+            format!("it wouldn't load again: {error}"),
+        )
     })?;
     let compare_in = |style| {
         let typed = |value| {

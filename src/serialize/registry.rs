@@ -19,13 +19,13 @@ pub struct Registration(pub fn() -> Descriptor, pub fn() -> Direct);
 inventory::collect!(Registration);
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct RegisteredType {
     descriptor: Descriptor,
     direct: Direct,
     is_in_typetag: bool,
 }
 
-impl Entry {
+impl RegisteredType {
     fn codec(&self, catalog: &Catalog) -> Codec {
         let codec = Codec::new(self.descriptor, catalog.settings.max_depth);
         Codec { direct: Some(self.direct), is_in_typetag: self.is_in_typetag, ..codec }
@@ -34,18 +34,22 @@ impl Entry {
 
 /// The types under each current and former name. Several types under one name are a clash.
 #[derive(Default)]
-struct Registry(BTreeMap<&'static str, Vec<Entry>>);
+struct Registry(BTreeMap<&'static str, Vec<RegisteredType>>);
 
 static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
     let mut registry = Registry::default();
     for Registration(describe, direct) in inventory::iter {
-        registry.add(Entry { descriptor: describe(), direct: direct(), is_in_typetag: true });
+        registry.add(RegisteredType {
+            descriptor: describe(),
+            direct: direct(),
+            is_in_typetag: true,
+        });
     }
     RwLock::new(registry)
 });
 
 impl Registry {
-    fn add(&mut self, entry: Entry) {
+    fn add(&mut self, entry: RegisteredType) {
         let descriptor = &entry.descriptor;
         for &name in [descriptor.name()].iter().chain(descriptor.versions.former_names) {
             let entries = self.0.entry(name).or_default();
@@ -73,7 +77,7 @@ pub fn register<T: Component + Serialize + DeserializeOwned>() -> Result<(), Err
         ));
     };
     let mut registry = REGISTRY.write().unwrap_or_else(PoisonError::into_inner);
-    registry.add(Entry {
+    registry.add(RegisteredType {
         descriptor,
         direct: Direct::of::<T>(),
         is_in_typetag: is_in_typetag(name),
@@ -123,8 +127,8 @@ pub fn register_as<T: Component + Serialize + DeserializeOwned>(
         (Saving::Transient, _) => Err(register_error::<T>("it is `transient`: remove that first")),
         (_, Some(other)) => Err(name_taken_error::<T>(name, other)),
         (_, None) => {
-            T::__id().give_name::<T>(name);
-            registry.add(Entry {
+            T::__id().set_save_name::<T>(name);
+            registry.add(RegisteredType {
                 descriptor: T::__describe(),
                 direct: Direct::of::<T>(),
                 is_in_typetag: false,
@@ -138,7 +142,7 @@ fn register_error<T>(reason: impl Into<String>) -> Error {
     Error::Register { type_name: std::any::type_name::<T>().to_owned(), reason: reason.into() }
 }
 
-fn name_taken_error<T>(name: &str, other: &Entry) -> Error {
+fn name_taken_error<T>(name: &str, other: &RegisteredType) -> Error {
     register_error::<T>(format!(
         "{name:?} also names `{}`: give each its own",
         other.descriptor.type_name

@@ -78,7 +78,7 @@ pub fn read_unchecked<'t>(
     match codec.read_boxed(&mut reader) {
         Ok(value) => Ok((value, reader)),
         Err(error) => {
-            let field = path_at(&json.as_bytes()[..reader.blamed]);
+            let field = path_at(&json.as_bytes()[..reader.error_offset]);
             Err(bad_value(&format!("{}.{field}", codec.descriptor.name()), error))
         }
     }
@@ -115,7 +115,7 @@ pub fn read_value<T: Serialize + DeserializeOwned>(
     check_syntax(name, json)?;
     let mut reader = Reader::new(json, max_depth);
     let value: T = reader.read().map_err(|error| {
-        bad_value(&format!("{name}.{}", path_at(&json.as_bytes()[..reader.blamed])), error)
+        bad_value(&format!("{name}.{}", path_at(&json.as_bytes()[..reader.error_offset])), error)
     })?;
     let write = |value: &T| {
         let mut writer = Writer::new(Style::Json, max_depth);

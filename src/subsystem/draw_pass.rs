@@ -19,7 +19,7 @@ pub enum DrawCall<'a, 'w> {
 /// A drawer, with its type erased.
 pub trait AnyDrawer: Any {
     fn canvas(&self) -> TypeId;
-    fn paint(&mut self, call: DrawCall, frame: &Frame, canvas: &mut dyn Any) -> Result<()>;
+    fn run(&mut self, call: DrawCall, frame: &Frame, canvas: &mut dyn Any) -> Result<()>;
     fn reload(&mut self, entities: &Entities, resources: &Resources) -> Result<()>;
 }
 
@@ -28,7 +28,7 @@ impl<D: Drawer> AnyDrawer for D {
         TypeId::of::<D::Canvas>()
     }
 
-    fn paint(&mut self, call: DrawCall, frame: &Frame, canvas: &mut dyn Any) -> Result<()> {
+    fn run(&mut self, call: DrawCall, frame: &Frame, canvas: &mut dyn Any) -> Result<()> {
         let canvas = canvas.downcast_mut().expect("drawers are picked by canvas");
         match call {
             DrawCall::Begin(entities) => self.begin(entities, frame, canvas),
@@ -49,9 +49,9 @@ impl Scheduled<dyn AnyDrawer> {
         frame: &Frame,
         canvas: &mut dyn Any,
     ) -> Result<(), Error> {
-        let paint = || self.state.paint(call, frame, canvas);
-        let result = timed(&mut self.timing, |timing| &mut timing.steps, paint);
-        result.map_err(|cause| self.failure(None, None, cause))
+        let run = || self.state.run(call, frame, canvas);
+        let result = timed(&mut self.timing, |timing| &mut timing.steps, run);
+        result.map_err(|cause| self.error(None, None, cause))
     }
 }
 
@@ -65,7 +65,7 @@ pub struct DrawPass {
 }
 
 impl DrawPass {
-    pub fn paint(
+    pub fn run(
         &mut self,
         drawers: &mut [Scheduled<dyn AnyDrawer>],
         mut entities: Entities,
@@ -94,9 +94,9 @@ impl DrawPass {
             let drawer = &mut drawers[*position];
             let call = &drawer.plan.calls()[index];
             if let Some(group) = drawer.plan.group(call, *calls, &mut entities) {
-                let paint = || drawer.state.paint(DrawCall::Draw(&group), frame, canvas);
-                let result = timed(&mut drawer.timing, |timing| &mut timing.steps, paint);
-                result.map_err(|cause| drawer.failure(call.layer, None, cause))?;
+                let run = || drawer.state.run(DrawCall::Draw(&group), frame, canvas);
+                let result = timed(&mut drawer.timing, |timing| &mut timing.steps, run);
+                result.map_err(|cause| drawer.error(call.layer, None, cause))?;
                 *calls += 1;
             }
         }

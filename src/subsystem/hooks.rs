@@ -7,7 +7,7 @@ use crate::entity::EntityId;
 use crate::schedule::{Requirements, timed};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Moment {
+pub enum HookKind {
     Enter,
     Exit,
 }
@@ -15,7 +15,7 @@ pub enum Moment {
 pub struct Hook {
     /// The subsystem's position in the schedule.
     pub owner: usize,
-    pub moment: Moment,
+    pub kind: HookKind,
     pub requirements: Requirements,
     pub handle: Handle<EntityId>,
 }
@@ -48,7 +48,7 @@ impl Hooks {
     /// `change` is about to be applied. For an entry, it is the inverse of the change just applied.
     pub fn run(
         &mut self,
-        moment: Moment,
+        kind: HookKind,
         id: EntityId,
         change: StructuralChange,
         delivery: Delivery,
@@ -58,7 +58,7 @@ impl Hooks {
             return;
         };
         let layer = entities.structure.table(location.table).layer;
-        for hook in self.0.iter_mut().filter(|hook| hook.moment == moment) {
+        for hook in self.0.iter_mut().filter(|hook| hook.kind == kind) {
             let subsystem = &mut subsystems[hook.owner];
             let has = |component| entities.stores.has(component, location);
             let matches = |layer, has: &dyn Fn(ComponentId) -> bool| {
@@ -87,8 +87,8 @@ impl Hooks {
                 if let Err(cause) =
                     timed(&mut subsystem.timing, |timing| &mut timing.handlers, call)
                 {
-                    let transition = if moment == Moment::Enter { "entry" } else { "exit" };
-                    errors.push(subsystem.failure(
+                    let transition = if kind == HookKind::Enter { "entry" } else { "exit" };
+                    errors.push(subsystem.error(
                         Some(layer),
                         None,
                         cause.context(format!("at the {transition} of {id}")),

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use anyhow::Result;
 
 use super::Subsystem;
-use super::hooks::{Hook, Hooks, Moment};
+use super::hooks::{Hook, HookKind, Hooks};
 use crate::bus::{Bus, Handle};
 use crate::commands::{CommandBuffer, Tick};
 use crate::entity::EntityId;
@@ -67,7 +67,7 @@ impl<S: Subsystem> Init<S> {
         requirements: impl Into<Requirements>,
         hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
-        self.hook(Moment::Enter, requirements.into(), hook);
+        self.hook(HookKind::Enter, requirements.into(), hook);
     }
 
     /// Calls `hook` just before an entity stops matching `requirements`, while it still has all its
@@ -78,7 +78,7 @@ impl<S: Subsystem> Init<S> {
         requirements: impl Into<Requirements>,
         hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
-        self.hook(Moment::Exit, requirements.into(), hook);
+        self.hook(HookKind::Exit, requirements.into(), hook);
     }
 
     pub(crate) fn on_bus(&mut self, setup: fn(&mut Bus, &mut CommandBuffer)) {
@@ -87,12 +87,12 @@ impl<S: Subsystem> Init<S> {
 
     fn hook(
         &mut self,
-        moment: Moment,
+        kind: HookKind,
         requirements: Requirements,
         mut hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
         let handle = Self::erase(move |owner, &id, entities, tick| hook(owner, id, entities, tick));
-        self.hooks.push(Hook { owner: 0, moment, requirements, handle });
+        self.hooks.push(Hook { owner: 0, kind, requirements, handle });
     }
 
     fn erase<E>(

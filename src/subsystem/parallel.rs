@@ -160,7 +160,7 @@ fn for_each<Q: Query>(
 ) -> Result<()> {
     let chunk_len = len.div_ceil(rayon::current_num_threads() * CHUNKS_PER_THREAD).max(1);
     let (resources, dt, ticks) = (&*tick.resources, tick.dt(), tick.ticks());
-    let chunks = query.into_pieces(chunk_len).into_par_iter().map(|rows| {
+    let chunks = query.into_chunks(chunk_len).into_par_iter().map(|rows| {
         let mut worker = Worker { resources, dt, ticks, deferred: Vec::new() };
         let items = rows.filter_map(Q::__item);
         let result = items.map(|item| visit(item, &mut worker)).fold(Ok(()), Result::and);

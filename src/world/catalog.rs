@@ -20,7 +20,7 @@ pub struct Catalog {
 
 impl Catalog {
     /// Copies from `source` the parts that a save needs.
-    pub fn share(&mut self, source: &Self) {
+    pub fn copy_for_saving(&mut self, source: &Self) {
         self.settings.clone_from(&source.settings);
         self.prefabs.clone_from(&source.prefabs);
         if !self.declared.keys().eq(source.declared.keys()) {
@@ -61,11 +61,11 @@ pub struct Prefab {
     pub(crate) extends: Option<String>,
     pub(crate) layer: Option<i32>,
     /// Later parts override earlier ones.
-    pub(crate) parts: Vec<Part>,
+    pub(crate) parts: Vec<PrefabPart>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Part {
+pub enum PrefabPart {
     Value(Box<dyn Component>),
     /// `version` is `None` for the type's current version.
     Json {
@@ -91,14 +91,14 @@ impl Prefab {
     /// its type. Every spawned entity gets its own clones.
     #[doc(alias = "insert", alias = "add")]
     pub fn with(mut self, components: impl ComponentSet) -> Self {
-        components.__boxed(&mut |component| self.parts.push(Part::Value(component)));
+        components.__boxed(&mut |component| self.parts.push(PrefabPart::Value(component)));
         self
     }
 
     /// Sets a component or a field, such as `"body.pos.x"`, to the JSON in `json.to_string()`. A
     /// JSON string must include its quotes. An object overrides only the fields that it names.
     pub fn set_json(mut self, path: &str, json: impl ToString) -> Self {
-        self.parts.push(Part::Json {
+        self.parts.push(PrefabPart::Json {
             path: path.to_owned(),
             json: json.to_string(),
             version: None,

@@ -28,8 +28,9 @@ impl EntityStorage {
     pub(crate) fn saved_order(&self) -> Cow<'_, [Span]> {
         let mut order = Cow::from(&self.structure.tables.order);
         if self.stores.has_stale_names() {
-            let sort_key =
-                |&id: &ComponentId| (self.stores.get(id).descriptor().refreshed().name(), id);
+            let sort_key = |&id: &ComponentId| {
+                (self.stores.get(id).descriptor().with_registered_name().name(), id)
+            };
             order.to_mut().sort_by_cached_key(|span| {
                 let table = self.structure.table(span.table);
                 let mut key: Vec<_> = table.key.iter().map(sort_key).collect();

@@ -4,19 +4,19 @@ use crate::component::{Location, TableId};
 use crate::entity::EntityId;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct SlotLocation {
     /// This is 0 while the slot is vacant. No id has that generation.
     generation: u32,
     table: TableId,
     row: u32,
 }
 
-const VACANT: Entry = Entry { generation: 0, table: TableId::NONE, row: 0 };
+const VACANT: SlotLocation = SlotLocation { generation: 0, table: TableId::NONE, row: 0 };
 
 #[derive(Default)]
 pub struct Locations {
     /// Indexed by an id's slot.
-    slots: Vec<Entry>,
+    slots: Vec<SlotLocation>,
     len: usize,
 }
 
@@ -29,7 +29,7 @@ impl Locations {
 
     #[inline(always)]
     pub fn get(&self, id: EntityId) -> Option<Location> {
-        let &Entry { generation, table, row } = self.slots.get(id.index as usize)?;
+        let &SlotLocation { generation, table, row } = self.slots.get(id.index as usize)?;
         (generation == id.generation.get()).then_some(Location { id, table, row })
     }
 
@@ -53,7 +53,7 @@ impl Locations {
 
     #[inline(always)]
     fn fill(&mut self, Location { id, table, row }: Location) {
-        let filled = Entry { generation: id.generation.get(), table, row };
+        let filled = SlotLocation { generation: id.generation.get(), table, row };
         match self.slots.get_mut(id.index as usize) {
             Some(slot) => *slot = filled,
             None => {

@@ -39,11 +39,11 @@ impl Resources {
 
     #[inline]
     pub(crate) fn resource_mut<T: Component>(&mut self) -> Result<&mut T, Error> {
-        self.several::<&mut T>()
+        self.query::<&mut T>()
     }
 
     #[inline]
-    pub(crate) fn several<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
+    pub(crate) fn query<Q: ResourceQuery>(&mut self) -> Result<Q::Item<'_>, Error> {
         split_borrow(&mut self.cells, Q::__LEN, Q::__borrow)
     }
 

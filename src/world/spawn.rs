@@ -99,7 +99,7 @@ impl EntityStorage {
         let expected = sets.size_hint().0;
         let sets = sets.map(|(id, set)| (id.unwrap_or_else(|| allocator.allocate()), set));
         if structure.table(table).key.len() == S::__LEN {
-            let mut columns = split_borrow(&mut stores.slots, S::__LEN, |split| {
+            let mut columns = split_borrow(&mut stores.by_id, S::__LEN, |split| {
                 S::__columns(split, table, expected)
             });
             structure.push_rows(

@@ -10,7 +10,7 @@ pub type MaybeStore = Option<Box<dyn AnyStore>>;
 
 #[derive(Default)]
 pub struct Stores {
-    pub slots: Vec<MaybeStore>,
+    pub by_id: Vec<MaybeStore>,
     /// The types that have a manager.
     pub managed: Vec<ComponentId>,
     /// The `given_name_count` when the stores' descriptors were last refreshed.
@@ -31,17 +31,17 @@ pub fn typed_mut<T: Component>(entry: &mut MaybeStore) -> Option<&mut Store<T>> 
 impl Stores {
     #[inline(always)]
     pub fn of<T: Component>(&self) -> Option<&Store<T>> {
-        typed(self.slots.get(T::__id().index())?)
+        typed(self.by_id.get(T::__id().index())?)
     }
 
     #[inline(always)]
     pub fn of_mut<T: Component>(&mut self) -> Option<&mut Store<T>> {
-        typed_mut(self.slots.get_mut(T::__id().index())?)
+        typed_mut(self.by_id.get_mut(T::__id().index())?)
     }
 
     #[inline]
     pub fn find(&self, id: ComponentId) -> Option<&dyn AnyStore> {
-        self.slots.get(id.index())?.as_deref()
+        self.by_id.get(id.index())?.as_deref()
     }
 
     #[inline]
@@ -57,21 +57,21 @@ impl Stores {
 
     #[inline]
     pub fn get_mut(&mut self, id: ComponentId) -> &mut dyn AnyStore {
-        self.slots[id.index()].as_deref_mut().expect("a table's components have stores")
+        self.by_id[id.index()].as_deref_mut().expect("a table's components have stores")
     }
 
     pub fn all_mut(&mut self) -> impl Iterator<Item = &mut dyn AnyStore> {
-        self.slots.iter_mut().flatten().map(|store| &mut **store)
+        self.by_id.iter_mut().flatten().map(|store| &mut **store)
     }
 
     /// Creates the described type's store if it doesn't exist yet.
     pub fn ensure(&mut self, descriptor: &Descriptor) {
         let index = descriptor.id.index();
-        if self.slots.len() <= index {
-            self.slots.resize_with(index + 1, || None);
+        if self.by_id.len() <= index {
+            self.by_id.resize_with(index + 1, || None);
         }
-        if self.slots[index].is_none() {
-            self.slots[index] = Some((descriptor.new_store)(descriptor.refreshed()));
+        if self.by_id[index].is_none() {
+            self.by_id[index] = Some((descriptor.new_store)(descriptor.with_registered_name()));
             if descriptor.managed {
                 self.managed.push(descriptor.id);
             }
@@ -86,8 +86,9 @@ impl Stores {
 
     /// Returns `true` if a store still has its type name, although the type now has a save name.
     pub(super) fn has_stale_names(&self) -> bool {
-        let mut descriptors = self.slots.iter().flatten().map(|store| store.descriptor());
-        self.may_have_stale_names() && descriptors.any(|old| old.saving != old.refreshed().saving)
+        let mut descriptors = self.by_id.iter().flatten().map(|store| store.descriptor());
+        self.may_have_stale_names()
+            && descriptors.any(|old| old.saving != old.with_registered_name().saving)
     }
 
     #[inline]
@@ -110,8 +111,8 @@ impl Stores {
     pub fn assign(&mut self, source: &Self) {
         self.managed.clone_from(&source.managed);
         self.given_names_seen = source.given_names_seen;
-        self.slots.resize_with(source.slots.len(), || None);
-        for (entry, source) in self.slots.iter_mut().zip(&source.slots) {
+        self.by_id.resize_with(source.by_id.len(), || None);
+        for (entry, source) in self.by_id.iter_mut().zip(&source.by_id) {
             match source {
                 Some(source) => {
                     let descriptor = *source.descriptor();

@@ -37,7 +37,7 @@ impl EntityStorage {
 
     fn validate_columns(&self) -> Result<()> {
         let tables = &self.structure.tables;
-        for store in self.stores.slots.iter().flatten() {
+        for store in self.stores.by_id.iter().flatten() {
             let descriptor = store.descriptor();
             let name = descriptor.name();
             let columns = store.column_lengths();
@@ -54,7 +54,8 @@ impl EntityStorage {
             ensure!(listing.count() == columns.len(), "a table has no column for {name}");
 
             let rank = |&(table, _): &(TableId, usize)| self.structure.table(table).rank;
-            let is_queried = !matches!(descriptor.saving, Saving::Declared(..) | Saving::Kept(..));
+            let is_queried =
+                !matches!(descriptor.saving, Saving::Declared(..) | Saving::Unknown(..));
             ensure!(
                 !tables.are_columns_sorted() || !is_queried || columns.iter().map(rank).is_sorted(),
                 "the columns of {name} are not in table order"

@@ -26,7 +26,7 @@ impl<'r, 't> Elements<'r, 't> {
     fn advance(&mut self, close: u8) -> Result<bool, JsonError> {
         if self.reader.peek() == Some(close) {
             // Any error from here on, such as a missing field, refers to the container.
-            self.reader.blamed = self.start;
+            self.reader.error_offset = self.start;
             return Ok(false);
         }
         if !std::mem::take(&mut self.first) {

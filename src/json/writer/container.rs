@@ -8,7 +8,7 @@ use super::Writer;
 use crate::json::JsonError;
 
 /// The position in the output of an element or entry that has yet to be sorted.
-pub struct Part {
+pub struct UnsortedItem {
     range: Range<usize>,
     key_end: usize,
 }
@@ -78,7 +78,7 @@ impl Container<'_> {
         value.serialize(&mut *self.writer)?;
         if self.shape == Shape::Set {
             let end = self.writer.out.len();
-            self.writer.parts.push(Part { range: start..end, key_end: end });
+            self.writer.parts.push(UnsortedItem { range: start..end, key_end: end });
         }
         Ok(())
     }
@@ -116,7 +116,7 @@ impl Container<'_> {
         let Self { shape, start, first_part, .. } = *self;
         let Writer { out, parts, scratch, .. } = &mut *self.writer;
         let entries = &mut parts[first_part..];
-        let key = |part: &Part| &out[part.range.start..part.key_end];
+        let key = |part: &UnsortedItem| &out[part.range.start..part.key_end];
         entries.sort_unstable_by_key(|part| key_order(key(part)));
         if shape == Shape::Map
             && let Some(duplicates) = entries.windows(2).find(|pair| key(&pair[0]) == key(&pair[1]))
@@ -159,7 +159,7 @@ impl ser::SerializeMap for Container<'_> {
             let json = writer.out.split_off(start);
             writer.quoted(&String::from_utf8_lossy(&json));
         }
-        writer.parts.push(Part { range: start..start, key_end: writer.out.len() });
+        writer.parts.push(UnsortedItem { range: start..start, key_end: writer.out.len() });
         writer.raw(": ");
         Ok(())
     }

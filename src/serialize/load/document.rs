@@ -11,7 +11,7 @@ use crate::json::{JsonError, Reader, SkimError, locate, path_at, unquote};
 use crate::serialize::FORMAT;
 use crate::world::SaveSettings;
 
-pub type Loaded<T> = Result<T, Box<LoadError>>;
+pub type LoadResult<T> = Result<T, Box<LoadError>>;
 
 pub struct Document<'t> {
     /// The original text.
@@ -29,8 +29,8 @@ pub struct Document<'t> {
 pub fn with_document<T>(
     text: &str,
     settings: &SaveSettings,
-    read: impl FnOnce(&Document) -> Loaded<T>,
-) -> Loaded<T> {
+    read: impl FnOnce(&Document) -> LoadResult<T>,
+) -> LoadResult<T> {
     with_parsed(text, settings, |outline, json| outline.parse(json), read)
 }
 
@@ -38,8 +38,8 @@ pub fn with_document<T>(
 pub fn with_json<T>(
     text: &str,
     settings: &SaveSettings,
-    read: impl FnOnce(&Document) -> Loaded<T>,
-) -> Loaded<T> {
+    read: impl FnOnce(&Document) -> LoadResult<T>,
+) -> LoadResult<T> {
     with_parsed(
         text,
         settings,
@@ -52,8 +52,8 @@ fn with_parsed<T>(
     text: &str,
     settings: &SaveSettings,
     parse: for<'t> fn(&mut Outline<'t>, &'t str) -> Result<(), SkimError>,
-    read: impl FnOnce(&Document) -> Loaded<T>,
-) -> Loaded<T> {
+    read: impl FnOnce(&Document) -> LoadResult<T>,
+) -> LoadResult<T> {
     let text = text.trim_start_matches('\u{feff}');
     if text.len() > settings.max_bytes {
         return Err(too_large(settings));
@@ -102,6 +102,7 @@ fn syntax(json: &str) -> serde_json::Result<()> {
 fn describe_syntax_error(json: &str, syntax_error: &serde_json::Error) -> (usize, LoadProblem) {
     let lines = json.split_inclusive('\n').take(syntax_error.line().saturating_sub(1));
     let at = lines.map(str::len).sum::<usize>() + syntax_error.column().saturating_sub(1);
+    // The position is cut from this below. If its wording changes, it is merely given twice.
     let full = syntax_error.to_string();
     let problem = if json.trim().is_empty() {
         "the file is empty".into()
@@ -237,18 +238,18 @@ impl<'t> Document<'t> {
         error
     }
 
-    /// Returns a reader's error, at the offset `blamed` within the value `json`.
+    /// Returns a reader's error, at the offset `error_offset` within the value `json`.
     #[cold]
     pub fn read_error(
         &self,
         json: &str,
-        blamed: usize,
+        error_offset: usize,
         name: &str,
         cause: &JsonError,
     ) -> Box<LoadError> {
         let problem = LoadProblem::Invalid(cause.to_string());
-        let mut error = self.value_error(&json[blamed..], name, problem);
-        error.field = path_at(&json.as_bytes()[..blamed]);
+        let mut error = self.value_error(&json[error_offset..], name, problem);
+        error.field = path_at(&json.as_bytes()[..error_offset]);
         error
     }
 
@@ -258,12 +259,12 @@ impl<'t> Document<'t> {
     }
 
     /// Deserializes the whole of a file that has no outline.
-    pub fn read_all<T: DeserializeOwned>(&self) -> Loaded<T> {
+    pub fn read_all<T: DeserializeOwned>(&self) -> LoadResult<T> {
         if !self.json.trim_start().starts_with('{') {
             return Err(self.invalid(self.json, None, "expected an object, in { }"));
         }
         let mut reader = Reader::new(self.json, self.settings.max_depth);
-        reader.read().map_err(|error| self.invalid(&self.json[reader.blamed..], None, error))
+        reader.read().map_err(|error| self.invalid(&self.json[reader.error_offset..], None, error))
     }
 
     /// Deserializes the value of a top-level key, or returns the default if the file lacks the key.
@@ -271,7 +272,7 @@ impl<'t> Document<'t> {
         &self,
         key: &str,
         json: Option<&str>,
-    ) -> Loaded<T> {
+    ) -> LoadResult<T> {
         json.map_or_else(|| Ok(T::default()), |json| self.read(key, json, None))
     }
 
@@ -282,11 +283,11 @@ impl<'t> Document<'t> {
         key: &str,
         json: &str,
         entity: Option<usize>,
-    ) -> Loaded<T> {
+    ) -> LoadResult<T> {
         let mut reader = Reader::new(json, 8);
         let value = reader.read();
         value.map_err(|error| {
-            self.invalid(&json[reader.blamed..], entity, format!("{key:?}: {error}"))
+            self.invalid(&json[reader.error_offset..], entity, format!("{key:?}: {error}"))
         })
     }
 
@@ -296,11 +297,11 @@ impl<'t> Document<'t> {
         key: &str,
         token: &'t str,
         entity: Option<usize>,
-    ) -> Loaded<Cow<'t, str>> {
+    ) -> LoadResult<Cow<'t, str>> {
         unquote(token).map_err(|error| self.invalid(token, entity, format!("{key:?}: {error}")))
     }
 
-    pub fn check_format(&self, format: Option<&str>) -> Loaded<()> {
+    pub fn check_format(&self, format: Option<&str>) -> LoadResult<()> {
         let Some(json) = format else {
             return Ok(());
         };

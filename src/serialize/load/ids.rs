@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::document::{Document, Loaded};
+use super::document::{Document, LoadResult};
 use crate::entity::{Allocator, EntityId};
 use crate::error::LoadError;
 use crate::serialize::prefab::layer_of;
 use crate::world::Catalog;
 
 /// Everything that a file says about one entity, except its components and its parent.
-pub struct Header<'t> {
+pub struct EntityHeader<'t> {
     /// Only a file with an allocator has saved ids. In any other file, every id is a name.
     pub saved_id: Option<EntityId>,
     /// An `"id"` that is a name. It must be unique.
@@ -20,13 +20,16 @@ pub struct Header<'t> {
     pub layer: i32,
 }
 
-impl Header<'_> {
+impl EntityHeader<'_> {
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref().or(self.label.as_deref())
     }
 }
 
-pub fn headers<'t>(document: &Document<'t>, catalog: &Catalog) -> Loaded<Vec<Header<'t>>> {
+pub fn headers<'t>(
+    document: &Document<'t>,
+    catalog: &Catalog,
+) -> LoadResult<Vec<EntityHeader<'t>>> {
     let mut headers = Vec::with_capacity(document.outline.entities.len());
     for (index, raw) in document.outline.entities.iter().enumerate() {
         let text = |key, token| match document.read_string(key, token, Some(index))? {
@@ -62,7 +65,7 @@ pub fn headers<'t>(document: &Document<'t>, catalog: &Catalog) -> Loaded<Vec<Hea
                 .map_err(|error| document.invalid(token, Some(index), error))
         });
         let layer = layer.or(inherited.transpose()?).unwrap_or(0);
-        headers.push(Header { saved_id, label, name, layer });
+        headers.push(EntityHeader { saved_id, label, name, layer });
     }
     Ok(headers)
 }
@@ -81,7 +84,7 @@ fn is_zero(number: &u32) -> bool {
 }
 
 impl SavedAllocator {
-    pub fn read(document: &Document) -> Loaded<Self> {
+    pub fn read(document: &Document) -> LoadResult<Self> {
         document.read_or_default("ids", document.outline.ids)
     }
 }
@@ -97,7 +100,7 @@ pub fn duplicate_id_error(document: &Document, index: usize) -> Box<LoadError> {
 
 /// Reads the file's allocator, and checks it against the entities. Slots that the file doesn't list
 /// are never reused, so references to entities that were deleted by hand stay invalid.
-pub fn saved_allocator(document: &Document, headers: &[Header]) -> Loaded<Allocator> {
+pub fn saved_allocator(document: &Document, headers: &[EntityHeader]) -> LoadResult<Allocator> {
     let Some(json) = document.outline.ids else {
         return Ok(Allocator::default());
     };
@@ -139,7 +142,7 @@ pub fn saved_allocator(document: &Document, headers: &[Header]) -> Loaded<Alloca
 
 /// Returns the entities' indices, sorted by layer. New archetype tables are then added at the end
 /// of the table order, which is cheapest.
-pub fn by_layer(headers: &[Header]) -> Vec<usize> {
+pub fn by_layer(headers: &[EntityHeader]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..headers.len()).collect();
     order.sort_unstable_by_key(|&index| (headers[index].layer, index));
     order

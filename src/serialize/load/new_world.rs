@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::{Components, Document, Loaded};
+use super::{Components, Document, LoadResult};
 use crate::component::{Component, unknown_json};
 use crate::entity::EntityId;
 use crate::error::{LoadError, LoadProblem};
@@ -26,7 +26,7 @@ impl NewWorld {
         catalog: &Catalog,
         storage: EntityStorage,
         resources: Components,
-    ) -> Loaded<Self> {
+    ) -> LoadResult<Self> {
         let tick = document.outline.tick;
         let ticks = document.read_or_default("tick", tick)?;
         let removed = removed_names(document, catalog, &resources)?;
@@ -40,7 +40,7 @@ impl NewWorld {
 
     /// Makes the ids dangle in the resources that stay from `old`. They would name other entities now.
     /// Those that dangle already are numbered anew, since the count comes from the file.
-    pub fn invalidate_kept_ids(&mut self, old: &World) -> Loaded<()> {
+    pub fn invalidate_kept_ids(&mut self, old: &World) -> LoadResult<()> {
         let (mut dangling, mut copies) = (HashMap::new(), Vec::new());
         let first = self.storage.allocator.dangling;
         for resource in old.resources.sorted() {
@@ -91,7 +91,7 @@ fn removed_names(
     document: &Document,
     catalog: &Catalog,
     resources: &[Box<dyn Component>],
-) -> Loaded<BTreeSet<String>> {
+) -> LoadResult<BTreeSet<String>> {
     let Some(json) = document.outline.removed else {
         return Ok(BTreeSet::new());
     };

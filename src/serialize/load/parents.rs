@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::document::{Document, Loaded};
+use super::document::{Document, LoadResult};
 use crate::entity::{EntityId, Resolve};
 
 /// Returns each child with its parent. `ids` has the id of each entity in the file. The `bound`
@@ -12,7 +12,7 @@ pub fn parent_links(
     ids: &[EntityId],
     bound: &[EntityId],
     references: &dyn Resolve,
-) -> Loaded<Vec<(EntityId, EntityId)>> {
+) -> LoadResult<Vec<(EntityId, EntityId)>> {
     let entities = document.outline.entities.iter().enumerate();
     let children = entities.filter_map(|(index, raw)| Some((index, raw.parent?)));
     let children: Vec<_> = children.filter(|&(index, _)| !bound.contains(&ids[index])).collect();

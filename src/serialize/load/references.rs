@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
 
-use super::document::{Document, Loaded};
-use super::ids::{Header, duplicate_id_error};
+use super::document::{Document, LoadResult};
+use super::ids::{EntityHeader, duplicate_id_error};
 use crate::entity::{EntityId, Resolve};
 use crate::error::nearest;
 use crate::world::IssuedIds;
@@ -52,10 +52,10 @@ impl References {
     /// `ids` has the id for each of the `headers`.
     pub fn new(
         document: &Document,
-        headers: &[Header],
+        headers: &[EntityHeader],
         ids: &[EntityId],
         purpose: Purpose,
-    ) -> Loaded<Self> {
+    ) -> LoadResult<Self> {
         let has_saved_ids = document.outline.ids.is_some();
         let is_scene = matches!(purpose, Purpose::Scene(..));
         let (kept, dangling, bound) = match purpose {

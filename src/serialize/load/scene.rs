@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::document::{Document, Loaded, with_document};
-use super::ids::{Header, SavedAllocator, by_layer, headers};
+use super::document::{Document, LoadResult, with_document};
+use super::ids::{EntityHeader, SavedAllocator, by_layer, headers};
 use super::parents::parent_links;
 use super::references::{Purpose, References};
 use super::values::Values;
@@ -106,7 +106,7 @@ impl SceneOptions {
         self
     }
 
-    fn bound_entity(&self, header: &Header) -> Option<EntityId> {
+    fn bound_entity(&self, header: &EntityHeader) -> Option<EntityId> {
         let is_named = |name: &str| {
             [&header.label, &header.name].iter().any(|other| other.as_deref() == Some(name))
         };
@@ -164,7 +164,7 @@ impl PreparedScene {
     }
 }
 
-pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<PreparedScene> {
+pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> LoadResult<PreparedScene> {
     with_document(text, &world.catalog.settings, |document| {
         let values = Values::new(document, &world.catalog)?;
         refuse_other_forms(document, &values, world)?;
@@ -217,7 +217,7 @@ pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<P
                     );
                 }
             }
-            Loaded::Ok(resources)
+            LoadResult::Ok(resources)
         })?;
         let links = parent_links(document, &ids, &bound, &*references)?;
         let is_unused = |name: &&String| scene.find(name).is_none() && !references.has_used(name);
@@ -234,7 +234,11 @@ pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> Loaded<P
     })
 }
 
-fn move_layers(document: &Document, headers: &mut [Header], to: Option<i32>) -> Loaded<()> {
+fn move_layers(
+    document: &Document,
+    headers: &mut [EntityHeader],
+    to: Option<i32>,
+) -> LoadResult<()> {
     let (Some(to), Some(lowest)) = (to, headers.iter().map(|header| header.layer).min()) else {
         return Ok(());
     };
@@ -251,16 +255,16 @@ fn move_layers(document: &Document, headers: &mut [Header], to: Option<i32>) -> 
 
 /// A save has one version for each name, so the world can't keep an unknown type in two forms. Two
 /// stated versions are left for the save to report, since programs may rely on spawning those.
-fn refuse_other_forms(document: &Document, values: &Values, world: &World) -> Loaded<()> {
+fn refuse_other_forms(document: &Document, values: &Values, world: &World) -> LoadResult<()> {
     if values.unknown_types().next().is_none() {
         return Ok(());
     }
-    let has_other_version = |old: &Descriptor, new: &Descriptor| matches!((old.saving, new.saving), (Saving::Kept(_, Some(a)), Saving::Kept(_, Some(b))) if a != b);
+    let has_other_version = |old: &Descriptor, new: &Descriptor| matches!((old.saving, new.saving), (Saving::Unknown(_, Some(a)), Saving::Unknown(_, Some(b))) if a != b);
     let EntityStorage { structure, stores, .. } = &*world.storage;
     let mut kept = hashbrown::HashMap::<&str, Descriptor>::new();
     for &span in &structure.tables.order {
         for store in structure.table(span.table).components().map(|id| stores.get(id)) {
-            if let Saving::Kept(name, _) = store.descriptor().saving
+            if let Saving::Unknown(name, _) = store.descriptor().saving
                 && rows(world, span).any(|location| store.has(location))
             {
                 kept.insert(name, *store.descriptor());

@@ -92,16 +92,16 @@ fn are_ids_valid(storage: &EntityStorage, referenced: &[EntityId], max_unlisted:
 }
 
 /// The table of the last entity, with the components that its entities have had so far.
-struct Table<'t> {
+struct TableReader<'t> {
     id: TableId,
     /// As the file spells it, from the comma before `"layer"` to the brace of `"components"`.
     layer_text: &'t str,
     /// In name order.
-    columns: Vec<Column>,
+    columns: Vec<ColumnReader>,
 }
 
 #[derive(Clone)]
-struct Column {
+struct ColumnReader {
     /// `"name": `
     key: Rc<str>,
     codec: Rc<Codec>,
@@ -110,9 +110,9 @@ struct Column {
 struct Stream<'t> {
     catalog: &'t Catalog,
     versions: BTreeMap<String, Option<u32>>,
-    codecs: HashMap<String, Column>,
+    codecs: HashMap<String, ColumnReader>,
     storage: EntityStorage,
-    table: Option<Table<'t>>,
+    table: Option<TableReader<'t>>,
     parents: Vec<(EntityId, EntityId)>,
 }
 
@@ -166,7 +166,7 @@ impl<'t> Stream<'t> {
         let location =
             Location { id, table: table.id, row: structure.table(table.id).ids.len() as u32 };
         let (mut done, mut is_first) = (0, true);
-        for Column { key, codec } in &table.columns {
+        for ColumnReader { key, codec } in &table.columns {
             let entry = if is_first { Some(rest) } else { rest.strip_prefix(", ") };
             match entry.and_then(|entry| entry.strip_prefix(&**key)) {
                 Some(json) => {
@@ -192,7 +192,7 @@ impl<'t> Stream<'t> {
         if rest.is_some() {
             structure.push_row(id, table.id);
         } else {
-            for Column { codec, .. } in &table.columns[..done] {
+            for ColumnReader { codec, .. } in &table.columns[..done] {
                 stores.get_mut(codec.descriptor.id).drop_rows(&[location], location.row, pools);
             }
         }
@@ -215,7 +215,7 @@ impl<'t> Stream<'t> {
         let mut columns = names.iter().map(|name| self.column(name)).collect::<Option<Vec<_>>>()?;
 
         // In one table, the sparse components differ from row to row.
-        let dense = |columns: &[Column]| {
+        let dense = |columns: &[ColumnReader]| {
             let descriptors = columns.iter().map(|column| &column.codec.descriptor);
             descriptors
                 .filter(|descriptor| !descriptor.sparse)
@@ -232,12 +232,12 @@ impl<'t> Stream<'t> {
         }
         let descriptors = columns.iter().map(|column| column.codec.descriptor);
         let table = self.storage.table_of(layer.parse().ok()?, descriptors);
-        self.table = Some(Table { id: table, layer_text, columns });
+        self.table = Some(TableReader { id: table, layer_text, columns });
         self.row(id, text)
     }
 
     /// Returns `None` unless the name is a known type's current one, in its current version.
-    fn column(&mut self, name: &str) -> Option<Column> {
+    fn column(&mut self, name: &str) -> Option<ColumnReader> {
         if let Some(column) = self.codecs.get(name) {
             return Some(column.clone());
         }
@@ -249,7 +249,7 @@ impl<'t> Stream<'t> {
         {
             return None;
         }
-        let column = Column { key: crate::json::entry(name, "").into(), codec: codec.into() };
+        let column = ColumnReader { key: crate::json::entry(name, "").into(), codec: codec.into() };
         self.codecs.insert(name.to_owned(), column.clone());
         Some(column)
     }

@@ -7,16 +7,16 @@ use std::rc::Rc;
 
 use serde::de::IgnoredAny;
 
-use super::document::{Document, Loaded, line_ends};
+use super::document::{Document, LoadResult, line_ends};
 use super::outline::RawValue;
 use super::references::References;
-use crate::component::{Component, Descriptor, Kind, describe, unknown};
+use crate::component::{Component, Descriptor, RuntimeType, runtime_descriptor, unknown};
 use crate::error::{Error, LoadProblem, UnknownName};
 use crate::json::{JsonError, Reader, locate, members, merge_at, reformat, strings_in};
 use crate::serialize::migrate::{listed_version, read_old};
 use crate::serialize::registry::{self, Lookup};
 use crate::serialize::{Codec, Instance, check_syntax, codec_of, prefab, split_path};
-use crate::world::{Catalog, Part, Prefab};
+use crate::world::{Catalog, Prefab, PrefabPart};
 
 /// How the values under one name are loaded.
 enum Handling {
@@ -48,8 +48,8 @@ struct PrefabInstance<'b, 't> {
 impl PrefabInstance<'_, '_> {
     fn sets(&self, name: &str) -> bool {
         self.prefab.parts.iter().any(|part| match part {
-            Part::Value(value) => value.name() == name,
-            Part::Json { path, .. } => path == name,
+            PrefabPart::Value(value) => value.name() == name,
+            PrefabPart::Json { path, .. } => path == name,
         })
     }
 }
@@ -64,7 +64,7 @@ pub struct Values<'d, 't> {
 
 impl<'d, 't> Values<'d, 't> {
     /// Decides how to load each name in the file, and fails if there is one that can't be loaded.
-    pub fn new(document: &'d Document<'t>, catalog: &'d Catalog) -> Loaded<Self> {
+    pub fn new(document: &'d Document<'t>, catalog: &'d Catalog) -> LoadResult<Self> {
         let (outline, settings) = (&document.outline, document.settings);
         let versions: BTreeMap<String, Option<u32>> =
             document.read_or_default("versions", outline.versions)?;
@@ -95,9 +95,9 @@ impl<'d, 't> Values<'d, 't> {
                     _ => Handling::Read(codec),
                 },
                 (Lookup::Unknown, _) if settings.keep_unknown => {
-                    match describe(
+                    match runtime_descriptor(
                         name,
-                        Kind::Unknown { version, sparse: sparse.contains(&**name) },
+                        RuntimeType::Unknown { version, sparse: sparse.contains(&**name) },
                     ) {
                         Ok(descriptor) => Handling::Keep(descriptor),
                         Err(limit) => return fail(LoadProblem::Invalid(limit)),
@@ -141,7 +141,7 @@ impl<'d, 't> Values<'d, 't> {
         Ok(Self { document, catalog, handlings, bases })
     }
 
-    pub fn resources(&self, references: &Rc<References>) -> Loaded<Vec<Box<dyn Component>>> {
+    pub fn resources(&self, references: &Rc<References>) -> LoadResult<Vec<Box<dyn Component>>> {
         let mut resources = Vec::new();
         self.read(self.document.outline.resources.clone(), references, None, &mut resources)?;
         Ok(resources)
@@ -154,7 +154,7 @@ impl<'d, 't> Values<'d, 't> {
         entity: usize,
         references: &Rc<References>,
         into: &mut Vec<Box<dyn Component>>,
-    ) -> Loaded<()> {
+    ) -> LoadResult<()> {
         let raw = &self.document.outline.entities[entity];
         let Some(token) = raw.prefab else {
             if let Some(json) = raw.without {
@@ -213,18 +213,19 @@ impl<'d, 't> Values<'d, 't> {
         raw: &RawValue,
         codec: &Codec,
         references: &Rc<References>,
-    ) -> Result<Part, JsonError> {
+    ) -> Result<PrefabPart, JsonError> {
         let version = match self.handlings[raw.name] {
             Handling::Migrate(_, version) => Some(version),
             _ => None,
         };
         let (Some(version), Some(base)) = (version, instance.base) else {
             let path = codec.descriptor.name().to_owned();
-            return Ok(Part::Json { path, json: raw.json.to_owned(), version });
+            return Ok(PrefabPart::Json { path, json: raw.json.to_owned(), version });
         };
         let base = locate(base, &[&self.document.outline.names[raw.name].0]).unwrap_or("null");
         let whole = merge_at(base, &[], raw.json, codec.max_depth);
-        read_old(codec, version, &mut codec.reader(&whole), references.clone()).map(Part::Value)
+        read_old(codec, version, &mut codec.reader(&whole), references.clone())
+            .map(PrefabPart::Value)
     }
 
     /// Returns the descriptors of the unknown types that are kept, each with its first value.
@@ -253,7 +254,7 @@ impl<'d, 't> Values<'d, 't> {
         references: &Rc<References>,
         mut prefab: Option<&mut PrefabInstance>,
         into: &mut Vec<Box<dyn Component>>,
-    ) -> Loaded<()> {
+    ) -> LoadResult<()> {
         let document = self.document;
         let max_depth = document.settings.max_depth;
         let is_resources = range == document.outline.resources;
@@ -299,10 +300,9 @@ impl<'d, 't> Values<'d, 't> {
                 Handling::Drop => continue,
             };
             let name = &document.outline.names[raw.name].0;
-            into.push(
-                value
-                    .map_err(|error| document.read_error(raw.json, reader.blamed, name, &error))?,
-            );
+            into.push(value.map_err(|error| {
+                document.read_error(raw.json, reader.error_offset, name, &error)
+            })?);
         }
         Ok(())
     }

@@ -8,10 +8,10 @@ use serde::de::IgnoredAny;
 use super::{Prefabs, define};
 use crate::error::LoadProblem;
 use crate::json::{locate, members};
-use crate::serialize::load::{Document, Loaded, with_json};
+use crate::serialize::load::{Document, LoadResult, with_json};
 use crate::serialize::migrate::listed_version;
 use crate::serialize::{codec_of, split_path};
-use crate::world::{Catalog, Part, Prefab};
+use crate::world::{Catalog, Prefab, PrefabPart};
 
 #[derive(Deserialize)]
 struct File {
@@ -31,7 +31,7 @@ struct RawPrefab {
     components: BTreeMap<String, IgnoredAny>,
 }
 
-pub fn define_from_text(catalog: &mut Catalog, text: &str) -> Loaded<()> {
+pub fn define_from_text(catalog: &mut Catalog, text: &str) -> LoadResult<()> {
     let settings = catalog.settings.clone();
     with_json(text, &settings, |document| {
         let key = |key| locate(document.start(), &[key]).ok();
@@ -60,7 +60,7 @@ pub fn define_from_text(catalog: &mut Catalog, text: &str) -> Loaded<()> {
                 let component = split_path(&path).0;
                 if !settings.dropped.contains(component) {
                     let version = file.old_version(document, catalog, component, json)?;
-                    parts.push(Part::Json {
+                    parts.push(PrefabPart::Json {
                         path: path.into_owned(),
                         json: json.to_owned(),
                         version,
@@ -81,7 +81,7 @@ impl File {
         catalog: &Catalog,
         name: &str,
         json: &str,
-    ) -> Loaded<Option<u32>> {
+    ) -> LoadResult<Option<u32>> {
         // `define` reports an unknown name.
         let Ok(codec) = codec_of(catalog, name) else { return Ok(None) };
         let supported = codec.descriptor.versions.version();

@@ -12,7 +12,7 @@ use crate::component::{ComponentId, Location, Saving, Store};
 use crate::entity::{EntityId, Resolve};
 use crate::json::{difference, entry, replacing};
 use crate::serialize::{codec_of, collect_btree, remap_ids, rows};
-use crate::world::{Part, Prefab, Span, World};
+use crate::world::{Prefab, PrefabPart, Span, World};
 
 /// A component that names the prefab that an entity came from. Entities get it, and saves use it,
 /// only if [`keep_prefabs`](crate::SaveSettings::keep_prefabs) is set.
@@ -130,7 +130,7 @@ impl Base {
         for (name, parts) in
             parts_by_component(catalog, &ancestry(&catalog.prefabs, &prefab).ok()?).ok()?
         {
-            let Part::Value(value) = parts[0] else { continue };
+            let PrefabPart::Value(value) = parts[0] else { continue };
             let descriptor = value.__descriptor();
             let mut any_id = |id| (id != EntityId::NONE).then_some(id);
             if matches!(descriptor.saving, Saving::Transient | Saving::Unregistered) {

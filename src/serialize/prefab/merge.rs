@@ -13,7 +13,7 @@ use crate::serialize::placeholders::{Pass, Placeholders};
 use crate::serialize::{
     Codec, bad_value, ignored_field_error, read_unchecked, split_path, to_json,
 };
-use crate::world::Part;
+use crate::world::PrefabPart;
 
 pub struct Merger<'p> {
     codec: Codec,
@@ -33,7 +33,7 @@ impl<'p> Merger<'p> {
         Self { codec, placeholders }
     }
 
-    pub fn build(&self, parts: &[&Part]) -> Result<Box<dyn Component>, Error> {
+    pub fn build(&self, parts: &[&PrefabPart]) -> Result<Box<dyn Component>, Error> {
         let read = |checks_fields| -> Result<_, Error> {
             let merged = self.upgrade(self.merge(parts, checks_fields)?, self.current())?;
             let read = || read_unchecked(&self.codec, &merged.json, merged.is_mixed);
@@ -49,17 +49,17 @@ impl<'p> Merger<'p> {
 
     /// With `checks_fields`, it fails if the type would ignore a field of any part. A field that a later
     /// part makes obsolete, by changing the variant, is no error.
-    pub fn merge(&self, parts: &[&Part], checks_fields: bool) -> Result<Merged, Error> {
+    pub fn merge(&self, parts: &[&PrefabPart], checks_fields: bool) -> Result<Merged, Error> {
         let mut merged: Option<Merged> = None;
         // The parts that can't be checked until the value is complete.
         let mut unchecked = Vec::new();
         for part in parts {
             let (path, json, version) = match part {
-                Part::Value(value) => {
+                PrefabPart::Value(value) => {
                     merged = Some(self.of_value(&**value)?);
                     continue;
                 }
-                Part::Json { path, json, version } => {
+                PrefabPart::Json { path, json, version } => {
                     (path, json, version.unwrap_or(self.current()))
                 }
             };
@@ -124,7 +124,7 @@ impl<'p> Merger<'p> {
         reader.last_variant_wins = old.is_mixed;
         let json = migrate(&self.codec, old.version..version, &mut reader, self.placeholders)
             .map_err(|error| {
-                let field = path_at(&old.json.as_bytes()[..reader.blamed]);
+                let field = path_at(&old.json.as_bytes()[..reader.error_offset]);
                 bad_value(&format!("{}.{field}", self.codec.descriptor.name()), error)
             })?;
         Ok(Merged { json, version, is_mixed: false })

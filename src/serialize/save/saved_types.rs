@@ -30,7 +30,8 @@ impl SavedTypes {
                 let mut locations = rows(world, span).filter(|&at| store.has(at));
                 if store.descriptor().saving != Saving::Transient
                     && let Some(first) = locations.next()
-                    && let Some(unregistered) = saved_types.add(store.descriptor().refreshed())
+                    && let Some(unregistered) =
+                        saved_types.add(store.descriptor().with_registered_name())
                 {
                     unregistered.entities += 1 + locations.count();
                     unregistered.example.get_or_insert(first.id);
@@ -64,7 +65,7 @@ impl SavedTypes {
     /// Returns the versions that a file must list, which are all except version 1.
     pub fn versions(&self) -> BTreeMap<&'static str, Option<u32>> {
         let versions = self.saved.values().map(|descriptor| match descriptor.saving {
-            Saving::Kept(name, version) => (name, version),
+            Saving::Unknown(name, version) => (name, version),
             _ => (descriptor.name(), Some(descriptor.versions.version())),
         });
         collect_btree(versions.filter(|&(_, version)| version != Some(1)))
@@ -95,7 +96,7 @@ impl SavedTypes {
                     let types = same_name.iter().map(Descriptor::origin).collect();
                     return Err(SaveError::NameClash { name, types });
                 }
-                _ if matches!(descriptor.saving, Saving::Kept(..) | Saving::Declared(..)) => {
+                _ if matches!(descriptor.saving, Saving::Unknown(..) | Saving::Declared(..)) => {
                     Codec::new(descriptor, catalog.settings.max_depth)
                 }
                 Lookup::Found(codec) if codec.descriptor.id == descriptor.id => codec,

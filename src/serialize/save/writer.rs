@@ -23,7 +23,7 @@ pub struct SaveWriter {
 }
 
 /// One component type of the table that is being written.
-struct Column<'a> {
+struct SavedColumn<'a> {
     store: &'a dyn AnyStore,
     codec: &'a Codec,
     /// `, "name": `, once the column's first value has been written.
@@ -80,7 +80,7 @@ impl SaveWriter {
         for spans in spans.chunk_by(|a, b| a.table == b.table) {
             let table = world.storage.structure.table(spans[0].table);
             let columns = table.components().filter_map(|id| {
-                Some(Column {
+                Some(SavedColumn {
                     store: world.storage.stores.get(id),
                     codec: codecs.get(&id)?,
                     key: Vec::new(),
@@ -94,7 +94,7 @@ impl SaveWriter {
                     self.out.raw(",");
                 }
                 self.out.raw("\n    {\"id\": \"");
-                self.out.out.extend_from_slice(id.spell_bytes(&mut [0; 21]));
+                self.out.out.extend_from_slice(id.format_bytes_into(&mut [0; 21]));
                 self.out.raw("\"");
                 if let Some(name) = world.storage.structure.names.get(id) {
                     self.out.raw(", \"name\": ");
@@ -103,7 +103,7 @@ impl SaveWriter {
                 if let Some(parent) = hierarchy.parent(id).filter(|parent| in_file.contains(parent))
                 {
                     self.out.raw(", \"parent\": ");
-                    self.out.quoted(parent.spell(&mut [0; 21]));
+                    self.out.quoted(parent.format_into(&mut [0; 21]));
                 }
                 self.out.raw(&layer);
                 let start = self.out.out.len();
@@ -122,10 +122,14 @@ impl SaveWriter {
     }
 
     #[inline]
-    fn components(&mut self, columns: &mut [Column], location: Location) -> Result<(), SaveError> {
+    fn components(
+        &mut self,
+        columns: &mut [SavedColumn],
+        location: Location,
+    ) -> Result<(), SaveError> {
         // The first key has no comma.
         let mut skipped = ", ".len();
-        for Column { store, codec, key } in columns {
+        for SavedColumn { store, codec, key } in columns {
             let Some(value) = store.value(location) else { continue };
             if key.is_empty() {
                 let mut writer = Writer::new(Style::Json, 0);

@@ -8,7 +8,7 @@ mod walking;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use lexopt::{Arg, Parser, ValueExt};
+use lexopt::{Arg, Parser};
 use venus_ecs::prelude::*;
 use walking::Walking;
 
@@ -29,7 +29,10 @@ fn run(mut parser: Parser) -> Result<Vec<String>> {
     while let Some(argument) = parser.next()? {
         match argument {
             Arg::Long("ticks") => {
-                ticks = parser.value()?.parse().context("--ticks takes a whole number")?
+                let value = parser.value()?;
+                let number = value.to_string_lossy().parse();
+                ticks =
+                    number.map_err(|_| anyhow!("--ticks takes a whole number, not {value:?}"))?;
             }
             Arg::Long("config") => config = Some(PathBuf::from(parser.value()?)),
             Arg::Long("level") => level = Some(PathBuf::from(parser.value()?)),

@@ -7,7 +7,7 @@ mod fountain;
 use std::process::ExitCode;
 
 use fountain::{Counts, Fading, Fountain, LIFETIME, Trail};
-use lexopt::{Arg, Parser, ValueExt};
+use lexopt::{Arg, Parser};
 use venus_ecs::prelude::*;
 
 /// During these ticks the command queue, the pool and the bit set are still growing.
@@ -30,7 +30,10 @@ fn ticks_from_flags() -> Result<u32> {
     while let Some(argument) = parser.next()? {
         match argument {
             Arg::Long("ticks") => {
-                ticks = parser.value()?.parse().context("--ticks takes a whole number")?
+                let value = parser.value()?;
+                let number = value.to_string_lossy().parse();
+                ticks =
+                    number.map_err(|_| anyhow!("--ticks takes a whole number, not {value:?}"))?;
             }
             _ => bail!("{}: the only flag is --ticks N", argument.unexpected()),
         }

@@ -115,25 +115,19 @@ export const choose = (title, choices, emptyText) =>
   }));
 
 /**
- * Wraps `work` so that its runs never overlap. Calls during a run cause one more run afterwards.
+ * Wraps `work` so that its runs never overlap. Calls during a run share one more run afterwards.
+ * A call waits only for its own run, so steady polling of a slow server can't hold it up for good.
  * @param {() => Promise<void>} work
  */
 export function oneAtATime(work) {
   /** @type {Promise<void> | null} */
   let running = null;
-  let again = false;
-  async function run() {
-    try {
-      do {
-        again = false;
-        await work();
-      } while (again);
-    } finally {
-      running = null;
-    }
+  /** @type {Promise<void> | null} */
+  let queued = null;
+  /** @returns {Promise<void>} */
+  function run() {
+    queued = null;
+    return (running = work().finally(() => (running = null)));
   }
-  return () => {
-    again = true;
-    return (running ??= run());
-  };
+  return () => queued ?? (running ? (queued = running.then(run, run)) : run());
 }

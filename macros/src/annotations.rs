@@ -2,23 +2,23 @@
 //!
 //! Attributes that belong to serde or to rustdoc are read leniently, since those report their errors.
 
-use proc_macro2::{Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, Lit, LitStr, Meta, Result};
+use syn::{Attribute, Data, DeriveInput, Expr, Fields, Ident, Lit, LitStr, Meta};
 
 use crate::attributes::Attributes;
 
 /// Returns an expression of type `Annotations`.
-pub fn annotations(input: &DeriveInput, attributes: &Attributes) -> Result<TokenStream> {
+pub fn annotations(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
     let serde = options(&input.attrs, "serde");
     let members = match &input.data {
-        Data::Struct(data) => fields(&data.fields, has(&serde, &["default"]))?,
+        Data::Struct(data) => fields(&data.fields, has(&serde, &["default"])),
         Data::Enum(data) => {
             let mut variants = Vec::new();
             for variant in &data.variants {
-                let fields = fields(&variant.fields, false)?;
-                variants.extend(member(Some(&variant.ident), &variant.attrs, false, fields)?);
+                let fields = fields(&variant.fields, false);
+                variants.extend(member(Some(&variant.ident), &variant.attrs, false, fields));
             }
             variants
         }
@@ -31,7 +31,7 @@ pub fn annotations(input: &DeriveInput, attributes: &Attributes) -> Result<Token
     let is_transparent = is_newtype || has(&serde, &["transparent"]);
     let (doc, nested) = (doc(&input.attrs), &attributes.nested);
     let migrations = attributes.migrations.iter().map(|(_, function)| function);
-    Ok(quote! {
+    quote! {
         __venus::Annotations {
             type_name: ::core::any::type_name::<Self>(),
             doc: #doc,
@@ -40,15 +40,14 @@ pub fn annotations(input: &DeriveInput, attributes: &Attributes) -> Result<Token
             nested: const { &[#(<#nested as ::venus_ecs::Component>::__annotations),*] },
             old_versions: const { &[#(|| __venus::Trace::of_migration(#migrations)),*] },
         }
-    })
+    }
 }
 
-fn fields(fields: &Fields, has_default: bool) -> Result<Vec<TokenStream>> {
-    let mut members = Vec::new();
-    for field in fields {
-        members.extend(member(field.ident.as_ref(), &field.attrs, has_default, Vec::new())?);
-    }
-    Ok(members)
+fn fields(fields: &Fields, has_default: bool) -> Vec<TokenStream> {
+    let members = fields
+        .iter()
+        .filter_map(|field| member(field.ident.as_ref(), &field.attrs, has_default, Vec::new()));
+    members.collect()
 }
 
 /// Returns `None` for a member that has no place of its own in a file.
@@ -57,10 +56,10 @@ fn member(
     attrs: &[Attribute],
     has_default: bool,
     members: Vec<TokenStream>,
-) -> Result<Option<TokenStream>> {
+) -> Option<TokenStream> {
     let serde = options(attrs, "serde");
     if has(&serde, &["skip", "skip_deserializing", "flatten"]) {
-        return Ok(None);
+        return None;
     }
     let name = ident.map(|ident| renamed(&serde).unwrap_or_else(|| ident.unraw().to_string()));
     let (name, doc) = (name.unwrap_or_default(), doc(attrs));
@@ -68,9 +67,9 @@ fn member(
     let mut hints = Vec::new();
     for (key, rest) in options(attrs, "component") {
         let name = key.to_string();
-        hints.extend(hint(&key, &rest)?.map(|hint| quote!((#name, __venus::Hint::#hint))));
+        hints.extend(hint(&key, &rest).map(|hint| quote!((#name, __venus::Hint::#hint))));
     }
-    Ok(Some(quote! {
+    Some(quote! {
         __venus::Member {
             name: #name,
             doc: #doc,
@@ -78,7 +77,7 @@ fn member(
             has_default: #has_default,
             members: &[#(#members),*],
         }
-    }))
+    })
 }
 
 /// An option's name, and the tokens after it.
@@ -138,32 +137,30 @@ fn is_text(value: &Expr) -> bool {
     }
 }
 
-/// Any name makes a hint, so that tools can add their own. Other forms of option are ignored.
-fn hint(name: &Ident, rest: &[TokenTree]) -> Result<Option<TokenStream>> {
+/// Any name makes a hint, so that tools can add their own. Other forms of option are ignored, because
+/// the derive has always accepted any option on a field.
+fn hint(name: &Ident, rest: &[TokenTree]) -> Option<TokenStream> {
     let value = match rest {
         [equals, value @ ..] if is(equals, '=') => value,
         _ => &[],
     };
     if name == "range" {
-        return range(value, name.span()).map(Some);
+        return range(value);
     }
-    Ok(match syn::parse2(value.iter().cloned().collect()) {
+    match syn::parse2(value.iter().cloned().collect()) {
         _ if rest.is_empty() => Some(quote!(Bool(true))),
         Ok(Lit::Bool(value)) => Some(quote!(Bool(#value))),
         Ok(Lit::Str(value)) => Some(quote!(String(#value))),
         _ => literal_number(value).map(|number| quote!(Number(#number))),
-    })
+    }
 }
 
-fn range(tokens: &[TokenTree], span: Span) -> Result<TokenStream> {
+fn range(tokens: &[TokenTree]) -> Option<TokenStream> {
     // A range that comes from another macro's argument is a group.
     if let [TokenTree::Group(group)] = tokens {
-        return range(&Vec::from_iter(group.stream()), span);
+        return range(&Vec::from_iter(group.stream()));
     }
-    let dots = tokens.windows(2).position(|pair| pair.iter().all(|token| is(token, '.')));
-    let dots = dots.ok_or_else(|| {
-        Error::new(span, "`range` needs a range: write `range = 0.0..=1.0`, or `range = 0..`")
-    })?;
+    let dots = tokens.windows(2).position(|pair| pair.iter().all(|token| is(token, '.')))?;
     let end = match &tokens[dots + 2..] {
         [equals, end @ ..] if is(equals, '=') => ("max", end),
         end => ("below", end),
@@ -173,7 +170,7 @@ fn range(tokens: &[TokenTree], span: Span) -> Result<TokenStream> {
         Some(number) => quote!((#name, #number)),
         None => quote!((#name, (#(#bound)*) as ::core::primitive::f64)),
     });
-    Ok(quote!(Range(&[#(#bounds),*])))
+    Some(quote!(Range(&[#(#bounds),*])))
 }
 
 /// Converts a literal itself, since a cast would first make a large integer overflow an `i32`.

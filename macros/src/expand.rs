@@ -2,13 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, Path, Result, parse_quote};
+use syn::{Data, DeriveInput, Path, parse_quote};
 
 use crate::annotations::annotations;
 use crate::attributes::Attributes;
 
-pub fn component(input: &DeriveInput, attributes: &Attributes) -> Result<TokenStream> {
-    let annotations = annotations(input, attributes)?;
+pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
+    let annotations = annotations(input, attributes);
     let name = &input.ident;
     let mut generics = input.generics.clone();
     let id = if generics.params.is_empty() {
@@ -60,7 +60,7 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> Result<TokenSt
         }
     });
 
-    Ok(quote! {
+    quote! {
         const _: () = {
             use ::venus_ecs::__private as __venus;
 
@@ -103,7 +103,7 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> Result<TokenSt
 
             #registration
         };
-    })
+    }
 }
 
 /// Field by field, since a derived `clone_from` would drop the buffers that a pool is for.

@@ -13,7 +13,7 @@ use proc_macro::TokenStream;
 pub fn derive_component(input: TokenStream) -> TokenStream {
     let input = syn::parse_macro_input!(input as syn::DeriveInput);
     attributes::Attributes::parse(&input)
-        .and_then(|attributes| expand::component(&input, &attributes))
+        .map(|attributes| expand::component(&input, &attributes))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

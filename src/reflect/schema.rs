@@ -3,7 +3,8 @@
 //! A nested type has no derive of ours, so `describe` finds a schema by tracing the type's
 //! `Deserialize`, one place at a time. `buffered` does what it can where serde hides the content, and
 //! `annotate` adds the derive's doc comments and hints. `compare` decides whether one schema reads the
-//! values of another, and `file` does so for each schema in a game's committed file.
+//! values of another, `trial` loads samples of an old one, and `file` does both for each schema in a
+//! game's committed file.
 //!
 //! Invariants:
 //! - Tracing runs a game's code on odd input, so it happens only when a schema is asked for.
@@ -17,6 +18,7 @@ mod compare;
 mod describe;
 mod file;
 mod samples;
+mod trial;
 
 use std::collections::BTreeMap;
 use std::ops::Not;
@@ -25,6 +27,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::component::Descriptor;
+use crate::json::strings_in;
 use crate::serialize::{Codec, Direct};
 use crate::world::SaveSettings;
 
@@ -177,6 +180,14 @@ impl Schema {
         Self::new(SchemaKind::Unknown { reason: reason.to_owned() })
     }
 
+    fn has_partial_struct(&mut self) -> bool {
+        let mut found = false;
+        self.visit_mut(&mut |part| {
+            found |= matches!(part.kind, SchemaKind::Struct { partial: true, .. });
+        });
+        found
+    }
+
     /// Calls `visit` for this schema, and then for each one inside it.
     fn visit_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
         visit(self);
@@ -229,10 +240,18 @@ impl Source {
             return declared(self.descriptor.fields());
         };
         let annotations = (direct.annotations)();
-        let names = [known_names, &annotate::field_names(&annotations)].concat();
+        let mut names = [known_names, &annotate::field_names(&annotations)].concat();
         let max_depth = SaveSettings::default().max_depth;
         let codec = Codec { direct: self.direct, ..Codec::new(self.descriptor, max_depth) };
         let mut schema = describe::describe(direct.trace, &codec, &names);
+        if schema.has_partial_struct() {
+            // A tagged or flattened type doesn't list its optional fields, but it writes them.
+            let values = samples::variations(&mut schema);
+            for written in values.iter().filter_map(|json| samples::rewrite(&codec, json)) {
+                names.extend(strings_in(&written).map(String::from));
+            }
+            schema = describe::describe(direct.trace, &codec, &names);
+        }
         aliases::find_written_names(&mut schema, &codec);
         annotate::annotate(&mut schema, &annotations);
         schema

@@ -40,7 +40,3 @@ struct Gap;
 #[derive(Clone, Component)]
 #[component(save = "ahead", migrate(1 = step))]
 struct Ahead;
-
-//~ `range` needs a range: write `range = 0.0..=1.0`
-#[derive(Clone, Component)]
-struct Unbounded(#[component(range = 1.0)] f32);

@@ -116,3 +116,25 @@ fn a_nested_type_that_is_listed_brings_its_own() {
         assert_eq!(each(layer, "fields", "hints"), json!([{"picker": "clip"}]));
     }
 }
+
+#[test]
+fn a_renamed_field_that_is_left_out_is_found() {
+    saved! {
+        #[derive(Component)]
+        #[component(save = "order")]
+        #[serde(tag = "t", rename_all_fields = "camelCase")]
+        enum Order { Go { #[serde(skip_serializing_if = "Option::is_none")] last_stop: Option<u8> } }
+    }
+    let order = venus_ecs::serde_json::to_value(schema("order")).unwrap();
+    assert_eq!(order["variants"][0]["content"]["fields"][0]["name"], "lastStop");
+}
+
+#[test]
+fn an_option_of_another_form_is_no_hint_and_no_error() {
+    saved! {
+        #[derive(Component)]
+        #[component(save = "dial")]
+        struct Dial(#[component(range(0, 1), range = "0..1", range = 1.0)] f32);
+    }
+    assert!(schema("dial").hints.is_empty());
+}

@@ -103,8 +103,9 @@ fn a_malformed_file_is_refused_and_kept() {
 fn each_recorded_version_must_have_a_migration_that_reads_it() {
     let (mut engine, folder) = (Engine::new(), tempfile::tempdir().unwrap());
     let path = folder.path().join("schemas.json");
+    let fields = json!([{"name": "now", "type": "u32"}, {"name": "max", "type": "u32"}]);
     let old =
-        json!([{"version": 1, "type": "u16"}, {"version": 2, "type": "struct", "fields": []}]);
+        json!([{"version": 1, "type": "u16"}, {"version": 2, "type": "struct", "fields": fields}]);
     write_types(&path, json!({"hp": old}));
     engine.check_schemas(&path).unwrap();
     assert!(loads(&mut engine, "hp", 1, "65535"));
@@ -160,4 +161,40 @@ fn storage_is_no_part_of_a_schema() {
     let id = engine.spawn(Dense { x: 1, y: 2 });
     engine.deserialize(&engine.serialize().unwrap().replace("dense spot", "spot")).unwrap();
     assert_eq!(engine.get::<Spot>(id), Some(&Spot { x: 1, y: 2 }));
+}
+
+#[test]
+fn a_migration_must_return_what_the_type_reads() {
+    saved! {
+        enum Gear { Bare, Armed(u8) }
+        struct Stale { damage: u8 }
+        #[derive(Component)]
+        #[component(save = "weapon", version = 2, migrate(1 = from_gear))]
+        struct Weapon(Option<Blade>);
+        struct Blade { damage: u8, reach: u8 }
+
+        #[derive(Component)]
+        #[component(save = "picky", version = 2, migrate(1 = keep))]
+        struct Picky(crate::Code);
+    }
+    fn from_gear(gear: Gear) -> Result<Option<Stale>> {
+        Ok(match gear {
+            Gear::Bare => None,
+            Gear::Armed(damage) => Some(Stale { damage }),
+        })
+    }
+    fn keep(text: String) -> Result<String> {
+        Ok(text)
+    }
+    let mut engine = Engine::new();
+    let variants = json!([{"name": "Bare"}, {"name": "Armed", "content": {"type": "u8"}}]);
+    let old = json!({"weapon": [{"version": 1, "type": "enum", "variants": variants}]});
+    assert_problem(problems_with(&engine, old), "migrations (missing field `reach`)");
+    assert!(loads(&mut engine, "weapon", 1, r#""Bare""#));
+    assert!(!loads(&mut engine, "weapon", 1, r#"{"Armed": 1}"#));
+
+    // A type that refuses a made-up sample may still accept every real value.
+    let old = json!({"picky": [{"version": 1, "type": "string"}]});
+    assert_eq!(problems_with(&engine, old), [""; 0]);
+    assert!(loads(&mut engine, "picky", 1, r#""code-1""#));
 }

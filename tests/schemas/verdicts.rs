@@ -214,3 +214,41 @@ fn internally_tagged_enums() {
     pair!(pairs, old() => refused Removed, ".B.x`: the field was removed");
     pairs.assert_verdicts();
 }
+
+#[test]
+fn optional_fields_of_nested_tagged_enums() {
+    saved! {
+        #[serde(tag = "t", rename_all_fields = "camelCase")]
+        enum Old { A { x: u8, my_target: Option<u32> } }
+        #[serde(tag = "t", rename_all_fields = "camelCase")]
+        enum Renamed { A { x: u8, my_goal: Option<u32> } }
+        #[serde(tag = "t", content = "c")]
+        enum Adjacent { A { x: u8, target: Option<u32> } }
+        #[serde(tag = "t", content = "c")]
+        enum AdjacentRenamed { A { x: u8, goal: Option<u32> } }
+    }
+    let (mut pairs, old) = (Pairs::default(), || Old::A { x: 1, my_target: Some(3) });
+    pair!(pairs, vec![old()] => vec![old()]);
+    pair!(pairs, vec![old()] => refused Vec<Renamed>, ".*.A.myTarget`: the field was removed");
+    pair!(pairs, Adjacent::A { x: 1, target: Some(3) } => refused AdjacentRenamed, ".A.target`: the field was removed");
+    pairs.assert_verdicts();
+}
+
+#[test]
+fn flattened_and_omitted_fields() {
+    saved! {
+        struct Plain { x: u8 }
+        struct WithMap { x: u8, #[serde(flatten)] rest: BTreeMap<String, u8> }
+        struct WithEnum { x: u8, #[serde(flatten)] kind: Kind }
+        struct WithMore { x: u8, y: Option<u8>, #[serde(flatten)] kind: Kind }
+        enum Kind { A(u8) }
+        struct Sparing { #[serde(default, skip_serializing_if = "String::is_empty")] a: String }
+        struct Optional { a: Option<String> }
+    }
+    let mut pairs = Pairs::default();
+    pair!(pairs, WithEnum { x: 1, kind: Kind::A(2) } => WithMore { x: 1, y: None, kind: Kind::A(2) });
+    pair!(pairs, Plain { x: 1 } => refused WithEnum, "`: an old value such as {\"x\": 0} no longer loads");
+    pair!(pairs, WithMap { x: 1, rest: [("a".into(), 2)].into() } => refused Plain, "`: it was flattened");
+    pair!(pairs, Sparing { a: String::new() } => altered Optional { a: None }, ".a`: where it was left out");
+    pairs.assert_verdicts();
+}

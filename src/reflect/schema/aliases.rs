@@ -3,8 +3,6 @@
 //! `Deserialize` treats them alike. So this reads a whole value that has the variant, and looks for
 //! the name that it is written with. If no such value can be built, the first name stays.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use super::describe::promote;
 use super::{Schema, SchemaKind, samples};
 use crate::json::strings_in;
@@ -14,10 +12,7 @@ use crate::serialize::Codec;
 type Rewrite<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 pub fn find_written_names(schema: &mut Schema, codec: &Codec) {
-    search(schema, &|json| {
-        let rewrite = || codec.to_json(&*codec.read(&mut codec.reader(json)).ok()?).ok();
-        catch_unwind(AssertUnwindSafe(rewrite)).ok()?
-    });
+    search(schema, &|json| samples::rewrite(codec, json));
 }
 
 fn search(schema: &mut Schema, rewrite: Rewrite) {

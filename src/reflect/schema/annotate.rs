@@ -20,7 +20,19 @@ pub fn field_names(own: &Annotations) -> Vec<String> {
     let nested = nested_types(own);
     let members = nested.iter().chain([own]).flat_map(|annotations| annotations.members);
     let members = members.flat_map(|member| member.members.iter().chain([member]));
-    members.map(|member| member.name.to_owned()).filter(|name| !name.is_empty()).collect()
+    members.filter(|member| !member.name.is_empty()).flat_map(|member| cases(member.name)).collect()
+}
+
+/// Returns a field's name as each of serde's `rename_all` rules spells it.
+fn cases(name: &str) -> [String; 6] {
+    let first_letter = |word: &str, convert: fn(&str) -> String| {
+        let (first, rest) = word.split_at_checked(1).unwrap_or(("", word));
+        convert(first) + rest
+    };
+    let pascal: String =
+        name.split('_').map(|word| first_letter(word, str::to_uppercase)).collect();
+    let (camel, upper) = (first_letter(&pascal, str::to_lowercase), name.to_ascii_uppercase());
+    [name.to_owned(), name.replace('_', "-"), upper.replace('_', "-"), upper, pascal, camel]
 }
 
 fn nested_types(own: &Annotations) -> Vec<Annotations> {

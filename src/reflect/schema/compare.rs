@@ -104,7 +104,10 @@ impl Comparison {
                 self.values(old.part(a), new.part(b), &format!("{path}.(key)"));
                 self.values(old.part(x), new.part(y), &format!("{path}.*"));
             }
-            (Kind::Struct { fields: a, .. }, Kind::Struct { fields: b, .. }) => {
+            (Kind::Struct { fields: a, partial: was }, Kind::Struct { fields: b, partial }) => {
+                if *was && !partial {
+                    self.report(path, "it was flattened, so saves may have unlisted fields", None);
+                }
                 self.fields((old, a), (new, b), path);
             }
             (
@@ -145,6 +148,11 @@ impl Comparison {
             }
             if field.optional && !now.optional {
                 self.report(&path, "the field can no longer be left out", Some(DEFAULT.into()));
+            }
+            let is_option =
+                |field: &SchemaField| matches!(field.schema.kind, SchemaKind::Option { .. });
+            if field.optional && !is_option(field) && is_option(now) && !self.is_migrated {
+                self.report(&path, "where it was left out, its default would become `None`", None);
             }
             self.values(old.0.part(&field.schema), new.0.part(&now.schema), &path);
         }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compare::{Break, compare};
 use super::describe::describe;
+use super::trial::misfit;
 use super::{Schema, SchemaKind, Source};
 use crate::engine::Engine;
 use crate::error::{Error, clash};
@@ -130,7 +131,14 @@ fn check_type(name: &str, recorded: &mut Vec<Recorded>, codec: &Codec) -> Vec<St
     let mut problems = Vec::new();
     recorded.retain(|old| {
         if old.version == version {
-            let comparison = compare(&old.schema, &current, false);
+            let mut comparison = compare(&old.schema, &current, false);
+            if comparison.breaks.is_empty()
+                && old.schema != current
+                && let Some((sample, error)) = misfit(&old.schema, version, codec)
+            {
+                let change = format!("an old value such as {sample} no longer loads ({error})");
+                comparison.breaks.push(Break { path: String::new(), change, fix: None });
+            }
             problems.extend(comparison.breaks.iter().map(|found| unmigrated(name, found, codec)));
             return !is_current_name || (comparison.needs_old && old.schema != current);
         }
@@ -144,7 +152,17 @@ fn check_type(name: &str, recorded: &mut Vec<Recorded>, codec: &Codec) -> Vec<St
             return true;
         };
         let read = describe(trace(), codec, &known_names);
-        for Break { path, change, .. } in compare(&old.schema, &read, true).breaks {
+        let breaks = compare(&old.schema, &read, true).breaks;
+        if breaks.is_empty()
+            && let Some((sample, error)) = misfit(&old.schema, old.version, codec)
+        {
+            problems.push(format!(
+                "`{name}`: a value of version {} such as {sample} doesn't get through its \
+                 migrations ({error}): make each one return what the next version reads",
+                old.version
+            ));
+        }
+        for Break { path, change, .. } in breaks {
             problems.push(format!(
                 "`{name}{path}`: the migration from version {} doesn't read what that version \
                  saved ({change}): give its argument the type as it was then",

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use hashbrown::HashSet;
 use serde_json::Value;
 
-use super::{Schema, SchemaField, SchemaKind};
+use super::{Schema, SchemaField, SchemaKind, SchemaVariant};
 use crate::json::{entry, members};
 use crate::serialize::{Codec, all_codecs};
 use crate::world::Catalog;
@@ -73,8 +73,63 @@ pub fn candidates(kind: &SchemaKind) -> Vec<String> {
     }
 }
 
+/// Returns values that between them have every variant and field of `schema`. Each part that has no
+/// example gets one, if its kind suggests any.
+pub fn variations(schema: &mut Schema) -> Vec<String> {
+    let mut values = Vec::new();
+    match &mut schema.kind {
+        SchemaKind::Option { content } => values = variations(content),
+        SchemaKind::List { element, .. } => {
+            values.extend(variations(element).iter().map(|json| format!("[{json}]")));
+        }
+        SchemaKind::Tuple { elements } => {
+            let parts: Vec<_> = elements.iter_mut().map(variations).collect();
+            for (index, part) in parts.iter().enumerate() {
+                values.extend(part.iter().filter_map(|json| {
+                    let mut all = examples(elements);
+                    all[index] = Some(json);
+                    list(all)
+                }));
+            }
+        }
+        SchemaKind::Map { key, value } => {
+            let key = variations(key).into_iter().next();
+            let parts = variations(value);
+            values.extend(parts.iter().filter_map(|json| map(key.as_deref(), Some(json))));
+        }
+        SchemaKind::Struct { fields, .. } => {
+            let parts: Vec<_> =
+                fields.iter_mut().map(|field| variations(&mut field.schema)).collect();
+            for (index, part) in parts.iter().enumerate() {
+                values.extend(part.iter().filter_map(|json| object(fields, Some((index, json)))));
+            }
+        }
+        SchemaKind::Enum { tag, content, variants } => {
+            for SchemaVariant { name, content: part, .. } in variants {
+                let parts = part.as_mut().map(variations).unwrap_or_default();
+                values.extend(parts.iter().map(|json| variant(tag, content, name, Some(json))));
+                values.extend(part.is_none().then(|| variant(tag, content, name, None)));
+            }
+        }
+        _ => {}
+    }
+    if schema.example.is_none() {
+        let probes = probes(&schema.kind).iter().map(|&probe| probe.to_owned());
+        let mut plain = probes.chain(candidates(&schema.kind));
+        schema.example = plain.find(|json| !schema.refuses.contains(json));
+    }
+    let mut seen = HashSet::new();
+    schema.example.iter().cloned().chain(values).filter(|json| seen.insert(json.clone())).collect()
+}
+
 pub fn examples(schemas: &[Schema]) -> Vec<Option<&str>> {
     schemas.iter().map(|schema| schema.example.as_deref()).collect()
+}
+
+/// Reads a whole value, and returns what it is written as.
+pub fn rewrite(codec: &Codec, json: &str) -> Option<String> {
+    let rewrite = || codec.to_json(&*codec.read(&mut codec.reader(json)).ok()?).ok();
+    catch_unwind(AssertUnwindSafe(rewrite)).ok()?
 }
 
 pub fn quote(text: &str) -> String {

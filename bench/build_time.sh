@@ -7,6 +7,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # Otherwise Cargo would build the path dependency incrementally, but not those from a registry.
 export CARGO_INCREMENTAL=0
+# Processor time depends less than elapsed time on the number of cores and on other work.
+TIMEFORMAT='%U %S'
 names=(venus-ecs bevy_ecs 'bevy_ecs, only `std`' hecs)
 dependencies=(
   "venus-ecs = { path = \"$root\" }"
@@ -26,9 +28,8 @@ for _ in $(seq "${ROUNDS:-2}"); do
     for number in "${!names[@]}"; do
       cd "$scratch/$number"
       rm -rf target
-      start=$SECONDS
-      cargo build --quiet --profile $profile --target-dir target
-      echo $((SECONDS - start)) >>$profile
+      { time cargo build --quiet --profile $profile --target-dir target 2>&3; } 3>&2 2>seconds
+      awk '{ printf "%.0f\n", $1 + $2 }' seconds >>$profile
     done
   done
 done

@@ -30,7 +30,7 @@ pub use reader::Reader;
 pub use scan::{ids_in, path_at, reformat, split_string, strings_in, unquote};
 pub use skim::{SkimError, Skimmer};
 pub use trace::{Input, Report, Request, Trace, TraceError};
-pub use writer::{Style, Writer};
+pub use writer::{Style, Writer, plain_json};
 
 use crate::error::unknown;
 

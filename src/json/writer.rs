@@ -39,6 +39,13 @@ pub struct Writer {
     scratch: Vec<u8>,
 }
 
+/// Writes a part of one of the engine's own formats, made of numbers and names. No depth limit applies.
+pub fn plain_json(value: &impl Serialize) -> String {
+    let mut writer = Writer::new(Style::Json, usize::MAX);
+    value.serialize(&mut writer).expect("numbers and names can be written");
+    writer.into_string()
+}
+
 impl Writer {
     pub fn new(style: Style, max_depth: usize) -> Self {
         let (out, parts, scratch) = Default::default();

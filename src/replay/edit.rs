@@ -13,7 +13,7 @@ use super::format::Line;
 use crate::component::{Component, TableId};
 use crate::entity::EntityId;
 use crate::error::Error;
-use crate::json::{Reader, locate, members, path_at};
+use crate::json::{Reader, locate, members, path_at, plain_json};
 use crate::serialize::{Instance, bad_value, codec_of, read_values};
 use crate::world::{Catalog, EntityStorage, Transient, World};
 
@@ -82,7 +82,7 @@ impl Edit {
         let entities =
             self.entities.iter().map(|entity| with_entry(entity, "components", &entity.components));
         match entities.collect::<Vec<_>>().join(", ") {
-            none if none.is_empty() => write(self),
+            none if none.is_empty() => plain_json(self),
             entities => with_entry(self, "entities", &format!("[{entities}]")),
         }
     }
@@ -101,15 +101,9 @@ impl Edit {
     }
 }
 
-fn write(value: &impl Serialize) -> String {
-    let mut writer = crate::json::Writer::new(crate::json::Style::Json, usize::MAX);
-    value.serialize(&mut writer).expect("numbers and names can be written");
-    writer.into_string()
-}
-
 /// Writes a struct with one more entry, whose value is JSON already.
 fn with_entry(object: &impl Serialize, key: &str, json: &str) -> String {
-    let object = write(object);
+    let object = plain_json(object);
     let comma = if object == "{}" { "" } else { ", " };
     format!("{}{comma}\"{key}\": {json}}}", &object[..object.len() - 1])
 }

@@ -7,7 +7,7 @@ use super::rows;
 use crate::component::{AnyStore, Component, ComponentId, Location};
 use crate::entity::EntityId;
 use crate::error::SaveError;
-use crate::json::{Style, Writer, members, path_at};
+use crate::json::{Style, Writer, members, path_at, plain_json};
 use crate::serialize::prefab::{Bases, JsonByName};
 use crate::serialize::read_back::{Mismatch, ReadBack};
 use crate::serialize::{Codec, collect_btree};
@@ -40,10 +40,8 @@ impl SaveWriter {
 
     /// Writes a top-level key of the file format. The depth limit does not apply to its value.
     pub fn line(&mut self, key: &str, value: &impl Serialize) {
-        let mut writer = Writer::new(Style::Json, usize::MAX);
-        value.serialize(&mut writer).expect("numbers and names can be written");
         self.out.raw(&format!("  \"{key}\": "));
-        self.out.out.append(&mut writer.out);
+        self.out.raw(&plain_json(value));
         self.out.raw(",\n");
     }
 

@@ -181,7 +181,7 @@ pub trait AnyStore: Any + Send + Sync {
     /// would be passed through memory instead of registers.
     fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32));
     /// Returns to the manager the values that mutable queries took out of it.
-    fn return_managed<'a>(&mut self, ids: &dyn Fn(TableId) -> &'a [EntityId]);
+    fn return_managed<'a>(&mut self, _ids: &dyn Fn(TableId) -> &'a [EntityId]) {}
     /// Copies the state of `source`, which must be a store of the same type, reusing buffers.
     fn assign(&mut self, source: &dyn AnyStore);
 

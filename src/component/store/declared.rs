@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 
 use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, LocationIter, TableId, TableMap};
 use crate::component::{Component, DeclaredValue, Descriptor, Pools};
-use crate::id::EntityId;
 
 pub struct DeclaredStore {
     descriptor: Descriptor,
@@ -154,8 +153,6 @@ impl AnyStore for DeclaredStore {
         self.expect_fields(from.0).rows -= 1;
         self.expect_fields(to.0).rows += 1;
     }
-
-    fn return_managed<'a>(&mut self, _: &dyn Fn(TableId) -> &'a [EntityId]) {}
 
     fn dirty(&self) -> &DirtyFlags {
         &self.dirty

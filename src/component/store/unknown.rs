@@ -10,7 +10,6 @@ use hashbrown::{HashMap, HashSet};
 use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, LocationIter, TableId};
 use crate::component::runtime::Unknown;
 use crate::component::{Component, Descriptor, Pools};
-use crate::id::EntityId;
 
 struct UnknownStore {
     descriptor: Descriptor,
@@ -98,8 +97,6 @@ impl AnyStore for UnknownStore {
             self.values.insert(to, value);
         }
     }
-
-    fn return_managed<'a>(&mut self, _: &dyn Fn(TableId) -> &'a [EntityId]) {}
 
     fn dirty(&self) -> &DirtyFlags {
         &self.dirty

@@ -2,13 +2,15 @@
 //!
 //! An emitted event waits in its type's lane of the command buffer. When its turn comes, the topic
 //! passes it to each handler, and then clones it into each output channel. Events from other threads
-//! wait in input channels until the next tick begins.
+//! wait in input channels until the next tick begins. An event that is addressed to an entity goes to
+//! its topic too, and then to the handlers in `addressed.rs`.
 //!
 //! Invariants:
 //! - Handlers run in the order of their subsystems, and then in the order registered.
 //! - Every handler sees an event before anything that a handler queued takes effect, and all of that
 //!   takes effect before the next event.
 
+mod addressed;
 mod input;
 mod output;
 
@@ -18,6 +20,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
+pub use addressed::{Address, Addressed, AddressedHandler, EventTarget};
 use input::InputChannels;
 use output::OutputChannel;
 
@@ -91,11 +94,25 @@ impl<E: 'static> AnyTopic for Topic<E> {
     }
 
     fn renumber(&mut self, position: &dyn Fn(usize) -> Option<usize>) {
-        self.handlers.retain_mut(|handler| {
-            let Some(owner) = position(handler.owner) else { return false };
-            handler.owner = owner;
-            true
-        });
+        renumber(&mut self.handlers, |handler| &mut handler.owner, position);
+    }
+}
+
+/// Gives each item its owner's new position, or removes it, and sorts the items by owner again.
+pub fn renumber<T>(
+    items: &mut Vec<T>,
+    owner: fn(&mut T) -> &mut usize,
+    position: &dyn Fn(usize) -> Option<usize>,
+) {
+    items.retain_mut(|item| position(*owner(item)).map(|new| *owner(item) = new).is_some());
+    // An insertion sort is stable, and std's sorts would be compiled again for every event type.
+    for end in 1..items.len() {
+        for at in (1..=end).rev() {
+            if *owner(&mut items[at - 1]) <= *owner(&mut items[at]) {
+                break;
+            }
+            items.swap(at - 1, at);
+        }
     }
 }
 
@@ -114,6 +131,7 @@ impl<E: 'static> Topic<E> {
                 if !PLAIN {
                     subsystem.has_handled = true;
                 }
+                tick.queue.owner = *owner;
                 let timing = if PLAIN { &mut None } else { &mut subsystem.timing };
                 let call = || handle(&mut *subsystem.state, event, entities, tick);
                 if let Err(cause) = timed(timing, |timing| &mut timing.handlers, call) {
@@ -141,6 +159,8 @@ fn event_name<E>() -> String {
 pub struct Bus {
     pub topics: Vec<Box<dyn AnyTopic>>,
     pub inputs: InputChannels,
+    /// Sorted by owner, and then in the order registered.
+    addressed: Vec<AddressedHandler>,
 }
 
 impl Bus {
@@ -169,6 +189,7 @@ impl Bus {
         for topic in &mut self.topics {
             topic.renumber(&position);
         }
+        renumber(&mut self.addressed, |handler| &mut handler.owner, &position);
     }
 
     /// Returns the topic for `E`. If there is none, it is created with `new`.

@@ -6,9 +6,9 @@
 //!
 //! 1. A method in `queue.rs` pushes a value into the `CommandBuffer`. A spawn allocates its id at
 //!    once, and flags that id as pending. The methods that need the engine to be applied are with
-//!    it, in `engine/bulk_commands.rs`, `engine/cloning.rs` and `reflect.rs`.
+//!    it, in `engine` and `reflect.rs`.
 //! 2. `engine/flush.rs` pops each operation and follows its `Route`: to an event's topic, to a
-//!    command's `apply` in `command.rs`, or to an engine command's closure.
+//!    command's `apply` in `command.rs`, or to an engine command's `run`.
 //!
 //! Invariants:
 //! - Items take effect in the order written. What a handler or hook queues takes effect before any
@@ -25,7 +25,7 @@ mod tick;
 
 pub use buffer::{CommandBuffer, Op, Route};
 pub use command::{Applier, StructuralChange};
-pub use engine_command::{AfterTick, EngineCommand};
+pub use engine_command::{AfterTick, EngineCommand, RunNext};
 use pending::PendingFlags;
 pub use queue::Queue;
 pub(crate) use tick::forward_to_queue;

@@ -11,8 +11,8 @@
 //!
 //! Invariants:
 //! - A `ComponentId` differs from run to run, so it must never decide an order.
-//! - Any code that returns `&mut` to a value, or replaces one, must set its dirty flag. Otherwise
-//!   undo misses the write.
+//! - Any code that returns `&mut` to a value, or replaces one, must set its dirty flag and tell
+//!   the store's `Watchers`. Otherwise undo, change detection or a relation misses the write.
 
 #[doc(hidden)]
 mod annotations;
@@ -22,6 +22,8 @@ mod heap_size;
 mod pool;
 #[doc(hidden)]
 mod probe;
+#[doc(hidden)]
+mod required;
 mod runtime;
 mod storage_kind;
 mod store;
@@ -35,16 +37,22 @@ pub use annotations::{Annotations, Hint, Member};
 pub use descriptor::{ComponentId, Descriptor, IdCache, Saving, given_name_count};
 pub use heap_size::{allocation, heap_size, shared_allocation, vec_bytes};
 pub use pool::Pools;
-pub use probe::{Probe, TypeProbe, WithDebug, WithDefault, WithoutDebug, WithoutDefault};
+pub use probe::{
+    Probe, TypeProbe, WithDebug, WithDefault, WithDigest, WithoutDebug, WithoutDefault,
+    WithoutDigest,
+};
+pub use required::{Required, add_required_values, all_required};
 pub use runtime::{DeclaredValue, RuntimeType, runtime_descriptor, unknown, unknown_json};
 pub use storage_kind::{ColumnCell, Dense, Managed, Manager, Sparse, StorageKind};
 pub use store::{
-    AnyStore, CellOf, Column, Copies, DeclaredStore, DirtyBits, Location, ManagerOf, Store,
-    TableId, is_sparse,
+    AnyStore, CellOf, Column, Copies, DeclaredStore, DirtyBits, Journal, LinkIndex, Location,
+    ManagerOf, OnTargetDespawn, Store, TableId, Watchers, is_sparse, is_watched,
 };
 pub use versions::{Versions, migrate};
 
 use crate::error::short_type_name;
+use crate::id::EntityId;
+use crate::json::Fingerprint;
 
 /// Data that is attached to an entity, or stored once for the whole world as a resource.
 ///
@@ -63,7 +71,13 @@ use crate::error::short_type_name;
 /// | `#[component(manager = Type)]` | your own [`Manager`](crate::Manager) |
 /// | `#[component(pooled)]` | with any of those: `fresh` reuses the buffers of removed values |
 ///
-/// A `transient` component is sparse, unless it has a manager.
+/// A `transient` component or a relation is sparse, unless it has a manager.
+///
+/// | attribute | behaviour |
+/// |---|---|
+/// | `#[component(tracked)]` | subsystems can find its changes, with [`Changed`](crate::Changed) and [`Added`](crate::Added) |
+/// | `#[component(requires(A, B))]` | spawning or adding it also adds the default `A` and `B`, if they are missing |
+/// | `#[component(relation)]` | its `EntityId` field links two entities: see [`Relation`] |
 ///
 /// When a saved type changes, add `formerly = "old name"`, or `version = 2, migrate(1 = function)`
 /// with a `fn(Old) -> anyhow::Result<New>` from each old version to the next.
@@ -161,6 +175,48 @@ pub trait Component: Any + Send + Sync + Erased {
         None
     }
 
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __is_tracked() -> bool
+    where
+        Self: Sized,
+    {
+        false
+    }
+
+    /// For a tracked type that can be serialized, returns a hash of what a save would hold.
+    #[doc(hidden)]
+    fn __digest(&self, _scratch: &mut Fingerprint) -> Option<u64> {
+        None
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __requires() -> &'static [Required]
+    where
+        Self: Sized,
+    {
+        &[]
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __relation() -> Option<OnTargetDespawn>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
+    /// For a relation, returns its target.
+    #[doc(hidden)]
+    fn __target(&self) -> Option<EntityId> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn __set_target(&mut self, _target: EntityId) {}
+
     /// Returns the value's descriptor, if its component type is only known at run time.
     #[doc(hidden)]
     fn __runtime_descriptor(&self) -> Option<&Descriptor> {
@@ -182,6 +238,46 @@ pub trait Component: Any + Send + Sync + Erased {
     }
 }
 
+/// A component type with `#[component(tracked)]`, which implements this trait. See
+/// [`Changed`](crate::Changed).
+#[diagnostic::on_unimplemented(
+    message = "the changes of `{Self}` are not tracked",
+    note = "add `#[component(tracked)]` to the type"
+)]
+pub trait TrackedComponent: Component {}
+
+/// A component that links its entity, the source, to another entity, the target.
+///
+/// `#[component(relation)]` implements this for a struct with one `EntityId` field. Add, change and
+/// remove a link like any other component. [`sources`](crate::Engine::sources) finds the links that
+/// lead to an entity. A relation is sparse, so it splits no archetype table.
+///
+/// | attribute | when the target is despawned |
+/// |---|---|
+/// | `#[component(relation)]` | the source loses the component |
+/// | `#[component(relation(despawn_source))]` | the source is despawned too |
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// #[derive(Clone, Component)]
+/// #[component(relation(despawn_source))]
+/// struct OwnedBy(EntityId);
+///
+/// let mut engine = Engine::new();
+/// let knight = engine.spawn(());
+/// let sword = engine.spawn(OwnedBy(knight));
+/// assert_eq!(engine.sources::<OwnedBy>(knight), [sword]);
+///
+/// engine.despawn(knight);
+/// assert!(!engine.contains(sword));
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a relation",
+    note = "add `#[component(relation)]` to the type"
+)]
+#[doc(alias = "Relationship")]
+pub trait Relation: Component {}
+
 /// The components that typetag writes and reads by name.
 #[typetag::serde]
 pub trait Saved: Component {}
@@ -197,6 +293,8 @@ pub trait Erased {
     #[doc(hidden)]
     fn __descriptor(&self) -> Descriptor;
     #[doc(hidden)]
+    fn __required(&self) -> &'static [Required];
+    #[doc(hidden)]
     fn __clone(&self) -> Box<dyn Component>;
     /// Calls `clone_from`. `source` must have the same type.
     #[doc(hidden)]
@@ -211,6 +309,10 @@ impl<T: Component + Clone> Erased for T {
 
     fn __descriptor(&self) -> Descriptor {
         self.__runtime_descriptor().copied().unwrap_or_else(T::__describe)
+    }
+
+    fn __required(&self) -> &'static [Required] {
+        T::__requires()
     }
 
     fn __clone(&self) -> Box<dyn Component> {

@@ -3,7 +3,7 @@
 //! Its public methods are grouped by topic, one file each. The machinery behind them:
 //! - `step.rs` has the one tick loop.
 //! - `flush.rs` empties the command queue.
-//! - `structural.rs` runs hooks around structural changes.
+//! - `structural.rs` runs hooks around structural changes, and `links.rs` extends despawns along relations.
 //! - `guard.rs` catches a panic in a tick, a handler or a hook, and runs the `after_tick` work.
 //! - `observed.rs` adds history, recording and determinism checking around the tick loop.
 //!
@@ -20,9 +20,17 @@ mod resources;
 
 mod subsystems;
 
+mod plugins;
+
+mod states;
+
 mod step;
 
 mod events;
+
+mod addressed;
+
+mod timers;
 
 mod saving;
 
@@ -37,6 +45,8 @@ mod checking;
 mod fixed_step;
 mod flush;
 mod guard;
+mod handlers;
+mod links;
 mod observed;
 mod playback;
 mod read;
@@ -47,15 +57,19 @@ use std::fmt;
 
 pub use fixed_step::FixedStep;
 pub use playback::Replay;
+pub use plugins::Plugin;
+use plugins::Plugins;
 pub use read::{ReadEntities, ReadResources};
-pub use subsystems::Plugin;
+use states::StateType;
+pub use states::{Entered, Exited};
+pub use timers::TimerOptions;
 
 use crate::bus::{Bus, Delivery};
 use crate::commands::{CommandQueue, Tick, TickState};
 use crate::entity::EntityId;
 use crate::error::Errors;
 use crate::history::UndoStack;
-use crate::replay::{EventTypes, Recorder};
+use crate::replay::Recorder;
 use crate::schedule::{AnySubsystem, Schedule};
 use crate::subsystem::{AnyDrawer, DrawPass, Hooks};
 use crate::world::{Catalog, World};
@@ -68,7 +82,8 @@ use crate::world::{Catalog, World};
 ///
 /// Its methods are grouped by topic: [entities](#entities), [cloning](#cloning),
 /// [resources](#resources),
-/// [subsystems](#subsystems), [the loop](#the-loop), [events](#events), [saving](#saving),
+/// [subsystems](#subsystems), [plugins](#plugins), [states](#states), [the loop](#the-loop),
+/// [events](#events), [addressed events](#addressed-events), [timers](#timers), [saving](#saving),
 /// [scenes](#scenes), [history](#history), [recording](#recording),
 /// [checking](#checking-determinism), [timing](#timing) and [names](#by-name).
 ///
@@ -90,7 +105,7 @@ use crate::world::{Catalog, World};
 #[doc(alias("World", "App"))]
 pub struct Engine {
     pub(crate) world: World,
-    commands: CommandQueue,
+    pub(crate) commands: CommandQueue,
     bus: Bus,
     hooks: Hooks,
     subsystems: Schedule<dyn AnySubsystem>,
@@ -98,7 +113,10 @@ pub struct Engine {
     draw_pass: DrawPass,
     history: Option<Box<UndoStack>>,
     recorder: Option<Box<Recorder>>,
-    event_types: EventTypes,
+    plugins: Plugins,
+    state_types: Vec<StateType>,
+    /// Whether plugins, subsystems or drawers were added since their requirements were last checked.
+    has_unchecked_setup: bool,
     state: TickState,
     /// The errors of the current call.
     errors: Errors,
@@ -127,7 +145,9 @@ impl Engine {
             draw_pass: DrawPass::default(),
             history: None,
             recorder: None,
-            event_types: EventTypes::default(),
+            plugins: Plugins::default(),
+            state_types: Vec::new(),
+            has_unchecked_setup: false,
             state: TickState::default(),
             errors: Errors::default(),
             deferred_errors: Errors::default(),

@@ -41,6 +41,12 @@ pub enum Error {
     /// The entity lacks a component that the call needs.
     #[non_exhaustive]
     MissingComponent { id: EntityId, type_name: String },
+    /// No entity matches a query that exactly one must match.
+    #[non_exhaustive]
+    NoMatch { query: String },
+    /// `count` entities match a query that exactly one must match.
+    #[non_exhaustive]
+    SeveralMatches { query: String, count: usize },
     /// `parent` is `child` itself, or one of its descendants.
     #[non_exhaustive]
     ParentCycle { child: EntityId, parent: EntityId },
@@ -68,6 +74,25 @@ pub enum Error {
     /// that order.
     #[non_exhaustive]
     ImpossibleOrder { name: String, after: String, before: String },
+    /// Each of these subsystems or drawers must run before the next, and the last before the first.
+    #[non_exhaustive]
+    OrderCycle { names: Vec<String> },
+    /// The first of `names` must run before the second, but its phase is later.
+    #[non_exhaustive]
+    PhaseOrder { names: [String; 2], phases: [String; 2] },
+    /// `needed_by` requires the plugin `plugin`, which was never added.
+    #[non_exhaustive]
+    MissingPlugin { plugin: String, needed_by: String },
+    /// `needed_by` uses states of a type that was never passed to
+    /// [`add_states`](crate::Engine::add_states).
+    #[non_exhaustive]
+    MissingStates { type_name: String, needed_by: String },
+    /// The only state on a stack can't be popped.
+    #[non_exhaustive]
+    LastState { type_name: String },
+    /// A timer for this event can't be started, or its event can't be delivered.
+    #[non_exhaustive]
+    Timer { event: String, reason: String },
     /// There are drawers, but none for this canvas.
     #[non_exhaustive]
     UnknownCanvas { type_name: String },

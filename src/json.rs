@@ -15,6 +15,7 @@
 mod edit;
 mod fingerprint;
 mod ignored;
+mod raw;
 mod reader;
 mod scan;
 mod skim;
@@ -26,6 +27,7 @@ use std::fmt;
 pub use edit::{difference, entry, locate, members, merge_at, replacing, splice};
 pub use fingerprint::Fingerprint;
 pub use ignored::{IgnoredField, find_ignored_field};
+pub use raw::RawJson;
 pub use reader::Reader;
 pub use scan::{ids_in, path_at, reformat, split_string, strings_in, unquote};
 pub use skim::{SkimError, Skimmer};

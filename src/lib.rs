@@ -7,9 +7,10 @@
 //! | to | see |
 //! |---|---|
 //! | declare data | [`Component`](trait@Component), [`Entity`], [`Prefab`] |
-//! | write game logic | [`Subsystem`] or [`each`], with a [`Group`] and a [`Tick`]; or [`Rules`] |
-//! | find entities | [`Requirements`], [`Query`] |
-//! | receive events | [`Init::on`], [`Engine::subscribe`] |
+//! | write game logic | [`Subsystem`], [`each`] or [`each_tick`], with a [`Group`] and a [`Tick`]; or [`Rules`] |
+//! | find entities | [`Requirements`], [`Query`], [`Changed`], [`Relation`] |
+//! | receive events | [`Init::on`], [`on_event`], [`Init::on_addressed`], [`Engine::subscribe`] |
+//! | control the game's flow | [`Engine::add_states`], [`Tick::emit_after`], [`Options`], [`Phase`] |
 //! | run and draw | [`Engine::step`], [`FixedStep`], [`Drawer`] |
 //! | save and load | [`Engine::save`], [`SceneOptions`], [`Snapshot`] |
 //! | describe types, and keep old saves loading | [`Schema`], [`Engine::check_schemas`] |
@@ -54,19 +55,22 @@ mod engine;
 mod reflect;
 
 pub use anyhow;
+pub use bus::EventTarget;
 pub use commands::{Queue, Tick};
-pub use component::{Component, Manager};
+pub use component::{Component, Manager, Relation, TrackedComponent};
 pub use crossbeam_channel;
-pub use engine::{Engine, FixedStep, Plugin, ReadEntities, ReadResources, Replay};
+pub use engine::{
+    Engine, Entered, Exited, FixedStep, Plugin, ReadEntities, ReadResources, Replay, TimerOptions,
+};
 pub use entity::{Entity, EntityId};
 pub use error::{Difference, Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};
 pub use history::Snapshot;
 pub use query::{
-    Entities, EntityRef, Group, Mask, Query, QueryIter, ReadOnlyQuery, SliceQuery, Slices, View,
-    With, Without,
+    Added, Changed, Entities, EntityRef, Filtered, Group, Mask, Query, QueryIter, QuerySet,
+    ReadOnlyQuery, SliceQuery, Slices, View, With, Without,
 };
 pub use reflect::{Field, Schema, SchemaField, SchemaKind, SchemaVariant, TypeInfo};
-pub use schedule::{Options, Requirements, Timing};
+pub use schedule::{Options, Phase, Requirements, Timing};
 pub use serde_json;
 pub use serialize::{
     Instance, Scene, SceneOptions, compare, register, register_as, write_atomically,
@@ -75,11 +79,12 @@ pub use serialize::{
 pub use subsystem::Worker;
 pub use subsystem::{
     Before, ChangeTarget, Changes, Drawer, EntityChange, Frame, Init, Rules, Subsystem,
-    WorldChange, each,
+    WorldChange, each, each_tick, on_event,
 };
 pub use venus_ecs_macros::{Component, change};
 pub use world::{
-    Bundle, ComponentSet, Prefab, Random, ResourceQuery, Resources, SaveSettings, Transient,
+    Bundle, ComponentSet, Prefab, Random, ResourceQuery, Resources, SaveSettings, State,
+    StateScoped, States, TimerId, Transient,
 };
 
 /// The items that most games need. Import them with `use venus_ecs::prelude::*;`.
@@ -103,11 +108,11 @@ pub mod __private {
     pub use typetag;
 
     pub use crate::component::{
-        Annotations, ComponentId, Dense, Descriptor, Hint, IdCache, Managed, Member, Probe, Saved,
-        Saving, Sparse, TypeProbe, Versions, WithDebug, WithDefault, WithoutDebug, WithoutDefault,
-        migrate,
+        Annotations, ComponentId, Dense, Descriptor, Hint, IdCache, Managed, Member,
+        OnTargetDespawn, Probe, Required, Saved, Saving, Sparse, TypeProbe, Versions, WithDebug,
+        WithDefault, WithDigest, WithoutDebug, WithoutDefault, WithoutDigest, migrate,
     };
-    pub use crate::json::Trace;
+    pub use crate::json::{Fingerprint, Trace};
     pub use crate::serialize::{Direct, Registration};
     pub use crate::subsystem::{SavedEntityChange, SavedWorldChange};
 }

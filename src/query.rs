@@ -7,13 +7,19 @@
 //! A mutable cursor needs no `unsafe` because it splits slices off the front of its store, and so
 //! can't hand out a row twice.
 //!
+//! A query that filters by changes, or that may change a tracked type, goes row by row instead. It
+//! seeks the next row that all its terms match, and borrows only that one.
+//!
 //! Invariants:
 //! - Rows are requested in iteration order: by layer, then table, then row.
 //! - A store's columns are in table order whenever a mutable query starts.
 
+mod changed;
 mod cursor;
+mod disjoint;
 mod entities;
 mod entity_ref;
+mod filtered;
 mod iter;
 mod mask;
 mod methods;
@@ -21,8 +27,13 @@ mod terms;
 mod tuples;
 mod view;
 
+pub(crate) use changed::removed_method;
+pub use changed::{Added, Changed};
+use disjoint::Access;
+pub use disjoint::{QuerySet, with_views};
 pub use entities::{Entities, Group};
 pub use entity_ref::EntityRef;
+pub use filtered::Filtered;
 pub use iter::{QueryIter, Slices, for_each_pair};
 pub use mask::Mask;
 pub(crate) use methods::{read_methods, write_methods};
@@ -40,7 +51,9 @@ use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, split_borrow};
 /// | [`EntityId`](crate::EntityId) | all | the id |
 /// | `Option<Q>` | all | `Some` where `Q` matches |
 /// | [`With<T>`], [`Without<T>`] | entities with, or without, a `T` | `()` |
+/// | [`Changed<T>`], [`Added<T>`] | entities whose `T` has changed, or is new | `()` |
 /// | a tuple of up to 12 terms | where all match | a tuple |
+/// | [`Filtered<Q, F>`] | where both match | what `Q` yields |
 ///
 /// This trait is sealed.
 ///
@@ -80,6 +93,21 @@ pub trait Query {
 
     #[doc(hidden)]
     fn __require(mask: &mut Mask);
+    /// Calls `visit` for each store that the query borrows.
+    #[doc(hidden)]
+    fn __access(_visit: &mut dyn FnMut(Access)) {}
+    /// Returns whether the query goes row by row.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __is_by_row() -> bool {
+        false
+    }
+    /// Skips rows that can't match at the start of the range, without borrowing any value mutably.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __seek(_cursor: &Self::__Cursor<'_>, range: RowRange) -> RowRange {
+        range
+    }
     #[doc(hidden)]
     fn __borrow<'a>(
         structure: &'a Structure,
@@ -133,6 +161,17 @@ pub struct RowRange {
     table: TableId,
     start: usize,
     len: usize,
+}
+
+impl RowRange {
+    const EMPTY: Self = Self { table: TableId::NONE, start: 0, len: 0 };
+
+    /// Drops the first `count` rows, or all of them.
+    #[inline(always)]
+    fn skip(self, count: usize) -> Self {
+        let count = count.min(self.len);
+        Self { start: self.start + count, len: self.len - count, ..self }
+    }
 }
 
 #[inline(always)]

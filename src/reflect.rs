@@ -322,11 +322,9 @@ impl Engine {
 
 /// Returns the template's components that the entity doesn't have.
 fn missing_components(engine: &Engine, id: EntityId, template: &Template) -> Vec<ComponentId> {
-    let (structure, stores, _) = engine.scope();
-    let is_missing = |&component: &ComponentId| {
-        structure.locate(id).is_some_and(|location| !stores.has(component, location))
-    };
-    template.components().filter(is_missing).collect()
+    let storage = &engine.world.storage;
+    let missing = |(component, requires)| storage.missing_with_required(id, component, requires);
+    template.components().flat_map(missing).collect()
 }
 
 /// # By name

@@ -12,14 +12,14 @@
 mod determinism;
 mod diff;
 mod edit;
-mod event_types;
+mod events;
 mod format;
 mod reader;
 mod recorder;
 
 pub use determinism::{Checkpoint, Outcome, find_divergence};
 pub use edit::apply_edits;
-pub use event_types::EventTypes;
+pub use events::{read_event, unregistered_event, write_event};
 pub use format::{Line, Pairs};
 pub use reader::{LineStart, RecordingReader};
 pub use recorder::Recorder;

@@ -5,19 +5,27 @@
 //! rebuilt only when tables are created or recycled. A group that names a sparse component is also
 //! filtered row by row in every tick.
 //!
+//! A new entry goes to the end, or beside the entry that its `before` or `after` names. `order.rs` then
+//! sorts the list by phases and constraints, which changes nothing if they already hold.
+//!
 //! Invariant: handlers and hooks refer to their subsystem by its position here, so the engine
 //! renumbers them whenever the order changes.
 
+mod conditions;
+mod describe;
 mod options;
+mod order;
 mod plan;
 mod requirements;
 mod scheduled;
 mod timing;
 
 pub use options::Options;
+use order::Constraint;
+pub use order::Phase;
 use plan::Plan;
 pub use requirements::Requirements;
-pub use scheduled::{AnySubsystem, Scheduled};
+pub use scheduled::{AnySubsystem, HandlerInfo, Scheduled};
 pub use timing::{Timing, timed};
 
 use crate::error::{Error, nearest};
@@ -34,9 +42,21 @@ impl<S: ?Sized> Default for Schedule<S> {
     }
 }
 
-impl Options {
-    pub(crate) fn name_or(&self, default: impl FnOnce() -> String) -> String {
-        self.name.clone().unwrap_or_else(default)
+/// A new entry's place in a schedule.
+pub struct Insertion {
+    position: usize,
+    /// The final order, as indices into the list with the new entry at `position`.
+    order: Vec<(usize, Phase)>,
+}
+
+impl Insertion {
+    /// Returns the new entry's final position, and that of each existing entry.
+    pub fn positions(&self) -> (usize, Vec<usize>) {
+        let mut positions = vec![0; self.order.len()];
+        for (position, &(index, _)) in self.order.iter().enumerate() {
+            positions[index] = position;
+        }
+        (positions.remove(self.position), positions)
     }
 }
 
@@ -65,23 +85,38 @@ impl<S: ?Sized> Schedule<S> {
         self.entries.iter().filter_map(|entry| Some((entry.name.as_str(), entry.timing?)))
     }
 
-    /// Returns the position at which a new entry with these options belongs.
-    pub fn position_for(
+    /// Finds where a new entry with these options belongs, or says why it fits nowhere.
+    pub fn place(
+        &self,
+        kind: &'static str,
+        name: &str,
+        options: &Options,
+    ) -> Result<Insertion, Error> {
+        let position = self.position_for(kind, name, options)?;
+        let mut entries: Vec<_> =
+            self.entries.iter().map(|entry| (entry.name.as_str(), &entry.placement)).collect();
+        entries.insert(position, (name, &options.placement));
+        Ok(Insertion { position, order: order::sort(&entries)? })
+    }
+
+    fn position_for(
         &self,
         kind: &'static str,
         name: &str,
         options: &Options,
     ) -> Result<usize, Error> {
-        let positions = |names: &[String]| -> Result<Vec<usize>, Error> {
+        let positions = |constraints: &[Constraint]| -> Result<Vec<usize>, Error> {
             let unknown = |name: &str| Error::UnknownName {
                 kind,
                 name: name.to_owned(),
                 nearest: nearest(name, self.names()),
             };
-            names.iter().map(|name| self.position(name).ok_or_else(|| unknown(name))).collect()
+            required_names(constraints)
+                .map(|name| self.position(name).ok_or_else(|| unknown(name)))
+                .collect()
         };
-        let before = positions(&options.before)?.into_iter().min();
-        let after = positions(&options.after)?.into_iter().max();
+        let before = positions(&options.placement.before)?.into_iter().min();
+        let after = positions(&options.placement.after)?.into_iter().max();
         match (after, before) {
             (Some(after), Some(before)) if after >= before => Err(Error::ImpossibleOrder {
                 name: name.to_owned(),
@@ -108,29 +143,53 @@ impl<S: ?Sized> Schedule<S> {
         end
     }
 
+    /// Returns the new entry.
     pub fn insert(
         &mut self,
-        position: usize,
+        insertion: &Insertion,
         name: String,
         state: Box<S>,
         requirements: Requirements,
-        options: Options,
-    ) {
-        let Options { before, after, layers, conditions, .. } = options;
-        let follows = after.into_iter().max_by_key(|name| self.position(name));
-        let follows = follows.filter(|_| before.is_empty());
-        let plan = Plan::new(requirements, layers);
-        let timing = self.timing;
+        (options, is_drawer): (Options, bool),
+    ) -> &mut Scheduled<S> {
+        let conditions = options.all_conditions(is_drawer);
+        let Options { placement, layers, .. } = options;
+        let follows = required_names(&placement.after).max_by_key(|name| self.position(name));
+        let follows = follows.filter(|_| required_names(&placement.before).next().is_none());
         let entry = Scheduled {
             name,
             enabled: true,
             has_handled: false,
-            plan,
-            timing,
+            plan: Plan::new(requirements, layers),
+            timing: self.timing,
             state,
             conditions,
-            follows,
+            phase: Phase::Update,
+            plugin: None,
+            handlers: Vec::new(),
+            follows: follows.map(str::to_owned),
+            placement,
         };
-        self.entries.insert(position, entry);
+        self.entries.insert(insertion.position, entry);
+        let mut unsorted: Vec<_> = self.entries.drain(..).map(Some).collect();
+        for &(index, phase) in &insertion.order {
+            self.entries.extend(unsorted[index].take().map(|entry| Scheduled { phase, ..entry }));
+        }
+        &mut self.entries[insertion.positions().0]
     }
+
+    /// Removes an entry. A `before` or `after` that named it says nothing about a later namesake.
+    pub fn remove(&mut self, position: usize) {
+        let name = self.entries.remove(position).name;
+        for Scheduled { placement, .. } in &mut self.entries {
+            for constraints in [&mut placement.before, &mut placement.after] {
+                constraints.retain(|other| other.is_optional || other.name != name);
+            }
+        }
+    }
+}
+
+fn required_names(constraints: &[Constraint]) -> impl Iterator<Item = &str> {
+    let required = constraints.iter().filter(|constraint| !constraint.is_optional);
+    required.map(|constraint| constraint.name.as_str())
 }

@@ -34,7 +34,9 @@ pub use load::{
     LoadResult, Scene, SceneOptions, load_recorded, load_world, read_scene, read_values, with_json,
 };
 pub use prefab::{Instance, build, define, define_from_text, outline as prefab_json};
-pub use registry::{Lookup, Registration, all_codecs, look_up, register, register_as};
+pub use registry::{
+    Lookup, Registration, all_codecs, current_name, look_up, register, register_as,
+};
 pub use remap::remap_ids;
 pub use save::{checksum, hash, rows, save_scene, save_unchecked, save_world};
 pub use value::{

@@ -2,16 +2,16 @@
 //!
 //! - A `Subsystem` (a system, in other engines) steps over entities in each tick. In `init` it
 //!   registers event handlers, and hooks that run when an entity starts or stops matching.
-//! - `each` makes a subsystem from a closure.
+//! - `each`, `each_tick` and `on_event` make a subsystem from a closure.
 //! - `Rules` is a subsystem made of pure functions, which return their changes as data.
 //! - A `Drawer` only reads the world, once in each frame.
 //!
 //! Invariant: none of their fields is saved. A load, a restore or an undo runs no hooks, and calls
 //! `reload` instead.
 
+mod closures;
 mod draw_pass;
 mod drawer;
-mod each;
 mod hooks;
 mod init;
 #[cfg(feature = "parallel")]
@@ -20,9 +20,9 @@ mod rules;
 
 use anyhow::Result;
 
+pub use closures::{each, each_tick, on_event};
 pub use draw_pass::{AnyDrawer, DrawPass};
 pub use drawer::{Drawer, Frame};
-pub use each::each;
 pub use hooks::{HookKind, Hooks};
 pub use init::Init;
 #[cfg(feature = "parallel")]

@@ -18,13 +18,18 @@
 //! - Names and parent links mention only live entities, and the links form no cycle.
 
 mod catalog;
+mod changes;
 mod component_set;
+mod event_types;
+mod flow;
 mod hierarchy;
 mod issued;
 mod late_names;
 mod locations;
 mod names;
 mod random;
+mod relations;
+mod required;
 mod resources;
 mod settings;
 mod spawn;
@@ -34,14 +39,19 @@ mod stores;
 mod structure;
 mod table_lookup;
 mod tables;
+mod timers;
 mod tracked;
 mod validate;
 
 pub use catalog::{Catalog, Prefab, PrefabPart, Reservation};
+pub use changes::{ChangeKind, ChangeLog, RowSet, UnseenChanges};
 pub use component_set::ComponentSet;
+pub use event_types::{EventType, EventTypes};
+pub use flow::{RemovedHandlers, STATES_PREFIX, State, StateScoped, States, is_flow_resource};
 pub use issued::IssuedIds;
 pub use names::Names;
 pub use random::Random;
+pub use relations::Link;
 pub use resources::{ResourceQuery, Resources};
 pub use settings::{DEFAULT_MAX_DEPTH, SaveSettings, Transient};
 pub use spawn::Bundle;
@@ -50,6 +60,7 @@ pub use storage::EntityStorage;
 pub use stores::{MaybeStore, Stores, typed, typed_mut};
 pub use structure::Structure;
 pub use tables::{Span, Table, Tables};
+pub use timers::{ClockKey, StateKey, Timer, TimerId, Timers};
 pub use tracked::{Observer, Tracked};
 
 #[derive(Default)]

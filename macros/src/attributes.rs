@@ -5,6 +5,8 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{DeriveInput, Error, LitInt, LitStr, Path, Result, Token, Type, parenthesized};
 
+use crate::relation::Relation;
+
 #[derive(Default)]
 pub struct Attributes {
     pub save: Option<LitStr>,
@@ -12,6 +14,9 @@ pub struct Attributes {
     pub sparse: bool,
     pub manager: Option<Type>,
     pub pooled: bool,
+    pub tracked: bool,
+    pub requires: Vec<Type>,
+    pub relation: Option<Relation>,
     pub heap_size: Option<Path>,
     /// The types inside this one whose doc comments and hints its schema gets.
     pub nested: Vec<Type>,
@@ -26,7 +31,7 @@ impl Attributes {
         let mut attributes = Self::default();
         for attribute in &input.attrs {
             if attribute.path().is_ident("component") {
-                attribute.parse_nested_meta(|option| attributes.read(&option))?;
+                attribute.parse_nested_meta(|option| attributes.read(&option, input))?;
             }
         }
         attributes.check(input)?;
@@ -34,7 +39,7 @@ impl Attributes {
         Ok(attributes)
     }
 
-    fn read(&mut self, option: &ParseNestedMeta) -> Result<()> {
+    fn read(&mut self, option: &ParseNestedMeta, input: &DeriveInput) -> Result<()> {
         let name = option.path.get_ident().map(ToString::to_string).unwrap_or_default();
         let repeated = match name.as_str() {
             "save" => self.save.replace(save_name(option, &name)?).is_some(),
@@ -42,6 +47,8 @@ impl Attributes {
             "sparse" => std::mem::replace(&mut self.sparse, true),
             "manager" => self.manager.replace(option.value()?.parse()?).is_some(),
             "pooled" => std::mem::replace(&mut self.pooled, true),
+            "tracked" => std::mem::replace(&mut self.tracked, true),
+            "relation" => self.relation.replace(Relation::parse(option, input)?).is_some(),
             "heap_size" => self.heap_size.replace(option.value()?.parse()?).is_some(),
             "version" => self.version.replace(option.value()?.parse()?).is_some(),
             "formerly" => {
@@ -49,9 +56,11 @@ impl Attributes {
                 false
             }
             "nested" => {
-                let list;
-                parenthesized!(list in option.input);
-                self.nested.extend(Punctuated::<Type, Token![,]>::parse_terminated(&list)?);
+                self.nested.extend(types(option)?);
+                false
+            }
+            "requires" => {
+                self.requires.extend(types(option)?);
                 false
             }
             "migrate" => {
@@ -65,7 +74,8 @@ impl Attributes {
                 return Err(option.error(
                     "unknown option: expected `save = \"name\"`, `transient`, `version = 2`, \
                      `migrate(1 = function)`, `formerly = \"name\"`, `sparse`, `manager = Type`, \
-                     `pooled`, `heap_size = function` or `nested(Type)`",
+                     `pooled`, `tracked`, `requires(Type)`, `relation`, `heap_size = function` or \
+                     `nested(Type)`",
                 ));
             }
         };
@@ -133,6 +143,12 @@ impl Attributes {
             None => Ok(()),
         }
     }
+}
+
+fn types(option: &ParseNestedMeta) -> Result<Punctuated<Type, Token![,]>> {
+    let list;
+    parenthesized!(list in option.input);
+    Punctuated::parse_terminated(&list)
 }
 
 fn migration(input: ParseStream) -> Result<(LitInt, Path)> {

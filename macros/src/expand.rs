@@ -2,10 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, Path, parse_quote};
+use syn::{Data, DeriveInput, Path, Type, parse_quote};
 
 use crate::annotations::annotations;
 use crate::attributes::Attributes;
+use crate::relation::Relation;
 
 pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
     let annotations = annotations(input, attributes);
@@ -28,10 +29,19 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
     let storage = match &attributes.manager {
         Some(manager) => quote!(Managed<#manager>),
         None if attributes.transient || attributes.sparse => quote!(Sparse),
+        None if attributes.relation.is_some() => quote!(Sparse),
         None => quote!(Dense),
     };
     let reset = attributes.pooled.then(|| reset(&input.data));
     let heap_size = attributes.heap_size.as_ref().map(heap_size);
+    let tracking = attributes.tracked.then(|| tracking(input));
+    let requires = requires(&attributes.requires);
+    let relation = attributes.relation.as_ref().map(Relation::methods);
+    let markers = [
+        attributes.tracked.then(|| quote!(TrackedComponent)),
+        attributes.relation.as_ref().map(|_| quote!(Relation)),
+    ];
+    let markers = markers.into_iter().flatten();
     let saving = match &attributes.save {
         Some(save) => quote!(Saved(#save)),
         None if attributes.transient => quote!(Transient),
@@ -99,7 +109,18 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                 #reset
 
                 #heap_size
+
+                #tracking
+
+                #requires
+
+                #relation
             }
+
+            #(
+                #[automatically_derived]
+                impl #parameters ::venus_ecs::#markers for #name #arguments #bounds {}
+            )*
 
             #registration
         };
@@ -133,4 +154,37 @@ fn heap_size(function: &Path) -> TokenStream {
             ::core::option::Option::Some(__function(self, __other))
         }
     }
+}
+
+fn tracking(input: &DeriveInput) -> TokenStream {
+    // A digest depends on addresses in the function that made it. Only a type that isn't generic is
+    // sure to have a single copy of that function.
+    let digest = input.generics.params.is_empty().then(|| {
+        quote! {
+            #[inline(never)]
+            fn __digest(&self, __scratch: &mut __venus::Fingerprint) -> ::core::option::Option<u64> {
+                use __venus::{WithDigest as _, WithoutDigest as _};
+                (&__venus::Probe(self)).digest(__scratch)
+            }
+        }
+    });
+    quote! {
+        #[inline(always)]
+        fn __is_tracked() -> bool {
+            true
+        }
+
+        #digest
+    }
+}
+
+fn requires(types: &[Type]) -> Option<TokenStream> {
+    (!types.is_empty()).then(|| {
+        quote! {
+            #[inline(always)]
+            fn __requires() -> &'static [__venus::Required] {
+                const { &[#(__venus::Required::of::<#types>()),*] }
+            }
+        }
+    })
 }

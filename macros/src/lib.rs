@@ -5,6 +5,7 @@ mod annotations;
 mod attributes;
 mod change;
 mod expand;
+mod relation;
 
 use proc_macro::TokenStream;
 

@@ -10,7 +10,7 @@ use std::mem;
 
 use hashbrown::HashMap;
 
-use super::Applier;
+use super::{Applier, RunNext};
 use crate::entity::EntityId;
 
 #[derive(Clone, Copy)]
@@ -28,8 +28,8 @@ pub enum Route {
     Topic(usize),
     /// They are commands, which change the storage.
     Command(Applier),
-    /// They are `EngineCommand`s.
-    Engine,
+    /// They need the whole engine. The function pops the lane's next value and applies it.
+    Engine(RunNext),
 }
 
 struct Lane<V> {

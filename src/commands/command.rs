@@ -1,7 +1,7 @@
 //! The commands that make structural changes, and the code that applies them in batches.
 
 use super::{CommandBuffer, CommandQueue, PendingFlags, Route};
-use crate::component::{Component, ComponentId};
+use crate::component::{Component, ComponentId, Required};
 use crate::entity::EntityId;
 use crate::error::{Error, Errors};
 use crate::world::{Bundle, EntityStorage};
@@ -11,7 +11,8 @@ use crate::world::{Bundle, EntityStorage};
 pub enum StructuralChange<'a> {
     Spawn,
     Despawn,
-    Add(ComponentId),
+    /// Adds a component, and those that it requires.
+    Add(ComponentId, &'static [Required]),
     Remove(ComponentId),
     /// Adds several components that the entity lacks, as one change.
     AddAll(&'a [ComponentId]),
@@ -21,6 +22,15 @@ pub enum StructuralChange<'a> {
 }
 
 impl StructuralChange<'_> {
+    #[inline]
+    pub fn add<T: Component>() -> Self {
+        Self::Add(T::__id(), T::__requires())
+    }
+
+    pub fn add_boxed(value: &dyn Component) -> Self {
+        Self::Add(value.__value_id(), value.__required())
+    }
+
     /// Returns the change that would undo this one. Returns `None` for a despawn, and for a change
     /// that can't affect which requirements the entity matches.
     pub fn inverse(self, storage: &EntityStorage, id: EntityId) -> Option<Self> {
@@ -28,9 +38,11 @@ impl StructuralChange<'_> {
             return matches!(self, Self::Spawn).then_some(Self::Despawn);
         };
         match self {
-            Self::Add(added) if !storage.stores.has(added, location) => Some(Self::Remove(added)),
+            Self::Add(added, _) if !storage.stores.has(added, location) => {
+                Some(Self::Remove(added))
+            }
             Self::Remove(removed) if storage.stores.has(removed, location) => {
-                Some(Self::Add(removed))
+                Some(Self::Add(removed, &[]))
             }
             Self::AddAll(added) => Some(Self::RemoveAll(added)),
             Self::SetLayer(_) => {
@@ -153,7 +165,7 @@ pub struct Add<T> {
 impl<T: Component> Command for Add<T> {
     #[inline]
     fn describe(&self) -> (EntityId, StructuralChange<'static>) {
-        (self.id, StructuralChange::Add(T::__id()))
+        (self.id, StructuralChange::add::<T>())
     }
 
     #[inline]
@@ -169,7 +181,7 @@ pub struct AddBoxed {
 
 impl Command for AddBoxed {
     fn describe(&self) -> (EntityId, StructuralChange<'static>) {
-        (self.id, StructuralChange::Add(self.component.__value_id()))
+        (self.id, StructuralChange::add_boxed(&*self.component))
     }
 
     fn apply(self, storage: &mut EntityStorage, _: &mut Errors) {

@@ -1,17 +1,55 @@
-//! Queued closures that need the whole engine.
+//! Queued commands that need the whole engine.
 //!
-//! The engine holds the queue and these closures take the engine, so this file names `Engine`. It is
+//! The engine holds the queue and these commands take the engine, so this file names `Engine`. It is
 //! the only import in the crate that points upwards.
 
-use super::{Queue, Route, forward_to_queue};
+use super::{CommandBuffer, CommandQueue, Queue, Route, forward_to_queue};
 use crate::engine::Engine;
 use crate::entity::EntityId;
 
-/// A command that looks at the world when its turn comes, such as a clone or a `retain`.
-pub struct EngineCommand {
+/// It returns the command's `event_name`.
+pub type RunNext = fn(&mut Engine, u32) -> Option<&'static str>;
+
+/// A command that needs the whole engine when its turn comes.
+pub trait EngineCommand: Sized + 'static {
     /// The command is held while any of these entities is pending.
-    pub needs: Vec<EntityId>,
-    pub run: Box<dyn FnOnce(&mut Engine)>,
+    fn needs(&self) -> &[EntityId];
+    fn run(self, engine: &mut Engine);
+
+    /// Returns the type name of the event that it delivers, if it does.
+    fn event_name() -> Option<&'static str> {
+        None
+    }
+
+    fn push(self, buffer: &mut CommandBuffer) {
+        buffer.push(self, Some(Route::Engine(run_next::<Self>)));
+    }
+}
+
+fn run_next<C: EngineCommand>(engine: &mut Engine, lane: u32) -> Option<&'static str> {
+    let CommandQueue { buffer, flags, .. } = &mut engine.commands;
+    let command: C = buffer.sealed(lane).pop().expect("an operation has its values");
+    match command.needs().iter().copied().find(|&id| flags.of(id).pending) {
+        Some(id) => flags.hold(id, Box::new(|buffer| command.push(buffer))),
+        None => command.run(engine),
+    }
+    C::event_name()
+}
+
+/// A closure that looks at the world when its turn comes, such as a clone or a `retain`.
+struct QueuedClosure {
+    needs: Vec<EntityId>,
+    run: Box<dyn FnOnce(&mut Engine)>,
+}
+
+impl EngineCommand for QueuedClosure {
+    fn needs(&self) -> &[EntityId] {
+        &self.needs
+    }
+
+    fn run(self, engine: &mut Engine) {
+        (self.run)(engine);
+    }
 }
 
 pub type AfterTick = Box<dyn FnOnce(&mut Engine) -> anyhow::Result<()>>;
@@ -32,8 +70,7 @@ impl Queue<'_> {
         needs: &[EntityId],
         run: impl FnOnce(&mut Engine) + 'static,
     ) {
-        let command = EngineCommand { needs: needs.to_vec(), run: Box::new(run) };
-        self.commands.buffer.push(command, Some(Route::Engine));
+        QueuedClosure { needs: needs.to_vec(), run: Box::new(run) }.push(&mut self.commands.buffer);
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Queue<'w> {
     pub(crate) state: TickState,
     /// The number of completed ticks.
     pub(super) number: u64,
+    /// The position of the subsystem whose code is running, or `usize::MAX` for none.
+    pub(crate) owner: usize,
 }
 
 impl Queue<'_> {
@@ -147,7 +149,7 @@ impl Queue<'_> {
 
     /// Returns the flags of an entity that is alive or pending.
     #[inline]
-    fn existing(&self, id: EntityId) -> Option<Flags> {
+    pub(crate) fn existing(&self, id: EntityId) -> Option<Flags> {
         let flags = self.commands.flags.of(id);
         (flags.pending || self.structure.locate(id).is_some()).then_some(flags)
     }

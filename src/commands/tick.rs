@@ -55,8 +55,17 @@ impl<'w> Tick<'w> {
         state: TickState,
     ) -> (Entities<'w>, Self) {
         let World { storage, resources, catalog, ticks, .. } = world;
-        let EntityStorage { structure, stores, allocator, pools } = storage.for_writing();
-        let queue = Queue { commands, allocator, pools, structure, catalog, state, number: *ticks };
+        let EntityStorage { structure, stores, allocator, pools, .. } = storage.for_writing();
+        let queue = Queue {
+            commands,
+            allocator,
+            pools,
+            structure,
+            catalog,
+            state,
+            number: *ticks,
+            owner: usize::MAX,
+        };
         (Entities { structure, stores, catalog }, Self { resources, queue })
     }
 

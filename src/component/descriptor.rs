@@ -9,7 +9,9 @@ use serde::Serialize;
 
 use super::heap_size::heap_size_of;
 use super::probe::MakeDefault;
-use super::{AnyStore, Component, StorageKind, Store, Versions, is_sparse};
+use super::{
+    AnyStore, Component, OnTargetDespawn, Required, StorageKind, Store, Versions, is_sparse,
+};
 
 /// A small index for a component type. It differs from run to run, so it must never decide an
 /// order.
@@ -129,6 +131,9 @@ pub struct Descriptor {
     /// Whether the type is left out of a table's key, as sparse and managed types are.
     pub(crate) sparse: bool,
     pub(crate) managed: bool,
+    pub(crate) tracked: bool,
+    pub(crate) relation: Option<OnTargetDespawn>,
+    pub(crate) requires: &'static [Required],
     pub(crate) default: Option<MakeDefault>,
     pub(crate) new_store: fn(Self) -> Box<dyn AnyStore>,
 }
@@ -155,6 +160,9 @@ impl Descriptor {
             versions,
             sparse: is_sparse::<T>(),
             managed: T::__Storage::MANAGED,
+            tracked: T::__is_tracked(),
+            relation: T::__relation(),
+            requires: T::__requires(),
             default,
             new_store: |descriptor| Box::new(Store::<T>::new(descriptor)),
         };

@@ -6,7 +6,10 @@
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
+use serde::Serialize;
+
 use super::Component;
+use crate::json::Fingerprint;
 
 pub struct Probe<'a, T>(pub &'a T);
 
@@ -27,6 +30,26 @@ pub trait WithoutDebug<'a> {
 }
 
 impl<'a, T> WithoutDebug<'a> for &Probe<'a, T> {}
+
+pub trait WithDigest {
+    fn digest(&self, scratch: &mut Fingerprint) -> Option<u64>;
+}
+
+impl<T: Serialize> WithDigest for Probe<'_, T> {
+    #[inline]
+    fn digest(&self, scratch: &mut Fingerprint) -> Option<u64> {
+        scratch.clear();
+        self.0.serialize(&mut *scratch).ok().map(|()| scratch.digest())
+    }
+}
+
+pub trait WithoutDigest {
+    fn digest(&self, _: &mut Fingerprint) -> Option<u64> {
+        None
+    }
+}
+
+impl<T> WithoutDigest for &Probe<'_, T> {}
 
 pub struct TypeProbe<T>(pub PhantomData<T>);
 

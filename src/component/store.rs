@@ -6,6 +6,7 @@
 //!
 //! `AnyStore` is the type-erased interface. `DeclaredStore` and `UnknownStore` also implement it,
 //! for components without a Rust type. `dirty.rs` and `copies.rs` track and clone values for undo.
+//! `watchers.rs` passes each write on to a tracked type's `Journal` and a relation's `LinkIndex`.
 //!
 //! Invariants:
 //! - `positions` maps each table that has a column to that column, and any other table to none.
@@ -16,8 +17,11 @@
 mod copies;
 mod declared;
 mod dirty;
+mod journal;
+mod link_index;
 mod table_map;
 mod unknown;
+mod watchers;
 
 use std::any::Any;
 
@@ -25,8 +29,11 @@ use copies::{BoxedCopies, TypedCopies};
 pub use copies::{Copies, LocationIter};
 pub use declared::{DeclaredStore, new_declared_store};
 pub use dirty::{DirtyBits, DirtyFlags};
+pub use journal::Journal;
+pub use link_index::{LinkIndex, OnTargetDespawn};
 use table_map::TableMap;
 pub use unknown::new_unknown_store;
+pub use watchers::{Watchers, is_watched};
 
 use super::{ColumnCell, Component, Descriptor, Manager, Pools, StorageKind};
 use crate::id::EntityId;
@@ -71,6 +78,7 @@ pub struct Store<T: Component> {
     pub manager: ManagerOf<T>,
     /// `put` leaves setting these flags to its callers, since a spawn doesn't need to.
     pub dirty: DirtyFlags,
+    pub watchers: Option<Box<Watchers>>,
     descriptor: Descriptor,
 }
 
@@ -79,7 +87,25 @@ const ABSENT: u32 = u32::MAX;
 impl<T: Component> Store<T> {
     pub fn new(descriptor: Descriptor) -> Self {
         let (positions, columns, manager, dirty) = Default::default();
-        Self { positions, columns, manager, dirty, descriptor }
+        let watchers = Watchers::new(&descriptor);
+        Self { positions, columns, manager, dirty, watchers, descriptor }
+    }
+
+    /// Takes on empty columns for the tables of `source`. Its writes are not watched.
+    pub fn copy_layout(&mut self, source: &Self) {
+        let columns = source.columns.iter().map(|column| Column { cells: Vec::new(), ..*column });
+        (self.positions, self.columns) = (source.positions.clone(), columns.collect());
+        self.watchers = None;
+    }
+
+    /// Tells the watchers about a call, if the type has any.
+    #[inline(always)]
+    pub fn watch(&mut self, tell: impl FnOnce(&mut Watchers)) {
+        if is_watched::<T>()
+            && let Some(watchers) = &mut self.watchers
+        {
+            tell(watchers);
+        }
     }
 
     #[inline(always)]
@@ -115,12 +141,19 @@ impl<T: Component> Store<T> {
         let value =
             cell.and_then(ColumnCell::peek_mut).or_else(|| self.manager.get_mut(location.id))?;
         self.dirty.mark(location.id);
+        if is_watched::<T>()
+            && let Some(watchers) = &mut self.watchers
+        {
+            watchers.lend(location.id, value);
+        }
         Some(value)
     }
 
     /// Adds or replaces the entity's value. Its table must have a column in this store.
     #[inline(always)]
     pub fn put(&mut self, location: Location, value: T) -> &mut T {
+        let is_new = is_watched::<T>() && self.get(location).is_none();
+        self.watch(|watchers| watchers.write(location.id, is_new));
         let (cells, manager) =
             self.cells_and_manager(location.table).expect("the table has a column");
         if !T::__Storage::MANAGED {
@@ -138,14 +171,17 @@ impl<T: Component> Store<T> {
         let cell = cells.get_mut(location.row as usize);
         let value = cell.and_then(ColumnCell::vacate).or_else(|| manager.remove(location.id))?;
         self.dirty.mark(location.id);
+        self.watch(|watchers| watchers.remove(location.id));
         Some(value)
     }
 
     #[inline]
     pub fn swap_remove(&mut self, location: Location, last: u32) -> Option<T> {
         let (cells, manager) = self.cells_and_manager(location.table)?;
-        ColumnCell::swap_remove(cells, location.row as usize, last as usize)
-            .or_else(|| manager.remove(location.id))
+        let value = ColumnCell::swap_remove(cells, location.row as usize, last as usize)
+            .or_else(|| manager.remove(location.id))?;
+        self.watch(|watchers| watchers.remove(location.id));
+        Some(value)
     }
 
     fn reindex(&mut self) {
@@ -187,6 +223,12 @@ pub trait AnyStore: Any + Send + Sync {
 
     fn dirty(&self) -> &DirtyFlags;
     fn dirty_mut(&mut self) -> &mut DirtyFlags;
+    fn watchers(&self) -> Option<&Watchers> {
+        None
+    }
+    fn watchers_mut(&mut self) -> Option<&mut Watchers> {
+        None
+    }
     /// Clones the values at `locations`, of which there are `count`.
     fn copy(&self, locations: LocationIter, count: usize) -> Box<dyn Copies>;
 
@@ -268,6 +310,12 @@ impl<T: Component + Clone> AnyStore for Store<T> {
     }
 
     fn drop_rows(&mut self, rows: &[Location], last: u32, pools: &mut Pools) {
+        if is_watched::<T>() {
+            for (removed, &location) in (0..).zip(rows) {
+                pools.recycle(self.swap_remove(location, last - removed));
+            }
+            return;
+        }
         let (cells, manager) =
             self.cells_and_manager(rows[0].table).expect("the table has this component");
         for (removed, location) in rows.iter().enumerate() {
@@ -309,6 +357,14 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         &mut self.dirty
     }
 
+    fn watchers(&self) -> Option<&Watchers> {
+        self.watchers.as_deref()
+    }
+
+    fn watchers_mut(&mut self) -> Option<&mut Watchers> {
+        self.watchers.as_deref_mut()
+    }
+
     fn copy(&self, locations: LocationIter, count: usize) -> Box<dyn Copies> {
         Box::new(TypedCopies::new(self, locations, count))
     }
@@ -319,6 +375,9 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         self.descriptor.saving = source.descriptor.saving;
         self.positions.clone_from(&source.positions);
         self.manager.clone_from(&source.manager);
+        if let Some(source) = &source.watchers {
+            self.watch(|watchers| watchers.assign(source));
+        }
         let empty = || Column { table: TableId::NONE, cells: Vec::new() };
         self.columns.resize_with(source.columns.len(), empty);
         for (column, source) in self.columns.iter_mut().zip(&source.columns) {

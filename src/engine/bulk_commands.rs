@@ -12,7 +12,7 @@ impl Queue<'_> {
     /// is dead by then, or has no `T`, the tick returns an error.
     pub fn copy<T: Component + Clone>(&mut self, from: EntityId, to: EntityId) {
         self.push_engine_command(&[from, to], move |engine| match engine.clone_of::<T>(from) {
-            Ok(value) => engine.with_hooks(to, StructuralChange::Add(T::__id()), |engine| {
+            Ok(value) => engine.with_hooks(to, StructuralChange::add::<T>(), |engine| {
                 engine.world.storage.add(to, value);
             }),
             Err(error) if engine.contains(to) => engine.errors.push(error),
@@ -38,7 +38,8 @@ impl Queue<'_> {
     /// its parent is despawned.
     pub fn retain(&mut self, mut keep: impl FnMut(EntityRef) -> bool + 'static) {
         self.push_engine_command(&[], move |engine| {
-            let doomed = engine.prepare_retain(&mut keep);
+            let doomed = engine.rejected_by(&mut keep);
+            engine.detach_survivors(&doomed);
             engine.despawn_unless_dying(doomed);
         });
     }

@@ -37,7 +37,8 @@ impl Engine {
     /// names that entity's clone. References to other entities stay as they are.
     ///
     /// A component that holds such a reference is rebuilt from its JSON, which resets its
-    /// `#[serde(skip)]` fields. The ids in a type without a save name can't be seen, and stay.
+    /// `#[serde(skip)]` fields. The ids in a type without a save name can't be seen, and stay,
+    /// except for a relation's target.
     ///
     /// ```
     /// # use serde::{Deserialize, Serialize};
@@ -98,12 +99,18 @@ impl Engine {
         for &clone in clones {
             let mut copies = Vec::new();
             for value in self.entity(clone).iter().flat_map(|entity| entity.components()) {
+                // A relation's target is known even if the type has no save name.
+                if let Some(&target) = value.__target().and_then(|id| clone_of.get(&id)) {
+                    let mut copy = value.__clone();
+                    copy.__set_target(target);
+                    copies.push(copy);
+                }
                 copies.extend(remap_ids(self.catalog(), value, &mut |id| {
                     clone_of.get(&id).copied()
                 })?);
             }
             for copy in copies {
-                self.world.storage.add_boxed(clone, copy);
+                self.world.storage.add_boxed_alone(clone, copy);
             }
         }
         Ok(())

@@ -99,7 +99,7 @@ impl Engine {
     #[doc(alias("destroy", "delete", "despawn_recursive"))]
     #[inline]
     pub fn despawn(&mut self, id: EntityId) -> bool {
-        if self.hooks.is_empty() && self.world.storage.structure.hierarchy.is_empty() {
+        if self.hooks.is_empty() && !self.world.storage.has_links() {
             return self.world.storage.despawn(id);
         }
         let was_alive = self.contains(id);
@@ -108,7 +108,7 @@ impl Engine {
     }
 
     /// Despawns the entity and returns it as an [`Entity`], or returns `None` if it is dead. Its
-    /// children stay, without a parent.
+    /// children stay, without a parent, and so do the entities that link to it, without their links.
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -124,6 +124,7 @@ impl Engine {
             return None;
         }
         self.direct_call(|engine| {
+            engine.unlink_survivors(&[id]);
             engine.run_despawn_hooks(&[id]);
             engine.world.storage.take(id)
         })
@@ -160,8 +161,8 @@ impl Engine {
         self.despawn_all(&self.ids_on(layer).collect::<Vec<_>>());
     }
 
-    /// Despawns every entity for which `keep` returns false. A kept entity stays even if its parent
-    /// is despawned.
+    /// Despawns every entity for which `keep` returns false. A kept entity stays even if its parent,
+    /// or the target of one of its relations, is despawned.
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -174,8 +175,11 @@ impl Engine {
     /// assert_eq!(engine.ids().collect::<Vec<_>>(), [player]);
     /// ```
     pub fn retain(&mut self, mut keep: impl FnMut(EntityRef) -> bool) {
-        let doomed = self.prepare_retain(&mut keep);
-        self.despawn_all(&doomed);
+        let doomed = self.rejected_by(&mut keep);
+        self.direct_call(|engine| {
+            engine.detach_survivors(&doomed);
+            engine.despawn_trees(&doomed);
+        });
     }
 
     pub(super) fn despawn_all(&mut self, ids: &[EntityId]) {
@@ -204,7 +208,7 @@ impl Engine {
     #[inline]
     pub fn add<T: Component>(&mut self, id: EntityId, component: T) -> Result<&mut T, Error> {
         if !self.hooks.is_empty() {
-            self.change_entity(id, StructuralChange::Add(T::__id()), |storage| {
+            self.change_entity(id, StructuralChange::add::<T>(), |storage| {
                 storage.add(id, component).map(drop)
             })?;
             let missing = || Error::MissingComponent { id, type_name: short_name_of::<T>() };
@@ -223,7 +227,7 @@ impl Engine {
     /// Fails if the entity is dead. It also returns the errors of hooks, which don't undo the
     /// change.
     pub fn add_boxed(&mut self, id: EntityId, component: Box<dyn Component>) -> Result<(), Error> {
-        self.change_entity(id, StructuralChange::Add(component.__value_id()), |storage| {
+        self.change_entity(id, StructuralChange::add_boxed(&*component), |storage| {
             storage.add_boxed(id, component)
         })
     }

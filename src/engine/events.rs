@@ -1,6 +1,6 @@
 //! Sending and receiving events from outside a tick.
 
-use std::any::{TypeId, type_name};
+use std::any::{Any, TypeId, type_name};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, Sender};
 use super::Engine;
 use super::observed::TickInput;
 use crate::error::Error;
-use crate::replay::EventTypes;
+use crate::replay::unregistered_event;
 use crate::subsystem::{Changes, add_topic, queue_changes};
 
 /// # Events
@@ -49,16 +49,28 @@ impl Engine {
     /// An event that `after_tick` work emits needs no registration.
     #[doc(alias("trigger", "send_event", "emit_signal"))]
     pub fn emit<E: 'static>(&mut self, event: E) -> Result<(), Error> {
-        if (self.recorder.is_some() || self.state.checking) && !self.in_after_tick {
-            if self.recorder.is_some() && !self.event_types.has(TypeId::of::<E>()) {
-                return Err(EventTypes::unregistered_error(type_name::<E>()));
-            }
-            return self.play(TickInput { events: &[Box::new(event)], dt: None });
+        if self.observes_input() {
+            return self.emit_observed::<E>(Box::new(event));
         }
-        self.run(|engine| {
-            engine.commands.buffer.emit(event);
-            engine.flush();
-        })
+        self.run(|engine| engine.emit_and_flush(event))
+    }
+
+    pub(super) fn emit_and_flush<E: 'static>(&mut self, event: E) {
+        self.commands.buffer.emit(event);
+        self.flush();
+    }
+
+    /// Returns whether an event from outside must be recorded, or checked for determinism.
+    pub(super) fn observes_input(&self) -> bool {
+        (self.recorder.is_some() || self.state.checking) && !self.in_after_tick
+    }
+
+    /// `event` is an `E`, with or without an address.
+    pub(super) fn emit_observed<E: 'static>(&mut self, event: Box<dyn Any>) -> Result<(), Error> {
+        if self.recorder.is_some() && self.catalog().events.get(TypeId::of::<E>()).is_none() {
+            return Err(unregistered_event(type_name::<E>()));
+        }
+        self.play(TickInput { events: &[event], dt: None })
     }
 
     /// Applies changes immediately, as the [`Rules`](crate::Rules) that returned them would.

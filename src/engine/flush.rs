@@ -3,9 +3,10 @@
 use std::any::Any;
 
 use super::Engine;
-use crate::commands::{Applier, CommandQueue, EngineCommand, Op, Route};
+use crate::bus::Addressed;
+use crate::commands::{Applier, CommandQueue, Op, Route};
 use crate::entity::EntityId;
-use crate::error::Error;
+use crate::error::{Error, short_type_name};
 
 impl Engine {
     /// Applies everything that is queued, and everything that this causes to be queued.
@@ -19,16 +20,25 @@ impl Engine {
 
     /// Delivers an event that is not in the queue, and flushes what its handlers queue.
     pub(super) fn deliver_borrowed(&mut self, event: &dyn Any) {
-        let Some(Route::Topic(topic)) = self.commands.buffer.route_of(event.type_id()) else {
-            return;
+        let topic = match event.downcast_ref::<Addressed<Box<dyn Any>>>() {
+            Some(Addressed { address, event }) => self.deliver_to(*address, &**event),
+            None => self.deliver_to_topic(event),
+        };
+        let descendants = self.commands.buffer.seal();
+        if descendants > self.event_limit {
+            self.report_event_limit(topic, None);
+        }
+        self.drain_stack(0, descendants);
+    }
+
+    /// Calls the event's plain handlers, and returns the index of its topic, if it has one.
+    pub(super) fn deliver_to_topic(&mut self, event: &dyn Any) -> Option<usize> {
+        let Route::Topic(topic) = self.commands.buffer.route_of(event.type_id())? else {
+            return None;
         };
         let (delivery, bus, _) = self.delivery();
         bus.topics[topic].deliver_one(event, delivery);
-        let descendants = self.commands.buffer.seal();
-        if descendants > self.event_limit {
-            self.report_event_limit(Some(topic));
-        }
-        self.drain_stack(0, descendants);
+        Some(topic)
     }
 
     /// The lowest `roots` operations on the stack were queued directly. Each one above them descends
@@ -40,14 +50,17 @@ impl Engine {
                 (roots, descendants) = (self.commands.buffer.stack.len(), 0);
             }
             self.over_event_limit = descendants > self.event_limit;
-            let mut topic = None;
+            let (mut topic, mut addressed) = (None, None);
             match op {
                 Op::Despawn(id) => self.apply_despawns(id),
                 Op::Batch { lane, count } => {
                     // Each of these stops early if more was queued, and returns how many it handled.
                     let done = match self.commands.buffer.route(lane) {
                         Route::Command(applier) => self.apply_commands(applier, lane, count),
-                        Route::Engine => self.run_engine_command(lane),
+                        Route::Engine(run_next) => {
+                            addressed = run_next(self, lane);
+                            1
+                        }
                         Route::Topic(index) => {
                             self.deliver_events(*topic.insert(index), lane, count)
                         }
@@ -61,7 +74,7 @@ impl Engine {
             if self.commands.buffer.has_written() {
                 descendants += self.commands.buffer.seal();
                 if !self.over_event_limit && descendants > self.event_limit {
-                    self.report_event_limit(topic);
+                    self.report_event_limit(topic, addressed);
                 }
             }
         }
@@ -90,24 +103,10 @@ impl Engine {
         self.with_hooks(id, change, |engine| apply(engine, 1))
     }
 
-    #[cold]
-    fn run_engine_command(&mut self, lane: u32) -> usize {
-        let CommandQueue { buffer, flags, .. } = &mut self.commands;
-        let command: EngineCommand =
-            buffer.sealed(lane).pop().expect("an operation has its values");
-        match command.needs.iter().copied().find(|&id| flags.of(id).pending) {
-            Some(id) => {
-                flags.hold(id, Box::new(|buffer| buffer.push(command, Some(Route::Engine))))
-            }
-            None => (command.run)(self),
-        }
-        1
-    }
-
-    /// Without hooks or children to consider, it also applies the despawns that directly follow.
+    /// Without hooks, children or relations to consider, it also applies the despawns that directly follow.
     fn apply_despawns(&mut self, first: EntityId) {
         let CommandQueue { buffer, flags, .. } = &mut self.commands;
-        if self.hooks.is_empty() && self.world.storage.structure.hierarchy.is_empty() {
+        if self.hooks.is_empty() && !self.world.storage.has_links() {
             let mut first = Some(first);
             let ids = std::iter::from_fn(|| first.take().or_else(|| buffer.pop_despawn()));
             // Only an absent entity can be pending, so the others' flags stay out of the cache.
@@ -120,8 +119,11 @@ impl Engine {
     }
 
     #[cold]
-    fn report_event_limit(&mut self, topic: Option<usize>) {
-        let event = topic.map_or("hooks".to_owned(), |index| self.bus.topics[index].event_name());
+    fn report_event_limit(&mut self, topic: Option<usize>, addressed: Option<&str>) {
+        let event = match topic {
+            Some(index) => self.bus.topics[index].event_name(),
+            None => short_type_name(addressed.unwrap_or("hooks")),
+        };
         self.errors.push(Error::EventLimit { event, limit: self.event_limit });
     }
 }

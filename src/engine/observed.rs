@@ -8,7 +8,7 @@ use std::any::Any;
 use super::Engine;
 use crate::error::Error;
 use crate::history::{TICK, UNGROUPED_EDITS};
-use crate::replay::{Checkpoint, Pairs};
+use crate::replay::{Checkpoint, Pairs, write_event};
 
 /// Everything that one `step` or `emit` receives from outside.
 #[derive(Clone, Copy)]
@@ -26,20 +26,20 @@ impl Engine {
             self.check_senders_registered(true)?;
         }
         self.prepare_input()?;
-        let mut events = self.bus.inputs.take(|id| !is_recording || self.event_types.has(id));
+        let catalog = &self.world.catalog;
+        let mut events =
+            self.bus.inputs.take(|id| !is_recording || catalog.events.get(id).is_some());
         let mut serialized = Vec::new();
         if is_recording {
             // An event that can't be recorded is dropped, and this call returns its error.
-            events.retain(|event| {
-                match self.event_types.write(&**event, self.world.catalog.settings.max_depth) {
-                    Ok(pair) => {
-                        serialized.push(pair);
-                        true
-                    }
-                    Err(error) => {
-                        self.deferred_errors.push(error);
-                        false
-                    }
+            events.retain(|event| match write_event(catalog, &**event) {
+                Ok(pair) => {
+                    serialized.push(pair);
+                    true
+                }
+                Err(error) => {
+                    self.deferred_errors.push(error);
+                    false
                 }
             });
         }
@@ -56,8 +56,7 @@ impl Engine {
         let mut serialized = Vec::new();
         if self.recorder.is_some() {
             for event in input.events {
-                serialized
-                    .push(self.event_types.write(&**event, self.world.catalog.settings.max_depth)?);
+                serialized.push(write_event(self.catalog(), &**event)?);
             }
         }
         self.prepare_input()?;

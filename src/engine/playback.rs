@@ -10,7 +10,7 @@ use crate::component::Saving;
 use crate::error::Error;
 use crate::history::Snapshot;
 use crate::json::locate;
-use crate::replay::{Line, LineStart, RecordingReader, apply_edits};
+use crate::replay::{Line, LineStart, RecordingReader, apply_edits, read_event};
 use crate::serialize::{self, compare};
 
 /// When there are this many keyframes, every other one is dropped and the interval doubles.
@@ -257,9 +257,8 @@ impl Replay {
     }
 
     fn events(&self, engine: &Engine, line: &Line) -> Result<Vec<Box<dyn Any>>, Error> {
-        let events = line.events.iter().map(|(name, json)| {
-            engine.event_types.read(name, json, engine.save_settings().max_depth)
-        });
+        let events =
+            line.events.iter().map(|(name, json)| read_event(engine.catalog(), name, json));
         events.collect::<Result<_, _>>().map_err(|error| self.reader.error_at(line, error))
     }
 

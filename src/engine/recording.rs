@@ -1,22 +1,25 @@
 //! Starting and stopping a recording. `replay/recorder.rs` decides what is written.
 
+use std::any::TypeId;
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Engine;
-use crate::error::Error;
-use crate::replay::{EventTypes, Recorder};
+use crate::error::{Error, short_name_of};
+use crate::replay::{Recorder, unregistered_event};
 use crate::schedule::{AnySubsystem, Schedule};
-use crate::world::World;
+use crate::serialize::{read_value, write_value};
+use crate::world::{EventType, World};
 
 /// # Recording
 impl Engine {
-    /// Gives an event type a name, so that a recording can store it.
+    /// Gives an event type a name, so that a recording or a [timer](crate::Tick::emit_after) can
+    /// store it.
     ///
-    /// Only events from outside need a name: those passed to [`emit`](Self::emit) or sent through a
-    /// [`sender`](Self::sender).
+    /// A recording needs names only for events from outside: those passed to [`emit`](Self::emit) or
+    /// sent through a [`sender`](Self::sender).
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -42,7 +45,16 @@ impl Engine {
         &mut self,
         name: &str,
     ) -> Result<(), Error> {
-        self.event_types.add::<E>(name)
+        self.world.catalog.events.add(EventType {
+            id: TypeId::of::<E>(),
+            name: name.into(),
+            type_name: short_name_of::<E>(),
+            write: |name, event, max_depth| {
+                let event = event.downcast_ref::<E>().expect("the writer was found by type id");
+                write_value(name, event, max_depth)
+            },
+            read: |name, json, max_depth| Ok(Box::new(read_value::<E>(name, json, max_depth)?)),
+        })
     }
 
     /// Starts recording to a new file, which [`Replay`](crate::Replay) can play. It writes the
@@ -104,8 +116,8 @@ impl Engine {
     pub(super) fn check_senders_registered(&self, only_if_waiting: bool) -> Result<(), Error> {
         let mut inputs =
             self.bus.inputs.all().filter(|input| !only_if_waiting || input.is_waiting());
-        match inputs.find(|input| !self.event_types.has(input.event_type())) {
-            Some(input) => Err(EventTypes::unregistered_error(input.type_name())),
+        match inputs.find(|input| self.catalog().events.get(input.event_type()).is_none()) {
+            Some(input) => Err(unregistered_event(input.type_name())),
             None => Ok(()),
         }
     }

@@ -21,6 +21,28 @@ impl Engine {
         self.world.resources.insert(value)
     }
 
+    /// Inserts `T` as a setting, and returns the value that it replaces.
+    ///
+    /// A setting, such as the volume, is a resource that belongs to this machine and not to the game.
+    /// Saves, checksums and recordings leave it out, and loads, restores and undo leave it alone. So
+    /// nothing that is saved may depend on it. `T` stays a setting for the life of the engine.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Volume(f32);
+    /// # let mut engine = Engine::new();
+    /// engine.insert_setting(Volume(1.0));
+    /// let save = engine.serialize()?;
+    /// engine.resource_mut::<Volume>()?.0 = 0.2;
+    /// engine.deserialize(&save)?;
+    /// assert_eq!(engine.resource::<Volume>()?, &Volume(0.2));
+    /// # anyhow::Ok(())
+    /// ```
+    #[doc(alias("preferences", "config"))]
+    pub fn insert_setting<T: Component>(&mut self, value: T) -> Option<T> {
+        self.world.resources.insert_setting(value)
+    }
+
     /// Removes the resource `T` and returns it. A save records the removal.
     ///
     /// ```

@@ -217,6 +217,7 @@ impl Engine {
     /// their errors.
     pub(super) fn reload(&mut self) {
         self.commands.flags.clear();
+        self.world.storage.stores.mark_links_stale();
         self.world.storage.untracked().follow_new_names();
         let (entities, tick) = Tick::new(&mut self.world, &mut self.commands, self.state);
         for subsystem in &mut self.subsystems.entries {

@@ -118,7 +118,7 @@ impl Engine {
             engine.despawn_trees(&replaced);
             let scene = prepared.place(&mut engine.world);
             for (id, value) in adopted {
-                let change = StructuralChange::Add(value.__value_id());
+                let change = StructuralChange::add_boxed(&*value);
                 engine.with_hooks(id, change, |engine| engine.world.storage.add_boxed(id, value));
             }
             engine.run_spawn_hooks(scene.ids());

@@ -39,8 +39,8 @@ impl Engine {
     /// engine remains usable. It also returns errors from earlier calls that have no `Result`, such
     /// as a hook that failed during [`spawn`](Self::spawn).
     ///
-    /// No tick runs if `dt` is negative or not finite, if the world is poisoned, or if this is
-    /// called from `after_tick` work.
+    /// No tick runs if `dt` is negative or not finite, if the world is poisoned, if a required
+    /// plugin or type of states was never added, or if this is called from `after_tick` work.
     ///
     /// # Panics
     ///
@@ -51,6 +51,9 @@ impl Engine {
         Error::check_time("dt", dt)?;
         if self.in_after_tick {
             return Err(Error::NestedStep);
+        }
+        if self.has_unchecked_setup {
+            self.check_setup()?;
         }
         if self.history.is_some() || self.recorder.is_some() || self.state.checking {
             return self.step_observed(dt);
@@ -71,7 +74,11 @@ impl Engine {
         mut observe: impl FnMut(&mut Self, Checkpoint),
     ) {
         self.state.dt = dt;
+        if !self.state_types.is_empty() {
+            self.enter_initial_states();
+        }
         deliver_input(self);
+        self.run_timers(dt);
         observe(self, Checkpoint::Input);
         for position in 0..self.subsystems.entries.len() {
             if !self.errors.halts_tick() && self.run_subsystem(position) {
@@ -96,23 +103,42 @@ impl Engine {
     #[inline(always)]
     fn run_subsystem(&mut self, position: usize) -> bool {
         let subsystem = &mut self.subsystems.entries[position];
-        let is_active = subsystem.is_active(&self.world.resources);
-        if is_active {
-            let (entities, mut tick) = Tick::new(&mut self.world, &mut self.commands, self.state);
-            if let Err(error) = subsystem.run(entities, &mut tick) {
-                self.errors.push(error);
-            }
+        if !subsystem.is_active(&self.world.resources) {
+            return false;
         }
-        is_active
+        let tracks_changes = self.world.storage.tracks_changes();
+        if tracks_changes {
+            self.world.storage.begin_reading_changes(&subsystem.name);
+        }
+        let (entities, mut tick) = Tick::new(&mut self.world, &mut self.commands, self.state);
+        tick.queue.owner = position;
+        let result = subsystem.run(entities, &mut tick);
+        if tracks_changes {
+            self.world.storage.end_reading_changes(&subsystem.name, result.is_err());
+        }
+        if let Err(error) = result {
+            self.errors.push(error);
+        }
+        true
     }
 
     #[inline]
     fn end_tick(&mut self) {
+        if !self.world.storage.stores.relations.is_empty() {
+            self.clear_orphaned_links();
+        }
         self.state.dt = 0.0;
         self.world.ticks = self.world.ticks.wrapping_add(1);
         let storage = &mut *self.world.storage;
         storage.return_managed();
+        if storage.tracks_changes() {
+            storage.drop_seen_changes();
+        }
         if self.world.ticks.is_multiple_of(TICKS_BETWEEN_SWEEPS) {
+            storage
+                .structure
+                .changes
+                .retain_subsystems(|name| self.subsystems.position(name).is_some());
             storage.structure.tables.sweep(&mut storage.stores);
         }
     }

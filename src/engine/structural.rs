@@ -61,6 +61,14 @@ impl Engine {
         change: StructuralChange,
         apply: impl FnOnce(&mut Self) -> R,
     ) -> R {
+        let added;
+        let change = match change {
+            StructuralChange::Add(component, requires @ [_, ..]) if self.runs_hooks() => {
+                added = self.world.storage.missing_with_required(id, component, requires);
+                StructuralChange::AddAll(&added)
+            }
+            _ => change,
+        };
         let inverse =
             if self.runs_hooks() { change.inverse(&self.world.storage, id) } else { None };
         let Some(inverse) = inverse else {
@@ -111,25 +119,21 @@ impl Engine {
                 !waits(id) && (!may_overlap || seen.insert(id))
             });
         }
+        self.follow_links(&mut doomed);
         self.run_despawn_hooks(&doomed);
         // In reverse, so that no row is moved only to be removed.
         self.world.storage.despawn_all(doomed.drain(..).rev(), drop);
         self.despawn_buffer = doomed;
     }
 
-    /// Returns the entities to despawn. A kept child of one of them loses its parent.
-    pub(super) fn prepare_retain(
-        &mut self,
-        keep: &mut dyn FnMut(EntityRef) -> bool,
-    ) -> Vec<EntityId> {
-        let doomed = self.ids().filter(|&id| !self.entity(id).is_some_and(&mut *keep));
-        let doomed: Vec<_> = doomed.collect();
-        self.detach_survivors(&doomed);
-        doomed
+    /// Returns the entities that `keep` rejects.
+    pub(super) fn rejected_by(&self, keep: &mut dyn FnMut(EntityRef) -> bool) -> Vec<EntityId> {
+        self.ids().filter(|&id| !self.entity(id).is_some_and(&mut *keep)).collect()
     }
 
-    /// Detaches the children of `doomed` that are not doomed themselves.
+    /// Detaches the entities that are not doomed from the parents and targets that are.
     pub(super) fn detach_survivors(&mut self, doomed: &[EntityId]) {
+        self.unlink_survivors(doomed);
         let hierarchy = &self.world.storage.structure.hierarchy;
         if hierarchy.is_empty() {
             return;

@@ -1,44 +1,16 @@
-//! Adding, finding, enabling and removing subsystems, drawers and plugins.
+//! Adding, finding, enabling and removing subsystems and drawers.
 
 use std::any::Any;
+use std::mem;
 
 use super::Engine;
-use crate::error::{Error, nearest, short_name_of};
+use crate::error::{Error, nearest};
 use crate::schedule::Options;
 use crate::subsystem::{Drawer, Init, Subsystem};
-use crate::world::Catalog;
-
-/// A set of subsystems and resources that are added together, often from another crate.
-///
-/// ```
-/// # use venus_ecs::prelude::*;
-/// # #[derive(Clone, Component)] struct Gravity(f32);
-/// # struct Falling; impl Subsystem for Falling {}
-/// pub struct Physics {
-///     pub gravity: f32,
-/// }
-///
-/// impl Plugin for Physics {
-///     fn build(self, engine: &mut Engine) -> Result<()> {
-///         engine.insert_resource(Gravity(self.gravity));
-///         engine.add_subsystem(Falling)?;
-///         Ok(())
-///     }
-/// }
-/// ```
-#[doc(alias = "module")]
-pub trait Plugin {
-    /// Adds the plugin's subsystems and resources to the engine.
-    ///
-    /// # Errors
-    ///
-    /// An error makes [`Engine::add_plugin`] roll the plugin back.
-    fn build(self, engine: &mut Engine) -> anyhow::Result<()>;
-}
 
 /// # Subsystems
 impl Engine {
-    /// Adds a subsystem at the end of the schedule.
+    /// Adds a subsystem after the others of the default [`Phase`](crate::Phase).
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -75,8 +47,8 @@ impl Engine {
         self.add_subsystem_with(subsystem, Options::new())
     }
 
-    /// Adds a subsystem with options that set its name, its position in the schedule, its layers or
-    /// its run condition.
+    /// Adds a subsystem with options that set its name, its position in the schedule, its layers,
+    /// its states or its run condition.
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -96,18 +68,24 @@ impl Engine {
     pub fn add_subsystem_with(
         &mut self,
         mut subsystem: impl Subsystem,
-        options: Options,
+        mut options: Options,
     ) -> Result<(), Error> {
-        let name = self.check_name_unused(options.name_or(|| subsystem.name()))?;
+        let name =
+            self.check_name_unused(options.name.take().unwrap_or_else(|| subsystem.name()))?;
         self.check_not_recording(|| format!("adding the subsystem {name:?}"))?;
-        let position = self.subsystems.position_for("subsystem", &name, &options)?;
+        self.plugins.pass_on(&mut options, false, |name| self.subsystems.position(name).is_some());
+        let insertion = self.subsystems.place("subsystem", &name, &options)?;
         let mut init = Init::new();
         if let Err(cause) = subsystem.init(&mut init) {
             return Err(Error::Subsystem { name, layer: None, event: None, cause });
         }
         let requirements = subsystem.requirements();
-        self.subsystems.insert(position, name, Box::new(subsystem), requirements, options);
-        self.renumber(|owner| Some(owner + usize::from(owner >= position)));
+        let state = Box::new(subsystem);
+        let entry = self.subsystems.insert(&insertion, name, state, requirements, (options, false));
+        (entry.plugin, entry.handlers) = (self.plugins.building(), mem::take(&mut init.handlers));
+        let (position, moved) = insertion.positions();
+        self.renumber(|owner| Some(moved[owner]));
+        self.has_unchecked_setup = true;
         init.subscribe(&mut self.bus, &mut self.hooks, &mut self.commands.buffer, position);
         Ok(())
     }
@@ -128,54 +106,19 @@ impl Engine {
     ///
     /// Fails if its name is taken, or if the options name an unknown drawer or ask for an
     /// impossible order.
-    pub fn add_drawer_with(&mut self, drawer: impl Drawer, options: Options) -> Result<(), Error> {
-        let name = self.check_name_unused(options.name_or(|| drawer.name()))?;
-        let position = self.drawers.position_for("drawer", &name, &options)?;
-        let requirements = drawer.requirements();
-        self.drawers.insert(position, name, Box::new(drawer), requirements, options);
+    pub fn add_drawer_with(
+        &mut self,
+        drawer: impl Drawer,
+        mut options: Options,
+    ) -> Result<(), Error> {
+        let name = self.check_name_unused(options.name.take().unwrap_or_else(|| drawer.name()))?;
+        self.plugins.pass_on(&mut options, true, |name| self.drawers.position(name).is_some());
+        let insertion = self.drawers.place("drawer", &name, &options)?;
+        let (requirements, state) = (drawer.requirements(), Box::new(drawer));
+        let entry = self.drawers.insert(&insertion, name, state, requirements, (options, true));
+        entry.plugin = self.plugins.building();
+        self.has_unchecked_setup = true;
         Ok(())
-    }
-
-    /// Adds a plugin by calling its [`build`](Plugin::build).
-    ///
-    /// ```
-    /// # use venus_ecs::prelude::*;
-    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Score(u32);
-    /// # let mut engine = Engine::new();
-    /// struct Scoring;
-    ///
-    /// impl Plugin for Scoring {
-    ///     fn build(self, engine: &mut Engine) -> Result<()> {
-    ///         engine.insert_resource(Score(0));
-    ///         Ok(())
-    ///     }
-    /// }
-    ///
-    /// engine.add_plugin(Scoring)?;
-    /// assert_eq!(engine.resource::<Score>()?.0, 0);
-    /// # anyhow::Ok(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// Returns [`Error::Plugin`] if `build` fails. The world is then restored, and the subsystems
-    /// and drawers that the plugin added are removed.
-    #[doc(alias = "add_plugins")]
-    pub fn add_plugin<P: Plugin>(&mut self, plugin: P) -> Result<(), Error> {
-        let before = self.snapshot();
-        let catalog = self.world.catalog.clone();
-        let existing: Vec<String> = self.all_names().map(str::to_owned).collect();
-        let Err(cause) = plugin.build(self) else {
-            return Ok(());
-        };
-        let names = self.all_names().map(str::to_owned);
-        for added in names.filter(|name| !existing.contains(name)).collect::<Vec<_>>() {
-            self.remove_subsystem(&added)?;
-        }
-        self.world.catalog = Catalog { settings: self.world.catalog.settings.clone(), ..catalog };
-        self.restore(&before);
-        let name = short_name_of::<P>();
-        Err(Error::Plugin { name, cause })
     }
 
     /// Removes a subsystem along with its handlers and hooks, or removes a drawer.
@@ -197,13 +140,13 @@ impl Engine {
     pub fn remove_subsystem(&mut self, name: &str) -> Result<(), Error> {
         if let Some(position) = self.subsystems.position(name) {
             self.check_not_recording(|| format!("removing the subsystem {name:?}"))?;
-            self.subsystems.entries.remove(position);
+            self.subsystems.remove(position);
             let moved = |owner| owner - usize::from(owner > position);
             self.renumber(|owner| (owner != position).then(|| moved(owner)));
         } else {
             let position =
                 self.drawers.position(name).ok_or_else(|| self.unknown_name_error(name))?;
-            self.drawers.entries.remove(position);
+            self.drawers.remove(position);
         }
         Ok(())
     }
@@ -212,7 +155,7 @@ impl Engine {
     /// no events.
     ///
     /// This setting is configuration, and isn't saved. For a pause that is saved, use
-    /// [`Options::run_if`].
+    /// [`Options::in_state`] or [`Options::run_if`].
     ///
     /// ```
     /// # use venus_ecs::prelude::*;
@@ -265,6 +208,26 @@ impl Engine {
         self.drawers.names()
     }
 
+    /// Returns the schedule as text to print: the subsystems and drawers in order, by phase, each
+    /// with its plugin, its conditions, its constraints and the events that it handles. The wording
+    /// is for people, and may change.
+    ///
+    /// ```
+    /// # use venus_ecs::{on_event, prelude::*};
+    /// # let mut engine = Engine::new();
+    /// struct Jump;
+    /// engine.add_subsystem(on_event("jumping", |Jump, _, _| Ok(())))?;
+    /// assert_eq!(engine.describe_schedule(), "Update subsystems\n  jumping: handles Jump\n");
+    /// # anyhow::Ok(())
+    /// ```
+    #[doc(alias("print_schedule", "debugdump"))]
+    pub fn describe_schedule(&self) -> String {
+        let mut text = String::new();
+        self.subsystems.describe("subsystems", &mut text);
+        self.drawers.describe("drawers", &mut text);
+        text
+    }
+
     /// Returns the first subsystem or drawer of type `S`.
     ///
     /// ```
@@ -292,15 +255,19 @@ impl Engine {
         subsystems.chain(drawers).find_map(<dyn Any>::downcast_mut)
     }
 
-    fn all_names(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn all_names(&self) -> impl Iterator<Item = &str> {
         self.subsystem_names().chain(self.drawer_names())
     }
 
-    /// Updates the schedule positions that handlers and hooks store. Those that map to `None` are
-    /// removed.
+    /// Updates the schedule positions that handlers and hooks store, and the catalog's names.
+    /// Handlers and hooks that map to `None` are removed.
     fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
         self.bus.renumber(&position);
         self.hooks.renumber(&position);
+        let handlers = self.subsystems.entries.iter().flat_map(|entry| &entry.handlers);
+        let catalog = &mut self.world.catalog;
+        catalog.handler_names = handlers.filter_map(|handler| handler.name.clone()).collect();
+        catalog.subsystem_names = self.subsystems.names().map(str::to_owned).collect();
     }
 
     fn check_name_unused(&self, name: String) -> Result<String, Error> {
@@ -310,7 +277,7 @@ impl Engine {
         Ok(name)
     }
 
-    fn unknown_name_error(&self, name: &str) -> Error {
+    pub(super) fn unknown_name_error(&self, name: &str) -> Error {
         let nearest = nearest(name, self.all_names());
         Error::UnknownName { kind: "subsystem", name: name.to_owned(), nearest }
     }

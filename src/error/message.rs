@@ -13,6 +13,13 @@ impl fmt::Display for Error {
             Self::MissingComponent { id, type_name } => {
                 write!(f, "entity {id} has no `{type_name}`: check `has` first")
             }
+            Self::NoMatch { query } => {
+                write!(f, "no entity matches `{query}`, and one must: spawn it, or use `query`")
+            }
+            Self::SeveralMatches { query, count } => write!(
+                f,
+                "{count} entities match `{query}`, and only one may: add a filter, or use `query`"
+            ),
             Self::ParentCycle { child, parent } => write!(
                 f,
                 "{parent} can't be the parent of {child}, which would be its own ancestor: \
@@ -46,6 +53,32 @@ impl fmt::Display for Error {
                 "\"{name}\" can't run after \"{after}\" and before \"{before}\", \
                  since those don't run in that order: drop one of the two"
             ),
+            Self::OrderCycle { names } => {
+                let cycle: Vec<_> = names.iter().chain(names.first()).cloned().collect();
+                write!(
+                    f,
+                    "no order has \"{}\": drop one of these constraints",
+                    cycle.join("\" before \"")
+                )
+            }
+            Self::PhaseOrder { names: [first, second], phases: [later, earlier] } => write!(
+                f,
+                "\"{first}\" must run before \"{second}\", but its phase {later} comes after \
+                 {earlier}: change a phase, or drop the constraint"
+            ),
+            Self::MissingPlugin { plugin, needed_by } => write!(
+                f,
+                "{needed_by} requires the plugin `{plugin}`: add it with `add_plugin` before the \
+                 first tick"
+            ),
+            Self::MissingStates { type_name, needed_by } => {
+                write!(f, "{needed_by} needs the states `{type_name}`: add them with `add_states`")
+            }
+            Self::LastState { type_name } => write!(
+                f,
+                "the only `{type_name}` on the stack can't be popped: replace it with `set_state`"
+            ),
+            Self::Timer { event, reason } => write!(f, "a timer for `{event}` failed: {reason}"),
             Self::UnknownCanvas { type_name } => {
                 write!(f, "no drawer paints a `{type_name}`: pass `&mut` a drawer's `Canvas` type")
             }

@@ -10,7 +10,7 @@ use crate::component::{
     Component, ComponentId, allocation, heap_size, shared_allocation, vec_bytes,
 };
 use crate::entity::EntityId;
-use crate::world::World;
+use crate::world::{UnseenChanges, World};
 
 /// Each part is empty, or `None`, where the two worlds agree.
 pub struct Delta {
@@ -21,6 +21,7 @@ pub struct Delta {
     resources: Vec<(ComponentId, Option<Box<dyn Component>>)>,
     removed: Option<Vec<String>>,
     ticks: Option<u64>,
+    changes: Option<UnseenChanges>,
 }
 
 struct AllocatorPatch {
@@ -37,6 +38,7 @@ impl Delta {
     pub fn between(from: &World, to: &World, live: &World) -> Self {
         let removed = &to.resources.removed;
         let changed = live.resources.changed_since_commit(&from.resources, &to.resources);
+        let changes = to.storage.unseen_changes();
         Self {
             tables: table_patches(&from.storage, &to.storage, &live.storage.stores),
             names: from.storage.structure.names.changes_to(&to.storage.structure.names),
@@ -48,19 +50,23 @@ impl Delta {
             removed: (from.resources.removed != *removed)
                 .then(|| removed.iter().cloned().collect()),
             ticks: (from.ticks != to.ticks).then_some(to.ticks),
+            changes: (from.storage.unseen_changes() != changes).then_some(changes),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        let Self { tables, names, parents, allocator, resources, removed, ticks } = self;
+        let Self { tables, names, parents, allocator, resources, removed, ticks, changes } = self;
         tables.len() + names.len() + parents.len() + resources.len() == 0
             && allocator.is_none()
             && removed.is_none()
             && ticks.is_none()
+            && changes.is_none()
     }
 
     /// Applies the delta. `world` must equal the `from` world that the delta was computed from.
     pub fn apply(self, world: &mut World) {
+        // Restoring a value would count as a change, so the log is set even if it doesn't differ.
+        let changes = self.changes.unwrap_or_else(|| world.storage.unseen_changes());
         if !self.tables.is_empty() {
             world.storage.batch_tables(|storage| {
                 // All rows are removed before any are added, since an entity may change tables.
@@ -84,13 +90,16 @@ impl Delta {
             allocator.free.splice(kept.., free);
         }
         for (id, value) in self.resources {
-            world.resources.replace(id, value);
+            world.resources.restore(id, value);
         }
         if let Some(removed) = self.removed {
             world.resources.removed.clear();
             world.resources.removed.extend(removed);
         }
         world.ticks = self.ticks.unwrap_or(world.ticks);
+        if world.storage.tracks_changes() || !changes.is_empty() {
+            world.storage.set_unseen_changes(&changes);
+        }
     }
 
     /// Estimates the heap memory that the delta owns. `from` and `to` must be as they were when it
@@ -113,6 +122,7 @@ impl Delta {
             + resources.sum::<usize>()
             + self.removed.as_ref().map_or(0, vec_bytes)
             + removed.map(|name| allocation(name.len())).sum::<usize>()
+            + self.changes.as_ref().map_or(0, UnseenChanges::bytes)
     }
 }
 

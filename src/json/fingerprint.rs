@@ -1,6 +1,7 @@
 //! Records the calls that a value makes to a serializer, to compare two values without formatting them.
 
 use serde::ser::{self, Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::JsonError;
 
@@ -32,9 +33,16 @@ enum Tag {
 }
 
 impl Fingerprint {
+    /// Forgets the recorded calls.
     #[inline]
     pub fn clear(&mut self) {
         self.0.clear();
+    }
+
+    /// Returns a hash, which is only valid within this process.
+    #[inline]
+    pub fn digest(&self) -> u64 {
+        self.0.iter().fold(0, |hash, word| xxh3_64_with_seed(&word.to_le_bytes(), hash))
     }
 
     #[inline(always)]

@@ -26,7 +26,7 @@ use number::{exact_f32, exact_f64, float, visit_number};
 use untyped::is_json_value;
 
 use super::scan::string_token;
-use super::{JsonError, NON_FINITE, PROBE, unquote};
+use super::{JsonError, NON_FINITE, PROBE, raw, reformat, unquote};
 
 pub struct Reader<'t> {
     text: &'t str,
@@ -378,9 +378,15 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     #[inline]
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
-        _: &str,
+        name: &str,
         visitor: V,
     ) -> Result<V::Value, JsonError> {
+        if name == raw::SERDE_NAME {
+            let start = self.at;
+            self.deserialize_ignored_any(IgnoredAny)?;
+            let json = reformat(&self.text[start..self.at]);
+            return visitor.visit_newtype_struct(json.into_deserializer());
+        }
         self.nested(|reader| visitor.visit_newtype_struct(reader))
     }
 

@@ -19,7 +19,7 @@ use serde_json::ser::{CompactFormatter, Formatter};
 
 use container::{Container, Shape, UnsortedItem};
 
-use super::{JsonError, NON_FINITE, SOME};
+use super::{JsonError, NON_FINITE, SOME, raw, unquote};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -255,7 +255,13 @@ impl<'w> Serializer for &'w mut Writer {
         value: &T,
     ) -> Result<(), JsonError> {
         self.mark_type(kind);
-        self.nested(value)
+        let start = self.out.len();
+        self.nested(value)?;
+        if kind == raw::SERDE_NAME && self.style == Style::Json {
+            let quoted = String::from_utf8(self.out.split_off(start));
+            self.raw(&unquote(&quoted.expect("the writer writes UTF-8"))?);
+        }
+        Ok(())
     }
 
     #[inline]

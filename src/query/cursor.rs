@@ -5,7 +5,7 @@ use std::mem;
 use super::RowRange;
 use crate::component::{
     CellOf, Column, ColumnCell, Component, DirtyBits, Manager, ManagerOf, StorageKind, Store,
-    TableId, is_sparse,
+    TableId, Watchers, is_sparse, is_watched,
 };
 use crate::entity::EntityId;
 use crate::world::Tables;
@@ -26,6 +26,11 @@ impl RowRange {
     pub(super) fn ids(self, tables: &Tables) -> Option<&[EntityId]> {
         tables.all.get(self.table.index())?.ids.get(self.start..self.start + self.len)
     }
+}
+
+#[inline(always)]
+fn has_column(positions: &[u32], table: TableId) -> bool {
+    positions.get(table.index()).is_some_and(|&position| position != u32::MAX)
 }
 
 /// The cursor of a read-only term.
@@ -54,6 +59,11 @@ impl<'a, T: Component> ReadCursor<'a, T> {
             },
             None => ReadCursor { positions: &[], columns: &[], managed: None },
         }
+    }
+
+    #[inline(always)]
+    pub fn has_column(&self, table: TableId) -> bool {
+        has_column(self.positions, table)
     }
 
     /// Returns the cells of `range`. The slice is shorter than the range if a sparse column ends
@@ -94,17 +104,19 @@ pub struct WriteCursor<'a, T: Component> {
     tables: &'a Tables,
     manager: Option<&'a mut ManagerOf<T>>,
     dirty: Option<&'a mut DirtyBits>,
+    watchers: Option<&'a mut Watchers>,
 }
 
 impl<'a, T: Component> WriteCursor<'a, T> {
     #[inline(always)]
     pub fn new(tables: &'a Tables, store: Option<&'a mut Store<T>>) -> Self {
-        let (positions, columns, manager, dirty) = match store {
-            Some(Store { positions, columns, manager, dirty, .. }) => (
+        let (positions, columns, manager, dirty, watchers) = match store {
+            Some(Store { positions, columns, manager, dirty, watchers, .. }) => (
                 &positions[..],
                 &mut columns[..],
                 T::__Storage::MANAGED.then_some(manager),
                 dirty.bits(),
+                watchers.as_deref_mut().filter(|_| is_watched::<T>()),
             ),
             None => Default::default(),
         };
@@ -119,13 +131,20 @@ impl<'a, T: Component> WriteCursor<'a, T> {
             tables,
             manager,
             dirty,
+            watchers,
         }
+    }
+
+    #[inline(always)]
+    pub fn has_column(&self, table: TableId) -> bool {
+        has_column(self.positions, table)
     }
 
     #[inline(always)]
     pub fn fork(&mut self) -> WriteCursor<'_, T> {
         let (manager, dirty) = (self.manager.as_deref_mut(), self.dirty.as_deref_mut());
-        WriteCursor { columns: self.columns, rest: self.rest, manager, dirty, ..*self }
+        let watchers = self.watchers.as_deref_mut();
+        WriteCursor { columns: self.columns, rest: self.rest, manager, dirty, watchers, ..*self }
     }
 
     #[inline(always)]
@@ -160,6 +179,15 @@ impl<'a, T: Component> WriteCursor<'a, T> {
         }
         if let Some(dirty) = &mut self.dirty {
             dirty.mark(range.ids(tables)?);
+        }
+        if is_watched::<T>()
+            && let Some(watchers) = &mut self.watchers
+        {
+            for (cell, &id) in cells.iter().zip(range.ids(tables)?) {
+                if let Some(value) = ColumnCell::<T>::peek(cell) {
+                    watchers.lend(id, value);
+                }
+            }
         }
         Some(cells)
     }

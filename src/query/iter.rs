@@ -4,6 +4,7 @@ use std::iter::FusedIterator;
 use std::slice;
 
 use super::{Query, ReadOnlyQuery, RowRange, SliceQuery, borrow};
+use crate::error::{Error, short_name_of};
 use crate::world::{Span, Stores, Structure, Tables};
 
 /// Clamps each span to the length of its table, and skips the empty ones.
@@ -47,6 +48,8 @@ pub struct QueryIter<'a, Q: Query> {
     rows: Q::__Rows<'a>,
     /// The range that `rows` came from.
     current: Option<RowRange>,
+    /// For a query that goes row by row, the rest of that range.
+    rest: RowRange,
 }
 
 impl<'a, Q: Query> QueryIter<'a, Q> {
@@ -69,7 +72,44 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
 
     #[inline(always)]
     fn new(ranges: RowRanges<'a>, cursor: Q::__Cursor<'a>) -> Self {
-        Self { ranges, cursor, rows: Q::__no_rows(), current: None }
+        Self { ranges, cursor, rows: Q::__no_rows(), current: None, rest: RowRange::EMPTY }
+    }
+
+    #[inline(always)]
+    pub(super) fn from_cursor(
+        structure: &'a Structure,
+        cursor: Q::__Cursor<'a>,
+        spans: &'a [Span],
+    ) -> Self {
+        Self::new(RowRanges::new(structure, spans), cursor)
+    }
+
+    /// Returns the only item.
+    pub(crate) fn single(mut self) -> Result<Q::Item<'a>, Error> {
+        let Some(item) = self.next() else {
+            return Err(Error::NoMatch { query: short_name_of::<Q>() });
+        };
+        match self.count() {
+            0 => Ok(item),
+            more => Err(Error::SeveralMatches { query: short_name_of::<Q>(), count: 1 + more }),
+        }
+    }
+
+    #[inline(always)]
+    fn next_range(&mut self) -> Option<RowRange> {
+        if !Q::__is_by_row() {
+            return self.ranges.next();
+        }
+        loop {
+            if self.rest.len == 0 {
+                self.rest = self.ranges.next()?;
+            }
+            let found = Q::__seek(&self.cursor, self.rest);
+            self.rest = found.skip(1);
+            if found.len > 0 {
+                return Some(RowRange { len: 1, ..found });
+            }
+        }
     }
 
     /// Advances to the next range that has matching rows. Returns `None` at the end.
@@ -77,7 +117,7 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
     fn refill(&mut self) -> Option<()> {
         cold_path();
         loop {
-            let range = self.ranges.next()?;
+            let range = self.next_range()?;
             if let Some(rows) = Q::__rows(&mut self.cursor, range)
                 && rows.size_hint().0 > 0
             {
@@ -117,7 +157,7 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
         let tables = self.ranges.tables;
         self.ranges.spans = tables.on_layer(self.ranges.spans.as_slice(), layer).iter();
         if self.current.is_some_and(|range| tables.all[range.table.index()].layer != layer) {
-            self.rows = Q::__no_rows();
+            (self.rows, self.rest) = (Q::__no_rows(), RowRange::EMPTY);
         }
         self
     }
@@ -150,6 +190,15 @@ impl<'a, Q: Query> Iterator for QueryIter<'a, Q> {
         let mut acc = init;
         if self.current.is_some() {
             acc = Self::fold_rows(self.rows, acc, &mut fold);
+        }
+        if Q::__is_by_row() {
+            self.rows = Q::__no_rows();
+            while let Some(range) = self.next_range() {
+                if let Some(rows) = Q::__rows(&mut self.cursor, range) {
+                    acc = Self::fold_rows(rows, acc, &mut fold);
+                }
+            }
+            return acc;
         }
         for range in self.ranges {
             if let Some(rows) = Q::__rows(&mut self.cursor, range) {

@@ -36,6 +36,11 @@ impl Mask {
             && self.sparse.iter().all(|(id, wanted)| !wanted || table.sparse.contains(id))
     }
 
+    /// Returns `true` if no archetype table can match both masks.
+    pub(super) fn excludes(&self, other: &Self) -> bool {
+        self.dense.iter().any(|&(id, wanted)| other.dense.contains(&(id, !wanted)))
+    }
+
     /// Returns `true` if the mask has no sparse terms, so that every row of an admitted table
     /// matches.
     pub(crate) fn is_dense(&self) -> bool {

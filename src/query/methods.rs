@@ -199,8 +199,42 @@ macro_rules! read_methods {
         /// Prepares a read-only query for many lookups by id.
         #[inline(always)]
         pub fn view<Q: $crate::ReadOnlyQuery>(&self) -> $crate::View<'_, Q> {
+            let (structure, stores, spans) = self.scope();
+            $crate::View::shared(structure, stores, spans)
+        }
+
+        /// Returns the item of the only entity that matches a read-only query.
+        ///
+        /// ```
+        /// # use venus_ecs::prelude::*;
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+        /// # let mut engine = Engine::new();
+        /// engine.spawn(Health(10));
+        /// assert_eq!(engine.single::<&Health>()?, &Health(10));
+        /// engine.spawn(Health(3));
+        /// assert!(engine.single::<&Health>().is_err());
+        /// # anyhow::Ok(())
+        /// ```
+        ///
+        /// # Errors
+        ///
+        /// Returns [`Error::NoMatch`](crate::Error::NoMatch) if no entity matches, and
+        /// [`Error::SeveralMatches`](crate::Error::SeveralMatches) if more than one does.
+        #[doc(alias = "get_single")]
+        pub fn single<Q: $crate::ReadOnlyQuery>(&self) -> Result<Q::Item<'_>, $crate::Error> {
+            self.query::<Q>().single()
+        }
+
+        /// Returns the entities whose [`Relation`](crate::Relation) `R` links them to `target`, in
+        /// the order of their ids. Links are indexed, so this searches no other entities.
+        #[doc(alias = "related")]
+        pub fn sources<R: $crate::Relation>(
+            &self,
+            target: $crate::EntityId,
+        ) -> Vec<$crate::EntityId> {
             let (structure, stores, _) = self.scope();
-            $crate::View::shared(structure, stores)
+            let index = stores.link_index(R::__id(), structure);
+            index.map_or_else(Vec::new, |index| index.sources(target).collect())
         }
     };
 }
@@ -322,8 +356,64 @@ macro_rules! write_methods {
         /// Panics if `Q` names a type twice, at least once mutably.
         #[inline(always)]
         pub fn view_mut<Q: $crate::Query>(&mut self) -> $crate::View<'_, Q> {
-            let (structure, stores, _) = self.scope_mut();
-            $crate::View::exclusive(structure, stores)
+            let (structure, stores, spans) = self.scope_mut();
+            $crate::View::exclusive(structure, stores, spans)
+        }
+
+        /// Like [`single`](Self::single), for a query that may borrow mutably.
+        ///
+        /// # Errors
+        ///
+        /// Fails unless exactly one entity matches.
+        ///
+        /// # Panics
+        ///
+        /// Panics if `Q` names a type twice, at least once mutably.
+        pub fn single_mut<Q: $crate::Query>(&mut self) -> Result<Q::Item<'_>, $crate::Error> {
+            self.query_mut::<Q>().single()
+        }
+
+        /// Calls `run` with a [`View`](crate::View) for each of several queries, so that one can be
+        /// read while another is changed. On a [`Group`](crate::Group), the first view iterates over
+        /// the group, and the others over all entities.
+        ///
+        /// If one query changes a type that another names, no entity may be able to match both:
+        /// one must require a dense component that the other excludes.
+        ///
+        /// ```
+        /// # use venus_ecs::{Filtered, prelude::*};
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Position(f32);
+        /// # #[derive(Clone, Debug, PartialEq, Component)] struct Player;
+        /// # let mut engine = Engine::new();
+        /// type Enemies<'a> = Filtered<&'a mut Position, Without<Player>>;
+        /// type Players<'a> = Filtered<&'a Position, With<Player>>;
+        ///
+        /// engine.spawn((Player, Position(8.0)));
+        /// let bat = engine.spawn(Position(0.0));
+        /// engine.queries::<(Enemies, Players)>(|(mut enemies, players)| {
+        ///     for enemy in enemies.iter_mut() {
+        ///         enemy.0 += (players.single()?.0 - enemy.0) / 2.0;
+        ///     }
+        ///     Ok(())
+        /// })?;
+        /// assert_eq!(engine.get::<Position>(bat), Some(&Position(4.0)));
+        /// # anyhow::Ok(())
+        /// ```
+        ///
+        /// # Errors
+        ///
+        /// Returns the error from `run`.
+        ///
+        /// # Panics
+        ///
+        /// Panics if two of the queries conflict. The message names the type and the fix.
+        #[doc(alias("disjoint", "ParamSet"))]
+        pub fn queries<S: $crate::QuerySet>(
+            &mut self,
+            run: impl FnOnce(S::Views<'_>) -> anyhow::Result<()>,
+        ) -> anyhow::Result<()> {
+            let (structure, stores, spans) = self.scope_mut();
+            $crate::query::with_views::<S>(structure, stores, spans, run)
         }
     };
 }

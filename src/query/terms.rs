@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::slice;
 
 use super::cursor::{ReadCursor, Rows, WriteCursor};
-use super::{Mask, Query, ReadOnlyQuery, RowRange, SliceQuery};
+use super::{Access, Mask, Query, ReadOnlyQuery, RowRange, SliceQuery};
 use crate::component::{CellOf, ColumnCell, Component, Dense, StorageKind, is_sparse};
 use crate::entity::EntityId;
 use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, Tables, typed, typed_mut};
@@ -24,6 +24,17 @@ macro_rules! reads_one_store {
 
         fn __require(mask: &mut Mask) {
             mask.require(&T::__describe(), $wanted);
+        }
+
+        fn __access(visit: &mut dyn FnMut(Access)) {
+            visit(Access::of::<T>(false));
+        }
+
+        #[inline(always)]
+        fn __seek(cursor: &Self::__Cursor<'_>, range: RowRange) -> RowRange {
+            let rows = Self::__rows(&mut { *cursor }, range);
+            let first = rows.and_then(|mut rows| rows.position(|row| Self::__item(row).is_some()));
+            range.skip(first.unwrap_or(range.len))
         }
 
         #[inline(always)]
@@ -101,10 +112,11 @@ impl<T: Component> Query for Without<T> {
 
     #[inline(always)]
     fn __rows<'a>(cursor: &mut Self::__Cursor<'a>, range: RowRange) -> Option<Self::__Rows<'a>> {
-        let rows = match cursor.rows(range) {
-            Some(_) if !is_sparse::<T>() => return None,
-            rows => rows.unwrap_or_else(ReadCursor::<T>::no_rows),
-        };
+        if !is_sparse::<T>() && cursor.has_column(range.table) {
+            return None;
+        }
+        let rows = if is_sparse::<T>() { cursor.rows(range) } else { None };
+        let rows = rows.unwrap_or_else(ReadCursor::<T>::no_rows);
         Some(Padded { rows, indices: 0..range.len })
     }
 
@@ -127,6 +139,20 @@ impl<T: Component> Query for &mut T {
 
     fn __require(mask: &mut Mask) {
         mask.require(&T::__describe(), true);
+    }
+
+    fn __access(visit: &mut dyn FnMut(Access)) {
+        visit(Access::of::<T>(true));
+    }
+
+    #[inline(always)]
+    fn __is_by_row() -> bool {
+        T::__is_tracked()
+    }
+
+    #[inline(always)]
+    fn __seek(cursor: &Self::__Cursor<'_>, range: RowRange) -> RowRange {
+        if cursor.has_column(range.table) { range } else { range.skip(range.len) }
     }
 
     #[inline(always)]
@@ -235,6 +261,15 @@ impl<Q: Query> Query for Option<Q> {
 
     fn __require(_: &mut Mask) {}
 
+    fn __access(visit: &mut dyn FnMut(Access)) {
+        Q::__access(visit);
+    }
+
+    #[inline(always)]
+    fn __is_by_row() -> bool {
+        Q::__is_by_row()
+    }
+
     #[inline(always)]
     fn __borrow<'a>(
         structure: &'a Structure,
@@ -301,7 +336,7 @@ slice_query!([T: Component<__Storage = Dense>] With<T> => (), |cursor, range| {
     cursor.cells(range).map(|_| ())
 });
 slice_query!([T: Component<__Storage = Dense>] Without<T> => (), |cursor, range| {
-    cursor.cells(range).is_none().then_some(())
+    (!cursor.has_column(range.table)).then_some(())
 });
 slice_query!([Q: SliceQuery] Option<Q> => Option<Q::Slices<'a>>, |cursor, range| {
     Some(Q::__slices(cursor, range))

@@ -2,7 +2,7 @@
 
 use std::iter::Zip;
 
-use super::{Mask, Query, ReadOnlyQuery, RowRange, SliceQuery};
+use super::{Access, Mask, Query, ReadOnlyQuery, RowRange, SliceQuery};
 use crate::world::{MaybeStore, SplitBorrow, Stores, Structure, for_tuples};
 
 /// Nests `a, b, c` as `(a, (b, c))`, in a type, an expression or a pattern.
@@ -26,6 +26,26 @@ macro_rules! tuple_query {
 
             fn __require(mask: &mut Mask) {
                 $($Term::__require(mask);)+
+            }
+
+            fn __access(visit: &mut dyn FnMut(Access)) {
+                $($Term::__access(visit);)+
+            }
+
+            #[inline(always)]
+            fn __is_by_row() -> bool {
+                $($Term::__is_by_row())||+
+            }
+
+            #[inline]
+            fn __seek(($($term,)+): &Self::__Cursor<'_>, mut range: RowRange) -> RowRange {
+                loop {
+                    let start = range.start;
+                    $(range = $Term::__seek($term, range);)+
+                    if range.start == start || range.len == 0 {
+                        return range;
+                    }
+                }
             }
 
             #[inline(always)]

@@ -1,9 +1,10 @@
 //! Random access to a query's items by entity id.
 
-use super::{Query, ReadOnlyQuery, RowRange, borrow};
+use super::{Query, QueryIter, ReadOnlyQuery, RowRange, borrow};
 use crate::component::Location;
 use crate::entity::EntityId;
-use crate::world::{Stores, Structure};
+use crate::error::Error;
+use crate::world::{Span, Stores, Structure};
 
 impl RowRange {
     #[inline(always)]
@@ -14,29 +15,39 @@ impl RowRange {
     /// Returns the item for the first row of the range.
     #[inline(always)]
     pub(super) fn fetch<'a, Q: Query>(self, cursor: &mut Q::__Cursor<'a>) -> Option<Q::Item<'a>> {
+        if Q::__is_by_row() && Q::__seek(cursor, self).len == 0 {
+            return None;
+        }
         Q::__item(Q::__rows(cursor, self)?.next()?)
     }
 }
 
-/// A [`Query`] that borrows its stores once, which makes many lookups by id cheaper.
+/// A [`Query`] that borrows its stores once, which makes many lookups by id cheaper. It can also be
+/// iterated any number of times.
 #[doc(alias = "ComponentLookup")]
 pub struct View<'a, Q: Query> {
-    structure: &'a Structure,
-    cursor: Q::__Cursor<'a>,
+    pub(super) structure: &'a Structure,
+    pub(super) cursor: Q::__Cursor<'a>,
+    /// The rows that iterating covers.
+    pub(super) spans: &'a [Span],
 }
 
 impl<'a, Q: Query> View<'a, Q> {
     #[inline(always)]
-    pub(crate) fn shared(structure: &'a Structure, stores: &'a Stores) -> Self
+    pub(crate) fn shared(structure: &'a Structure, stores: &'a Stores, spans: &'a [Span]) -> Self
     where
         Q: ReadOnlyQuery,
     {
-        Self { structure, cursor: Q::__share(structure, stores) }
+        Self { structure, cursor: Q::__share(structure, stores), spans }
     }
 
     #[inline(always)]
-    pub(crate) fn exclusive(structure: &'a Structure, stores: &'a mut Stores) -> Self {
-        Self { structure, cursor: borrow::<Q>(structure, stores) }
+    pub(crate) fn exclusive(
+        structure: &'a Structure,
+        stores: &'a mut Stores,
+        spans: &'a [Span],
+    ) -> Self {
+        Self { structure, cursor: borrow::<Q>(structure, stores), spans }
     }
 
     /// Returns the entity's item, or `None` if it is not alive or doesn't match.
@@ -53,6 +64,42 @@ impl<'a, Q: Query> View<'a, Q> {
     #[inline(always)]
     pub fn get_mut(&mut self, id: EntityId) -> Option<Q::Item<'_>> {
         RowRange::of(self.structure.locate(id)?).fetch::<Q>(&mut Q::__fork(&mut self.cursor))
+    }
+
+    /// Iterates over the entities that match a read-only query.
+    #[inline(always)]
+    pub fn iter(&self) -> QueryIter<'a, Q>
+    where
+        Q: ReadOnlyQuery,
+    {
+        QueryIter::from_cursor(self.structure, Q::__copy(&self.cursor), self.spans)
+    }
+
+    /// Iterates over the entities that match a query that may have `&mut` terms.
+    #[inline(always)]
+    pub fn iter_mut(&mut self) -> QueryIter<'_, Q> {
+        QueryIter::from_cursor(self.structure, Q::__fork(&mut self.cursor), self.spans)
+    }
+
+    /// Returns the item of the only entity that matches a read-only query.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::NoMatch`] or [`Error::SeveralMatches`] unless exactly one entity matches.
+    pub fn single(&self) -> Result<Q::Item<'a>, Error>
+    where
+        Q: ReadOnlyQuery,
+    {
+        self.iter().single()
+    }
+
+    /// Like [`single`](Self::single), for a query that may have `&mut` terms.
+    ///
+    /// # Errors
+    ///
+    /// Fails unless exactly one entity matches.
+    pub fn single_mut(&mut self) -> Result<Q::Item<'_>, Error> {
+        self.iter_mut().single()
     }
 
     #[inline(always)]

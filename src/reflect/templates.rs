@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::IgnoredAny;
 
 use super::fields::find_field;
-use crate::component::{Component, ComponentId, DeclaredValue, Descriptor};
+use crate::component::{Component, ComponentId, DeclaredValue, Descriptor, Required};
 use crate::entity::{Entity, EntityId};
 use crate::error::Error;
 use crate::json::{Reader, members, path_at};
@@ -68,9 +68,9 @@ impl Template {
         Ok(Self { declared: components, tags })
     }
 
-    pub fn components(&self) -> impl Iterator<Item = ComponentId> {
-        let declared = self.declared.values().map(|(owner, _)| owner.id);
-        declared.chain(self.tags.iter().map(|tag| tag.__value_id()))
+    pub fn components(&self) -> impl Iterator<Item = (ComponentId, &'static [Required])> {
+        let declared = self.declared.values().map(|(owner, _)| (owner.id, owner.requires));
+        declared.chain(self.tags.iter().map(|tag| (tag.__value_id(), tag.__required())))
     }
 
     pub fn to_entity(&self) -> Entity {

@@ -76,6 +76,8 @@ impl Baseline {
         if storage.is_changed(Observer::Recorder) {
             let (old, new) = (&self.storage.structure, &storage.structure);
             edit.ids = allocator_edit(&self.storage.allocator, &storage.allocator);
+            let changes = storage.unseen_changes();
+            edit.changes = (self.storage.unseen_changes() != changes).then_some(changes);
             edit.despawn =
                 old.ids(&old.tables.order).filter(|&id| new.locate(id).is_none()).collect();
             for location in new.tables.order.iter().flat_map(|&span| rows(diff.world, span)) {

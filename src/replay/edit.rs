@@ -14,8 +14,8 @@ use crate::component::{Component, TableId};
 use crate::entity::EntityId;
 use crate::error::Error;
 use crate::json::{Reader, locate, members, path_at, plain_json};
-use crate::serialize::{Instance, bad_value, codec_of, read_values};
-use crate::world::{Catalog, EntityStorage, Transient, World};
+use crate::serialize::{Instance, bad_value, codec_of, current_name, read_values};
+use crate::world::{Catalog, EntityStorage, Transient, UnseenChanges, World};
 
 /// Each part is left out where nothing has changed.
 #[derive(Default, Serialize, Deserialize)]
@@ -33,6 +33,9 @@ pub struct Edit {
     /// A save's key of this name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub removed: Option<BTreeSet<String>>,
+    /// A save's key of this name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<UnseenChanges>,
     /// These are written by `to_json`, with their components.
     #[serde(skip_serializing)]
     pub entities: Vec<EntityEdit>,
@@ -120,7 +123,7 @@ pub fn apply_edits(line: &Line, world: &mut World) -> Result<(), Error> {
         edit.apply(components, world);
     }
     for resource in resources {
-        world.resources.insert_boxed(resource);
+        world.resources.insert_loaded(resource);
     }
     Ok(())
 }
@@ -153,6 +156,10 @@ impl Edit {
         let mut rows: HashMap<EntityId, u32> =
             tables.flat_map(|ids| ids.iter().copied().zip(0..)).collect();
         let mut free = storage.allocator.free.clone();
+        let changes = match self.changes {
+            Some(changes) => changes.filtered(|name| current_name(catalog, name), |_| true),
+            None => storage.unseen_changes(),
+        };
 
         storage.despawn_all(self.despawn.iter().copied(), drop);
         for (entity, components) in self.entities.iter().zip(components) {
@@ -167,6 +174,7 @@ impl Edit {
             }
         }
         sort_rows(storage, &rows);
+        storage.set_unseen_changes(&changes);
 
         if let Some(ids) = self.ids {
             free.truncate(ids.keep);
@@ -206,7 +214,7 @@ impl EntityEdit {
             storage.discard(id, codec.descriptor.id);
         }
         for component in components {
-            storage.add_boxed(id, component);
+            storage.add_boxed_alone(id, component);
         }
         storage.discard(id, Instance::__id());
         storage.discard(id, Transient::__id());

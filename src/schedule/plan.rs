@@ -1,10 +1,9 @@
 //! The calls that one subsystem receives in a tick. They are recomputed only when the set of
 //! archetype tables changes.
 
-use std::ops::{Range, RangeBounds};
+use std::ops::{Range, RangeInclusive};
 
 use super::Requirements;
-use super::options::LayerRange;
 use crate::query::{Entities, Group, Mask};
 use crate::world::{Span, Tables};
 
@@ -43,7 +42,7 @@ impl Calls {
 
 pub struct Plan {
     groups: Vec<Mask>,
-    layers: Vec<LayerRange>,
+    layers: Vec<RangeInclusive<i64>>,
     epoch: Option<u64>,
     by_table: Calls,
     /// This is set if a group names a sparse component, because the matching rows can then change
@@ -52,14 +51,14 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(requirements: Requirements, layers: Vec<LayerRange>) -> Self {
+    pub fn new(requirements: Requirements, layers: Vec<RangeInclusive<i64>>) -> Self {
         let groups = requirements.groups;
         let by_row = (!groups.iter().all(Mask::is_dense)).then(Default::default);
         Self { groups, layers, epoch: None, by_table: Calls::default(), by_row }
     }
 
     pub fn covers(&self, layer: i32) -> bool {
-        self.layers.is_empty() || self.layers.iter().any(|range| range.contains(&layer))
+        self.layers.is_empty() || self.layers.iter().any(|range| range.contains(&layer.into()))
     }
 
     #[inline]

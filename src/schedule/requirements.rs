@@ -63,6 +63,10 @@ impl Requirements {
         self.groups.iter().any(|group| group.matches(&has))
     }
 
+    pub(crate) fn or_everything(self) -> Self {
+        self.and(&Mask::default())
+    }
+
     /// Adds the groups of `other`, and returns their indices.
     pub(crate) fn append(&mut self, mut other: Self) -> std::ops::Range<usize> {
         let start = self.groups.len();

@@ -2,8 +2,9 @@
 
 use std::any::Any;
 
-use super::options::Condition;
-use super::{Plan, Timing, timed};
+use super::conditions::Condition;
+use super::order::Placement;
+use super::{Phase, Plan, Timing, timed};
 use crate::commands::Tick;
 use crate::error::Error;
 use crate::query::{Entities, Group};
@@ -19,15 +20,27 @@ pub struct Scheduled<S: ?Sized> {
     /// This is `None` while timing is off.
     pub timing: Option<Timing>,
     pub state: Box<S>,
-    pub(super) conditions: Vec<Condition>,
+    pub conditions: Vec<Condition>,
+    /// Its own phase, or the one that its constraints have put it in.
+    pub phase: Phase,
+    /// The name of the plugin that added it.
+    pub plugin: Option<String>,
+    pub handlers: Vec<HandlerInfo>,
+    pub(super) placement: Placement,
     /// The name of the entry that it was placed after.
     pub(super) follows: Option<String>,
+}
+
+/// A handler or hook, as the schedule's description lists it.
+pub struct HandlerInfo {
+    pub what: String,
+    pub name: Option<String>,
 }
 
 impl<S: ?Sized> Scheduled<S> {
     #[inline]
     pub fn is_active(&self, resources: &Resources) -> bool {
-        self.enabled && self.conditions.iter().all(|condition| condition(resources))
+        self.enabled && self.conditions.iter().all(|condition| (condition.holds)(resources))
     }
 
     /// Returns whether it is enabled, has no run conditions and is not being timed.

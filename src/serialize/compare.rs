@@ -74,7 +74,7 @@ fn present<'t, const N: usize>(keys: [(&'static str, Option<&'t str>); N]) -> Na
 }
 
 fn file_keys<'t>(outline: &Outline<'t>) -> NamedValues<'t> {
-    let Outline { tick, ids, versions, sparse, removed, prefabs, .. } = *outline;
+    let Outline { tick, ids, versions, sparse, removed, prefabs, changes, .. } = *outline;
     present([
         ("tick", tick),
         ("ids", ids),
@@ -82,6 +82,7 @@ fn file_keys<'t>(outline: &Outline<'t>) -> NamedValues<'t> {
         ("sparse", sparse),
         ("removed", removed),
         ("prefabs", prefabs),
+        ("changes", changes),
     ])
 }
 

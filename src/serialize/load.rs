@@ -37,7 +37,7 @@ use references::{Kept, Purpose, References};
 pub use scene::{Scene, SceneOptions, read_scene};
 use values::Values;
 
-use crate::component::Component;
+use crate::component::{Component, add_required_values};
 use crate::entity::{Allocator, EntityId, with_resolver};
 use crate::world::{Catalog, EntityStorage, IssuedIds, World};
 
@@ -110,6 +110,10 @@ fn read_world(
             storage.batch_tables(|storage| {
                 for index in by_layer(&headers) {
                     values.components(index, &references, &mut components)?;
+                    // A save's entities may have lost a required component on purpose.
+                    if document.outline.tick.is_none() {
+                        add_required_values(&mut components);
+                    }
                     storage.spawn_boxed(ids[index], headers[index].layer, &mut components);
                     if let Some(name) = headers[index].name() {
                         storage.set_name(ids[index], Some(name));

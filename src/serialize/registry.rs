@@ -179,6 +179,14 @@ pub fn look_up(catalog: &Catalog, name: &str) -> Lookup {
     }
 }
 
+/// Returns the save name of the type that has `name`, or had it formerly.
+pub fn current_name(catalog: &Catalog, name: &str) -> Option<&'static str> {
+    match look_up(catalog, name) {
+        Lookup::Found(codec) => Some(codec.descriptor.name()),
+        _ => None,
+    }
+}
+
 /// Returns the codec of every registered or declared type, sorted by name.
 pub fn all_codecs(catalog: &Catalog) -> Vec<Codec> {
     let registry = REGISTRY.read().unwrap_or_else(PoisonError::into_inner);

@@ -22,11 +22,12 @@ use writer::SaveWriter;
 use super::FORMAT;
 use super::load::SavedAllocator;
 use super::prefab::{Bases, Instance};
+use super::registry::current_name;
 use super::value::live_references;
 use crate::component::{Component, Location};
 use crate::entity::{EntityId, with_resolver};
 use crate::error::{Error, SaveError};
-use crate::world::{Span, Transient, World};
+use crate::world::{EntityStorage, Span, Transient, UnseenChanges, World};
 
 /// The parts of the world to write.
 struct Contents<'w> {
@@ -117,6 +118,15 @@ fn spans_of(rows: impl Iterator<Item = Location>) -> Vec<Span> {
     spans
 }
 
+/// Returns the unseen changes of the types and entities that a save holds.
+pub fn saved_changes(world: &World) -> UnseenChanges {
+    let EntityStorage { structure, stores, .. } = &*world.storage;
+    let is_transient =
+        |id| structure.locate(id).is_some_and(|at| stores.has(Transient::__id(), at));
+    let unseen = world.storage.unseen_changes();
+    unseen.filtered(|name| current_name(&world.catalog, name), |id| !is_transient(id))
+}
+
 fn check_limit(setting: &'static str, found: usize, limit: usize) -> Result<(), SaveError> {
     if found > limit { Err(SaveError::OverLimit { setting, found, limit }) } else { Ok(()) }
 }
@@ -150,6 +160,10 @@ fn write(world: &World, contents: &Contents, read_back: bool) -> Result<String, 
             file.resources(&contents.resources, &codecs)?;
             if !world.resources.removed.is_empty() {
                 file.line("removed", &world.resources.removed);
+            }
+            let changes = saved_changes(world);
+            if !changes.is_empty() {
+                file.line("changes", &changes);
             }
         }
         let instances = world.storage.stores.of::<Instance>().filter(|_| settings.keep_prefabs);

@@ -1,6 +1,6 @@
 //! Runs a subsystem's hooks when an entity starts or stops matching their requirements.
 
-use crate::bus::{Delivery, Handle};
+use crate::bus::{Delivery, Handle, renumber};
 use crate::commands::StructuralChange;
 use crate::component::ComponentId;
 use crate::entity::EntityId;
@@ -37,11 +37,7 @@ impl Hooks {
     /// Updates the owners after the schedule has changed. If `position` returns `None`, that
     /// owner's hooks are removed.
     pub fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
-        self.0.retain_mut(|hook| {
-            let Some(owner) = position(hook.owner) else { return false };
-            hook.owner = owner;
-            true
-        });
+        renumber(&mut self.0, |hook| &mut hook.owner, &position);
     }
 
     /// Runs the hooks that the entity matches now, but would not match after `change`. For an exit,
@@ -66,7 +62,7 @@ impl Hooks {
             };
             let would_match = || match change {
                 StructuralChange::Despawn => false,
-                StructuralChange::Add(added) => {
+                StructuralChange::Add(added, _) => {
                     matches(layer, &|component| component == added || has(component))
                 }
                 StructuralChange::Remove(removed) => {
@@ -83,6 +79,7 @@ impl Hooks {
             };
             if matches(layer, &has) && !would_match() && subsystem.is_active(tick.resources) {
                 subsystem.has_handled = true;
+                tick.queue.owner = hook.owner;
                 let call = || (hook.handle)(&mut *subsystem.state, &id, &mut entities, &mut tick);
                 if let Err(cause) =
                     timed(&mut subsystem.timing, |timing| &mut timing.handlers, call)

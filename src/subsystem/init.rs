@@ -1,17 +1,19 @@
 //! Where a subsystem registers its event handlers and hooks.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 
 use anyhow::Result;
 
 use super::Subsystem;
 use super::hooks::{Hook, HookKind, Hooks};
-use crate::bus::{Bus, Handle};
+use crate::bus::{AddressedHandler, Bus, EventTarget, Handle};
 use crate::commands::{CommandBuffer, Tick};
 use crate::entity::EntityId;
+use crate::error::short_name_of;
 use crate::query::Entities;
-use crate::schedule::Requirements;
+use crate::schedule::{HandlerInfo, Requirements};
+use crate::world::RemovedHandlers;
 
 type Subscribe = Box<dyn FnOnce(&mut Bus, &mut CommandBuffer, usize)>;
 
@@ -40,12 +42,23 @@ type Subscribe = Box<dyn FnOnce(&mut Bus, &mut CommandBuffer, usize)>;
 pub struct Init<S> {
     subscriptions: Vec<Subscribe>,
     hooks: Vec<Hook>,
+    pub(crate) handlers: Vec<HandlerInfo>,
+    /// The name for the next handler or hook.
+    next_name: Option<String>,
     subsystem: PhantomData<S>,
 }
 
 impl<S: Subsystem> Init<S> {
     pub(crate) fn new() -> Self {
-        Self { subscriptions: Vec::new(), hooks: Vec::new(), subsystem: PhantomData }
+        let (subscriptions, hooks, handlers, next_name) = Default::default();
+        Self { subscriptions, hooks, handlers, next_name, subsystem: PhantomData }
+    }
+
+    /// Names the next handler or hook, so that [`remove_handler`](crate::Engine::remove_handler) can
+    /// remove it alone: `init.named("hint").on(..)`. Those that share a name are removed together.
+    pub fn named(&mut self, name: &str) -> &mut Self {
+        self.next_name = Some(name.to_owned());
+        self
     }
 
     /// Calls `handler` for every event of type `E`. Handlers run in the order of their subsystems.
@@ -54,9 +67,66 @@ impl<S: Subsystem> Init<S> {
         &mut self,
         handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
-        let handle = Self::erase(handler);
+        let handle = self.erase(short_name_of::<E>(), handler);
         self.subscriptions
             .push(Box::new(|bus, buffer, owner| bus.add_handler(buffer, owner, handle)));
+    }
+
+    /// Calls `handler` for every `E` that [`emit_to`](crate::Queue::emit_to) or
+    /// [`emit_up`](crate::Queue::emit_up) brings to an entity that matches `requirements`, on a layer
+    /// that the subsystem covers. [`Requirements::none`] matches every entity here.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
+    /// struct Hit(i32);
+    /// struct Damage;
+    ///
+    /// impl Subsystem for Damage {
+    ///     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+    ///         let mortal = Requirements::group::<Health>();
+    ///         init.on_addressed(mortal, |_, &Hit(damage), target, entities, _| {
+    ///             entities.get_mut::<Health>(target.id()).context("it has health")?.0 -= damage;
+    ///             target.stop();
+    ///             Ok(())
+    ///         });
+    ///         Ok(())
+    ///     }
+    /// }
+    ///
+    /// let mut engine = Engine::new();
+    /// engine.add_subsystem(Damage)?;
+    /// let (dragon, wing) = (engine.spawn(Health(50)), engine.spawn(()));
+    /// engine.set_parent(wing, dragon)?;
+    /// engine.emit_up(wing, Hit(5))?;
+    /// assert_eq!(engine.get::<Health>(dragon), Some(&Health(45)));
+    /// # anyhow::Ok(())
+    /// ```
+    #[doc(alias("observe", "EntityEvent"))]
+    pub fn on_addressed<E: 'static>(
+        &mut self,
+        requirements: impl Into<Requirements>,
+        mut handler: impl FnMut(&mut S, &E, &mut EventTarget, &mut Entities, &mut Tick) -> Result<()>
+        + 'static,
+    ) {
+        let name = self.note_handler(format!("{} at an entity", short_name_of::<E>()));
+        let handler = AddressedHandler {
+            owner: 0,
+            event: TypeId::of::<E>(),
+            event_name: short_name_of::<E>(),
+            requirements: requirements.into().or_everything(),
+            handle: Box::new(move |owner, event, target, entities, tick| {
+                if name.as_ref().is_some_and(|name| is_removed(name, tick)) {
+                    return Ok(());
+                }
+                let owner = owner.downcast_mut().expect("a handler gets its own subsystem");
+                let event = event.downcast_ref().expect("handlers are found by type");
+                handler(owner, event, target, entities, tick)
+            }),
+        };
+        self.subscriptions.push(Box::new(move |bus, _, owner| {
+            bus.add_addressed(AddressedHandler { owner, ..handler });
+        }));
     }
 
     /// Calls `hook` just after an entity starts to match any group of `requirements`, on a layer
@@ -91,16 +161,32 @@ impl<S: Subsystem> Init<S> {
         requirements: Requirements,
         mut hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
-        let handle = Self::erase(move |owner, &id, entities, tick| hook(owner, id, entities, tick));
+        let what = if kind == HookKind::Enter { "an enter hook" } else { "an exit hook" };
+        let handle = self.erase(what.to_owned(), move |owner, &id, entities, tick| {
+            hook(owner, id, entities, tick)
+        });
         self.hooks.push(Hook { owner: 0, kind, requirements, handle });
     }
 
-    fn erase<E>(
+    /// Lists a handler for the schedule's description, and returns its name, if it has one.
+    fn note_handler(&mut self, what: String) -> Option<String> {
+        let name = self.next_name.take();
+        self.handlers.push(HandlerInfo { what, name: name.clone() });
+        name
+    }
+
+    fn erase<E: 'static>(
+        &mut self,
+        what: String,
         mut handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) -> Handle<E> {
-        Box::new(move |owner: &mut dyn Any, event, entities, tick| {
+        let mut handle: Handle<E> = Box::new(move |owner: &mut dyn Any, event, entities, tick| {
             let owner = owner.downcast_mut().expect("a handler gets its own subsystem");
             handler(owner, event, entities, tick)
+        });
+        let Some(name) = self.note_handler(what) else { return handle };
+        Box::new(move |owner, event, entities, tick| {
+            if is_removed(&name, tick) { Ok(()) } else { handle(owner, event, entities, tick) }
         })
     }
 
@@ -118,4 +204,8 @@ impl<S: Subsystem> Init<S> {
             hooks.add(Hook { owner, ..hook });
         }
     }
+}
+
+fn is_removed(name: &str, tick: &Tick) -> bool {
+    tick.resources.get::<RemovedHandlers>().is_some_and(|removed| removed.0.contains(name))
 }

@@ -1,11 +1,12 @@
-//! An engine's configuration: save settings, declared components, tables to reserve, and prefabs.
+//! An engine's configuration: save settings, declared components, tables to reserve, prefabs, and
+//! the names of events, subsystems and handlers.
 //!
 //! Like the subsystems, the catalog is neither saved nor restored.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{ComponentSet, SaveSettings};
+use super::{ComponentSet, EventTypes, SaveSettings};
 use crate::component::{Component, Descriptor};
 
 #[derive(Clone, Default)]
@@ -16,6 +17,10 @@ pub struct Catalog {
     pub settings: Arc<SaveSettings>,
     /// The prefabs are shared with snapshots, whose saves may refer to them.
     pub prefabs: Arc<BTreeMap<String, Prefab>>,
+    pub events: EventTypes,
+    /// In the order of the schedule, which a `Tick` can't reach.
+    pub subsystem_names: Vec<String>,
+    pub handler_names: Vec<String>,
 }
 
 impl Catalog {

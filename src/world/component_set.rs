@@ -1,7 +1,9 @@
 //! Sets of component types, written as tuples.
 
 use super::{MaybeStore, SplitBorrow, Stores, for_tuples, typed_mut};
-use crate::component::{CellOf, ColumnCell, Component, Descriptor, Location, TableId};
+use crate::component::{
+    CellOf, ColumnCell, Component, Descriptor, Location, Required, TableId, is_watched,
+};
 use crate::entity::Entity;
 
 /// A component type, or a tuple of up to 12. Tuples nest, and `()` is the empty set.
@@ -22,6 +24,11 @@ pub trait ComponentSet: Sized + 'static {
     #[doc(hidden)]
     fn __boxed(self, visit: &mut impl FnMut(Box<dyn Component>));
 
+    /// Returns whether the values can go straight into their columns, with nothing else to do.
+    #[doc(hidden)]
+    fn __is_plain() -> bool;
+    #[doc(hidden)]
+    fn __each_requirement(visit: &mut impl FnMut(&'static [Required]));
     #[doc(hidden)]
     fn __put(self, stores: &mut Stores, location: Location);
     #[doc(hidden)]
@@ -62,6 +69,18 @@ impl<T: Component> ComponentSet for T {
     }
 
     #[inline(always)]
+    fn __is_plain() -> bool {
+        !is_watched::<T>() && T::__requires().is_empty()
+    }
+
+    #[inline(always)]
+    fn __each_requirement(visit: &mut impl FnMut(&'static [Required])) {
+        if !T::__requires().is_empty() {
+            visit(T::__requires());
+        }
+    }
+
+    #[inline(always)]
     fn __put(self, stores: &mut Stores, location: Location) {
         stores.of_mut::<T>().expect("the table has this component").put(location, self);
     }
@@ -99,6 +118,16 @@ macro_rules! component_set {
             fn __boxed(self, visit: &mut impl FnMut(Box<dyn Component>)) {
                 let ($($member,)*) = self;
                 $($member.__boxed(visit);)*
+            }
+
+            #[inline(always)]
+            fn __is_plain() -> bool {
+                true $(&& $Member::__is_plain())*
+            }
+
+            #[inline(always)]
+            fn __each_requirement(visit: &mut impl FnMut(&'static [Required])) {
+                $($Member::__each_requirement(visit);)*
             }
 
             #[inline(always)]

@@ -17,6 +17,8 @@ pub struct Resources {
     /// The save names of removed resources. Without these, a load would keep a resource that the
     /// game had removed.
     pub(crate) removed: BTreeSet<String>,
+    /// The indices of the cells that hold settings. Only the game's own calls touch those.
+    settings: Vec<usize>,
 }
 
 #[cold]
@@ -33,8 +35,21 @@ impl Resources {
     #[inline]
     #[doc(alias = "get_resource", alias = "Res")]
     pub fn resource<T: Component>(&self) -> Result<&T, Error> {
-        let cell = self.cells.get(T::__id().index());
-        cell.and_then(|cell| cell.as_ref()?.downcast_ref()).ok_or_else(missing::<T>)
+        self.get().ok_or_else(missing::<T>)
+    }
+
+    /// Unlike `resource`, this builds no error for a missing one.
+    #[inline]
+    pub(crate) fn get<T: Component>(&self) -> Option<&T> {
+        self.cells.get(T::__id().index())?.as_ref()?.downcast_ref()
+    }
+
+    /// Returns the resource `T`, which `new` creates if there is none.
+    pub(crate) fn get_or_insert<T: Component>(&mut self, new: impl FnOnce() -> T) -> &mut T {
+        if self.get::<T>().is_none() {
+            self.insert(new());
+        }
+        self.resource_mut().expect("it was just inserted")
     }
 
     #[inline]
@@ -56,7 +71,34 @@ impl Resources {
         self.replace(value.__value_id(), Some(value))
     }
 
-    pub(crate) fn replace(&mut self, id: ComponentId, value: Value) -> Value {
+    pub(crate) fn insert_setting<T: Component>(&mut self, value: T) -> Option<T> {
+        if !self.settings.contains(&T::__id().index()) {
+            self.settings.push(T::__id().index());
+        }
+        self.insert(value)
+    }
+
+    /// Inserts a value from a file, unless its type is a setting.
+    pub(crate) fn insert_loaded(&mut self, value: Box<dyn Component>) {
+        if !self.settings.contains(&value.__value_id().index()) {
+            self.insert_boxed(value);
+        }
+    }
+
+    /// Puts back the value of an undo step, unless its type has since become a setting.
+    pub(crate) fn restore(&mut self, id: ComponentId, value: Value) {
+        if !self.settings.contains(&id.index()) {
+            self.replace(id, value);
+        }
+    }
+
+    /// Returns the value in a cell, unless it is a setting.
+    fn state(&self, index: usize) -> &Value {
+        let cell = self.cells.get(index).filter(|_| !self.settings.contains(&index));
+        cell.map_or(&None, |cell| cell)
+    }
+
+    fn replace(&mut self, id: ComponentId, value: Value) -> Value {
         if self.cells.len() <= id.index() {
             self.cells.resize_with(id.index() + 1, ResourceCell::default);
         }
@@ -67,16 +109,19 @@ impl Resources {
         self.remove_boxed(T::__id())?.downcast().ok().map(|old| *old)
     }
 
-    /// Drops the resources that `keep` rejects. Unlike `remove`, it doesn't add them to `removed`.
+    /// Drops the resources that `keep` rejects, except settings. Unlike `remove`, it doesn't add
+    /// them to `removed`.
     pub(crate) fn retain(&mut self, keep: impl Fn(&dyn Component) -> bool) {
-        for cell in &mut self.cells {
-            cell.take_if(|value| !keep(&**value));
+        for (index, cell) in self.cells.iter_mut().enumerate() {
+            cell.take_if(|value| !self.settings.contains(&index) && !keep(&**value));
         }
     }
 
     fn remove_boxed(&mut self, id: ComponentId) -> Value {
         let value = self.cells.get_mut(id.index()).filter(|cell| cell.is_some())?.take()?;
-        if let Saving::Saved(name) = value.__descriptor().saving {
+        if let Saving::Saved(name) = value.__descriptor().saving
+            && !self.settings.contains(&id.index())
+        {
             self.removed.insert(name.to_owned());
         }
         Some(value)
@@ -86,9 +131,10 @@ impl Resources {
         self.cells.get(id.index())?.as_deref()
     }
 
-    /// Returns all resources, sorted by name.
+    /// Returns all resources except settings, sorted by name.
     pub(crate) fn sorted(&self) -> Vec<&dyn Component> {
-        let mut values: Vec<_> = self.cells.iter().filter_map(|cell| cell.as_deref()).collect();
+        let mut values: Vec<_> =
+            (0..self.cells.len()).filter_map(|index| self.state(index).as_deref()).collect();
         values.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         values
     }
@@ -102,6 +148,7 @@ impl Resources {
     ) -> impl Iterator<Item = (ComponentId, Option<&'a dyn Component>)> {
         let dirty = |&index: &usize| {
             self.cells.get(index).is_none_or(|cell| cell.is_changed(Observer::History))
+                && !self.settings.contains(&index)
         };
         (0..from.cells.len().max(to.cells.len())).filter(dirty).filter_map(|index| {
             let new = to.cells.get(index).and_then(|cell| cell.as_deref());
@@ -125,9 +172,11 @@ impl Resources {
     }
 
     pub(crate) fn assign(&mut self, source: &Self) {
-        self.cells.resize_with(source.cells.len(), ResourceCell::default);
-        for (cell, source) in self.cells.iter_mut().zip(&source.cells) {
-            Value::clone_from(cell, source);
+        self.cells.resize_with(source.cells.len().max(self.cells.len()), ResourceCell::default);
+        for (index, cell) in self.cells.iter_mut().enumerate() {
+            if !self.settings.contains(&index) {
+                Value::clone_from(cell, source.state(index));
+            }
         }
         if self.removed != source.removed {
             self.removed.clone_from(&source.removed);

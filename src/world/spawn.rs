@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::{ComponentSet, EntityStorage, split_borrow};
-use crate::component::{Component, TableId};
+use crate::component::{Component, TableId, add_required_values};
 use crate::entity::{Entity, EntityId};
 
 /// A value that can be spawned: a [`ComponentSet`] or an [`Entity`].
@@ -51,6 +51,9 @@ impl<S: ComponentSet> Bundle for S {
         storage: &mut EntityStorage,
         layer: Option<i32>,
     ) -> Vec<EntityId> {
+        if !S::__is_plain() {
+            return sets.map(|set| storage.spawn(set, layer)).collect();
+        }
         let sets = sets.map(|set| (None, set));
         storage.spawn_sets(layer.unwrap_or(0), sets).to_vec()
     }
@@ -60,6 +63,9 @@ impl<S: ComponentSet> Bundle for S {
         storage: &mut EntityStorage,
         layer: Option<i32>,
     ) {
+        if !S::__is_plain() {
+            return sets.for_each(|(id, set)| set.__spawn(storage, id, layer));
+        }
         storage.spawn_sets(layer.unwrap_or(0), sets.map(|(id, set)| (Some(id), set)));
     }
 }
@@ -67,6 +73,7 @@ impl<S: ComponentSet> Bundle for S {
 #[diagnostic::do_not_recommend]
 impl Bundle for Entity {
     fn __spawn(mut self, storage: &mut EntityStorage, id: EntityId, layer: Option<i32>) {
+        add_required_values(&mut self.components);
         storage.spawn_boxed(id, layer.unwrap_or(self.layer), &mut self.components);
         storage.set_name(id, self.name.as_deref());
     }
@@ -85,6 +92,7 @@ impl EntityStorage {
         let table = self.table_of_set::<S>(layer);
         let location = self.structure.push_row(id, table);
         set.__put(&mut self.stores, location);
+        S::__each_requirement(&mut |requires| self.add_required(id, requires));
     }
 
     /// Spawns a batch and returns its ids. It allocates an id for each set that has none.
@@ -116,7 +124,7 @@ impl EntityStorage {
         &self.structure.table(table).ids[first..]
     }
 
-    /// Spawns an entity from boxed components. It drains `values`, so that a loader can reuse the
+    /// Spawns an entity with exactly these components. It drains `values`, so that a loader can reuse the
     /// buffer.
     pub(crate) fn spawn_boxed(
         &mut self,

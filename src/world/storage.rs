@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Stores, Structure};
-use crate::component::{Component, ComponentId, Descriptor, Location, Pools, TableId, is_sparse};
+use crate::component::{
+    Component, ComponentId, Descriptor, Location, Pools, Required, TableId, is_sparse,
+};
 use crate::entity::{Allocator, Entity, EntityId};
 use crate::error::Error;
 
@@ -13,6 +15,8 @@ pub struct EntityStorage {
     pub(crate) stores: Stores,
     pub(crate) allocator: Allocator,
     pub(crate) pools: Pools,
+    /// Reused, so that adding required components allocates nothing.
+    pub(crate) required_buffer: Vec<(ComponentId, &'static Required)>,
 }
 
 impl EntityStorage {
@@ -119,9 +123,20 @@ impl EntityStorage {
         self.structure.hierarchy.unlink_all(id);
     }
 
-    /// Adds or replaces a component. Returns `None` if the entity is not alive.
+    /// Adds or replaces a component, and adds those that it requires. Returns `None` if the entity
+    /// is not alive.
     #[inline]
     pub(crate) fn add<T: Component>(&mut self, id: EntityId, value: T) -> Option<&mut T> {
+        if T::__requires().is_empty() {
+            return self.add_alone(id, value);
+        }
+        self.add_alone(id, value)?;
+        self.add_required(id, T::__requires());
+        self.stores.of_mut::<T>()?.get_mut(self.structure.locate(id)?)
+    }
+
+    #[inline]
+    fn add_alone<T: Component>(&mut self, id: EntityId, value: T) -> Option<&mut T> {
         let mut location = self.structure.locate(id)?;
         let table = self.structure.table(location.table);
         let columns = if is_sparse::<T>() { &table.sparse[..] } else { &table.key };
@@ -129,7 +144,9 @@ impl EntityStorage {
         if !columns.contains(&component) {
             location = self.ensure_column(id, location, T::__id(), T::__describe);
         } else if T::__reset().is_some() && self.stores.has(T::__id(), location) {
-            let stored = self.stores.of_mut::<T>()?.get_mut(location)?;
+            let store = self.stores.of_mut::<T>()?;
+            store.watch(|watchers| watchers.write(id, false));
+            let stored = store.get_mut(location)?;
             self.pools.recycle(Some(std::mem::replace(stored, value)));
             return Some(stored);
         }
@@ -139,6 +156,18 @@ impl EntityStorage {
     }
 
     pub(crate) fn add_boxed(&mut self, id: EntityId, value: Box<dyn Component>) -> Option<()> {
+        let requires = value.__required();
+        self.add_boxed_alone(id, value)?;
+        self.add_required(id, requires);
+        Some(())
+    }
+
+    /// Leaves out the required components, for an entity that must equal another.
+    pub(crate) fn add_boxed_alone(
+        &mut self,
+        id: EntityId,
+        value: Box<dyn Component>,
+    ) -> Option<()> {
         let mut location = self.structure.locate(id)?;
         let component = value.__value_id();
         if !self.structure.table(location.table).components().any(|existing| existing == component)
@@ -152,7 +181,7 @@ impl EntityStorage {
     /// Ensures that the entity's table has a column for `component`, and returns the entity's
     /// location. A dense component moves the entity to another table.
     #[inline]
-    fn ensure_column(
+    pub(super) fn ensure_column(
         &mut self,
         id: EntityId,
         location: Location,
@@ -240,7 +269,6 @@ impl EntityStorage {
         Some(())
     }
 
-    /// Sets the entity's name. An empty name or `None` removes it.
     /// Exchanges a row with the last row of its table.
     pub(crate) fn swap_with_last(&mut self, id: EntityId) {
         if let Some(location) = self.structure.locate(id) {
@@ -248,6 +276,7 @@ impl EntityStorage {
         }
     }
 
+    /// Sets the entity's name. An empty name or `None` removes it.
     pub(crate) fn set_name(&mut self, id: EntityId, name: Option<&str>) -> Option<()> {
         self.structure.locate(id)?;
         self.structure.names.set(id, name.filter(|name| !name.is_empty()).map(Arc::from));

@@ -13,6 +13,8 @@ pub struct Stores {
     pub by_id: Vec<MaybeStore>,
     /// The types that have a manager.
     pub managed: Vec<ComponentId>,
+    pub tracked: Vec<ComponentId>,
+    pub relations: Vec<ComponentId>,
     /// The `given_name_count` when the stores' descriptors were last refreshed.
     given_names_seen: u32,
 }
@@ -75,6 +77,12 @@ impl Stores {
             if descriptor.managed {
                 self.managed.push(descriptor.id);
             }
+            if descriptor.tracked {
+                self.tracked.push(descriptor.id);
+            }
+            if descriptor.relation.is_some() {
+                self.relations.push(descriptor.id);
+            }
         }
     }
 
@@ -110,6 +118,8 @@ impl Stores {
 
     pub fn assign(&mut self, source: &Self) {
         self.managed.clone_from(&source.managed);
+        self.tracked.clone_from(&source.tracked);
+        self.relations.clone_from(&source.relations);
         self.given_names_seen = source.given_names_seen;
         self.by_id.resize_with(source.by_id.len(), || None);
         for (entry, source) in self.by_id.iter_mut().zip(&source.by_id) {

@@ -2,8 +2,8 @@
 
 use super::hierarchy::Hierarchy;
 use super::locations::Locations;
-use super::{Names, Span, Table, Tables};
-use crate::component::{Location, TableId};
+use super::{ChangeLog, Names, Span, Table, Tables};
+use crate::component::{ComponentId, Location, TableId};
 use crate::entity::EntityId;
 
 /// Everything that only a structural change can alter. It is read-only while a subsystem runs.
@@ -13,6 +13,7 @@ pub struct Structure {
     pub locations: Locations,
     pub names: Names,
     pub hierarchy: Hierarchy,
+    pub changes: ChangeLog,
 }
 
 impl Structure {
@@ -46,6 +47,15 @@ impl Structure {
         let non_empty = spans.iter().filter(|&&span| !self.tables.ids(span).is_empty());
         let layers = non_empty.map(|span| self.table(span.table).layer);
         layers.filter(move |&layer| last.replace(layer) != Some(layer))
+    }
+
+    /// Iterates over the rows of the tables that have a column for `component`.
+    pub fn rows_with_column(&self, component: ComponentId) -> impl Iterator<Item = Location> {
+        let tables = self.tables.order.iter().map(|span| (span.table, self.table(span.table)));
+        let tables = tables.filter(move |(_, table)| table.components().any(|id| id == component));
+        tables.flat_map(|(table, Table { ids, .. })| {
+            ids.iter().zip(0..).map(move |(&id, row)| Location { id, table, row })
+        })
     }
 
     /// Returns the entity with this name. If several have it, returns the lowest id.
@@ -109,5 +119,6 @@ impl Structure {
         self.locations.assign(&source.locations);
         self.names.clone_from(&source.names);
         self.hierarchy.assign(&source.hierarchy);
+        self.changes.assign(&source.changes);
     }
 }

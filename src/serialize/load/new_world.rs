@@ -8,8 +8,8 @@ use super::{Components, Document, LoadResult};
 use crate::component::{Component, unknown_json};
 use crate::entity::EntityId;
 use crate::error::{LoadError, LoadProblem};
-use crate::serialize::{Lookup, collect_btree, look_up, remap_ids};
-use crate::world::{Catalog, EntityStorage, World};
+use crate::serialize::{collect_btree, current_name, remap_ids};
+use crate::world::{Catalog, EntityStorage, RemovedHandlers, Timers, UnseenChanges, World};
 
 pub struct NewWorld {
     storage: EntityStorage,
@@ -24,18 +24,24 @@ impl NewWorld {
     pub fn new(
         document: &Document,
         catalog: &Catalog,
-        storage: EntityStorage,
+        mut storage: EntityStorage,
         resources: Components,
     ) -> LoadResult<Self> {
         let tick = document.outline.tick;
         let ticks = document.read_or_default("tick", tick)?;
         let removed = removed_names(document, catalog, &resources)?;
+        let changes: UnseenChanges =
+            document.read_or_default("changes", document.outline.changes)?;
+        storage.set_unseen_changes(&changes.filtered(|name| current_name(catalog, name), |_| true));
         Ok(Self { storage, ticks, resources, removed, is_save: tick.is_some() })
     }
 
-    /// An unknown resource belongs to the file that it came from, not to the game.
+    /// An unknown resource belongs to the file that it came from, not to the game. The engine creates
+    /// some resources on demand, so a save that lacks them had no timers or removed handlers.
     fn keeps(&self, resource: &dyn Component) -> bool {
-        unknown_json(resource).is_none() && !self.removed.contains(resource.name())
+        let is_stale =
+            resource.is::<Timers>() || (self.is_save && resource.is::<RemovedHandlers>());
+        unknown_json(resource).is_none() && !is_stale && !self.removed.contains(resource.name())
     }
 
     /// Makes the ids dangle in the resources that stay from `old`. They would name other entities now.
@@ -70,14 +76,19 @@ impl NewWorld {
 
     pub fn replace(self, world: &mut World) {
         let mut resources = std::mem::take(&mut world.resources);
+        let next_id = resources.get::<Timers>().map(|timers| timers.next_id);
         resources.retain(|resource| self.keeps(resource));
+        // A level keeps the game's resources, whose timer ids must not name new timers.
+        if let (Some(next_id), false) = (next_id, self.is_save) {
+            resources.insert(Timers { next_id, ..Timers::NONE });
+        }
         // A save says all that its game had removed. A level only adds to that.
         if self.is_save {
             resources.removed.clear();
         }
         resources.removed.extend(self.removed);
         for resource in self.resources {
-            resources.insert_boxed(resource);
+            resources.insert_loaded(resource);
         }
         let mut new = World { resources, ticks: self.ticks, ..World::default() };
         *new.storage = self.storage;
@@ -97,10 +108,7 @@ fn removed_names(
     };
     let listed: Vec<String> = document.read("removed", json, None)?;
     let kept = listed.into_iter().filter(|name| !document.settings.dropped.contains(name));
-    let removed = kept.map(|name| match look_up(catalog, &name) {
-        Lookup::Found(codec) => codec.descriptor.name().to_owned(),
-        _ => name,
-    });
+    let removed = kept.map(|name| current_name(catalog, &name).map_or(name, str::to_owned));
     let removed: BTreeSet<String> = collect_btree(removed);
     match resources.iter().find(|value| removed.contains(value.name())) {
         Some(conflict) => {

@@ -20,6 +20,7 @@ pub struct Outline<'t> {
     pub sparse: Option<&'t str>,
     pub removed: Option<&'t str>,
     pub prefabs: Option<&'t str>,
+    pub changes: Option<&'t str>,
     /// A range of `values`.
     pub resources: Range<usize>,
     pub entities: Vec<RawEntity<'t>>,
@@ -84,6 +85,7 @@ impl<'t> Outline<'t> {
             "resources",
             "removed",
             "prefabs",
+            "changes",
         ];
         let (mut keys, mut skimmer) = (Keys { known, seen: 0 }, Skimmer::new(json));
         skimmer.object(r#"a save or a level, such as {"entities": []}"#, |skimmer, key, at| {
@@ -101,6 +103,7 @@ impl<'t> Outline<'t> {
                 "versions" => &mut self.versions,
                 "sparse" => &mut self.sparse,
                 "prefabs" => &mut self.prefabs,
+                "changes" => &mut self.changes,
                 _ => &mut self.removed,
             };
             *field = Some(skimmer.value()?);

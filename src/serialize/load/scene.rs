@@ -10,11 +10,11 @@ use super::ids::{EntityHeader, SavedAllocator, by_layer, headers};
 use super::parents::parent_links;
 use super::references::{Purpose, References};
 use super::values::Values;
-use crate::component::{Component, ComponentId, Descriptor, Saving};
+use crate::component::{Component, ComponentId, Descriptor, Saving, add_required_values};
 use crate::entity::{Entity, EntityId, with_resolver};
 use crate::error::{LoadProblem, nearest};
 use crate::serialize::rows;
-use crate::world::{EntityStorage, World};
+use crate::world::{EntityStorage, UnseenChanges, World, is_flow_resource};
 
 /// One spawned instance of a scene. It is saved if you keep it in a component or a resource.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -150,6 +150,7 @@ impl PreparedScene {
     pub fn place(self, world: &mut World) -> Scene {
         world.storage.batch_tables(|storage| {
             for (id, mut entity) in self.entities {
+                add_required_values(&mut entity.components);
                 storage.spawn_boxed(id, entity.layer, &mut entity.components);
                 storage.set_name(id, entity.name());
             }
@@ -157,8 +158,8 @@ impl PreparedScene {
         for (child, parent) in self.links {
             world.storage.structure.hierarchy.link(child, Some(parent));
         }
-        for resource in self.resources {
-            world.resources.insert_boxed(resource);
+        for resource in self.resources.into_iter().filter(|value| !is_flow_resource(&**value)) {
+            world.resources.insert_loaded(resource);
         }
         self.scene
     }
@@ -172,6 +173,7 @@ pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> LoadResu
         SavedAllocator::read(document)?;
         document.read_or_default::<u64>("tick", document.outline.tick)?;
         document.read_or_default::<Vec<String>>("removed", document.outline.removed)?;
+        document.read_or_default::<UnseenChanges>("changes", document.outline.changes)?;
         let mut headers = headers(document, &world.catalog)?;
         move_layers(document, &mut headers, options.layer)?;
         let mut ids: Vec<_> = headers.iter().map(|header| options.bound_entity(header)).collect();

@@ -3,7 +3,7 @@
 use crate::component::Component;
 use crate::entity::EntityId;
 use crate::error::Error;
-use crate::query::read_methods;
+use crate::query::{read_methods, removed_method};
 use crate::world::{Catalog, Random, Resources, Span, Stores, Structure};
 
 /// The world as it was before a set of [`Rules`](crate::Rules) ran.
@@ -25,6 +25,7 @@ pub struct Before<'w> {
 
 impl<'w> Before<'w> {
     read_methods!('w);
+    removed_method!();
 
     /// Returns a view of the same world whose queries cover every entity.
     pub fn entities(&self) -> Self {

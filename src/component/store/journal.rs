@@ -1,0 +1,84 @@
+//! The entities whose value of a tracked type was touched since the change log last took them.
+
+use crate::component::Component;
+use crate::id::EntityId;
+use crate::json::Fingerprint;
+
+/// What happened to one entity's value.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    pub id: EntityId,
+    /// The digest of the value when it was first lent, or `None` if it counts as changed anyway.
+    before: Option<u64>,
+    /// Whether the value that it had at the start was removed.
+    pub is_removed: bool,
+    /// Whether the value that it has now was added.
+    pub is_added: bool,
+}
+
+impl Touch {
+    pub fn has_changed(&self, value: &dyn Component, scratch: &mut Fingerprint) -> bool {
+        self.before.is_none() || self.before != value.__digest(scratch)
+    }
+}
+
+#[derive(Default)]
+pub struct Journal {
+    pub touches: Vec<Touch>,
+    /// Each slot's position in `touches`. An entry counts only if that touch has the same id.
+    positions: Vec<u32>,
+    pub scratch: Fingerprint,
+}
+
+impl Journal {
+    pub(super) fn lend(&mut self, id: EntityId, value: &dyn Component) {
+        match self.find(id) {
+            // A save between two borrows would show a change that the second one takes back. So it
+            // must count without the save too.
+            Some(position) => {
+                let touch = &mut self.touches[position];
+                if touch.has_changed(value, &mut self.scratch) {
+                    touch.before = None;
+                }
+            }
+            None => self.touch(id).before = value.__digest(&mut self.scratch),
+        }
+    }
+
+    pub(super) fn write(&mut self, id: EntityId, is_new: bool) {
+        let touch = self.touch(id);
+        touch.before = None;
+        touch.is_added |= is_new;
+    }
+
+    pub(super) fn remove(&mut self, id: EntityId) {
+        let touch = self.touch(id);
+        touch.is_removed |= !std::mem::take(&mut touch.is_added);
+    }
+
+    #[inline]
+    fn find(&self, id: EntityId) -> Option<usize> {
+        let position = *self.positions.get(id.slot())? as usize;
+        (self.touches.get(position)?.id == id).then_some(position)
+    }
+
+    #[inline]
+    fn touch(&mut self, id: EntityId) -> &mut Touch {
+        let position = self.find(id).unwrap_or_else(|| {
+            if self.positions.len() <= id.slot() {
+                self.positions.resize(id.slot() + 1, 0);
+            }
+            self.positions[id.slot()] = self.touches.len() as u32;
+            self.touches.push(Touch { id, before: None, is_removed: false, is_added: false });
+            self.touches.len() - 1
+        });
+        &mut self.touches[position]
+    }
+
+    pub(super) fn assign(&mut self, source: &Self) {
+        self.touches.clear();
+        for &touch in &source.touches {
+            *self.touch(touch.id) = touch;
+        }
+    }
+}

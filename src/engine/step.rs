@@ -74,11 +74,14 @@ impl Engine {
         mut observe: impl FnMut(&mut Self, Checkpoint),
     ) {
         self.state.dt = dt;
+        let first_new_timer = self.advance_timers(dt);
         if !self.state_types.is_empty() {
             self.enter_initial_states();
         }
         deliver_input(self);
-        self.run_timers(dt);
+        if let Some(first_new_timer) = first_new_timer {
+            self.fire_timers(first_new_timer);
+        }
         observe(self, Checkpoint::Input);
         for position in 0..self.subsystems.entries.len() {
             if !self.errors.halts_tick() && self.run_subsystem(position) {

@@ -207,17 +207,14 @@ impl Engine {
         time_left(&self.world.resources, id, |owner| self.contains(owner))
     }
 
-    /// Advances the clocks that aren't paused, and sends the events that are then due.
+    /// Advances the clocks that aren't paused. If there are any timers, it returns the id that the
+    /// next one will get: those that start in this tick wait for a later one.
     #[inline]
-    pub(super) fn run_timers(&mut self, dt: f32) {
-        if let Some(timers) = self.world.resources.get::<Timers>()
-            && !timers.clocks.is_empty()
-        {
-            // A timer that a handler starts now waits for the next tick.
-            let (clocks, limit) = (timers.clocks.len(), timers.next_id);
-            self.advance_clocks(clocks, dt);
-            self.fire_timers(limit);
-        }
+    pub(super) fn advance_timers(&mut self, dt: f32) -> Option<TimerId> {
+        let timers = self.world.resources.get::<Timers>().filter(|all| !all.clocks.is_empty())?;
+        let next_id = timers.next_id;
+        self.advance_clocks(timers.clocks.len(), dt);
+        Some(next_id)
     }
 
     fn timers_mut(&mut self) -> &mut Timers {
@@ -239,7 +236,8 @@ impl Engine {
             && key.state.as_ref().is_none_or(|state| self.is_on_top(state))
     }
 
-    fn fire_timers(&mut self, limit: TimerId) {
+    /// Sends the events of the timers before `limit` that are due.
+    pub(super) fn fire_timers(&mut self, limit: TimerId) {
         // A repeating timer is counted while it keeps coming back, so that it can't hang the tick.
         let mut repeats = hashbrown::HashMap::<TimerId, usize>::new();
         while let Some(timer) = self.timers_mut().take_due(limit) {

@@ -45,6 +45,10 @@ impl EventTypes {
         self.0.iter().find(|registered| registered.id == id)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|registered| *registered.name == *name)
+    }
+
     pub fn read(&self, name: &str, json: &str, max_depth: usize) -> Result<Box<dyn Any>, Error> {
         match self.0.iter().find(|registered| *registered.name == *name) {
             Some(event_type) => (event_type.read)(name, json, max_depth),

@@ -153,11 +153,7 @@ impl Timers {
         // A despawn doesn't look for timers, so those without an owner are dropped now and then.
         let count: usize = self.clocks.iter().map(|clock| clock.timers.by_id.len()).sum();
         if id.0.is_multiple_of(count.next_power_of_two().max(256) as u64) {
-            let timers = self.clocks.iter().flat_map(|clock| clock.timers.by_id.values());
-            let orphans = timers.filter(|timer| !timer.owner.is_none_or(&exists));
-            for orphan in orphans.map(|timer| timer.id).collect::<Vec<_>>() {
-                self.cancel(orphan);
-            }
+            self.retain(|timer| timer.owner.is_none_or(&exists));
         }
         let position = self.clocks.iter().position(|clock| clock.runs_with == key);
         let position = position.unwrap_or_else(|| {
@@ -168,6 +164,17 @@ impl Timers {
         let clock = &mut self.clocks[position];
         Arc::make_mut(&mut clock.timers).insert(Timer { id, due: clock.now + timer.due, ..timer });
         id
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Timer> {
+        self.clocks.iter().flat_map(|clock| clock.timers.by_id.values())
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Timer) -> bool) {
+        let rejected = self.iter().filter(|timer| !keep(timer));
+        for id in rejected.map(|timer| timer.id).collect::<Vec<_>>() {
+            self.cancel(id);
+        }
     }
 
     /// Returns a timer, with the seconds until it is due.

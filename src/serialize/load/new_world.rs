@@ -8,6 +8,7 @@ use super::{Components, Document, LoadResult};
 use crate::component::{Component, unknown_json};
 use crate::entity::EntityId;
 use crate::error::{LoadError, LoadProblem};
+use crate::json::locate;
 use crate::serialize::{collect_btree, current_name, remap_ids};
 use crate::world::{Catalog, EntityStorage, RemovedHandlers, Timers, UnseenChanges, World};
 
@@ -25,11 +26,14 @@ impl NewWorld {
         document: &Document,
         catalog: &Catalog,
         mut storage: EntityStorage,
-        resources: Components,
+        mut resources: Components,
     ) -> LoadResult<Self> {
         let tick = document.outline.tick;
         let ticks = document.read_or_default("tick", tick)?;
         let removed = removed_names(document, catalog, &resources)?;
+        if let Some(timers) = resources.iter_mut().find_map(|value| value.downcast_mut()) {
+            check_timers(document, catalog, timers)?;
+        }
         let changes: UnseenChanges =
             document.read_or_default("changes", document.outline.changes)?;
         storage.set_unseen_changes(&changes.filtered(|name| current_name(catalog, name), |_| true));
@@ -117,4 +121,24 @@ fn removed_names(
         }
         None => Ok(removed),
     }
+}
+
+/// Refuses a timer whose event this build can't read, and cancels those of dropped events.
+fn check_timers(document: &Document, catalog: &Catalog, timers: &mut Timers) -> LoadResult<()> {
+    let settings = &catalog.settings;
+    timers.retain(|timer| !settings.dropped.contains(&*timer.event));
+    for timer in
+        timers.iter().filter(|timer| !settings.keep_unknown || catalog.events.has(&timer.event))
+    {
+        if let Err(error) = catalog.events.read(&timer.event, &timer.value.0, settings.max_depth) {
+            let name = Timers::__describe().name();
+            let part = locate(document.start(), &["resources", name]).unwrap_or(document.start());
+            let problem = format!(
+                "a timer's event can't be read: {error} (register events before the load, and add \
+                 the name of one that is gone to `dropped`)"
+            );
+            return Err(document.value_error(part, name, LoadProblem::Invalid(problem)));
+        }
+    }
+    Ok(())
 }

@@ -1,0 +1,113 @@
+use venus_ecs::{Phase, each_tick, on_event};
+
+use crate::common::*;
+
+fn add(engine: &mut Engine, name: &str, options: Options) -> Result<(), Error> {
+    engine.add_subsystem_with(each_tick(name, |_, _| Ok(())), options)
+}
+
+fn order(engine: &Engine) -> String {
+    engine.subsystem_names().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn phases_and_optional_constraints_give_one_order_however_they_are_added() {
+    let options = |name| match name {
+        "input" => Options::new().phase(Phase::First),
+        "ai" => Options::new().before_optional("physics").after_optional("never added"),
+        "physics" => Options::new(),
+        "damage" => Options::new().after_optional("physics"),
+        _ => Options::new().phase(Phase::Last),
+    };
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..50 {
+        let mut names = ["input", "ai", "physics", "damage", "cleanup"];
+        rng.shuffle(&mut names);
+        let mut engine = Engine::new();
+        for name in names {
+            add(&mut engine, name, options(name)).unwrap();
+        }
+        assert_eq!(order(&engine), "input ai physics damage cleanup", "{names:?}");
+    }
+}
+
+#[test]
+fn the_order_of_adding_breaks_ties() {
+    let mut engine = Engine::new();
+    for (name, phase) in [("c", Phase::Last), ("b", Phase::First), ("a", Phase::Last)] {
+        add(&mut engine, name, Options::new().phase(phase)).unwrap();
+    }
+    add(&mut engine, "z", Options::new()).unwrap();
+    add(&mut engine, "y", Options::new()).unwrap();
+    assert_eq!(order(&engine), "b z y c a");
+}
+
+#[test]
+fn a_subsystem_without_a_phase_goes_where_its_constraints_need_it() {
+    let mut engine = Engine::new();
+    add(&mut engine, "logic", Options::new()).unwrap();
+    add(&mut engine, "shake", Options::new().after_optional("camera")).unwrap();
+    add(&mut engine, "poll", Options::new().before_optional("input")).unwrap();
+    add(&mut engine, "camera", Options::new().phase(Phase::PostUpdate)).unwrap();
+    add(&mut engine, "input", Options::new().phase(Phase::First)).unwrap();
+    assert_eq!(order(&engine), "poll input logic camera shake");
+}
+
+#[test]
+fn a_cycle_or_a_phase_conflict_names_its_sides_and_adds_nothing() {
+    let mut engine = Engine::new();
+    add(&mut engine, "a", Options::new().before_optional("b")).unwrap();
+    add(&mut engine, "b", Options::new().before_optional("c")).unwrap();
+    let cycle = add(&mut engine, "c", Options::new().before_optional("a"));
+    assert_says(cycle, &[r#""a" before "b""#, r#""b" before "c""#, r#""c" before "a""#]);
+
+    add(&mut engine, "late", Options::new().phase(Phase::Last).before_optional("a")).unwrap();
+    let conflict = add(&mut engine, "c", Options::new().phase(Phase::First));
+    assert_says(conflict, &[r#""late" must run before "c""#, "Last comes after First"]);
+    assert_eq!(order(&engine), "late a b");
+}
+
+#[test]
+fn handlers_follow_their_subsystems_when_a_later_one_reorders_them() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    engine.add_subsystem_with(logs::<Ping>("a", &log), Options::new().after_optional("c")).unwrap();
+    engine.add_subsystem(logs::<Ping>("b", &log)).unwrap();
+    engine.add_subsystem(logs::<Ping>("c", &log)).unwrap();
+    engine.emit(Ping(1)).unwrap();
+    assert_eq!(order(&engine), "b c a");
+    assert_eq!(log.take(), "b Ping(1), c Ping(1), a Ping(1)");
+}
+
+#[test]
+fn a_subsystem_that_is_removed_and_added_again_goes_to_the_end() {
+    let mut engine = Engine::new();
+    add(&mut engine, "a", Options::new()).unwrap();
+    add(&mut engine, "b", Options::new().after("a")).unwrap();
+    engine.remove_subsystem("a").unwrap();
+    add(&mut engine, "a", Options::new()).unwrap();
+    assert_eq!(order(&engine), "b a");
+}
+
+#[test]
+fn the_description_lists_phases_conditions_and_events() {
+    struct Guards;
+    impl Subsystem for Guards {
+        fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+            init.named("alarm").on(|_, _: &Ping, _, _| Ok(()));
+            init.on_addressed(Requirements::none(), |_, _: &Pong, _, _, _| Ok(()));
+            init.on_enter(Requirements::group::<A>(), |_, _, _, _| Ok(()));
+            Ok(())
+        }
+    }
+    let mut engine = Engine::new();
+    engine.add_subsystem_with(Guards, Options::new().after_optional("sight")).unwrap();
+    let first = Options::new().phase(Phase::First).run_if(|_| true);
+    engine.add_subsystem_with(on_event("keys", |_: &Pong, _, _| Ok(())), first).unwrap();
+    engine.set_enabled("keys", false).unwrap();
+    let expected = r#"First subsystems
+  keys: disabled; if its run condition holds; handles Pong
+Update subsystems
+  Guards: after "sight", which is absent; handles Ping ("alarm"), Pong at an entity, an enter hook
+"#;
+    assert_eq!(engine.describe_schedule(), expected);
+}

@@ -3,9 +3,15 @@
 
 use std::net::UdpSocket;
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+/// Games take turns. Otherwise one could be given a port that another has just freed for its
+/// processes, or hold that port open in a child that has been forked but hasn't started yet.
+static TURN: Mutex<()> = Mutex::new(());
 
 /// Runs a process for each line of flags, in which `@0` to `@2` are free addresses.
 fn play<const N: usize>(sides: [&str; N]) -> [(bool, String); N] {
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let sockets = [(); 3].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
     let addresses = sockets.map(|socket| socket.local_addr().unwrap().to_string());
     let children = sides.map(|flags| {

@@ -181,7 +181,7 @@ impl Epoch {
     }
 
     /// Runs up to `due` ticks, after any rollback that they need. A spectator that is behind runs
-    /// more.
+    /// more, and its host may run fewer.
     pub fn advance(
         &mut self,
         engine: &mut Engine,
@@ -193,7 +193,10 @@ impl Epoch {
         for done in 0.. {
             let is_ready = match &self.session {
                 GgrsSession::Player { ggrs, .. } => {
-                    done < due && ggrs.current_state() == SessionState::Running
+                    let confirmed = (ggrs.confirmed_frame() + 1).unsigned_abs().into();
+                    !peers.should_wait_for_spectators(confirmed)
+                        && done < due
+                        && ggrs.current_state() == SessionState::Running
                 }
                 GgrsSession::Spectator(ggrs) => {
                     ggrs.current_state() == SessionState::Running
@@ -222,6 +225,7 @@ impl Epoch {
             for request in requests {
                 self.handle_request(request, engine, timeline, start);
             }
+            peers.frames_run = timeline.current() - start;
             timeline.confirmed =
                 timeline.current().min(start + u64::from((confirmed + 1).unsigned_abs()));
             // If one of three players disconnects, the others roll back to the slower one's

@@ -63,7 +63,8 @@ pub struct Packet {
     pub to: Option<u32>,
     /// One bit for each player that the sender still counts as connected.
     pub present: u8,
-    /// The latest tick from which the sender could resume with only those players.
+    /// The latest tick from which the sender could resume with only those players. A
+    /// spectator has no vote on that, and sends the number of frames that it has run with them.
     pub resume_tick: u64,
     /// This is `None` in the reply to a peer that is refused.
     pub message: Option<Message>,

@@ -13,6 +13,11 @@ use crate::transport::Transport;
 
 /// This limit keeps a flood of packets from blocking a frame for ever.
 const MAX_PACKETS_PER_UPDATE: usize = 4096;
+/// The number of frames that ggrs buffers for a spectator. It overwrites older ones.
+const SPECTATOR_BUFFER_FRAMES: u64 = 60;
+/// How long a host waits for a spectator that makes no progress. A game at 60 Hz takes this long to
+/// fill the buffer, so it hardly waits for a spectator that is gone.
+const SPECTATOR_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A transport whose addresses are replaced by indices into the list of peers.
 trait IndexedTransport {
@@ -40,6 +45,10 @@ struct RemotePeer {
     refused: Option<Mismatch>,
     is_lagging: bool,
     is_disconnected: bool,
+    /// The number of frames that a spectator has reported running in this epoch.
+    frames_watched: u64,
+    /// When a spectator last reported more frames, or had none to run.
+    last_progress: Instant,
 }
 
 pub struct Peers {
@@ -54,6 +63,8 @@ pub struct Peers {
     pub resume_tick: u64,
     /// The lowest resume tick that the other players have sent.
     min_resume_tick: u64,
+    /// The number of frames that this peer has run in this epoch. A spectator reports it.
+    pub frames_run: u64,
     pub events: Vec<Event>,
 }
 
@@ -74,6 +85,8 @@ impl Peers {
             refused: None,
             is_lagging: false,
             is_disconnected: false,
+            frames_watched: 0,
+            last_progress: last_received,
         };
         let (remotes, addresses): (_, Vec<_>) =
             peers.into_iter().map(|(peer, address)| (remote(peer), address)).unzip();
@@ -86,6 +99,7 @@ impl Peers {
             present: (1 << shared.players) - 1,
             resume_tick: 0,
             min_resume_tick: u64::MAX,
+            frames_run: 0,
             events: Vec::new(),
         })
     }
@@ -121,6 +135,24 @@ impl Peers {
         self.resume_tick
     }
 
+    /// Returns whether this host should wait, because one frame more than the `confirmed` ones would
+    /// overflow a spectator's buffer. Call it on every update, so that the time in which a spectator
+    /// has nothing to run isn't counted against it.
+    pub fn should_wait_for_spectators(&mut self, confirmed: u64) -> bool {
+        let (now, mut should_wait) = (Instant::now(), false);
+        for remote in &mut self.remotes {
+            if matches!(remote.peer, Peer::Spectator(_)) && !remote.is_disconnected {
+                let behind = confirmed.saturating_sub(remote.frames_watched);
+                if behind == 0 {
+                    remote.last_progress = now;
+                }
+                should_wait |= behind >= SPECTATOR_BUFFER_FRAMES
+                    && now - remote.last_progress < SPECTATOR_PATIENCE;
+            }
+        }
+        should_wait
+    }
+
     pub fn send(&mut self, to: usize, message: Option<Message>) -> Result<()> {
         let Self { fingerprint, nonce, present, resume_tick, .. } = *self;
         let (remote, player) = (&self.remotes[to], self.local.player);
@@ -131,7 +163,7 @@ impl Peers {
                 from: nonce,
                 to: remote.nonce,
                 present,
-                resume_tick,
+                resume_tick: if player.is_some() { resume_tick } else { self.frames_run },
                 message,
             };
             self.transport.send(to, &packet.encode()?);
@@ -156,11 +188,15 @@ impl Peers {
         packets.retain(|(index, packet)| {
             packet.present == self.present && !self.remotes[*index].is_disconnected
         });
-        let resume_ticks = packets
-            .iter()
-            .filter(|(_, packet)| packet.player.is_some())
-            .map(|(_, packet)| packet.resume_tick);
-        self.min_resume_tick = resume_ticks.fold(self.min_resume_tick, u64::min);
+        for (index, packet) in &packets {
+            let remote = &mut self.remotes[*index];
+            if packet.player.is_some() {
+                self.min_resume_tick = self.min_resume_tick.min(packet.resume_tick);
+            } else if packet.resume_tick > remote.frames_watched {
+                remote.frames_watched = packet.resume_tick;
+                remote.last_progress = Instant::now();
+            }
+        }
         Ok(packets
             .into_iter()
             .filter_map(|(index, packet)| Some((index, packet.message?)))
@@ -247,6 +283,10 @@ impl Peers {
         if let Peer::Player(number) = peer {
             self.present &= !(1 << number);
             self.min_resume_tick = u64::MAX;
+            self.frames_run = 0;
+            for remote in &mut self.remotes {
+                remote.frames_watched = 0;
+            }
         }
         for remote in &mut self.remotes {
             if remote.peer == peer {

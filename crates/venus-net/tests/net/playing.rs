@@ -116,6 +116,77 @@ fn a_player_that_hears_nobody_does_not_part_the_others() {
     assert_eq!(first.outcome(), second.outcome());
 }
 
+/// Two players and a spectator, whose timeouts never come into play.
+fn watched_game(terms: impl Fn(Settings<u8>) -> Settings<u8>) -> Table {
+    let sides = [player(0, 2).spectators([2]), player(1, 2), Settings::spectator(2, 0)];
+    let sides = sides.map(|settings| terms(settings.timeout(Duration::from_secs(600))));
+    Table::new(Network::new(8, 1, 0, 0.0), sides)
+}
+
+/// Runs frames without updating the spectator. They take far less than real time.
+fn pause_spectator(table: &mut Table, frames: u64) {
+    let watcher = table.sides.pop().unwrap();
+    for _ in 0..frames {
+        table.net.borrow_mut().frame += 1;
+        table.sides.iter_mut().for_each(Side::update);
+    }
+    table.sides.push(watcher);
+    let watcher = table.sides.last_mut().unwrap();
+    watcher.update();
+    assert!(!watcher.saw(Event::FellBehind), "{:?}", watcher.events);
+    assert!(!table.sides[0].saw(Event::Disconnected(Peer::Spectator(0))));
+}
+
+#[test]
+fn players_that_outrun_real_time_wait_for_a_spectator_that_pauses() {
+    for (delay, window) in [(2, 8), (0, 1), (16, 32)] {
+        let mut table = watched_game(|settings| {
+            settings.input_delay(delay).prediction_window(window).last_tick(400)
+        });
+        // The first pause comes as the players start, before the spectator has run a tick.
+        table.until(|side| side.saw(Event::Connected(Peer::Host)) || side.saw(Event::Started));
+        assert_eq!(table.sides[2].engine.ticks(), 0);
+        pause_spectator(&mut table, 200);
+        for tick in [150, 380] {
+            table.until(|side| side.engine.ticks() >= tick);
+            pause_spectator(&mut table, 200);
+        }
+        table.until(Side::has_finished);
+        for side in &table.sides {
+            assert_eq!(side.outcome(), straight(2, delay as u64, 400));
+        }
+    }
+}
+
+#[test]
+fn a_spectator_may_pause_after_the_players_have_stalled_or_one_has_left() {
+    let mut table = watched_game(|settings| settings);
+    table.until(|side| side.engine.ticks() > 100);
+    // The spectator has nothing to run for longer than a host would wait for it.
+    let (other, start) = (table.sides.remove(1), Instant::now());
+    table.until(|_| start.elapsed().as_millis() > 1500);
+    table.sides.insert(1, other);
+    pause_spectator(&mut table, 200);
+
+    let sides = [player(0, 2).spectators([2]), player(1, 2), Settings::spectator(2, 0)];
+    let mut table = Table::new(Network::new(8, 1, 0, 0.0), sides);
+    table.until(|side| side.engine.ticks() > 100);
+    table.sides.remove(1);
+    table.until(|side| side.engine.ticks() > 150);
+    pause_spectator(&mut table, 200);
+}
+
+#[test]
+fn a_spectator_that_is_heard_but_receives_nothing_does_not_stall_the_players() {
+    let mut table = watched_game(|settings| settings);
+    table.until(|side| side.engine.ticks() > 10);
+    table.net.borrow_mut().cut.push((0, 2));
+    let start = Instant::now();
+    table.until(|side| side.saw(Event::Connected(Peer::Host)) || side.engine.ticks() > 300);
+    assert!(start.elapsed().as_secs() < 20);
+    assert!(table.sides[0].saw(Event::Disconnected(Peer::Spectator(0))));
+}
+
 #[test]
 fn a_spectator_that_falls_too_far_behind_is_told_so() {
     let sides = [player(0, 2).spectators([2]), player(1, 2), Settings::spectator(2, 0)];

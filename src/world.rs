@@ -47,7 +47,9 @@ pub use catalog::{Catalog, Prefab, PrefabPart, Reservation};
 pub use changes::{ChangeKind, ChangeLog, RowSet, UnseenChanges};
 pub use component_set::ComponentSet;
 pub use event_types::{EventType, EventTypes};
-pub use flow::{RemovedHandlers, STATES_PREFIX, State, StateScoped, States, is_flow_resource};
+pub use flow::{
+    RemovedHandlers, STATES_PREFIX, State, StateScoped, States, is_flow_resource, is_state_type,
+};
 pub use issued::IssuedIds;
 pub use names::Names;
 pub use random::Random;

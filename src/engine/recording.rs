@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::Engine;
 use crate::error::{Error, short_name_of};
+use crate::json::Trace;
 use crate::replay::{Recorder, unregistered_event};
 use crate::schedule::{AnySubsystem, Schedule};
 use crate::serialize::{read_value, write_value};
@@ -54,6 +55,7 @@ impl Engine {
                 write_value(name, event, max_depth)
             },
             read: |name, json, max_depth| Ok(Box::new(read_value::<E>(name, json, max_depth)?)),
+            trace: Trace::of::<E>(),
         })
     }
 

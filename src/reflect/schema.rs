@@ -22,14 +22,17 @@ mod trial;
 
 use std::collections::BTreeMap;
 use std::ops::Not;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use aliases::Rewrite;
+
 use crate::component::Descriptor;
-use crate::json::strings_in;
+use crate::json::{Trace, strings_in};
 use crate::serialize::{Codec, Direct};
-use crate::world::SaveSettings;
+use crate::world::{DEFAULT_MAX_DEPTH, EventType};
 
 /// Describes the JSON of a saved type, or of one part of it.
 ///
@@ -240,22 +243,37 @@ impl Source {
             return declared(self.descriptor.fields());
         };
         let annotations = (direct.annotations)();
-        let mut names = [known_names, &annotate::field_names(&annotations)].concat();
-        let max_depth = SaveSettings::default().max_depth;
-        let codec = Codec { direct: self.direct, ..Codec::new(self.descriptor, max_depth) };
-        let mut schema = describe::describe(direct.trace, &codec, &names);
-        if schema.has_partial_struct() {
-            // A tagged or flattened type doesn't list its optional fields, but it writes them.
-            let values = samples::variations(&mut schema);
-            for written in values.iter().filter_map(|json| samples::rewrite(&codec, json)) {
-                names.extend(strings_in(&written).map(String::from));
-            }
-            schema = describe::describe(direct.trace, &codec, &names);
-        }
-        aliases::find_written_names(&mut schema, &codec);
+        let names = [known_names, &annotate::field_names(&annotations)].concat();
+        let codec = Codec { direct: self.direct, ..Codec::new(self.descriptor, DEFAULT_MAX_DEPTH) };
+        let rewrite = |json: &str| codec.to_json(&*codec.read(&mut codec.reader(json)).ok()?).ok();
+        let mut schema = traced(direct.trace, Some(&codec), names, &rewrite);
         annotate::annotate(&mut schema, &annotations);
         schema
     }
+}
+
+fn event_schema(event: &EventType, known_names: Vec<String>) -> Schema {
+    let rewrite = |json: &str| {
+        let value = (event.read)(&event.name, json, DEFAULT_MAX_DEPTH).ok()?;
+        (event.write)(&event.name, &*value, DEFAULT_MAX_DEPTH).ok()
+    };
+    traced(event.trace, None, known_names, &rewrite)
+}
+
+/// Describes a type without its annotations. `rewrite` reads a whole value, and returns what it is
+/// written as.
+fn traced(trace: Trace, codec: Option<&Codec>, mut names: Vec<String>, rewrite: Rewrite) -> Schema {
+    let rewrite = |json: &str| catch_unwind(AssertUnwindSafe(|| rewrite(json))).ok()?;
+    let mut schema = describe::describe(trace, codec, &names);
+    if schema.has_partial_struct() {
+        // A tagged or flattened type doesn't list its optional fields, but it writes them.
+        for written in samples::variations(&mut schema).iter().filter_map(|json| rewrite(json)) {
+            names.extend(strings_in(&written).map(String::from));
+        }
+        schema = describe::describe(trace, codec, &names);
+    }
+    aliases::find_written_names(&mut schema, &rewrite);
+    schema
 }
 
 /// Two sources are equal if they are for the same type.

@@ -4,10 +4,11 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use crate::error::{Error, is_valid_name, nearest};
+use crate::json::Trace;
 
 type ReadEvent = fn(&str, &str, usize) -> Result<Box<dyn Any>, Error>;
 
-/// Both functions take the name, and last the limit on nesting.
+/// `write` and `read` take the name first, and the limit on nesting last.
 #[derive(Clone)]
 pub struct EventType {
     pub id: TypeId,
@@ -16,6 +17,7 @@ pub struct EventType {
     /// Returns the event's JSON, after checking that it reads back unchanged.
     pub write: fn(&str, &dyn Any, usize) -> Result<String, Error>,
     pub read: ReadEvent,
+    pub trace: Trace,
 }
 
 #[derive(Clone, Default)]
@@ -45,12 +47,16 @@ impl EventTypes {
         self.0.iter().find(|registered| registered.id == id)
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|registered| *registered.name == *name)
+    pub fn iter(&self) -> impl Iterator<Item = &EventType> {
+        self.0.iter()
+    }
+
+    pub fn named(&self, name: &str) -> Option<&EventType> {
+        self.iter().find(|registered| *registered.name == *name)
     }
 
     pub fn read(&self, name: &str, json: &str, max_depth: usize) -> Result<Box<dyn Any>, Error> {
-        match self.0.iter().find(|registered| *registered.name == *name) {
+        match self.named(name) {
             Some(event_type) => (event_type.read)(name, json, max_depth),
             None => Err(Error::UnknownName {
                 kind: "registered event",

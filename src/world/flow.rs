@@ -18,6 +18,11 @@ pub fn is_flow_resource(resource: &dyn crate::component::Component) -> bool {
         || resource.name().starts_with(STATES_PREFIX)
 }
 
+/// Returns whether this is the full name of a `States` or a `StateScoped`.
+pub fn is_state_type(type_name: &str) -> bool {
+    type_name.starts_with(concat!(module_path!(), "::State"))
+}
+
 /// A type whose values are game states, usually an enum. Every type with these traits has this one.
 /// See [`Engine::add_states`](crate::Engine::add_states).
 #[diagnostic::on_unimplemented(

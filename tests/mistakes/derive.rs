@@ -40,3 +40,13 @@ struct Gap;
 #[derive(Clone, Component)]
 #[component(save = "ahead", migrate(1 = step))]
 struct Ahead;
+
+//~ a relation is a struct with exactly one `EntityId` field
+#[derive(Clone, Component)]
+#[component(relation)]
+struct Between(EntityId, EntityId);
+
+//~ write `relation`, or `relation(despawn_source)`
+#[derive(Clone, Component)]
+#[component(relation(cascade))]
+struct OwnedBy(EntityId);

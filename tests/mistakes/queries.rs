@@ -19,4 +19,9 @@ fn main() {
     engine.slices::<&Flash>();
     //~ `&Body` is neither a component nor a tuple of components
     Requirements::group::<&Body>();
+    //~ the changes of `Body` are not tracked
+    //~ add `#[component(tracked)]` to the type
+    engine.query::<venus_ecs::Changed<Body>>();
+    //~ `Body` is not a relation
+    engine.sources::<Body>(EntityId::NONE);
 }

@@ -3,6 +3,7 @@
 
 mod annotations;
 mod describing;
+mod events;
 mod file;
 mod verdicts;
 

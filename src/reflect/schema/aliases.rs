@@ -6,23 +6,20 @@
 use super::describe::promote;
 use super::{Schema, SchemaKind, samples};
 use crate::json::strings_in;
-use crate::serialize::Codec;
 
 /// Puts a part into a whole value, and returns what that value is written as.
-type Rewrite<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub type Rewrite<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-pub fn find_written_names(schema: &mut Schema, codec: &Codec) {
-    search(schema, &|json| samples::rewrite(codec, json));
-}
-
-fn search(schema: &mut Schema, rewrite: Rewrite) {
+pub fn find_written_names(schema: &mut Schema, rewrite: Rewrite) {
     match &mut schema.kind {
-        SchemaKind::Option { content } => search(content, rewrite),
-        SchemaKind::List { element, .. } => search(element, &|json| rewrite(&format!("[{json}]"))),
+        SchemaKind::Option { content } => find_written_names(content, rewrite),
+        SchemaKind::List { element, .. } => {
+            find_written_names(element, &|json| rewrite(&format!("[{json}]")))
+        }
         SchemaKind::Tuple { elements } => {
             let before = elements.clone();
             for (index, element) in elements.iter_mut().enumerate() {
-                search(element, &|json| {
+                find_written_names(element, &|json| {
                     let mut all = samples::examples(&before);
                     all[index] = Some(json);
                     rewrite(&samples::list(all)?)
@@ -30,14 +27,18 @@ fn search(schema: &mut Schema, rewrite: Rewrite) {
             }
         }
         SchemaKind::Map { key, value } => {
-            search(key, &|json| rewrite(&samples::map(Some(json), value.example.as_deref())?));
-            search(value, &|json| rewrite(&samples::map(key.example.as_deref(), Some(json))?));
+            find_written_names(key, &|json| {
+                rewrite(&samples::map(Some(json), value.example.as_deref())?)
+            });
+            find_written_names(value, &|json| {
+                rewrite(&samples::map(key.example.as_deref(), Some(json))?)
+            });
         }
         SchemaKind::Struct { fields, .. } => {
             let before = fields.clone();
             for (index, field) in fields.iter_mut().enumerate() {
                 let rewrite = |json: &str| rewrite(&samples::object(&before, Some((index, json)))?);
-                search(&mut field.schema, &rewrite);
+                find_written_names(&mut field.schema, &rewrite);
             }
         }
         SchemaKind::Enum { tag, content, variants } => {
@@ -46,7 +47,7 @@ fn search(schema: &mut Schema, rewrite: Rewrite) {
                 let rewrite =
                     |json: Option<&str>| rewrite(&samples::variant(tag, content, &name, json));
                 if let Some(content) = &mut variant.content {
-                    search(content, &|json| rewrite(Some(json)));
+                    find_written_names(content, &|json| rewrite(Some(json)));
                 }
                 let example = variant.content.as_ref().and_then(|schema| schema.example.as_deref());
                 if !variant.aliases.is_empty()

@@ -22,7 +22,7 @@ type Identity = (Request, &'static str);
 
 pub struct Describer<'a> {
     trace: Trace,
-    codec: &'a Codec,
+    codec: Option<&'a Codec>,
     pub known_names: &'a [String],
     pool: OnceCell<Vec<String>>,
     /// One entry for each schema that contains the current place.
@@ -34,7 +34,7 @@ pub struct Describer<'a> {
 }
 
 /// Describes the type that `trace` reads. `codec`'s default value is a source of samples.
-pub fn describe(trace: Trace, codec: &Codec, known_names: &[String]) -> Schema {
+pub fn describe(trace: Trace, codec: Option<&Codec>, known_names: &[String]) -> Schema {
     let (pool, outer, examples, lacks_example, places) = Default::default();
     let mut describer =
         Describer { trace, codec, known_names, pool, outer, examples, lacks_example, places };

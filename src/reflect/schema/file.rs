@@ -6,18 +6,21 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::compare::{Break, compare};
+use super::compare::{Break, Comparison, compare};
 use super::describe::describe;
-use super::trial::misfit;
-use super::{Schema, SchemaKind, Source};
+use super::trial::{load, misfit};
+use super::{Schema, SchemaKind, Source, event_schema};
 use crate::engine::Engine;
 use crate::error::{Error, clash};
 use crate::json::{entry, members};
 use crate::serialize::{Codec, Lookup, all_codecs, look_up, read_text, write_atomically};
-use crate::world::Catalog;
+use crate::world::{Catalog, EventType, is_state_type};
 
 /// The number under `"venus_schemas"`.
 const FORMAT: u32 = 1;
+
+/// What precedes an event's name in the file. No save name has a dot.
+const EVENT: &str = "event.";
 
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,8 +40,8 @@ struct Recorded {
 
 /// # Schemas
 impl Engine {
-    /// Checks that saves from earlier builds still load, by comparing every saved type's
-    /// [`Schema`] with a file that you commit. Call it in a test, on an engine that has the game's
+    /// Checks that saves from earlier builds still load, by comparing the [`Schema`] of every
+    /// saved type and [registered event](Self::register_event) with a file that you commit. Call it in a test, on an engine that has the game's
     /// plugins, declarations and save settings.
     ///
     /// If all changes are compatible, it brings the file up to date, so that later changes are
@@ -81,8 +84,22 @@ fn check(catalog: &Catalog, path: &Path) -> Result<(), Error> {
             types.entry(codec.descriptor.name().to_owned()).or_default();
         }
     }
+    for event in catalog.events.iter() {
+        types.entry(format!("{EVENT}{}", event.name)).or_default();
+    }
     let mut problems = Vec::new();
     for (name, recorded) in &mut types {
+        if let Some(name) = name.strip_prefix(EVENT) {
+            match catalog.events.named(name) {
+                _ if catalog.settings.dropped.contains(name) => {}
+                Some(event) => problems.extend(check_event(event, recorded, catalog)),
+                None => problems.push(format!(
+                    "no event has the name {name:?} any more, though a saved timer may: register \
+                     it again, or call `engine.save_settings_mut().dropped.insert({name:?}.into())`"
+                )),
+            }
+            continue;
+        }
         match look_up(catalog, name) {
             _ if catalog.settings.dropped.contains(name) => {}
             Lookup::Found(codec) => problems.extend(check_type(name, recorded, &codec)),
@@ -131,14 +148,8 @@ fn check_type(name: &str, recorded: &mut Vec<Recorded>, codec: &Codec) -> Vec<St
     let mut problems = Vec::new();
     recorded.retain(|old| {
         if old.version == version {
-            let mut comparison = compare(&old.schema, &current, false);
-            if comparison.breaks.is_empty()
-                && old.schema != current
-                && let Some((sample, error)) = misfit(&old.schema, version, codec)
-            {
-                let change = format!("an old value such as {sample} no longer loads ({error})");
-                comparison.breaks.push(Break { path: String::new(), change, fix: None });
-            }
+            let comparison =
+                compare_and_try(&old.schema, &current, |json| load(json, version, codec));
             problems.extend(comparison.breaks.iter().map(|found| unmigrated(name, found, codec)));
             return !is_current_name || (comparison.needs_old && old.schema != current);
         }
@@ -151,10 +162,11 @@ fn check_type(name: &str, recorded: &mut Vec<Recorded>, codec: &Codec) -> Vec<St
             ));
             return true;
         };
-        let read = describe(trace(), codec, &known_names);
+        let read = describe(trace(), Some(codec), &known_names);
         let breaks = compare(&old.schema, &read, true).breaks;
         if breaks.is_empty()
-            && let Some((sample, error)) = misfit(&old.schema, old.version, codec)
+            && let Some((sample, error)) =
+                misfit(&old.schema, |json| load(json, old.version, codec))
         {
             problems.push(format!(
                 "`{name}`: a value of version {} such as {sample} doesn't get through its \
@@ -177,8 +189,51 @@ fn check_type(name: &str, recorded: &mut Vec<Recorded>, codec: &Codec) -> Vec<St
     problems
 }
 
+/// Returns the problems with an event, and brings `recorded` up to date.
+fn check_event(event: &EventType, recorded: &mut Vec<Recorded>, catalog: &Catalog) -> Vec<String> {
+    let current = stripped(event_schema(event, field_names(recorded)));
+    let load = |json: &str| (event.read)(&event.name, json, catalog.settings.max_depth).map(drop);
+    let mut problems = Vec::new();
+    recorded.retain(|old| {
+        let comparison = compare_and_try(&old.schema, &current, load);
+        let advice = "give the new type a new name, and keep the old one or add it to `dropped`";
+        let name = format!("{EVENT}{}", event.name);
+        problems.extend(comparison.breaks.iter().map(|found| problem(&name, found, advice)));
+        comparison.needs_old && old.schema != current
+    });
+    recorded.push(Recorded { version: 1, schema: current });
+    problems
+}
+
+/// Compares two schemas of one version. If that finds nothing, it loads samples of the old one.
+fn compare_and_try<E: ToString>(
+    old: &Schema,
+    current: &Schema,
+    load: impl Fn(&str) -> Result<(), E>,
+) -> Comparison {
+    let mut comparison = compare(old, current, false);
+    if comparison.breaks.is_empty()
+        && old != current
+        && let Some((sample, error)) = misfit(old, load)
+    {
+        let change = format!("an old value such as {sample} no longer loads ({error})");
+        comparison.breaks.push(Break { path: String::new(), change, fix: None });
+    }
+    comparison
+}
+
+fn problem(name: &str, Break { path, change, fix }: &Break, advice: &str) -> String {
+    match fix {
+        Some(fix) => format!("`{name}{path}`: {change}: {fix}, or else {advice}"),
+        None => format!("`{name}{path}`: {change}: {advice}"),
+    }
+}
+
 fn unmigrated(name: &str, found: &Break, codec: &Codec) -> String {
-    let Break { path, change, fix } = found;
+    let Break { path, change, .. } = found;
+    if is_state_type(codec.descriptor.type_name) {
+        return problem(name, found, "keep the old form, since states have no migrations");
+    }
     if codec.direct.is_none() {
         return format!(
             "`{name}{path}`: {change}: a declared component has no migrations, so declare it as \
@@ -191,10 +246,7 @@ fn unmigrated(name: &str, found: &Break, codec: &Codec) -> String {
          `fn(Old) -> Result<New>`",
         version + 1
     );
-    match fix {
-        Some(fix) => format!("`{name}{path}`: {change}: {fix}, or else {migrate}"),
-        None => format!("`{name}{path}`: {change}: {migrate}"),
-    }
+    problem(name, found, &migrate)
 }
 
 fn field_names(recorded: &mut [Recorded]) -> Vec<String> {

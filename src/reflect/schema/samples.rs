@@ -126,12 +126,6 @@ pub fn examples(schemas: &[Schema]) -> Vec<Option<&str>> {
     schemas.iter().map(|schema| schema.example.as_deref()).collect()
 }
 
-/// Reads a whole value, and returns what it is written as.
-pub fn rewrite(codec: &Codec, json: &str) -> Option<String> {
-    let rewrite = || codec.to_json(&*codec.read(&mut codec.reader(json)).ok()?).ok();
-    catch_unwind(AssertUnwindSafe(rewrite)).ok()?
-}
-
 pub fn quote(text: &str) -> String {
     Value::from(text).to_string()
 }
@@ -182,9 +176,11 @@ pub fn variant(
 
 /// Returns every part of the type's default value, some common values, and every part of the other
 /// registered types' defaults. A type such as a colour accepts nothing that its kind suggests.
-pub fn pool(own: &Codec) -> Vec<String> {
+pub fn pool(own: Option<&Codec>) -> Vec<String> {
     let mut pool = Vec::new();
-    add_default(&mut pool, own);
+    if let Some(own) = own {
+        add_default(&mut pool, own);
+    }
     pool.extend(COMMON.map(str::to_owned));
     for codec in all_codecs(&Catalog::default()) {
         add_default(&mut pool, &codec);

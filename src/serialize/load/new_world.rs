@@ -127,8 +127,9 @@ fn removed_names(
 fn check_timers(document: &Document, catalog: &Catalog, timers: &mut Timers) -> LoadResult<()> {
     let settings = &catalog.settings;
     timers.retain(|timer| !settings.dropped.contains(&*timer.event));
-    for timer in
-        timers.iter().filter(|timer| !settings.keep_unknown || catalog.events.has(&timer.event))
+    for timer in timers
+        .iter()
+        .filter(|timer| !settings.keep_unknown || catalog.events.named(&timer.event).is_some())
     {
         if let Err(error) = catalog.events.read(&timer.event, &timer.value.0, settings.max_depth) {
             let name = Timers::__describe().name();

@@ -1,5 +1,6 @@
 //! Damages the entities that collide, and emits an event for each death.
 
+use venus_ecs::on_event;
 use venus_ecs::prelude::*;
 
 use crate::components::Health;
@@ -8,18 +9,9 @@ use crate::physics::Collision;
 /// The event for an entity that has died. Its handlers can still read the entity.
 pub struct Death(pub EntityId);
 
-pub struct Damage;
-
-impl Subsystem for Damage {
-    fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
-        init.on(Self::hurt);
-        Ok(())
-    }
-}
-
-impl Damage {
-    fn hurt(&mut self, hit: &Collision, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
-        for id in [hit.0, hit.1] {
+pub fn damage() -> impl Subsystem {
+    on_event("Damage", |&Collision(a, b), entities, tick| {
+        for id in [a, b] {
             // It may have died of an earlier collision in this tick.
             let Some(health) = entities.get_mut::<Health>(id) else { continue };
             health.0 = health.0.saturating_sub(1);
@@ -28,5 +20,5 @@ impl Damage {
             }
         }
         Ok(())
-    }
+    })
 }

@@ -35,7 +35,7 @@ fn new_game() -> Result<Engine> {
     engine.insert_resource(components::Arena::default());
     engine.insert_resource(score::Score::default());
     engine.add_subsystem(physics::Physics::default())?;
-    engine.add_subsystem(health::Damage)?;
+    engine.add_subsystem(health::damage())?;
     engine.add_subsystem(score::Scoring)?;
     engine.add_drawer(screen::Painter)?;
     Ok(engine)

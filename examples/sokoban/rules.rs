@@ -1,6 +1,7 @@
 //! The game's logic: pure functions from the board to changes.
 
 use serde::{Deserialize, Serialize};
+use venus_ecs::on_event;
 use venus_ecs::prelude::*;
 
 use crate::board::{Cell, Piece, Tally, Trophy};
@@ -17,7 +18,10 @@ impl Plugin for Sokoban {
     fn build(self, engine: &mut Engine) -> Result<()> {
         engine.register_event::<Walk>("walk")?;
         engine.insert_resource(Walk(Move(0, 0)));
-        engine.add_subsystem(Input)?;
+        engine.add_subsystem(on_event("Input", |walk: &Walk, _, tick| {
+            tick.insert_resource(*walk);
+            Ok(())
+        }))?;
         let pieces = Rules::new("moving").each::<(EntityId, &Cell, &Piece)>("walk", walk).each::<(
             EntityId,
             &Cell,
@@ -28,18 +32,6 @@ impl Plugin for Sokoban {
         engine.add_subsystem(pieces)?;
         // This is a second rule set, because it must see the board after the move.
         engine.add_subsystem(Rules::new("judging").rule("judge", Requirements::none(), judge))?;
-        Ok(())
-    }
-}
-
-struct Input;
-
-impl Subsystem for Input {
-    fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
-        init.on(|_, walk: &Walk, _, tick| {
-            tick.insert_resource(*walk);
-            Ok(())
-        });
         Ok(())
     }
 }

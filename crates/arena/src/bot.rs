@@ -4,6 +4,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use venus_2d::prelude::*;
+use venus_ecs::Filtered;
 
 use crate::enemies::Enemy;
 use crate::hero::Hero;
@@ -19,7 +20,7 @@ pub fn input(engine: &Engine, player: u8) -> Result<Input> {
     else {
         return Ok(Input::default());
     };
-    let mut enemies = engine.query::<(&Enemy, &Transform)>().map(|(_, transform)| transform);
+    let mut enemies = engine.query::<Filtered<&Transform, With<Enemy>>>();
     let threat = enemies.find(|enemy| {
         enemy.position.distance(hero_transform.position) < ATTACK_RANGE + 6.0 * (enemy.scale - 1.0)
     });
@@ -27,11 +28,9 @@ pub fn input(engine: &Engine, player: u8) -> Result<Input> {
         let swing = engine.ticks().is_multiple_of(4).then_some("swing at mouse");
         return Ok(Input::holding(engine, swing)?.with_pointer(enemy.position));
     }
-    let mut goals: Vec<_> =
-        engine.query::<(&Pickup, &Transform)>().map(|(_, transform)| transform.position).collect();
+    let mut goals = positions::<Pickup>(engine);
     if goals.is_empty() {
-        goals
-            .extend(engine.query::<(&Door, &Transform)>().map(|(_, transform)| transform.position));
+        goals = positions::<Door>(engine);
     }
     let direction = next_waypoint(engine, hero_transform.position, &goals)
         .map_or(Vec2::ZERO, |waypoint| waypoint - hero_transform.position);
@@ -45,6 +44,10 @@ pub fn input(engine: &Engine, player: u8) -> Result<Input> {
         engine,
         sides.into_iter().filter(|&(_, distance)| distance > 2.0).map(|(action, _)| action),
     )
+}
+
+fn positions<T: Component>(engine: &Engine) -> Vec<Vec2> {
+    engine.query::<Filtered<&Transform, With<T>>>().map(|transform| transform.position).collect()
 }
 
 /// Returns the next point on the path to the nearest goal. It runs a breadth-first search from all

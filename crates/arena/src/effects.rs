@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
+use venus_ecs::on_event;
 
 /// Marks an entity to be despawned when its clip ends.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
@@ -13,16 +14,11 @@ pub fn puff(at: Vec2, tick: &mut Tick) -> Result<()> {
     Ok(())
 }
 
-pub struct Effects;
-
-impl Subsystem for Effects {
-    fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
-        init.on(|_, ended: &ClipEnded, entities, tick| {
-            if entities.has::<Fleeting>(ended.entity) {
-                tick.despawn(ended.entity);
-            }
-            Ok(())
-        });
+pub fn cleanup() -> impl Subsystem {
+    on_event("Effects", |ended: &ClipEnded, entities, tick| {
+        if entities.has::<Fleeting>(ended.entity) {
+            tick.despawn(ended.entity);
+        }
         Ok(())
-    }
+    })
 }

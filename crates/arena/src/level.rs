@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
+use venus_ecs::Filtered;
 
 use crate::hero::Hero;
 
@@ -22,8 +23,8 @@ pub struct Progress {
 struct Start;
 
 pub(crate) fn start(entities: &impl ReadEntities) -> Vec2 {
-    let start = entities.query_all::<(EntityId, &Start)>().next();
-    start.map_or(Vec2::ZERO, |(id, _)| Transform::in_world(entities, id).position)
+    let start = entities.query_all::<Filtered<EntityId, With<Start>>>().next();
+    start.map_or(Vec2::ZERO, |id| Transform::in_world(entities, id).position)
 }
 
 /// Defines prefabs of empty tile maps, for levels that are made in the editor.
@@ -81,7 +82,7 @@ pub(crate) fn enter(engine: &mut Engine, assets: &Assets, path: &str) -> Result<
         .rsplit_once('/')
         .map(|(folder, _)| format!("{folder}/{path}"));
     let path = sibling.as_deref().filter(|sibling| assets.read(sibling).is_ok()).unwrap_or(path);
-    let heroes: Vec<_> = engine.query::<(EntityId, &Hero)>().map(|(id, _)| id).collect();
+    let heroes: Vec<_> = engine.query::<Filtered<EntityId, With<Hero>>>().collect();
     let (options, score) =
         (SceneOptions::new().replace_all_but(heroes.clone()), engine.resource::<Progress>()?.score);
     match read_native_level(assets, path)? {

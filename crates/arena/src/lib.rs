@@ -37,7 +37,7 @@ pub fn engine(assets: &Assets) -> Result<Engine> {
     engine.add_plugin(Physics::new())?;
     engine.add_subsystem(enemies::Combat)?;
     engine.add_subsystem(treasure::Treasure(assets.clone()))?;
-    engine.add_subsystem(effects::Effects)?;
+    engine.add_subsystem(effects::cleanup())?;
     engine.add_plugin(TileMaps::new())?;
     engine.add_plugin(Sprites::new(art::sheets(assets)?))?;
     engine.add_drawer(hud::Hud)?;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
+use venus_ecs::Filtered;
 
 use crate::effects::puff;
 use crate::hero::{HEARTS, Hero};
@@ -64,7 +65,7 @@ impl Subsystem for Treasure {
         if gems_left(entities) > 0 {
             return Ok(());
         }
-        for ((), sprite) in entities.query_mut::<(With<Door>, &mut Sprite)>() {
+        for sprite in entities.query_mut::<Filtered<&mut Sprite, With<Door>>>() {
             sprite.play("open");
         }
         let contacts = tick.resource::<Contacts>()?;

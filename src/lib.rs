@@ -10,7 +10,7 @@
 //! | write game logic | [`Subsystem`], [`each`] or [`each_tick`], with a [`Group`] and a [`Tick`]; or [`Rules`] |
 //! | find entities | [`Requirements`], [`Query`], [`Changed`], [`Relation`] |
 //! | receive events | [`Init::on`], [`on_event`], [`Init::on_addressed`], [`Engine::subscribe`] |
-//! | control the game's flow | [`Engine::add_states`], [`Tick::emit_after`], [`Options`], [`Phase`] |
+//! | control the game's flow | [`Engine::add_states`], [`Tick::emit_after`], [`Options`], [`TickPhase`] |
 //! | run and draw | [`Engine::step`], [`FixedStep`], [`Drawer`] |
 //! | save and load | [`Engine::save`], [`SceneOptions`], [`Snapshot`] |
 //! | describe types, and keep old saves loading | [`Schema`], [`Engine::check_schemas`] |
@@ -70,7 +70,7 @@ pub use query::{
     ReadOnlyQuery, SliceQuery, Slices, View, With, Without,
 };
 pub use reflect::{Field, Schema, SchemaField, SchemaKind, SchemaVariant, TypeInfo};
-pub use schedule::{Options, Phase, Requirements, Timing};
+pub use schedule::{Options, Requirements, TickPhase, Timing};
 pub use serde_json;
 pub use serialize::{
     Instance, Scene, SceneOptions, compare, register, register_as, write_atomically,

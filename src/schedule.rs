@@ -22,7 +22,7 @@ mod timing;
 
 pub use options::Options;
 use order::Constraint;
-pub use order::Phase;
+pub use order::TickPhase;
 use plan::Plan;
 pub use requirements::Requirements;
 pub use scheduled::{AnySubsystem, HandlerInfo, Scheduled};
@@ -46,7 +46,7 @@ impl<S: ?Sized> Default for Schedule<S> {
 pub struct Insertion {
     position: usize,
     /// The final order, as indices into the list with the new entry at `position`.
-    order: Vec<(usize, Phase)>,
+    order: Vec<(usize, TickPhase)>,
 }
 
 impl Insertion {
@@ -164,7 +164,7 @@ impl<S: ?Sized> Schedule<S> {
             timing: self.timing,
             state,
             conditions,
-            phase: Phase::Update,
+            phase: TickPhase::Update,
             plugin: None,
             handlers: Vec::new(),
             follows: follows.map(str::to_owned),

@@ -10,7 +10,7 @@ use crate::subsystem::{Drawer, Init, Subsystem};
 
 /// # Subsystems
 impl Engine {
-    /// Adds a subsystem after the others of the default [`Phase`](crate::Phase).
+    /// Adds a subsystem after the others of the default [`TickPhase`](crate::TickPhase).
     ///
     /// ```
     /// # use venus_ecs::prelude::*;

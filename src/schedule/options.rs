@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds, RangeInclusive};
 use std::rc::Rc;
 
 use super::conditions::{Condition, StateCondition};
-use super::order::{Constraint, Phase, Placement};
+use super::order::{Constraint, Placement, TickPhase};
 use crate::world::{Resources, State};
 
 /// A subsystem's name, position in the schedule, layers, states and run conditions. Drawers and
@@ -71,10 +71,10 @@ impl Options {
         self
     }
 
-    /// Puts the subsystem in a phase of the tick. By default it is in [`Phase::Update`], or in the
+    /// Puts the subsystem in a phase of the tick. By default it is in [`TickPhase::Update`], or in the
     /// nearest phase that its constraints allow.
     #[doc(alias("in_set", "stage"))]
-    pub fn phase(mut self, phase: Phase) -> Self {
+    pub fn phase(mut self, phase: TickPhase) -> Self {
         self.placement.phase = Some(phase);
         self
     }

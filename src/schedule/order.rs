@@ -11,7 +11,7 @@ use crate::error::Error;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 #[doc(alias("Stage", "SystemSet", "ScheduleLabel"))]
-pub enum Phase {
+pub enum TickPhase {
     /// For work that everything else in the tick depends on, such as reading input.
     First,
     /// For work that prepares the game logic, such as an enemy's senses.
@@ -34,7 +34,7 @@ pub struct Constraint {
 
 #[derive(Default)]
 pub struct Placement {
-    pub phase: Option<Phase>,
+    pub phase: Option<TickPhase>,
     pub before: Vec<Constraint>,
     pub after: Vec<Constraint>,
 }
@@ -46,13 +46,13 @@ impl Placement {
 }
 
 /// Returns the entries' indices in the order in which they must run, each with its phase.
-pub fn sort(entries: &[(&str, &Placement)]) -> Result<Vec<(usize, Phase)>, Error> {
+pub fn sort(entries: &[(&str, &Placement)]) -> Result<Vec<(usize, TickPhase)>, Error> {
     let graph = Graph::new(entries);
     let order = graph.topological_order().map_err(|cycle| Error::OrderCycle {
         names: cycle.into_iter().map(|index| entries[index].0.to_owned()).collect(),
     })?;
     // The latest phase that an entry or its predecessors ask for, with the entry that does.
-    let mut earliest: Vec<Option<(Phase, usize)>> = vec![None; entries.len()];
+    let mut earliest: Vec<Option<(TickPhase, usize)>> = vec![None; entries.len()];
     for &index in &order {
         let inherited = graph.predecessors[index].iter().filter_map(|&other| earliest[other]).max();
         let own = entries[index].1.phase.map(|phase| (phase, index));
@@ -66,11 +66,12 @@ pub fn sort(entries: &[(&str, &Placement)]) -> Result<Vec<(usize, Phase)>, Error
         }
         earliest[index] = own.or(inherited);
     }
-    let mut phases = vec![Phase::Update; entries.len()];
+    let mut phases = vec![TickPhase::Update; entries.len()];
     for &index in order.iter().rev() {
-        let wanted = earliest[index].map_or(Phase::Update, |(phase, _)| phase.max(Phase::Update));
+        let wanted =
+            earliest[index].map_or(TickPhase::Update, |(phase, _)| phase.max(TickPhase::Update));
         let latest = graph.successors[index].iter().map(|&other| phases[other]);
-        phases[index] = entries[index].1.phase.unwrap_or(latest.fold(wanted, Phase::min));
+        phases[index] = entries[index].1.phase.unwrap_or(latest.fold(wanted, TickPhase::min));
     }
     let mut sorted: Vec<_> = order.into_iter().map(|index| (index, phases[index])).collect();
     sorted.sort_by_key(|&(_, phase)| phase);

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::conditions::Condition;
 use super::order::Placement;
-use super::{Phase, Plan, Timing, timed};
+use super::{Plan, TickPhase, Timing, timed};
 use crate::commands::Tick;
 use crate::error::Error;
 use crate::query::{Entities, Group};
@@ -22,7 +22,7 @@ pub struct Scheduled<S: ?Sized> {
     pub state: Box<S>,
     pub conditions: Vec<Condition>,
     /// Its own phase, or the one that its constraints have put it in.
-    pub phase: Phase,
+    pub phase: TickPhase,
     /// The name of the plugin that added it.
     pub plugin: Option<String>,
     pub handlers: Vec<HandlerInfo>,

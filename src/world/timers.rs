@@ -49,10 +49,15 @@ impl Timer {
         Self { id: TimerId(0), due, every, owner, event, value }
     }
 
-    /// The bits of a float that isn't negative sort as it does.
     fn sort_key(&self) -> (u64, TimerId) {
-        (self.due.abs().to_bits(), self.id)
+        (microseconds(self.due), self.id)
     }
+}
+
+/// Timers are ordered by rounded times. Otherwise the rounding of their `f32`s would reorder those
+/// that are due together.
+fn microseconds(seconds: f64) -> u64 {
+    (seconds * 1e6).round() as u64
 }
 
 /// One state, as the name of its type's resource and its own JSON.
@@ -82,6 +87,12 @@ impl Clock {
     pub fn advance(&mut self, dt: Option<f32>) {
         self.is_running = dt.is_some();
         self.now += f64::from(dt.unwrap_or(0.0));
+    }
+
+    fn first_due(&self) -> Option<&Timer> {
+        let Waiting { by_id, by_due } = &*self.timers;
+        let near = by_due.iter().take_while(|&&(due, _)| due <= microseconds(self.now));
+        near.map(|(_, id)| &by_id[id]).find(|timer| timer.due <= self.now)
     }
 }
 
@@ -196,10 +207,8 @@ impl Timers {
     /// gone, or waits for its next time if it repeats.
     pub fn take_due(&mut self, limit: TimerId) -> Option<Timer> {
         let due = self.clocks.iter_mut().filter(|clock| clock.is_running).filter_map(|clock| {
-            let &(due, id) = clock.timers.by_due.first()?;
-            let late = clock.now - f64::from_bits(due);
-            // Clocks round differently, which must not reorder timers that are due together.
-            (late >= 0.0 && id < limit).then(|| ((Reverse((late * 1e6).round() as u64), id), clock))
+            let &Timer { due, id, .. } = clock.first_due()?;
+            (id < limit).then(|| ((Reverse(microseconds(clock.now - due)), id), clock))
         });
         let ((_, id), clock) = due.min_by_key(|&(key, _)| key)?;
         let waiting = Arc::make_mut(&mut clock.timers);

@@ -1,4 +1,4 @@
-use venus_ecs::{Phase, each_tick, on_event};
+use venus_ecs::{TickPhase, each_tick, on_event};
 
 use crate::common::*;
 
@@ -13,11 +13,11 @@ fn order(engine: &Engine) -> String {
 #[test]
 fn phases_and_optional_constraints_give_one_order_however_they_are_added() {
     let options = |name| match name {
-        "input" => Options::new().phase(Phase::First),
+        "input" => Options::new().phase(TickPhase::First),
         "ai" => Options::new().before_optional("physics").after_optional("never added"),
         "physics" => Options::new(),
         "damage" => Options::new().after_optional("physics"),
-        _ => Options::new().phase(Phase::Last),
+        _ => Options::new().phase(TickPhase::Last),
     };
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..50 {
@@ -34,7 +34,7 @@ fn phases_and_optional_constraints_give_one_order_however_they_are_added() {
 #[test]
 fn the_order_of_adding_breaks_ties() {
     let mut engine = Engine::new();
-    for (name, phase) in [("c", Phase::Last), ("b", Phase::First), ("a", Phase::Last)] {
+    for (name, phase) in [("c", TickPhase::Last), ("b", TickPhase::First), ("a", TickPhase::Last)] {
         add(&mut engine, name, Options::new().phase(phase)).unwrap();
     }
     add(&mut engine, "z", Options::new()).unwrap();
@@ -48,8 +48,8 @@ fn a_subsystem_without_a_phase_goes_where_its_constraints_need_it() {
     add(&mut engine, "logic", Options::new()).unwrap();
     add(&mut engine, "shake", Options::new().after_optional("camera")).unwrap();
     add(&mut engine, "poll", Options::new().before_optional("input")).unwrap();
-    add(&mut engine, "camera", Options::new().phase(Phase::PostUpdate)).unwrap();
-    add(&mut engine, "input", Options::new().phase(Phase::First)).unwrap();
+    add(&mut engine, "camera", Options::new().phase(TickPhase::PostUpdate)).unwrap();
+    add(&mut engine, "input", Options::new().phase(TickPhase::First)).unwrap();
     assert_eq!(order(&engine), "poll input logic camera shake");
 }
 
@@ -61,8 +61,8 @@ fn a_cycle_or_a_phase_conflict_names_its_sides_and_adds_nothing() {
     let cycle = add(&mut engine, "c", Options::new().before_optional("a"));
     assert_says(cycle, &[r#""a" before "b""#, r#""b" before "c""#, r#""c" before "a""#]);
 
-    add(&mut engine, "late", Options::new().phase(Phase::Last).before_optional("a")).unwrap();
-    let conflict = add(&mut engine, "c", Options::new().phase(Phase::First));
+    add(&mut engine, "late", Options::new().phase(TickPhase::Last).before_optional("a")).unwrap();
+    let conflict = add(&mut engine, "c", Options::new().phase(TickPhase::First));
     assert_says(conflict, &[r#""late" must run before "c""#, "Last comes after First"]);
     assert_eq!(order(&engine), "late a b");
 }
@@ -101,7 +101,7 @@ fn the_description_lists_phases_conditions_and_events() {
     }
     let mut engine = Engine::new();
     engine.add_subsystem_with(Guards, Options::new().after_optional("sight")).unwrap();
-    let first = Options::new().phase(Phase::First).run_if(|_| true);
+    let first = Options::new().phase(TickPhase::First).run_if(|_| true);
     engine.add_subsystem_with(on_event("keys", |_: &Pong, _, _| Ok(())), first).unwrap();
     engine.set_enabled("keys", false).unwrap();
     let expected = r#"First subsystems

@@ -1,4 +1,4 @@
-use venus_ecs::{Phase, each_tick};
+use venus_ecs::{TickPhase, each_tick};
 
 use crate::common::*;
 
@@ -65,7 +65,7 @@ fn a_plugins_place_applies_to_its_subsystems_in_their_own_order() {
         })
     };
     engine.add_plugin_with(pair(["a", "b"]), Options::new().before("game")).unwrap();
-    engine.add_plugin_with(pair(["c", "d"]), Options::new().phase(Phase::First)).unwrap();
+    engine.add_plugin_with(pair(["c", "d"]), Options::new().phase(TickPhase::First)).unwrap();
     engine.step(0.1).unwrap();
     assert_eq!(log.take(), "c, d, a, b, game");
     let misspelt = engine.add_plugin_with(pair(["e", "f"]), Options::new().after("gaem"));

@@ -23,6 +23,7 @@ mod parents;
 mod references;
 mod scene;
 mod stream;
+mod timers;
 mod values;
 
 use std::rc::Rc;

@@ -177,6 +177,20 @@ impl Timers {
         id
     }
 
+    /// Returns what is wrong with timers that were edited by hand.
+    pub fn validate(&self) -> Result<(), String> {
+        if !self.clocks.iter().all(|clock| (0.0..f64::INFINITY).contains(&clock.now)) {
+            return Err("a clock's \"now\" must be finite, and 0 or more".to_owned());
+        }
+        let mut seen = BTreeSet::new();
+        match self.iter().find(|timer| timer.id >= self.next_id || !seen.insert(timer.id)) {
+            Some(Timer { id: TimerId(id), .. }) => {
+                Err(format!("the timer id {id} must be unique, and less than \"next_id\""))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Timer> {
         self.clocks.iter().flat_map(|clock| clock.timers.by_id.values())
     }

@@ -22,6 +22,8 @@ impl Default for Lives {
     }
 }
 
+type Way<'a> = &'a dyn Fn(&mut Engine) -> Result<EntityId>;
+
 fn parts(engine: &Engine, id: EntityId) -> Option<(i32, i32, i32)> {
     let (body, place, lives) = engine.query_one::<(&Body, &Place, &Lives)>(id)?;
     Some((body.0, place.0, lives.0))
@@ -31,7 +33,7 @@ fn parts(engine: &Engine, id: EntityId) -> Option<(i32, i32, i32)> {
 fn every_way_to_spawn_or_add_brings_the_defaults_and_given_values_win() {
     let level = r#"{"entities": [{"id": "hero", "components": {"hero": null, "place": 5}}]}"#;
     let given = || (Hero, Place(5));
-    let ways: [&dyn Fn(&mut Engine) -> Result<EntityId>; 10] = [
+    let ways: [Way; 10] = [
         &|engine| Ok(engine.spawn(given())),
         &|engine| Ok(engine.spawn_batch(vec![given(); 9])[8]),
         &|engine| Ok(engine.spawn(Entity::new().with(given()))),

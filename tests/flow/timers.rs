@@ -235,6 +235,10 @@ fn a_bad_timer_is_an_error_that_names_the_fix() {
     let save = engine.serialize().unwrap();
     let negative = engine.deserialize(&save.replace("\"due\": ", "\"due\": -"));
     assert_says(negative, &["venus:timers", "\"due\" of 0 or more"]);
+    let backwards = engine.deserialize(&save.replace("\"now\": 0.0", "\"now\": \"NaN\""));
+    assert_says(backwards, &["\"now\" must be finite"]);
+    let reissued = engine.deserialize(&save.replace("\"next_id\": 3", "\"next_id\": 2"));
+    assert_says(reissued, &["timer id 2", "\"next_id\""]);
 }
 
 #[test]

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
+use super::timers::check_timers;
 use super::{Components, Document, LoadResult};
 use crate::component::{Component, unknown_json};
 use crate::entity::EntityId;
 use crate::error::{LoadError, LoadProblem};
-use crate::json::locate;
 use crate::serialize::{collect_btree, current_name, remap_ids};
 use crate::world::{Catalog, EntityStorage, RemovedHandlers, Timers, UnseenChanges, World};
 
@@ -121,25 +121,4 @@ fn removed_names(
         }
         None => Ok(removed),
     }
-}
-
-/// Refuses a timer whose event this build can't read, and cancels those of dropped events.
-fn check_timers(document: &Document, catalog: &Catalog, timers: &mut Timers) -> LoadResult<()> {
-    let settings = &catalog.settings;
-    timers.retain(|timer| !settings.dropped.contains(&*timer.event));
-    for timer in timers
-        .iter()
-        .filter(|timer| !settings.keep_unknown || catalog.events.named(&timer.event).is_some())
-    {
-        if let Err(error) = catalog.events.read(&timer.event, &timer.value.0, settings.max_depth) {
-            let name = Timers::__describe().name();
-            let part = locate(document.start(), &["resources", name]).unwrap_or(document.start());
-            let problem = format!(
-                "a timer's event can't be read: {error} (register events before the load, and add \
-                 the name of one that is gone to `dropped`)"
-            );
-            return Err(document.value_error(part, name, LoadProblem::Invalid(problem)));
-        }
-    }
-    Ok(())
 }

@@ -10,6 +10,7 @@ mod entities;
 mod errors;
 mod events;
 mod faults;
+mod flow_types;
 mod growth;
 mod hierarchy;
 mod history;

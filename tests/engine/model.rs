@@ -24,6 +24,8 @@ mod compare;
 mod coverage;
 mod driver;
 
+mod flow;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use coverage::Coverage;

@@ -24,7 +24,7 @@ const CASES: &str = "Tick, Emit, Idle, Take, Save, Load, Snapshot, Restore, Save
 #[derive(Default)]
 pub struct Coverage(BTreeMap<String, u32>);
 
-fn variant_name(value: &impl Debug) -> String {
+pub fn variant_name(value: &impl Debug) -> String {
     format!("{value:?}").chars().take_while(char::is_ascii_alphabetic).collect()
 }
 
@@ -58,11 +58,14 @@ impl Coverage {
     }
 
     pub fn assert_complete(&self) {
-        println!("{:#?}", self.0);
         let edits = EDITS.split(", ");
         let edits = edits.flat_map(|edit| [format!("direct {edit}"), format!("queued {edit}")]);
-        let mut rare: Vec<_> = edits.chain(CASES.split(", ").map(String::from)).collect();
-        rare.retain(|case| self.0.get(case).is_none_or(|&count| count < MIN_COUNT));
-        assert!(rare.is_empty(), "these happened fewer than {MIN_COUNT} times: {rare:?}");
+        self.assert_reached(edits.chain(CASES.split(", ").map(String::from)).collect());
+    }
+
+    pub fn assert_reached(&self, mut cases: Vec<String>) {
+        println!("{:#?}", self.0);
+        cases.retain(|case| self.0.get(case).is_none_or(|&count| count < MIN_COUNT));
+        assert!(cases.is_empty(), "these happened fewer than {MIN_COUNT} times: {cases:?}");
     }
 }

@@ -1,8 +1,12 @@
 //! A game in which every order matters, cut at random ticks and resumed in other ways.
 
+mod flow;
+mod flow_game;
+
 use std::process::Command;
 
 use fastrand::Rng;
+use venus_ecs::serde_json::{self, Value};
 
 use crate::common::*;
 
@@ -82,6 +86,30 @@ fn n_ticks_then_a_load_or_restore_then_m_ticks_equals_n_plus_m() {
         straight.restore(&snapshot);
         assert_eq!(after(m, &mut straight), expected, "restored, seed {seed}");
     }
+}
+
+#[test]
+fn a_game_without_flow_features_writes_none_of_their_keys() {
+    let keys = |object: &Value| Vec::from_iter(object.as_object().unwrap().keys().cloned());
+    let (_folder, path) = crate::replays::scratch();
+    let mut engine = game(0, true);
+    engine.start_recording(&path).unwrap();
+    after(30, &mut engine);
+    engine.spawn(A(0));
+    let saved = after(1, &mut engine);
+    engine.stop_recording().unwrap();
+
+    let save: Value = serde_json::from_str(&saved).unwrap();
+    assert_eq!(keys(&save), ["entities", "ids", "resources", "tick", "venus"]);
+    assert_eq!(keys(&save["resources"]), ["dice"]);
+    let recording = std::fs::read_to_string(&path).unwrap();
+    assert!(recording.contains("{\"edit\""));
+    assert!(!recording.contains("\"changes\"") && !recording.contains("venus:"));
+
+    // Nor does it matter that another engine in this program uses them.
+    flow_game::game(0, 0).unwrap().step(0.1).unwrap();
+    engine.deserialize(&saved).unwrap();
+    assert_eq!(engine.serialize().unwrap(), saved);
 }
 
 #[test]

@@ -52,7 +52,6 @@ pub use versions::{Versions, migrate};
 
 use crate::error::short_type_name;
 use crate::id::EntityId;
-use crate::json::Fingerprint;
 
 /// Data that is attached to an entity, or stored once for the whole world as a resource.
 ///
@@ -186,7 +185,7 @@ pub trait Component: Any + Send + Sync + Erased {
 
     /// For a tracked type that can be serialized, returns a hash of what a save would hold.
     #[doc(hidden)]
-    fn __digest(&self, _scratch: &mut Fingerprint) -> Option<u64> {
+    fn __digest(&self) -> Option<u64> {
         None
     }
 

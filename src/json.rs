@@ -25,7 +25,7 @@ mod writer;
 use std::fmt;
 
 pub use edit::{difference, entry, locate, members, merge_at, replacing, splice};
-pub use fingerprint::Fingerprint;
+pub use fingerprint::{Fingerprint, digest};
 pub use ignored::{IgnoredField, find_ignored_field};
 pub use raw::RawJson;
 pub use reader::Reader;

@@ -112,7 +112,7 @@ pub mod __private {
         OnTargetDespawn, Probe, Required, Saved, Saving, Sparse, TypeProbe, Versions, WithDebug,
         WithDefault, WithDigest, WithoutDebug, WithoutDefault, WithoutDigest, migrate,
     };
-    pub use crate::json::{Fingerprint, Trace};
+    pub use crate::json::Trace;
     pub use crate::serialize::{Direct, Registration};
     pub use crate::subsystem::{SavedEntityChange, SavedWorldChange};
 }

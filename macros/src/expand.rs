@@ -162,9 +162,9 @@ fn tracking(input: &DeriveInput) -> TokenStream {
     let digest = input.generics.params.is_empty().then(|| {
         quote! {
             #[inline(never)]
-            fn __digest(&self, __scratch: &mut __venus::Fingerprint) -> ::core::option::Option<u64> {
+            fn __digest(&self) -> ::core::option::Option<u64> {
                 use __venus::{WithDigest as _, WithoutDigest as _};
-                (&__venus::Probe(self)).digest(__scratch)
+                (&__venus::Probe(self)).digest()
             }
         }
     });

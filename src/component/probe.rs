@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 
 use super::Component;
-use crate::json::Fingerprint;
+use crate::json::digest;
 
 pub struct Probe<'a, T>(pub &'a T);
 
@@ -32,19 +32,18 @@ pub trait WithoutDebug<'a> {
 impl<'a, T> WithoutDebug<'a> for &Probe<'a, T> {}
 
 pub trait WithDigest {
-    fn digest(&self, scratch: &mut Fingerprint) -> Option<u64>;
+    fn digest(&self) -> Option<u64>;
 }
 
 impl<T: Serialize> WithDigest for Probe<'_, T> {
     #[inline]
-    fn digest(&self, scratch: &mut Fingerprint) -> Option<u64> {
-        scratch.clear();
-        self.0.serialize(&mut *scratch).ok().map(|()| scratch.digest())
+    fn digest(&self) -> Option<u64> {
+        digest(self.0)
     }
 }
 
 pub trait WithoutDigest {
-    fn digest(&self, _: &mut Fingerprint) -> Option<u64> {
+    fn digest(&self) -> Option<u64> {
         None
     }
 }

@@ -1,14 +1,60 @@
 //! Records the calls that a value makes to a serializer, to compare two values without formatting them.
 
 use serde::ser::{self, Serialize, Serializer};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::JsonError;
 
 /// Values with equal fingerprints have the same JSON and the same types. The reverse need not hold:
 /// hash order differs, and one name can have two addresses.
 #[derive(Default, PartialEq)]
-pub struct Fingerprint(Vec<u64>);
+pub struct Fingerprint<S = Vec<u64>>(S);
+
+/// Where a fingerprint's words go.
+pub trait Sink {
+    fn word(&mut self, word: u64);
+    fn pair(&mut self, header: u64, bits: u64);
+}
+
+impl Sink for Vec<u64> {
+    #[inline(always)]
+    fn word(&mut self, word: u64) {
+        self.push(word);
+    }
+
+    #[inline(always)]
+    fn pair(&mut self, header: u64, bits: u64) {
+        self.extend_from_slice(&[header, bits]);
+    }
+}
+
+/// Hashes the words as they come. Change detection hashes each borrowed value twice, so storing
+/// them first would be most of its cost.
+struct Digest(u64);
+
+impl Sink for Digest {
+    /// This is SplitMix64's finalizer. It is a bijection, so a change in one word always shows.
+    #[inline(always)]
+    fn word(&mut self, word: u64) {
+        let mixed = self.0 ^ word;
+        let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        self.0 = mixed ^ mixed >> 31;
+    }
+
+    /// The header is spread over all bits, so that small data can't cancel it.
+    #[inline(always)]
+    fn pair(&mut self, header: u64, bits: u64) {
+        self.word((header + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ bits);
+    }
+}
+
+/// Returns a hash of the value's fingerprint, which is only valid within this process.
+#[inline]
+pub fn digest(value: &impl Serialize) -> Option<u64> {
+    let mut fingerprint = Fingerprint(Digest(0));
+    value.serialize(&mut fingerprint).ok()?;
+    Some(fingerprint.0.0)
+}
 
 /// Tells the calls apart. A primitive or a name follows its tag.
 enum Tag {
@@ -38,16 +84,12 @@ impl Fingerprint {
     pub fn clear(&mut self) {
         self.0.clear();
     }
+}
 
-    /// Returns a hash, which is only valid within this process.
-    #[inline]
-    pub fn digest(&self) -> u64 {
-        self.0.iter().fold(0, |hash, word| xxh3_64_with_seed(&word.to_le_bytes(), hash))
-    }
-
+impl<S: Sink> Fingerprint<S> {
     #[inline(always)]
     fn push(&mut self, tag: Tag, size: usize, bits: u64) {
-        self.0.extend_from_slice(&[(size as u64) << 8 | tag as u64, bits]);
+        self.0.pair((size as u64) << 8 | tag as u64, bits);
     }
 
     #[inline(always)]
@@ -60,7 +102,9 @@ impl Fingerprint {
     fn bytes(&mut self, tag: Tag, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks();
         self.push(tag, bytes.len(), rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
-        self.0.extend(words.iter().copied().map(u64::from_le_bytes));
+        for &word in words {
+            self.0.word(u64::from_le_bytes(word));
+        }
     }
 }
 
@@ -77,7 +121,7 @@ macro_rules! primitives {
     )*};
 }
 
-impl Serializer for &mut Fingerprint {
+impl<S: Sink> Serializer for &mut Fingerprint<S> {
     type Ok = ();
     type Error = JsonError;
     type SerializeSeq = Self;
@@ -226,7 +270,7 @@ impl Serializer for &mut Fingerprint {
 
 macro_rules! containers {
     ($($Container:ident: $($method:ident($($field:ident)?))+;)*) => {$(
-        impl ser::$Container for &mut Fingerprint {
+        impl<S: Sink> ser::$Container for &mut Fingerprint<S> {
             type Ok = ();
             type Error = JsonError;
 
@@ -240,7 +284,7 @@ macro_rules! containers {
 
             #[inline(always)]
             fn end(self) -> Result<(), JsonError> {
-                self.0.push(Tag::End as u64);
+                self.0.word(Tag::End as u64);
                 Ok(())
             }
         }

@@ -27,7 +27,6 @@ use super::{EntityStorage, Structure};
 use crate::component::{AnyStore, Descriptor, Journal};
 use crate::entity::EntityId;
 use crate::error::short_type_name;
-use crate::json::Fingerprint;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChangeKind {
@@ -221,9 +220,7 @@ impl EntityStorage {
             let store = stores.get_mut(stores.tracked[position]);
             let name = store.descriptor().name();
             let mut entries = mem::take(&mut structure.changes.type_log(name).entries);
-            let mut scratch = mem::take(&mut journal_mut(store).scratch);
-            append_journal(store, structure, structure.changes.clock, &mut scratch, &mut entries);
-            journal_mut(store).scratch = scratch;
+            append_journal(store, structure, structure.changes.clock, &mut entries);
             journal_mut(store).touches.clear();
             structure.changes.type_log(name).entries = entries;
         }
@@ -240,7 +237,6 @@ fn append_journal(
     store: &dyn AnyStore,
     structure: &Structure,
     stamp: u64,
-    scratch: &mut Fingerprint,
     entries: &mut Vec<Entry>,
 ) {
     let journal = store.watchers().and_then(|watchers| watchers.journal.as_ref());
@@ -251,7 +247,7 @@ fn append_journal(
         }
         match structure.locate(touch.id).and_then(|location| store.value(location)) {
             Some(_) if touch.is_added => push(ChangeKind::Added),
-            Some(value) if touch.has_changed(value, scratch) => push(ChangeKind::Changed),
+            Some(value) if touch.has_changed(value) => push(ChangeKind::Changed),
             _ => {}
         }
     }

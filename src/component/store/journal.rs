@@ -2,7 +2,6 @@
 
 use crate::component::Component;
 use crate::id::EntityId;
-use crate::json::Fingerprint;
 
 /// What happened to one entity's value.
 #[derive(Clone, Copy)]
@@ -17,8 +16,8 @@ pub struct Touch {
 }
 
 impl Touch {
-    pub fn has_changed(&self, value: &dyn Component, scratch: &mut Fingerprint) -> bool {
-        self.before.is_none() || self.before != value.__digest(scratch)
+    pub fn has_changed(&self, value: &dyn Component) -> bool {
+        self.before.is_none() || self.before != value.__digest()
     }
 }
 
@@ -27,7 +26,6 @@ pub struct Journal {
     pub touches: Vec<Touch>,
     /// Each slot's position in `touches`. An entry counts only if that touch has the same id.
     positions: Vec<u32>,
-    pub scratch: Fingerprint,
 }
 
 impl Journal {
@@ -37,11 +35,11 @@ impl Journal {
             // must count without the save too.
             Some(position) => {
                 let touch = &mut self.touches[position];
-                if touch.has_changed(value, &mut self.scratch) {
+                if touch.has_changed(value) {
                     touch.before = None;
                 }
             }
-            None => self.touch(id).before = value.__digest(&mut self.scratch),
+            None => self.touch(id).before = value.__digest(),
         }
     }
 

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::{ChangeKind, ChangeLog, Entry, TypeLog, append_journal, journal_mut};
 use crate::component::{allocation, vec_bytes};
 use crate::entity::EntityId;
-use crate::json::Fingerprint;
 use crate::world::EntityStorage;
 
 /// The periods between the subsystems' last runs, oldest first.
@@ -141,8 +140,7 @@ impl EntityStorage {
         }
         for store in self.stores.tracked.iter().map(|&component| self.stores.get(component)) {
             let entries = by_name.entry(store.descriptor().name()).or_default();
-            let scratch = &mut Fingerprint::default();
-            append_journal(store, &self.structure, log.clock + 1, scratch, entries);
+            append_journal(store, &self.structure, log.clock + 1, entries);
         }
         for (name, entries) in by_name {
             let merged = merge(entries, &log.cursors);

@@ -125,7 +125,7 @@ impl Engine {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_tick(&mut self) {
         if !self.world.storage.stores.relations.is_empty() {
             self.clear_orphaned_links();
@@ -138,12 +138,15 @@ impl Engine {
             storage.drop_seen_changes();
         }
         if self.world.ticks.is_multiple_of(TICKS_BETWEEN_SWEEPS) {
-            storage
-                .structure
-                .changes
-                .retain_subsystems(|name| self.subsystems.position(name).is_some());
-            storage.structure.tables.sweep(&mut storage.stores);
+            self.sweep();
         }
+    }
+
+    #[cold]
+    fn sweep(&mut self) {
+        let EntityStorage { structure, stores, .. } = &mut *self.world.storage;
+        structure.changes.retain_subsystems(|name| self.subsystems.position(name).is_some());
+        structure.tables.sweep(stores);
     }
 
     /// Returns the number of completed ticks. A save includes this count.

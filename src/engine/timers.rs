@@ -209,7 +209,7 @@ impl Engine {
 
     /// Advances the clocks that aren't paused. If there are any timers, it returns the id that the
     /// next one will get: those that start in this tick wait for a later one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance_timers(&mut self, dt: f32) -> Option<TimerId> {
         let timers = self.world.resources.get::<Timers>().filter(|all| !all.clocks.is_empty())?;
         let next_id = timers.next_id;
@@ -221,6 +221,8 @@ impl Engine {
         self.world.resources.get_or_insert(|| Timers::NONE)
     }
 
+    // Out of line, so that a game without timers pays only for the check above.
+    #[inline(never)]
     fn advance_clocks(&mut self, count: usize, dt: f32) {
         for position in 0..count {
             let timers = self.world.resources.get::<Timers>();

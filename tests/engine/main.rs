@@ -1,10 +1,13 @@
 //! The engine through its public API, a module for each topic. One binary links faster than many.
 
+mod addressed;
 mod by_name;
+mod changes;
 mod checking;
 mod common;
 mod declared;
 mod determinism;
+mod disjoint;
 mod drawing;
 mod entities;
 mod errors;
@@ -18,21 +21,28 @@ mod hooks;
 mod ignored_fields;
 mod migrations;
 mod model;
+mod ordering;
 #[cfg(feature = "parallel")]
 mod parallel;
+mod plugins;
 mod prefabs;
 mod queries;
 mod queue;
 mod recorded_edits;
 mod references;
 mod registry;
+mod relations;
 mod replays;
+mod required;
 mod rules;
 mod saving;
 mod scenes;
+mod setting_resources;
 mod settings;
 mod shared_methods;
+mod states;
 mod storage;
 mod subsystems;
+mod timers;
 mod typed_files;
 mod values;

@@ -1,8 +1,8 @@
 use crate::common::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "hero", requires(Body, Lives))]
-struct Hero;
+#[component(save = "ranger", requires(Body, Lives))]
+struct Ranger;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "needy body", requires(Place))]
@@ -31,36 +31,36 @@ fn parts(engine: &Engine, id: EntityId) -> Option<(i32, i32, i32)> {
 
 #[test]
 fn every_way_to_spawn_or_add_brings_the_defaults_and_given_values_win() {
-    let level = r#"{"entities": [{"id": "hero", "components": {"hero": null, "place": 5}}]}"#;
-    let given = || (Hero, Place(5));
+    let level = r#"{"entities": [{"id": "ranger", "components": {"ranger": null, "place": 5}}]}"#;
+    let given = || (Ranger, Place(5));
     let ways: [Way; 10] = [
         &|engine| Ok(engine.spawn(given())),
         &|engine| Ok(engine.spawn_batch(vec![given(); 9])[8]),
         &|engine| Ok(engine.spawn(Entity::new().with(given()))),
         &|engine| Ok(engine.spawn_prefab(Prefab::new().with(given()))?),
-        &|engine| engine.spawn_scene(level)?.find("hero").context("it is named"),
-        &|engine| engine.deserialize(level).map(|()| engine.find("hero"))?.context("it is named"),
+        &|engine| engine.spawn_scene(level)?.find("ranger").context("it is named"),
+        &|engine| engine.deserialize(level).map(|()| engine.find("ranger"))?.context("it is named"),
         &|engine| {
             let id = engine.spawn(Place(5));
-            engine.add(id, Hero)?;
+            engine.add(id, Ranger)?;
             Ok(id)
         },
         &|engine| {
             let id = engine.spawn(Place(5));
-            Ok(engine.add_json(id, "hero", "null").map(|()| id)?)
+            Ok(engine.add_json(id, "ranger", "null").map(|()| id)?)
         },
         &|engine| {
             let id = engine.spawn(Place(5));
-            Ok(engine.add_template(id, r#"{"_": ["hero"]}"#).map(|()| id)?)
+            Ok(engine.add_template(id, r#"{"_": ["ranger"]}"#).map(|()| id)?)
         },
         &|engine| {
             engine.add_subsystem(once_a_tick("spawn", |_, tick| {
                 let ids = tick.spawn_batch(vec![Place(5); 9]);
-                tick.add(ids[8], Hero);
+                tick.add(ids[8], Ranger);
                 Ok(())
             }))?;
             engine.step(0.1)?;
-            Ok(engine.single::<(EntityId, &Hero)>()?.0)
+            Ok(engine.single::<(EntityId, &Ranger)>()?.0)
         },
     ];
     for (number, way) in ways.into_iter().enumerate() {
@@ -74,7 +74,7 @@ fn every_way_to_spawn_or_add_brings_the_defaults_and_given_values_win() {
 #[test]
 fn a_save_and_a_clone_keep_an_entity_that_lost_a_required_component() {
     let mut engine = Engine::new();
-    let id = engine.spawn(Hero);
+    let id = engine.spawn(Ranger);
     engine.remove::<Lives>(id);
     engine.duplicate(id).unwrap();
     let save = engine.serialize().unwrap();
@@ -101,9 +101,9 @@ fn hooks_see_the_required_components_as_part_of_the_one_change() {
     let (mut engine, log) = (Engine::new(), Log::default());
     engine.add_subsystem(Watch(log.clone())).unwrap();
     let id = engine.spawn(A(0));
-    engine.add(id, Hero).unwrap();
-    engine.add(id, Hero).unwrap();
+    engine.add(id, Ranger).unwrap();
+    engine.add(id, Ranger).unwrap();
     assert_eq!(log.take(), "exit, enter");
-    engine.spawn(Hero);
+    engine.spawn(Ranger);
     assert_eq!(log.take(), "enter");
 }

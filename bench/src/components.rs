@@ -35,6 +35,12 @@ components! {
     "layer" Layer { number: i32 }
 }
 
+/// A `Position` whose changes are detected. In Bevy, those of every component are.
+#[derive(Clone, Copy, Serialize, Deserialize, Component)]
+#[component(save = "tracked", tracked)]
+pub struct Tracked(pub Position);
+for_peers!([] Tracked, Table);
+
 /// A marker with any number of distinct types, for creating many archetype tables.
 #[derive(Clone, Copy, Component)]
 pub struct Kind<const N: usize>;

@@ -5,7 +5,7 @@ use venus_ecs::prelude::*;
 use crate::components::*;
 use crate::counting::count;
 use crate::scale::scrolling_game;
-use crate::workloads::{churn, events};
+use crate::workloads::{changes, churn, events, timers};
 
 pub fn report(quick: bool) {
     println!("\n| memory | measured | target |\n|---|--:|--:|");
@@ -46,6 +46,16 @@ pub fn report(quick: bool) {
     let steady = count(|| (0..1000).for_each(|_| tick(&mut engine))).0;
     line(
         "allocations in 1,000 steady ticks with events, churn, adds and removes",
+        steady.allocations as f64,
+        0.0,
+    );
+
+    let mut engine = changes::game(changes::write_through_view);
+    timers::start(&mut engine);
+    (0..200).for_each(|_| tick(&mut engine));
+    let steady = count(|| (0..1000).for_each(|_| tick(&mut engine))).0;
+    line(
+        "allocations in 1,000 steady ticks with change detection and waiting timers",
         steady.allocations as f64,
         0.0,
     );

@@ -1,6 +1,7 @@
 //! The list of workloads, with the comparisons and target ratios of each.
 
 mod add_remove;
+pub mod changes;
 pub mod churn;
 mod declared;
 pub mod events;
@@ -13,6 +14,7 @@ mod saving;
 mod snapshot;
 mod spawning;
 mod threads;
+pub mod timers;
 
 use crate::harness::{BEVY, Case, HECS, PEERS, Row, SPARSEY, VEC, VENUS, Workload, row};
 
@@ -106,6 +108,33 @@ pub fn all() -> Vec<Workload> {
                 row("100k events to two handlers", "handlers", &[events::CROSSBEAM], 8.0),
                 row("100k events to two handlers", "handlers", &[BEVY], 0.7),
             ],
+        ),
+        workload(
+            "changed",
+            changes::find,
+            20,
+            vec![
+                row("change 1% of 100k through a view, and find them", "view", &[BEVY], 1.0),
+                row("change 1% of 100k by single calls, and find them", "single", &[BEVY], 1.0),
+            ],
+        ),
+        workload(
+            "tracked sweep",
+            changes::sweep,
+            5,
+            vec![untargeted(row("move 100k of a tracked type", "for_each", &[BEVY], 0.0))],
+        ),
+        workload(
+            "timers",
+            || timers::cases(false),
+            20,
+            vec![untargeted(row("100 ticks with 100k waiting timers", "waiting", &[VENUS], 0.0))],
+        ),
+        workload(
+            "timers with history",
+            || timers::cases(true),
+            20,
+            vec![untargeted(row("the same, with history", "waiting", &[VENUS], 0.0))],
         ),
         workload(
             "snapshot",

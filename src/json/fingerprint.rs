@@ -13,6 +13,12 @@ pub struct Fingerprint<S = Vec<u64>>(S);
 pub trait Sink {
     fn word(&mut self, word: u64);
     fn pair(&mut self, header: u64, bits: u64);
+
+    /// Takes the name of a struct or a field, which a `word` or a `pair` always follows.
+    #[inline(always)]
+    fn label(&mut self, header: u64, address: u64) {
+        self.pair(header, address);
+    }
 }
 
 impl Sink for Vec<u64> {
@@ -31,6 +37,8 @@ impl Sink for Vec<u64> {
 /// them first would be most of its cost.
 struct Digest(u64);
 
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
 impl Sink for Digest {
     /// This is SplitMix64's finalizer. It is a bijection, so a change in one word always shows.
     #[inline(always)]
@@ -44,7 +52,13 @@ impl Sink for Digest {
     /// The header is spread over all bits, so that small data can't cancel it.
     #[inline(always)]
     fn pair(&mut self, header: u64, bits: u64) {
-        self.word((header + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ bits);
+        self.word((header + 1).wrapping_mul(GOLDEN_RATIO) ^ bits);
+    }
+
+    /// The word that follows does the thorough mixing.
+    #[inline(always)]
+    fn label(&mut self, header: u64, address: u64) {
+        self.0 = (self.0 ^ address).wrapping_mul(GOLDEN_RATIO).wrapping_add(header);
     }
 }
 
@@ -78,6 +92,13 @@ enum Tag {
     End,
 }
 
+impl Tag {
+    #[inline(always)]
+    fn header(self, size: usize) -> u64 {
+        (size as u64) << 8 | self as u64
+    }
+}
+
 impl Fingerprint {
     /// Forgets the recorded calls.
     #[inline]
@@ -89,12 +110,18 @@ impl Fingerprint {
 impl<S: Sink> Fingerprint<S> {
     #[inline(always)]
     fn push(&mut self, tag: Tag, size: usize, bits: u64) {
-        self.0.pair((size as u64) << 8 | tag as u64, bits);
+        self.0.pair(tag.header(size), bits);
     }
 
     #[inline(always)]
     fn name(&mut self, tag: Tag, name: &'static str) -> &mut Self {
-        self.push(tag, name.len(), name.as_ptr().addr() as u64);
+        let address = name.as_ptr().addr() as u64;
+        match tag {
+            Tag::Struct | Tag::Newtype | Tag::Field => {
+                self.0.label(tag.header(name.len()), address)
+            }
+            _ => self.push(tag, name.len(), address),
+        }
         self
     }
 

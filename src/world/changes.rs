@@ -221,7 +221,7 @@ impl EntityStorage {
             let name = store.descriptor().name();
             let mut entries = mem::take(&mut structure.changes.type_log(name).entries);
             append_journal(store, structure, structure.changes.clock, &mut entries);
-            journal_mut(store).touches.clear();
+            journal_mut(store).clear();
             structure.changes.type_log(name).entries = entries;
         }
     }

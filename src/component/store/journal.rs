@@ -16,6 +16,7 @@ pub struct Touch {
 }
 
 impl Touch {
+    #[inline]
     pub fn has_changed(&self, value: &dyn Component) -> bool {
         self.before.is_none() || self.before != value.__digest()
     }
@@ -24,11 +25,21 @@ impl Touch {
 #[derive(Default)]
 pub struct Journal {
     pub touches: Vec<Touch>,
-    /// Each slot's position in `touches`. An entry counts only if that touch has the same id.
+    /// Each slot's position in `touches`, plus `base`. An entry counts only if that touch has the
+    /// same id.
     positions: Vec<u32>,
+    /// It grows with each `clear`, which puts old entries out of range. Otherwise the test for one
+    /// would be a mispredicted branch that waits for a cache miss.
+    base: u32,
 }
 
 impl Journal {
+    pub fn clear(&mut self) {
+        self.base = self.base.wrapping_add(self.touches.len() as u32);
+        self.touches.clear();
+    }
+
+    #[inline(always)]
     pub(super) fn lend(&mut self, id: EntityId, value: &dyn Component) {
         match self.find(id) {
             // A save between two borrows would show a change that the second one takes back. So it
@@ -39,7 +50,7 @@ impl Journal {
                     touch.before = None;
                 }
             }
-            None => self.touch(id).before = value.__digest(),
+            None => self.push(id, value.__digest()),
         }
     }
 
@@ -56,25 +67,30 @@ impl Journal {
 
     #[inline]
     fn find(&self, id: EntityId) -> Option<usize> {
-        let position = *self.positions.get(id.slot())? as usize;
+        let position = self.positions.get(id.slot())?.wrapping_sub(self.base) as usize;
         (self.touches.get(position)?.id == id).then_some(position)
     }
 
     #[inline]
     fn touch(&mut self, id: EntityId) -> &mut Touch {
         let position = self.find(id).unwrap_or_else(|| {
-            if self.positions.len() <= id.slot() {
-                self.positions.resize(id.slot() + 1, 0);
-            }
-            self.positions[id.slot()] = self.touches.len() as u32;
-            self.touches.push(Touch { id, before: None, is_removed: false, is_added: false });
+            self.push(id, None);
             self.touches.len() - 1
         });
         &mut self.touches[position]
     }
 
+    #[inline(always)]
+    fn push(&mut self, id: EntityId, before: Option<u64>) {
+        if self.positions.len() <= id.slot() {
+            self.positions.resize(id.slot() + 1, 0);
+        }
+        self.positions[id.slot()] = self.base.wrapping_add(self.touches.len() as u32);
+        self.touches.push(Touch { id, before, is_removed: false, is_added: false });
+    }
+
     pub(super) fn assign(&mut self, source: &Self) {
-        self.touches.clear();
+        self.clear();
         for &touch in &source.touches {
             *self.touch(touch.id) = touch;
         }

@@ -26,8 +26,12 @@ impl Watchers {
     }
 
     /// Notes that `value` is about to be borrowed mutably.
+    #[inline(always)]
     pub fn lend(&mut self, id: EntityId, value: &dyn Component) {
-        self.note(id, |journal| journal.lend(id, value));
+        if let Some(journal) = &mut self.journal {
+            journal.lend(id, value);
+        }
+        self.mark_link_stale(id);
     }
 
     /// Notes that the entity gains a value, or that its value is replaced.
@@ -44,6 +48,11 @@ impl Watchers {
         if let Some(journal) = &mut self.journal {
             in_journal(journal);
         }
+        self.mark_link_stale(id);
+    }
+
+    #[inline(always)]
+    fn mark_link_stale(&mut self, id: EntityId) {
         if let Some(links) = &mut self.links {
             links.get_mut().unwrap_or_else(PoisonError::into_inner).mark_stale(id);
         }

@@ -155,7 +155,7 @@ impl EntityStorage {
     /// Replaces the log, and discards the journals: they hold the writes that restored the values.
     pub(crate) fn set_unseen_changes(&mut self, unseen: &UnseenChanges) {
         for position in 0..self.stores.tracked.len() {
-            journal_mut(self.stores.get_mut(self.stores.tracked[position])).touches.clear();
+            journal_mut(self.stores.get_mut(self.stores.tracked[position])).clear();
         }
         let mut log = ChangeLog::default();
         for period in &unseen.0 {

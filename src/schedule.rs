@@ -165,7 +165,6 @@ impl<S: ?Sized> Schedule<S> {
             state,
             conditions,
             phase: TickPhase::Update,
-            plugin: None,
             handlers: Vec::new(),
             follows: follows.map(str::to_owned),
             placement,
@@ -176,6 +175,22 @@ impl<S: ?Sized> Schedule<S> {
             self.entries.extend(unsorted[index].take().map(|entry| Scheduled { phase, ..entry }));
         }
         &mut self.entries[insertion.positions().0]
+    }
+
+    /// Returns the names in order, with their phases, for `restore_order`.
+    pub fn order(&self) -> Vec<(String, TickPhase)> {
+        self.entries.iter().map(|entry| (entry.name.clone(), entry.phase)).collect()
+    }
+
+    /// Takes back what a failed plugin's constraints did. Returns each entry's new position.
+    pub fn restore_order(&mut self, order: &[(String, TickPhase)]) -> Vec<usize> {
+        let old: Vec<_> = self.names().map(str::to_owned).collect();
+        let find = |name: &str| order.iter().position(|(other, _)| other == name);
+        self.entries.sort_by_key(|entry| find(&entry.name));
+        for entry in &mut self.entries {
+            entry.phase = find(&entry.name).map_or(entry.phase, |position| order[position].1);
+        }
+        old.iter().filter_map(|name| self.position(name)).collect()
     }
 
     /// Removes an entry. A `before` or `after` that named it says nothing about a later namesake.

@@ -47,12 +47,13 @@ pub struct Plugins {
 
 impl Plugins {
     /// Returns the name of the plugin that is being built.
-    pub fn building(&self) -> Option<String> {
+    fn building(&self) -> Option<String> {
         Some(self.building.last()?.0.clone())
     }
 
     /// Adds the options of the plugins that are being built. See `Options::inherit`.
     pub fn pass_on(&self, options: &mut Options, is_drawer: bool, has: impl Fn(&str) -> bool) {
+        options.placement.plugin = self.building();
         for (_, plugin) in self.building.iter().rev() {
             options.inherit(plugin, is_drawer, &has);
         }
@@ -124,6 +125,8 @@ impl Engine {
         }
         let name = options.name.take().unwrap_or_else(short_name_of::<P>);
         let (before, catalog) = (self.snapshot(), self.world.catalog.clone());
+        let orders = (self.subsystems.order(), self.drawers.order());
+        let settings = self.world.resources.settings.clone();
         let Plugins { added, required, building } = &mut self.plugins;
         let lengths = (added.len(), required.len(), self.state_types.len());
         building.push((name.clone(), options));
@@ -138,6 +141,10 @@ impl Engine {
         for added in names.filter(|name| !existing.contains(name)).collect::<Vec<_>>() {
             self.remove_subsystem(&added)?;
         }
+        let moved = self.subsystems.restore_order(&orders.0);
+        self.renumber(|owner| Some(moved[owner]));
+        self.drawers.restore_order(&orders.1);
+        self.world.resources.settings = settings;
         self.plugins.added.truncate(lengths.0);
         self.plugins.required.truncate(lengths.1);
         self.state_types.truncate(lengths.2);

@@ -98,6 +98,7 @@ impl Engine {
             for &id in ids {
                 self.run_hooks(HookKind::Exit, id, StructuralChange::Despawn);
             }
+            self.world.storage.orphan_links_to(ids);
         }
     }
 

@@ -82,7 +82,7 @@ impl Engine {
         let requirements = subsystem.requirements();
         let state = Box::new(subsystem);
         let entry = self.subsystems.insert(&insertion, name, state, requirements, (options, false));
-        (entry.plugin, entry.handlers) = (self.plugins.building(), mem::take(&mut init.handlers));
+        entry.handlers = mem::take(&mut init.handlers);
         let (position, moved) = insertion.positions();
         self.renumber(|owner| Some(moved[owner]));
         self.has_unchecked_setup = true;
@@ -115,8 +115,7 @@ impl Engine {
         self.plugins.pass_on(&mut options, true, |name| self.drawers.position(name).is_some());
         let insertion = self.drawers.place("drawer", &name, &options)?;
         let (requirements, state) = (drawer.requirements(), Box::new(drawer));
-        let entry = self.drawers.insert(&insertion, name, state, requirements, (options, true));
-        entry.plugin = self.plugins.building();
+        self.drawers.insert(&insertion, name, state, requirements, (options, true));
         self.has_unchecked_setup = true;
         Ok(())
     }
@@ -261,7 +260,7 @@ impl Engine {
 
     /// Updates the schedule positions that handlers and hooks store, and the catalog's names.
     /// Handlers and hooks that map to `None` are removed.
-    fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
+    pub(super) fn renumber(&mut self, position: impl Fn(usize) -> Option<usize>) {
         self.bus.renumber(&position);
         self.hooks.renumber(&position);
         let handlers = self.subsystems.entries.iter().flat_map(|entry| &entry.handlers);

@@ -30,13 +30,13 @@ use crate::world::{
 pub struct TimerOptions {
     repeats: bool,
     owner: Option<EntityId>,
-    ignores_subsystem: bool,
+    ignores_pauses: bool,
     state: Option<Result<StateKey, Error>>,
 }
 
 impl TimerOptions {
     /// Returns the default options: the timer fires once, and stands still while the subsystem that
-    /// started it is paused.
+    /// started it is paused, or all that handle its event are.
     pub fn new() -> Self {
         Self::default()
     }
@@ -69,9 +69,10 @@ impl TimerOptions {
         self
     }
 
-    /// Keeps the timer running while the subsystem that started it is paused.
+    /// Keeps the timer running while the subsystem that started it, or those that handle its event,
+    /// are paused.
     pub fn while_paused(mut self) -> Self {
-        self.ignores_subsystem = true;
+        self.ignores_pauses = true;
         self
     }
 }
@@ -81,7 +82,7 @@ impl Tick<'_> {
     /// Timers are saved, so `E` must be [registered](Engine::register_event).
     ///
     /// The timer stands still while this subsystem is disabled, out of its states, or has a run
-    /// condition that is false.
+    /// condition that is false. It also does while all the subsystems that handle `E` are so paused.
     ///
     /// ```
     /// # use serde::{Deserialize, Serialize};
@@ -145,8 +146,9 @@ impl Tick<'_> {
             Timer::new(seconds, options.repeats, options.owner, (event_type.name.clone(), json));
 
         let subsystem = catalog.subsystem_names.get(self.queue.owner);
-        let subsystem = subsystem.filter(|_| !options.ignores_subsystem).cloned();
-        let key = ClockKey { subsystem, state: options.state.transpose()? };
+        let subsystem = subsystem.filter(|_| !options.ignores_pauses).cloned();
+        let handlers_of = (!options.ignores_pauses).then(|| event_type.name.clone());
+        let key = ClockKey { subsystem, state: options.state.transpose()?, handlers_of };
         let timers = self.resources.get_or_insert(|| Timers::NONE);
         Ok(timers.start(key, timer, |id| self.queue.existing(id).is_some()))
     }
@@ -236,6 +238,17 @@ impl Engine {
         let position = key.subsystem.as_ref().and_then(|name| self.subsystems.position(name));
         position.is_none_or(|at| self.subsystems.entries[at].is_active(&self.world.resources))
             && key.state.as_ref().is_none_or(|state| self.is_on_top(state))
+            && !key.handlers_of.as_ref().is_some_and(|event| self.are_handlers_paused(event))
+    }
+
+    /// Returns false for an event that has no handlers.
+    fn are_handlers_paused(&self, event: &str) -> bool {
+        let Some(event) = self.catalog().events.named(event) else { return false };
+        let entries = self.subsystems.entries.iter();
+        let mut handling = entries
+            .filter(|entry| entry.handlers.iter().any(|handler| handler.event == Some(event.id)))
+            .peekable();
+        handling.peek().is_some() && !handling.any(|entry| entry.is_active(&self.world.resources))
     }
 
     /// Sends the events of the timers before `limit` that are due.

@@ -174,6 +174,7 @@ impl Edit {
             }
         }
         sort_rows(storage, &rows);
+        storage.add_required_transients();
         storage.set_unseen_changes(&changes);
 
         if let Some(ids) = self.ids {

@@ -20,7 +20,7 @@ impl<S: ?Sized> Schedule<S> {
     fn notes(&self, entry: &Scheduled<S>) -> Vec<String> {
         let mut notes = Vec::new();
         notes.extend((!entry.enabled).then(|| "disabled".to_owned()));
-        notes.extend(entry.plugin.iter().map(|plugin| format!("from {plugin}")));
+        notes.extend(entry.placement.plugin.iter().map(|plugin| format!("from {plugin}")));
         notes.extend(entry.conditions.iter().map(|condition| condition.label.clone()));
         for (word, constraints) in
             [("after", &entry.placement.after), ("before", &entry.placement.before)]

@@ -1,7 +1,5 @@
 //! Sorts a schedule by its phases and constraints. Where those leave a choice, its order stays.
 
-use std::collections::BTreeSet;
-
 use hashbrown::HashMap;
 
 use crate::error::Error;
@@ -37,6 +35,8 @@ pub struct Placement {
     pub phase: Option<TickPhase>,
     pub before: Vec<Constraint>,
     pub after: Vec<Constraint>,
+    /// The name of the plugin that added the entry.
+    pub plugin: Option<String>,
 }
 
 impl Placement {
@@ -73,42 +73,110 @@ pub fn sort(entries: &[(&str, &Placement)]) -> Result<Vec<(usize, TickPhase)>, E
         let latest = graph.successors[index].iter().map(|&other| phases[other]);
         phases[index] = entries[index].1.phase.unwrap_or(latest.fold(wanted, TickPhase::min));
     }
-    let mut sorted: Vec<_> = order.into_iter().map(|index| (index, phases[index])).collect();
-    sorted.sort_by_key(|&(_, phase)| phase);
-    Ok(sorted)
+    let mut list: Vec<_> = (0..entries.len()).collect();
+    list.sort_by_key(|&index| phases[index]);
+    let list = graph.rearrange(list, |a, b| {
+        let plugin = |index: usize| &entries[index].1.plugin;
+        phases[a] == phases[b] && plugin(a).is_some() && plugin(a) == plugin(b)
+    });
+    Ok(list.into_iter().map(|index| (index, phases[index])).collect())
 }
 
 struct Graph {
     predecessors: Vec<Vec<usize>>,
     successors: Vec<Vec<usize>>,
+    /// The predecessors that each entry named itself, with `after`.
+    awaited: Vec<Vec<usize>>,
 }
 
 impl Graph {
     fn new(entries: &[(&str, &Placement)]) -> Self {
         let by_name: HashMap<_, _> = entries.iter().map(|&(name, _)| name).zip(0..).collect();
-        let empty = vec![Vec::new(); entries.len()];
-        let mut graph = Self { predecessors: empty.clone(), successors: empty };
+        let empty = || vec![Vec::new(); entries.len()];
+        let mut graph = Self { predecessors: empty(), successors: empty(), awaited: empty() };
         for (index, (_, Placement { before, after, .. })) in entries.iter().enumerate() {
             // A plugin's constraint may name one of its own subsystems.
             let find =
                 |other: &Constraint| by_name.get(&*other.name).copied().filter(|&i| i != index);
-            let edges = before.iter().filter_map(find).map(|other| (index, other));
-            for (first, second) in
-                edges.chain(after.iter().filter_map(find).map(|other| (other, index)))
-            {
-                graph.successors[first].push(second);
-                graph.predecessors[second].push(first);
+            for other in before.iter().filter_map(find) {
+                graph.add_edge(index, other);
+            }
+            for other in after.iter().filter_map(find) {
+                graph.add_edge(other, index);
+                graph.awaited[index].push(other);
             }
         }
         graph
     }
 
-    /// Kahn's algorithm, which always takes the lowest index that is ready. The error is a cycle.
+    fn add_edge(&mut self, first: usize, second: usize) {
+        self.successors[first].push(second);
+        self.predecessors[second].push(first);
+    }
+
+    /// Makes `list` meet the constraints by moving the entries that stated them: forwards for a
+    /// `before`, and backwards for an `after`. Entries that `belong_together` keep their order if
+    /// they can, so one of them takes the others along.
+    fn rearrange(
+        mut self,
+        mut list: Vec<usize>,
+        belong_together: impl Fn(usize, usize) -> bool,
+    ) -> Vec<usize> {
+        let mut rank = vec![0; list.len()];
+        for (position, &index) in list.iter().enumerate() {
+            rank[index] = position;
+        }
+        if list.iter().all(|&index| self.predecessors[index].iter().all(|&p| rank[p] < rank[index]))
+        {
+            return list;
+        }
+        for (position, &second) in list.iter().enumerate() {
+            for &first in list[..position].iter().filter(|&&first| belong_together(first, second)) {
+                let mut earlier = Vec::new();
+                self.append_with_predecessors(first, &mut earlier);
+                if !earlier.contains(&second) {
+                    self.add_edge(first, second);
+                }
+            }
+        }
+        // The rank of the last entry that each must wait for.
+        let mut waits_until = vec![None; list.len()];
+        for index in self.topological_order().expect("no new edge closes a cycle") {
+            let awaited = self.awaited[index].iter().map(|&other| Some(rank[other]));
+            let inherited = self.predecessors[index].iter().map(|&other| waits_until[other]);
+            waits_until[index] = awaited.chain(inherited).max().flatten();
+        }
+        let key = |&index: &usize| match waits_until[index] {
+            Some(last) if last > rank[index] => (last, 1 + rank[index]),
+            _ => (rank[index], 0),
+        };
+        list.sort_by_key(key);
+        for predecessors in &mut self.predecessors {
+            predecessors.sort_by_key(key);
+        }
+        let mut order = Vec::new();
+        for index in list {
+            self.append_with_predecessors(index, &mut order);
+        }
+        order
+    }
+
+    /// Appends whatever `order` lacks of an entry's predecessors, and then of the entry itself.
+    fn append_with_predecessors(&self, index: usize, order: &mut Vec<usize>) {
+        if !order.contains(&index) {
+            for &other in &self.predecessors[index] {
+                self.append_with_predecessors(other, order);
+            }
+            order.push(index);
+        }
+    }
+
+    /// Kahn's algorithm. The error is a cycle.
     fn topological_order(&self) -> Result<Vec<usize>, Vec<usize>> {
         let mut waits_for: Vec<_> = self.predecessors.iter().map(Vec::len).collect();
-        let mut ready: BTreeSet<_> = (0..waits_for.len()).filter(|&i| waits_for[i] == 0).collect();
+        let mut ready: Vec<_> = (0..waits_for.len()).filter(|&i| waits_for[i] == 0).collect();
         let mut order = Vec::new();
-        while let Some(index) = ready.pop_first() {
+        while let Some(index) = ready.pop() {
             order.push(index);
             for &next in &self.successors[index] {
                 waits_for[next] -= 1;

@@ -1,6 +1,6 @@
 //! An entry of the schedule: a subsystem or drawer with its name, run conditions and plan.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use super::conditions::Condition;
 use super::order::Placement;
@@ -23,16 +23,16 @@ pub struct Scheduled<S: ?Sized> {
     pub conditions: Vec<Condition>,
     /// Its own phase, or the one that its constraints have put it in.
     pub phase: TickPhase,
-    /// The name of the plugin that added it.
-    pub plugin: Option<String>,
     pub handlers: Vec<HandlerInfo>,
     pub(super) placement: Placement,
     /// The name of the entry that it was placed after.
     pub(super) follows: Option<String>,
 }
 
-/// A handler or hook, as the schedule's description lists it.
+/// A handler or hook, as the schedule lists it.
 pub struct HandlerInfo {
+    /// This is `None` for a hook.
+    pub event: Option<TypeId>,
     pub what: String,
     pub name: Option<String>,
 }

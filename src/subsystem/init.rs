@@ -67,7 +67,8 @@ impl<S: Subsystem> Init<S> {
         &mut self,
         handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
-        let handle = self.erase(short_name_of::<E>(), handler);
+        let name = self.note_handler(short_name_of::<E>(), Some(TypeId::of::<E>()));
+        let handle = Self::erase(name, handler);
         self.subscriptions
             .push(Box::new(|bus, buffer, owner| bus.add_handler(buffer, owner, handle)));
     }
@@ -109,7 +110,10 @@ impl<S: Subsystem> Init<S> {
         mut handler: impl FnMut(&mut S, &E, &mut EventTarget, &mut Entities, &mut Tick) -> Result<()>
         + 'static,
     ) {
-        let name = self.note_handler(format!("{} at an entity", short_name_of::<E>()));
+        let name = self.note_handler(
+            format!("{} at an entity", short_name_of::<E>()),
+            Some(TypeId::of::<E>()),
+        );
         let handler = AddressedHandler {
             owner: 0,
             event: TypeId::of::<E>(),
@@ -162,29 +166,28 @@ impl<S: Subsystem> Init<S> {
         mut hook: impl FnMut(&mut S, EntityId, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) {
         let what = if kind == HookKind::Enter { "an enter hook" } else { "an exit hook" };
-        let handle = self.erase(what.to_owned(), move |owner, &id, entities, tick| {
-            hook(owner, id, entities, tick)
-        });
+        let name = self.note_handler(what.to_owned(), None);
+        let handle =
+            Self::erase(name, move |owner, &id, entities, tick| hook(owner, id, entities, tick));
         self.hooks.push(Hook { owner: 0, kind, requirements, handle });
     }
 
-    /// Lists a handler for the schedule's description, and returns its name, if it has one.
-    fn note_handler(&mut self, what: String) -> Option<String> {
+    /// Lists a handler for the schedule, and returns its name, if it has one.
+    fn note_handler(&mut self, what: String, event: Option<TypeId>) -> Option<String> {
         let name = self.next_name.take();
-        self.handlers.push(HandlerInfo { what, name: name.clone() });
+        self.handlers.push(HandlerInfo { event, what, name: name.clone() });
         name
     }
 
     fn erase<E: 'static>(
-        &mut self,
-        what: String,
+        name: Option<String>,
         mut handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) -> Handle<E> {
         let mut handle: Handle<E> = Box::new(move |owner: &mut dyn Any, event, entities, tick| {
             let owner = owner.downcast_mut().expect("a handler gets its own subsystem");
             handler(owner, event, entities, tick)
         });
-        let Some(name) = self.note_handler(what) else { return handle };
+        let Some(name) = name else { return handle };
         Box::new(move |owner, event, entities, tick| {
             if is_removed(&name, tick) { Ok(()) } else { handle(owner, event, entities, tick) }
         })

@@ -78,6 +78,14 @@ impl EntityStorage {
         })
     }
 
+    /// Notes the links that are left to entities whose despawn has begun. A hook may have made them.
+    pub(crate) fn orphan_links_to(&self, doomed: &[EntityId]) {
+        self.find_links(|index, _| {
+            let sources: Vec<_> = doomed.iter().flat_map(|&id| index.sources(id)).collect();
+            index.orphans.extend(sources);
+        });
+    }
+
     /// Returns the links that were made to an entity after its despawn, each only once.
     pub(crate) fn take_orphaned_links(&self) -> Vec<Link> {
         self.find_links(|index, found| {

@@ -1,7 +1,7 @@
 //! Adds the components that an entity's other components require.
 
-use super::EntityStorage;
-use crate::component::{ComponentId, Required, all_required};
+use super::{EntityStorage, Transient};
+use crate::component::{Component, ComponentId, Required, Saving, all_required};
 use crate::entity::EntityId;
 
 impl EntityStorage {
@@ -11,13 +11,40 @@ impl EntityStorage {
         let mut all = std::mem::take(&mut self.required_buffer);
         all_required(requires, &mut all);
         for (component, required) in all.drain(..) {
-            let location = self.structure.locate(id);
-            if let Some(location) = location.filter(|&at| !self.stores.has(component, at)) {
-                let location = self.ensure_column(id, location, component, required.describe);
-                (required.put_default)(self.stores.get_mut(component), location);
-            }
+            self.add_default(id, component, required);
         }
         self.required_buffer = all;
+    }
+
+    fn add_default(&mut self, id: EntityId, component: ComponentId, required: &Required) {
+        let location = self.structure.locate(id);
+        if let Some(location) = location.filter(|&at| !self.stores.has(component, at)) {
+            let location = self.ensure_column(id, location, component, required.describe);
+            (required.put_default)(self.stores.get_mut(component), location);
+        }
+    }
+
+    /// Gives entities from a file the transient components that they require, which no file holds.
+    pub(crate) fn add_required_transients(&mut self) {
+        let mut missing = Vec::new();
+        for store in self.stores.by_id.iter().flatten() {
+            let mut all = Vec::new();
+            all_required(store.descriptor().requires, &mut all);
+            for (component, required) in all {
+                // An entity that is in a save was not `Transient`.
+                if (required.describe)().saving == Saving::Transient
+                    && component != Transient::__id()
+                {
+                    let rows = self.structure.rows_with_column(store.descriptor().id);
+                    missing.extend(
+                        rows.filter(|&at| store.has(at)).map(|at| (at.id, component, required)),
+                    );
+                }
+            }
+        }
+        for (id, component, required) in missing {
+            self.add_default(id, component, required);
+        }
     }
 
     /// Returns `component` and all that it requires, as far as the entity lacks them.

@@ -18,7 +18,7 @@ pub struct Resources {
     /// game had removed.
     pub(crate) removed: BTreeSet<String>,
     /// The indices of the cells that hold settings. Only the game's own calls touch those.
-    settings: Vec<usize>,
+    pub(crate) settings: Vec<usize>,
 }
 
 #[cold]

@@ -71,6 +71,9 @@ pub struct ClockKey {
     pub subsystem: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<StateKey>,
+    /// The name of the event, which would be lost if it were sent while all its handlers are paused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handlers_of: Option<Arc<str>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -89,10 +92,13 @@ impl Clock {
         self.now += f64::from(dt.unwrap_or(0.0));
     }
 
+    fn is_due(&self, timer: &Timer) -> bool {
+        microseconds(timer.due) <= microseconds(self.now)
+    }
+
     fn first_due(&self) -> Option<&Timer> {
         let Waiting { by_id, by_due } = &*self.timers;
-        let near = by_due.iter().take_while(|&&(due, _)| due <= microseconds(self.now));
-        near.map(|(_, id)| &by_id[id]).find(|timer| timer.due <= self.now)
+        Some(&by_id[&by_due.first()?.1]).filter(|timer| self.is_due(timer))
     }
 }
 
@@ -206,7 +212,7 @@ impl Timers {
     pub fn get(&self, id: TimerId) -> Option<(&Timer, f32)> {
         self.clocks.iter().find_map(|clock| {
             let timer = clock.timers.by_id.get(&id)?;
-            Some((timer, (timer.due - clock.now).max(0.0) as f32))
+            Some((timer, if clock.is_due(timer) { 0.0 } else { (timer.due - clock.now) as f32 }))
         })
     }
 

@@ -111,3 +111,77 @@ Update subsystems
 "#;
     assert_eq!(engine.describe_schedule(), expected);
 }
+
+#[test]
+fn only_the_subsystem_that_states_a_constraint_moves() {
+    let none = Options::new;
+    let mut engine = Engine::new();
+    add(&mut engine, "trail", none().after_optional("physics")).unwrap();
+    for name in ["controls", "player", "physics", "camera"] {
+        add(&mut engine, name, none()).unwrap();
+    }
+    add(&mut engine, "wind", none().before_optional("physics")).unwrap();
+    add(&mut engine, "bot", none().before_optional("controls")).unwrap();
+    assert_eq!(order(&engine), "bot controls player wind physics trail camera");
+}
+
+#[test]
+fn a_plugins_subsystems_keep_their_order_when_one_of_them_moves() {
+    struct Ropes([Options; 2]);
+    impl Plugin for Ropes {
+        fn build(self, engine: &mut Engine) -> Result<()> {
+            let [first, second] = self.0;
+            add(engine, "r1", first)?;
+            Ok(add(engine, "r2", second)?)
+        }
+    }
+    let after: fn() -> Options = || Options::new().after_optional("physics");
+    let before: fn() -> Options = || Options::new().before_optional("physics");
+    for (options, expected) in [
+        ([after, Options::new], "physics r1 r2"),
+        ([Options::new, before], "r1 r2 physics"),
+        ([after, before], "r2 physics r1"),
+    ] {
+        for is_first in [false, true] {
+            let mut engine = Engine::new();
+            let mut ropes = Some(Ropes(options.map(|new| new())));
+            if let Some(ropes) = ropes.take_if(|_| is_first) {
+                engine.add_plugin(ropes).unwrap();
+            }
+            add(&mut engine, "physics", Options::new()).unwrap();
+            if let Some(ropes) = ropes {
+                engine.add_plugin(ropes).unwrap();
+            }
+            assert_eq!(order(&engine), expected);
+        }
+    }
+}
+
+#[test]
+fn random_constraints_hold_and_leave_the_other_subsystems_in_order() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    for _ in 0..200 {
+        // Odd numbers state constraints about any others. A lower number always comes first.
+        let mut numbers: Vec<usize> = (0..10).collect();
+        let mut odd: Vec<_> = numbers.iter().copied().filter(|n| n % 2 == 1).collect();
+        rng.shuffle(&mut odd);
+        numbers.retain(|n| n % 2 == 0);
+        for number in odd {
+            numbers.insert(rng.usize(..=numbers.len()), number);
+        }
+        let (mut engine, mut pairs) = (Engine::new(), Vec::new());
+        for number in numbers {
+            let other = rng.usize(..10);
+            let options = match number % 2 {
+                0 => Options::new(),
+                _ if other < number => Options::new().after_optional(&other.to_string()),
+                _ => Options::new().before_optional(&other.to_string()),
+            };
+            pairs.extend((number % 2 == 1).then_some((number.min(other), number.max(other))));
+            add(&mut engine, &number.to_string(), options).unwrap();
+        }
+        let at = |n: usize| engine.subsystem_names().position(|name| name == n.to_string());
+        assert!(pairs.iter().all(|&(a, b)| at(a) <= at(b)), "{pairs:?}: {}", order(&engine));
+        assert!([0, 2, 4, 6, 8].map(at).is_sorted(), "{pairs:?}: {}", order(&engine));
+    }
+}

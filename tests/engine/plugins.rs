@@ -140,3 +140,22 @@ fn a_failed_plugin_leaves_no_options_requirements_or_plugins_behind() {
     engine.add_plugin(Ropes).unwrap();
     assert_says(engine.step(0.1), &["`Physics`"]);
 }
+
+#[test]
+fn a_failed_plugin_leaves_the_order_and_the_saved_resources_as_they_were() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    engine.add_subsystem(logs::<Ping>("a", &log)).unwrap();
+    engine.add_subsystem(logs::<Ping>("b", &log)).unwrap();
+    engine.insert_resource(Score(1));
+    let before = (engine.serialize().unwrap(), engine.describe_schedule());
+    let failing = Builds(|engine: &mut Engine| {
+        let between = Options::new().after_optional("b").before_optional("a");
+        engine.add_subsystem_with(says("x", &log), between.phase(TickPhase::Last))?;
+        engine.insert_setting(Score(9));
+        bail!("no")
+    });
+    assert!(engine.add_plugin(failing).is_err());
+    assert_eq!((engine.serialize().unwrap(), engine.describe_schedule()), before);
+    engine.emit(Ping(0)).unwrap();
+    assert_eq!(log.take(), "a Ping(0), b Ping(0)");
+}

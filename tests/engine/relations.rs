@@ -134,3 +134,25 @@ fn links_follow_scenes_and_duplicates() {
     let guns: Vec<_> = engine.children(twin).collect();
     assert_eq!([engine.sources::<OwnedBy>(twin), engine.sources::<Unsaved>(twin)], [&guns[..]; 2]);
 }
+
+#[test]
+fn a_link_that_an_exit_hook_makes_to_a_doomed_entity_is_cleared() {
+    struct Retarget;
+    impl Subsystem for Retarget {
+        fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+            init.on_exit(Requirements::group::<A>(), |_, id, entities, _| {
+                entities.single_mut::<&mut Targets>()?.whom = id;
+                assert_eq!(entities.sources::<Targets>(id).len(), 1);
+                Ok(())
+            });
+            Ok(())
+        }
+    }
+    let mut engine = Engine::new();
+    engine.add_subsystem(Retarget).unwrap();
+    let [doomed, other] = [0, 1].map(|a| engine.spawn(A(a)));
+    let missile = engine.spawn(targets(other));
+    engine.despawn(doomed);
+    engine.step(0.1).unwrap();
+    assert!(!engine.has::<Targets>(missile));
+}

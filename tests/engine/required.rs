@@ -107,3 +107,19 @@ fn hooks_see_the_required_components_as_part_of_the_one_change() {
     engine.spawn(Ranger);
     assert_eq!(log.take(), "enter");
 }
+
+#[test]
+fn a_load_brings_back_a_required_component_that_no_save_holds() {
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "cached", requires(Cache))]
+    struct Cached;
+    #[derive(Clone, Default, Component)]
+    #[component(transient)]
+    struct Cache;
+
+    let mut engine = Engine::new();
+    let ids = [engine.spawn(Cached), engine.spawn(A(0))];
+    let loaded = reloaded(&engine);
+    assert_eq!(ids.map(|id| loaded.has::<Cache>(id)), [true, false]);
+    assert_eq!(loaded.serialize().unwrap(), engine.serialize().unwrap());
+}

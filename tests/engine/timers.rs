@@ -119,6 +119,8 @@ fn a_states_timer_pauses_below_another_state_and_ends_with_its_own() {
     engine.pop_state::<Mode>().unwrap();
     engine.step(1.0).unwrap();
     assert_eq!(log.take(), "0 in 5");
+    let misspelt = engine.serialize().unwrap().replace(r#"mode", "Playing"#, r#"mode", "Plaiyng"#);
+    assert_says(engine.deserialize(&misspelt), &["a timer's state", "did you mean \"Playing\""]);
     engine.set_state(Mode::Playing).unwrap();
     assert_eq!(engine.time_left(id), None);
 }
@@ -256,4 +258,29 @@ fn a_save_whose_timer_this_build_cant_read_is_refused_by_name() {
     later.save_settings_mut().dropped.insert("ring".into());
     later.deserialize(&save).unwrap();
     later.step(5.0).unwrap();
+}
+
+#[test]
+fn a_timer_stands_still_while_nothing_could_handle_its_event() {
+    let log = Log::default();
+    let mut engine = game(&log);
+    engine.emit_after(2.0, Ring(1)).unwrap();
+    engine.step(1.0).unwrap();
+    engine.set_enabled("bell", false).unwrap();
+    run(&mut engine, 3, 1.0);
+    engine.set_enabled("bell", true).unwrap();
+    run(&mut engine, 2, 1.0);
+    assert_eq!(log.take(), "1 in 5");
+}
+
+#[test]
+fn a_level_cant_hold_a_timer_whose_event_has_an_id() {
+    let mut engine = Engine::new();
+    engine.register_event::<Link>("link").unwrap();
+    let id = engine.spawn(());
+    engine.emit_after(1.0, Link(id)).unwrap();
+    let save = engine.serialize().unwrap();
+    let level: String = save.lines().filter(|line| !line.contains("\"ids\"")).collect();
+    assert_says(engine.deserialize(&level), &["venus:timers", "holds an id"]);
+    engine.deserialize(&save).unwrap();
 }

@@ -153,7 +153,7 @@ impl Subsystem for PhysicsSubsystem {
             // A level file has no contacts, so loading one keeps those of the previous world.
             *contacts = Contacts::default();
         }
-        contacts.sort();
+        contacts.tidy();
         Ok(())
     }
 

@@ -114,6 +114,8 @@ impl Baseline {
             let json = match key.as_str() {
                 "resources" if is_unchanged && file.get(key).is_none() => return None,
                 "resources" => &resources,
+                // A file with a tick is a save, whose entities gain no required components.
+                "tick" if *json == "0" && file.get(key).is_none() => return None,
                 "tick" | "ids" | "versions" | "sparse" | "removed" if is_unchanged => {
                     file.get(key)?
                 }

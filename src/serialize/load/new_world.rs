@@ -34,6 +34,7 @@ impl NewWorld {
         if let Some(timers) = resources.iter_mut().find_map(|value| value.downcast_mut()) {
             check_timers(document, catalog, timers)?;
         }
+        storage.add_required_transients();
         let changes: UnseenChanges =
             document.read_or_default("changes", document.outline.changes)?;
         storage.set_unseen_changes(&changes.filtered(|name| current_name(catalog, name), |_| true));

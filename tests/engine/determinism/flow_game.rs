@@ -94,6 +94,7 @@ fn fight(entities: &mut Entities, tick: &mut Tick) -> Result<()> {
             4 if has_room => {
                 let child = tick.spawn((Aims(id), Hearts(number)));
                 tick.set_parent(child, id);
+                tick.emit_up(child, Ring(number));
             }
             5 => tick.remove::<Hearts>(id),
             6 => tick.remove::<Mark>(id),

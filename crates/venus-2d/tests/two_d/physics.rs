@@ -243,6 +243,15 @@ fn a_loaded_level_starts_without_the_last_worlds_contacts() {
         engine.step(0.01).unwrap();
         assert_eq!((began.try_iter().count(), ended.try_iter().count()), (expected, 0));
     }
+    // The same holds if physics is paused in the level's first tick.
+    engine.deserialize(&level).unwrap();
+    engine.step(0.01).unwrap();
+    engine.deserialize(r#"{"entities": []}"#).unwrap();
+    for is_running in [false, true] {
+        engine.set_enabled("physics", is_running).unwrap();
+        engine.step(0.01).unwrap();
+    }
+    assert!(ended.is_empty());
 }
 
 #[test]

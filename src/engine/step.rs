@@ -117,7 +117,7 @@ impl Engine {
         tick.queue.owner = position;
         let result = subsystem.run(entities, &mut tick);
         if tracks_changes {
-            self.world.storage.end_reading_changes(&subsystem.name, result.is_err());
+            self.world.storage.end_reading_changes(result.is_err());
         }
         if let Err(error) = result {
             self.errors.push(error);

@@ -1,8 +1,10 @@
 //! Records the calls that a value makes to a serializer, to compare two values without formatting them.
 
 use serde::ser::{self, Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::JsonError;
+use super::writer::is_random_set;
+use super::{JsonError, Style, Writer};
 
 /// Values with equal fingerprints have the same JSON and the same types. The reverse need not hold:
 /// hash order differs, and one name can have two addresses.
@@ -11,6 +13,9 @@ pub struct Fingerprint<S = Vec<u64>>(S);
 
 /// Where a fingerprint's words go.
 pub trait Sink {
+    /// Whether a map or a hash set is an error, because their order may be random.
+    const REFUSES_HASH_ORDER: bool = false;
+
     fn word(&mut self, word: u64);
     fn pair(&mut self, header: u64, bits: u64);
 
@@ -40,6 +45,8 @@ struct Digest(u64);
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 impl Sink for Digest {
+    const REFUSES_HASH_ORDER: bool = true;
+
     /// This is SplitMix64's finalizer. It is a bijection, so a change in one word always shows.
     #[inline(always)]
     fn word(&mut self, word: u64) {
@@ -62,12 +69,22 @@ impl Sink for Digest {
     }
 }
 
-/// Returns a hash of the value's fingerprint, which is only valid within this process.
+/// Returns a hash of what a save would hold for the value. It is only valid within this process.
 #[inline]
 pub fn digest(value: &impl Serialize) -> Option<u64> {
     let mut fingerprint = Fingerprint(Digest(0));
-    value.serialize(&mut fingerprint).ok()?;
-    Some(fingerprint.0.0)
+    match value.serialize(&mut fingerprint) {
+        Ok(()) => Some(fingerprint.0.0),
+        Err(_) => digest_of_json(value),
+    }
+}
+
+/// This is slower, but the writer sorts maps and hash sets.
+#[cold]
+fn digest_of_json(value: &impl Serialize) -> Option<u64> {
+    let mut writer = Writer::new(Style::Json, usize::MAX);
+    value.serialize(&mut writer).ok()?;
+    Some(xxh3_64(&writer.out))
 }
 
 /// Tells the calls apart. A primitive or a name follows its tag.
@@ -251,6 +268,18 @@ impl<S: Sink> Serializer for &mut Fingerprint<S> {
     }
 
     #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<(), JsonError> {
+        if S::REFUSES_HASH_ORDER && is_random_set::<I>() {
+            return Err(JsonError::new("a hash set"));
+        }
+        let list = self.serialize_seq(None)?;
+        for item in items {
+            item.serialize(&mut *list)?;
+        }
+        ser::SerializeSeq::end(list)
+    }
+
+    #[inline]
     fn serialize_tuple(self, _: usize) -> Result<Self, JsonError> {
         self.push(Tag::Tuple, 0, 0);
         Ok(self)
@@ -274,6 +303,9 @@ impl<S: Sink> Serializer for &mut Fingerprint<S> {
 
     #[inline]
     fn serialize_map(self, _: Option<usize>) -> Result<Self, JsonError> {
+        if S::REFUSES_HASH_ORDER {
+            return Err(JsonError::new("a map"));
+        }
         self.push(Tag::Map, 0, 0);
         Ok(self)
     }

@@ -125,7 +125,7 @@ impl Writer {
 /// Returns whether `I` is a hash set with a random seed. serde has no sets, but a collection passes
 /// itself to `collect_seq`. A set with a fixed hasher keeps its order, as released recordings need.
 #[inline(always)]
-fn is_random_set<I: IntoIterator>() -> bool {
+pub(super) fn is_random_set<I: IntoIterator>() -> bool {
     let is_instance_of = |example: &str| {
         let arguments =
             example.strip_suffix("()>").and_then(|set| type_name::<I>().strip_prefix(set));

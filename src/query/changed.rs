@@ -8,11 +8,11 @@ use crate::component::TrackedComponent;
 use crate::world::{ChangeKind, MaybeStore, RowSet, SplitBorrow, Stores, Structure};
 
 /// A query term that matches the entities whose `T` was added or changed since the subsystem last
-/// ran, and yields `()`. `T` needs `#[component(tracked)]`.
+/// asked, and yields `()`. `T` needs `#[component(tracked)]`.
 ///
 /// A value has changed if it was replaced, or if a mutable borrow altered what a save would hold.
-/// For a type that is generic or lacks `Serialize`, every mutable borrow counts. A subsystem's first
-/// run sees every value as added, and no subsystem sees what it wrote in its own `begin`, `step` or
+/// For a type that is generic or lacks `Serialize`, every mutable borrow counts. At first a
+/// subsystem sees every value as added, and no subsystem sees what it wrote in its own `begin`, `step` or
 /// `end`.
 ///
 /// ```
@@ -150,7 +150,7 @@ change_filters!(Changed Added);
 /// Defines `removed`, for a type that has `scope`.
 macro_rules! removed_method {
     () => {
-        /// Returns the entities that had a `T` when the subsystem last ran, and have since lost it or
+        /// Returns the entities that had a `T` when the subsystem last asked, and have since lost it or
         /// been despawned, in the order of their ids. It covers the whole world, so call it once in
         /// a tick, as in `begin`.
         ///

@@ -1,3 +1,4 @@
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use venus_ecs::{Added, Changed, Filtered, each_tick};
@@ -156,4 +157,65 @@ fn a_filter_outside_a_subsystem_panics_with_the_fix() {
     let panic = catch_unwind(AssertUnwindSafe(|| engine.query::<Changed<Watched>>().count()));
     let message = *panic.unwrap_err().downcast::<String>().unwrap();
     assert!(message.contains("`Watched`") && message.contains("`step`"), "{message}");
+}
+
+#[test]
+fn another_hash_order_is_no_change() {
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "tracked map", tracked)]
+    struct Map(HashMap<u32, u32>);
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "tracked set", tracked)]
+    struct Set(HashSet<u32>);
+
+    let (mut engine, log) = (Engine::new(), Log::default());
+    engine.add_subsystem(watcher::<Map>("map", &log)).unwrap();
+    engine.add_subsystem(watcher::<Set>("set", &log)).unwrap();
+    let new = |len| (Map((0..len).zip(0..).collect()), Set((0..len).collect()));
+    engine.spawn(new(50));
+    seen(&mut engine, &log);
+    for (len, expected) in
+        [(50, "map [] [] [], set [] [] []"), (51, "map [0] [] [], set [0] [] []")]
+    {
+        let (map, set) = engine.single_mut::<(&mut Map, &mut Set)>().unwrap();
+        (*map, *set) = new(len);
+        assert_eq!(seen(&mut engine, &log), expected);
+    }
+}
+
+#[test]
+fn a_save_lists_only_saved_types_and_the_subsystems_that_asked_for_them() {
+    #[derive(Clone, Component)]
+    #[component(transient, tracked)]
+    struct Shine;
+
+    let (mut engine, log) = (Engine::new(), Log::default());
+    engine.add_subsystem(watcher::<Shine>("show", &log)).unwrap();
+    engine.add_subsystem(each_tick("bystander", |_, _| Ok(()))).unwrap();
+    engine.spawn(Watched(0));
+    engine.spawn((Watched(1), Shine));
+    assert_eq!(seen(&mut engine, &log), "show [1] [1] []");
+    assert!(!engine.serialize().unwrap().contains("changes"));
+    engine.add_subsystem(watcher::<Watched>("w", &log)).unwrap();
+    seen(&mut engine, &log);
+    assert!(
+        engine.serialize().unwrap().contains(r#""changes": {"watched": [{"unseen_by": ["w"]}]}"#)
+    );
+}
+
+#[test]
+fn a_subsystem_that_asks_now_and_then_misses_nothing() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    let counts = log.clone();
+    let rarely = each_tick("rarely", move |entities, tick| match tick.ticks() % 3 {
+        0 => counts.add(entities.query::<Changed<Watched>>().count()),
+        _ => Ok(()),
+    });
+    engine.add_subsystem(rarely).unwrap();
+    let ids = engine.spawn_batch([0; 7].map(Watched));
+    for id in ids {
+        engine.get_mut::<Watched>(id).unwrap().0 += 1;
+        engine.step(0.1).unwrap();
+    }
+    assert_eq!(log.take(), "7, 3, 3");
 }

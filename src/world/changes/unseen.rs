@@ -1,52 +1,58 @@
 //! The changes that subsystems have yet to see, in a form that is equal for equal games.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeKind, ChangeLog, Entry, TypeLog, append_journal, journal_mut};
+use super::{ChangeKind, Cursor, Entry, append_journal};
 use crate::component::{allocation, vec_bytes};
 use crate::entity::EntityId;
 use crate::world::EntityStorage;
 
-/// The periods between the subsystems' last runs, oldest first.
+/// For each type's name, the periods between the subsystems' cursors, oldest first.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct UnseenChanges(Vec<Period>);
-
-type IdsByType = BTreeMap<String, Vec<EntityId>>;
+pub struct UnseenChanges(BTreeMap<String, Vec<Period>>);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Period {
     /// The subsystems that have seen neither this period nor any later one.
     unseen_by: Vec<String>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    removed: IdsByType,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    added: IdsByType,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    changed: IdsByType,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    removed: Vec<EntityId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    added: Vec<EntityId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changed: Vec<EntityId>,
 }
 
 impl Period {
-    fn lists(&self) -> [(ChangeKind, &IdsByType); 3] {
+    fn lists(&self) -> [(ChangeKind, &Vec<EntityId>); 3] {
         use ChangeKind::{Added, Changed, Removed};
         [(Removed, &self.removed), (Added, &self.added), (Changed, &self.changed)]
     }
 
-    fn add(&mut self, kind: ChangeKind, name: &str, ids: impl Iterator<Item = EntityId>) {
-        let list = match kind {
+    fn list_mut(&mut self, kind: ChangeKind) -> &mut Vec<EntityId> {
+        match kind {
             ChangeKind::Removed => &mut self.removed,
             ChangeKind::Added => &mut self.added,
             ChangeKind::Changed => &mut self.changed,
-        };
-        let ids: Vec<_> = ids.collect();
-        if !ids.is_empty() {
-            list.insert(name.to_owned(), ids);
         }
     }
+}
+
+fn join_empty_periods(periods: impl Iterator<Item = Period>) -> Vec<Period> {
+    let mut joined = Vec::<Period>::new();
+    for mut period in periods {
+        let is_empty = |last: &mut Period| last.lists().iter().all(|(_, list)| list.is_empty());
+        period
+            .unseen_by
+            .extend(joined.pop_if(is_empty).into_iter().flat_map(|last| last.unseen_by));
+        period.unseen_by.sort_unstable();
+        joined.push(period);
+    }
+    joined
 }
 
 impl UnseenChanges {
@@ -56,48 +62,43 @@ impl UnseenChanges {
 
     /// Keeps the types to which `rename` gives a name, and the entities that `keep` accepts.
     pub fn filtered(
-        &self,
+        self,
         rename: impl Fn(&str) -> Option<&'static str>,
         keep: impl Fn(EntityId) -> bool,
     ) -> Self {
-        Self::join_empty_periods(self.0.iter().map(|old| {
-            let mut new = Period { unseen_by: old.unseen_by.clone(), ..Period::default() };
-            for (kind, list) in old.lists() {
-                for (name, ids) in list.iter().filter_map(|(name, ids)| Some((rename(name)?, ids)))
-                {
-                    new.add(kind, name, ids.iter().copied().filter(|&id| keep(id)));
+        let mut filtered = Self::default();
+        for (name, mut periods) in self.0 {
+            let Some(name) = rename(&name) else { continue };
+            for Period { removed, added, changed, .. } in &mut periods {
+                for list in [removed, added, changed] {
+                    list.retain(|&id| keep(id));
                 }
             }
-            new
-        }))
-    }
-
-    fn join_empty_periods(periods: impl Iterator<Item = Period>) -> Self {
-        let mut joined = Vec::<Period>::new();
-        for mut period in periods {
-            let is_empty = |last: &mut Period| last.lists().iter().all(|(_, list)| list.is_empty());
-            period.unseen_by.extend(joined.pop_if(is_empty).into_iter().flat_map(|p| p.unseen_by));
-            period.unseen_by.sort_unstable();
-            joined.push(period);
+            filtered.0.insert(name.to_owned(), join_empty_periods(periods.into_iter()));
         }
-        Self(joined)
+        filtered
     }
 
     /// Estimates the heap memory that it owns.
     pub fn bytes(&self) -> usize {
         let period_bytes = |period: &Period| {
-            let lists = period.lists().into_iter().flat_map(|(_, list)| list);
-            let lists = lists.map(|(name, ids)| allocation(name.len()) + vec_bytes(ids));
+            let lists = period.lists().map(|(_, ids)| vec_bytes(ids));
             let names = period.unseen_by.iter().map(|name| allocation(name.len()));
             vec_bytes(&period.unseen_by) + names.chain(lists).sum::<usize>()
         };
-        vec_bytes(&self.0) + self.0.iter().map(period_bytes).sum::<usize>()
+        let types = self.0.iter().map(|(name, periods)| {
+            allocation(name.len())
+                + vec_bytes(periods)
+                + periods.iter().map(period_bytes).sum::<usize>()
+        });
+        // A B-tree's smallest node has room for 11 entries.
+        allocation(11 * size_of::<(String, Vec<Period>)>()) + types.sum::<usize>()
     }
 }
 
 /// Reduces entries to those that some cursor can tell apart. Each gets the stamp that follows the
 /// last cursor before it.
-pub fn merge(mut entries: Vec<Entry>, cursors: &[(Arc<str>, u64)]) -> Vec<Entry> {
+pub fn merge(mut entries: Vec<Entry>, cursors: &[Cursor]) -> Vec<Entry> {
     let mut cursors: Vec<_> = cursors.iter().map(|&(_, cursor)| cursor).collect();
     cursors.sort_unstable();
     entries.retain_mut(|entry| {
@@ -126,53 +127,52 @@ pub fn merge(mut entries: Vec<Entry>, cursors: &[(Arc<str>, u64)]) -> Vec<Entry>
 
 impl EntityStorage {
     pub(crate) fn unseen_changes(&self) -> UnseenChanges {
-        let log = &self.structure.changes;
-        if log.cursors.is_empty() {
-            return UnseenChanges::default();
-        }
-        let mut periods = BTreeMap::<u64, Period>::new();
-        for (name, cursor) in &log.cursors {
-            periods.entry(cursor + 1).or_default().unseen_by.push(name.to_string());
-        }
-        let mut by_name = BTreeMap::<&str, Vec<Entry>>::new();
-        for TypeLog { name, entries, .. } in &log.types {
-            by_name.insert(name, entries.clone());
-        }
-        for store in self.stores.tracked.iter().map(|&component| self.stores.get(component)) {
-            let entries = by_name.entry(store.descriptor().name()).or_default();
-            append_journal(store, &self.structure, log.clock + 1, entries);
-        }
-        for (name, entries) in by_name {
-            let merged = merge(entries, &log.cursors);
-            for list in merged.chunk_by(|a, b| (a.stamp, a.kind) == (b.stamp, b.kind)) {
-                let period = periods.get_mut(&list[0].stamp).expect("each stamp follows a cursor");
-                period.add(list[0].kind, name, list.iter().map(|entry| entry.id));
+        let changes = &self.structure.changes;
+        let mut unseen = UnseenChanges::default();
+        for log in changes.types.iter().filter(|log| !log.cursors.is_empty()) {
+            let mut periods = BTreeMap::<u64, Period>::new();
+            for (name, cursor) in &log.cursors {
+                periods.entry(cursor + 1).or_default().unseen_by.push(name.to_string());
             }
+            let mut entries = log.entries.clone();
+            if let Some(store) = self.tracked_store(&log.name) {
+                append_journal(store, &self.structure, changes.clock + 1, &mut entries);
+            }
+            for Entry { stamp, kind, id } in merge(entries, &log.cursors) {
+                periods
+                    .get_mut(&stamp)
+                    .expect("each stamp follows a cursor")
+                    .list_mut(kind)
+                    .push(id);
+            }
+            unseen.0.insert(log.name.clone(), join_empty_periods(periods.into_values()));
         }
-        UnseenChanges::join_empty_periods(periods.into_values())
+        unseen
     }
 
-    /// Replaces the log, and discards the journals: they hold the writes that restored the values.
+    /// Replaces the cursors and entries. The writes that restored the values so count as no change.
     pub(crate) fn set_unseen_changes(&mut self, unseen: &UnseenChanges) {
-        for position in 0..self.stores.tracked.len() {
-            journal_mut(self.stores.get_mut(self.stores.tracked[position])).clear();
+        self.settle();
+        let changes = &mut self.structure.changes;
+        for log in &mut changes.types {
+            log.cursors.clear();
+            log.entries.clear();
         }
-        let mut log = ChangeLog::default();
-        for period in &unseen.0 {
-            for name in &period.unseen_by {
-                if let Err(position) = log.position(name) {
-                    log.cursors.insert(position, (name.as_str().into(), log.clock));
+        for (name, periods) in &unseen.0 {
+            let position = changes.position(name);
+            let log = &mut changes.types[position];
+            for period in periods {
+                let names = period.unseen_by.iter();
+                log.cursors.extend(names.map(|name| (name.as_str().into(), changes.clock)));
+                changes.clock += 1;
+                for (kind, ids) in period.lists() {
+                    log.entries.extend(ids.iter().map(|&id| Entry {
+                        stamp: changes.clock,
+                        kind,
+                        id,
+                    }));
                 }
             }
-            log.clock += 1;
-            let stamp = log.clock;
-            for (kind, list) in period.lists() {
-                for (name, ids) in list {
-                    let entries = ids.iter().map(|&id| Entry { stamp, kind, id });
-                    log.type_log(name).entries.extend(entries);
-                }
-            }
         }
-        self.structure.changes = log;
     }
 }

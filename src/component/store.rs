@@ -29,7 +29,7 @@ use copies::{BoxedCopies, TypedCopies};
 pub use copies::{Copies, LocationIter};
 pub use declared::{DeclaredStore, new_declared_store};
 pub use dirty::{DirtyBits, DirtyFlags};
-pub use journal::Journal;
+pub use journal::{Journal, Touch};
 pub use link_index::{LinkIndex, OnTargetDespawn};
 use table_map::TableMap;
 pub use unknown::new_unknown_store;
@@ -98,13 +98,13 @@ impl<T: Component> Store<T> {
         self.watchers = None;
     }
 
-    /// Tells the watchers about a call, if the type has any.
+    /// Tells the watchers, if the type has any.
     #[inline(always)]
-    pub fn watch(&mut self, tell: impl FnOnce(&mut Watchers)) {
+    pub fn note(&mut self, id: EntityId, touch: Touch) {
         if is_watched::<T>()
             && let Some(watchers) = &mut self.watchers
         {
-            tell(watchers);
+            watchers.note(id, touch);
         }
     }
 
@@ -153,7 +153,7 @@ impl<T: Component> Store<T> {
     #[inline(always)]
     pub fn put(&mut self, location: Location, value: T) -> &mut T {
         let is_new = is_watched::<T>() && self.get(location).is_none();
-        self.watch(|watchers| watchers.write(location.id, is_new));
+        self.note(location.id, if is_new { Touch::Added } else { Touch::Changed });
         let (cells, manager) =
             self.cells_and_manager(location.table).expect("the table has a column");
         if !T::__Storage::MANAGED {
@@ -171,7 +171,7 @@ impl<T: Component> Store<T> {
         let cell = cells.get_mut(location.row as usize);
         let value = cell.and_then(ColumnCell::vacate).or_else(|| manager.remove(location.id))?;
         self.dirty.mark(location.id);
-        self.watch(|watchers| watchers.remove(location.id));
+        self.note(location.id, Touch::Removed);
         Some(value)
     }
 
@@ -180,7 +180,7 @@ impl<T: Component> Store<T> {
         let (cells, manager) = self.cells_and_manager(location.table)?;
         let value = ColumnCell::swap_remove(cells, location.row as usize, last as usize)
             .or_else(|| manager.remove(location.id))?;
-        self.watch(|watchers| watchers.remove(location.id));
+        self.note(location.id, Touch::Removed);
         Some(value)
     }
 
@@ -375,8 +375,8 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         self.descriptor.saving = source.descriptor.saving;
         self.positions.clone_from(&source.positions);
         self.manager.clone_from(&source.manager);
-        if let Some(source) = &source.watchers {
-            self.watch(|watchers| watchers.assign(source));
+        if let (Some(watchers), Some(source)) = (&mut self.watchers, &source.watchers) {
+            watchers.assign(source);
         }
         let empty = || Column { table: TableId::NONE, cells: Vec::new() };
         self.columns.resize_with(source.columns.len(), empty);

@@ -25,7 +25,7 @@ pub use row_set::RowSet;
 pub use unseen::UnseenChanges;
 
 use super::{EntityStorage, Structure};
-use crate::component::{AnyStore, Descriptor, Journal};
+use crate::component::{AnyStore, Descriptor, Journal, Touch};
 use crate::entity::EntityId;
 use crate::error::short_type_name;
 
@@ -247,7 +247,7 @@ impl EntityStorage {
             }
             structure.changes.types[position] = log;
             if let Some(journal) = store.watchers_mut().and_then(|all| all.journal.as_mut()) {
-                journal.clear();
+                journal.touches.clear();
             }
         }
     }
@@ -259,10 +259,10 @@ fn journal(store: &dyn AnyStore) -> &Journal {
 }
 
 fn update_holders(store: &dyn AnyStore, structure: &Structure, holders: &mut Vec<bool>) {
-    for touch in &journal(store).touches {
-        holders.resize(holders.len().max(touch.id.slot() + 1), false);
-        let occupant = structure.locations.occupant(touch.id.index);
-        holders[touch.id.slot()] =
+    for (id, _) in &journal(store).touches {
+        holders.resize(holders.len().max(id.slot() + 1), false);
+        let occupant = structure.locations.occupant(id.index);
+        holders[id.slot()] =
             occupant.and_then(|id| structure.locate(id)).is_some_and(|at| store.has(at));
     }
 }
@@ -274,15 +274,16 @@ fn append_journal(
     stamp: u64,
     entries: &mut Vec<Entry>,
 ) {
-    for touch in &journal(store).touches {
-        let mut push = |kind| entries.push(Entry { stamp, kind, id: touch.id });
-        if touch.is_removed {
-            push(ChangeKind::Removed);
-        }
-        match structure.locate(touch.id).and_then(|location| store.value(location)) {
-            Some(_) if touch.is_added => push(ChangeKind::Added),
-            Some(value) if touch.has_changed(value) => push(ChangeKind::Changed),
-            _ => {}
-        }
+    for &(id, touch) in &journal(store).touches {
+        let value = || store.value(structure.locate(id)?);
+        let kind = match touch {
+            Touch::Lent(before) if value().is_none_or(|now| now.__digest() == Some(before)) => {
+                continue;
+            }
+            Touch::Lent(_) | Touch::Changed => ChangeKind::Changed,
+            Touch::Added => ChangeKind::Added,
+            Touch::Removed => ChangeKind::Removed,
+        };
+        entries.push(Entry { stamp, kind, id });
     }
 }

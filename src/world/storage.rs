@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Stores, Structure};
 use crate::component::{
-    Component, ComponentId, Descriptor, Location, Pools, Required, TableId, is_sparse,
+    Component, ComponentId, Descriptor, Location, Pools, Required, TableId, Touch, is_sparse,
 };
 use crate::entity::{Allocator, Entity, EntityId};
 use crate::error::Error;
@@ -145,7 +145,7 @@ impl EntityStorage {
             location = self.ensure_column(id, location, T::__id(), T::__describe);
         } else if T::__reset().is_some() && self.stores.has(T::__id(), location) {
             let store = self.stores.of_mut::<T>()?;
-            store.watch(|watchers| watchers.write(id, false));
+            store.note(id, Touch::Changed);
             let stored = store.get_mut(location)?;
             self.pools.recycle(Some(std::mem::replace(stored, value)));
             return Some(stored);

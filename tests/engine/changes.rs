@@ -219,3 +219,24 @@ fn a_subsystem_that_asks_now_and_then_misses_nothing() {
     }
     assert_eq!(log.take(), "7, 3, 3");
 }
+
+#[test]
+fn very_many_writes_between_two_ticks_amount_to_their_result() {
+    let (mut engine, log) = (Engine::new(), Log::default());
+    engine.add_subsystem(watcher::<Watched>("w", &log)).unwrap();
+    let ids = engine.spawn_batch([0; 5].map(Watched));
+    engine.remove::<Watched>(ids[4]);
+    seen(&mut engine, &log);
+    for round in 0..5000 {
+        engine.get_mut::<Watched>(ids[0]).unwrap().0 = 0;
+        engine.get_mut::<Watched>(ids[1]).unwrap().0 = i32::from(round == 7);
+        engine.remove::<Watched>(ids[2]);
+        engine.add(ids[2], Watched(0)).unwrap();
+        for id in [ids[3], ids[4]] {
+            engine.add(id, Watched(0)).unwrap().0 += 1;
+            engine.remove::<Watched>(id);
+        }
+    }
+    engine.remove::<Watched>(ids[2]);
+    assert_eq!(seen(&mut engine, &log), "w [1] [] [2, 3]");
+}

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{Journal, LinkIndex};
+use super::{Journal, LinkIndex, Touch};
 use crate::component::{Component, Descriptor};
 use crate::id::EntityId;
 
@@ -28,31 +28,14 @@ impl Watchers {
     /// Notes that `value` is about to be borrowed mutably.
     #[inline(always)]
     pub fn lend(&mut self, id: EntityId, value: &dyn Component) {
-        if let Some(journal) = &mut self.journal {
-            journal.lend(id, value);
-        }
-        self.mark_link_stale(id);
-    }
-
-    /// Notes that the entity gains a value, or that its value is replaced.
-    pub fn write(&mut self, id: EntityId, is_new: bool) {
-        self.note(id, |journal| journal.write(id, is_new));
-    }
-
-    pub(super) fn remove(&mut self, id: EntityId) {
-        self.note(id, |journal| journal.remove(id));
-    }
-
-    #[inline]
-    fn note(&mut self, id: EntityId, in_journal: impl FnOnce(&mut Journal)) {
-        if let Some(journal) = &mut self.journal {
-            in_journal(journal);
-        }
-        self.mark_link_stale(id);
+        self.note(id, Touch::lending(value));
     }
 
     #[inline(always)]
-    fn mark_link_stale(&mut self, id: EntityId) {
+    pub fn note(&mut self, id: EntityId, touch: Touch) {
+        if let Some(journal) = &mut self.journal {
+            journal.push(id, touch);
+        }
         if let Some(links) = &mut self.links {
             links.get_mut().unwrap_or_else(PoisonError::into_inner).mark_stale(id);
         }

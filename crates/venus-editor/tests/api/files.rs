@@ -81,6 +81,7 @@ fn a_typed_level_is_rewritten_only_when_asked_and_keeps_its_meaning() {
     ];
     assert_has(&editor.text("a.json"), &parts);
     assert!(!editor.text("a.json").contains("2d:gravity"));
+    assert!(!editor.text("a.json").contains("\"tick\""), "it is still a level, and not a save");
     editor.edit(json!({"op": "remove", "id": "0v1", "component": "future"}));
     assert!(!editor.saved().contains("future"));
 }

@@ -110,8 +110,14 @@ pub fn all() -> Vec<Workload> {
             ],
         ),
         workload(
-            "changed",
+            "changed, finding",
             changes::find,
+            20,
+            vec![row("find the 1% of 100k that have changed", "for_each", &[BEVY], 1.0)],
+        ),
+        workload(
+            "changed, with the writes",
+            changes::write_and_find,
             20,
             vec![
                 row("change 1% of 100k through a view, and find them", "view", &[BEVY], 1.0),

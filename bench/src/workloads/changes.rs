@@ -58,18 +58,22 @@ fn write_singly(entities: &mut Entities, ids: &[EntityId]) {
 /// Returns a game in which one subsystem changes 1% of the entities by id, and the next finds them.
 pub fn game(write: fn(&mut Entities, &[EntityId])) -> Engine {
     let mut engine = Engine::new();
-    engine.insert_resource(Found(0));
     let mut chooser = Chooser::new(engine.spawn_batch(movers()));
     let write = each_tick("write", move |entities, _| {
         write(entities, chooser.choose());
         Ok(())
     });
+    engine.add_subsystem(write).unwrap();
+    with_finder(engine)
+}
+
+fn with_finder(mut engine: Engine) -> Engine {
     let find = each_tick("find", |entities, tick| {
         let changed = entities.query::<Filtered<&Tracked, Changed<Tracked>>>();
         tick.resource_mut::<Found>()?.0 += changed.map(|value| value.0.digest()).sum::<u64>();
         Ok(())
     });
-    engine.add_subsystem(write).unwrap();
+    engine.insert_resource(Found(0));
     engine.add_subsystem(find).unwrap();
     // The first run finds every value, as it does in Bevy.
     tick(&mut engine);
@@ -78,7 +82,19 @@ pub fn game(write: fn(&mut Entities, &[EntityId])) -> Engine {
 
 type BevyChanged<'w, 's> = bevy::Query<'w, 's, &'static Tracked, bevy::Changed<Tracked>>;
 
-pub fn find() -> Vec<Case> {
+fn bevy_find_for_each(changed: BevyChanged, mut found: bevy::ResMut<BevyFound>) {
+    found.0 += changed.iter().map(|value| value.0.digest()).sum::<u64>();
+}
+
+fn bevy_find_in_loop(changed: BevyChanged, mut found: bevy::ResMut<BevyFound>) {
+    let mut sum = 0;
+    for value in &changed {
+        sum += value.0.digest();
+    }
+    found.0 += sum;
+}
+
+pub fn write_and_find() -> Vec<Case> {
     let bevy = |variant, find: fn(BevyChanged, bevy::ResMut<BevyFound>)| {
         let mut world = bevy::World::new();
         world.init_resource::<BevyFound>();
@@ -100,16 +116,40 @@ pub fn find() -> Vec<Case> {
     vec![
         venus("view", write_through_view),
         venus("single", write_singly),
-        bevy("for_each", |changed, mut found| {
-            found.0 += changed.iter().map(|value| value.0.digest()).sum::<u64>();
-        }),
-        bevy("loop", |changed, mut found| {
-            let mut sum = 0;
-            for value in &changed {
-                sum += value.0.digest();
+        bevy("for_each", bevy_find_for_each),
+        bevy("loop", bevy_find_in_loop),
+    ]
+}
+
+/// Times only the tick that finds the changes, in which venus-ecs also compares the borrowed values.
+/// The game loop makes the changes beforehand.
+pub fn find() -> Vec<Case> {
+    let mut engine = Engine::new();
+    let mut chooser = Chooser::new(engine.spawn_batch(movers()));
+    let write = move |engine: &mut Engine| {
+        for &id in chooser.choose() {
+            engine.get_mut::<Tracked>(id).unwrap().0.advance(&STEP);
+        }
+    };
+    let found = |engine: &mut Engine| engine.resource::<Found>().unwrap().0;
+    let bevy = |variant, find: fn(BevyChanged, bevy::ResMut<BevyFound>)| {
+        let mut world = bevy::World::new();
+        world.init_resource::<BevyFound>();
+        let mut chooser = Chooser::new(world.spawn_batch(movers()).collect());
+        let write = move |world: &mut bevy::World| {
+            for &id in chooser.choose() {
+                world.get_mut::<Tracked>(id).unwrap().0.advance(&STEP);
             }
-            found.0 += sum;
-        }),
+        };
+        let mut schedule = bevy::Schedule::default();
+        schedule.add_systems(find).run(&mut world);
+        let run = move |world: &mut bevy::World| schedule.run(world);
+        case_with_setup((BEVY, variant), world, write, run, |world| world.resource::<BevyFound>().0)
+    };
+    vec![
+        case_with_setup((VENUS, "for_each"), with_finder(engine), write, tick, found),
+        bevy("for_each", bevy_find_for_each),
+        bevy("loop", bevy_find_in_loop),
     ]
 }
 

@@ -45,8 +45,8 @@ pub use required::{Required, add_required_values, all_required};
 pub use runtime::{DeclaredValue, RuntimeType, runtime_descriptor, unknown, unknown_json};
 pub use storage_kind::{ColumnCell, Dense, Managed, Manager, Sparse, StorageKind};
 pub use store::{
-    AnyStore, CellOf, Column, Copies, DeclaredStore, DirtyBits, Journal, LinkIndex, Location,
-    ManagerOf, OnTargetDespawn, Store, TableId, Touch, Watchers, is_sparse, is_watched,
+    ABSENT, AnyStore, CellOf, Column, Copies, DeclaredStore, DirtyBits, Journal, LinkIndex,
+    Location, ManagerOf, OnTargetDespawn, Store, TableId, Touch, Watchers, is_sparse, is_watched,
 };
 pub use versions::{Versions, migrate};
 

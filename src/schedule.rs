@@ -150,7 +150,8 @@ impl<S: ?Sized> Schedule<S> {
         name: String,
         state: Box<S>,
         requirements: Requirements,
-        (options, is_drawer): (Options, bool),
+        options: Options,
+        is_drawer: bool,
     ) -> &mut Scheduled<S> {
         let conditions = options.all_conditions(is_drawer);
         let Options { placement, layers, .. } = options;

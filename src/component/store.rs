@@ -82,7 +82,7 @@ pub struct Store<T: Component> {
     descriptor: Descriptor,
 }
 
-const ABSENT: u32 = u32::MAX;
+pub const ABSENT: u32 = u32::MAX;
 
 impl<T: Component> Store<T> {
     pub fn new(descriptor: Descriptor) -> Self {

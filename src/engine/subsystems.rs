@@ -81,7 +81,7 @@ impl Engine {
         }
         let requirements = subsystem.requirements();
         let state = Box::new(subsystem);
-        let entry = self.subsystems.insert(&insertion, name, state, requirements, (options, false));
+        let entry = self.subsystems.insert(&insertion, name, state, requirements, options, false);
         entry.handlers = mem::take(&mut init.handlers);
         let (position, moved) = insertion.positions();
         self.renumber(|owner| Some(moved[owner]));
@@ -115,7 +115,7 @@ impl Engine {
         self.plugins.pass_on(&mut options, true, |name| self.drawers.position(name).is_some());
         let insertion = self.drawers.place("drawer", &name, &options)?;
         let (requirements, state) = (drawer.requirements(), Box::new(drawer));
-        self.drawers.insert(&insertion, name, state, requirements, (options, true));
+        self.drawers.insert(&insertion, name, state, requirements, options, true);
         self.has_unchecked_setup = true;
         Ok(())
     }

@@ -143,7 +143,7 @@ impl Tick<'_> {
         let json = (event_type.write)(&event_type.name, &event, max_depth);
         let json = RawJson(json.map_err(|error| fail(error.to_string()))?.into());
         let timer =
-            Timer::new(seconds, options.repeats, options.owner, (event_type.name.clone(), json));
+            Timer::new(seconds, options.repeats, options.owner, event_type.name.clone(), json);
 
         let subsystem = catalog.subsystem_names.get(self.queue.owner);
         let subsystem = subsystem.filter(|_| !options.ignores_pauses).cloned();

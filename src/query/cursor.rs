@@ -4,8 +4,8 @@ use std::mem;
 
 use super::RowRange;
 use crate::component::{
-    CellOf, Column, ColumnCell, Component, DirtyBits, Manager, ManagerOf, StorageKind, Store,
-    TableId, Watchers, is_sparse, is_watched,
+    ABSENT, CellOf, Column, ColumnCell, Component, DirtyBits, Manager, ManagerOf, StorageKind,
+    Store, TableId, Watchers, is_sparse, is_watched,
 };
 use crate::entity::EntityId;
 use crate::world::Tables;
@@ -30,7 +30,7 @@ impl RowRange {
 
 #[inline(always)]
 fn has_column(positions: &[u32], table: TableId) -> bool {
-    positions.get(table.index()).is_some_and(|&position| position != u32::MAX)
+    positions.get(table.index()).is_some_and(|&position| position != ABSENT)
 }
 
 /// The cursor of a read-only term.

@@ -119,7 +119,7 @@ fn spans_of(rows: impl Iterator<Item = Location>) -> Vec<Span> {
 }
 
 /// Returns the unseen changes of the types and entities that a save holds.
-pub fn saved_changes(world: &World) -> UnseenChanges {
+fn saved_changes(world: &World) -> UnseenChanges {
     let EntityStorage { structure, stores, .. } = &*world.storage;
     let is_transient =
         |id| structure.locate(id).is_some_and(|at| stores.has(Transient::__id(), at));

@@ -223,9 +223,8 @@ impl EntityStorage {
     }
 
     fn has_values(&self, name: &str) -> bool {
-        self.tracked_store(name).is_some_and(|store| {
-            self.structure.rows_with_column(store.descriptor().id).any(|at| store.has(at))
-        })
+        self.tracked_store(name)
+            .is_some_and(|store| self.structure.rows_with_value(store).next().is_some())
     }
 
     /// Empties the journals into the logs.

@@ -28,8 +28,7 @@ impl Stores {
         let mut index = store.watchers()?.links()?;
         let mut stale = index.stale.take().unwrap_or_else(|| {
             index.clear();
-            let rows = structure.rows_with_column(relation).filter(|&row| store.has(row));
-            rows.map(|location| location.id).collect()
+            structure.rows_with_value(store).map(|location| location.id).collect()
         });
         for source in stale.drain(..) {
             let value = structure.locate(source).and_then(|location| store.value(location));

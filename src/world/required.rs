@@ -35,10 +35,8 @@ impl EntityStorage {
                 if (required.describe)().saving == Saving::Transient
                     && component != Transient::__id()
                 {
-                    let rows = self.structure.rows_with_column(store.descriptor().id);
-                    missing.extend(
-                        rows.filter(|&at| store.has(at)).map(|at| (at.id, component, required)),
-                    );
+                    let rows = self.structure.rows_with_value(&**store);
+                    missing.extend(rows.map(|at| (at.id, component, required)));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use super::hierarchy::Hierarchy;
 use super::locations::Locations;
 use super::{ChangeLog, Names, Span, Table, Tables};
-use crate::component::{ComponentId, Location, TableId};
+use crate::component::{AnyStore, ComponentId, Location, TableId};
 use crate::entity::EntityId;
 
 /// Everything that only a structural change can alter. It is read-only while a subsystem runs.
@@ -56,6 +56,11 @@ impl Structure {
         tables.flat_map(|(table, Table { ids, .. })| {
             ids.iter().zip(0..).map(move |(&id, row)| Location { id, table, row })
         })
+    }
+
+    /// Iterates over the rows that have a value in `store`.
+    pub fn rows_with_value(&self, store: &dyn AnyStore) -> impl Iterator<Item = Location> {
+        self.rows_with_column(store.descriptor().id).filter(|&location| store.has(location))
     }
 
     /// Returns the entity with this name. If several have it, returns the lowest id.

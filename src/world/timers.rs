@@ -43,7 +43,8 @@ impl Timer {
         seconds: f32,
         repeats: bool,
         owner: Option<EntityId>,
-        (event, value): (Arc<str>, RawJson),
+        event: Arc<str>,
+        value: RawJson,
     ) -> Self {
         let (due, every) = (f64::from(seconds) * SHORTENING, repeats.then_some(seconds));
         Self { id: TimerId(0), due, every, owner, event, value }

@@ -41,8 +41,8 @@ struct Recorded {
 /// # Schemas
 impl Engine {
     /// Checks that saves from earlier builds still load, by comparing the [`Schema`] of every
-    /// saved type and [registered event](Self::register_event) with a file that you commit. Call it in a test, on an engine that has the game's
-    /// plugins, declarations and save settings.
+    /// saved type and [registered event](Self::register_event) with a file that you commit. Call it
+    /// in a test, on an engine that has the game's plugins, declarations and save settings.
     ///
     /// If all changes are compatible, it brings the file up to date, so that later changes are
     /// compared with these. A check that fails never changes an existing file.

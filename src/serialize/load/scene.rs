@@ -10,11 +10,11 @@ use super::ids::{EntityHeader, SavedAllocator, by_layer, headers};
 use super::parents::parent_links;
 use super::references::{Purpose, References};
 use super::values::Values;
-use crate::component::{Component, ComponentId, Descriptor, Saving, add_required_values};
+use crate::component::{Component, ComponentId, Descriptor, Saving};
 use crate::entity::{Entity, EntityId, with_resolver};
 use crate::error::{LoadProblem, nearest};
 use crate::serialize::rows;
-use crate::world::{EntityStorage, UnseenChanges, World, is_flow_resource};
+use crate::world::{Bundle, EntityStorage, UnseenChanges, World, is_flow_resource};
 
 /// One spawned instance of a scene. It is saved if you keep it in a component or a resource.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -149,10 +149,8 @@ impl PreparedScene {
 
     pub fn place(self, world: &mut World) -> Scene {
         world.storage.batch_tables(|storage| {
-            for (id, mut entity) in self.entities {
-                add_required_values(&mut entity.components);
-                storage.spawn_boxed(id, entity.layer, &mut entity.components);
-                storage.set_name(id, entity.name());
+            for (id, entity) in self.entities {
+                entity.__spawn(storage, id, None);
             }
         });
         for (child, parent) in self.links {

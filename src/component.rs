@@ -19,6 +19,7 @@ mod annotations;
 #[doc(hidden)]
 mod descriptor;
 mod heap_size;
+mod level_traits;
 mod pool;
 #[doc(hidden)]
 mod probe;
@@ -36,6 +37,7 @@ use std::fmt;
 pub use annotations::{Annotations, Hint, Member};
 pub use descriptor::{ComponentId, Descriptor, IdCache, Saving, given_name_count};
 pub use heap_size::{allocation, heap_size, shared_allocation, vec_bytes};
+pub use level_traits::{Merge, MergeFns, Positioned};
 pub use pool::Pools;
 pub use probe::{
     Probe, TypeProbe, WithDebug, WithDefault, WithDigest, WithoutDebug, WithoutDefault,
@@ -77,6 +79,8 @@ use crate::id::EntityId;
 /// | `#[component(tracked)]` | subsystems can find its changes, with [`Changed`](crate::Changed) and [`Added`](crate::Added) |
 /// | `#[component(requires(A, B))]` | spawning or adding it also adds the default `A` and `B`, if they are missing |
 /// | `#[component(relation)]` | its `EntityId` field links two entities: see [`Relation`] |
+/// | `#[component(position)]` | levels move entities through it: see [`Positioned`] |
+/// | `#[component(merge)]` | it says itself how levels remember changes to it: see [`Merge`] |
 ///
 /// When a saved type changes, add `formerly = "old name"`, or `version = 2, migrate(1 = function)`
 /// with a `fn(Old) -> anyhow::Result<New>` from each old version to the next.
@@ -215,6 +219,19 @@ pub trait Component: Any + Send + Sync + Erased {
 
     #[doc(hidden)]
     fn __set_target(&mut self, _target: EntityId) {}
+
+    #[doc(hidden)]
+    fn __position(&self) -> Option<[f32; 2]> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn __set_position(&mut self, _position: [f32; 2]) {}
+
+    #[doc(hidden)]
+    fn __merge_fns(&self) -> Option<MergeFns> {
+        None
+    }
 
     /// Returns the value's descriptor, if its component type is only known at run time.
     #[doc(hidden)]

@@ -36,6 +36,10 @@ mod saving;
 
 mod scenes;
 
+mod level_setup;
+
+mod levels;
+
 mod history;
 
 mod recording;
@@ -50,18 +54,23 @@ mod links;
 mod observed;
 mod playback;
 mod read;
+mod streaming;
 mod structural;
 mod timing;
 
 use std::fmt;
 
 pub use fixed_step::FixedStep;
+use level_setup::Definitions;
+pub use level_setup::LevelSource;
+pub use levels::{LevelEntered, LevelLeft};
 pub use playback::Replay;
 pub use plugins::Plugin;
 use plugins::Plugins;
 pub use read::{ReadEntities, ReadResources};
 use states::StateType;
 pub use states::{Entered, Exited};
+pub use streaming::LevelStreaming;
 pub use timers::TimerOptions;
 
 use crate::bus::{Bus, Delivery};
@@ -84,7 +93,8 @@ use crate::world::{Catalog, World};
 /// [resources](#resources),
 /// [subsystems](#subsystems), [plugins](#plugins), [states](#states), [the loop](#the-loop),
 /// [events](#events), [addressed events](#addressed-events), [timers](#timers), [saving](#saving),
-/// [scenes](#scenes), [history](#history), [recording](#recording),
+/// [scenes](#scenes), [defining](#defining-levels) and [changing levels](#changing-levels),
+/// [history](#history), [recording](#recording),
 /// [checking](#checking-determinism), [timing](#timing) and [names](#by-name).
 ///
 /// ```
@@ -115,6 +125,7 @@ pub struct Engine {
     recorder: Option<Box<Recorder>>,
     plugins: Plugins,
     state_types: Vec<StateType>,
+    levels: Definitions,
     /// Whether plugins, subsystems or drawers were added since their requirements were last checked.
     has_unchecked_setup: bool,
     state: TickState,
@@ -147,6 +158,7 @@ impl Engine {
             recorder: None,
             plugins: Plugins::default(),
             state_types: Vec::new(),
+            levels: Definitions::new(),
             has_unchecked_setup: false,
             state: TickState::default(),
             errors: Errors::default(),

@@ -64,6 +64,13 @@ pub enum Error {
     /// A prefab can't be defined or built.
     #[non_exhaustive]
     Prefab { name: String, reason: String },
+    /// The level can't be defined, entered or left. The engine is unchanged. `cause` is often another
+    /// `Error`, such as a [`Load`](Self::Load).
+    #[non_exhaustive]
+    Level { name: String, cause: anyhow::Error },
+    /// Nothing can arrive at the entity of this name.
+    #[non_exhaustive]
+    BadEntry { name: String, reason: &'static str },
     /// The world has no resource of this type.
     #[non_exhaustive]
     MissingResource { type_name: String },

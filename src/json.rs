@@ -3,8 +3,8 @@
 //! serde_json's own mapping can't be used for saves: it writes NaN and `Some(None)` as `null`,
 //! rejects tuple keys, and skips misspelt fields. So `Writer` and `Reader` implement serde's
 //! traits, and use serde_json only to diagnose syntax errors, escape strings and print numbers.
-//! `skim`, `scan` and `edit` work on JSON text without deserializing it. `trace` finds out what
-//! a type would read, for its schema.
+//! `skim`, `scan` and `edit` work on JSON text without deserializing it, as do `shorten` and
+//! `three_way`, for what levels remember. `trace` finds out what a type would read, for its schema.
 //!
 //! Invariants:
 //! - The output is standard JSON. A non-finite float is a string such as `"NaN"`, an ambiguous
@@ -15,10 +15,13 @@
 mod edit;
 mod fingerprint;
 mod ignored;
+mod node;
 mod raw;
 mod reader;
 mod scan;
+mod shorten;
 mod skim;
+mod three_way;
 mod trace;
 mod writer;
 
@@ -30,7 +33,9 @@ pub use ignored::{IgnoredField, find_ignored_field};
 pub use raw::RawJson;
 pub use reader::Reader;
 pub use scan::{ids_in, path_at, reformat, split_string, strings_in, unquote};
+pub use shorten::{expand, shorten};
 pub use skim::{SkimError, Skimmer};
+pub use three_way::{Trust, merge_three_way};
 pub use trace::{Input, Report, Request, Trace, TraceError};
 pub use writer::{Style, Writer, plain_json};
 

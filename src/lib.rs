@@ -13,6 +13,7 @@
 //! | control the game's flow | [`Engine::add_states`], [`Tick::emit_after`], [`Options`], [`TickPhase`] |
 //! | run and draw | [`Engine::step`], [`FixedStep`], [`Drawer`] |
 //! | save and load | [`Engine::save`], [`SceneOptions`], [`Snapshot`] |
+//! | go from level to level | [`Engine::define_level`], [`Engine::change_level`], [`LevelStreaming`] |
 //! | describe types, and keep old saves loading | [`Schema`], [`Engine::check_schemas`] |
 //! | undo and replay | [`Engine::start_history`], [`Replay`] |
 //! | share code | [`Plugin`] |
@@ -42,6 +43,7 @@ mod serialize;
 
 mod commands;
 mod history;
+mod levels;
 
 mod schedule;
 
@@ -57,14 +59,16 @@ mod reflect;
 pub use anyhow;
 pub use bus::EventTarget;
 pub use commands::{Queue, Tick};
-pub use component::{Component, Manager, Relation, TrackedComponent};
+pub use component::{Component, Manager, Merge, Positioned, Relation, TrackedComponent};
 pub use crossbeam_channel;
 pub use engine::{
-    Engine, Entered, Exited, FixedStep, Plugin, ReadEntities, ReadResources, Replay, TimerOptions,
+    Engine, Entered, Exited, FixedStep, LevelEntered, LevelLeft, LevelSource, LevelStreaming,
+    Plugin, ReadEntities, ReadResources, Replay, TimerOptions,
 };
 pub use entity::{Entity, EntityId};
 pub use error::{Difference, Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};
 pub use history::Snapshot;
+pub use levels::LevelConflict;
 pub use query::{
     Added, Changed, Entities, EntityRef, Filtered, Group, Mask, Query, QueryIter, QuerySet,
     ReadOnlyQuery, SliceQuery, Slices, View, With, Without,
@@ -83,8 +87,8 @@ pub use subsystem::{
 };
 pub use venus_ecs_macros::{Component, change};
 pub use world::{
-    Bundle, ComponentSet, Prefab, Random, ResourceQuery, Resources, SaveSettings, State,
-    StateScoped, States, TimerId, Transient,
+    Bundle, ComponentSet, Levels, NotRemembered, Persistent, Prefab, Random, ResourceQuery,
+    Resources, SaveSettings, State, StateScoped, States, TimerId, Transient,
 };
 
 /// The items that most games need. Import them with `use venus_ecs::prelude::*;`.
@@ -108,7 +112,7 @@ pub mod __private {
     pub use typetag;
 
     pub use crate::component::{
-        Annotations, ComponentId, Dense, Descriptor, Hint, IdCache, Managed, Member,
+        Annotations, ComponentId, Dense, Descriptor, Hint, IdCache, Managed, Member, MergeFns,
         OnTargetDespawn, Probe, Required, Saved, Saving, Sparse, TypeProbe, Versions, WithDebug,
         WithDefault, WithDigest, WithoutDebug, WithoutDefault, WithoutDigest, migrate,
     };

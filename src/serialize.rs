@@ -15,6 +15,7 @@ mod codec;
 mod compare;
 mod direct;
 mod file;
+mod handling;
 mod load;
 mod migrate;
 mod placeholders;
@@ -22,6 +23,7 @@ mod prefab;
 mod read_back;
 mod registry;
 mod remap;
+mod remembered;
 mod save;
 mod value;
 
@@ -31,17 +33,19 @@ pub use compare::compare;
 pub use direct::Direct;
 pub use file::{decode_log, read_text, write_atomically};
 pub use load::{
-    LoadResult, Scene, SceneOptions, load_recorded, load_world, read_scene, read_values, with_json,
+    Arrival, FileEntity, LoadResult, PreparedScene, Scene, SceneOptions, load_recorded, load_world,
+    read_level, read_scene, read_values, with_json,
 };
 pub use prefab::{Instance, build, define, define_from_text, outline as prefab_json};
 pub use registry::{
     Lookup, Registration, all_codecs, current_name, look_up, register, register_as,
 };
-pub use remap::remap_ids;
+pub use remap::{Remap, remap_ids};
+pub use remembered::{ReadChange, StoredValues, read_records, write_change};
 pub use save::{checksum, hash, rows, save_scene, save_unchecked, save_world};
 pub use value::{
     bad_value, check_syntax, codec_of, from_json, ignored_field_error, live_references,
-    read_unchecked, read_value, split_path, to_checked_json, to_json, write_value,
+    path_and_reason, read_unchecked, read_value, split_path, to_checked_json, to_json, write_value,
 };
 
 /// The number under `"venus"`.

@@ -25,6 +25,8 @@ mod flow;
 mod hierarchy;
 mod issued;
 mod late_names;
+mod level_records;
+mod levels;
 mod locations;
 mod names;
 mod random;
@@ -43,14 +45,21 @@ mod timers;
 mod tracked;
 mod validate;
 
-pub use catalog::{Catalog, Prefab, PrefabPart, Reservation};
+pub use catalog::{Catalog, LevelArea, Prefab, PrefabPart, Reservation};
 pub use changes::{ChangeKind, ChangeLog, RowSet, UnseenChanges};
 pub use component_set::ComponentSet;
 pub use event_types::{EventType, EventTypes};
 pub use flow::{
     RemovedHandlers, STATES_PREFIX, State, StateScoped, States, is_flow_resource, is_state_type,
 };
+pub use hierarchy::Hierarchy;
 pub use issued::IssuedIds;
+pub use level_records::{
+    Changes, EntityKey, EntityRecord, ParentChange, ValueChange, ValueTexts, Whereabouts,
+};
+pub use levels::{
+    DefinedEntity, LeftLevel, Levels, NotRemembered, Persistent, PresentLevel, TypeVersions,
+};
 pub use names::Names;
 pub use random::Random;
 pub use relations::Link;
@@ -62,7 +71,7 @@ pub use storage::EntityStorage;
 pub use stores::{MaybeStore, Stores, typed, typed_mut};
 pub use structure::Structure;
 pub use tables::{Span, Table, Tables};
-pub use timers::{ClockKey, StateKey, Timer, TimerId, Timers};
+pub use timers::{Clock, ClockKey, StateKey, Timer, TimerId, Timers};
 pub use tracked::{Observer, Tracked};
 
 #[derive(Default)]

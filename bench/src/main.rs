@@ -10,6 +10,7 @@ mod editor;
 mod growth;
 mod harness;
 mod history;
+mod levels;
 mod memory;
 mod oracle;
 mod physics;
@@ -57,6 +58,7 @@ fn main() -> ExitCode {
         ("memory", memory::report),
         ("soak", soak::report),
         ("history", history::report),
+        ("levels", levels::report),
         ("growth", growth::report),
         ("physics", physics::report),
         ("contacts", oracle::report),

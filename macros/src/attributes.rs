@@ -15,6 +15,8 @@ pub struct Attributes {
     pub manager: Option<Type>,
     pub pooled: bool,
     pub tracked: bool,
+    pub position: bool,
+    pub merge: bool,
     pub requires: Vec<Type>,
     pub relation: Option<Relation>,
     pub heap_size: Option<Path>,
@@ -48,6 +50,8 @@ impl Attributes {
             "manager" => self.manager.replace(option.value()?.parse()?).is_some(),
             "pooled" => std::mem::replace(&mut self.pooled, true),
             "tracked" => std::mem::replace(&mut self.tracked, true),
+            "position" => std::mem::replace(&mut self.position, true),
+            "merge" => std::mem::replace(&mut self.merge, true),
             "relation" => self.relation.replace(Relation::parse(option, input)?).is_some(),
             "heap_size" => self.heap_size.replace(option.value()?.parse()?).is_some(),
             "version" => self.version.replace(option.value()?.parse()?).is_some(),
@@ -74,8 +78,8 @@ impl Attributes {
                 return Err(option.error(
                     "unknown option: expected `save = \"name\"`, `transient`, `version = 2`, \
                      `migrate(1 = function)`, `formerly = \"name\"`, `sparse`, `manager = Type`, \
-                     `pooled`, `tracked`, `requires(Type)`, `relation`, `heap_size = function` or \
-                     `nested(Type)`",
+                     `pooled`, `tracked`, `requires(Type)`, `relation`, `position`, `merge`, \
+                     `heap_size = function` or `nested(Type)`",
                 ));
             }
         };

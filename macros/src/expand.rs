@@ -37,6 +37,8 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
     let tracking = attributes.tracked.then(|| tracking(input));
     let requires = requires(&attributes.requires);
     let relation = attributes.relation.as_ref().map(Relation::methods);
+    let position = attributes.position.then(position);
+    let merge = attributes.merge.then(merge);
     let markers = [
         attributes.tracked.then(|| quote!(TrackedComponent)),
         attributes.relation.as_ref().map(|_| quote!(Relation)),
@@ -115,6 +117,10 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
                 #requires
 
                 #relation
+
+                #position
+
+                #merge
             }
 
             #(
@@ -187,4 +193,24 @@ fn requires(types: &[Type]) -> Option<TokenStream> {
             }
         }
     })
+}
+
+fn position() -> TokenStream {
+    quote! {
+        fn __position(&self) -> ::core::option::Option<[::core::primitive::f32; 2]> {
+            ::core::option::Option::Some(::venus_ecs::Positioned::position(self))
+        }
+
+        fn __set_position(&mut self, __position: [::core::primitive::f32; 2]) {
+            ::venus_ecs::Positioned::set_position(self, __position);
+        }
+    }
+}
+
+fn merge() -> TokenStream {
+    quote! {
+        fn __merge_fns(&self) -> ::core::option::Option<__venus::MergeFns> {
+            ::core::option::Option::Some(__venus::MergeFns::of::<Self>())
+        }
+    }
 }

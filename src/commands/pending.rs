@@ -97,6 +97,13 @@ impl PendingFlags {
         self.set(id, Flags { doomed: true, ..self.of(id) });
     }
 
+    /// Clears the flags of an entity that comes back under its old id.
+    pub fn revive(&mut self, id: EntityId) {
+        if self.of(id).doomed {
+            self.set(id, Flags::default());
+        }
+    }
+
     /// Clears all flags. A load or a restore needs this, because it brings old ids back.
     pub fn clear(&mut self) {
         self.by_slot.clear();

@@ -42,7 +42,7 @@ impl Engine {
         }
     }
 
-    fn remove_links(&mut self, links: &[Link], doomed: &HashSet<EntityId>) {
+    pub(super) fn remove_links(&mut self, links: &[Link], doomed: &HashSet<EntityId>) {
         for &link in links.iter().filter(|link| !doomed.contains(&link.source)) {
             // An earlier link's hook may have given this one another target.
             if self.world.storage.target(link).is_some_and(|target| doomed.contains(&target)) {
@@ -62,6 +62,7 @@ impl Engine {
     pub(super) fn clear_orphaned_links(&mut self) {
         for link in self.world.storage.take_orphaned_links() {
             match link.on_target_despawn {
+                _ if self.world.storage.target(link).is_some_and(|id| self.is_reserved(id)) => {}
                 OnTargetDespawn::RemoveLink => self.remove_link(link),
                 OnTargetDespawn::DespawnSource => self.despawn_trees(&[link.source]),
             }

@@ -1,12 +1,14 @@
 //! Saving and spawning scenes, which are parts of a world.
 
+use std::mem::take;
 use std::path::Path;
 
 use super::Engine;
 use crate::commands::StructuralChange;
+use crate::component::Component;
 use crate::entity::EntityId;
 use crate::error::Error;
-use crate::serialize::{self, Scene, SceneOptions};
+use crate::serialize::{self, Arrival, PreparedScene, Scene, SceneOptions};
 
 /// # Scenes
 impl Engine {
@@ -100,30 +102,48 @@ impl Engine {
     ///
     /// # Errors
     ///
-    /// Returns [`Error::DeadEntity`] if a bound entity is dead, and [`Error::Load`] if the text is
-    /// not a valid scene for this build. The engine is then unchanged.
+    /// Returns [`Error::DeadEntity`] if a bound or arriving entity is dead, [`Error::UnknownName`] or
+    /// [`Error::BadEntry`] for an entry, and [`Error::Load`] if the text is not a valid scene for this
+    /// build. The engine is then unchanged.
     #[doc(alias = "change_scene")]
     pub fn spawn_scene_with(&mut self, text: &str, options: &SceneOptions) -> Result<Scene, Error> {
-        if let Some(&(_, id)) = options.bound.iter().find(|&&(_, id)| !self.contains(id)) {
+        let mut named = options.bound.iter().chain(&options.arrivals);
+        if let Some(&(_, id)) = named.find(|&&(_, id)| !self.contains(id)) {
             return Err(Error::DeadEntity { id });
         }
-        let prepared = serialize::read_scene(&self.world, text, options);
-        let mut prepared = prepared.map_err(Error::Load)?;
-        let adopted = std::mem::take(&mut prepared.adopted);
+        let prepared = serialize::read_scene(&self.world, text, options)?;
         // An error from this call means that nothing changed, so `step` returns the hooks' errors.
         Ok(self.direct_call(|engine| {
             prepared.claim_ids(&mut engine.world);
             let replaced = options.replaced(&engine.world);
             engine.detach_survivors(&replaced);
             engine.despawn_trees(&replaced);
-            let scene = prepared.place(&mut engine.world);
-            for (id, value) in adopted {
-                let change = StructuralChange::add_boxed(&*value);
-                engine.with_hooks(id, change, |engine| engine.world.storage.add_boxed(id, value));
-            }
-            engine.run_spawn_hooks(scene.ids());
-            scene
+            engine.place_scene(prepared)
         }))
+    }
+
+    /// Spawns a scene whose ids have been claimed, and runs the hooks.
+    pub(super) fn place_scene(&mut self, mut prepared: PreparedScene) -> Scene {
+        let (adopted, arrivals) = (take(&mut prepared.adopted), take(&mut prepared.arrivals));
+        let scene = prepared.place(&mut self.world);
+        for (id, value) in adopted {
+            self.add_with_hooks(id, value);
+        }
+        for Arrival { traveller, positions, .. } in arrivals {
+            for entry in positions {
+                let own = self.world.storage.value(traveller, entry.__value_id());
+                let mut value = own.unwrap_or(&*entry).__clone();
+                value.__set_position(entry.__position().unwrap_or_default());
+                self.add_with_hooks(traveller, value);
+            }
+        }
+        self.run_spawn_hooks(scene.ids());
+        scene
+    }
+
+    fn add_with_hooks(&mut self, id: EntityId, value: Box<dyn Component>) {
+        let change = StructuralChange::add_boxed(&*value);
+        self.with_hooks(id, change, |engine| engine.world.storage.add_boxed(id, value));
     }
 
     /// Like [`spawn_scene_with`](Self::spawn_scene_with), but reads a file in UTF-8 or UTF-16.

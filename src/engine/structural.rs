@@ -135,6 +135,11 @@ impl Engine {
     /// Detaches the entities that are not doomed from the parents and targets that are.
     pub(super) fn detach_survivors(&mut self, doomed: &[EntityId]) {
         self.unlink_survivors(doomed);
+        self.detach_children(doomed);
+    }
+
+    /// Detaches the entities that are not doomed from the parents that are.
+    pub(super) fn detach_children(&mut self, doomed: &[EntityId]) {
         let hierarchy = &self.world.storage.structure.hierarchy;
         if hierarchy.is_empty() {
             return;

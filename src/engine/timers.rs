@@ -219,7 +219,7 @@ impl Engine {
         Some(next_id)
     }
 
-    fn timers_mut(&mut self) -> &mut Timers {
+    pub(super) fn timers_mut(&mut self) -> &mut Timers {
         self.world.resources.get_or_insert(|| Timers::NONE)
     }
 

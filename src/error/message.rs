@@ -40,6 +40,8 @@ impl fmt::Display for Error {
                 "both {first:?} and {second:?} have a field {field:?}: write \"{first}.{field}\""
             ),
             Self::Prefab { name, reason } => write!(f, "prefab {name:?}: {reason}"),
+            Self::Level { name, cause } => write!(f, "level {name:?}: {cause:#}"),
+            Self::BadEntry { name, reason } => write!(f, "{name:?} can't be an entry: {reason}"),
             Self::MissingResource { type_name } => {
                 write!(f, "there is no resource `{type_name}`: set it with `insert_resource`")
             }

@@ -17,11 +17,15 @@
 
 mod document;
 mod ids;
+mod keys;
+mod levels;
 mod new_world;
 mod outline;
 mod parents;
+mod prepared;
 mod references;
 mod scene;
+mod scene_options;
 mod stream;
 mod timers;
 mod values;
@@ -31,11 +35,14 @@ use std::rc::Rc;
 pub use document::{Document, LoadResult, error_after, too_large, with_document, with_json};
 pub use ids::SavedAllocator;
 use ids::{EntityHeader, by_layer, headers, saved_allocator};
+pub use keys::FileEntity;
 use new_world::NewWorld;
 pub use outline::{Outline, RawEntity};
 use parents::parent_links;
+pub use prepared::{Arrival, PreparedScene, Scene};
 use references::{Kept, Purpose, References};
-pub use scene::{Scene, SceneOptions, read_scene};
+pub use scene::{read_level, read_scene};
+pub use scene_options::SceneOptions;
 use values::Values;
 
 use crate::component::{Component, add_required_values};

@@ -37,14 +37,26 @@ pub fn remap_ids(
         return Ok(None);
     }
     to_checked_json(&codec, value)?;
-    let remap = Rc::new(Remap { ids, has_changed: Cell::new(false) });
+    let remap = Remap::new(ids);
     let (copy, _) = with_resolver(remap.clone(), || read_unchecked(&codec, &json, false))?;
     Ok(remap.has_changed.get().then_some(copy))
 }
 
-struct Remap {
+/// A resolver that replaces some ids, and keeps the others.
+#[derive(Default)]
+pub struct Remap {
     ids: HashMap<EntityId, EntityId>,
     has_changed: Cell<bool>,
+}
+
+impl Remap {
+    pub fn new(ids: HashMap<EntityId, EntityId>) -> Rc<Self> {
+        Rc::new(Self { ids, has_changed: Cell::new(false) })
+    }
+
+    pub fn get(&self, id: EntityId) -> EntityId {
+        *self.ids.get(&id).unwrap_or(&id)
+    }
 }
 
 impl Resolve for Remap {

@@ -35,6 +35,14 @@ pub fn bad_value(path: &str, reason: impl ToString) -> Error {
     Error::BadValue { path: path.trim_end_matches('.').to_owned(), reason: reason.to_string() }
 }
 
+/// The reverse of `bad_value`. Any other error has an empty path.
+pub fn path_and_reason(error: Error) -> (String, String) {
+    match error {
+        Error::BadValue { path, reason } => (path, reason),
+        other => (String::new(), other.to_string()),
+    }
+}
+
 /// Checks that `json` is valid. Text must pass this check before it is spliced into other JSON.
 pub fn check_syntax(path: &str, json: &str) -> Result<(), Error> {
     let checked = serde_json::from_str::<IgnoredAny>(json).map(drop);
@@ -50,11 +58,14 @@ pub fn to_json(codec: &Codec, value: &dyn Component) -> Result<String, Error> {
 /// Like `to_json`, but fails if the value would not load unchanged.
 pub fn to_checked_json(codec: &Codec, value: &dyn Component) -> Result<String, Error> {
     let json = to_json(codec, value)?;
-    let checked = ReadBack::default().check(codec, value, &json);
-    checked.map_err(|(field, reason)| {
+    check_read_back(codec, value, &json).map(|()| json)
+}
+
+/// Fails if `json`, which was written from `value`, would not load as that value.
+pub fn check_read_back(codec: &Codec, value: &dyn Component, json: &str) -> Result<(), Error> {
+    ReadBack::default().check(codec, value, json).map_err(|(field, reason)| {
         bad_value(&format!("{}.{field}", codec.descriptor.name()), reason)
-    })?;
-    Ok(json)
+    })
 }
 
 /// Reads a whole component, and refuses any field that its type would ignore.

@@ -1,13 +1,13 @@
-//! An engine's configuration: save settings, declared components, tables to reserve, prefabs, and
-//! the names of events, subsystems and handlers.
+//! An engine's configuration: save settings, declared components, tables to reserve, prefabs, the
+//! settings of levels, and the names of events, subsystems and handlers.
 //!
 //! Like the subsystems, the catalog is neither saved nor restored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{ComponentSet, EventTypes, SaveSettings};
-use crate::component::{Component, Descriptor};
+use crate::component::{Component, ComponentId, Descriptor};
 
 #[derive(Clone, Default)]
 pub struct Catalog {
@@ -18,6 +18,9 @@ pub struct Catalog {
     /// The prefabs are shared with snapshots, whose saves may refer to them.
     pub prefabs: Arc<BTreeMap<String, Prefab>>,
     pub events: EventTypes,
+    pub level_areas: BTreeMap<String, LevelArea>,
+    pub unremembered_levels: BTreeSet<String>,
+    pub unremembered_types: Vec<ComponentId>,
     /// In the order of the schedule, which a `Tick` can't reach.
     pub subsystem_names: Vec<String>,
     pub handler_names: Vec<String>,
@@ -31,6 +34,28 @@ impl Catalog {
         if !self.declared.keys().eq(source.declared.keys()) {
             self.declared.clone_from(&source.declared);
         }
+    }
+}
+
+/// The rectangle of the world that a level covers.
+#[derive(Clone, Copy)]
+pub struct LevelArea {
+    pub offset: [f32; 2],
+    pub size: [f32; 2],
+}
+
+impl LevelArea {
+    pub fn contains(&self, point: [f32; 2]) -> bool {
+        (0..2).all(|axis| (0.0..self.size[axis]).contains(&(point[axis] - self.offset[axis])))
+    }
+
+    /// Returns how far the point is outside the area, along the axis on which that is more.
+    pub fn distance_to(&self, point: [f32; 2]) -> f32 {
+        let [x, y] = [0, 1].map(|axis| {
+            let within = point[axis] - self.offset[axis];
+            (-within).max(within - self.size[axis])
+        });
+        x.max(y)
     }
 }
 

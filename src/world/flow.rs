@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use venus_ecs_macros::Component;
 
-use super::Timers;
+use super::{Levels, Timers};
 
 /// What the save name of every `States` resource begins with.
 pub const STATES_PREFIX: &str = "venus:states:";
@@ -14,6 +14,7 @@ pub const STATES_PREFIX: &str = "venus:states:";
 /// Returns whether a resource belongs to a running game, so that no scene may replace it.
 pub fn is_flow_resource(resource: &dyn crate::component::Component) -> bool {
     resource.is::<Timers>()
+        || resource.is::<Levels>()
         || resource.is::<RemovedHandlers>()
         || resource.name().starts_with(STATES_PREFIX)
 }

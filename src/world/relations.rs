@@ -65,7 +65,7 @@ impl EntityStorage {
     }
 
     pub(crate) fn target(&self, link: Link) -> Option<EntityId> {
-        self.stores.find(link.relation)?.value(self.structure.locate(link.source)?)?.__target()
+        self.value(link.source, link.relation)?.__target()
     }
 
     /// Returns the links to any of `targets`.

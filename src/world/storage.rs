@@ -44,6 +44,10 @@ impl EntityStorage {
         }
     }
 
+    pub(crate) fn value(&self, id: EntityId, component: ComponentId) -> Option<&dyn Component> {
+        self.stores.find(component)?.value(self.structure.locate(id)?)
+    }
+
     /// Despawns one entity, without its children. Returns `false` if it is not alive.
     #[inline]
     pub(crate) fn despawn(&mut self, id: EntityId) -> bool {

@@ -23,6 +23,10 @@ const SHORTENING: f64 = 1.0 - 2.0 * f32::EPSILON as f64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TimerId(u64);
 
+impl TimerId {
+    pub(crate) const MAX: Self = Self(u64::MAX);
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Timer {
     pub id: TimerId,
@@ -91,6 +95,10 @@ impl Clock {
     pub fn advance(&mut self, dt: Option<f32>) {
         self.is_running = dt.is_some();
         self.now += f64::from(dt.unwrap_or(0.0));
+    }
+
+    pub fn timers(&self) -> impl Iterator<Item = &Timer> {
+        self.timers.by_id.values()
     }
 
     fn is_due(&self, timer: &Timer) -> bool {
@@ -173,6 +181,12 @@ impl Timers {
         if id.0.is_multiple_of(count.next_power_of_two().max(256) as u64) {
             self.retain(|timer| timer.owner.is_none_or(&exists));
         }
+        self.insert(key, Timer { id, ..timer });
+        id
+    }
+
+    /// `timer.due` counts from now.
+    fn insert(&mut self, key: ClockKey, timer: Timer) {
         let position = self.clocks.iter().position(|clock| clock.runs_with == key);
         let position = position.unwrap_or_else(|| {
             let timers = Arc::default();
@@ -180,8 +194,29 @@ impl Timers {
             self.clocks.len() - 1
         });
         let clock = &mut self.clocks[position];
-        Arc::make_mut(&mut clock.timers).insert(Timer { id, due: clock.now + timer.due, ..timer });
-        id
+        Arc::make_mut(&mut clock.timers).insert(Timer { due: clock.now + timer.due, ..timer });
+    }
+
+    /// Returns copies of the clocks, with only the timers whose owners are `wanted`.
+    pub fn owned_by(&self, wanted: impl Fn(EntityId) -> bool) -> Vec<Clock> {
+        let copies = self.clocks.iter().filter_map(|clock| {
+            let mut waiting = Waiting::default();
+            for timer in clock.timers().filter(|timer| timer.owner.is_some_and(&wanted)) {
+                waiting.insert(timer.clone());
+            }
+            (!waiting.by_id.is_empty()).then(|| Clock { timers: waiting.into(), ..clock.clone() })
+        });
+        copies.collect()
+    }
+
+    /// Starts the `wanted` timers of a clock from `owned_by` again, each with the time that it had left.
+    pub fn resume(&mut self, clock: &Clock, wanted: impl Fn(&Timer) -> bool) {
+        for timer in clock.timers().filter(|timer| wanted(timer)) {
+            self.cancel(timer.id);
+            self.next_id = self.next_id.max(TimerId(timer.id.0.saturating_add(1)));
+            let due = (timer.due - clock.now).max(0.0);
+            self.insert(clock.runs_with.clone(), Timer { due, ..timer.clone() });
+        }
     }
 
     /// Returns what is wrong with timers that were edited by hand.
@@ -199,7 +234,7 @@ impl Timers {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Timer> {
-        self.clocks.iter().flat_map(|clock| clock.timers.by_id.values())
+        self.clocks.iter().flat_map(Clock::timers)
     }
 
     pub fn retain(&mut self, keep: impl Fn(&Timer) -> bool) {
@@ -249,7 +284,7 @@ impl Timers {
         let is_shared =
             |clock: &Clock| others.iter().any(|other| Arc::ptr_eq(&clock.timers, &other.timers));
         let own = self.clocks.iter().filter(|clock| !is_shared(clock));
-        let timers = own.flat_map(|clock| clock.timers.by_id.values());
+        let timers = own.flat_map(Clock::timers);
         let timers = timers.map(|timer| PER_TIMER + shared_allocation(timer.value.0.len()));
         vec_bytes(&self.clocks) + timers.sum::<usize>()
     }

@@ -19,6 +19,7 @@ mod hierarchy;
 mod history;
 mod hooks;
 mod ignored_fields;
+mod levels;
 mod migrations;
 mod model;
 mod ordering;

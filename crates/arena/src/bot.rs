@@ -8,7 +8,8 @@ use venus_ecs::Filtered;
 
 use crate::enemies::Enemy;
 use crate::hero::Hero;
-use crate::treasure::{Door, Pickup};
+use crate::level::Door;
+use crate::treasure::Pickup;
 
 const CELL_SIZE: f32 = 16.0;
 const MAX_SEARCHED_CELLS: usize = 4000;
@@ -28,9 +29,12 @@ pub fn input(engine: &Engine, player: u8) -> Result<Input> {
         let swing = engine.ticks().is_multiple_of(4).then_some("swing at mouse");
         return Ok(Input::holding(engine, swing)?.with_pointer(enemy.position));
     }
-    let mut goals = positions::<Pickup>(engine);
+    let pickups = engine.query::<Filtered<&Transform, With<Pickup>>>();
+    let mut goals: Vec<_> = pickups.map(|transform| transform.position).collect();
     if goals.is_empty() {
-        goals = positions::<Door>(engine);
+        // A door that is always open leads back.
+        let doors = engine.query::<(&Door, &Transform)>().filter(|(door, _)| !door.open);
+        goals = doors.map(|(_, transform)| transform.position).collect();
     }
     let direction = next_waypoint(engine, hero_transform.position, &goals)
         .map_or(Vec2::ZERO, |waypoint| waypoint - hero_transform.position);
@@ -44,10 +48,6 @@ pub fn input(engine: &Engine, player: u8) -> Result<Input> {
         engine,
         sides.into_iter().filter(|&(_, distance)| distance > 2.0).map(|(action, _)| action),
     )
-}
-
-fn positions<T: Component>(engine: &Engine) -> Vec<Vec2> {
-    engine.query::<Filtered<&Transform, With<T>>>().map(|transform| transform.position).collect()
 }
 
 /// Returns the next point on the path to the nearest goal. It runs a breadth-first search from all

@@ -17,6 +17,22 @@ pub struct Progress {
     pub score: u64,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize, Component)]
+#[component(save = "door")]
+pub(crate) struct Door {
+    /// The path of the next level, relative to this level's folder or to the assets.
+    to: String,
+    /// The name of the entity at which the heroes arrive. Without one, they arrive at the start.
+    #[serde(default)]
+    entry: String,
+    /// Whether the door is open while there are still gems.
+    #[serde(default)]
+    pub open: bool,
+    /// Whether the door begins a new round, in which every level is fresh.
+    #[serde(default)]
+    restarts: bool,
+}
+
 /// Marks the spawn point of the heroes.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "start")]
@@ -43,19 +59,32 @@ pub(crate) fn define_tile_layers(engine: &mut Engine, assets: &Assets) -> Result
     Ok(())
 }
 
-/// Returns the file's text if it is a save or a level in the engine's format, or `None` for a Tiled
-/// map.
-fn read_native_level(assets: &Assets, path: &str) -> Result<Option<String>> {
+/// Defines the level that is in a file, unless that has been done. A door may lead to any file.
+fn define(engine: &mut Engine, assets: &Assets, path: &str) -> Result<()> {
+    if engine.level_names().any(|name| name == path) {
+        return Ok(());
+    }
     let text = assets.text(path)?;
-    let is_native = !text.trim_start().starts_with('<') && text.contains("\"entities\"");
-    Ok(is_native.then_some(text))
+    if is_tiled(&text) {
+        engine.define_level_from(path, TiledMap::level(assets, path));
+    } else {
+        engine.define_level(path, &text)?;
+    }
+    Ok(())
+}
+
+fn is_tiled(text: &str) -> bool {
+    text.trim_start().starts_with('<') || !text.contains("\"entities\"")
 }
 
 /// Opens a Tiled map, a level of the engine's or a save, and adds the heroes that it lacks.
 pub fn begin(engine: &mut Engine, assets: &Assets, path: &str, players: u8) -> Result<()> {
-    match read_native_level(assets, path)? {
-        Some(text) => engine.deserialize(&text).with_context(|| format!("can't load {path}"))?,
-        None => enter(engine, assets, path)?,
+    let text = assets.text(path)?;
+    if !is_tiled(&text) && text.contains("\"tick\"") {
+        engine.deserialize(&text).with_context(|| format!("can't load {path}"))?;
+    } else {
+        define(engine, assets, path)?;
+        engine.new_game(path, &SceneOptions::new())?;
     }
     if engine.query::<&Hero>().next().is_none() {
         engine.resource_mut::<Progress>()?.level = path.to_owned();
@@ -67,49 +96,48 @@ pub fn add_heroes(engine: &mut Engine, players: u8) -> Result<()> {
     for player in 0..players {
         if engine.query::<&Hero>().all(|hero| hero.player != player) {
             let hero = engine.spawn_prefab(Prefab::from("hero").set_json("hero.player", player))?;
-            move_to_start(engine, hero);
+            settle(engine, hero, start(engine));
         }
     }
     Ok(())
 }
 
-/// Loads another level, replacing every entity except the heroes.
-pub(crate) fn enter(engine: &mut Engine, assets: &Assets, path: &str) -> Result<()> {
-    // A door's target may be relative to the current level's folder.
-    let sibling = engine
-        .resource::<Progress>()?
-        .level
-        .rsplit_once('/')
-        .map(|(folder, _)| format!("{folder}/{path}"));
-    let path = sibling.as_deref().filter(|sibling| assets.read(sibling).is_ok()).unwrap_or(path);
+/// Takes the heroes through a door.
+pub(crate) fn enter(engine: &mut Engine, assets: &Assets, door: &Door) -> Result<()> {
+    let Progress { level, score } = engine.resource::<Progress>()?.clone();
+    let sibling = level.rsplit_once('/').map(|(folder, _)| format!("{folder}/{}", door.to));
+    let path = sibling.filter(|sibling| assets.read(sibling).is_ok()).unwrap_or(door.to.clone());
+    define(engine, assets, &path)?;
     let heroes: Vec<_> = engine.query::<Filtered<EntityId, With<Hero>>>().collect();
-    let (options, score) =
-        (SceneOptions::new().replace_all_but(heroes.clone()), engine.resource::<Progress>()?.score);
-    match read_native_level(assets, path)? {
-        Some(text) => engine
-            .spawn_scene_with(&text, &options)
-            .with_context(|| format!("can't load {path}"))?,
-        None => TiledMap::load(assets, path)?.spawn(engine, &options)?,
-    };
-    engine.insert_resource(Progress { level: path.to_owned(), score });
+    let mut options = SceneOptions::new().replace_all_but(heroes.clone());
+    if !door.entry.is_empty() {
+        options = heroes.iter().fold(options, |options, &id| options.arrive_at(&door.entry, id));
+    }
+    if door.restarts {
+        engine.new_game(&path, &options)?;
+    } else {
+        engine.change_level(&path, &options)?;
+    }
+    engine.insert_resource(Progress { level: path, score });
     for hero in heroes {
-        move_to_start(engine, hero);
+        let entry = (!door.entry.is_empty()).then(|| Transform::in_world(engine, hero).position);
+        settle(engine, hero, entry.unwrap_or_else(|| start(engine)));
     }
     Ok(())
 }
 
-fn move_to_start(engine: &mut Engine, id: EntityId) {
+/// Puts a hero in its place in the row that begins at `position`, and confines its camera to the level.
+fn settle(engine: &mut Engine, id: EntityId, position: Vec2) {
     let floors = engine.query::<(&TileMap, &Transform)>().on_layer(0);
     let areas = floors.filter_map(|(map, transform)| {
         map.bounds()
             .map(|area| Rect { min: transform.apply(area.min), max: transform.apply(area.max) })
     });
-    let (bounds, start) =
-        (areas.reduce(|a, b| Rect { min: a.min.min(b.min), max: a.max.max(b.max) }), start(engine));
+    let bounds = areas.reduce(|a, b| Rect { min: a.min.min(b.min), max: a.max.max(b.max) });
     if let Some((hero, transform, camera)) =
         engine.query_one_mut::<(&Hero, &mut Transform, &mut Camera)>(id)
     {
-        transform.position = start + vec2(12.0 * f32::from(hero.player), 0.0);
+        transform.position = position + vec2(12.0 * f32::from(hero.player), 0.0);
         camera.bounds = bounds;
     }
 }

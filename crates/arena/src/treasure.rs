@@ -1,12 +1,11 @@
-//! Pickups, and the door that opens once the gems are gone.
+//! Pickups, and the doors, most of which open once the gems are gone.
 
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
-use venus_ecs::Filtered;
 
 use crate::effects::puff;
 use crate::hero::{HEARTS, Hero};
-use crate::level::{self, Progress};
+use crate::level::{self, Door, Progress};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "pickup")]
@@ -15,13 +14,6 @@ pub enum Pickup {
     #[default]
     Gem,
     Heart,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize, Component)]
-#[component(save = "door")]
-pub struct Door {
-    /// The path of the next level, relative to this level's folder or to the assets.
-    to: String,
 }
 
 pub fn gems_left(entities: &Entities) -> usize {
@@ -62,19 +54,19 @@ impl Subsystem for Treasure {
     }
 
     fn end(&mut self, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
-        if gems_left(entities) > 0 {
-            return Ok(());
+        let is_cleared = gems_left(entities) == 0;
+        let (contacts, mut touched) = (tick.resource::<Contacts>()?, Vec::new());
+        for (id, door, sprite) in entities.query_mut::<(EntityId, &Door, Option<&mut Sprite>)>() {
+            if is_cleared || door.open {
+                if let Some(sprite) = sprite {
+                    sprite.play("open");
+                }
+                touched.extend(contacts.of(id).map(|contact| (contact.b, door.clone())));
+            }
         }
-        for sprite in entities.query_mut::<Filtered<&mut Sprite, With<Door>>>() {
-            sprite.play("open");
-        }
-        let contacts = tick.resource::<Contacts>()?;
-        let entered = entities
-            .query::<(EntityId, &Door)>()
-            .find(|&(id, _)| contacts.of(id).any(|contact| entities.has::<Hero>(contact.b)));
-        if let Some((_, door)) = entered {
-            let (assets, to) = (self.0.clone(), door.to.clone());
-            tick.after_tick(move |engine| level::enter(engine, &assets, &to));
+        if let Some((_, door)) = touched.into_iter().find(|&(id, _)| entities.has::<Hero>(id)) {
+            let assets = self.0.clone();
+            tick.after_tick(move |engine| level::enter(engine, &assets, &door));
         }
         Ok(())
     }

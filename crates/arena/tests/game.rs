@@ -43,6 +43,30 @@ fn the_bot_clears_both_levels_and_nothing_is_missing_on_the_way() {
 }
 
 #[test]
+fn the_door_behind_the_heroes_leads_back_to_the_garden_as_they_left_it() {
+    let level = |engine: &Engine| engine.resource::<Progress>().unwrap().level.clone();
+    let pickups = |engine: &Engine| {
+        engine.ids().filter(|&id| engine.has_named(id, "pickup").unwrap()).count()
+    };
+    let mut engine = game(level::FIRST);
+    assert!(pickups(&engine) > 5);
+    while level(&engine) == level::FIRST {
+        play(&mut engine, 1);
+    }
+    let save = engine.serialize().unwrap();
+    let mut engine = game(level::FIRST);
+    engine.deserialize(&save).unwrap();
+    for _ in 0..60 {
+        let keys = (level(&engine) != level::FIRST).then_some("move.down");
+        Input::holding(&engine, keys).unwrap().send(&mut engine, 0);
+        engine.step(DT).unwrap();
+    }
+    assert_eq!((level(&engine), pickups(&engine)), (level::FIRST.to_owned(), 0));
+    let hero = engine.single::<(&Hero, &Transform)>().unwrap().1.position;
+    assert!(hero.distance(vec2(392.0, 56.0)) < 16.0, "{hero}");
+}
+
+#[test]
 fn slimes_chase_and_bite_a_hero_who_stands_still() {
     let mut engine = game(level::FIRST);
     let hero = engine.query::<(&Hero, &Transform)>().next().unwrap().1.position;

@@ -1,4 +1,4 @@
-//! Loads maps from the Tiled editor, and spawns them as scenes.
+//! Loads maps from the Tiled editor, and spawns them as scenes or levels.
 //!
 //! A map goes through these steps:
 //!
@@ -9,7 +9,7 @@
 //!    on the map.
 //! 4. `components` combines each spec with its prefab and its custom properties, into the JSON of a
 //!    scene entity.
-//! 5. The engine spawns the scene.
+//! 5. `scene_text` joins those, and the engine spawns the scene.
 //!
 //! # Invariants
 //!
@@ -27,18 +27,18 @@ mod layers;
 mod objects;
 mod properties;
 mod region;
+mod scene_text;
 mod style;
 mod tile_data;
 mod tilesets;
 mod xml;
 
-use std::fmt::Write;
-
 use glam::{Vec2, vec2};
 pub use properties::{Properties, Property};
 pub use region::Region;
+use scene_text::{Ids, SceneText, explain};
 use venus_ecs::prelude::*;
-use venus_ecs::{Error, Scene};
+use venus_ecs::{Error, LevelSource, LoadError, Scene};
 
 use crate::assets::{Assets, normalize_path};
 use crate::drawing::Color;
@@ -104,25 +104,44 @@ impl TiledMap {
     }
 
     fn try_spawn(&self, engine: &mut Engine, options: &SceneOptions) -> Result<Scene> {
-        let mut specs = Vec::new();
-        layers::add_map(&self.map, &mut specs)?;
-        let mut text =
-            format!(r#"{{"ids": {{"slots": {}, "free": []}}, "entities": ["#, specs.len());
-        for (entity, index) in components::scene_entities(&specs, engine)?.iter().zip(0..) {
-            write!(text, "{}{entity}", if index > 0 { ",\n" } else { "" })?;
-        }
-        engine.spawn_scene_with(&(text + "]}"), options).map_err(|error| match error {
-            // The error's line and column refer to generated JSON, so name the layer or object
-            // instead.
-            Error::Load(error) => {
-                let source = specs.get(error.line - 1).map_or("", |spec| &spec.description);
-                let path = [error.component.as_deref().unwrap_or_default(), &error.field].join(".");
-                match path.trim_matches('.') {
-                    "" => anyhow!("{source}: {}", error.problem),
-                    path => anyhow!("{source}: `{path}`: {}", error.problem),
-                }
-            }
+        let scene = SceneText::new(&self.map, engine, Ids::InOrder)?;
+        engine.spawn_scene_with(&scene.json, options).map_err(|error| match error {
+            Error::Load(error) => explain(&error, &scene.descriptions),
             other => other.into(),
         })
+    }
+
+    /// Returns a source for [`Engine::define_level_from`], which reads the map when its level is first entered.
+    ///
+    /// What the player changed is matched with a later version of the map by the names of layers and
+    /// objects, and by their ids in Tiled.
+    ///
+    /// ```
+    /// # use venus_2d::prelude::*;
+    /// # let (mut engine, assets) = (Engine::new(), Assets::folder("assets"));
+    /// engine.define_level_from("cave", TiledMap::level(&assets, "maps/cave.tmx"));
+    /// ```
+    pub fn level(assets: &Assets, path: &str) -> impl LevelSource + use<> {
+        TiledLevel { assets: assets.clone(), path: normalize_path(path), descriptions: Vec::new() }
+    }
+}
+
+struct TiledLevel {
+    assets: Assets,
+    path: String,
+    descriptions: Vec<String>,
+}
+
+impl LevelSource for TiledLevel {
+    fn read(&mut self, engine: &Engine) -> Result<String> {
+        let map = TiledMap::load(&self.assets, &self.path)?.map;
+        let scene =
+            SceneText::new(&map, engine, Ids::FromTiled).with_context(|| self.path.clone())?;
+        self.descriptions = scene.descriptions;
+        Ok(scene.json)
+    }
+
+    fn explain(&self, error: Box<LoadError>) -> venus_ecs::anyhow::Error {
+        explain(&error, &self.descriptions).context(self.path.clone())
     }
 }

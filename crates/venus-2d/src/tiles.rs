@@ -12,6 +12,7 @@ mod cells;
 mod drawer;
 mod map;
 mod memory;
+mod merge;
 mod tile;
 mod tileset;
 

@@ -2,6 +2,7 @@
 
 use glam::{Affine2, Vec2, vec2};
 use serde::{Deserialize, Serialize};
+use venus_ecs::Positioned;
 use venus_ecs::prelude::*;
 
 use crate::builders::builders;
@@ -9,7 +10,7 @@ use crate::builders::builders;
 /// The position, rotation and scale of an entity. They are relative to its parent, if it has one,
 /// so children follow their parents.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "2d:transform")]
+#[component(save = "2d:transform", position)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Transform {
@@ -39,6 +40,16 @@ impl Default for Transform {
 impl From<Vec2> for Transform {
     fn from(position: Vec2) -> Self {
         Self::at(position.x, position.y)
+    }
+}
+
+impl Positioned for Transform {
+    fn position(&self) -> [f32; 2] {
+        self.position.into()
+    }
+
+    fn set_position(&mut self, position: [f32; 2]) {
+        self.position = position.into();
     }
 }
 

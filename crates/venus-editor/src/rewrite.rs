@@ -9,6 +9,9 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+/// The resource in which a game remembers its levels. It changes as the game runs, but is never edited.
+pub const LEVELS: &str = "venus:levels";
+
 /// The keys of a JSON object in order, each with the unparsed text of its value.
 #[derive(Default)]
 struct RawObject<'t>(Vec<(String, &'t str)>);
@@ -97,7 +100,9 @@ impl Baseline {
                 .as_ref()
                 .is_none_or(|named_resources| named_resources.contains(name))
         };
-        resources.retain(|(name, json)| is_named(name) || before.get(name) != Some(json));
+        resources.retain(|(name, json)| {
+            is_named(name) || (before.get(name) != Some(json) && name != LEVELS)
+        });
         let has_new_resources = resources.iter().any(|(name, _)| !is_named(name));
         let lines: Vec<_> = resources
             .iter()

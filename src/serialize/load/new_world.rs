@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
+use super::levels::check_levels;
 use super::timers::check_timers;
 use super::{Components, Document, LoadResult};
 use crate::component::{Component, unknown_json};
 use crate::entity::EntityId;
 use crate::error::{LoadError, LoadProblem};
 use crate::serialize::{collect_btree, current_name, remap_ids};
-use crate::world::{Catalog, EntityStorage, RemovedHandlers, Timers, UnseenChanges, World};
+use crate::world::{Catalog, EntityStorage, Levels, RemovedHandlers, Timers, UnseenChanges, World};
 
 pub struct NewWorld {
     storage: EntityStorage,
@@ -34,6 +35,9 @@ impl NewWorld {
         if let Some(timers) = resources.iter_mut().find_map(|value| value.downcast_mut()) {
             check_timers(document, catalog, timers)?;
         }
+        if let Some(levels) = resources.iter().find_map(|value| value.downcast_ref()) {
+            check_levels(document, catalog, levels)?;
+        }
         storage.add_required_transients();
         let changes: UnseenChanges =
             document.read_or_default("changes", document.outline.changes)?;
@@ -42,10 +46,11 @@ impl NewWorld {
     }
 
     /// An unknown resource belongs to the file that it came from, not to the game. The engine creates
-    /// some resources on demand, so a save that lacks them had no timers or removed handlers.
+    /// some resources on demand, so a save that lacks them had no timers, levels or removed handlers.
     fn keeps(&self, resource: &dyn Component) -> bool {
-        let is_stale =
-            resource.is::<Timers>() || (self.is_save && resource.is::<RemovedHandlers>());
+        let is_stale = resource.is::<Timers>()
+            || resource.is::<Levels>()
+            || (self.is_save && resource.is::<RemovedHandlers>());
         unknown_json(resource).is_none() && !is_stale && !self.removed.contains(resource.name())
     }
 
@@ -82,7 +87,11 @@ impl NewWorld {
     pub fn replace(self, world: &mut World) {
         let mut resources = std::mem::take(&mut world.resources);
         let next_id = resources.get::<Timers>().map(|timers| timers.next_id);
+        let has_levels = resources.get::<Levels>().is_some();
         resources.retain(|resource| self.keeps(resource));
+        if has_levels {
+            resources.insert(Levels::default());
+        }
         // A level keeps the game's resources, whose timer ids must not name new timers.
         if let (Some(next_id), false) = (next_id, self.is_save) {
             resources.insert(Timers { next_id, ..Timers::NONE });

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
 
+use super::SceneOptions;
 use super::document::{Document, LoadResult};
 use super::ids::{EntityHeader, duplicate_id_error};
 use crate::entity::{EntityId, Resolve};
@@ -13,8 +14,8 @@ use crate::world::IssuedIds;
 pub enum Purpose<'a> {
     /// Holds which of the file's ids stay as they are, and the file's count of dangling ids.
     Load(Kept, u32),
-    /// Holds the world's count of dangling ids, and the names that are bound to live entities.
-    Scene(u32, &'a [(String, EntityId)]),
+    /// Holds the world's count of dangling ids, and the options, which bind names to live entities.
+    Scene(u32, &'a SceneOptions),
 }
 
 /// The ids that a load keeps. Any other follows its entity, or else becomes a dangling id, which
@@ -34,6 +35,7 @@ pub struct References {
     unused_names: RefCell<Vec<String>>,
     has_saved_ids: bool,
     is_scene: bool,
+    binds_all_names: bool,
     pub kept: Kept,
     remapped: RefCell<Remapped>,
     /// How many names couldn't be resolved. An untagged enum may try every string as a name.
@@ -58,9 +60,11 @@ impl References {
     ) -> LoadResult<Self> {
         let has_saved_ids = document.outline.ids.is_some();
         let is_scene = matches!(purpose, Purpose::Scene(..));
+        let binds_all_names =
+            matches!(purpose, Purpose::Scene(_, options) if options.binds_all_names);
         let (kept, dangling, bound) = match purpose {
             Purpose::Load(kept, dangling) => (kept, dangling, &[][..]),
-            Purpose::Scene(dangling, bound) => (Kept::None, dangling, bound),
+            Purpose::Scene(dangling, options) => (Kept::None, dangling, &options.bound[..]),
         };
         let mut by_name = HashMap::<Box<str>, _>::new();
         let (mut labels, mut saved) = (HashMap::new(), HashMap::new());
@@ -87,6 +91,7 @@ impl References {
             unused_names: RefCell::new(bound.iter().map(|(name, _)| name.clone()).collect()),
             has_saved_ids,
             is_scene,
+            binds_all_names,
             kept,
             remapped: RefCell::new(Remapped { ids: saved, dangling }),
             failures: Cell::new(0),
@@ -162,6 +167,7 @@ impl Resolve for References {
                 Err(format!("several entities are named {reference:?}: refer to one by its id"))
             }
             (None, Some(saved)) if saved.is_dangling() => Ok(self.remap(saved)),
+            (None, _) if self.binds_all_names => Ok(EntityId::NONE),
             (None, _) => Err(self.unknown_name_message(reference)),
         }
     }

@@ -1,246 +1,154 @@
 //! Reads a file's entities, to add them to a running world.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
-
-use serde::{Deserialize, Serialize};
 
 use super::document::{Document, LoadResult, with_document};
 use super::ids::{EntityHeader, SavedAllocator, by_layer, headers};
+use super::keys::{FileEntity, file_entities};
 use super::parents::parent_links;
 use super::references::{Purpose, References};
 use super::values::Values;
-use crate::component::{Component, ComponentId, Descriptor, Saving};
+use super::{PreparedScene, Scene, SceneOptions};
+use crate::component::{Descriptor, Saving, add_required_values};
 use crate::entity::{Entity, EntityId, with_resolver};
-use crate::error::{LoadProblem, nearest};
+use crate::error::{Error, LoadProblem, nearest};
 use crate::serialize::rows;
-use crate::world::{Bundle, EntityStorage, UnseenChanges, World, is_flow_resource};
+use crate::world::{EntityStorage, UnseenChanges, World};
 
-/// One spawned instance of a scene. It is saved if you keep it in a component or a resource.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Scene {
-    ids: Vec<EntityId>,
-    names: BTreeMap<String, EntityId>,
+/// Returns the ids that the file's entities had on an earlier visit, and must have again.
+type OldIds<'a> = &'a mut dyn FnMut(Vec<FileEntity>) -> Vec<Option<EntityId>>;
+
+pub fn read_scene(
+    world: &World,
+    text: &str,
+    options: &SceneOptions,
+) -> Result<PreparedScene, Error> {
+    read(world, text, options, None)
 }
 
-impl Scene {
-    /// Returns the entities that were spawned, in the order of the file.
-    pub fn ids(&self) -> &[EntityId] {
-        &self.ids
-    }
-
-    /// Returns the entity that has this name in the file. If several have it, returns the first.
-    pub fn find(&self, name: &str) -> Option<EntityId> {
-        self.names.get(name).copied()
-    }
+pub fn read_level(
+    world: &World,
+    text: &str,
+    options: &SceneOptions,
+    old_ids: OldIds,
+) -> Result<PreparedScene, Error> {
+    read(world, text, options, Some(old_ids))
 }
 
-/// Options for spawning a scene.
-///
-/// ```
-/// # use venus_ecs::prelude::*;
-/// # let mut engine = Engine::new();
-/// # let level_two = r#"{"entities": [{"id": "player"}]}"#;
-/// let player = engine.spawn(());
-/// let next_level = SceneOptions::new().bind_strict("player", player).replace_all_but([]);
-/// engine.spawn_scene_with(level_two, &next_level)?;
-/// assert!(engine.contains(player));
-/// # anyhow::Ok(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct SceneOptions {
-    layer: Option<i32>,
-    pub(crate) bound: Vec<(String, EntityId)>,
-    /// The bound names that the file must use.
-    required: Vec<String>,
-    adopted: Vec<ComponentId>,
-    kept: Option<Vec<EntityId>>,
+fn read(
+    world: &World,
+    text: &str,
+    options: &SceneOptions,
+    old_ids: Option<OldIds>,
+) -> Result<PreparedScene, Error> {
+    let read = |document: &Document| read_document(document, world, options, old_ids);
+    let mut prepared = with_document(text, &world.catalog.settings, read).map_err(Error::Load)?;
+    for (entry, traveller) in &options.arrivals {
+        prepared.add_arrival(entry, *traveller)?;
+    }
+    Ok(prepared)
 }
 
-impl SceneOptions {
-    /// Returns the default options: the scene keeps the file's layers, and existing entities stay.
-    pub fn new() -> Self {
-        Self::default()
-    }
+fn read_document(
+    document: &Document,
+    world: &World,
+    options: &SceneOptions,
+    old_ids: Option<OldIds>,
+) -> LoadResult<PreparedScene> {
+    let values = Values::new(document, &world.catalog)?;
+    refuse_other_forms(document, &values, world)?;
+    // A scene doesn't use these keys, but they must be valid.
+    SavedAllocator::read(document)?;
+    document.read_or_default::<u64>("tick", document.outline.tick)?;
+    document.read_or_default::<Vec<String>>("removed", document.outline.removed)?;
+    document.read_or_default::<UnseenChanges>("changes", document.outline.changes)?;
+    let mut headers = headers(document, &world.catalog)?;
+    let layer_shift = move_layers(document, &mut headers, options)?;
+    let mut prepared = PreparedScene { layer_shift, ..PreparedScene::default() };
 
-    /// Moves the scene so that its lowest layer is `layer`.
-    pub fn on_layer(mut self, layer: i32) -> Self {
-        self.layer = Some(layer);
-        self
+    let mut given: Vec<_> = headers.iter().map(|header| options.bound_entity(header)).collect();
+    if let Some(old_ids) = old_ids {
+        let old = old_ids(file_entities(document, &headers, |index| given[index].is_some()));
+        given = given.into_iter().zip(old).map(|(bound, old)| bound.or(old)).collect();
     }
-
-    /// Resolves references to `name` to a live entity. If the file has an entity with that name, it
-    /// is not spawned, and the live entity takes its place.
-    ///
-    /// A name that the file doesn't use is ignored. To catch a misspelt one, use
-    /// [`bind_strict`](Self::bind_strict).
-    pub fn bind(mut self, name: &str, id: EntityId) -> Self {
-        self.bound.retain(|(existing, _)| existing != name);
-        self.bound.push((name.to_owned(), id));
-        self
+    let ids = assign_ids(given, &headers, || prepared.new_id(world));
+    let mut bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
+    bound.extend(options.binds_all_names.then_some(EntityId::NONE));
+    let is_bound = |index: usize| options.bound_entity(&headers[index]).is_some();
+    let mut scene = Scene::default();
+    for (index, (header, &id)) in headers.iter().zip(&ids).enumerate() {
+        if !is_bound(index) {
+            scene.ids.push(id);
+        }
+        for name in [&header.label, &header.name].into_iter().flatten() {
+            scene.names.entry(name.to_string()).or_insert(id);
+        }
     }
+    let purpose = Purpose::Scene(world.storage.allocator.dangling, options);
+    let references = Rc::new(References::new(document, &headers, &ids, purpose)?);
 
-    /// Like [`bind`](Self::bind), but spawning fails if the file has no entity with that name and no
-    /// reference to it.
-    pub fn bind_strict(mut self, name: &str, id: EntityId) -> Self {
-        self.required.push(name.to_owned());
-        self.bind(name, id)
-    }
-
-    /// Gives each bound entity the `T` of the file's entity that it replaces, if that entity has
-    /// one. For example, adopt a position to put the player where the level starts.
-    ///
-    /// The value is used unchanged, and the layer and the parent are not adopted, so the file's
-    /// entity should have no parent. If several entities in the file match, the first is used.
-    pub fn adopt<T: Component>(mut self) -> Self {
-        self.adopted.push(T::__id());
-        self
-    }
-
-    /// Replaces the current level. Once the file has been read, every entity is despawned except
-    /// `kept`, the bound entities, and the descendants of both.
-    #[doc(alias = "change_scene")]
-    pub fn replace_all_but(mut self, kept: impl IntoIterator<Item = EntityId>) -> Self {
-        self.kept.get_or_insert_default().extend(kept);
-        self
-    }
-
-    fn bound_entity(&self, header: &EntityHeader) -> Option<EntityId> {
-        let is_named = |name: &str| {
-            [&header.label, &header.name].iter().any(|other| other.as_deref() == Some(name))
+    let first_indices: Vec<_> =
+        bound.iter().map(|id| ids.iter().position(|other| other == id)).collect();
+    with_resolver(references.clone(), || {
+        prepared.resources = values.resources(&references)?;
+        for index in by_layer(&headers) {
+            let (layer, name) = (headers[index].layer, headers[index].name().map(Box::from));
+            let (id, mut entity) = (ids[index], Entity { layer, name, components: Vec::new() });
+            values.components(index, &references, &mut entity.components)?;
+            if !is_bound(index) {
+                add_required_values(&mut entity.components);
+                prepared.entities.push((id, entity));
+            } else if first_indices.contains(&Some(index)) {
+                let adopted = entity.components.iter();
+                let adopted = adopted.filter(|value| options.adopted.contains(&value.__value_id()));
+                prepared.adopted.extend(adopted.map(|value| (id, value.clone())));
+                prepared.stand_ins.push((id, entity));
+            }
+        }
+        LoadResult::Ok(())
+    })?;
+    let links = parent_links(document, &ids, &bound, &*references)?;
+    let is_unused = |name: &&String| scene.find(name).is_none() && !references.has_used(name);
+    if let Some(name) = options.required.iter().find(is_unused) {
+        let hint = match nearest(name, scene.names.keys().map(String::as_str)) {
+            Some(nearest) => format!("did you mean {nearest:?}?"),
+            None => "correct the name, or use `bind` if it is optional".to_owned(),
         };
-        self.bound.iter().find(|(name, _)| is_named(name)).map(|&(_, id)| id)
+        let problem = format!("the bound name {name:?} is not used in the file: {hint}");
+        return Err(document.invalid(document.start(), None, problem));
     }
-
-    /// Returns the entities to despawn before the scene is added.
-    pub(crate) fn replaced(&self, world: &World) -> Vec<EntityId> {
-        let Some(kept) = &self.kept else {
-            return Vec::new();
-        };
-        let structure = &world.storage.structure;
-        let mut survivors = hashbrown::HashSet::new();
-        for &id in kept.iter().chain(self.bound.iter().map(|(_, id)| id)) {
-            structure.hierarchy.append_tree(id, &mut Vec::new(), |id| survivors.insert(id));
-        }
-        structure.ids(&structure.tables.order).filter(|id| !survivors.contains(id)).collect()
-    }
+    Ok(PreparedScene { scene, file_ids: ids, links, dangling: references.dangling(), ..prepared })
 }
 
-/// A scene that has been read and checked. Adding it to the world can't fail.
-pub struct PreparedScene {
-    scene: Scene,
-    entities: Vec<(EntityId, Entity)>,
-    links: Vec<(EntityId, EntityId)>,
-    resources: Vec<Box<dyn Component>>,
-    /// Components for the bound entities. The engine adds them, because that may run hooks.
-    pub adopted: Vec<(EntityId, Box<dyn Component>)>,
-    dangling: u32,
-}
-
-impl PreparedScene {
-    /// Allocates the scene's ids. This must be called before any other id is allocated.
-    pub fn claim_ids(&self, world: &mut World) {
-        world.storage.allocator.dangling = self.dangling;
-        for _ in &self.scene.ids {
-            world.storage.allocator.allocate();
-        }
+/// Children are ordered by id. So new ids are assigned in the order of the saved ids, or else in the
+/// order of the file.
+fn assign_ids(
+    mut ids: Vec<Option<EntityId>>,
+    headers: &[EntityHeader],
+    mut new_id: impl FnMut() -> EntityId,
+) -> Vec<EntityId> {
+    let mut new: Vec<_> = (0..ids.len()).filter(|&index| ids[index].is_none()).collect();
+    let mut unused: Vec<_> = new.iter().map(|_| new_id()).collect();
+    unused.sort_unstable();
+    new.sort_unstable_by_key(|&index| (headers[index].saved_id, index));
+    for (&index, id) in new.iter().zip(unused) {
+        ids[index] = Some(id);
     }
-
-    pub fn place(self, world: &mut World) -> Scene {
-        world.storage.batch_tables(|storage| {
-            for (id, entity) in self.entities {
-                entity.__spawn(storage, id, None);
-            }
-        });
-        for (child, parent) in self.links {
-            world.storage.structure.hierarchy.link(child, Some(parent));
-        }
-        for resource in self.resources.into_iter().filter(|value| !is_flow_resource(&**value)) {
-            world.resources.insert_loaded(resource);
-        }
-        self.scene
-    }
+    ids.into_iter().flatten().collect()
 }
 
-pub fn read_scene(world: &World, text: &str, options: &SceneOptions) -> LoadResult<PreparedScene> {
-    with_document(text, &world.catalog.settings, |document| {
-        let values = Values::new(document, &world.catalog)?;
-        refuse_other_forms(document, &values, world)?;
-        // A scene doesn't use these keys, but they must be valid.
-        SavedAllocator::read(document)?;
-        document.read_or_default::<u64>("tick", document.outline.tick)?;
-        document.read_or_default::<Vec<String>>("removed", document.outline.removed)?;
-        document.read_or_default::<UnseenChanges>("changes", document.outline.changes)?;
-        let mut headers = headers(document, &world.catalog)?;
-        move_layers(document, &mut headers, options.layer)?;
-        let mut ids: Vec<_> = headers.iter().map(|header| options.bound_entity(header)).collect();
-        let mut new: Vec<_> = (0..ids.len()).filter(|&index| ids[index].is_none()).collect();
-        // Children are ordered by id. So new ids are assigned in the order of the saved ids, or
-        // else in the order of the file.
-        let mut unused: Vec<_> =
-            (0..new.len()).map(|skipped| world.storage.allocator.peek(skipped)).collect();
-        unused.sort_unstable();
-        new.sort_unstable_by_key(|&index| (headers[index].saved_id, index));
-        for (&index, id) in new.iter().zip(unused) {
-            ids[index] = Some(id);
-        }
-        let ids: Vec<_> = ids.into_iter().flatten().collect();
-        let bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
-        let mut scene = Scene::default();
-        for (header, &id) in headers.iter().zip(&ids) {
-            if !bound.contains(&id) {
-                scene.ids.push(id);
-            }
-            for name in [&header.label, &header.name].into_iter().flatten() {
-                scene.names.entry(name.to_string()).or_insert(id);
-            }
-        }
-        let purpose = Purpose::Scene(world.storage.allocator.dangling, &options.bound);
-        let references = Rc::new(References::new(document, &headers, &ids, purpose)?);
-
-        let first_indices: Vec<_> =
-            bound.iter().map(|id| ids.iter().position(|other| other == id)).collect();
-        let (mut entities, mut adopted) = (Vec::new(), Vec::new());
-        let resources = with_resolver(references.clone(), || {
-            let resources = values.resources(&references)?;
-            for index in by_layer(&headers) {
-                let (layer, name) = (headers[index].layer, headers[index].name().map(Box::from));
-                let mut entity = Entity { layer, name, components: Vec::new() };
-                values.components(index, &references, &mut entity.components)?;
-                if !bound.contains(&ids[index]) {
-                    entities.push((ids[index], entity));
-                } else if first_indices.contains(&Some(index)) {
-                    let values = entity.into_components().map(|value| (ids[index], value));
-                    adopted.extend(
-                        values.filter(|(_, value)| options.adopted.contains(&value.__value_id())),
-                    );
-                }
-            }
-            LoadResult::Ok(resources)
-        })?;
-        let links = parent_links(document, &ids, &bound, &*references)?;
-        let is_unused = |name: &&String| scene.find(name).is_none() && !references.has_used(name);
-        if let Some(name) = options.required.iter().find(is_unused) {
-            let hint = match nearest(name, scene.names.keys().map(String::as_str)) {
-                Some(nearest) => format!("did you mean {nearest:?}?"),
-                None => "correct the name, or use `bind` if it is optional".to_owned(),
-            };
-            let problem = format!("the bound name {name:?} is not used in the file: {hint}");
-            return Err(document.invalid(document.start(), None, problem));
-        }
-        let dangling = references.dangling();
-        Ok(PreparedScene { scene, entities, links, resources, adopted, dangling })
-    })
-}
-
+/// Returns what it added to each layer.
 fn move_layers(
     document: &Document,
     headers: &mut [EntityHeader],
-    to: Option<i32>,
-) -> LoadResult<()> {
-    let (Some(to), Some(lowest)) = (to, headers.iter().map(|header| header.layer).min()) else {
-        return Ok(());
+    options: &SceneOptions,
+) -> LoadResult<i32> {
+    let (Some(to), Some(lowest)) = (options.layer, headers.iter().map(|header| header.layer).min())
+    else {
+        for header in headers {
+            header.layer = header.layer.wrapping_add(options.layer_shift);
+        }
+        return Ok(options.layer_shift);
     };
     for (index, header) in headers.iter_mut().enumerate() {
         header.layer = to.checked_add_unsigned(header.layer.abs_diff(lowest)).ok_or_else(|| {
@@ -250,7 +158,7 @@ fn move_layers(
             document.invalid(part, Some(index), problem)
         })?;
     }
-    Ok(())
+    Ok(to.wrapping_sub(lowest))
 }
 
 /// A save has one version for each name, so the world can't keep an unknown type in two forms. Two

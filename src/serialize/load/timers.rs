@@ -9,6 +9,19 @@ use crate::world::{Catalog, StateKey, Timers};
 
 /// Refuses a timer that could never fire, and cancels those of dropped events.
 pub fn check_timers(document: &Document, catalog: &Catalog, timers: &mut Timers) -> LoadResult<()> {
+    let Some(problem) = timers_problem(document, catalog, timers) else {
+        return Ok(());
+    };
+    let name = Timers::__describe().name();
+    let part = locate(document.start(), &["resources", name]).unwrap_or(document.start());
+    Err(document.value_error(part, name, LoadProblem::Invalid(problem)))
+}
+
+pub fn timers_problem(
+    document: &Document,
+    catalog: &Catalog,
+    timers: &mut Timers,
+) -> Option<String> {
     let Catalog { settings, events, .. } = catalog;
     timers.retain(|timer| !settings.dropped.contains(&*timer.event));
     let unreadable = timers.iter().find_map(|timer| {
@@ -35,10 +48,5 @@ pub fn check_timers(document: &Document, catalog: &Catalog, timers: &mut Timers)
         };
         Some(format!("a timer's state can't be read: {}", error?))
     });
-    let Some(problem) = timers.validate().err().or(unreadable).or(unknown_state) else {
-        return Ok(());
-    };
-    let name = Timers::__describe().name();
-    let part = locate(document.start(), &["resources", name]).unwrap_or(document.start());
-    Err(document.value_error(part, name, LoadProblem::Invalid(problem)))
+    timers.validate().err().or(unreadable).or(unknown_state)
 }

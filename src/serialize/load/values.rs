@@ -10,33 +10,14 @@ use serde::de::IgnoredAny;
 use super::document::{Document, LoadResult, line_ends};
 use super::outline::RawValue;
 use super::references::References;
-use crate::component::{Component, Descriptor, RuntimeType, runtime_descriptor, unknown};
+use crate::component::{Component, Descriptor, unknown};
 use crate::error::{Error, LoadProblem, UnknownName};
 use crate::json::{JsonError, Reader, locate, members, merge_at, reformat, strings_in};
-use crate::serialize::migrate::{listed_version, read_old};
+use crate::serialize::handling::Handling;
+use crate::serialize::migrate::read_old;
 use crate::serialize::registry::{self, Lookup};
 use crate::serialize::{Codec, Instance, check_syntax, codec_of, prefab, split_path};
 use crate::world::{Catalog, Prefab, PrefabPart};
-
-/// How the values under one name are loaded.
-enum Handling {
-    Read(Codec),
-    Migrate(Codec, u32),
-    Keep(&'static Descriptor),
-    Drop,
-}
-
-impl Handling {
-    /// Returns whether both are for the same type. Two names can be, if one is a former name.
-    fn is_same_type(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Read(a) | Self::Migrate(a, _), Self::Read(b) | Self::Migrate(b, _)) => {
-                a.descriptor.id == b.descriptor.id
-            }
-            _ => std::ptr::eq(self, other),
-        }
-    }
-}
 
 /// An entity's prefab, with the entity's overrides.
 struct PrefabInstance<'b, 't> {
@@ -74,40 +55,12 @@ impl<'d, 't> Values<'d, 't> {
         let unlisted = outline.format.map(|_| 1);
         let (mut handlings, mut unknown) = (Vec::new(), Vec::new());
         for (name, first) in &outline.names {
-            let fail = |problem| Err(document.value_error(first, name, problem));
-            let lookup = registry::look_up(catalog, name);
-            let listed = match &lookup {
-                Lookup::Found(codec) => listed_version(&versions, name, &codec.descriptor),
-                _ => versions.get(&**name).copied(),
-            };
-            let version = listed.unwrap_or(unlisted);
-            handlings.push(match (lookup, version) {
-                _ if settings.dropped.contains(&**name) => Handling::Drop,
-                (_, Some(0)) => return fail(LoadProblem::Invalid("versions start at 1".into())),
-                (Lookup::Clash(types), _) => {
-                    return fail(LoadProblem::NameClash { name: name.to_string(), types });
-                }
-                (Lookup::Found(codec), _) => match (version, codec.descriptor.versions.version()) {
-                    (Some(found), supported) if found > supported => {
-                        return fail(LoadProblem::TooNew { found, supported });
-                    }
-                    (Some(old), current) if old < current => Handling::Migrate(codec, old),
-                    _ => Handling::Read(codec),
-                },
-                (Lookup::Unknown, _) if settings.keep_unknown => {
-                    match runtime_descriptor(
-                        name,
-                        RuntimeType::Unknown { version, sparse: sparse.contains(&**name) },
-                    ) {
-                        Ok(descriptor) => Handling::Keep(descriptor),
-                        Err(limit) => return fail(LoadProblem::Invalid(limit)),
-                    }
-                }
-                (Lookup::Unknown, _) => {
-                    unknown.push((&**name, *first));
-                    continue;
-                }
-            });
+            let handling =
+                Handling::of(catalog, name, &versions, unlisted, sparse.contains(&**name));
+            match handling.map_err(|problem| document.value_error(first, name, problem))? {
+                Some(handling) => handlings.push(handling),
+                None => unknown.push((&**name, *first)),
+            }
         }
         if let Some(&(_, first)) = unknown.first() {
             return Err(document.error(

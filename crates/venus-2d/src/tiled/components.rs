@@ -12,24 +12,27 @@ use super::properties::color;
 use crate::drawing::Color;
 use crate::physics::Collider;
 
-/// Returns one scene entity for each spec, in order. Each has the id `INDEXv1`.
-pub fn scene_entities(specs: &[EntitySpec], engine: &Engine) -> Result<Vec<Value>> {
+/// Returns one scene entity for each spec, in order. `ids` has the id of each.
+pub fn scene_entities(
+    specs: &[EntitySpec],
+    ids: &[Option<String>],
+    engine: &Engine,
+) -> Result<Vec<Value>> {
     let objects =
-        specs.iter().enumerate().filter_map(|(index, spec)| Some((spec.object?.0, index)));
+        specs.iter().zip(ids).filter_map(|(spec, id)| Some((spec.object?.0, id.as_deref()?)));
     let types = engine.types().into_iter().map(|info| (info.name, info.default)).collect();
     let mut builder =
         Builder { engine, objects: objects.collect(), types, prefabs: BTreeMap::new() };
-    let built = specs
-        .iter()
-        .enumerate()
-        .map(|(index, spec)| builder.entity(index, spec).with_context(|| spec.description.clone()));
+    let built = specs.iter().zip(ids).map(|(spec, id)| {
+        builder.entity(id.as_deref(), spec).with_context(|| spec.description.clone())
+    });
     built.collect()
 }
 
 struct Builder<'e> {
     engine: &'e Engine,
-    /// Maps Tiled's object ids to the indices of their specs.
-    objects: BTreeMap<u32, usize>,
+    /// Maps Tiled's object ids to those in the scene.
+    objects: BTreeMap<u32, &'e str>,
     /// The save name of each registered type, with the JSON of its default value if it has one.
     types: BTreeMap<String, Option<String>>,
     prefabs: BTreeMap<String, Components>,
@@ -45,7 +48,7 @@ impl Builder<'_> {
         Ok(self.prefabs[name].clone())
     }
 
-    fn entity(&mut self, index: usize, spec: &EntitySpec) -> Result<Value> {
+    fn entity(&mut self, id: Option<&str>, spec: &EntitySpec) -> Result<Value> {
         let prefab_components =
             spec.prefab.as_deref().map(|name| self.prefab(name)).transpose()?.unwrap_or_default();
         let mut components = prefab_components.clone();
@@ -85,7 +88,7 @@ impl Builder<'_> {
         }
         let name = Some(&spec.name).filter(|name| !name.is_empty());
         let mut entity = json!({
-            "id": format!("{index}v1"),
+            "id": id,
             "name": name,
             "layer": spec.layer,
             "prefab": spec.prefab,
@@ -165,12 +168,12 @@ impl Builder<'_> {
             PropertyValue::ColorValue(own) => ("color", to_json(&color(*own))),
             PropertyValue::ObjectValue(0) => ("object", to_json(&EntityId::NONE)),
             PropertyValue::ObjectValue(id) => {
-                let index = self.objects.get(id).with_context(|| {
+                let target = self.objects.get(id).with_context(|| {
                     format!(
                         "a property refers to object {id}, which isn't in the map: pick another"
                     )
                 })?;
-                ("object", json!(format!("{index}v1")))
+                ("object", json!(target))
             }
             PropertyValue::ListValue(items) => {
                 ("list", items.iter().map(|item| self.json(item, tagged)).collect::<Result<_>>()?)

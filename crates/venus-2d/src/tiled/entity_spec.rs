@@ -21,6 +21,8 @@ pub struct EntitySpec {
     pub name: String,
     pub layer: Option<i32>,
     pub prefab: Option<String>,
+    /// For a layer, its id in Tiled.
+    pub layer_id: u32,
     /// For an object, its id in Tiled and its style.
     pub object: Option<(u32, Style)>,
     pub region: Option<Region>,

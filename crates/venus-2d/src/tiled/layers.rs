@@ -68,6 +68,7 @@ fn add_layer(
     specs: &mut Vec<EntitySpec>,
 ) -> Result<()> {
     let mut spec = EntitySpec::new(describe(layer), &layer.name, &layer.properties);
+    spec.layer_id = layer.id();
     spec.properties.retain(|name, _| name != "layer" && name != "solid");
     let tiles = match layer.layer_type() {
         LayerType::Tiles(tiles) => Some(tile_layer(map, &tiles)?),

@@ -1,6 +1,6 @@
 //! An unbounded grid of tiles, stored in copy-on-write chunks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -93,6 +93,19 @@ impl Cells {
                 if is_shared { 0 } else { ARC_OVERHEAD + size_of::<Chunk>() }
             })
         })
+    }
+
+    /// Returns the cells in which the two grids differ, chunk by chunk.
+    pub fn differences(&self, other: &Self) -> Vec<IVec2> {
+        let corners = self.chunks(ALL_CELLS).chain(other.chunks(ALL_CELLS));
+        let keys: BTreeSet<_> = corners.map(|[corner, _]| locate(corner).0).collect();
+        let changed = keys.into_iter().filter(|&key| self.chunk(key) != other.chunk(key));
+        let cells = changed.flat_map(|key| {
+            let [corner, _] = chunk_range(key);
+            (0..CHUNK_SIDE.pow(2))
+                .map(move |index| corner + ivec2(index % CHUNK_SIDE, index / CHUNK_SIDE))
+        });
+        cells.filter(|&cell| self.get(cell) != other.get(cell)).collect()
     }
 
     pub fn is_empty(&self) -> bool {

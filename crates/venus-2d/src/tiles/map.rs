@@ -32,7 +32,7 @@ const SMALL_RANGE: i32 = 8;
 /// assert!(floor.blocks(floor.cell_at(vec2(40.0, 85.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "2d:tile-map", heap_size = TileMap::heap_size)]
+#[component(save = "2d:tile-map", heap_size = TileMap::heap_size, merge)]
 #[serde(default)]
 pub struct TileMap {
     /// The width and height of a cell. Both must be more than 0.
@@ -66,7 +66,7 @@ pub struct TileMap {
     pub visible: bool,
     /// The tilesets. Tile numbers start at 1, and count through each tileset in turn.
     pub tilesets: Arc<[Tileset]>,
-    cells: Cells,
+    pub(super) cells: Cells,
 }
 
 builders!(TileMap {
@@ -189,7 +189,7 @@ impl TileMap {
     }
 
     /// Returns the tile's tileset, and its index in that tileset.
-    fn find(&self, tile: Tile) -> Option<(&Tileset, u16)> {
+    pub(super) fn find(&self, tile: Tile) -> Option<(&Tileset, u16)> {
         let mut index = tile.number.checked_sub(1)?;
         for tileset in self.tilesets.iter() {
             if index < tileset.count {

@@ -5,6 +5,7 @@ mod controls;
 #[cfg(feature = "png")]
 mod drawing;
 mod geometry;
+mod levels;
 mod physics;
 #[cfg(all(feature = "png", feature = "tiled"))]
 mod samples;

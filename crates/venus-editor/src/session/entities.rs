@@ -9,6 +9,7 @@ use venus_ecs::{EntityRef, Instance};
 
 use super::Session;
 use crate::error::{ApiError, ApiResult};
+use crate::rewrite::LEVELS;
 
 const MAX_ROWS: usize = 1000;
 
@@ -113,7 +114,8 @@ pub fn entity(engine: &Engine, id: EntityId) -> ApiResult {
 }
 
 pub fn resources(engine: &Engine) -> Value {
-    let types = engine.types().into_iter();
+    // What the levels remember is no setting, and may be megabytes of text.
+    let types = engine.types().into_iter().filter(|info| info.name != LEVELS);
     types
         .filter_map(|info| {
             Some(json!({"json": engine.resource_json(&info.name).ok()?, "name": info.name}))

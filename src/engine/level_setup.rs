@@ -1,0 +1,196 @@
+//! Defining levels, and the settings that say where they lie and what they remember.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::Engine;
+use crate::component::Component;
+use crate::error::{Error, LoadError, nearest};
+use crate::serialize::{self, SceneOptions, bad_value};
+use crate::world::{LevelArea, Levels};
+
+/// Where a level's definition comes from, for [`define_level_from`](Engine::define_level_from).
+///
+/// A `PathBuf` reads that file, and a closure that takes an `&Engine` returns the text. Implement it to
+/// import another format.
+///
+/// ```
+/// # use venus_ecs::prelude::*;
+/// # let mut engine = Engine::new();
+/// engine.define_level_from("cave", std::path::PathBuf::from("levels/cave.json"));
+/// engine.define_level_from("void", |_: &Engine| Ok(r#"{"entities": []}"#.to_owned()));
+/// engine.change_level("void", &SceneOptions::new())?;
+/// # anyhow::Ok(())
+/// ```
+pub trait LevelSource: 'static {
+    /// Returns the level as JSON, in the format of a scene. Give each entity an `"id"` that it keeps
+    /// when the level is edited.
+    fn read(&mut self, engine: &Engine) -> anyhow::Result<String>;
+
+    /// Rewords an error in the text that `read` returned last, so that it points into the source.
+    fn explain(&self, error: Box<LoadError>) -> anyhow::Error {
+        Error::Load(error).into()
+    }
+}
+
+impl<F: FnMut(&Engine) -> anyhow::Result<String> + 'static> LevelSource for F {
+    fn read(&mut self, engine: &Engine) -> anyhow::Result<String> {
+        self(engine)
+    }
+}
+
+impl LevelSource for PathBuf {
+    fn read(&mut self, engine: &Engine) -> anyhow::Result<String> {
+        Ok(serialize::read_text(self, engine.save_settings())?)
+    }
+
+    fn explain(&self, error: Box<LoadError>) -> anyhow::Error {
+        Error::Load(error).in_file(self).into()
+    }
+}
+
+/// It has a text, a source or both.
+#[derive(Clone)]
+pub struct Definition {
+    /// The text that was given, or that the source gave when the level was last entered.
+    pub text: Option<Rc<str>>,
+    pub source: Option<Rc<RefCell<dyn LevelSource>>>,
+}
+
+pub type Definitions = BTreeMap<String, Definition>;
+
+impl Definition {
+    pub fn read(&self, engine: &Engine, is_stale: bool) -> anyhow::Result<Rc<str>> {
+        match (&self.text, &self.source) {
+            (None, Some(source)) => Ok(source.borrow_mut().read(engine)?.into()),
+            (_, Some(source)) if is_stale => Ok(source.borrow_mut().read(engine)?.into()),
+            (text, _) => Ok(text.clone().expect("a definition without a source has a text")),
+        }
+    }
+
+    pub fn explain(&self, cause: anyhow::Error) -> anyhow::Error {
+        match &self.source {
+            Some(source) if matches!(cause.downcast_ref(), Some(Error::Load(_))) => {
+                let Ok(Error::Load(error)) = cause.downcast() else {
+                    unreachable!("the guard checked it")
+                };
+                source.borrow().explain(error)
+            }
+            _ => cause,
+        }
+    }
+}
+
+/// # Defining levels
+impl Engine {
+    /// Defines a level, or replaces its definition. The text is JSON, in the format of a scene.
+    ///
+    /// Like a prefab, a definition is set-up, and is not saved. Define the level's prefabs first. A level
+    /// that is present gets a new definition at its next entry, or with [`reload_level`](Self::reload_level).
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # let mut engine = Engine::new();
+    /// engine.define_level("hall", r#"{"entities": [{"id": "coin"}]}"#)?;
+    /// engine.change_level("hall", &SceneOptions::new())?;
+    /// assert!(engine.find("coin").is_some());
+    /// # anyhow::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::Level`] if the text is not a valid scene for this build. The old definition then
+    /// stays. A reference to a name that the text lacks is only checked at entry, since it may be bound.
+    pub fn define_level(&mut self, name: &str, text: &str) -> Result<(), Error> {
+        let mut options = SceneOptions::new();
+        options.binds_all_names = true;
+        let checked = serialize::read_scene(&self.world, text, &options);
+        checked.map_err(|cause| Error::Level { name: name.to_owned(), cause: cause.into() })?;
+        self.add_definition(name, Definition { text: Some(text.into()), source: None });
+        Ok(())
+    }
+
+    /// Like [`define_level`](Self::define_level), but the text is read when the level is first entered.
+    /// It is read again only by [`reload_level`](Self::reload_level).
+    pub fn define_level_from(&mut self, name: &str, source: impl LevelSource) {
+        self.add_definition(
+            name,
+            Definition { text: None, source: Some(Rc::new(RefCell::new(source))) },
+        );
+    }
+
+    fn add_definition(&mut self, name: &str, definition: Definition) {
+        if self.world.resources.get::<Levels>().is_none() {
+            self.insert_resource(Levels::default());
+        }
+        self.levels.insert(name.to_owned(), definition);
+    }
+
+    /// Iterates over the names of the defined levels, sorted.
+    pub fn level_names(&self) -> impl Iterator<Item = &str> {
+        self.levels.keys().map(String::as_str)
+    }
+
+    pub(super) fn definition(&self, name: &str) -> Result<&Definition, Error> {
+        self.levels.get(name).ok_or_else(|| Error::UnknownName {
+            kind: "level",
+            name: name.to_owned(),
+            nearest: nearest(name, self.level_names()),
+        })
+    }
+
+    /// Gives a level its rectangle in the world, for games in which several levels are present at once.
+    ///
+    /// From its next entry on, `offset` is added to its entities' [positions](crate::Positioned). An entity
+    /// that is spawned in the rectangle, or moves into it, goes with the level when that is left.
+    /// [`LevelStreaming`](crate::LevelStreaming) enters and leaves such levels as the player moves.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::UnknownName`] if the level is not defined, and [`Error::BadValue`] if a number is
+    /// not finite, or the size is negative.
+    #[doc(alias = "offset")]
+    pub fn place_level(
+        &mut self,
+        name: &str,
+        offset: impl Into<[f32; 2]>,
+        size: impl Into<[f32; 2]>,
+    ) -> Result<(), Error> {
+        self.definition(name)?;
+        let (offset, size) = (offset.into(), size.into());
+        if !(offset.iter().chain(&size).all(|it| it.is_finite())
+            && size.iter().all(|&it| it >= 0.0))
+        {
+            let reason = format!(
+                "level {name:?} can't lie at {offset:?} with the size {size:?}: the numbers must be \
+                 finite, and the size must not be negative"
+            );
+            return Err(bad_value("place_level", reason));
+        }
+        self.world.catalog.level_areas.insert(name.to_owned(), LevelArea { offset, size });
+        Ok(())
+    }
+
+    /// Makes a level start as defined at each entry. Whatever is left in it is lost.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::UnknownName`] if the level is not defined.
+    #[doc(alias = "respawn")]
+    pub fn never_remember_level(&mut self, name: &str) -> Result<(), Error> {
+        self.definition(name)?;
+        self.world.catalog.unremembered_levels.insert(name.to_owned());
+        Ok(())
+    }
+
+    /// Makes each `T` come from the level's definition at every entry, however it was changed, added or
+    /// removed. An entity that is not in the definition keeps its `T`.
+    ///
+    /// To respawn whole entities, use [`NotRemembered`](crate::NotRemembered).
+    #[doc(alias = "reset")]
+    pub fn never_remember<T: Component>(&mut self) {
+        self.world.catalog.unremembered_types.push(T::__id());
+    }
+}

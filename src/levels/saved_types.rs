@@ -1,0 +1,82 @@
+//! The codecs of the types that a level meets, each looked up once.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::component::{Component, ComponentId, Saving};
+use crate::error::{Error, short_type_name};
+use crate::json::RawJson;
+use crate::serialize::{Codec, bad_value, codec_of, to_json};
+use crate::world::{Catalog, TypeVersions, ValueTexts};
+
+pub struct SavedType {
+    pub name: Arc<str>,
+    pub codec: Codec,
+}
+
+pub struct SavedTypes<'c> {
+    pub catalog: &'c Catalog,
+    by_id: HashMap<ComponentId, Option<Rc<SavedType>>>,
+    /// The versions of all types that were looked up.
+    pub versions: TypeVersions,
+}
+
+impl<'c> SavedTypes<'c> {
+    pub fn new(catalog: &'c Catalog) -> Self {
+        Self { catalog, by_id: HashMap::new(), versions: TypeVersions::new() }
+    }
+
+    /// Returns `None` for a transient type, and fails for one that has no save name.
+    pub fn of(&mut self, value: &dyn Component) -> Result<Option<Rc<SavedType>>, Error> {
+        if let Some(known) = self.by_id.get(&value.__value_id()) {
+            return Ok(known.clone());
+        }
+        let descriptor = value.__descriptor();
+        let (codec, version) = match descriptor.saving {
+            Saving::Transient => (None, Some(1)),
+            Saving::Unregistered => {
+                let reason = "it has no save name, so the level would lose it: add \
+                              `#[component(save = \"name\")]` with serde's derives, or \
+                              `#[component(transient)]` if that is intended";
+                return Err(bad_value(&short_type_name(descriptor.type_name), reason));
+            }
+            Saving::Unknown(_, version) => {
+                (Some(Codec::new(descriptor, self.catalog.settings.max_depth)), version)
+            }
+            Saving::Saved(name) | Saving::Declared(name, _) => {
+                (Some(codec_of(self.catalog, name)?), Some(descriptor.versions.version()))
+            }
+        };
+        if codec.as_ref().is_some_and(|codec| codec.descriptor.id != descriptor.id) {
+            let reason =
+                "another type has this save name: call `venus_ecs::register` to find out which";
+            return Err(bad_value(descriptor.name(), reason));
+        }
+        if version != Some(1) {
+            self.versions.insert(descriptor.name().to_owned(), version);
+        }
+        let saved = codec.map(|codec| Rc::new(SavedType { name: descriptor.name().into(), codec }));
+        Ok(self.by_id.entry(descriptor.id).or_insert(saved).clone())
+    }
+
+    /// Like `of`, but also returns `None` for a type that has opted out of being remembered.
+    pub fn remembered(&mut self, value: &dyn Component) -> Result<Option<Rc<SavedType>>, Error> {
+        if self.catalog.unremembered_types.contains(&value.__value_id()) {
+            return Ok(None);
+        }
+        self.of(value)
+    }
+
+    /// Writes the values whose types are remembered.
+    pub fn write_all(&mut self, values: &[Box<dyn Component>]) -> Result<ValueTexts, Error> {
+        let mut texts = ValueTexts::new();
+        for value in values {
+            if let Some(saved) = self.remembered(&**value)? {
+                texts.insert(saved.name.clone(), RawJson(to_json(&saved.codec, &**value)?.into()));
+            }
+        }
+        Ok(texts)
+    }
+}

@@ -9,7 +9,7 @@ trap 'rm -rf "$corpus"' EXIT
 # Most inputs end in an error, and a backtrace for each is slow.
 export RUST_LIB_BACKTRACE=0
 # These take longer for each input than the others, which get 100,000.
-declare -A runs=([replay]=30000 [tiled]=30000)
+declare -A runs=([levels]=30000 [replay]=30000 [tiled]=30000)
 targets=${*:-$(cargo fuzz list)}
 for target in $targets; do
   echo "fuzzing $target"

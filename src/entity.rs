@@ -9,7 +9,7 @@
 //!
 //! Invariants:
 //! - No id is allocated twice, unless a load, restore or undo rewinds the allocator. A slot whose
-//!   generations run out is retired.
+//!   generations run out is retired. A level may keep a slot off the free list, for its entity's return.
 //! - The allocator is saved and restored with the world, so the same inputs give the same ids.
 //! - An `Entity` holds at most one component of each type.
 

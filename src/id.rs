@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Identifies an entity by a slot index and a generation, written `4v2`.
 ///
-/// After an entity is despawned, its id never refers to another entity. Ids kept *outside* the
+/// After an entity is despawned, its id never refers to another entity, though an entity that was left
+/// in a [level](crate::Engine::change_level) may come back under it. Ids kept *outside* the
 /// world are invalid after a load or a restore, which brings back that world's own ids. Ids inside
 /// components and resources are saved with them, and are remapped when a scene is spawned.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

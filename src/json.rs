@@ -27,12 +27,12 @@ mod writer;
 
 use std::fmt;
 
-pub use edit::{difference, entry, locate, members, merge_at, replacing, splice};
+pub use edit::{difference, entry, locate, members, merge_at, object, replacing, splice};
 pub use fingerprint::{Fingerprint, digest};
 pub use ignored::{IgnoredField, find_ignored_field};
 pub use raw::RawJson;
 pub use reader::Reader;
-pub use scan::{ids_in, path_at, reformat, split_string, strings_in, unquote};
+pub use scan::{break_lines, ids_in, path_at, reformat, split_string, strings_in, unquote};
 pub use shorten::{expand, shorten};
 pub use skim::{SkimError, Skimmer};
 pub use three_way::{Trust, merge_three_way};

@@ -106,7 +106,8 @@ impl Engine {
     pub fn define_level(&mut self, name: &str, text: &str) -> Result<(), Error> {
         let mut options = SceneOptions::new();
         options.binds_all_names = true;
-        let checked = serialize::read_scene(&self.world, text, &options);
+        let checked =
+            serialize::read_level(&self.world, text, &options, &mut |all| vec![None; all.len()]);
         checked.map_err(|cause| Error::Level { name: name.to_owned(), cause: cause.into() })?;
         self.add_definition(name, Definition { text: Some(text.into()), source: None });
         Ok(())

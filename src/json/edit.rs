@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::scan::{tokens, unquote};
+use super::scan::{outside_strings, unquote};
+use super::{Style, Writer};
 
 /// Returns the members of the object or array that `json` starts with. The keys of an array are its
 /// indices.
@@ -12,12 +13,12 @@ pub fn members(json: &str) -> Vec<(Cow<'_, str>, &str)> {
     if !json.starts_with(['{', '[']) {
         return found;
     }
-    let (mut depth, mut at, mut start, mut key) = (0, 0, 1, None);
-    for token in tokens(json) {
-        match (token, depth) {
-            ("{" | "[", _) => depth += 1,
-            (":", 1) => (key, start) = (unquote(json[start..at].trim()).ok(), at + 1),
-            ("," | "}" | "]", 1) => {
+    let (mut depth, mut start, mut key) = (0, 1, None);
+    for (at, byte) in outside_strings(json) {
+        match (byte, depth) {
+            (b'{' | b'[', _) => depth += 1,
+            (b':', 1) => (key, start) = (unquote(json[start..at].trim()).ok(), at + 1),
+            (b',' | b'}' | b']', 1) => {
                 let value = json[start..at].trim();
                 if !value.is_empty() {
                     found.push((
@@ -25,15 +26,14 @@ pub fn members(json: &str) -> Vec<(Cow<'_, str>, &str)> {
                         value,
                     ));
                 }
-                if token != "," {
+                if byte != b',' {
                     break;
                 }
                 start = at + 1;
             }
-            ("}" | "]", _) => depth -= 1,
+            (b'}' | b']', _) => depth -= 1,
             _ => {}
         }
-        at += token.len();
     }
     found
 }
@@ -69,45 +69,62 @@ pub fn merge_at(json: &str, path: &[&str], new: &str, max_depth: usize) -> Strin
     let wrapped = path[steps..]
         .iter()
         .rev()
-        .fold(new.to_owned(), |inner, key| format!("{{{}}}", entry(key, &inner)));
+        .fold(Cow::from(new), |inner, key| format!("{{{}}}", entry(key, &inner)).into());
     splice(json, part, &merge(part, &wrapped, max_depth))
 }
 
 /// Merges two objects key by key, with the keys of `new` last. In every other case, and if `new` is
 /// `{"$replace": ..}`, the new value replaces the old one.
-fn merge(old: &str, new: &str, depth_left: usize) -> String {
+fn merge<'j>(old: &str, new: &'j str, depth_left: usize) -> Cow<'j, str> {
     let is_object = |json: &str| json.trim_start().starts_with('{');
-    if depth_left == 0 || !is_object(new) {
-        return new.to_owned();
+    // The marker may also be spelt with escapes.
+    let is_whole = || !is_object(old) && !new.contains(['$', '\\']);
+    if depth_left == 0 || !is_object(new) || is_whole() {
+        return new.into();
     }
     let (old, new) = (if is_object(old) { members(old) } else { Vec::new() }, members(new));
     if let [(key, whole)] = &new[..]
         && key == "$replace"
     {
-        return (*whole).to_owned();
+        return (*whole).into();
     }
-    let mut untouched: hashbrown::HashMap<_, _> = old.iter().cloned().collect();
+    let mut untouched: hashbrown::HashMap<_, _> =
+        old.iter().map(|(key, old)| (&**key, *old)).collect();
     let merged = new.iter().map(|(key, new)| {
-        entry(key, &merge(untouched.remove(key).unwrap_or("null"), new, depth_left - 1))
+        (key, merge(untouched.remove(&**key).unwrap_or("null"), new, depth_left - 1))
     });
     let merged: Vec<_> = merged.collect();
-    let kept =
-        old.iter().filter(|(key, _)| untouched.contains_key(key)).map(|(key, old)| entry(key, old));
-    format!("{{{}}}", kept.chain(merged).collect::<Vec<_>>().join(", "))
+    let kept = old.iter().filter(|(key, _)| untouched.contains_key(&**key));
+    object(kept.map(|(key, old)| (key, Cow::from(*old))).chain(merged)).into()
 }
 
 /// Returns the patch with which `merge_at` turns `old` into `new`. If both are objects with the
 /// same keys, it holds only the fields that differ.
 pub fn difference(old: &str, new: &str) -> String {
+    if !(old.starts_with('{') && new.starts_with('{')) {
+        return replacing(new);
+    }
     let (old_members, new_members) = (members(old), members(new));
-    let same_keys =
-        old_members.iter().map(|(key, _)| key).eq(new_members.iter().map(|(key, _)| key));
-    if !(old.starts_with('{') && new.starts_with('{') && same_keys) {
+    if !old_members.iter().map(|(key, _)| key).eq(new_members.iter().map(|(key, _)| key)) {
         return replacing(new);
     }
     let changed = old_members.iter().zip(&new_members).filter(|((_, old), (_, new))| old != new);
-    let changed = changed.map(|((key, old), (_, new))| entry(key, &difference(old, new)));
-    format!("{{{}}}", changed.collect::<Vec<_>>().join(", "))
+    object(changed.map(|((key, old), (_, new))| (key, difference(old, new))))
+}
+
+/// Returns the object that has these keys and values.
+pub fn object(members: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> String {
+    let mut writer = Writer::new(Style::Json, 0);
+    writer.out.reserve(128);
+    writer.raw("{");
+    for (key, json) in members {
+        writer.raw(if writer.out.len() > 1 { ", " } else { "" });
+        writer.quoted(key.as_ref());
+        writer.raw(": ");
+        writer.raw(json.as_ref());
+    }
+    writer.raw("}");
+    writer.into_string()
 }
 
 /// Returns the patch with which `merge_at` turns any value into `new`.

@@ -26,7 +26,7 @@ use number::{exact_f32, exact_f64, float, visit_number};
 use untyped::is_json_value;
 
 use super::scan::string_token;
-use super::{JsonError, NON_FINITE, PROBE, raw, reformat, unquote};
+use super::{JsonError, NON_FINITE, PROBE, Skimmer, raw, reformat, unquote};
 
 pub struct Reader<'t> {
     text: &'t str,
@@ -37,6 +37,8 @@ pub struct Reader<'t> {
     pub last_variant_wins: bool,
     /// Set this to let a map repeat a key, and to read `PROBE` as a value that no JSON stands for.
     pub is_probing: bool,
+    /// Set this for text that is itself from a `RawJson`. One inside it needs no check and no respacing.
+    pub has_plain_raw_json: bool,
     /// The offsets of the objects that serde has buffered, and whose fields it may so have ignored.
     pub buffered: Vec<usize>,
     /// The offsets of the value that a map is asking for, and of that map.
@@ -63,6 +65,7 @@ impl<'t> Reader<'t> {
             error_offset: 0,
             last_variant_wins: false,
             is_probing: false,
+            has_plain_raw_json: false,
             buffered: Vec::new(),
             map_value: None,
             depth_left: max_depth,
@@ -383,6 +386,12 @@ impl<'de> Deserializer<'de> for &mut Reader<'_> {
     ) -> Result<V::Value, JsonError> {
         if name == raw::SERDE_NAME {
             let start = self.at;
+            if self.has_plain_raw_json {
+                let json = Skimmer::new(&self.text[start..]).value();
+                let json = json.map_err(|error| JsonError::new(error.problem))?;
+                self.at = json.as_ptr().addr() - self.text.as_ptr().addr() + json.len();
+                return visitor.visit_newtype_struct(json.into_deserializer());
+            }
             self.deserialize_ignored_any(IgnoredAny)?;
             let json = reformat(&self.text[start..self.at]);
             return visitor.visit_newtype_struct(json.into_deserializer());

@@ -37,7 +37,7 @@ pub fn unquote(token: &str) -> Result<Cow<'_, str>, JsonError> {
 }
 
 /// Splits the text into quoted strings and single characters. The text may be truncated anywhere.
-pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let len = match text.chars().next()? {
             '"' => string_token(text.as_bytes()).map_or(text.len(), |(len, _)| len),
@@ -49,6 +49,18 @@ pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Iterates over the bytes that are not part of a quoted string, each with its offset.
+pub(super) fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        while *bytes.get(at)? == b'"' {
+            at += string_token(&bytes[at..])?.0;
+        }
+        at += 1;
+        Some((at - 1, bytes[at - 1]))
+    })
+}
+
 /// Returns the contents of every string, including keys.
 pub fn strings_in(json: &str) -> impl Iterator<Item = Cow<'_, str>> {
     tokens(json).filter(|token| token.starts_with('"')).filter_map(|token| unquote(token).ok())
@@ -56,13 +68,50 @@ pub fn strings_in(json: &str) -> impl Iterator<Item = Cow<'_, str>> {
 
 /// Returns the same JSON on one line, spaced as the writer spaces it.
 pub fn reformat(json: &str) -> String {
-    let spaced = tokens(json).map(|token| match token {
-        " " | "\n" | "\r" | "\t" => "",
-        "," => ", ",
-        ":" => ": ",
-        other => other,
-    });
-    spaced.collect()
+    let (mut spaced, mut copied) = (String::with_capacity(json.len()), 0);
+    for (at, byte) in outside_strings(json) {
+        let replacement = match byte {
+            b' ' | b'\n' | b'\r' | b'\t' => "",
+            b',' => ", ",
+            b':' => ": ",
+            _ => continue,
+        };
+        spaced.extend([&json[copied..at], replacement]);
+        copied = at + 1;
+    }
+    spaced + &json[copied..]
+}
+
+/// Returns the writer's JSON with line breaks in its outer `depth` levels: before each object in a list,
+/// and before each key above the last of those levels. `indent` is that of its first line.
+pub fn break_lines(json: &str, depth: usize, indent: usize) -> String {
+    let (mut broken, mut copied) = (String::with_capacity(json.len() + json.len() / 8), 0);
+    let mut open = Vec::new();
+    for (at, byte) in outside_strings(json) {
+        let next = match byte {
+            b'{' | b'[' => {
+                open.push(byte);
+                at + 1
+            }
+            b'}' | b']' => {
+                open.pop();
+                continue;
+            }
+            b',' => at + ", ".len(),
+            _ => continue,
+        };
+        let breaks = match (open.last(), json.as_bytes().get(next)) {
+            (Some(b'['), Some(b'{')) => open.len() <= depth,
+            (Some(b'{'), Some(b'"')) => open.len() < depth,
+            _ => false,
+        };
+        if breaks {
+            broken.extend([&json[copied..=at], "\n"]);
+            broken.extend(std::iter::repeat_n(' ', indent + 2 * open.len()));
+            copied = next;
+        }
+    }
+    broken + &json[copied..]
 }
 
 /// Returns the path, such as `pos.x` or `items.3`, of the value that starts where `prefix` ends.

@@ -14,12 +14,15 @@ mod float;
 use std::any::type_name;
 use std::collections::HashSet;
 
+use std::fmt;
+use std::io::Write;
+
 use serde::ser::{Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
 
 use container::{Container, Shape, UnsortedItem};
 
-use super::{JsonError, NON_FINITE, SOME, raw, unquote};
+use super::{JsonError, NON_FINITE, SOME, raw};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -37,6 +40,8 @@ pub struct Writer {
     depth_left: usize,
     parts: Vec<UnsortedItem>,
     scratch: Vec<u8>,
+    /// Whether the next text is that of a `RawJson`.
+    is_raw: bool,
 }
 
 /// Writes a part of one of the engine's own formats, made of numbers and names. No depth limit applies.
@@ -49,7 +54,18 @@ pub fn plain_json(value: &impl Serialize) -> String {
 impl Writer {
     pub fn new(style: Style, max_depth: usize) -> Self {
         let (out, parts, scratch) = Default::default();
-        Self { out, style, depth_left: max_depth, parts, scratch }
+        Self { out, style, depth_left: max_depth, parts, scratch, is_raw: false }
+    }
+
+    /// Makes the writer as good as new, even after an error, but keeps its buffers.
+    pub fn reset(&mut self, max_depth: usize) {
+        self.out.clear();
+        self.parts.clear();
+        (self.depth_left, self.is_raw) = (max_depth, false);
+    }
+
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.out).expect("the writer writes UTF-8")
     }
 
     pub fn into_string(self) -> String {
@@ -255,13 +271,17 @@ impl<'w> Serializer for &'w mut Writer {
         value: &T,
     ) -> Result<(), JsonError> {
         self.mark_type(kind);
-        let start = self.out.len();
-        self.nested(value)?;
-        if kind == raw::SERDE_NAME && self.style == Style::Json {
-            let quoted = String::from_utf8(self.out.split_off(start));
-            self.raw(&unquote(&quoted.expect("the writer writes UTF-8"))?);
+        if kind == raw::SERDE_NAME {
+            self.is_raw = self.style == Style::Json;
         }
-        Ok(())
+        self.nested(value)
+    }
+
+    fn collect_str<T: fmt::Display + ?Sized>(self, value: &T) -> Result<(), JsonError> {
+        if std::mem::take(&mut self.is_raw) {
+            return write!(self.out, "{value}").map_err(JsonError::new);
+        }
+        self.serialize_str(&value.to_string())
     }
 
     #[inline]

@@ -14,7 +14,7 @@ use crate::component::Component;
 use crate::entity::EntityId;
 use crate::error::Error;
 use crate::json::{RawJson, ids_in, plain_json};
-use crate::serialize::{StoredValues, to_json, write_change};
+use crate::serialize::{StoredValues, write_change};
 use crate::world::{
     Catalog, Changes, DefinedEntity, EntityRecord, LeftLevel, NotRemembered, ParentChange,
     PresentLevel, Timers, Transient, ValueTexts, Whereabouts, World,
@@ -244,10 +244,10 @@ impl RecordWriter<'_> {
         };
         let Some(saved) = saved else { return Ok(false) };
         let was = defined.and_then(|defined| defined.get(&saved.name));
-        let json = to_json(&saved.codec, value)?;
-        if is_whole || was.is_none_or(|was| *was.0 != json) {
+        let (catalog, json) = (self.types.catalog, self.types.write(&saved, value)?);
+        if is_whole || was.is_none_or(|was| *was.0 != *json) {
             let was = was.filter(|_| !is_whole);
-            let change = write_change(self.types.catalog, &saved.codec, was, value, &json)?;
+            let change = write_change(catalog, &saved.codec, was, value, json)?;
             changes.insert(saved.name.clone(), change);
         }
         Ok(was.is_some())

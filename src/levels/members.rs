@@ -8,7 +8,6 @@ use hashbrown::{HashMap, HashSet};
 use super::positions::position_holder;
 use super::saved_types::SavedTypes;
 use crate::entity::EntityId;
-use crate::serialize::to_json;
 use crate::world::{DefinedEntity, LevelArea, Persistent, PresentLevel, World};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,7 +117,7 @@ impl<'w> Homes<'w> {
         // A level may place scenery outside its own area.
         if let Some((_, Some(defined))) = spawned_by {
             let saved = self.types.of(holder).ok()??;
-            if *defined.components.get(&saved.name)?.0 == to_json(&saved.codec, holder).ok()? {
+            if *defined.components.get(&saved.name)?.0 == *self.types.write(&saved, holder).ok()? {
                 return None;
             }
         }

@@ -8,7 +8,7 @@ use super::positions::components;
 use super::saved_types::SavedTypes;
 use crate::component::Component;
 use crate::entity::EntityId;
-use crate::json::{Style, Writer, ids_in};
+use crate::json::ids_in;
 use crate::world::{Levels, Transient, World};
 
 /// Returns those of the `candidates` that `levels` refers to, or any saved value outside the `doomed`
@@ -36,16 +36,11 @@ pub fn still_referenced(
     let values = survivors.filter(is_saved).flat_map(|id| components(structure, stores, id));
     let resources = world.resources.sorted().into_iter().filter(|value| !value.is::<Levels>());
     let mut types = SavedTypes::new(&world.catalog);
-    let mut buffer = Vec::new();
     for value in values.chain(resources) {
         // A value that can't be written is for a save to report.
-        let Ok(Some(saved)) = types.of(value) else { continue };
-        let mut writer = Writer::new(Style::Json, saved.codec.max_depth);
-        buffer.clear();
-        writer.out = buffer;
-        let _ = saved.codec.write(value, &mut writer);
-        note(&mut ids_in(str::from_utf8(&writer.out).unwrap_or_default()));
-        buffer = writer.out;
+        if let Ok(Some(saved)) = types.of(value) {
+            note(&mut ids_in(types.write(&saved, value).unwrap_or_default()));
+        }
     }
     found
 }

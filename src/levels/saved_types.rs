@@ -1,5 +1,6 @@
 //! The codecs of the types that a level meets, each looked up once.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,13 +8,15 @@ use hashbrown::HashMap;
 
 use crate::component::{Component, ComponentId, Saving};
 use crate::error::{Error, short_type_name};
-use crate::json::RawJson;
-use crate::serialize::{Codec, bad_value, codec_of, to_json};
+use crate::json::{RawJson, Style, Writer};
+use crate::serialize::{Codec, bad_value, codec_of};
 use crate::world::{Catalog, TypeVersions, ValueTexts};
 
 pub struct SavedType {
     pub name: Arc<str>,
     pub codec: Codec,
+    /// The text that `write_all` wrote last. Instances of a prefab share it.
+    last: RefCell<RawJson>,
 }
 
 pub struct SavedTypes<'c> {
@@ -21,11 +24,17 @@ pub struct SavedTypes<'c> {
     by_id: HashMap<ComponentId, Option<Rc<SavedType>>>,
     /// The versions of all types that were looked up.
     pub versions: TypeVersions,
+    writer: Writer,
 }
 
 impl<'c> SavedTypes<'c> {
     pub fn new(catalog: &'c Catalog) -> Self {
-        Self { catalog, by_id: HashMap::new(), versions: TypeVersions::new() }
+        Self {
+            catalog,
+            by_id: HashMap::new(),
+            versions: TypeVersions::new(),
+            writer: Writer::new(Style::Json, 0),
+        }
     }
 
     /// Returns `None` for a transient type, and fails for one that has no save name.
@@ -57,7 +66,13 @@ impl<'c> SavedTypes<'c> {
         if version != Some(1) {
             self.versions.insert(descriptor.name().to_owned(), version);
         }
-        let saved = codec.map(|codec| Rc::new(SavedType { name: descriptor.name().into(), codec }));
+        let saved = codec.map(|codec| {
+            Rc::new(SavedType {
+                name: descriptor.name().into(),
+                codec,
+                last: RawJson("".into()).into(),
+            })
+        });
         Ok(self.by_id.entry(descriptor.id).or_insert(saved).clone())
     }
 
@@ -69,12 +84,25 @@ impl<'c> SavedTypes<'c> {
         self.of(value)
     }
 
+    pub fn write(&mut self, saved: &SavedType, value: &dyn Component) -> Result<&str, Error> {
+        self.writer.reset(saved.codec.max_depth);
+        saved
+            .codec
+            .write(value, &mut self.writer)
+            .map_err(|error| bad_value(&saved.name, error))?;
+        Ok(self.writer.as_str())
+    }
+
     /// Writes the values whose types are remembered.
     pub fn write_all(&mut self, values: &[Box<dyn Component>]) -> Result<ValueTexts, Error> {
         let mut texts = ValueTexts::new();
         for value in values {
             if let Some(saved) = self.remembered(&**value)? {
-                texts.insert(saved.name.clone(), RawJson(to_json(&saved.codec, &**value)?.into()));
+                let (json, mut last) = (self.write(&saved, &**value)?, saved.last.borrow_mut());
+                if *last.0 != *json {
+                    *last = RawJson(json.into());
+                }
+                texts.insert(saved.name.clone(), last.clone());
             }
         }
         Ok(texts)

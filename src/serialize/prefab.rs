@@ -14,6 +14,7 @@
 mod file;
 mod instances;
 mod merge;
+mod template;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -22,12 +23,13 @@ use std::sync::Arc;
 pub use file::define_from_text;
 pub use instances::{Bases, Instance, JsonByName};
 use merge::Merger;
+pub use template::Template;
 
 use super::placeholders::Placeholders;
 use super::value::{check_syntax, codec_of, split_path, to_json};
 use crate::entity::{Entity, Resolve};
 use crate::error::{Error, nearest};
-use crate::json::members;
+use crate::json::{members, reformat};
 use crate::world::{Catalog, Prefab, PrefabPart};
 
 /// Keeps the cost of checking and building small, whatever a file says.
@@ -101,32 +103,37 @@ fn check(catalog: &Catalog, name: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// Returns the parts of each component by name, from the base prefab down. A whole value, or a
-/// `$replace` of one, hides the parts before it.
+/// Returns the parts of each component by name, from the base prefab down.
 fn parts_by_component<'p>(
     catalog: &Catalog,
     ancestry: &[&'p Prefab],
 ) -> Result<BTreeMap<&'static str, Vec<&'p PrefabPart>>, Error> {
     let mut components = BTreeMap::<_, Vec<_>>::new();
     for part in ancestry.iter().rev().flat_map(|prefab| &prefab.parts) {
-        match part {
-            PrefabPart::Value(value) => {
-                components.insert(value.__descriptor().name(), vec![part]);
-            }
+        let name = match part {
+            PrefabPart::Value(value) => value.__descriptor().name(),
             PrefabPart::Json { path, json, .. } => {
                 let name = codec_of(catalog, split_path(path).0)?.descriptor.name();
-                check_syntax(path, json)?;
-                let parts = components.entry(name).or_default();
-                if !path.contains('.')
-                    && matches!(&members(json)[..], [(key, _)] if key == "$replace")
-                {
-                    parts.clear();
-                }
-                parts.push(part);
+                check_syntax(path, json).map(|()| name)?
             }
+        };
+        let parts = components.entry(name).or_default();
+        if hides_earlier_parts(part) {
+            parts.clear();
         }
+        parts.push(part);
     }
     Ok(components)
+}
+
+/// A whole value hides the parts before it, and so does a `$replace` of one.
+fn hides_earlier_parts(part: &PrefabPart) -> bool {
+    match part {
+        PrefabPart::Value(_) => true,
+        PrefabPart::Json { path, json, .. } => {
+            !path.contains('.') && matches!(&members(json)[..], [(key, _)] if key == "$replace")
+        }
+    }
 }
 
 /// Builds an entity that has only the components whose names are `wanted`.
@@ -166,7 +173,7 @@ pub fn outline(
             [PrefabPart::Value(value)] => codec.to_json(&**value).ok(),
             _ => match merger.build(&parts).and_then(|value| to_json(&codec, &*value)) {
                 Ok(json) => Some(json),
-                Err(_) => Some(merger.merge(&parts, false)?.json),
+                Err(_) => Some(reformat(&merger.merge(&parts, false)?.json)),
             },
         };
         texts.extend(json.map(|json| (name.to_owned(), json)));

@@ -67,6 +67,7 @@ pub fn read_records(level: &LeftLevel, catalog: &Catalog) -> Result<Vec<EntityRe
     // The records' own lists and objects hold the values.
     let (json, depth) = (&level.entities.0, catalog.settings.max_depth.saturating_add(8));
     let mut reader = Reader::new(json, depth);
+    reader.has_plain_raw_json = true;
     reader.read().map_err(|error| {
         bad_value(&format!("entities.{}", path_at(&json.as_bytes()[..reader.error_offset])), error)
     })

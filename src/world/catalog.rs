@@ -105,6 +105,16 @@ pub enum PrefabPart {
     },
 }
 
+impl PrefabPart {
+    /// Returns the name of the component, or the path of the field, that it sets.
+    pub fn path(&self) -> &str {
+        match self {
+            Self::Value(value) => value.name(),
+            Self::Json { path, .. } => path,
+        }
+    }
+}
+
 impl Prefab {
     /// Creates an empty prefab. To extend a named prefab, use `Prefab::from("name")`.
     pub fn new() -> Self {

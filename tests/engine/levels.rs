@@ -14,7 +14,7 @@ use venus_ecs::{LevelEntered, Levels, Positioned};
 use crate::common::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "place", position)]
+#[component(save = "spot", position)]
 struct At([f32; 2]);
 
 impl Positioned for At {

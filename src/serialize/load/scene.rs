@@ -55,7 +55,10 @@ fn read_document(
     options: &SceneOptions,
     old_ids: Option<OldIds>,
 ) -> LoadResult<PreparedScene> {
-    let values = Values::new(document, &world.catalog)?;
+    let mut values = Values::new(document, &world.catalog)?;
+    if old_ids.is_some() {
+        values.clone_instances();
+    }
     refuse_other_forms(document, &values, world)?;
     // A scene doesn't use these keys, but they must be valid.
     SavedAllocator::read(document)?;

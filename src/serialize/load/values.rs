@@ -1,6 +1,7 @@
 //! Reads a file's components and resources.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
@@ -15,6 +16,7 @@ use crate::error::{Error, LoadProblem, UnknownName};
 use crate::json::{JsonError, Reader, locate, members, merge_at, reformat, strings_in};
 use crate::serialize::handling::Handling;
 use crate::serialize::migrate::read_old;
+use crate::serialize::prefab::Template;
 use crate::serialize::registry::{self, Lookup};
 use crate::serialize::{Codec, Instance, check_syntax, codec_of, prefab, split_path};
 use crate::world::{Catalog, Prefab, PrefabPart};
@@ -28,10 +30,7 @@ struct PrefabInstance<'b, 't> {
 
 impl PrefabInstance<'_, '_> {
     fn sets(&self, name: &str) -> bool {
-        self.prefab.parts.iter().any(|part| match part {
-            PrefabPart::Value(value) => value.name() == name,
-            PrefabPart::Json { path, .. } => path == name,
-        })
+        self.prefab.parts.iter().any(|part| part.path() == name)
     }
 }
 
@@ -41,6 +40,8 @@ pub struct Values<'d, 't> {
     /// The handling for each of the outline's names.
     handlings: Vec<Handling>,
     bases: hashbrown::HashMap<Cow<'t, str>, &'t str>,
+    /// The prefabs that have been resolved, if their instances may be clones.
+    templates: Option<RefCell<hashbrown::HashMap<Box<str>, Template<'d>>>>,
 }
 
 impl<'d, 't> Values<'d, 't> {
@@ -91,7 +92,13 @@ impl<'d, 't> Values<'d, 't> {
             )?;
         }
         let bases = outline.prefabs.into_iter().flat_map(members).collect();
-        Ok(Self { document, catalog, handlings, bases })
+        Ok(Self { document, catalog, handlings, bases, templates: None })
+    }
+
+    /// Makes the instances of a prefab clones of each other, apart from their overrides. That is several
+    /// times as fast, but a type's `Deserialize` then doesn't run for each.
+    pub fn clone_instances(&mut self) {
+        self.templates = Some(RefCell::default());
     }
 
     pub fn resources(&self, references: &Rc<References>) -> LoadResult<Vec<Box<dyn Component>>> {
@@ -141,9 +148,8 @@ impl<'d, 't> Values<'d, 't> {
                 format!("{conflict:?} is under both \"components\" and \"without\": keep one");
             return Err(self.document.invalid(token, Some(entity), problem));
         }
-        let built = prefab::build(self.catalog, &instance.prefab, references.clone(), |name| {
-            !without.contains(&name)
-        });
+        let built =
+            self.build(&name, &instance.prefab, references, &|name| !without.contains(&name));
         let built = built.map_err(|error| {
             self.document.invalid(
                 self.failed_override(entity, &error).unwrap_or(token),
@@ -151,11 +157,29 @@ impl<'d, 't> Values<'d, 't> {
                 error,
             )
         })?;
-        into.extend(built.components);
+        into.extend(built);
         if self.document.settings.keep_prefabs {
             into.push(Box::new(Instance(name.into())));
         }
         Ok(())
+    }
+
+    fn build(
+        &self,
+        name: &str,
+        instance: &Prefab,
+        references: &Rc<References>,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Box<dyn Component>>, Error> {
+        let Some(mut templates) = self.templates.as_ref().map(RefCell::borrow_mut) else {
+            return Ok(
+                prefab::build(self.catalog, instance, references.clone(), wanted)?.components
+            );
+        };
+        if !templates.contains_key(name) {
+            templates.insert(name.into(), Template::new(self.catalog, name, references.clone())?);
+        }
+        templates.get_mut(name).expect("it was just inserted").build(&instance.parts, wanted)
     }
 
     /// An old override is merged with the prefab as the file recorded it, if it did, and is then

@@ -10,8 +10,8 @@ use venus_ecs_macros::Component;
 use super::{ancestry, build, outline, parts_by_component};
 use crate::component::{ComponentId, Location, Saving, Store};
 use crate::entity::{EntityId, Resolve};
-use crate::json::{difference, entry, replacing};
-use crate::serialize::{codec_of, collect_btree, remap_ids, rows};
+use crate::json::{difference, entry, object, replacing};
+use crate::serialize::{codec_of, remap_ids, rows};
 use crate::world::{Prefab, PrefabPart, Span, World};
 
 /// A component that names the prefab that an entity came from. Entities get it, and saves use it,
@@ -110,7 +110,7 @@ impl<'w> Bases<'w> {
             "\"prefab\": {}{}, \"components\": {}",
             serde_json::Value::from(prefab),
             without.unwrap_or_default(),
-            object(&collect_btree(overrides))
+            object(overrides)
         ))
     }
 
@@ -164,11 +164,4 @@ impl Resolve for FileReferences {
         let id = EntityId::parse(reference).or_else(|| *self.0.get(reference)?);
         id.ok_or_else(|| format!("{reference:?} is not the name of one entity in the file"))
     }
-}
-
-fn object(texts: &JsonByName) -> String {
-    format!(
-        "{{{}}}",
-        texts.iter().map(|(name, json)| entry(name, json)).collect::<Vec<_>>().join(", ")
-    )
 }

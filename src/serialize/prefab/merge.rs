@@ -15,9 +15,9 @@ use crate::serialize::{
 };
 use crate::world::PrefabPart;
 
-pub struct Merger<'p> {
+pub struct Merger {
     codec: Codec,
-    placeholders: &'p Rc<Placeholders>,
+    placeholders: Rc<Placeholders>,
 }
 
 /// A component's JSON so far.
@@ -28,9 +28,9 @@ pub struct Merged {
     is_mixed: bool,
 }
 
-impl<'p> Merger<'p> {
-    pub fn new(codec: Codec, placeholders: &'p Rc<Placeholders>) -> Self {
-        Self { codec, placeholders }
+impl Merger {
+    pub fn new(codec: Codec, placeholders: &Rc<Placeholders>) -> Self {
+        Self { codec, placeholders: placeholders.clone() }
     }
 
     pub fn build(&self, parts: &[&PrefabPart]) -> Result<Box<dyn Component>, Error> {
@@ -122,7 +122,7 @@ impl<'p> Merger<'p> {
         }
         let mut reader = self.codec.reader(&old.json);
         reader.last_variant_wins = old.is_mixed;
-        let json = migrate(&self.codec, old.version..version, &mut reader, self.placeholders)
+        let json = migrate(&self.codec, old.version..version, &mut reader, &self.placeholders)
             .map_err(|error| {
                 let field = path_at(&old.json.as_bytes()[..reader.error_offset]);
                 bad_value(&format!("{}.{field}", self.codec.descriptor.name()), error)

@@ -7,11 +7,11 @@ use super::rows;
 use crate::component::{AnyStore, Component, ComponentId, Location};
 use crate::entity::EntityId;
 use crate::error::SaveError;
-use crate::json::{Style, Writer, members, path_at, plain_json};
+use crate::json::{Style, Writer, break_lines, members, path_at, plain_json};
 use crate::serialize::prefab::{Bases, JsonByName};
 use crate::serialize::read_back::{Mismatch, ReadBack};
 use crate::serialize::{Codec, collect_btree};
-use crate::world::{Span, World};
+use crate::world::{Levels, Span, World};
 
 const COMPONENTS: &str = "\"components\": ";
 
@@ -56,7 +56,14 @@ impl SaveWriter {
             if let Some(codec) = codecs.get(&value.__value_id()) {
                 self.out.raw(std::mem::replace(&mut separator, ",\n    "));
                 write_key(&mut self.out, value);
+                let start = self.out.out.len();
                 self.value(None, codec, value)?;
+                if value.is::<Levels>() {
+                    // This gives each entity of each level its own line.
+                    let lines = break_lines(&self.out.as_str()[start..], 4, 4);
+                    self.out.out.truncate(start);
+                    self.out.raw(&lines);
+                }
             }
         }
         self.out.raw(if separator.starts_with(',') { "\n  },\n" } else { "},\n" });

@@ -111,13 +111,13 @@ fn the_game_is_told_of_each_change_that_no_longer_fits() {
     let aim = |game: &mut Game| _ = game.engine.add(game.player, Link(game.id("orc")));
     assert!(told(&orc(9, 2), aim, "").contains("the references to it are dead"));
 
-    let pair = r#"{"id": "cart", "components": {"place": [1, 1]}}, {"id": "box", "components": {"place": [2, 2]}}"#;
+    let pair = r#"{"id": "cart", "components": {"spot": [1, 1]}}, {"id": "box", "components": {"spot": [2, 2]}}"#;
     let loaded = pair.replace(r#""box","#, r#""box", "parent": "cart","#);
     let reversed = pair.replace(r#""cart","#, r#""cart", "parent": "box","#);
     let load = |game: &mut Game| game.engine.set_parent(game.id("box"), game.id("cart")).unwrap();
     assert!(
-        told(pair, |game| game.set("box", "place.x", "9"), &loaded)
-            .contains("`place`: it is relative to a parent")
+        told(pair, |game| game.set("box", "spot.x", "9"), &loaded)
+            .contains("`spot`: it is relative to a parent")
     );
     assert!(told(pair, load, &reversed).contains("made its parent one of its descendants"));
     assert!(told(pair, load, r#"{"id": "box"}"#).contains("has removed its parent"));

@@ -3,7 +3,7 @@ use venus_ecs::Replay;
 use super::*;
 
 const ROOM: &str = r#"
-    {"id": "door", "components": {"place": [5, 6], "a": 0, "link": "player"}},
+    {"id": "door", "components": {"spot": [5, 6], "a": 0, "link": "player"}},
     {"components": {"a": 10, "link": "door"}}"#;
 
 /// In each tick it changes values and drops something, and in every third it changes level.

@@ -39,13 +39,20 @@ fn a_load_checks_the_differences() {
         ("monster stats", "monster stat", r#"did you mean "monster stats""#),
         (r#""gone""#, r#""gon""#, r#"did you mean "gone""#),
         (r#""room": {"#, r#""room": {"versions": {"monster stats": 7}, "#, "update the game"),
-        (r#""left": {"room""#, r#""left": {"yard""#, "listed twice"),
+        (r#""room": {"#, r#""yard": {"#, "listed twice"),
     ];
     for (right, wrong, message) in cases {
         let error = load_error(&left_save().replace(right, wrong));
         assert!(error.to_string().contains(message), "{error}");
-        assert_eq!((error.line, error.component.as_deref()), (6, Some("venus:levels")));
+        assert_eq!(error.component.as_deref(), Some("venus:levels"));
     }
+}
+
+#[test]
+fn each_remembered_entity_has_its_own_line_which_an_error_names() {
+    let save = left_save().replace("\"health\": 3", "\"helth\": 3");
+    let line = save.lines().nth(load_error(&save).line - 1).unwrap();
+    assert!(line.trim_start().starts_with(r#"{"in_file": {"name": "orc"}"#), "{line}");
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]

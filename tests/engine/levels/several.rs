@@ -7,9 +7,9 @@ fn world() -> Game {
     let mut engine = Game::engine("");
     for (name, x) in [("a", 0.0), ("b", 100.0), ("c", 200.0)] {
         let text = level(
-            r#"{"id": "tree N", "components": {"place": [10.1, 10], "link": "player"}},
-            {"id": "apple N", "parent": "tree N", "components": {"place": [1, 2]}},
-            {"id": "cloud N", "components": {"place": [-50, 5]}}"#,
+            r#"{"id": "tree N", "components": {"spot": [10.1, 10], "link": "player"}},
+            {"id": "apple N", "parent": "tree N", "components": {"spot": [1, 2]}},
+            {"id": "cloud N", "components": {"spot": [-50, 5]}}"#,
         );
         engine.define_level(name, &text.replace('N', name)).unwrap();
         engine.place_level(name, [x, 0.0], [100.0, 100.0]).unwrap();
@@ -33,7 +33,7 @@ fn levels_lie_at_their_offsets_and_come_and_go_one_by_one() {
     enter(&mut game, "a");
     game.engine.enter_level("b", &game.options().arrive_at("tree b", game.player)).unwrap();
     assert_eq!(
-        [game.json("hero", "place"), game.json("apple b", "place")],
+        [game.json("hero", "spot"), game.json("apple b", "spot")],
         ["[110.1, 10.0]", "[1.0, 2.0]"]
     );
     game.engine.leave_level("b").unwrap();
@@ -48,7 +48,7 @@ fn an_entity_goes_with_the_level_that_it_stands_in() {
     enter(&mut game, "b");
     game.engine.spawn(Entity::new().named("stone").with(At([150.0, 50.0])));
     game.engine.spawn(Entity::new().named("music"));
-    game.set("tree a", "place.x", "160");
+    game.set("tree a", "spot.x", "160");
     game.engine.leave_level("a").unwrap();
     assert_eq!(game.names(), "apple a apple b cloud b hero music stone tree a tree b");
     game.engine.leave_level("b").unwrap();
@@ -56,7 +56,7 @@ fn an_entity_goes_with_the_level_that_it_stands_in() {
     assert_eq!(game.names(), "cloud a hero music");
 
     enter(&mut game, "b");
-    game.set("tree a", "place.x", "60");
+    game.set("tree a", "spot.x", "60");
     game.go("yard");
     game.go("b");
     assert_eq!(game.names(), "apple b cloud b hero stone tree b");
@@ -69,12 +69,12 @@ fn an_entity_goes_with_the_level_that_it_stands_in() {
 fn what_was_remembered_moves_with_the_level() {
     let mut game = world();
     game.go("b");
-    game.set("tree b", "place.y", "20");
-    game.set("apple b", "place.x", "3");
+    game.set("tree b", "spot.y", "20");
+    game.set("apple b", "spot.x", "3");
     game.engine.spawn(Entity::new().named("stone").with(At([150.0, 50.0])));
     game.engine.place_level("b", [1000.0, 500.0], [100.0, 100.0]).unwrap();
     game.engine.change_level("b", &game.options()).unwrap();
-    let positions = ["tree b", "apple b", "stone", "cloud b"].map(|name| game.json(name, "place"));
+    let positions = ["tree b", "apple b", "stone", "cloud b"].map(|name| game.json(name, "spot"));
     assert_eq!(positions, ["[1010.1, 520.0]", "[3.0, 2.0]", "[1050.0, 550.0]", "[950.0, 505.0]"]);
 }
 
@@ -91,7 +91,7 @@ fn streaming_follows_the_player_and_rests_indoors() {
     let mut game = world();
     game.engine.add_subsystem(LevelStreaming::<Tag>::new(20.0).bind("player")).unwrap();
     let walk = |game: &mut Game, x: f32| {
-        game.set("hero", "place.x", &x.to_string());
+        game.set("hero", "spot.x", &x.to_string());
         game.engine.step(0.1).unwrap();
         present(game)
     };

@@ -7,7 +7,7 @@ use super::*;
 
 const ROOM: &str = r#"
     {"id": "coin", "components": {"a": 1}},
-    {"id": "door", "components": {"place": [5, 6]}},
+    {"id": "door", "components": {"spot": [5, 6]}},
     {"id": "orc", "components": {"monster stats": {"health": 9, "speed": 2}, "b": 1}}"#;
 
 #[test]
@@ -90,13 +90,13 @@ fn the_player_arrives_at_the_entry_on_every_visit() {
     let mut arrive = |change: fn(&mut Game)| {
         change(&mut game);
         game.go("yard");
-        game.set("hero", "place", "[0, 0]");
+        game.set("hero", "spot", "[0, 0]");
         let options = SceneOptions::new().arrive_at("door", game.player);
         game.engine.change_level("room", &options).unwrap();
         game.engine.get::<At>(game.player).unwrap().0
     };
     assert_eq!(arrive(|_| {}), [5.0, 6.0]);
-    assert_eq!(arrive(|game| game.set("door", "place.x", "8")), [8.0, 6.0]);
+    assert_eq!(arrive(|game| game.set("door", "spot.x", "8")), [8.0, 6.0]);
     assert_eq!(arrive(|game| game.despawn("door")), [5.0, 6.0]);
     assert_eq!(arrive(|_| {}), [5.0, 6.0]);
 }
@@ -114,7 +114,7 @@ fn a_scene_has_entries_too() {
 fn a_refused_change_names_its_cause_and_changes_nothing() {
     let mut game = Game::new(ROOM);
     let nested =
-        r#"{"id": "boat"}, {"id": "deck", "parent": "boat", "components": {"place": [1, 1]}}"#;
+        r#"{"id": "boat"}, {"id": "deck", "parent": "boat", "components": {"spot": [1, 1]}}"#;
     game.engine.define_level("port", &level(nested)).unwrap();
     game.engine.define_level("maze", &level(r#"{"components": {"link": "minotaur"}}"#)).unwrap();
     game.engine.define_level_from("lost", std::path::PathBuf::from("no such level.json"));

@@ -9,7 +9,7 @@ macro_rules! pages {
 }
 
 pages!(controls data drawing editor entities events history networking performance physics plugins);
-pages!(changes relations rules saving schemas states subsystems tiles timers);
+pages!(changes levels relations rules saving schemas states subsystems tiles timers);
 
 #[doc = include_str!("../../../README.md")]
 mod readme {}

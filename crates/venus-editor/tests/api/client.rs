@@ -21,7 +21,7 @@ pub struct Loot {
 #[component(save = "graves")]
 pub struct Graves(pub u32);
 
-/// Counts despawns, and panics at a chest with 13 gold.
+/// Counts despawns, panics at a chest with 13 gold, and changes level at one with 1234.
 struct Reaper;
 
 impl Subsystem for Reaper {
@@ -33,7 +33,13 @@ impl Subsystem for Reaper {
         Ok(())
     }
 
-    fn end(&mut self, entities: &mut Entities, _: &mut Tick) -> Result<()> {
+    fn end(&mut self, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
+        if entities.query::<&Loot>().any(|loot| loot.gold == 1234) {
+            tick.after_tick(|engine| {
+                engine.define_level("vault", r#"{"entities": [{"id": "safe"}]}"#)?;
+                Ok(engine.change_level("vault", &SceneOptions::new()).map(drop)?)
+            });
+        }
         assert!(entities.query::<&Loot>().all(|loot| loot.gold != 13), "on purpose");
         Ok(())
     }

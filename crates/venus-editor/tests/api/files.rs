@@ -120,3 +120,16 @@ fn it_warns_before_work_or_a_file_is_lost() {
     editor.post("new", json!({"force": ["unsaved"]}));
     assert_has(&editor.get("resources").to_string(), &[r#"{"json":"0","name":"graves"}"#]);
 }
+
+#[test]
+fn what_an_attached_game_remembers_of_its_levels_is_neither_shown_nor_saved() {
+    let editor = Client::new(true);
+    editor.set(&editor.chest(0.0), "loot.gold", "1234");
+    while !editor.get("entities").to_string().contains("safe") {}
+    editor.post("pause", json!({}));
+    editor.post("save", json!({"name": "a.json"}));
+    assert_has(&editor.text("a.json"), &["safe"]);
+    for text in [editor.text("a.json"), editor.get("resources").to_string()] {
+        assert!(!text.contains("venus:levels"), "{text}");
+    }
+}

@@ -77,7 +77,10 @@ pub fn script(player: u8, count: u64) -> Move {
 
 /// The checksum and the events of a run with no network.
 pub fn straight(players: u8, delay: u64, ticks: u64) -> (u64, Vec<Burst>) {
-    let mut engine = engine();
+    straight_on(engine(), players, delay, ticks)
+}
+
+pub fn straight_on(mut engine: Engine, players: u8, delay: u64, ticks: u64) -> (u64, Vec<Burst>) {
     let bursts = engine.subscribe();
     for tick in 0..ticks {
         for player in 0..players {

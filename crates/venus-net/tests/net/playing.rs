@@ -21,6 +21,36 @@ fn four_peers_on_a_bad_link_roll_back_and_end_as_a_straight_run_does() {
 }
 
 #[test]
+fn peers_roll_back_across_changes_of_level_that_they_predicted_wrongly() {
+    let game = || {
+        let mut engine = engine();
+        for name in ["even", "odd"] {
+            let text =
+                r#"{"entities": [{"id": "old shot", "components": {"shot": {"life": 90}}}]}"#;
+            engine.define_level(name, text).unwrap();
+        }
+        // The level depends on every input so far.
+        let doors = venus_ecs::each_tick("doors", |_, tick| {
+            if tick.ticks().is_multiple_of(5) {
+                let name =
+                    ["even", "odd"][tick.resource::<Tally>()?.hash.count_ones() as usize % 2];
+                tick.change_level(name, &SceneOptions::new());
+            }
+            Ok(())
+        });
+        engine.add_subsystem(doors).unwrap();
+        engine
+    };
+    let terms = |number| player(number, 2).timeout(Duration::from_secs(60)).last_tick(300);
+    let mut table = Table::of(Network::new(4, 5, 2, 0.0), [0, 1].map(|it| (game(), terms(it))));
+    table.until(Side::has_finished);
+    for side in &table.sides {
+        assert_eq!(side.outcome(), straight_on(game(), 2, 2, 300));
+        assert!(side.runs.get()[1] > 100);
+    }
+}
+
+#[test]
 fn any_delay_and_window_give_the_same_game_and_damaged_packets_change_nothing() {
     for (delay, window, check) in [(0, 1, 1), (0, 8, 3), (16, 2, 7), (5, 32, 1)] {
         let terms = |settings: Settings<u8>| {

@@ -4,6 +4,7 @@
 //! - `step.rs` has the one tick loop.
 //! - `flush.rs` empties the command queue.
 //! - `structural.rs` runs hooks around structural changes, and `links.rs` extends despawns along relations.
+//! - `level_change.rs` applies a change of level.
 //! - `guard.rs` catches a panic in a tick, a handler or a hook, and runs the `after_tick` work.
 //! - `observed.rs` adds history, recording and determinism checking around the tick loop.
 //!
@@ -50,6 +51,7 @@ mod fixed_step;
 mod flush;
 mod guard;
 mod handlers;
+mod level_change;
 mod links;
 mod observed;
 mod playback;
@@ -61,9 +63,9 @@ mod timing;
 use std::fmt;
 
 pub use fixed_step::FixedStep;
+pub use level_change::{LevelEntered, LevelLeft};
 use level_setup::Definitions;
 pub use level_setup::LevelSource;
-pub use levels::{LevelEntered, LevelLeft};
 pub use playback::Replay;
 pub use plugins::Plugin;
 use plugins::Plugins;

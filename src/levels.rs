@@ -34,7 +34,6 @@ mod transition;
 
 pub use builder::Entry;
 pub use conflict::LevelConflict;
-pub use forget::forget;
 pub use members::Leaving;
-pub use positions::world_position;
+pub use positions::{components, shift, world_position};
 pub use transition::{Departure, Transition};

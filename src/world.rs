@@ -51,6 +51,7 @@ pub use component_set::ComponentSet;
 pub use event_types::{EventType, EventTypes};
 pub use flow::{
     RemovedHandlers, STATES_PREFIX, State, StateScoped, States, is_flow_resource, is_state_type,
+    scope_name,
 };
 pub use hierarchy::Hierarchy;
 pub use issued::IssuedIds;

@@ -29,6 +29,12 @@ pub trait LevelSource: 'static {
     /// when the level is edited.
     fn read(&mut self, engine: &Engine) -> anyhow::Result<String>;
 
+    /// Returns true if an id stays with its entity through every edit, and never passes to another. Ids
+    /// then count for more than names, when a patched level's entities are matched. The default is false.
+    fn has_stable_ids(&self) -> bool {
+        false
+    }
+
     /// Rewords an error in the text that `read` returned last, so that it points into the source.
     fn explain(&self, error: Box<LoadError>) -> anyhow::Error {
         Error::Load(error).into()
@@ -70,6 +76,10 @@ impl Definition {
         }
     }
 
+    pub fn has_stable_ids(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.borrow().has_stable_ids())
+    }
+
     pub fn explain(&self, cause: anyhow::Error) -> anyhow::Error {
         match &self.source {
             Some(source) if matches!(cause.downcast_ref(), Some(Error::Load(_))) => {
@@ -104,12 +114,21 @@ impl Engine {
     /// Returns [`Error::Level`] if the text is not a valid scene for this build. The old definition then
     /// stays. A reference to a name that the text lacks is only checked at entry, since it may be bound.
     pub fn define_level(&mut self, name: &str, text: &str) -> Result<(), Error> {
-        let mut options = SceneOptions::new();
+        self.check_and_define(name, Definition { text: Some(text.into()), source: None })
+    }
+
+    /// Reads the definition's source again, if it has one.
+    pub(super) fn check_and_define(
+        &mut self,
+        name: &str,
+        definition: Definition,
+    ) -> Result<(), Error> {
+        let fail = |cause| Error::Level { name: name.to_owned(), cause };
+        let (text, mut options) = (definition.read(self, true).map_err(fail)?, SceneOptions::new());
         options.binds_all_names = true;
-        let checked =
-            serialize::read_level(&self.world, text, &options, &mut |all| vec![None; all.len()]);
-        checked.map_err(|cause| Error::Level { name: name.to_owned(), cause: cause.into() })?;
-        self.add_definition(name, Definition { text: Some(text.into()), source: None });
+        serialize::read_level(&self.world, &text, &options, &mut |all| vec![None; all.len()])
+            .map_err(|cause| fail(definition.explain(cause.into())))?;
+        self.add_definition(name, Definition { text: Some(text), ..definition });
         Ok(())
     }
 

@@ -1,39 +1,16 @@
-//! Entering, leaving and forgetting levels. The `levels` module plans each change, and this applies it.
+//! Entering, leaving and forgetting levels. The `levels` module plans each change, and
+//! `level_change.rs` applies it.
 
-use std::mem::take;
 use std::sync::Arc;
 
-use hashbrown::HashSet;
-
 use super::Engine;
+use super::level_change::LevelEntered;
 use crate::commands::{Queue, forward_to_queue};
 use crate::entity::EntityId;
 use crate::error::{Error, nearest};
-use crate::levels::{self, Departure, Entry, Leaving, LevelConflict, Transition};
-use crate::serialize::{Scene, SceneOptions};
-use crate::world::{Levels, PresentLevel, Timer, Timers};
-
-/// The event that says that a level has been entered. The call that entered it returns it too.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LevelEntered {
-    /// The level's name.
-    pub name: String,
-    /// The entities that were spawned.
-    pub scene: Scene,
-    /// Whether the level was never visited before, or has been forgotten since.
-    pub is_first_visit: bool,
-    /// The remembered changes that a patch has left no place for. They are reported only this once.
-    pub conflicts: Vec<LevelConflict>,
-}
-
-/// The event that says that a level has been left. Its entities are gone by then.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LevelLeft {
-    /// The level's name.
-    pub name: String,
-}
+use crate::levels::{Entry, Leaving, Transition};
+use crate::serialize::SceneOptions;
+use crate::world::{Levels, PresentLevel};
 
 /// # Changing levels
 ///
@@ -73,7 +50,8 @@ impl Engine {
         name: &str,
         options: &SceneOptions,
     ) -> Result<LevelEntered, Error> {
-        self.leave_and_enter(Leaving::All, name, options)
+        let plan = self.new_plan()?;
+        self.replace_levels(plan, name, options)
     }
 
     /// Forgets every level, and then [changes](Self::change_level) to this one. Resources and the entities
@@ -83,7 +61,25 @@ impl Engine {
     ///
     /// Fails wherever `change_level` does.
     pub fn new_game(&mut self, level: &str, options: &SceneOptions) -> Result<LevelEntered, Error> {
-        self.leave_and_enter(Leaving::Game, level, options)
+        let mut plan = self.new_plan()?;
+        let old = plan.levels.clone();
+        for name in old.present().chain(old.left.keys().map(String::as_str)) {
+            plan.forget(&self.world, name)?;
+        }
+        self.replace_levels(plan, level, options)
+    }
+
+    fn replace_levels(
+        &mut self,
+        mut plan: Transition,
+        name: &str,
+        options: &SceneOptions,
+    ) -> Result<LevelEntered, Error> {
+        self.definition(name)?;
+        plan.leave(&self.world, Leaving::All, &options.travellers().collect::<Vec<_>>())?;
+        let mut entry = self.plan_entry(&mut plan, name, options, false)?;
+        entry.level.replaced_all = true;
+        Ok(self.apply_entry(plan, entry, 0))
     }
 
     /// Like [`change_level`](Self::change_level), but the present levels and all other entities stay.
@@ -102,11 +98,15 @@ impl Engine {
                 anyhow::anyhow!("it is already present: leave it first, or call `reload_level`");
             return Err(Error::Level { name: name.to_owned(), cause });
         }
-        self.leave_and_enter(Leaving::Nothing, name, options)
+        let mut plan = self.new_plan()?;
+        let (entry, last) =
+            (self.plan_entry(&mut plan, name, options, false)?, plan.levels.present.len());
+        Ok(self.apply_entry(plan, entry, last))
     }
 
     /// Leaves one level. The entities that it spawned stay behind in it, and so do those that are in its
-    /// [area](Self::place_level). Bound and [`Persistent`](crate::Persistent) entities don't.
+    /// [area](Self::place_level). [`Persistent`](crate::Persistent) entities don't, and nor do those that
+    /// were bound or arrived when a present level was entered.
     ///
     /// # Errors
     ///
@@ -123,27 +123,37 @@ impl Engine {
         kept: &[EntityId],
     ) -> Result<(), Error> {
         self.present_level(name)?;
-        let transition = self.plan_departure(Leaving::One(name), kept)?;
-        self.apply_transition(transition, None);
+        let mut plan = self.new_plan()?;
+        plan.leave(&self.world, Leaving::One(name), kept)?;
+        self.apply_departure(plan);
         Ok(())
     }
 
-    /// Brings a present level up to date with its definition, which is read again if it has a
-    /// [source](Self::define_level_from).
+    /// Reads a level's [source](Self::define_level_from) again, if it has one. If the level is present, it
+    /// is also brought up to date with its definition. Otherwise the result is `None`.
     ///
-    /// This works as if the level were left and entered with the same bindings, but its entities keep
+    /// That works as if the level were left and entered with the same bindings, but its entities keep
     /// their ids, and no other entity is touched. To discard the player's changes as well,
     /// [forget](Self::forget_level) the level first.
     ///
     /// # Errors
     ///
-    /// Fails wherever [`leave_level`](Self::leave_level) and [`change_level`](Self::change_level) do. If the
-    /// source is broken, the text that it gave before stays in use.
+    /// Fails wherever [`change_level`](Self::change_level) does. If the source is broken, the text that it
+    /// gave before stays in use.
     #[doc(alias = "hot_reload")]
-    pub fn reload_level(&mut self, name: &str) -> Result<LevelEntered, Error> {
-        let mut options = SceneOptions::new();
-        options.layer_shift = self.present_level(name)?.layer_shift;
-        self.leave_and_enter(Leaving::ToReload(name), name, &options)
+    pub fn reload_level(&mut self, name: &str) -> Result<Option<LevelEntered>, Error> {
+        let definition = self.definition(name)?.clone();
+        let Ok(old) = self.present_level(name).cloned() else {
+            return self.check_and_define(name, definition).map(|()| None);
+        };
+        let (mut plan, mut options) = (self.new_plan()?, SceneOptions::new());
+        let index = plan.levels.present().take_while(|other| *other != name).count();
+        options.layer_shift = old.layer_shift;
+        plan.leave(&self.world, Leaving::ToReload(name), &[])?;
+        let mut entry = self.plan_entry(&mut plan, name, &options, true)?;
+        (entry.level.arrived, entry.level.replaced_all) = (old.arrived.clone(), old.replaced_all);
+        entry.keep_riders(self.riders(&plan.departure.doomed));
+        Ok(Some(self.apply_entry(plan, entry, index)))
     }
 
     /// Makes a level start as defined at its next entry. For a present level, that also discards what
@@ -154,19 +164,18 @@ impl Engine {
     /// Returns [`Error::UnknownName`] if the level is neither defined nor visited.
     #[doc(alias("reset_level", "restart_level"))]
     pub fn forget_level(&mut self, name: &str) -> Result<(), Error> {
-        let mut new = self.world.resources.get::<Levels>().cloned().unwrap_or_default();
-        if !new.has_visited(name) {
+        let mut plan = self.new_plan()?;
+        if !plan.levels.has_visited(name) {
             return self.definition(name).map(drop);
         }
-        let released = levels::forget(&mut new, name, &self.world)?;
-        self.insert_resource(new);
-        self.release_ids(released);
+        plan.forget(&self.world, name)?;
+        self.apply_departure(plan);
         Ok(())
     }
 
-    fn present_level(&self, name: &str) -> Result<&PresentLevel, Error> {
+    fn present_level(&self, name: &str) -> Result<&Arc<PresentLevel>, Error> {
         let levels = self.world.resources.get::<Levels>();
-        levels.and_then(|levels| Some(&**levels.find(name)?)).ok_or_else(|| Error::UnknownName {
+        levels.and_then(|levels| levels.find(name)).ok_or_else(|| Error::UnknownName {
             kind: "present level",
             name: name.to_owned(),
             nearest: nearest(name, levels.into_iter().flat_map(Levels::present)),
@@ -178,20 +187,22 @@ impl Engine {
         self.world.resources.get::<Levels>().is_some_and(|levels| levels.reserved.contains(&id))
     }
 
-    fn plan_departure(&mut self, leaving: Leaving, kept: &[EntityId]) -> Result<Transition, Error> {
+    fn new_plan(&mut self) -> Result<Transition, Error> {
         if self.world.poisoned {
             return Err(Error::Poisoned);
         }
         self.world.storage.untracked().follow_new_names();
-        Transition::leave(&self.world, leaving, kept)
+        Ok(Transition::new(&self.world))
     }
 
-    fn leave_and_enter(
+    /// This is the last step of a plan that can fail, so it also keeps the text that the source gave.
+    fn plan_entry(
         &mut self,
-        leaving: Leaving,
+        plan: &mut Transition,
         name: &str,
         options: &SceneOptions,
-    ) -> Result<LevelEntered, Error> {
+        rereads: bool,
+    ) -> Result<Entry, Error> {
         let definition = self.definition(name)?.clone();
         let bound = options.bound.iter().filter(|&&(_, id)| !self.is_reserved(id));
         if let Some(&(_, id)) = bound.chain(&options.arrivals).find(|&&(_, id)| !self.contains(id))
@@ -199,89 +210,12 @@ impl Engine {
             return Err(Error::DeadEntity { id });
         }
         let fail = |cause| Error::Level { name: name.to_owned(), cause };
-        let text = definition.read(self, leaving == Leaving::ToReload(name)).map_err(fail)?;
-        let mut transition =
-            self.plan_departure(leaving, &options.travellers().collect::<Vec<_>>())?;
-        let is_first_visit = !transition.levels.has_visited(name);
-        let entry = transition.enter(&self.world, name, &text, options);
+        let (text, mut options) = (definition.read(self, rereads).map_err(fail)?, options.clone());
+        options.has_stable_ids = definition.has_stable_ids();
+        let entry = plan.enter(&self.world, name, &text, &options);
         let entry = entry.map_err(|cause| fail(definition.explain(cause)))?;
-        if let Leaving::ToReload(_) = leaving {
-            // The level keeps its place among the present ones, so that the current one stays current.
-            let old = self.world.resources.get::<Levels>().into_iter().flat_map(Levels::present);
-            let index = old.take_while(|other| *other != name).count();
-            Arc::make_mut(&mut transition.levels.present)[index..].rotate_right(1);
-        }
         self.levels.entry(name.to_owned()).and_modify(|definition| definition.text = Some(text));
-        let entered = self.apply_transition(transition, Some((entry, is_first_visit)));
-        Ok(entered.expect("there was an entry"))
-    }
-
-    fn apply_transition(
-        &mut self,
-        Transition { levels, mut departure }: Transition,
-        entry: Option<(Entry, bool)>,
-    ) -> Option<LevelEntered> {
-        let entered = self.guarded(|engine| {
-            if let Some((entry, _)) = &entry {
-                entry.scene.claim_ids(&mut engine.world);
-            }
-            engine.insert_resource(levels);
-            let names = take(&mut departure.names);
-            engine.depart(departure);
-            let entered = entry.map(|(entry, is_first_visit)| engine.arrive(entry, is_first_visit));
-            for name in names {
-                engine.emit_and_flush(LevelLeft { name });
-            }
-            entered.inspect(|entered| engine.emit_and_flush(entered.clone()))
-        });
-        self.deferred_errors.absorb(&mut self.errors);
-        entered
-    }
-
-    fn depart(&mut self, Departure { doomed, reserved, released, .. }: Departure) {
-        let is_doomed: HashSet<_> = doomed.iter().copied().collect();
-        let is_owned = |timer: &Timer| timer.owner.is_some_and(|id| is_doomed.contains(&id));
-        if self.world.resources.get::<Timers>().is_some_and(|timers| timers.iter().any(is_owned)) {
-            self.timers_mut().retain(|timer| !is_owned(timer));
-        }
-        // A relation to an entity that will be back stays, like any other reference.
-        let lost: Vec<_> = doomed.iter().copied().filter(|id| !reserved.contains(id)).collect();
-        self.remove_links(&self.world.storage.links_to(&lost), &is_doomed);
-        self.detach_children(&doomed);
-        self.run_despawn_hooks(&doomed);
-        let storage = &mut *self.world.storage;
-        storage.despawn_all(doomed.iter().rev().copied(), drop);
-        if !reserved.is_empty() {
-            let slots: HashSet<_> = reserved.iter().map(|id| id.index).collect();
-            storage.allocator.free.retain(|id| !slots.contains(&id.index));
-        }
-        self.release_ids(released);
-        self.flush();
-    }
-
-    /// Frees ids that no entity has. The relations to them then count as orphaned.
-    fn release_ids(&mut self, ids: Vec<EntityId>) {
-        if !ids.is_empty() {
-            self.world.storage.stores.mark_links_stale();
-        }
-        for id in ids {
-            self.world.storage.allocator.release(id);
-        }
-    }
-
-    fn arrive(&mut self, entry: Entry, is_first_visit: bool) -> LevelEntered {
-        let Entry { scene, level, timers, conflicts, unused_ids } = entry;
-        self.release_ids(unused_ids);
-        for (id, _) in &scene.entities {
-            self.commands.flags.revive(*id);
-        }
-        let settings = self.world.catalog.settings.clone();
-        for clock in &timers {
-            self.timers_mut().resume(clock, |timer| !settings.dropped.contains(&*timer.event));
-        }
-        let scene = self.place_scene(scene);
-        self.flush();
-        LevelEntered { name: level.name, scene, is_first_visit, conflicts }
+        Ok(entry)
     }
 }
 

@@ -6,13 +6,16 @@
 use std::any::TypeId;
 
 use super::Engine;
+use super::timers::state_key;
 use crate::commands::{Queue, forward_to_queue};
 use crate::component::{Component, Saving};
 use crate::entity::EntityId;
 use crate::error::{Error, is_valid_name, short_name_of};
 use crate::json::Reader;
 use crate::serialize::register_as;
-use crate::world::{Resources, STATES_PREFIX, State, StateKey, StateScoped, States, Timers};
+use crate::world::{
+    Levels, Resources, STATES_PREFIX, State, StateKey, StateScoped, States, Timers, scope_name,
+};
 
 /// The event that says that a state has been entered. It is sent once the state is on top.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,7 +88,7 @@ impl Engine {
             return Err(fail("a save name can't be empty, or hold a dot or a control character"));
         }
         let resource = register_named::<States<S>>(format!("{STATES_PREFIX}{name}"))?;
-        register_named::<StateScoped<S>>(format!("{name}:scope"))?;
+        register_named::<StateScoped<S>>(scope_name(resource))?;
         self.insert_resource(States { current: initial, below: Vec::new(), initial: true });
         self.state_types.push(StateType {
             id: TypeId::of::<S>(),
@@ -192,11 +195,19 @@ impl Engine {
             self.despawn_trees(&scoped);
             self.flush();
             self.cancel_timers_of_top_state(TypeId::of::<S>());
+            self.end_state_in_left_levels(&state);
         }
         if let Ok(states) = self.resource_mut::<States<S>>()
             && let Some(next) = next(states)
         {
             states.current = next;
+        }
+    }
+
+    fn end_state_in_left_levels<S: State>(&mut self, state: &S) {
+        let Some(levels) = self.world.resources.get::<Levels>() else { return };
+        if let Some(new) = state_key(state).ok().and_then(|key| levels.after_end_of(&key)) {
+            self.insert_resource(new);
         }
     }
 

@@ -21,8 +21,8 @@ const LEAVING_FACTOR: f32 = 1.5;
 /// have a `T`, for a world without loading screens.
 ///
 /// At the end of a tick, it enters the levels that are within a distance of any of them, along x and y.
-/// It leaves those that are half as far again from all. It does nothing while there is no `T`, or while the
-/// [current](crate::Levels::current) level has no place, as a house with a door may not.
+/// It leaves those that are half as far again from all. It does nothing while there is no `T`, or after
+/// [`change_level`](crate::Engine::change_level) has gone to a level without a place, such as a house.
 ///
 /// ```
 /// # use serde::{Deserialize, Serialize};
@@ -88,9 +88,9 @@ impl<T: Component> Subsystem for LevelStreaming<T> {
             self.positions.push(position);
         }
         let Some(levels) = tick.resources.get::<Levels>() else { return Ok(()) };
-        if self.positions.is_empty()
-            || levels.current().is_some_and(|name| !areas.contains_key(name))
-        {
+        let is_indoors =
+            levels.present.iter().any(|it| it.replaced_all && !areas.contains_key(&it.name));
+        if self.positions.is_empty() || is_indoors {
             return Ok(());
         }
         let (mut near, mut far) = (Vec::new(), Vec::new());

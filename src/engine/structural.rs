@@ -135,20 +135,20 @@ impl Engine {
     /// Detaches the entities that are not doomed from the parents and targets that are.
     pub(super) fn detach_survivors(&mut self, doomed: &[EntityId]) {
         self.unlink_survivors(doomed);
-        self.detach_children(doomed);
-    }
-
-    /// Detaches the entities that are not doomed from the parents that are.
-    pub(super) fn detach_children(&mut self, doomed: &[EntityId]) {
-        let hierarchy = &self.world.storage.structure.hierarchy;
-        if hierarchy.is_empty() {
-            return;
-        }
-        let is_doomed: HashSet<_> = doomed.iter().collect();
-        let children = doomed.iter().flat_map(|&id| hierarchy.children(id));
-        let survivors: Vec<_> = children.filter(|child| !is_doomed.contains(child)).collect();
-        for child in survivors {
+        for (child, _) in self.riders(doomed) {
             self.world.storage.structure.hierarchy.link(child, None);
         }
+    }
+
+    /// Returns each entity that is not doomed with its parent, if that is.
+    pub(super) fn riders(&self, doomed: &[EntityId]) -> Vec<(EntityId, EntityId)> {
+        let hierarchy = &self.world.storage.structure.hierarchy;
+        if hierarchy.is_empty() {
+            return Vec::new();
+        }
+        let is_doomed: HashSet<_> = doomed.iter().collect();
+        let links =
+            doomed.iter().flat_map(|&id| hierarchy.children(id).map(move |child| (child, id)));
+        links.filter(|(child, _)| !is_doomed.contains(child)).collect()
     }
 }

@@ -58,14 +58,7 @@ impl TimerOptions {
     /// Makes the timer belong to a state. It stands still unless that state is on top, and is
     /// cancelled when the state ends.
     pub fn in_state<S: State>(mut self, state: S) -> Self {
-        self.state = Some(match States::<S>::__describe().saving {
-            Saving::Saved(name) => write_value(name, &state, DEFAULT_MAX_DEPTH)
-                .map(|json| StateKey(name.to_owned(), RawJson(json.into()))),
-            _ => Err(Error::MissingStates {
-                type_name: short_name_of::<S>(),
-                needed_by: "the timer".to_owned(),
-            }),
-        });
+        self.state = Some(state_key(&state));
         self
     }
 
@@ -166,6 +159,17 @@ impl Tick<'_> {
     /// Returns the seconds until a timer next fires, or `None` if it has fired or been cancelled.
     pub fn time_left(&self, id: TimerId) -> Option<f32> {
         time_left(self.resources, id, |owner| self.queue.existing(owner).is_some())
+    }
+}
+
+pub fn state_key<S: State>(state: &S) -> Result<StateKey, Error> {
+    match States::<S>::__describe().saving {
+        Saving::Saved(name) => write_value(name, state, DEFAULT_MAX_DEPTH)
+            .map(|json| StateKey(name.to_owned(), RawJson(json.into()))),
+        _ => Err(Error::MissingStates {
+            type_name: short_name_of::<S>(),
+            needed_by: "the timer".to_owned(),
+        }),
     }
 }
 

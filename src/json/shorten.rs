@@ -2,7 +2,7 @@
 //!
 //! What is left must still be a whole value of its type, so that it can be checked and migrated. So a
 //! shared part is replaced by filler, which is the same in both versions, and which a merge therefore
-//! never takes. A string becomes empty, a map loses the entry, and a list is written as
+//! never takes. A string keeps only its start, a map loses the entry, and a list is written as
 //! `{"$length": 1000, "$others": 0, "17": 5}`.
 
 use std::borrow::Cow;
@@ -12,7 +12,7 @@ use super::node::{Member, Node, by_key, write_list, write_object};
 /// The length of JSON up to which a value, or a part of one, is kept whole.
 pub const SHORT: usize = 512;
 /// The most members that a struct or a tuple is expected to have.
-const FEW: usize = 32;
+pub const FEW: usize = 32;
 const LENGTH: &str = "\"$length\"";
 const OTHERS: &str = "\"$others\"";
 
@@ -37,7 +37,10 @@ fn shorten_pair<'j>(was: &'j str, now: &'j str, drops_entries: bool) -> Pair<'j>
         (Node::List(was), Node::List(now)) if was.len() == now.len() => {
             shorten_lists(&was, &now, drops_entries)
         }
-        _ if was == now && was.starts_with('"') => ["\"\"", "\"\""].map(str::to_owned),
+        _ if was == now && was.starts_with('"') => {
+            let start: String = was.chars().take_while(|&it| it != '\\').take(FEW).collect();
+            [(); 2].map(|()| format!("{start}\""))
+        }
         _ => return whole,
     };
     if short[0].len() < was.len() { short.map(Cow::Owned) } else { whole }

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 
 use super::node::{Member, Node, by_key, write_list, write_object};
-use super::shorten::SHORT;
+use super::shorten::{FEW, SHORT};
 
 /// How far `was` and `now` can be trusted outside the parts in which they differ.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,19 +19,25 @@ pub enum Trust {
     OnlyUnpatched,
 }
 
-/// Returns the merged value, and the paths of the player's changes that found no place in it.
-pub fn merge_three_way(was: &str, now: &str, defined: &str, trust: Trust) -> (String, Vec<String>) {
-    let mut merger = Merger { trust, path: Vec::new(), misfits: Vec::new() };
+/// Returns the merged value, and the paths of the player's changes that found no place in it. `tag_keys`
+/// come from the `Writer`.
+pub fn merge_three_way(
+    [was, now, defined]: [&str; 3],
+    trust: Trust,
+    tag_keys: &[String],
+) -> (String, Vec<String>) {
+    let mut merger = Merger { trust, tag_keys, path: Vec::new(), misfits: Vec::new() };
     (merger.value(was, now, defined).into_owned(), merger.misfits)
 }
 
-struct Merger {
+struct Merger<'k> {
     trust: Trust,
+    tag_keys: &'k [String],
     path: Vec<String>,
     misfits: Vec<String>,
 }
 
-impl Merger {
+impl Merger<'_> {
     fn value<'j>(&mut self, was: &'j str, now: &'j str, defined: &'j str) -> Cow<'j, str> {
         if was == now || now == defined {
             return defined.into();
@@ -39,13 +45,17 @@ impl Merger {
             return now.into();
         }
         match (Node::parse(was), Node::parse(now), Node::parse(defined)) {
-            (Node::Object(old), Node::Object(new), patched) => match patched {
-                _ if self.trust == Trust::Whole && has_new_variant(&old, &new, &patched) => {
-                    now.into()
+            (Node::Object(old), Node::Object(new), patched) => {
+                let is_new =
+                    self.has_other_tag(&old, &new) || has_new_variant(&old, &new, &patched);
+                match patched {
+                    _ if is_new && self.trust == Trust::Whole => now.into(),
+                    Node::Object(patched) if !self.has_other_tag(&old, &patched) => {
+                        self.object(&old, &new, &patched).into()
+                    }
+                    _ => self.misfit(defined),
                 }
-                Node::Object(patched) => self.object(&old, &new, &patched).into(),
-                _ => self.misfit(defined),
-            },
+            }
             (Node::List(old), Node::List(new), patched) if old.len() == new.len() => {
                 match patched {
                     Node::List(patched) if patched.len() == old.len() => {
@@ -58,6 +68,12 @@ impl Merger {
             _ if self.trust == Trust::OnlyUnpatched => self.misfit(defined),
             _ => now.into(),
         }
+    }
+
+    /// Returns whether the two are different variants of a tagged enum, whose fields have nothing in common.
+    fn has_other_tag(&self, a: &[Member], b: &[Member]) -> bool {
+        a.iter()
+            .any(|member| self.tag_keys.iter().any(|key| key == member.0) && !b.contains(member))
     }
 
     fn misfit<'j>(&mut self, defined: &'j str) -> Cow<'j, str> {
@@ -95,17 +111,19 @@ impl Merger {
         write_object(merged)
     }
 
-    /// Merges lists of one length by position. Returns `None` if the patch may have moved the elements
-    /// that the player changed, so that the player's whole list must stay.
+    /// Merges lists of one length by position. Returns `None` if a position may not mean the same element
+    /// on both sides, so that the player's whole list must stay.
     fn list(&mut self, was: &[&str], now: &[&str], defined: &[&str]) -> Option<String> {
-        let patched = || (0..was.len()).filter(|&index| was[index] != defined[index]);
-        let is_vector = was.len() <= 4 && was.iter().all(|element| element.parse::<f64>().is_ok());
+        let is_float =
+            |element: &&str| element.contains(['.', 'e']) && element.parse::<f64>().is_ok();
+        let is_vector = was.len() <= 4 && was.iter().all(is_float);
         let is_whole = self.trust == Trust::Whole;
-        if is_whole
-            && !is_vector
-            && patched().count() > 1
-            && patched().any(|index| was[index] != now[index])
-        {
+        let is_edited_in_place = |index: usize| {
+            let has_moved = [now, defined].iter().any(|side| was.contains(&side[index]));
+            !has_moved && has_same_strings(was[index], now[index])
+        };
+        let mut both = (0..was.len()).filter(|&it| was[it] != now[it] && was[it] != defined[it]);
+        if is_whole && !is_vector && !both.all(is_edited_in_place) {
             return None;
         }
         let merged = (0..was.len()).map(|index| {
@@ -113,14 +131,38 @@ impl Merger {
             if was == now {
                 return defined.into();
             }
-            // A long element holds filler, so only its changed parts can be compared.
-            let is_same_element = [was, now].contains(&defined) || defined.len() > SHORT;
-            self.within(index, |merger| match is_whole || is_vector || is_same_element {
+            let fits = is_whole || is_vector || now == defined || is_unpatched(was, defined);
+            self.within(index, |merger| match fits {
                 true => merger.value(was, now, defined),
                 false => merger.misfit(defined),
             })
         });
         Some(write_list(merged))
+    }
+}
+
+/// Returns whether both are objects that agree in their strings, which usually say what a thing is.
+fn has_same_strings(was: &str, now: &str) -> bool {
+    let (Node::Object(was), Node::Object(now)) = (Node::parse(was), Node::parse(now)) else {
+        return false;
+    };
+    was.iter().all(|member| !member.1.starts_with('"') || now.contains(member))
+}
+
+/// Returns whether `was` may be `defined` with filler. The elements of a long list are compared later.
+fn is_unpatched(was: &str, defined: &str) -> bool {
+    if was == defined || defined.len() <= SHORT {
+        return was == defined;
+    }
+    match (Node::parse(was), Node::parse(defined)) {
+        (Node::Object(was), Node::Object(defined)) => {
+            let defined = by_key(&defined);
+            was.iter().all(|(key, was)| defined.get(key).is_some_and(|it| is_unpatched(was, it)))
+        }
+        (Node::List(was), Node::List(defined)) if was.len() == defined.len() => {
+            was.len() > FEW || was.iter().zip(defined).all(|(was, it)| is_unpatched(was, it))
+        }
+        _ => was.strip_suffix('"').is_some_and(|start| defined.starts_with(start)),
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Writer {
     scratch: Vec<u8>,
     /// Whether the next text is that of a `RawJson`.
     is_raw: bool,
+    /// Set this to collect, in quotes, the keys under which serde writes the variants of tagged enums.
+    pub tag_keys: Option<Vec<String>>,
 }
 
 /// Writes a part of one of the engine's own formats, made of numbers and names. No depth limit applies.
@@ -54,7 +56,7 @@ pub fn plain_json(value: &impl Serialize) -> String {
 impl Writer {
     pub fn new(style: Style, max_depth: usize) -> Self {
         let (out, parts, scratch) = Default::default();
-        Self { out, style, depth_left: max_depth, parts, scratch, is_raw: false }
+        Self { out, style, depth_left: max_depth, parts, scratch, is_raw: false, tag_keys: None }
     }
 
     /// Makes the writer as good as new, even after an error, but keeps its buffers.

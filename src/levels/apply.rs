@@ -7,8 +7,8 @@ use super::positions::{ZERO, shift};
 use super::saved_types::SavedTypes;
 use crate::component::{Component, Saving};
 use crate::error::Error;
-use crate::json::{Trust, merge_three_way};
-use crate::serialize::{ReadChange, StoredValues, from_json, path_and_reason, to_json};
+use crate::json::{Style, Trust, Writer, merge_three_way};
+use crate::serialize::{ReadChange, StoredValues, bad_value, from_json, path_and_reason, to_json};
 use crate::world::{Changes, ValueChange, ValueTexts};
 
 type Values = Vec<Box<dyn Component>>;
@@ -111,7 +111,10 @@ impl Applier<'_> {
             let reasons = (merge.merge)(&mut **slot, &*was, &*now);
             return Ok(reasons.iter().map(|reason| misfit("", reason)).collect());
         }
-        let (was_json, now_json) = (to_json(&saved.codec, &*was)?, to_json(&saved.codec, &*now)?);
+        let mut writer = Writer::new(Style::Json, saved.codec.max_depth);
+        writer.tag_keys = Some(Vec::new());
+        saved.codec.write(&*was, &mut writer).map_err(|error| bad_value(current_name, error))?;
+        let (was_json, now_json) = (writer.as_str(), to_json(&saved.codec, &*now)?);
         if trust == Trust::Whole && was_json == defined_json {
             *slot = now;
             return Ok(Vec::new());
@@ -122,7 +125,9 @@ impl Applier<'_> {
                 "its type is unknown, so it can't be merged: register the type",
             )]);
         }
-        let (merged, fields) = merge_three_way(&was_json, &now_json, defined_json, trust);
+        let tag_keys = writer.tag_keys.as_deref().unwrap_or_default();
+        let (merged, fields) =
+            merge_three_way([was_json, &now_json, defined_json], trust, tag_keys);
         match from_json(&saved.codec, &merged) {
             Ok(value) => *slot = value,
             Err(error) => {

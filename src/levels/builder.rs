@@ -18,9 +18,24 @@ pub struct Entry {
     pub scene: PreparedScene,
     pub level: PresentLevel,
     pub timers: Vec<Clock>,
+    pub is_first_visit: bool,
     pub conflicts: Vec<LevelConflict>,
     /// The ids that were allocated or reserved for it, and that no entity gets.
     pub unused_ids: Vec<EntityId>,
+}
+
+impl Entry {
+    /// Links each child to its parent again, if that comes back under its id and stays clear of it.
+    pub fn keep_riders(&mut self, links: Vec<(EntityId, EntityId)>) {
+        for (child, parent) in links {
+            let parent_of = |id: &EntityId| Some(self.scene.links.iter().find(|it| it.0 == *id)?.1);
+            let is_spawned = |id| self.scene.entities.iter().any(|it| it.0 == id);
+            // An ancestor from outside the level might be one of the child's own descendants.
+            if std::iter::successors(Some(parent), parent_of).all(is_spawned) {
+                self.scene.links.push((child, parent));
+            }
+        }
+    }
 }
 
 pub struct Builder<'w> {
@@ -82,8 +97,8 @@ impl<'w> Builder<'w> {
         Ok(())
     }
 
-    /// Keeps the definition, for the comparison at leaving.
-    pub fn note_definition(&mut self, file: Vec<FileEntity>) -> Result<()> {
+    /// Keeps the definition, for the comparison at leaving. Of the bound entities, it keeps only the `own`.
+    pub fn note_definition(&mut self, file: Vec<FileEntity>, own: &[EntityId]) -> Result<()> {
         let catalog = &self.world.catalog;
         let mut types = SavedTypes::new(catalog);
         let is_remembered = !catalog.unremembered_levels.contains(&self.entry.level.name);
@@ -94,9 +109,14 @@ impl<'w> Builder<'w> {
         for (FileEntity { key, is_bound, .. }, &id) in
             file.into_iter().zip(&self.entry.scene.file_ids)
         {
-            let Some(entity) = self.entity(id).filter(|_| !is_bound) else { continue };
-            let not_remembered =
-                !is_remembered || self.lineage(id).any(|id| self.entity(id).is_some_and(opts_out));
+            let stand_in =
+                || self.entry.scene.stand_ins.iter().find(|it| it.0 == id && own.contains(&id));
+            let entity =
+                if is_bound { stand_in().map(|(_, entity)| entity) } else { self.entity(id) };
+            let Some(entity) = entity else { continue };
+            let not_remembered = !is_remembered
+                || opts_out(entity)
+                || self.lineage(id).any(|id| self.entity(id).is_some_and(opts_out));
             let values = if not_remembered { &[][..] } else { &entity.components };
             let components = types.write_all(values).with_context(|| match key.label() {
                 Some(label) => format!("entity {label:?}"),
@@ -105,7 +125,7 @@ impl<'w> Builder<'w> {
             defined.push(DefinedEntity {
                 in_file: key,
                 entity: id,
-                away: false,
+                away: is_bound,
                 not_remembered,
                 layer: entity.layer,
                 name: entity.name.clone(),

@@ -2,23 +2,22 @@
 
 use std::sync::Arc;
 
-use super::reserve::valid_reservations;
 use crate::entity::EntityId;
 use crate::error::Error;
 use crate::json::{RawJson, plain_json};
 use crate::serialize::read_records;
-use crate::world::{EntityRecord, LeftLevel, Levels, Whereabouts, World};
+use crate::world::{Catalog, EntityRecord, LeftLevel, Levels, Whereabouts};
 
 /// References into the level keep working, and an entity that was carried out of it is not duplicated.
 /// Returns the reserved ids of the entities that are lost, for the caller to free.
-pub fn forget(levels: &mut Levels, name: &str, world: &World) -> Result<Vec<EntityId>, Error> {
+pub fn forget(levels: &mut Levels, name: &str, catalog: &Catalog) -> Result<Vec<EntityId>, Error> {
     if let Some(index) = levels.present.iter().position(|level| level.name == name) {
         Arc::make_mut(&mut Arc::make_mut(&mut levels.present)[index]).forgotten = true;
     }
     let Some(level) = levels.left.get(name) else { return Ok(Vec::new()) };
-    let (mut reserved, mut released) = (valid_reservations(world, levels), Vec::new());
+    let (reserved, mut released) = (Arc::make_mut(&mut levels.reserved), Vec::new());
     let mut new = LeftLevel { forgotten: true, ..LeftLevel::default() };
-    let records = read_records(level, &world.catalog)?.into_iter().filter_map(|record| {
+    let records = read_records(level, catalog)?.into_iter().filter_map(|record| {
         let (id, in_file) = (record.entity?, record.in_file);
         let is = match record.is {
             _ if in_file.is_none() => {
@@ -34,7 +33,6 @@ pub fn forget(levels: &mut Levels, name: &str, world: &World) -> Result<Vec<Enti
         Some(EntityRecord { in_file, is, entity: Some(id), ..EntityRecord::default() })
     });
     let records: Vec<_> = records.collect();
-    levels.reserved = reserved.into();
     let left = Arc::make_mut(&mut levels.left);
     if records.is_empty() {
         left.remove(name);

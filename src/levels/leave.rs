@@ -30,16 +30,12 @@ pub fn in_own_text<'l>(
     }
     let mut stored = StoredValues::new(catalog, &level.versions, Rc::default());
     let mut types = SavedTypes::new(catalog);
-    let mut rewrite = |texts: &mut ValueTexts| {
-        let values = texts.iter().filter_map(|(name, json)| stored.read(name, &json.0).transpose());
-        *texts = types.write_all(&values.collect::<Result<Vec<_>, _>>()?)?;
-        Ok::<_, Error>(())
-    };
-    let mut new = level.clone();
-    rewrite(&mut new.resources)?;
-    for defined in Arc::make_mut(&mut new.defined) {
-        rewrite(&mut defined.components)?;
+    let mut new = PresentLevel { is_own_text: true, ..level.clone() };
+    let entities = Arc::make_mut(&mut new.defined).iter_mut().map(|it| &mut it.components);
+    for texts in entities.chain([&mut new.resources, &mut new.replaced_resources]) {
+        *texts = types.rewrite(texts, &mut stored)?;
     }
+    new.versions = types.versions;
     Ok(Cow::Owned(new))
 }
 
@@ -94,7 +90,10 @@ impl<'l> Draft<'l> {
                 Some(None) => writer.record(id, Some(defined))?,
                 Some(Some(Skipped::Respawns)) => None,
                 None if exists(id) && respawns => absent(Whereabouts::AwayUntilGone),
-                None if exists(id) => absent(Whereabouts::Away),
+                None if exists(id) => {
+                    let defined = defined.components.clone();
+                    Some(EntityRecord { is: Whereabouts::Away, defined, ..EntityRecord::default() })
+                }
                 None if respawns => continue,
                 None | Some(Some(Skipped::Transient)) => absent(Whereabouts::Gone),
             };
@@ -119,7 +118,7 @@ impl<'l> Draft<'l> {
             forgotten: present.forgotten,
             resources: if is_remembered { writer.resources()? } else { Changes::new() },
             timers: timers.unwrap_or_default(),
-            versions: writer.types.versions,
+            versions: present.versions.clone().into_iter().chain(writer.types.versions).collect(),
             ..LeftLevel::default()
         };
         let mut draft = Self { level, entities, mentioned: HashSet::new() };
@@ -137,6 +136,7 @@ impl<'l> Draft<'l> {
             self.mentioned.extend(texts.flat_map(|RawJson(json)| ids_in(json)));
         }
         for (id, record) in records() {
+            self.mentioned.extend(record.defined.values().flat_map(|RawJson(json)| ids_in(json)));
             self.mentioned.extend(record.parent.iter().flat_map(|it| [it.was, it.now]).flatten());
             if matches!(record.is, Whereabouts::Away | Whereabouts::AwayUntilGone) {
                 self.mentioned.insert(id);
@@ -221,8 +221,16 @@ impl RecordWriter<'_> {
 
     fn resources(&mut self) -> Result<Changes, Error> {
         let (defined, mut changes) = (&self.present.resources, Changes::new());
+        let replaced = &self.present.replaced_resources;
+        let mut stored =
+            StoredValues::new(&self.world.catalog, &self.present.versions, Rc::default());
+        for (name, json) in replaced {
+            if let Some(value) = stored.read(name, &json.0)? {
+                self.compare(&*value, Some(defined), false, &mut changes)?;
+            }
+        }
         for value in self.world.resources.sorted() {
-            if defined.contains_key(value.name()) {
+            if defined.contains_key(value.name()) && !replaced.contains_key(value.name()) {
                 self.compare(value, Some(defined), false, &mut changes)?;
             }
         }

@@ -9,8 +9,13 @@ type Rule<'a> = &'a dyn Fn(&EntityKey) -> Option<usize>;
 
 /// Returns the index in `file` of each record's entity. No two records get the same.
 ///
-/// A name counts for more than an id, since a file that is written anew from a world keeps only its names.
-pub fn match_records(records: &[EntityRecord], file: &[FileEntity]) -> Vec<Option<usize>> {
+/// A file that is written anew from a world numbers its entities anew. So unless the ids are known to be
+/// stable, an entity's name and its text count for more.
+pub fn match_records(
+    records: &[EntityRecord],
+    file: &[FileEntity],
+    has_stable_ids: bool,
+) -> Vec<Option<usize>> {
     let mut matches = vec![None; records.len()];
     if records.is_empty() {
         return matches;
@@ -23,13 +28,16 @@ pub fn match_records(records: &[EntityRecord], file: &[FileEntity]) -> Vec<Optio
         texts.extend(key.text.map(|text| (text, index)));
         unique_hashes.entry(*hash).and_modify(|only| *only = None).or_insert(Some(index));
     }
-    let rules: [Rule; 6] = [
+    let by_id = |key: &EntityKey| ids.get(key.id.as_deref()?).copied();
+    let rules: [Rule; 8] = [
+        &|key| by_id(key).filter(|_| has_stable_ids),
         &|key| names.get(key.name.as_deref()?).copied(),
-        &|key| ids.get(key.id.as_deref()?).copied(),
+        &|key| by_id(key).filter(|&index| key.text.is_some_and(|text| text.0 == file[index].hash)),
+        &|key| texts.get(&key.text?).copied(),
+        &by_id,
         // An `"id"` that is a name counts as one only while no other entity has that name.
         &|key| ids.get(key.name.as_deref()?).copied(),
         &|key| names.get(key.id.as_deref()?).copied(),
-        &|key| texts.get(&key.text?).copied(),
         // The patch has given the entity an id or a name, and left the rest of it alone.
         &|key| *unique_hashes.get(&key.text?.0)?,
     ];

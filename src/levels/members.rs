@@ -12,11 +12,8 @@ use crate::world::{DefinedEntity, LevelArea, Persistent, PresentLevel, World};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Leaving<'n> {
-    Nothing,
     /// Every level is left, and the entities of none go with the current one.
     All,
-    /// Like `All`, but every level is forgotten.
-    Game,
     One(&'n str),
     /// The level will be entered again at once, so only the entities that it spawned go.
     ToReload(&'n str),
@@ -25,8 +22,7 @@ pub enum Leaving<'n> {
 impl Leaving<'_> {
     pub fn includes(self, level: &str) -> bool {
         match self {
-            Self::Nothing => false,
-            Self::All | Self::Game => true,
+            Self::All => true,
             Self::One(name) | Self::ToReload(name) => name == level,
         }
     }
@@ -42,10 +38,13 @@ pub fn members(
 ) -> Vec<(EntityId, usize)> {
     let (structure, stores) = (&world.storage.structure, &world.storage.stores);
     let mut homes = Homes::new(world, present, !matches!(leaving, Leaving::ToReload(_)));
-    let leaves_all = matches!(leaving, Leaving::All | Leaving::Game);
-    // The player stands in a level's area, but must not go with it.
-    let bound = present.iter().flat_map(|level| level.bound.values().copied());
-    let bound = bound.filter(|id| !leaves_all && !homes.spawned_by.contains_key(id));
+    let leaves_all = leaving == Leaving::All;
+    // The player stands in a level's area, and may even be one of its entities, but must not go with it.
+    let bound = present.iter().filter(|_| !leaves_all).flat_map(|level| {
+        let needs_them = matches!(leaving, Leaving::One(name) if name != level.name);
+        let (guests, spawned_by) = (level.bound.values().chain(&level.arrived), &homes.spawned_by);
+        guests.copied().filter(move |id| needs_them || !spawned_by.contains_key(id))
+    });
     let persistent = stores.of::<Persistent>().into_iter();
     let persistent = persistent.flat_map(|store| structure.rows_with_value(store).map(|at| at.id));
     let kept: HashSet<_> = kept.chain(bound).chain(persistent).collect();

@@ -29,6 +29,7 @@ pub fn still_referenced(
     for level in levels.present.iter() {
         note(&mut level.defined.iter().map(|defined| defined.entity));
         note(&mut level.bound.values().copied());
+        note(&mut level.replaced_resources.values().flat_map(|json| ids_in(&json.0)));
     }
     let (structure, stores) = (&world.storage.structure, &world.storage.stores);
     let is_saved = |&id: &EntityId| world.storage.value(id, Transient::__id()).is_none();

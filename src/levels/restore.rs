@@ -13,6 +13,7 @@ use super::positions::shift;
 use super::saved_types::SavedTypes;
 use crate::component::{Component, Saving, add_required_values};
 use crate::entity::{Entity, EntityId};
+use crate::json::ids_in;
 use crate::serialize::{Arrival, PreparedScene, Remap, StoredValues};
 use crate::world::{DefinedEntity, EntityRecord, LeftLevel, Transient, Whereabouts};
 
@@ -22,6 +23,8 @@ pub struct Remembered {
     /// Its id on this visit. It is `None` if the definition no longer has the entity.
     pub id: Option<EntityId>,
     pub is_bound: bool,
+    /// Whether a value that the player has changed, or one outside the level, refers to it.
+    pub is_referenced: bool,
     pub misfits: Vec<Misfit>,
 }
 
@@ -48,9 +51,10 @@ impl Builder<'_> {
         let mut definitions = Arc::unwrap_or_clone(std::mem::take(&mut self.entry.level.defined));
         let mut defined: HashMap<_, _> = definitions.iter_mut().map(|it| (it.entity, it)).collect();
 
+        note_references(all, left);
         let (mut absent, mut present) = (HashSet::new(), Vec::new());
         for it in all.iter_mut() {
-            let Some(id) = it.id.filter(|_| !it.is_bound) else {
+            let Some(id) = it.id.filter(|id| !it.is_bound || defined.contains_key(id)) else {
                 self.report_unmatched(it);
                 continue;
             };
@@ -59,7 +63,12 @@ impl Builder<'_> {
                 (Whereabouts::Here, Some(_)) => present.push((id, it)),
                 (_, Some(defined)) => {
                     defined.away = it.record.entity == Some(id);
-                    absent.insert(id);
+                    if defined.away && !it.record.defined.is_empty() {
+                        // It was not there for the patch, which must not look like the player's doing.
+                        defined.components =
+                            applier.types.rewrite(&it.record.defined, &mut applier.stored)?;
+                    }
+                    absent.extend((!it.is_bound).then_some(id));
                 }
                 (_, None) => {
                     self.add_entity(id, it, &mut applier);
@@ -100,6 +109,10 @@ impl Builder<'_> {
             }
             add_required_transients(values);
         }
+        let ended = present.iter().filter(|(_, it)| left.has_ended_scope(&it.record));
+        let ended: HashSet<_> = ended.flat_map(|(id, _)| self.hierarchy.tree(*id)).collect();
+        present.retain(|(id, _)| !ended.contains(id));
+        absent.extend(ended);
         self.remove_absent(absent, &defined, &mut present, is_alive);
         self.update_arrivals();
 
@@ -122,6 +135,7 @@ impl Builder<'_> {
         );
         drop(defined);
         level.defined = definitions.into();
+        level.versions.append(&mut applier.types.versions);
         self.entry.conflicts.extend(conflicts(None, &left.resources, misfits));
         Ok(())
     }
@@ -131,14 +145,14 @@ impl Builder<'_> {
         let is_here = record.is == Whereabouts::Here;
         let reason = if it.is_bound {
             record.has_changes().then_some("a bound entity takes its place")
-        } else if key.text.is_some() {
+        } else if is_here && !record.has_changes() {
+            it.is_referenced.then_some("the patch has removed it, so the references to it are dead")
+        } else if key.label().is_none() {
             Some("the patch has changed or removed it, and it has no \"id\" to find it by")
         } else if key.name.is_some_and(|name| self.entry.scene.has_name(&name)) {
             Some("several entities have its name now, and it has no \"id\" to find it by")
-        } else if record.has_changes() {
-            Some("the patch has removed it")
         } else {
-            is_here.then_some("the patch has removed it, so the references to it are dead")
+            is_here.then_some("the patch has removed it")
         };
         if let Some(reason) = reason {
             it.reject(reason);
@@ -225,13 +239,34 @@ impl Builder<'_> {
     /// An entry that has moved takes the arrivals with it.
     fn update_arrivals(&mut self) {
         let PreparedScene { entities, arrivals, .. } = &mut self.entry.scene;
-        for arrival in arrivals.iter_mut().filter(|it| self.hierarchy.parent(it.entry).is_none()) {
-            let entry = entities.iter().find(|(id, _)| *id == arrival.entry);
-            let positions = entry.map(|(_, entity)| Arrival::positions_of(entity));
-            if let Some(positions) = positions.filter(|positions| !positions.is_empty()) {
+        let positions_of = |id| {
+            let entity = entities.iter().find(|(other, _)| *other == id);
+            entity.map(|(_, entity)| Arrival::positions_of(entity)).unwrap_or_default()
+        };
+        for arrival in arrivals {
+            let mut positions = positions_of(arrival.entry);
+            let parent = |&id: &EntityId| self.hierarchy.parent(id);
+            for ancestor in std::iter::successors(parent(&arrival.entry), parent) {
+                let by = positions_of(ancestor).first().and_then(|value| value.__position());
+                positions.iter_mut().for_each(|value| shift(&mut **value, by.unwrap_or_default()));
+            }
+            if !positions.is_empty() {
                 arrival.positions = positions;
             }
         }
+    }
+}
+
+/// Marks the entities that the patch has removed, and that the player's changes refer to.
+fn note_references(all: &mut [Remembered], left: &LeftLevel) {
+    if all.iter().all(|it| it.id.is_some()) {
+        return;
+    }
+    let changes = all.iter().flat_map(|it| it.record.components.values());
+    let ids: HashSet<_> =
+        changes.chain(left.resources.values()).flat_map(|it| ids_in(&it.now.0)).collect();
+    for it in all {
+        it.is_referenced |= it.record.entity.is_some_and(|id| ids.contains(&id));
     }
 }
 

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use crate::component::{Component, ComponentId, Saving};
 use crate::error::{Error, short_type_name};
 use crate::json::{RawJson, Style, Writer};
-use crate::serialize::{Codec, bad_value, codec_of};
+use crate::serialize::{Codec, StoredValues, bad_value, codec_of};
 use crate::world::{Catalog, TypeVersions, ValueTexts};
 
 pub struct SavedType {
@@ -91,6 +91,16 @@ impl<'c> SavedTypes<'c> {
             .write(value, &mut self.writer)
             .map_err(|error| bad_value(&saved.name, error))?;
         Ok(self.writer.as_str())
+    }
+
+    /// Returns stored values as this build writes them.
+    pub fn rewrite(
+        &mut self,
+        texts: &ValueTexts,
+        stored: &mut StoredValues,
+    ) -> Result<ValueTexts, Error> {
+        let values = texts.iter().filter_map(|(name, json)| stored.read(name, &json.0).transpose());
+        self.write_all(&values.collect::<Result<Vec<_>, _>>()?)
     }
 
     /// Writes the values whose types are remembered.

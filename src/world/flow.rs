@@ -11,6 +11,11 @@ use super::{Levels, Timers};
 /// What the save name of every `States` resource begins with.
 pub const STATES_PREFIX: &str = "venus:states:";
 
+/// Returns the save name of the `StateScoped` that goes with the `States` of this save name.
+pub fn scope_name(states: &str) -> String {
+    format!("{}:scope", states.strip_prefix(STATES_PREFIX).unwrap_or(states))
+}
+
 /// Returns whether a resource belongs to a running game, so that no scene may replace it.
 pub fn is_flow_resource(resource: &dyn crate::component::Component) -> bool {
     resource.is::<Timers>()

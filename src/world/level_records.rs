@@ -23,12 +23,17 @@ pub struct EntityKey {
     /// Its `"id"`, unless that is its name.
     #[serde(skip_serializing_if = "is_default")]
     pub id: Option<Box<str>>,
-    /// For an entity with neither, the hash of its text, and how many before it have the same.
+    /// The hash of its text, and how many before it have the same. Only an entity without a unique name
+    /// has this, and only if it has no id, or one that may be another's in the next version of the file.
     #[serde(skip_serializing_if = "is_default")]
     pub text: Option<(u64, u32)>,
 }
 
 impl EntityKey {
+    pub fn is_called(&self, name: &str) -> bool {
+        [&self.name, &self.id].iter().any(|own| own.as_deref() == Some(name))
+    }
+
     pub fn label(&self) -> Option<&str> {
         self.name.as_deref().or(self.id.as_deref())
     }
@@ -67,6 +72,9 @@ pub struct EntityRecord {
     pub parent: Option<ParentChange>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub components: Changes,
+    /// For an entity that is away, its values in the definition that it was spawned from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub defined: ValueTexts,
     #[serde(skip_serializing_if = "is_default")]
     pub without: Vec<Arc<str>>,
 }

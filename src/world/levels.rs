@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use venus_ecs_macros::Component;
 
-use super::level_records::{Changes, EntityKey, ValueTexts};
-use super::timers::Clock;
+use super::level_records::{Changes, EntityKey, EntityRecord, ValueTexts};
+use super::{Clock, StateKey, scope_name};
 use crate::component::{allocation, shared_allocation, vec_bytes};
 use crate::entity::EntityId;
 use crate::json::RawJson;
@@ -66,6 +66,23 @@ impl Levels {
         self.present.iter().find(|level| level.name == name)
     }
 
+    /// Returns the resource with a note of this state's end in each level that it may affect, or `None`
+    /// if there is no such level.
+    pub(crate) fn after_end_of(&self, state: &StateKey) -> Option<Self> {
+        let (scope, mut new) = (scope_name(&state.0), None::<Self>);
+        for (name, level) in self.left.iter().filter(|(_, it)| !it.ended_states.contains(state)) {
+            let has_timer =
+                level.timers.iter().any(|it| it.runs_with.state.as_ref() == Some(state));
+            if has_timer || level.entities.0.contains(&scope) {
+                let mut level = LeftLevel::clone(level);
+                level.ended_states.push(state.clone());
+                let left = &mut new.get_or_insert_with(|| self.clone()).left;
+                Arc::make_mut(left).insert(name.clone(), level.into());
+            }
+        }
+        new
+    }
+
     fn heap_size(&self, other: Option<&Self>) -> usize {
         let empty = Self::default();
         let other = other.unwrap_or(&empty);
@@ -113,6 +130,12 @@ pub struct PresentLevel {
     pub layer_shift: i32,
     #[serde(skip_serializing_if = "is_default")]
     pub bound: BTreeMap<String, EntityId>,
+    /// The entities that arrived at an entry.
+    #[serde(skip_serializing_if = "is_default")]
+    pub arrived: Vec<EntityId>,
+    /// Whether it took the place of all other levels.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replaced_all: bool,
     /// Whether `forget_level` was called during this visit.
     #[serde(skip_serializing_if = "is_default")]
     pub forgotten: bool,
@@ -120,6 +143,9 @@ pub struct PresentLevel {
     pub versions: TypeVersions,
     #[serde(skip_serializing_if = "is_default")]
     pub resources: ValueTexts,
+    /// The values that its `resources` had when another level, which names them too, was entered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replaced_resources: ValueTexts,
     pub defined: Arc<Vec<DefinedEntity>>,
     /// The entities that were left here on earlier visits.
     #[serde(skip_serializing_if = "is_default")]
@@ -180,16 +206,39 @@ pub struct LeftLevel {
     /// The timers that its entities own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub timers: Vec<Clock>,
+    /// The states that have ended since it was left, as far as its entities or timers may belong to them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ended_states: Vec<StateKey>,
     /// The ids that must stay valid for its sake.
     #[serde(skip_serializing_if = "is_default")]
     pub refers_to: BTreeSet<EntityId>,
 }
 
+impl LeftLevel {
+    /// Returns whether the game had scoped the entity to a state that has ended since.
+    pub fn has_ended_scope(&self, record: &EntityRecord) -> bool {
+        self.ended_states.iter().any(|StateKey(states, state)| {
+            record.components.get(&*scope_name(states)).is_some_and(|change| change.now == *state)
+        })
+    }
+}
+
 impl Default for LeftLevel {
     fn default() -> Self {
-        let (offset, bound, forgotten, versions, resources, timers, refers_to) = Default::default();
-        let entities = RawJson("[]".into());
-        Self { offset, bound, forgotten, versions, resources, entities, timers, refers_to }
+        let (offset, bound, forgotten, versions, resources) = Default::default();
+        let (entities, (timers, ended_states, refers_to)) =
+            (RawJson("[]".into()), Default::default());
+        Self {
+            offset,
+            bound,
+            forgotten,
+            versions,
+            resources,
+            entities,
+            timers,
+            ended_states,
+            refers_to,
+        }
     }
 }
 

@@ -113,8 +113,8 @@ impl TiledMap {
 
     /// Returns a source for [`Engine::define_level_from`], which reads the map when its level is first entered.
     ///
-    /// What the player changed is matched with a later version of the map by the names of layers and
-    /// objects, and by their ids in Tiled.
+    /// What the player changed is matched with a later version of the map by the ids that Tiled gives
+    /// to layers and objects, and failing that by their names.
     ///
     /// ```
     /// # use venus_2d::prelude::*;
@@ -139,6 +139,10 @@ impl LevelSource for TiledLevel {
             SceneText::new(&map, engine, Ids::FromTiled).with_context(|| self.path.clone())?;
         self.descriptions = scene.descriptions;
         Ok(scene.json)
+    }
+
+    fn has_stable_ids(&self) -> bool {
+        true
     }
 
     fn explain(&self, error: Box<LoadError>) -> venus_ecs::anyhow::Error {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::ser::{self, Serialize};
 
-use super::Writer;
+use super::{Writer, plain_json};
 use crate::json::JsonError;
 
 /// The position in the output of an element or entry that has yet to be sorted.
@@ -84,11 +84,16 @@ impl Container<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn field(
+    pub(super) fn field<T: Serialize + ?Sized>(
         &mut self,
         name: &str,
-        value: &(impl Serialize + ?Sized),
+        value: &T,
     ) -> Result<(), JsonError> {
+        if is_tag::<T>()
+            && let Some(keys) = &mut self.writer.tag_keys
+        {
+            keys.push(plain_json(&name));
+        }
         self.separate();
         self.writer.string(name);
         self.writer.raw(": ");
@@ -138,6 +143,13 @@ impl Container<'_> {
     }
 }
 
+/// A saved value owns its strings, so a bare `str` is the name of a variant that serde supplies.
+#[inline(always)]
+fn is_tag<T: ?Sized>() -> bool {
+    let name = std::any::type_name::<T>();
+    name == "str" || name.ends_with("AdjacentlyTaggedEnumVariant")
+}
+
 /// Returns the sort key. Keys that are all digits come first in numeric order, and the others
 /// follow in byte order.
 fn key_order(key: &[u8]) -> (usize, &[u8]) {
@@ -170,6 +182,12 @@ impl ser::SerializeMap for Container<'_> {
         let first_part = self.first_part;
         if let Some(part) = self.writer.parts[first_part..].last_mut() {
             part.range.end = self.writer.out.len();
+            if is_tag::<T>()
+                && let Some(keys) = &mut self.writer.tag_keys
+            {
+                let key = &self.writer.out[part.range.start..part.key_end];
+                keys.push(String::from_utf8_lossy(key).into_owned());
+            }
         }
         Ok(())
     }

@@ -18,6 +18,7 @@ pub struct FileEntity {
 pub fn file_entities(
     document: &Document,
     headers: &[EntityHeader],
+    has_stable_ids: bool,
     is_bound: impl Fn(usize) -> bool,
 ) -> Vec<FileEntity> {
     let mut name_counts = HashMap::<_, u32>::new();
@@ -29,9 +30,10 @@ pub fn file_entities(
     let entities = entities.map(|(index, (header, raw))| {
         let name = header.name().filter(|name| name_counts[name] == 1);
         let label = header.label.as_deref().filter(|&label| Some(label) != name).map(Box::from);
+        let is_known = name.is_some() || label.is_some();
         let id = label.or_else(|| Some(header.saved_id?.to_string().into()));
         let hash = hash(document, raw, &mut buffer);
-        let text = (name.is_none() && id.is_none()).then(|| {
+        let text = (!(is_known || has_stable_ids && id.is_some())).then(|| {
             let count = hash_counts.entry(hash).or_default();
             *count += 1;
             (hash, *count - 1)

@@ -10,7 +10,9 @@ use crate::component::Component;
 use crate::error::{Error, LoadProblem};
 use crate::json::locate;
 use crate::serialize::{StoredValues, bad_value, path_and_reason, read_records, split_path};
-use crate::world::{Catalog, Changes, LeftLevel, Levels, PresentLevel, TimerId, Timers};
+use crate::world::{
+    Catalog, Changes, LeftLevel, Levels, PresentLevel, TimerId, Timers, ValueTexts,
+};
 
 /// Refuses a value that couldn't be read, or migrated, when its level is entered or left.
 pub fn check_levels(document: &Document, catalog: &Catalog, levels: &Levels) -> LoadResult<()> {
@@ -44,16 +46,20 @@ fn within(prefix: &str, error: Error) -> Error {
     bad_value(&format!("{prefix}.{path}"), reason)
 }
 
+fn check_texts(values: &mut StoredValues, texts: &ValueTexts) -> Result<(), Error> {
+    texts.iter().try_for_each(|(name, json)| values.read(name, &json.0).map(drop))
+}
+
 fn check_present(level: &PresentLevel, catalog: &Catalog) -> Result<(), Error> {
     let mut values = StoredValues::new(catalog, &level.versions, Rc::default());
-    for (name, json) in &level.resources {
-        values.read(name, &json.0).map_err(|error| within("resources", error))?;
+    for (key, texts) in
+        [("resources", &level.resources), ("replaced_resources", &level.replaced_resources)]
+    {
+        check_texts(&mut values, texts).map_err(|error| within(key, error))?;
     }
     for (index, entity) in level.defined.iter().enumerate() {
-        for (name, json) in &entity.components {
-            let read = values.read(name, &json.0);
-            read.map_err(|error| within(&format!("defined.{index}.components"), error))?;
-        }
+        let checked = check_texts(&mut values, &entity.components);
+        checked.map_err(|error| within(&format!("defined.{index}.components"), error))?;
     }
     Ok(())
 }
@@ -69,6 +75,7 @@ fn check_left(level: &LeftLevel, document: &Document, catalog: &Catalog) -> Resu
     for (index, record) in read_records(level, catalog)?.iter().enumerate() {
         let within = |key, error| within(&format!("entities.{index}.{key}"), error);
         check(&mut values, &record.components).map_err(|error| within("components", error))?;
+        check_texts(&mut values, &record.defined).map_err(|error| within("defined", error))?;
         for name in &record.without {
             values.current_name(name).map_err(|error| within("without", error))?;
         }

@@ -35,6 +35,7 @@ pub struct PreparedScene {
     pub(super) scene: Scene,
     /// The id of each entity in the file, also of those that are bound.
     pub file_ids: Vec<EntityId>,
+    pub further_ids: Vec<EntityId>,
     /// They have their required components.
     pub entities: Vec<(EntityId, Entity)>,
     /// Each child with its parent.
@@ -46,7 +47,7 @@ pub struct PreparedScene {
     /// What was added to each layer of the file.
     pub layer_shift: i32,
     /// The file's entities that bound ones replace.
-    pub(super) stand_ins: Vec<(EntityId, Entity)>,
+    pub stand_ins: Vec<(EntityId, Entity)>,
     pub(super) new_id_count: usize,
     pub(super) dangling: u32,
 }
@@ -67,7 +68,7 @@ impl Arrival {
 
 impl PreparedScene {
     /// Returns an id that `claim_ids` will allocate.
-    pub fn new_id(&mut self, world: &World) -> EntityId {
+    pub(super) fn new_id(&mut self, world: &World) -> EntityId {
         self.new_id_count += 1;
         world.storage.allocator.peek(self.new_id_count - 1)
     }
@@ -128,8 +129,8 @@ impl PreparedScene {
         });
         let structure = &mut world.storage.structure;
         for (child, parent) in self.links {
-            // A hook may have despawned a bound parent.
-            if structure.locate(parent).is_some() {
+            // A hook may have despawned an entity that is not the scene's.
+            if structure.locate(parent).and(structure.locate(child)).is_some() {
                 structure.hierarchy.link(child, Some(parent));
             }
         }

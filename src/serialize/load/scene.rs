@@ -15,7 +15,8 @@ use crate::error::{Error, LoadProblem, nearest};
 use crate::serialize::rows;
 use crate::world::{EntityStorage, UnseenChanges, World};
 
-/// Returns the ids that the file's entities had on an earlier visit, and must have again.
+/// Returns the ids that the file's entities had on an earlier visit, and must have again. Further
+/// items ask for the ids of entities that are not in the file.
 type OldIds<'a> = &'a mut dyn FnMut(Vec<FileEntity>) -> Vec<Option<EntityId>>;
 
 pub fn read_scene(
@@ -71,10 +72,17 @@ fn read_document(
 
     let mut given: Vec<_> = headers.iter().map(|header| options.bound_entity(header)).collect();
     if let Some(old_ids) = old_ids {
-        let old = old_ids(file_entities(document, &headers, |index| given[index].is_some()));
-        given = given.into_iter().zip(old).map(|(bound, old)| bound.or(old)).collect();
+        let old = old_ids(file_entities(document, &headers, options.has_stable_ids, |index| {
+            given[index].is_some()
+        }));
+        given = old
+            .iter()
+            .enumerate()
+            .map(|(index, old)| given.get(index).copied().flatten().or(*old))
+            .collect();
     }
-    let ids = assign_ids(given, &headers, || prepared.new_id(world));
+    let mut ids = assign_ids(given, &headers, || prepared.new_id(world));
+    prepared.further_ids = ids.split_off(headers.len());
     let mut bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
     bound.extend(options.binds_all_names.then_some(EntityId::NONE));
     let is_bound = |index: usize| options.bound_entity(&headers[index]).is_some();
@@ -124,7 +132,7 @@ fn read_document(
 }
 
 /// Children are ordered by id. So new ids are assigned in the order of the saved ids, or else in the
-/// order of the file.
+/// order of the file. Entities that are not in it come last.
 fn assign_ids(
     mut ids: Vec<Option<EntityId>>,
     headers: &[EntityHeader],
@@ -133,7 +141,9 @@ fn assign_ids(
     let mut new: Vec<_> = (0..ids.len()).filter(|&index| ids[index].is_none()).collect();
     let mut unused: Vec<_> = new.iter().map(|_| new_id()).collect();
     unused.sort_unstable();
-    new.sort_unstable_by_key(|&index| (headers[index].saved_id, index));
+    new.sort_unstable_by_key(|&index| {
+        (index >= headers.len(), headers.get(index).map(|it| it.saved_id), index)
+    });
     for (&index, id) in new.iter().zip(unused) {
         ids[index] = Some(id);
     }

@@ -32,6 +32,8 @@ pub struct SceneOptions {
     pub(crate) arrivals: Vec<(String, EntityId)>,
     /// Whether the file is only being checked, so that any name may be bound later.
     pub(crate) binds_all_names: bool,
+    /// What the level's source says of itself.
+    pub(crate) has_stable_ids: bool,
 }
 
 impl SceneOptions {

@@ -133,3 +133,21 @@ fn a_short_save_cannot_ask_for_all_memory() {
     let short = save.replace("\"$length\": 5000", "\"$length\": 50");
     assert!(load_error(&short).to_string().contains("\"777\" is not an index below 50"));
 }
+
+#[test]
+fn a_change_does_not_land_on_another_long_element() {
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(save = "speeches")]
+    struct Speeches(Vec<(String, u8)>);
+
+    let room = |letters: [&str; 2]| {
+        let json = serde_json::to_string(&letters.map(|letter| (letter.repeat(600), 0))).unwrap();
+        format!(r#"{{"id": "x", "components": {{"speeches": {json}}}}}"#)
+    };
+    let mut game = Game::new(&room(["a", "b"]));
+    game.set("x", "speeches.0.1", "9");
+    game.leave_and_return();
+    assert_eq!(game.json("x", "speeches.0.1"), "9");
+    assert!(game.patch(&room(["b", "a"]))[0].contains("`speeches.0`"));
+    assert_eq!(game.json("x", "speeches.0.1"), "0");
+}

@@ -29,6 +29,8 @@ struct Visit {
     defined: Things,
     /// The entities that were in the level when it was left.
     left: Things,
+    /// The defined entities that were dead by then.
+    gone: BTreeSet<String>,
     is_forgotten: bool,
 }
 
@@ -57,7 +59,9 @@ impl Model {
 
     fn leave(&mut self, levels: &[&'static str], takes_strays: bool) {
         for &level in levels {
-            self.visits.get_mut(level).unwrap().left.clear();
+            let visit = self.visits.get_mut(level).unwrap();
+            visit.gone =
+                visit.defined.keys().filter(|it| self.dead.contains(*it)).cloned().collect();
         }
         for name in Vec::from_iter(self.world.keys().cloned()) {
             let home =
@@ -93,7 +97,17 @@ impl Model {
 
     /// Returns the entities whose changes must be reported as lost.
     fn enter(&mut self, level: &'static str, definition: &Things) -> BTreeSet<String> {
-        let old = self.visits.remove(level).unwrap_or_default();
+        let mut old = self.visits.remove(level).unwrap_or_default();
+        // Pinned: a gone entity has another dead id on each visit, which only its level's references get.
+        for name in old.gone.iter().filter(|it| definition.get(*it).is_some_and(|it| !it.respawns))
+        {
+            let last = self.reference(name);
+            *self.lives.entry(name.clone()).or_default() += 1;
+            let links = old.defined.values_mut().chain(old.left.values_mut());
+            for link in links.filter_map(|it| it.link.as_mut()).filter(|link| **link == last) {
+                link.1 += 1;
+            }
+        }
         let mut spawned = BTreeSet::new();
         for (name, thing) in definition {
             let is_fresh = old.is_forgotten || thing.respawns || !old.defined.contains_key(name);
@@ -110,6 +124,12 @@ impl Model {
         let mut defined = definition.clone();
         for link in defined.values_mut().filter_map(|thing| thing.link.as_mut()) {
             *link = self.reference(&link.0);
+        }
+        // An entity that is away misses the patch, and gets it at the entry after its return.
+        for (name, thing) in defined.iter_mut().filter(|(name, _)| !spawned.contains(name)) {
+            if !(old.is_forgotten || old.gone.contains(name) || thing.respawns) {
+                thing.clone_from(&old.defined[name]);
+            }
         }
         let mut lost = BTreeSet::new();
         for name in spawned {
@@ -321,8 +341,10 @@ impl Run {
                 self.model.leave(&[level], false);
             }
             17 if is_present => {
-                let (entered, order) =
-                    (self.game.engine.reload_level(level).unwrap(), self.model.present.clone());
+                let (entered, order) = (
+                    self.game.engine.reload_level(level).unwrap().unwrap(),
+                    self.model.present.clone(),
+                );
                 self.model.leave(&[level], false);
                 self.compare_entry(level, entered);
                 self.model.present = order;

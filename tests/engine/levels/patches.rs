@@ -63,6 +63,11 @@ fn entities_are_matched_by_name_then_by_id_then_by_text() {
             with_ids(r#"{"id": "1v1", "name": "x", A}"#),
             with_ids(r#"{"id": "0v1"}, {"id": "1v1", "name": "y", A}"#),
         ),
+        (with_ids(r#"{"id": "0v1", A}"#), with_ids(r#"{"id": "0v1"}, {"id": "1v1", A}"#)),
+        (
+            with_ids(r#"{"id": "1v1", A}"#),
+            with_ids(r#"{"id": "0v1"}, {"id": "1v1", "layer": 1, A}"#),
+        ),
         // An editor has turned a typed id into a name.
         (level(r#"{"id": "x", A}"#), with_ids(r#"{"id": "7v1", "name": "x", A}"#)),
         (level(r#"{"id": "x", A}"#), level(r#"{"name": "x"}, {"id": "x", A}"#)),
@@ -154,6 +159,26 @@ enum Mood {
     Sleeps(u8),
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Loot {
+    Gold { count: u8 },
+    Gems { count: u8 },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "is", content = "count")]
+enum Prize {
+    Gold(u8),
+    Gems(u8),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Item {
+    name: String,
+    count: u8,
+}
+
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
 #[component(save = "mixed fields")]
 #[serde(default)]
@@ -162,7 +187,13 @@ struct Mixed {
     list: Vec<String>,
     pairs: Vec<Stats>,
     map: std::collections::BTreeMap<String, u8>,
-    point: [i8; 2],
+    point: [f32; 2],
+    ids: Vec<u8>,
+    stacks: Vec<(String, u8)>,
+    loot: Option<Loot>,
+    prize: Option<Prize>,
+    item: Option<Item>,
+    items: Vec<Item>,
     twice: Option<Option<u8>>,
 }
 
@@ -173,9 +204,41 @@ fn values_are_merged_field_by_field() {
         let all = all.iter().map(|(a, b)| format!(r#"{{"health": {a}, "speed": {b}}}"#));
         format!("[{}]", all.collect::<Vec<_>>().join(", "))
     };
+    let [loot, prize, item] = ["kind", "is", "name"]
+        .map(|key| move |text, count| format!(r#"{{"{key}": "{text}", "count": {count}}}"#));
     // The field, its old definition, the player's value, the new definition, the result, and the conflict.
     let cases: &[[&str; 6]] = &[
-        ["point", "[1, 1]", "[2, 1]", "[3, 3]", "[2, 3]", ""],
+        ["point", "[1.0, 1.0]", "[2.0, 1.0]", "[3.0, 3.0]", "[2.0, 3.0]", ""],
+        ["ids", "[1, 2, 3]", "[0, 2, 3]", "[3, 1, 2]", "[0, 2, 3]", ""],
+        [
+            "stacks",
+            r#"[["potion", 3]]"#,
+            r#"[["potion", 2]]"#,
+            r#"[["bomb", 3]]"#,
+            r#"[["potion", 2]]"#,
+            "",
+        ],
+        ["loot", &loot("Gold", 5), &loot("Gold", 4), &loot("Gems", 5), &loot("Gems", 5), "loot"],
+        ["loot", &loot("Gold", 5), &loot("Gems", 5), &loot("Gold", 9), &loot("Gems", 5), ""],
+        [
+            "prize",
+            &prize("Gold", 5),
+            &prize("Gold", 4),
+            &prize("Gems", 5),
+            &prize("Gems", 5),
+            "prize",
+        ],
+        ["prize", &prize("Gold", 5), &prize("Gems", 5), &prize("Gold", 9), &prize("Gems", 5), ""],
+        // A string that is no tag merges like any field.
+        ["item", &item("key", 1), &item("key", 2), &item("old key", 1), &item("old key", 2), ""],
+        [
+            "items",
+            &format!("[{}, {}]", item("key", 1), item("potion", 3)),
+            &format!("[{}, {}]", item("potion", 2), item("gem", 3)),
+            &format!("[{}, {}]", item("key", 1), item("potion", 50)),
+            &format!("[{}, {}]", item("potion", 2), item("gem", 3)),
+            "",
+        ],
         ["twice", "1", r#"{"$some": null}"#, "2", r#"{"$some": null}"#, ""],
         ["twice", "null", "1", "2", "1", ""],
         [
@@ -260,4 +323,26 @@ fn a_merge_that_the_type_refuses_leaves_the_definition() {
     game.set("x", "checked span", "[8, 9]");
     assert!(game.patch(&room("[1, 5]"))[0].contains("it is reversed"));
     assert_eq!(game.json("x", "checked span"), "[1, 5]");
+}
+
+#[test]
+fn an_entity_that_was_away_during_a_patch_gets_it_once_it_is_back() {
+    let mut game = Game::new(&orc(9, 2));
+    let with_orc = game.options().bind("orc", game.id("orc"));
+    game.set("orc", "monster stats.health", "3");
+    game.engine.change_level("yard", &with_orc).unwrap();
+    game.load_with(&orc(9, 5));
+    for name in ["room", "yard", "room"] {
+        assert_eq!(game.engine.change_level(name, &with_orc).unwrap().conflicts, []);
+    }
+    game.leave_and_return();
+    assert_eq!(game.engine.single::<&Stats>().unwrap(), &Stats { health: 3, speed: 5 });
+}
+
+#[test]
+fn a_reload_reports_nothing_of_what_the_player_never_touched() {
+    let mut game = Game::new(r#"{"id": "rock"}, {"components": {"a": 1}}"#);
+    game.engine.define_level("room", &level(r#"{"components": {"a": 2}}"#)).unwrap();
+    assert_eq!(game.engine.reload_level("room").unwrap().unwrap().conflicts, []);
+    assert_eq!(values_of_a(&game.engine), [2]);
 }

@@ -164,3 +164,24 @@ fn an_entity_that_is_back_under_its_id_counts_as_added_and_can_be_despawned() {
     game.engine.step(0.1).unwrap();
     assert_eq!((log.take().as_str(), game.names().as_str()), ("false, true", "hero"));
 }
+
+#[test]
+fn a_companion_that_was_taken_along_is_neither_revived_nor_lost() {
+    let mut game = Game::new(r#"{"id": "dog", "components": {"a": 1}}"#);
+    let with_dog = game.options().bind("dog", game.id("dog"));
+    let travel = |game: &mut Game| {
+        for name in ["yard", "room"] {
+            assert_eq!(game.engine.change_level(name, &with_dog).unwrap().conflicts, []);
+        }
+    };
+    travel(&mut game);
+    game.set("dog", "a", "2");
+    // It is left at home, and is bound while it waits there.
+    game.go("yard");
+    travel(&mut game);
+    assert_eq!((game.names().as_str(), &*game.json("dog", "a")), ("dog hero", "2"));
+    travel(&mut game);
+    game.despawn("dog");
+    game.leave_and_return();
+    assert_eq!(game.names(), "hero");
+}

@@ -112,4 +112,38 @@ fn streaming_follows_the_player_and_rests_indoors() {
     assert_eq!(walk(&mut game, 100.0), "a b");
     game.engine.reload_level("a").unwrap();
     assert_eq!(present(&game), "a b");
+    // A level without a place that was only added, such as a HUD, doesn't stop it.
+    enter(&mut game, "room");
+    assert_eq!([walk(&mut game, 900.0), walk(&mut game, 250.0)], ["room", "room c"]);
+}
+
+#[test]
+fn a_player_that_was_bound_or_arrived_goes_with_no_level() {
+    let mut game = world();
+    game.engine.enter_level("a", &game.options()).unwrap();
+    let (tree, guest) = (game.id("tree a"), game.engine.spawn(Entity::new().named("guest")));
+    let options = SceneOptions::new().bind("player", tree).arrive_at("tree b", guest);
+    game.engine.enter_level("b", &options).unwrap();
+    game.engine.leave_level("a").unwrap();
+    game.engine.reload_level("b").unwrap();
+    game.engine.leave_level("b").unwrap();
+    assert_eq!(game.names(), "apple a guest hero tree a");
+}
+
+#[test]
+fn each_level_remembers_its_own_value_of_a_resource_that_both_name() {
+    let mut game = world();
+    for (name, score) in [("a", 1), ("b", 2)] {
+        let text = format!(r#"{{"resources": {{"score": {score}}}, "entities": []}}"#);
+        game.engine.define_level(name, &text).unwrap();
+    }
+    enter(&mut game, "a");
+    game.engine.insert_resource(Score(7));
+    enter(&mut game, "b");
+    let save = game.engine.serialize().unwrap();
+    game.engine.deserialize(&save).unwrap();
+    for (name, score) in [("a", 7), ("b", 2)] {
+        game.go(name);
+        assert_eq!(game.engine.resource::<Score>().unwrap(), &Score(score));
+    }
 }

@@ -85,6 +85,63 @@ fn a_persistent_entity_stays_and_a_rider_leaves_its_mount_behind() {
 }
 
 #[test]
+fn a_rider_keeps_its_mount_through_a_reload_and_its_place_without_it() {
+    let mut game = Game::new(ROOM);
+    game.engine.set_parent(game.player, game.id("door")).unwrap();
+    game.engine.reload_level("room").unwrap();
+    assert_eq!(game.engine.parent(game.player), Some(game.id("door")));
+    assert_eq!(game.json("hero", "spot"), "[0.0, 0.0]");
+    game.go("yard");
+    assert_eq!(game.json("hero", "spot"), "[5.0, 6.0]");
+}
+
+#[test]
+fn added_children_follow_the_defined_ones() {
+    let mut game = Game::new(
+        r#"{"id": "path"}, {"id": "1", "parent": "path"}, {"id": "2", "parent": "path"}"#,
+    );
+    for name in ["3", "4"] {
+        let id = game.engine.spawn(Entity::new().named(name));
+        game.engine.set_parent(id, game.id("path")).unwrap();
+    }
+    for _ in 0..3 {
+        game.leave_and_return();
+        let children = game.engine.children(game.id("path"));
+        assert_eq!(children.map(|id| game.name_of(id).unwrap()).collect::<String>(), "1234");
+    }
+}
+
+#[test]
+fn what_belongs_to_a_state_ends_with_it_in_a_level_that_was_left() {
+    #[derive(Clone, PartialEq, Serialize, Deserialize)]
+    enum Alert {
+        Calm,
+        Alarm,
+    }
+    #[derive(Serialize, Deserialize)]
+    struct Siren;
+
+    for ends in [false, true] {
+        let mut game = Game::new(ROOM);
+        game.engine.add_states("alert", Alert::Alarm).unwrap();
+        game.engine.register_event::<Siren>("siren").unwrap();
+        let light = game.engine.spawn(venus_ecs::StateScoped(Alert::Alarm));
+        let glow = game.engine.spawn(A(1));
+        game.engine.set_parent(glow, light).unwrap();
+        let options = TimerOptions::new().owned_by(game.id("door")).in_state(Alert::Alarm);
+        let timer = game.engine.emit_after_with(1.0, Siren, options).unwrap();
+        game.go("yard");
+        if ends {
+            game.engine.set_state(Alert::Calm).unwrap();
+            game.engine.set_state(Alert::Alarm).unwrap();
+        }
+        assert_eq!(game.go("room").conflicts, []);
+        assert_eq!(game.engine.len(), if ends { 4 } else { 6 });
+        assert_eq!(game.engine.time_left(timer).is_none(), ends);
+    }
+}
+
+#[test]
 fn the_player_arrives_at_the_entry_on_every_visit() {
     let mut game = Game::new(ROOM);
     let mut arrive = |change: fn(&mut Game)| {
@@ -97,6 +154,11 @@ fn the_player_arrives_at_the_entry_on_every_visit() {
     };
     assert_eq!(arrive(|_| {}), [5.0, 6.0]);
     assert_eq!(arrive(|game| game.set("door", "spot.x", "8")), [8.0, 6.0]);
+    let load = |game: &mut Game| {
+        let cart = game.engine.spawn(At([100.0, 0.0]));
+        game.engine.set_parent(game.id("door"), cart).unwrap();
+    };
+    assert_eq!(arrive(load), [108.0, 6.0]);
     assert_eq!(arrive(|game| game.despawn("door")), [5.0, 6.0]);
     assert_eq!(arrive(|_| {}), [5.0, 6.0]);
 }
@@ -247,6 +309,18 @@ fn a_new_game_forgets_every_level() {
 }
 
 #[test]
+fn a_new_game_does_not_duplicate_what_comes_along() {
+    let mut game =
+        Game::new(r#"{"id": "music", "components": {"venus:persistent": null}}, {"id": "sword"}"#);
+    game.engine.set_parent(game.id("sword"), game.player).unwrap();
+    game.go("yard");
+    game.engine.new_game("room", &game.options()).unwrap();
+    assert_eq!(game.names(), "hero music sword");
+    game.engine.new_game("room", &SceneOptions::new()).unwrap();
+    assert_eq!(game.names(), "music sword");
+}
+
+#[test]
 fn a_subsystem_asks_for_a_change_and_handlers_and_hooks_follow_it() {
     struct Watch(Log);
     impl Subsystem for Watch {
@@ -345,6 +419,10 @@ fn a_source_is_read_when_first_needed_and_again_by_a_reload() {
     assert_eq!(game.json("sign", "a"), "1");
     game.engine.reload_level("cave").unwrap();
     assert_eq!(game.json("sign", "a"), "2");
+    game.go("yard");
+    assert_eq!(game.engine.reload_level("cave").unwrap(), None);
+    game.go("cave");
+    assert_eq!(game.json("sign", "a"), "3");
 }
 
 #[test]

@@ -103,12 +103,16 @@ fn a_tiled_level_is_matched_by_its_ids_and_lies_at_its_offset() {
         engine.place_level("cave", vec2(100.0, 0.0), vec2(4.0, 2.0)).unwrap();
         engine.change_level("cave", &SceneOptions::new().arrive_at("door", player))
     };
-    let coin = |id, x| format!(r#"<object id="{id}" x="{x}" y="0"><point/></object>"#);
-    let first = visit(&mut engine, "floor", "1,0", &[coin(1, 10), coin(2, 20)].concat()).unwrap();
+    // The designer numbers the coins' names anew, from right to left.
+    let coin = |id, name, x| {
+        format!(r#"<object id="{id}" name="coin {name}" x="{x}" y="0"><point/></object>"#)
+    };
+    let first =
+        visit(&mut engine, "floor", "1,0", &[coin(1, 1, 10), coin(2, 2, 20)].concat()).unwrap();
     engine.despawn(first.scene.ids()[2]);
     engine.single_mut::<&mut TileMap>().unwrap().set(IVec2::ZERO, Tile::EMPTY);
 
-    let coins = [coin(3, 30), coin(2, 21), coin(1, 11)].concat();
+    let coins = [coin(3, 1, 30), coin(2, 2, 21), coin(1, 3, 11)].concat();
     assert_eq!(visit(&mut engine, "ground", "1,1", &coins).unwrap().conflicts, []);
     let mut xs: Vec<_> = engine.query::<&Transform>().map(|it| it.position.x as i32).collect();
     xs.sort_unstable();

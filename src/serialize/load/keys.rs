@@ -44,7 +44,8 @@ pub fn file_entities(
     entities.collect()
 }
 
-/// Saves hold the result. It doesn't depend on spacing, or on the order of keys outside the values.
+/// Saves hold the result. It doesn't depend on spacing, on `3` against `3.0`, or on the order of keys
+/// outside the values. It has 48 bits, so that any tool can read it as a number.
 fn hash(document: &Document, raw: &RawEntity, buffer: &mut Vec<u8>) -> u64 {
     let outline = &document.outline;
     let keys = [
@@ -56,10 +57,16 @@ fn hash(document: &Document, raw: &RawEntity, buffer: &mut Vec<u8>) -> u64 {
     let keys = keys.into_iter().filter_map(|(key, json)| Some((key, json?)));
     let values = outline.values[raw.components.clone()].iter();
     let values = values.map(|value| (&*outline.names[value.name].0, value.json));
-    keys.chain(values).fold(0, |sum: u64, (key, json)| {
+    let sum = keys.chain(values).fold(0, |sum: u64, (key, json)| {
         buffer.clear();
         buffer.extend(key.bytes().chain([b':']));
-        buffer.extend(json.bytes().filter(|byte| !byte.is_ascii_whitespace()));
+        for byte in json.bytes().filter(|byte| !byte.is_ascii_whitespace()).chain([b',']) {
+            if matches!(byte, b',' | b']' | b'}') && buffer.ends_with(b".0") {
+                buffer.truncate(buffer.len() - ".0".len());
+            }
+            buffer.push(byte);
+        }
         sum.wrapping_add(xxh3_64(buffer))
-    })
+    });
+    sum >> 16
 }

@@ -71,7 +71,7 @@ fn entities_are_matched_by_name_then_by_id_then_by_text() {
         // An editor has turned a typed id into a name.
         (level(r#"{"id": "x", A}"#), with_ids(r#"{"id": "7v1", "name": "x", A}"#)),
         (level(r#"{"id": "x", A}"#), level(r#"{"name": "x"}, {"id": "x", A}"#)),
-        (level(r#"{"layer": 1, A}"#), level("{}, {A,\r\n \"layer\":1 /* moved */}")),
+        (level(r#"{"layer": 1, A}"#), level("{}, {A,\r\n \"layer\":1.0 /* moved */}")),
         (level("{A}"), level(r#"{}, {"id": "named at last", A}"#)),
     ];
     for (old, new) in cases {

@@ -155,3 +155,15 @@ fn a_reserved_id_that_is_in_use_after_an_edit_by_hand_is_not_given_out_again() {
     game.go("room");
     assert_eq!(game.names(), "coin hero orc rock");
 }
+
+#[test]
+fn the_hash_that_finds_an_entity_without_a_name_never_changes() {
+    let mut game = Game::new(r#"{"layer": 1, "components": {"a": 1, "spot": [1.5, 2.0]}}"#);
+    game.engine.despawn(game.engine.single::<(EntityId, &A)>().unwrap().0);
+    game.go("yard");
+    assert!(
+        game.remembered().contains(r#"{"text": [48138010388825, 0]}"#),
+        "{}",
+        game.remembered()
+    );
+}

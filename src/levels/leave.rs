@@ -35,7 +35,8 @@ pub fn in_own_text<'l>(
     for texts in entities.chain([&mut new.resources, &mut new.replaced_resources]) {
         *texts = types.rewrite(texts, &mut stored)?;
     }
-    new.versions = types.versions;
+    // The other entries stay, as they do in a game that was never loaded.
+    new.versions.append(&mut types.versions);
     Ok(Cow::Owned(new))
 }
 

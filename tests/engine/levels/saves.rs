@@ -167,3 +167,19 @@ fn the_hash_that_finds_an_entity_without_a_name_never_changes() {
         game.remembered()
     );
 }
+
+#[test]
+fn a_load_changes_no_later_byte_when_a_versioned_type_has_left_the_level() {
+    let mut game = Game::new(ROOM);
+    let vigour = Vigour { share: 1.0, speed: 1, foe: EntityId::NONE };
+    game.engine.spawn(Entity::new().named("pet").with(vigour));
+    game.leave_and_return();
+    game.despawn("pet");
+    let mut loaded = Game { engine: Game::engine(ROOM), player: game.player };
+    loaded.engine.deserialize(&game.engine.serialize().unwrap()).unwrap();
+    let [running, loaded] = [game, loaded].map(|mut game| {
+        game.go("yard");
+        game.engine.serialize().unwrap()
+    });
+    assert_eq!(loaded, running);
+}

@@ -36,7 +36,7 @@ pub struct LevelLeft {
 
 impl Engine {
     pub(super) fn apply_departure(&mut self, plan: Transition) {
-        self.deferring_errors(|engine| {
+        self.call_and_defer_errors(|engine| {
             engine.insert_resource(plan.levels);
             engine.depart(&plan.departure, &[]);
             engine.emit_left(plan.departure.names);
@@ -53,7 +53,7 @@ impl Engine {
         let Entry { scene, level, timers, is_first_visit, conflicts, unused_ids } = entry;
         let name = level.name.clone();
         Arc::make_mut(&mut plan.levels.present).insert(index, level.into());
-        self.deferring_errors(|engine| {
+        self.call_and_defer_errors(|engine| {
             scene.claim_ids(&mut engine.world);
             engine.insert_resource(plan.levels);
             engine.depart(&plan.departure, &scene.links);
@@ -74,12 +74,6 @@ impl Engine {
             engine.emit_and_flush(entered.clone());
             entered
         })
-    }
-
-    fn deferring_errors<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
-        let result = self.guarded(body);
-        self.deferred_errors.absorb(&mut self.errors);
-        result
     }
 
     fn emit_left(&mut self, names: Vec<String>) {

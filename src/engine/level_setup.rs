@@ -70,8 +70,9 @@ pub type Definitions = BTreeMap<String, Definition>;
 impl Definition {
     pub fn read(&self, engine: &Engine, is_stale: bool) -> anyhow::Result<Rc<str>> {
         match (&self.text, &self.source) {
-            (None, Some(source)) => Ok(source.borrow_mut().read(engine)?.into()),
-            (_, Some(source)) if is_stale => Ok(source.borrow_mut().read(engine)?.into()),
+            (text, Some(source)) if is_stale || text.is_none() => {
+                Ok(source.borrow_mut().read(engine)?.into())
+            }
             (text, _) => Ok(text.clone().expect("a definition without a source has a text")),
         }
     }

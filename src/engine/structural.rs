@@ -19,6 +19,11 @@ impl Engine {
         if self.hooks.is_empty() {
             return call(self);
         }
+        self.call_and_defer_errors(call)
+    }
+
+    /// Like `direct_call`, for a call that sends events, and so runs users' code even without hooks.
+    pub(super) fn call_and_defer_errors<R>(&mut self, call: impl FnOnce(&mut Self) -> R) -> R {
         let result = self.call_and_flush(call);
         self.deferred_errors.absorb(&mut self.errors);
         result

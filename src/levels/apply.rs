@@ -66,10 +66,7 @@ impl Applier<'_> {
                 .all(|value| value.__merge_fns().is_none() || value.name() != current_name);
         let read = self.stored.read_change(name, change, defined_json.filter(|_| is_plain))?;
         let Some(ReadChange { mut was, mut now, trust }) = read else { return Ok(Vec::new()) };
-        let saved = match defined {
-            Some(_) => self.types.remembered(&*now)?,
-            None => self.types.of(&*now)?,
-        };
+        let saved = self.types.of_entity(&*now, defined.is_some())?;
         let Some(saved) = saved else { return Ok(Vec::new()) };
         let misfit = |field: &str, reason: &str| {
             (format!("{current_name}.{field}").trim_end_matches('.').to_owned(), reason.to_owned())

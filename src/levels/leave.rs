@@ -246,11 +246,7 @@ impl RecordWriter<'_> {
         is_whole: bool,
         changes: &mut Changes,
     ) -> Result<bool, Error> {
-        // An added entity has no definition that an unremembered value could come from.
-        let saved = match defined {
-            Some(_) => self.types.remembered(value)?,
-            None => self.types.of(value)?,
-        };
+        let saved = self.types.of_entity(value, defined.is_some())?;
         let Some(saved) = saved else { return Ok(false) };
         let was = defined.and_then(|defined| defined.get(&saved.name));
         let (catalog, json) = (self.types.catalog, self.types.write(&saved, value)?);

@@ -77,11 +77,21 @@ impl<'c> SavedTypes<'c> {
     }
 
     /// Like `of`, but also returns `None` for a type that has opted out of being remembered.
-    pub fn remembered(&mut self, value: &dyn Component) -> Result<Option<Rc<SavedType>>, Error> {
+    fn remembered(&mut self, value: &dyn Component) -> Result<Option<Rc<SavedType>>, Error> {
         if self.catalog.unremembered_types.contains(&value.__value_id()) {
             return Ok(None);
         }
         self.of(value)
+    }
+
+    /// An entity that is not in the definition has nothing else that its values could come from, so
+    /// they are remembered even if their type has opted out.
+    pub fn of_entity(
+        &mut self,
+        value: &dyn Component,
+        is_defined: bool,
+    ) -> Result<Option<Rc<SavedType>>, Error> {
+        if is_defined { self.remembered(value) } else { self.of(value) }
     }
 
     pub fn write(&mut self, saved: &SavedType, value: &dyn Component) -> Result<&str, Error> {

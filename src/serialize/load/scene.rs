@@ -70,22 +70,21 @@ fn read_document(
     let layer_shift = move_layers(document, &mut headers, options)?;
     let mut prepared = PreparedScene { layer_shift, ..PreparedScene::default() };
 
-    let mut given: Vec<_> = headers.iter().map(|header| options.bound_entity(header)).collect();
-    if let Some(old_ids) = old_ids {
-        let old = old_ids(file_entities(document, &headers, options.has_stable_ids, |index| {
-            given[index].is_some()
-        }));
-        given = old
-            .iter()
-            .enumerate()
-            .map(|(index, old)| given.get(index).copied().flatten().or(*old))
-            .collect();
+    let bound_ids: Vec<_> = headers.iter().map(|header| options.bound_entity(header)).collect();
+    let is_bound = |index: usize| bound_ids[index].is_some();
+    let mut given = match old_ids {
+        Some(old_ids) => {
+            old_ids(file_entities(document, &headers, options.has_stable_ids, is_bound))
+        }
+        None => vec![None; headers.len()],
+    };
+    for (id, bound) in given.iter_mut().zip(&bound_ids) {
+        *id = bound.or(*id);
     }
     let mut ids = assign_ids(given, &headers, || prepared.new_id(world));
     prepared.further_ids = ids.split_off(headers.len());
     let mut bound: Vec<_> = options.bound.iter().map(|&(_, id)| id).collect();
     bound.extend(options.binds_all_names.then_some(EntityId::NONE));
-    let is_bound = |index: usize| options.bound_entity(&headers[index]).is_some();
     let mut scene = Scene::default();
     for (index, (header, &id)) in headers.iter().zip(&ids).enumerate() {
         if !is_bound(index) {

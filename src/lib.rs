@@ -18,7 +18,8 @@
 //! | undo and replay | [`Engine::start_history`], [`Replay`] |
 //! | share code | [`Plugin`] |
 //!
-//! The feature `parallel` runs queries and rules on rayon's threads.
+//! The feature `parallel` runs queries and rules on rayon's threads, and `web-clock` lets
+//! [`Engine::set_timing`] work in a browser.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 

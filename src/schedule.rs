@@ -26,7 +26,7 @@ pub use order::TickPhase;
 use plan::Plan;
 pub use requirements::Requirements;
 pub use scheduled::{AnySubsystem, HandlerInfo, Scheduled};
-pub use timing::{Timing, timed};
+pub use timing::{Instant, Timing, timed};
 
 use crate::error::{Error, nearest};
 

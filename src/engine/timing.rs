@@ -1,18 +1,21 @@
 //! Measures how long each subsystem and drawer takes.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Engine;
 use crate::error::short_type_name;
-use crate::schedule::Timing;
+use crate::schedule::{Instant, Timing};
 
 /// # Timing
 impl Engine {
-    /// Turns timing on or off. Turning it on resets the measurements. In a browser it stays off,
-    /// because the standard library has no clock there.
+    /// Turns timing on or off. Turning it on resets the measurements. In a browser it needs the feature
+    /// `web-clock`, and stays off without it, because the standard library has no clock there.
     #[doc(alias = "profile")]
     pub fn set_timing(&mut self, on: bool) {
-        let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+        let has_clock = cfg!(any(
+            feature = "web-clock",
+            not(all(target_family = "wasm", target_os = "unknown"))
+        ));
         let timing = (on && has_clock).then(Timing::default);
         self.subsystems.set_timing(timing);
         self.drawers.set_timing(timing);

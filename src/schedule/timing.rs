@@ -1,6 +1,11 @@
 //! Measures the time that each subsystem takes.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+#[cfg(not(all(feature = "web-clock", target_family = "wasm")))]
+pub use std::time::Instant;
+
+#[cfg(all(feature = "web-clock", target_family = "wasm"))]
+pub use web_time::Instant;
 
 /// The time that one subsystem or drawer has taken since
 /// [`Engine::set_timing`](crate::Engine::set_timing) switched timing on.

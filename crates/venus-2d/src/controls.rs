@@ -10,17 +10,21 @@
 
 mod bindings;
 mod devices;
+mod input;
 mod key;
+mod key_state;
 mod pad;
 
 pub use bindings::Bindings;
-use bindings::{AXIS_DIRECTIONS, ActionMap};
+use bindings::{AXIS_1D_SIDES, AXIS_DIRECTIONS, ActionMap, DeclaredAction};
 pub use devices::Devices;
+pub use input::Input;
+use input::PlayerInput;
 pub use key::Key;
 #[cfg(feature = "window")]
 pub(crate) use key::with_keyboard;
-pub use pad::{Input, Pad};
-use pad::{PlayerInput, Players};
+pub use pad::Pad;
+use pad::Players;
 use venus_ecs::prelude::*;
 
 /// The event that is emitted for each action that is down in this tick, or was down in the previous
@@ -47,8 +51,11 @@ pub enum Phase {
     Released,
 }
 
-/// The plugin that declares actions and axes, with the default keys of player 0. Add it before the
-/// subsystems that read them. Its own subsystem is named `"controls"`.
+/// The plugin that declares actions and axes, with their default keys. Add it before the subsystems
+/// that read them. Its own subsystem is named `"controls"`.
+///
+/// The default keyboard keys and mouse buttons are player 0's. The default gamepad buttons are every
+/// player's, each on their own gamepad.
 ///
 /// ```
 /// # use venus_2d::prelude::*;
@@ -72,7 +79,8 @@ impl Default for Controls {
 }
 
 impl Controls {
-    /// Creates the plugin with one axis, `"move"`, which is bound to WASD and the arrow keys.
+    /// Creates the plugin with one axis, `"move"`, which is bound to WASD and the arrow keys. It
+    /// also follows the left stick and the D-pad, unless you bind other gamepad buttons to it.
     pub fn new() -> Self {
         Self::default()
     }
@@ -95,6 +103,15 @@ impl Controls {
         }
         self
     }
+
+    /// Adds a one-dimensional axis: the two actions `NAME.negative` and `NAME.positive`, with their
+    /// keys in that order.
+    pub fn axis_1d(mut self, name: &str, keys: [impl IntoIterator<Item = Key>; 2]) -> Self {
+        for (side, keys) in AXIS_1D_SIDES.iter().zip(keys) {
+            self = self.action(&format!("{name}.{side}"), keys);
+        }
+        self
+    }
 }
 
 impl Plugin for Controls {
@@ -105,7 +122,7 @@ impl Plugin for Controls {
             self.0.len()
         );
         engine.insert_resource(ActionMap(
-            self.0.into_iter().map(|(name, keys)| (name.into(), keys)).collect(),
+            self.0.into_iter().map(|(name, keys)| DeclaredAction::new(&name, keys)).collect(),
         ));
         engine.insert_resource(Bindings::default());
         engine.insert_resource(Players::default());
@@ -134,7 +151,7 @@ impl Subsystem for ControlsSubsystem {
         for (&player, state) in &mut players.0 {
             state.before = state.now.actions;
             state.now = state.next;
-            for (bit, (name, _)) in action_map.0.iter().enumerate() {
+            for (bit, DeclaredAction { name, .. }) in action_map.0.iter().enumerate() {
                 if let Some(phase) = state.phase(bit) {
                     queue.emit(Action { player, name: name.clone(), phase });
                 }

@@ -1,4 +1,4 @@
-//! The keys and mouse buttons.
+//! The keys, and the buttons of mice and gamepads.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +22,13 @@ pub(crate) use with_keyboard;
 
 macro_rules! declare {
     ($($Key:ident)*) => {
-        /// A keyboard key, a mouse button, or one notch of the mouse wheel. It is saved by name.
+        /// A keyboard key, a mouse button, one notch of the mouse wheel, a gamepad's button, or one
+        /// direction of a gamepad's stick. It is saved by name.
+        ///
+        /// A keyboard key is named after its position on a US keyboard. So `W` is the key above `S`,
+        /// even where its cap says Z.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[doc(alias("KeyCode", "MouseButton"))]
+        #[doc(alias("KeyCode", "MouseButton", "GamepadButton"))]
         #[non_exhaustive]
         #[allow(missing_docs, reason = "the names say it all")]
         pub enum Key {
@@ -34,7 +38,45 @@ macro_rules! declare {
             MouseRight,
             WheelUp,
             WheelDown,
+            /// The lowest face button: A on an Xbox gamepad, and the cross on a PlayStation's.
+            GamepadSouth,
+            GamepadEast,
+            GamepadWest,
+            GamepadNorth,
+            GamepadStart,
+            GamepadSelect,
+            DPadUp,
+            DPadLeft,
+            DPadDown,
+            DPadRight,
+            LeftShoulder,
+            RightShoulder,
+            LeftTrigger,
+            RightTrigger,
+            LeftStickUp,
+            LeftStickLeft,
+            LeftStickDown,
+            LeftStickRight,
+            LeftStickPress,
+            RightStickUp,
+            RightStickLeft,
+            RightStickDown,
+            RightStickRight,
+            RightStickPress,
         }
     };
 }
 with_keyboard!(declare);
+
+impl Key {
+    // These are in the order of an axis's directions.
+    pub(super) const LEFT_STICK: [Self; 4] =
+        [Self::LeftStickUp, Self::LeftStickLeft, Self::LeftStickDown, Self::LeftStickRight];
+    pub(super) const RIGHT_STICK: [Self; 4] =
+        [Self::RightStickUp, Self::RightStickLeft, Self::RightStickDown, Self::RightStickRight];
+
+    /// Returns whether this is one of a gamepad's buttons, triggers or stick directions.
+    pub fn is_gamepad(self) -> bool {
+        (Self::GamepadSouth..=Self::RightStickPress).contains(&self)
+    }
+}

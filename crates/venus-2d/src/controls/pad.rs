@@ -6,54 +6,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
-use super::{AXIS_DIRECTIONS, ActionMap, Phase};
-
-use crate::builders::builders;
-
-/// One player's input for one tick. It takes 16 bytes, so it is cheap to record or send.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Input {
-    /// One bit for each action that is down, in the order of declaration.
-    pub actions: u64,
-    /// The mouse position, in world space.
-    pub pointer: Vec2,
-}
-
-builders!(Input {
-    with_actions => actions: u64,
-    with_pointer => pointer: Vec2,
-});
-
-impl Input {
-    /// Creates an input with these actions down, for a bot or a test.
-    ///
-    /// # Errors
-    ///
-    /// Returns an error if an action wasn't declared, or the [`Controls`](crate::Controls) plugin
-    /// is missing.
-    pub fn holding<'a>(
-        world: &impl ReadResources,
-        actions: impl IntoIterator<Item = &'a str>,
-    ) -> Result<Self> {
-        let action_map = ActionMap::of(world)?;
-        let mut bits = 0;
-        for name in actions {
-            bits |= 1 << action_map.bit(name, None)?;
-        }
-        Ok(Self { actions: bits, pointer: Vec2::ZERO })
-    }
-
-    /// Makes this the player's input from the next tick on. It is sent through a channel, so
-    /// recordings and undo treat it as part of that tick.
-    pub fn send(self, engine: &mut Engine, player: u8) {
-        // Sending can't fail, because the engine holds the receiver.
-        let _ = engine.sender().send(PlayerInput(player, self));
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct PlayerInput(pub u8, pub Input);
+use super::{AXIS_1D_SIDES, AXIS_DIRECTIONS, ActionMap, Input, Phase};
 
 /// One player's actions in the previous tick, and inputs for this tick and the next.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -108,7 +61,7 @@ impl Pad {
     /// Returns an error if the action wasn't declared.
     #[doc(alias = "is_down")]
     pub fn held(&self, action: &str) -> Result<bool> {
-        Ok(self.is_down(self.action_map.bit(action, None)?))
+        Ok(self.state.now.is_down(self.action_map.bit(action, None)?))
     }
 
     /// Returns whether the action went down in this tick.
@@ -131,7 +84,19 @@ impl Pad {
         Ok(self.state.phase(self.action_map.bit(action, None)?) == Some(Phase::Released))
     }
 
-    /// Returns the direction of an axis. It is either zero or a unit vector, even on a diagonal.
+    /// Returns how far the action is pressed, from 0 to 1. Only a stick or a trigger gives a value
+    /// in between.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the action wasn't declared.
+    #[doc(alias("analog", "value"))]
+    pub fn strength(&self, action: &str) -> Result<f32> {
+        Ok(self.state.now.strength(self.action_map.bit(action, None)?))
+    }
+
+    /// Returns the direction of an axis. Keys give zero or a unit vector, even on a diagonal. A
+    /// stick gives any length up to 1.
     ///
     /// # Errors
     ///
@@ -139,20 +104,25 @@ impl Pad {
     pub fn axis(&self, name: &str) -> Result<Vec2> {
         let mut sum = Vec2::ZERO;
         for (side, direction) in AXIS_DIRECTIONS {
-            if self.is_down(self.action_map.bit(name, Some(side))?) {
-                sum += direction;
-            }
+            sum += direction * self.state.now.strength(self.action_map.bit(name, Some(side))?);
         }
-        Ok(sum.normalize_or_zero())
+        Ok(if sum.length_squared() > 1.0 { sum.normalize() } else { sum })
+    }
+
+    /// Returns the value of a one-dimensional axis, from -1 to 1.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the axis wasn't declared with
+    /// [`Controls::axis_1d`](crate::Controls::axis_1d).
+    pub fn axis_1d(&self, name: &str) -> Result<f32> {
+        let [negative, positive] = AXIS_1D_SIDES.map(|side| self.action_map.bit(name, Some(side)));
+        Ok(self.state.now.strength(positive?) - self.state.now.strength(negative?))
     }
 
     /// Returns the mouse position, in world space.
     #[doc(alias("cursor", "mouse_position"))]
     pub fn pointer(&self) -> Vec2 {
         self.state.now.pointer
-    }
-
-    fn is_down(&self, bit: usize) -> bool {
-        self.state.now.actions >> bit & 1 == 1
     }
 }

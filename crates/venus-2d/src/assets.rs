@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 use venus_ecs::prelude::*;
 
@@ -17,6 +18,25 @@ pub struct Assets {
     folder: Option<PathBuf>,
     is_confined: bool,
     files: Arc<BTreeMap<String, Cow<'static, [u8]>>>,
+    fallback: Option<Arc<Self>>,
+    watch: Option<Arc<Watch>>,
+}
+
+/// A file's length and time of modification, or `None` if it is missing.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+/// The files that were asked for, as they were then.
+#[derive(Debug, Default)]
+struct Watch(Mutex<BTreeMap<PathBuf, Stamp>>);
+
+impl Watch {
+    fn stamps(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Stamp>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|file| (file.len(), file.modified().ok()))
 }
 
 impl Assets {
@@ -41,7 +61,36 @@ impl Assets {
     /// Makes this source refuse any path that leads out of its folder, through `..` or a symbolic
     /// link. Use it when other people can choose the paths.
     pub fn confined(self) -> Self {
-        Self { is_confined: true, ..self }
+        let fallback = self.fallback.map(|other| Arc::new(Arc::unwrap_or_clone(other).confined()));
+        Self { is_confined: true, fallback, ..self }
+    }
+
+    /// Makes this source try `other` for any file that it can't read itself.
+    pub fn or(self, other: Self) -> Self {
+        let other = match self.fallback {
+            Some(first) => Arc::unwrap_or_clone(first).or(other),
+            None => other,
+        };
+        Self { fallback: Some(Arc::new(other)), ..self }
+    }
+
+    /// Returns a copy that notes each file that it or its clones are asked for, so that
+    /// [`has_changed`](Self::has_changed) can tell when to read them again.
+    #[doc(alias = "hot_reload")]
+    pub fn watched(&self) -> Self {
+        Self { watch: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// Returns whether a file that this [`watched`](Self::watched) source was asked for has since been
+    /// changed, created or deleted. Each change is reported once.
+    pub fn has_changed(&self) -> bool {
+        let Some(watch) = &self.watch else { return false };
+        let mut has_changed = false;
+        for (path, old) in watch.stamps().iter_mut() {
+            let new = stamp(path);
+            has_changed |= std::mem::replace(old, new) != new;
+        }
+        has_changed
     }
 
     /// Returns the contents of a file.
@@ -51,15 +100,23 @@ impl Assets {
     /// Returns an error that names the file if it is missing, can't be read or isn't a regular
     /// file, or if the source is [`confined`](Self::confined) and the path leads out of its folder.
     pub fn read(&self, path: &str) -> Result<Cow<'_, [u8]>> {
-        let path = normalize_path(path);
-        match (self.files.get(&path), &self.folder) {
+        let (path, watch) = (normalize_path(path), self.watch.as_deref());
+        self.read_own(&path, watch).or_else(|error| {
+            let mut others =
+                std::iter::successors(self.fallback.as_deref(), |other| other.fallback.as_deref());
+            others.find_map(|other| other.read_own(&path, watch).ok()).ok_or(error)
+        })
+    }
+
+    fn read_own(&self, path: &str, watch: Option<&Watch>) -> Result<Cow<'_, [u8]>> {
+        match (self.files.get(path), &self.folder) {
             (Some(bytes), _) => Ok(Cow::Borrowed(bytes)),
             (None, Some(folder)) => {
-                let path = if self.is_confined {
-                    confined_path(folder, &path)?
-                } else {
-                    folder.join(path)
-                };
+                let joined = folder.join(path);
+                if let Some(watch) = watch {
+                    watch.stamps().entry(joined.clone()).or_insert_with(|| stamp(&joined));
+                }
+                let path = if self.is_confined { confined_path(folder, path)? } else { joined };
                 let failure = || format!("can't read {}", path.display());
                 // A device or a pipe might never end.
                 ensure!(
@@ -69,7 +126,12 @@ impl Assets {
                 );
                 Ok(std::fs::read(&path).with_context(failure)?.into())
             }
-            (None, None) => bail!("there is no asset {path:?}: add it with `Assets::with`"),
+            (None, None) => match self.files.keys().find(|name| name.eq_ignore_ascii_case(path)) {
+                Some(name) => bail!("there is no asset {path:?}: write it as {name:?}"),
+                None => bail!(
+                    "there is no asset {path:?}: put it in the game's assets folder, or add it with `Assets::with`"
+                ),
+            },
         }
     }
 

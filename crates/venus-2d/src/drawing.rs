@@ -13,6 +13,7 @@ mod color;
 mod font;
 #[cfg(any(feature = "png", feature = "window"))]
 pub mod images;
+mod interpolation;
 mod list;
 #[cfg(feature = "png")]
 mod painter;
@@ -21,6 +22,6 @@ pub use camera::{Camera, Lens, Parallax, Viewport};
 pub use color::Color;
 #[cfg(any(feature = "png", feature = "window"))]
 pub use list::placeholder;
-pub use list::{Depth, DrawList, Picture, Quad};
+pub use list::{Depth, DrawList, Picture, Quad, Teleported};
 #[cfg(feature = "png")]
 pub use painter::Painter;

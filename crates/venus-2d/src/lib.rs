@@ -1,7 +1,7 @@
 //! Collisions, sprites, controls and tile maps for [venus-ecs](venus_ecs).
 //!
-//! [`Physics`], [`Sprites`], [`Controls`] and [`TileMaps`] are plugins, and each works without the
-//! others. Lengths are in pixels, y points down, and angles are in radians, clockwise. Create a
+//! [`Physics`], [`Sprites`], [`Controls`], [`Sounds`] and [`TileMaps`] are plugins, and each works
+//! without the others. Lengths are in pixels, y points down, and angles are in radians, clockwise. Create a
 //! component with a constructor and `with_` methods, and change it later through its fields.
 //!
 //! ```
@@ -26,6 +26,7 @@ mod controls;
 mod drawing;
 mod geometry;
 mod physics;
+mod sound;
 mod sprites;
 #[cfg(feature = "tiled")]
 mod tiled;
@@ -38,13 +39,18 @@ pub use assets::Assets;
 pub use controls::{Action, Bindings, Controls, Devices, Input, Key, Pad, Phase};
 #[cfg(feature = "png")]
 pub use drawing::Painter;
-pub use drawing::{Camera, Color, Depth, DrawList, Lens, Parallax, Picture, Quad, Viewport};
+#[cfg(any(feature = "png", feature = "window"))]
+pub use drawing::images::{Images, Pixels};
+pub use drawing::{
+    Camera, Color, Depth, DrawList, Lens, Parallax, Picture, Quad, Teleported, Viewport,
+};
 pub use geometry::{BroadPhase, Polygon, Rect, Shape};
 pub use glam;
 pub use physics::{
     Body, BodyKind, Collider, ColliderOutlines, Contact, ContactBegan, ContactEnded, Contacts,
     Gravity, Physics, RayHit, Space,
 };
+pub use sound::{Music, PlayMusic, PlaySound, SoundLoop, Sounds, Volumes};
 pub use sprites::{Clip, ClipEnded, Direction, Part, Sheet, SheetFrame, Sheets, Sprite, Sprites};
 #[cfg(feature = "tiled")]
 pub use tiled::{Properties, Property, Region, TiledMap};

@@ -20,7 +20,6 @@ use venus_ecs::prelude::*;
 
 use crate::drawing::{Depth, DrawList, Parallax, Quad};
 use crate::geometry::Rect;
-use crate::transform::Transform;
 
 /// The event for a clip that has reached its end. It is emitted once for a clip that stops, and in
 /// every tick in which a looping clip starts again.
@@ -117,7 +116,7 @@ impl Drawer for SpriteDrawer {
         for (entity, sprite, parallax) in
             group.query::<(EntityId, &Sprite, Option<&Parallax>)>().filter(|item| item.1.visible)
         {
-            let place = Transform::in_world(group, entity);
+            let place = list.transform(group, entity);
             let y = if sprite.y_sort { place.position.y } else { f32::NEG_INFINITY };
             let depth = Depth { layer: group.layer(), z: sprite.z, y, entity };
             let sign = |is_flipped| if is_flipped { -1.0 } else { 1.0 };

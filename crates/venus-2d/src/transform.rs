@@ -72,11 +72,17 @@ impl Transform {
     pub(crate) fn to_world(self, entities: &impl ReadEntities, id: EntityId) -> Self {
         let ancestor_transforms =
             ancestors(entities, id).filter_map(|ancestor| entities.get::<Self>(ancestor));
-        ancestor_transforms.fold(self, |inner, outer| Self {
-            position: outer.apply(inner.position),
-            rotation: outer.rotation + inner.rotation,
-            scale: outer.scale * inner.scale,
-        })
+        ancestor_transforms.fold(self, Self::within)
+    }
+
+    /// Converts a transform that is relative to `outer` to the space that `outer` is in.
+    #[inline]
+    pub(crate) fn within(self, outer: &Self) -> Self {
+        Self {
+            position: outer.apply(self.position),
+            rotation: outer.rotation + self.rotation,
+            scale: outer.scale * self.scale,
+        }
     }
 
     /// Returns the unit vector along the local x axis. The result is the same on every platform,

@@ -51,6 +51,7 @@ fn game() -> Engine {
     engine.add_plugin(Physics::new()).unwrap();
     engine.add_plugin(Sprites::default()).unwrap();
     engine.add_plugin(TileMaps::new()).unwrap();
+    engine.add_plugin(venus_2d::Sounds::new()).unwrap();
     engine
 }
 

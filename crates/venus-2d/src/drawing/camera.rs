@@ -91,7 +91,13 @@ impl Viewport {
         Self { center: size / 2.0, zoom: 1.0, size }
     }
 
-    pub(super) fn from_lens(lens: Lens, entities: &impl ReadEntities, size: Vec2) -> Self {
+    /// `position` gives the world position at which an entity is shown.
+    pub(super) fn from_lens(
+        lens: Lens,
+        entities: &impl ReadEntities,
+        size: Vec2,
+        position: impl FnOnce(EntityId) -> Vec2,
+    ) -> Self {
         let id = match lens {
             Lens::Fixed { center, zoom } => return Self { center, zoom, size },
             Lens::Camera(id) => Some(id),
@@ -103,7 +109,7 @@ impl Viewport {
             return Self::without_camera(size);
         };
         let Camera { zoom, bounds } = entities.get(id).copied().unwrap_or_default();
-        let mut center = Transform::in_world(entities, id).position;
+        let mut center = position(id);
         if let Some(bounds) = bounds {
             let max_offset = ((bounds.size() - size / zoom) / 2.0).max(Vec2::ZERO);
             center = center.max(bounds.center() - max_offset).min(bounds.center() + max_offset);

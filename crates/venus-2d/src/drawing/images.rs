@@ -1,9 +1,10 @@
 //! The image cache of a back end. It loads each image once, and reports each warning once.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io::Cursor;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use png::{ColorType, Decoder, Transformations};
 use venus_ecs::prelude::*;
 
@@ -13,91 +14,137 @@ use crate::assets::Assets;
 /// The largest texture side that all current graphics cards support.
 const MAX_IMAGE_SIDE: u32 = 8192;
 
-/// A decoded image. Its alpha is not premultiplied.
+/// A decoded image.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Pixels {
+    /// The width in pixels.
     pub width: u32,
+    /// The height in pixels.
     pub height: u32,
+    /// The pixels, row by row from the top. Their alpha is not premultiplied.
     pub rgba: Vec<[u8; 4]>,
 }
 
-/// The image cache. `T` is the back end's own image type.
+/// The images of a back end, which it loads when they are first drawn. `T` is the back end's own
+/// image type. It needs the `png` feature.
+///
+/// It gives every back end the same formats, colour keys, placeholders and warnings.
 pub struct Images<T> {
     assets: Assets,
-    convert: fn(Pixels) -> T,
-    loaded: HashMap<Arc<str>, Option<(T, [u32; 2])>>,
-    warn: fn(&str),
-    pub warnings: BTreeSet<String>,
+    entries: HashMap<Arc<str>, Entry<T>>,
+    warnings: BTreeSet<String>,
+    new_warnings: Vec<String>,
+}
+
+struct Entry<T> {
+    image: Option<(T, [u32; 2])>,
+    /// Watches this image's file.
+    assets: Assets,
 }
 
 impl<T> Images<T> {
-    pub fn new(assets: Assets, convert: fn(Pixels) -> T, warn: fn(&str)) -> Self {
-        Self { assets, convert, loaded: HashMap::new(), warn, warnings: BTreeSet::new() }
+    /// Creates an empty cache, which loads its images from `assets`.
+    pub fn new(assets: Assets) -> Self {
+        Self {
+            assets,
+            entries: HashMap::new(),
+            warnings: BTreeSet::new(),
+            new_warnings: Vec::new(),
+        }
     }
 
-    /// Calls `paint` with each of the `quads` and its image. A quad whose image is missing is
-    /// replaced by the quads of a placeholder.
-    pub fn for_each<'q>(
+    /// Calls `paint` with each of the list's quads in draw order, and with its image. A quad whose
+    /// image is missing is replaced by the quads of a placeholder. `convert` is called once for each
+    /// new image.
+    pub fn for_each(
         &mut self,
         list: &DrawList,
-        quads: impl IntoIterator<Item = &'q Quad>,
+        mut convert: impl FnMut(Pixels) -> Result<T>,
         mut paint: impl FnMut(&Quad, Option<(&T, &Picture)>),
     ) {
         for warning in list.warnings() {
             self.report(warning);
         }
-        for quad in quads {
+        for quad in list.quads() {
             let Some(picture) = &quad.picture else {
                 paint(quad, None);
                 continue;
             };
-            match self.get(picture) {
-                Some(image) => paint(quad, Some((image, picture))),
-                None => {
-                    for part in placeholder(quad.depth, quad.place) {
-                        paint(&part, None);
-                    }
+            let entry = match self.entries.get(&picture.image) {
+                Some(entry) => entry,
+                None => self.insert(&picture.image, &mut convert),
+            };
+            match entry.image {
+                Some((ref image, size)) if fits(picture, size) => {
+                    paint(quad, Some((image, picture)));
+                    continue;
                 }
+                Some((_, [width, height])) => self.report(&format!(
+                    "image {:?} is {width} by {height}, which is too small for its sheet or tileset",
+                    picture.image
+                )),
+                None => {}
+            }
+            for part in placeholder(quad.depth, quad.place) {
+                paint(&part, None);
             }
         }
     }
 
+    /// Loads the images whose files have changed again. If a file is broken, that is a warning, and
+    /// the old image stays.
+    #[doc(alias = "hot_reload")]
+    pub fn reload_changed(&mut self, mut convert: impl FnMut(Pixels) -> Result<T>) {
+        for (name, entry) in self.entries.iter_mut().filter(|(_, entry)| entry.assets.has_changed())
+        {
+            if let Err(error) = entry.load(name, &mut convert) {
+                self.new_warnings.push(format!("can't reload the image {name:?}: {error:#}"));
+            }
+        }
+    }
+
+    /// Returns the warnings since the last call. Each missing image, sheet, clip or tile has only one.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.new_warnings)
+    }
+
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.warnings.iter().map(String::as_str)
+    }
+
+    #[cold]
+    fn insert(&mut self, name: &Arc<str>, convert: impl FnMut(Pixels) -> Result<T>) -> &Entry<T> {
+        let mut entry = Entry { image: None, assets: self.assets.watched() };
+        if let Err(error) = entry.load(name, convert) {
+            self.report(&format!("image {name:?} is missing: {error:#}"));
+        }
+        self.entries.entry(name.clone()).or_insert(entry)
+    }
+
     fn report(&mut self, warning: &str) {
         if !self.warnings.contains(warning) {
-            (self.warn)(warning);
+            self.new_warnings.push(warning.to_owned());
             self.warnings.insert(warning.to_owned());
         }
     }
+}
 
-    fn get(&mut self, Picture { image, source }: &Picture) -> Option<&T> {
-        if !self.loaded.contains_key(image) {
-            let entry = match load(&self.assets, image) {
-                Ok(pixels) => {
-                    let size = [pixels.width, pixels.height];
-                    Some(((self.convert)(pixels), size))
-                }
-                Err(error) => {
-                    self.report(&format!("image {image:?} is missing: {error:#}"));
-                    None
-                }
-            };
-            self.loaded.insert(image.clone(), entry);
-        }
-        let &(_, [width, height]) = self.loaded[image].as_ref()?;
-        let fits = source.min.min_element() >= 0.0
-            && source.max.x <= width as f32
-            && source.max.y <= height as f32;
-        if !fits {
-            self.report(&format!(
-                "image {image:?} is {width} by {height}, which is too small for its sheet or tileset"
-            ));
-            return None;
-        }
-        self.loaded[image].as_ref().map(|(image, _)| image)
+impl<T> Entry<T> {
+    fn load(&mut self, name: &str, mut convert: impl FnMut(Pixels) -> Result<T>) -> Result<()> {
+        let pixels = decode(&self.assets, name)?;
+        let size = [pixels.width, pixels.height];
+        self.image = Some((convert(pixels)?, size));
+        Ok(())
     }
 }
 
+fn fits(Picture { source, .. }: &Picture, [width, height]: [u32; 2]) -> bool {
+    source.min.min_element() >= 0.0 && source.max.x <= width as f32 && source.max.y <= height as f32
+}
+
 /// Decodes a PNG. If `image` ends with `#rrggbb`, that colour key becomes transparent.
-fn load(assets: &Assets, image: &str) -> Result<Pixels> {
+fn decode(assets: &Assets, image: &str) -> Result<Pixels> {
     let keyed = image
         .rfind('#')
         .and_then(|at| Some((&image[..at], Color::try_from(image[at..].to_owned()).ok()?)));

@@ -1,16 +1,17 @@
 //! One frame, as a list of quads.
 
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, vec2};
 use serde::{Deserialize, Serialize};
-use venus_ecs::{EntityId, ReadEntities};
+use venus_ecs::{Engine, EntityId, ReadEntities};
 
+use super::interpolation::Interpolation;
 use super::{Color, Lens, Viewport, font};
 use crate::builders::builders;
 use crate::geometry::Rect;
+use crate::transform::Transform;
 
 /// A quad's position in the draw order. Depths are compared field by field. If two are equal, the
 /// quad that was added later is on top.
@@ -43,16 +44,22 @@ impl Depth {
         Self { layer, z, y: f32::NEG_INFINITY, entity: EntityId::NONE }
     }
 
-    fn order(&self, other: &Self) -> Ordering {
-        // Adding 0 makes -0 equal to 0.
-        let compare = |own: f32, others: f32| (own + 0.0).total_cmp(&(others + 0.0));
-        self.layer
-            .cmp(&other.layer)
-            .then(compare(self.z, other.z))
-            .then(compare(self.y, other.y))
-            .then(self.entity.cmp(&other.entity))
+    /// Returns the layer, `z` and `y` as one integer, which sorts faster than they do.
+    fn sort_key(&self) -> u128 {
+        const SIGN: u32 = 1 << 31;
+        let ordered = |number: f32| {
+            // Adding 0 makes -0 equal to 0.
+            let bits = (number + 0.0).to_bits();
+            u128::from(if bits & SIGN == 0 { bits | SIGN } else { !bits })
+        };
+        u128::from(self.layer as u32 ^ SIGN) << 64 | ordered(self.z) << 32 | ordered(self.y)
     }
 }
+
+/// The event that shows an entity at its new position at once, and not on its way there. Only a jump
+/// within [`DrawList::teleport_distance`] needs it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Teleported(pub EntityId);
 
 /// A rectangular region of an image.
 #[doc(alias = "TextureRegion")]
@@ -129,6 +136,10 @@ pub struct DrawList {
     pub background: Color,
     /// Selects the camera.
     pub lens: Lens,
+    /// The distance in one tick beyond which an entity isn't [interpolated](Self::interpolate). It
+    /// is 32 world pixels by default.
+    pub teleport_distance: f32,
+    interpolation: Interpolation,
     view: Viewport,
     quads: Vec<Quad>,
     warnings: BTreeSet<String>,
@@ -140,6 +151,8 @@ impl DrawList {
         Self {
             background: Color::BLACK,
             lens: Lens::default(),
+            teleport_distance: 32.0,
+            interpolation: Interpolation::default(),
             view: Viewport::without_camera(size),
             quads: Vec::new(),
             warnings: BTreeSet::new(),
@@ -156,7 +169,44 @@ impl DrawList {
     /// `begin`, as this crate's drawers do.
     #[doc(alias = "update_camera")]
     pub fn aim(&mut self, entities: &impl ReadEntities) {
-        self.view = Viewport::from_lens(self.lens, entities, self.view.size);
+        let position = |id| self.transform(entities, id).position;
+        self.view = Viewport::from_lens(self.lens, entities, self.view.size, position);
+    }
+
+    /// Makes the next frame show each entity `fraction` of the way from the previous tick to the last
+    /// one, so that motion is smooth at any frame rate. Call it in every frame, before `engine.draw`.
+    pub fn interpolate(&mut self, engine: &Engine, fraction: f32) {
+        self.interpolation.update(engine, fraction);
+    }
+
+    /// Stops interpolating an entity until the next tick. Call it after
+    /// [`interpolate`](Self::interpolate), for each [`Teleported`] event.
+    pub fn teleport(&mut self, id: EntityId) {
+        self.interpolation.forget(id);
+    }
+
+    /// Stops interpolating all entities until the next tick. Call it after a load.
+    pub fn teleport_all(&mut self) {
+        self.interpolation = Interpolation::default();
+    }
+
+    /// Returns the world transform at which an entity is shown in this frame. Use it in a drawer, in
+    /// place of [`Transform::in_world`].
+    #[inline]
+    pub fn transform(&self, entities: &impl ReadEntities, id: EntityId) -> Transform {
+        let local = |id, parent| {
+            let &now = entities.get::<Transform>(id)?;
+            Some(self.interpolation.blend(id, parent, now, self.teleport_distance))
+        };
+        let mut parent = entities.parent(id);
+        let mut shown = local(id, parent).unwrap_or_default();
+        while let Some(ancestor) = parent {
+            parent = entities.parent(ancestor);
+            if let Some(outer) = local(ancestor, parent) {
+                shown = shown.within(&outer);
+            }
+        }
+        shown
     }
 
     /// Returns the list's size, and its view as of the last call of [`aim`](Self::aim).
@@ -228,7 +278,7 @@ impl DrawList {
     /// Returns the quads in draw order, from back to front.
     pub fn quads(&self) -> Vec<&Quad> {
         let mut quads: Vec<_> = self.quads.iter().collect();
-        quads.sort_by(|a, b| a.depth.order(&b.depth));
+        quads.sort_by_cached_key(|quad| (quad.depth.sort_key(), quad.depth.entity));
         quads
     }
 

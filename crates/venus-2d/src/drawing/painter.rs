@@ -20,7 +20,7 @@ pub struct Painter(Images<Pixels>);
 impl Painter {
     /// Creates a painter that loads its images from `assets`.
     pub fn new(assets: Assets) -> Self {
-        Self(Images::new(assets, |pixels| pixels, |warning| eprintln!("warning: {warning}")))
+        Self(Images::new(assets))
     }
 
     /// Paints the list and returns the bytes of a PNG file. Each of the list's pixels becomes
@@ -45,15 +45,18 @@ impl Painter {
             );
         };
         canvas.fill(skia_color(list.background));
-        self.0.for_each(list, list.quads(), |quad, picture| {
+        self.0.for_each(list, Ok, |quad, picture| {
             paint(&mut canvas, quad, picture, scale);
         });
+        for warning in self.0.take_warnings() {
+            eprintln!("warning: {warning}");
+        }
         Ok(canvas.encode_png()?)
     }
 
     /// Iterates over the warnings so far about missing images, sheets, clips and tiles.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
-        self.0.warnings.iter().map(String::as_str)
+        self.0.warnings()
     }
 }
 

@@ -8,7 +8,6 @@ use super::TileMap;
 use super::map::PlacedTile;
 use crate::drawing::{Depth, DrawList, Parallax, Quad};
 use crate::geometry::Rect;
-use crate::transform::Transform;
 
 /// The maximum number of copies of a repeating map along one axis. It bounds the work for a tiny
 /// map, or for a camera that is zoomed far out.
@@ -76,7 +75,7 @@ impl Drawer for TileDrawer {
         for (entity, map, parallax) in
             group.query::<(EntityId, &TileMap, Option<&Parallax>)>().filter(|item| item.1.visible)
         {
-            let in_world = Transform::in_world(group, entity);
+            let in_world = list.transform(group, entity);
             let to_screen = view.project(&in_world, parallax);
             let visible_area = Rect { min: Vec2::ZERO, max: view.size }
                 .transformed(&to_screen.inverse())

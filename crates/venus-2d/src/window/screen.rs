@@ -5,6 +5,7 @@ use std::ops::RangeBounds;
 use glam::{Vec2, vec2};
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
 use macroquad::prelude as mq;
+use venus_ecs::anyhow::Result;
 
 use super::input::Listener;
 use crate::assets::Assets;
@@ -16,6 +17,10 @@ use crate::geometry::Rect;
 /// How far texture coordinates are moved inward, in the image's pixels. This keeps a neighbouring
 /// frame from bleeding into a quad's edge.
 const INSET: f32 = 0.02;
+
+/// macroquad starts a batch at each change of texture, and keeps half a megabyte of buffers for each
+/// batch that waits to be drawn.
+const MAX_BATCHES: u32 = 16;
 
 /// Draws to the window and collects its input. Create it inside [`open`](super::open).
 ///
@@ -30,16 +35,8 @@ pub struct Screen {
 impl Screen {
     /// Creates a screen that loads its images from `assets`.
     pub fn new(assets: Assets) -> Self {
-        let upload = |Pixels { width, height, rgba }| {
-            let texture =
-                mq::Texture2D::from_rgba8(width as u16, height as u16, rgba.as_flattened());
-            texture.set_filter(mq::FilterMode::Nearest);
-            texture
-        };
         Self {
-            images: Images::new(assets, upload, |warning| {
-                macroquad::logging::warn!("warning: {}", warning)
-            }),
+            images: Images::new(assets),
             subscriber: register_input_subscriber(),
             mesh: mq::Mesh { vertices: Vec::new(), indices: vec![0, 1, 2, 0, 2, 3], texture: None },
         }
@@ -76,17 +73,26 @@ impl Screen {
     pub fn draw_layers(&mut self, list: &DrawList, layers: impl RangeBounds<i32>) {
         let area = Self::area(list);
         let scale = area.size() / list.view().size;
-        let quads = list.quads().into_iter().filter(|quad| layers.contains(&quad.depth.layer));
-        let mesh = &mut self.mesh;
+        let (mesh, mut batches) = (&mut self.mesh, 0);
         self.images.for_each(
             list,
-            quads,
+            upload,
             |quad: &Quad, picture: Option<(&mq::Texture2D, &Picture)>| {
+                if !layers.contains(&quad.depth.layer) {
+                    return;
+                }
                 let uvs = picture.map_or([Vec2::ZERO; 4], |(texture, picture)| {
                     let size = vec2(texture.width(), texture.height());
                     picture.source.grown(Vec2::splat(-INSET)).corners().map(|corner| corner / size)
                 });
-                mesh.texture = picture.map(|(texture, _)| texture.weak_clone());
+                let texture = picture.map(|(texture, _)| texture.weak_clone());
+                if texture != mesh.texture {
+                    batches += 1;
+                    if batches % MAX_BATCHES == 0 {
+                        flush();
+                    }
+                }
+                mesh.texture = texture;
                 mesh.vertices.clear();
                 mesh.vertices.extend(quad.corners().into_iter().zip(uvs).map(|(corner, uv)| {
                     // Round to whole pixels, or a browser's smoothing shows the seams between
@@ -100,6 +106,9 @@ impl Screen {
                 mq::draw_mesh(mesh);
             },
         );
+        for warning in self.images.take_warnings() {
+            macroquad::logging::warn!("warning: {}", warning);
+        }
         // Draw black bars over the parts of quads that extend beyond the list's edges.
         let window = vec2(mq::screen_width(), mq::screen_height());
         for (min, size) in [(Vec2::ZERO, area.min), (area.max, window - area.max)] {
@@ -110,6 +119,19 @@ impl Screen {
 
     /// Iterates over the warnings so far about missing images, sheets, clips and tiles.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
-        self.images.warnings.iter().map(String::as_str)
+        self.images.warnings()
     }
+}
+
+fn upload(Pixels { width, height, rgba }: Pixels) -> Result<mq::Texture2D> {
+    let texture = mq::Texture2D::from_rgba8(width as u16, height as u16, rgba.as_flattened());
+    texture.set_filter(mq::FilterMode::Nearest);
+    Ok(texture)
+}
+
+/// Draws the batches so far, so that their buffers are used again. Restoring the camera does that,
+/// and is the only safe call that does nothing else.
+fn flush() {
+    mq::push_camera_state();
+    mq::pop_camera_state();
 }

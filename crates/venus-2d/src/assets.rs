@@ -65,7 +65,8 @@ impl Assets {
         Self { is_confined: true, fallback, ..self }
     }
 
-    /// Makes this source try `other` for any file that it can't read itself.
+    /// Makes this source try `other` for any file that it can't read itself. If both fail, the
+    /// error is `other`'s.
     pub fn or(self, other: Self) -> Self {
         let other = match self.fallback {
             Some(first) => Arc::unwrap_or_clone(first).or(other),
@@ -100,12 +101,14 @@ impl Assets {
     /// Returns an error that names the file if it is missing, can't be read or isn't a regular
     /// file, or if the source is [`confined`](Self::confined) and the path leads out of its folder.
     pub fn read(&self, path: &str) -> Result<Cow<'_, [u8]>> {
-        let (path, watch) = (normalize_path(path), self.watch.as_deref());
-        self.read_own(&path, watch).or_else(|error| {
-            let mut others =
-                std::iter::successors(self.fallback.as_deref(), |other| other.fallback.as_deref());
-            others.find_map(|other| other.read_own(&path, watch).ok()).ok_or(error)
-        })
+        self.read_watching(&normalize_path(path), self.watch.as_deref())
+    }
+
+    fn read_watching(&self, path: &str, watch: Option<&Watch>) -> Result<Cow<'_, [u8]>> {
+        match (self.read_own(path, watch), &self.fallback) {
+            (Err(_), Some(other)) => other.read_watching(path, watch),
+            (result, _) => result,
+        }
     }
 
     fn read_own(&self, path: &str, watch: Option<&Watch>) -> Result<Cow<'_, [u8]>> {

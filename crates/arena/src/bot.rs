@@ -3,8 +3,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use venus_2d::prelude::*;
-use venus_ecs::Filtered;
+use venus_app::prelude::*;
 
 use crate::enemies::Enemy;
 use crate::hero::Hero;

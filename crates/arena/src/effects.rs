@@ -1,8 +1,6 @@
 //! Effects, which are despawned when their animation ends.
 
-use serde::{Deserialize, Serialize};
-use venus_2d::prelude::*;
-use venus_ecs::on_event;
+use venus_app::prelude::*;
 
 /// Marks an entity to be despawned when its clip ends.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]

@@ -1,7 +1,6 @@
 //! Slimes that chase and bite, and bats that only fly.
 
-use serde::{Deserialize, Serialize};
-use venus_2d::prelude::*;
+use venus_app::prelude::*;
 
 use crate::effects::puff;
 use crate::hero::{HEARTS, Hero};
@@ -118,6 +117,7 @@ impl Subsystem for Combat {
             };
             hero.hearts = hero.hearts.saturating_sub(1);
             hero.safe = 1.2;
+            tick.emit(PlaySound::new("hurt").at(transform.position));
             body.velocity = -bite.normal * KNOCKBACK_SPEED;
             if hero.hearts == 0 {
                 puff(transform.position, tick)?;
@@ -135,6 +135,7 @@ fn hurt_enemy(id: EntityId, by: EntityId, entities: &mut Entities, tick: &mut Ti
     if let Some((enemy, body)) = entities.query_one_mut::<(&mut Enemy, &mut Body)>(id) {
         enemy.hearts = enemy.hearts.saturating_sub(1);
         enemy.stunned = 0.35;
+        tick.emit(PlaySound::new("hit").at(at));
         body.velocity = (at - from).normalize_or_zero() * KNOCKBACK_SPEED / body.mass;
         if enemy.hearts == 0 && tick.despawn(id) {
             tick.resource_mut::<Progress>()?.score += 25;

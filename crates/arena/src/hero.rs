@@ -1,7 +1,6 @@
 //! The characters that the players control.
 
-use serde::{Deserialize, Serialize};
-use venus_2d::prelude::*;
+use venus_app::prelude::*;
 
 pub const HEARTS: u8 = 5;
 const SPEED: f32 = 85.0;
@@ -67,6 +66,7 @@ impl Subsystem for Heroes {
                 ahead.face(hero.facing);
                 let slash = tick.spawn_prefab(Prefab::from("slash").on_layer(layer).with(ahead))?;
                 tick.set_parent(slash, id);
+                tick.emit(PlaySound::new("swing").at(transform.position));
             }
             update_sprite(sprite, hero, direction != Vec2::ZERO);
         }

@@ -1,13 +1,13 @@
 //! The HUD, which shows the hearts, the remaining gems and the score.
 
-use venus_2d::prelude::*;
+use venus_app::prelude::*;
 
 use crate::hero::{HEARTS, Hero};
 use crate::level::Progress;
 use crate::treasure::gems_left;
 
-pub const INK: Color = Color::rgb(35, 28, 51);
-pub const GOLD: Color = Color::rgb(255, 233, 138);
+const INK: Color = Color::rgb(35, 28, 51);
+const GOLD: Color = Color::rgb(255, 233, 138);
 
 pub struct Hud;
 

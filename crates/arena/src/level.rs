@@ -1,8 +1,6 @@
 //! Starts a game, and moves its heroes from level to level.
 
-use serde::{Deserialize, Serialize};
-use venus_2d::prelude::*;
-use venus_ecs::Filtered;
+use venus_app::prelude::*;
 
 use crate::hero::Hero;
 
@@ -64,23 +62,22 @@ fn define(engine: &mut Engine, assets: &Assets, path: &str) -> Result<()> {
     if engine.level_names().any(|name| name == path) {
         return Ok(());
     }
-    let text = assets.text(path)?;
-    if is_tiled(&text) {
-        engine.define_level_from(path, TiledMap::level(assets, path));
-    } else {
-        engine.define_level(path, &text)?;
-    }
-    Ok(())
+    engine.add_level(assets, path, path)
 }
 
-fn is_tiled(text: &str) -> bool {
-    text.trim_start().starts_with('<') || !text.contains("\"entities\"")
+/// Starts the music of the current level.
+fn play_music(engine: &mut Engine) -> Result<()> {
+    let is_crypt = engine.resource::<Progress>()?.level.contains("crypt");
+    Ok(engine.emit(PlayMusic::new(if is_crypt { "crypt" } else { "garden" }).with_volume(0.5))?)
 }
 
 /// Opens a Tiled map, a level of the engine's or a save, and adds the heroes that it lacks.
 pub fn begin(engine: &mut Engine, assets: &Assets, path: &str, players: u8) -> Result<()> {
     let text = assets.text(path)?;
-    if !is_tiled(&text) && text.contains("\"tick\"") {
+    let is_save = !text.trim_start().starts_with('<')
+        && text.contains("\"entities\"")
+        && text.contains("\"tick\"");
+    if is_save {
         engine.deserialize(&text).with_context(|| format!("can't load {path}"))?;
     } else {
         define(engine, assets, path)?;
@@ -89,6 +86,7 @@ pub fn begin(engine: &mut Engine, assets: &Assets, path: &str, players: u8) -> R
     if engine.query::<&Hero>().next().is_none() {
         engine.resource_mut::<Progress>()?.level = path.to_owned();
     }
+    play_music(engine)?;
     add_heroes(engine, players)
 }
 
@@ -123,7 +121,8 @@ pub(crate) fn enter(engine: &mut Engine, assets: &Assets, door: &Door) -> Result
         let entry = (!door.entry.is_empty()).then(|| Transform::in_world(engine, hero).position);
         settle(engine, hero, entry.unwrap_or_else(|| start(engine)));
     }
-    Ok(())
+    engine.emit(PlaySound::new("door"))?;
+    play_music(engine)
 }
 
 /// Puts a hero in its place in the row that begins at `position`, and confines its camera to the level.

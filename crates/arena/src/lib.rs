@@ -1,4 +1,4 @@
-//! A small top-down game on venus-2d: gather the gems, and leave by the door.
+//! A small top-down game on venus-app: gather the gems, and leave by the door.
 #![forbid(unsafe_code)]
 
 mod art;
@@ -8,28 +8,27 @@ mod enemies;
 mod hero;
 mod hud;
 pub mod level;
-mod notice;
 mod treasure;
 
 pub use art::assets;
 pub use hero::Hero;
 pub use level::Progress;
-pub use notice::Notice;
-use venus_2d::prelude::*;
+use venus_app::prelude::*;
 
 pub const DT: f32 = 1.0 / 60.0;
 /// The size of the view, in the art's pixels.
 pub const VIEW: Vec2 = vec2(320.0, 180.0);
 
-/// Creates an engine with the game's prefabs, resources and subsystems, but no level.
-pub fn engine(assets: &Assets) -> Result<Engine> {
-    let mut engine = Engine::new();
-    engine.define_prefabs(&assets.text("arena/prefabs.json")?)?;
-    level::define_tile_layers(&mut engine, assets)?;
+/// Gives an engine the game's prefabs, resources and subsystems, but no level.
+pub fn build(engine: &mut Engine, assets: &Assets) -> Result<()> {
+    engine.add_prefabs(assets, "arena/prefabs.json")?;
+    level::define_tile_layers(engine, assets)?;
     engine.insert_resource(Random::new(1));
     engine.insert_resource(Progress::default());
     engine.add_plugin(
-        Controls::new().action("swing", [Key::Space]).action("swing at mouse", [Key::MouseLeft]),
+        Controls::new()
+            .action("swing", [Key::Space, Key::GamepadSouth])
+            .action("swing at mouse", [Key::MouseLeft]),
     )?;
     engine.add_subsystem(hero::Heroes)?;
     engine.add_subsystem(enemies::Chase)?;
@@ -38,8 +37,11 @@ pub fn engine(assets: &Assets) -> Result<Engine> {
     engine.add_subsystem(enemies::Combat)?;
     engine.add_subsystem(treasure::Treasure(assets.clone()))?;
     engine.add_subsystem(effects::cleanup())?;
+    engine.add_plugin(Sounds::new())?;
     engine.add_plugin(TileMaps::new())?;
-    engine.add_plugin(Sprites::new(art::sheets(assets)?))?;
-    engine.add_drawer(hud::Hud)?;
-    Ok(engine)
+    engine.add_plugin(Sprites::default())?;
+    for name in ["hero", "tunic", "things"] {
+        engine.add_sheet(assets, name, &format!("arena/{name}.json"))?;
+    }
+    Ok(engine.add_drawer(hud::Hud)?)
 }

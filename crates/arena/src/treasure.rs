@@ -1,7 +1,6 @@
 //! Pickups, and the doors, most of which open once the gems are gone.
 
-use serde::{Deserialize, Serialize};
-use venus_2d::prelude::*;
+use venus_app::prelude::*;
 
 use crate::effects::puff;
 use crate::hero::{HEARTS, Hero};
@@ -39,6 +38,8 @@ impl Treasure {
                     Pickup::Gem => tick.resource_mut::<Progress>()?.score += 10,
                     Pickup::Heart => hero.hearts = HEARTS,
                 }
+                let pitch = if pickup == Pickup::Gem { 1.0 } else { 0.75 };
+                tick.emit(PlaySound::new("gem").with_pitch(pitch).at(at.position));
                 tick.despawn(contact.b);
                 puff(at.position, tick)?;
             }

@@ -1,10 +1,11 @@
 use std::process::Command;
 
 use arena::{DT, Hero, Progress, VIEW, bot, level};
-use venus_2d::prelude::*;
+use venus_app::prelude::*;
 
 fn game(path: &str) -> Engine {
-    let mut engine = arena::engine(&arena::assets(".")).unwrap();
+    let mut engine = Engine::new();
+    arena::build(&mut engine, &arena::assets(".")).unwrap();
     level::begin(&mut engine, &arena::assets("."), path, 1).unwrap();
     engine
 }
@@ -21,6 +22,7 @@ fn run(display: &str, words: &[&str]) -> (Option<i32>, String) {
     let output = Command::new(env!("CARGO_BIN_EXE_arena"))
         .args(words)
         .env("DISPLAY", display)
+        .env_remove("WAYLAND_DISPLAY")
         .output()
         .unwrap();
     (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())

@@ -1,10 +1,12 @@
 //! The game's saved types, which include all of venus-2d's.
 
-use venus_2d::prelude::*;
+use venus_app::prelude::*;
 use venus_ecs::serde_json::json;
 
 fn game() -> Result<Engine> {
-    arena::engine(&arena::assets("."))
+    let mut engine = Engine::new();
+    arena::build(&mut engine, &arena::assets("."))?;
+    Ok(engine)
 }
 
 #[test]

@@ -26,9 +26,11 @@ fn a_fallback_is_confined_too_and_a_wrong_case_is_named() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("inner")).unwrap();
     fs::write(folder.path().join("outer.txt"), "").unwrap();
-    let assets =
-        Assets::new().or(Assets::folder(folder.path().join("inner")));
+    let assets = Assets::new().or(Assets::folder(folder.path().join("inner")));
     assert!(assets.read("../outer.txt").is_ok());
     assert!(assets.clone().confined().read("../outer.txt").is_err());
-    assert_says(Assets::new().or(Assets::new().with("Hero.png", vec![])).read("hero.png"), &["write it as \"Hero.png\""]);
+    assert_says(
+        Assets::new().or(Assets::new().with("Hero.png", vec![])).read("hero.png"),
+        &["write it as \"Hero.png\""],
+    );
 }

@@ -1,79 +1,102 @@
 //! `cargo run --release -p arena`; add `-- --help` for the flags.
+#![forbid(unsafe_code)]
 
 #[cfg(feature = "editor")]
 mod editor;
-mod flags;
-#[cfg_attr(target_family = "wasm", path = "browser.rs")]
-#[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
-mod host;
 #[cfg(feature = "net")]
 mod net;
-mod window;
+mod solo;
 
 use std::process::ExitCode;
 
-use arena::{DT, Progress, VIEW, bot, level};
-use flags::{Flags, USAGE};
-use venus_2d::prelude::*;
+use arena::{Progress, VIEW, level};
+use venus_app::prelude::*;
+
+/// The file that F5 writes and F9 reads, unless `--save` names another.
+const SAVE: &str = "arena-save.json";
+
+const NET_FLAGS: [(&str, &str, &str); 5] = [
+    ("--bind", "ADDR", "this side's address, such as 127.0.0.1:7000"),
+    ("--player", "N", "this side's number, from 0"),
+    ("--peer", "ADDR", "once for each other player, in the order of their numbers"),
+    ("--spectator", "ADDR", "once for each spectator that this side hosts"),
+    ("--watch", "PLAYERS", "watch a game of this many players, through the one --peer"),
+];
 
 fn main() -> ExitCode {
-    match Flags::parse(host::arguments()).and_then(run) {
+    let mut app = App::new("arena")
+        .title("Arena")
+        .view(VIEW.x, VIEW.y)
+        .touch_stick("move")
+        .touch_button("swing")
+        .flag("--level FILE", "start in a Tiled map, a level or a save (with --attach, within DIR)")
+        .flag("--bot", "let the computer play")
+        .flag(
+            "--save FILE",
+            "what F5 writes and F9 reads; with no window, it is written at the end",
+        );
+    for (name, value, help) in NET_FLAGS {
+        app = app.flag(&format!("{name} {value}"), &format!("{help} (feature `net`)"));
+    }
+    match app.run(setup) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            host::print_error(&format!("arena: {error:#}"));
+            eprintln!("arena: {error:#}");
             ExitCode::FAILURE
         }
     }
 }
 
-fn run(flags: Flags) -> Result<()> {
-    if flags.help {
-        host::print_line(USAGE);
-        return Ok(());
+fn setup(game: &mut Game) -> Result<()> {
+    let edited: Option<String> = game.flags.value("--edit")?.or(game.flags.value("--attach")?);
+    game.assets = match &edited {
+        // A door's target can be typed in the editor, so the game must keep to the folder too.
+        Some(folder) => arena::assets(folder).confined(),
+        None => arena::assets("."),
+    };
+    arena::build(&mut game.engine, &game.assets)?;
+    game.set_summary(|engine| {
+        let Progress { level, score } = engine.resource()?;
+        Ok(format!("in {level}, score {score}"))
+    });
+    let mut is_networked = false;
+    for (flag, ..) in NET_FLAGS {
+        if game.flags.has(flag)? {
+            ensure!(cfg!(feature = "net"), "{flag} needs a build with `--features net`");
+            ensure!(
+                edited.is_none(),
+                "the editor can't change a game over the network: drop --edit and --attach"
+            );
+            is_networked = true;
+        }
     }
     #[cfg(feature = "editor")]
-    if let Some(folder) = &flags.edit {
-        return editor::run(folder, flags.port);
+    editor::configure(game)?;
+    if game.flags.has("--edit")? {
+        return Ok(());
     }
-    let assets = match &flags.attach {
-        Some(folder) => arena::assets(folder).confined(),
-        None => host::with_saves(arena::assets(".")),
-    };
-    let mut engine = arena::engine(&assets)?;
-    level::begin(&mut engine, &assets, &flags.level, 1)?;
-    #[cfg(feature = "net")]
-    if flags.is_networked() {
-        let session = net::connect(&mut engine, &flags)?;
-        if !flags.is_headless() {
-            return net::play(engine, session, assets, flags);
+
+    let path = game.flags.value("--level")?.unwrap_or(level::FIRST.to_owned());
+    // In a browser, a save is in the storage and not among the assets.
+    if game.assets.read(&path).is_ok() || game.load_file(&path).is_err() {
+        level::begin(&mut game.engine, &game.assets, &path, 1)?;
+    }
+    let save = if game.is_headless() { None } else { game.flags.take("--save")? };
+    let save = save.unwrap_or(SAVE.to_owned());
+    game.on_frame(|game| {
+        if game.devices.take_press(Key::Escape) {
+            game.quit();
         }
-        net::run(&mut engine, session, &flags)?;
-        return finish(&mut engine, assets, &flags);
+        Ok(())
+    });
+    match is_networked {
+        #[cfg(feature = "net")]
+        true => net::play(game, save),
+        _ => solo::play(game, save),
     }
-    if !flags.is_headless() {
-        return window::play(engine, assets, flags);
-    }
-    for _ in 0..flags.tick_count() {
-        if flags.bot {
-            bot::input(&engine, 0)?.send(&mut engine, 0);
-        }
-        engine.step(DT)?;
-    }
-    finish(&mut engine, assets, &flags)
 }
 
-fn finish(engine: &mut Engine, assets: Assets, flags: &Flags) -> Result<()> {
-    if let Some(path) = &flags.save {
-        host::save(engine, path)?;
-    }
-    if let Some(path) = &flags.screenshot {
-        let mut list = DrawList::new(VIEW);
-        engine.draw(&mut list, 0.0)?;
-        std::fs::write(path, Painter::new(assets).png(&list, 3.0)?)
-            .with_context(|| format!("can't write {path}"))?;
-    }
-    let Progress { level, score } = engine.resource()?;
-    host::print_line(&format!("tick {}, in {level}, score {score}", engine.ticks()));
-    host::print_line(&format!("checksum {:016x}", engine.checksum()?));
-    Ok(())
+fn announce(game: &mut Game, text: &str) {
+    game.print(text);
+    game.notify(text, 2.0);
 }

@@ -3,27 +3,79 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
-use arena::{DT, Hero, Notice, VIEW, bot, level};
-use venus_2d::prelude::*;
-use venus_2d::window::{self, Screen};
+use arena::{DT, Hero, bot, level};
+use venus_app::Flags;
+use venus_app::prelude::*;
 use venus_net::{Event, Peer, Session, Settings, Udp};
 
-use crate::flags::Flags;
-use crate::host;
-use crate::window::{SAVE, report};
+use crate::announce;
 
 /// How long the session keeps running after the end, so that the peers receive the last inputs or
 /// notice a desync, and don't have to wait for a timeout.
 const LINGER: Duration = Duration::from_millis(500);
 
+pub fn play(game: &mut Game, save: String) -> Result<()> {
+    let (mut side, mut status) = (None, Status::default());
+    // The session starts in the first frame, when `--load` has had its effect.
+    game.drive(move |game| {
+        let side = match &mut side {
+            Some(side) => side,
+            None => side.insert(Side::connect(game)?),
+        };
+        if game.is_headless() {
+            side.run_headless(game)?;
+            game.quit();
+        } else {
+            side.frame(game, &mut status, &save)?;
+        }
+        Ok(side.session.fraction())
+    });
+    Ok(())
+}
+
+/// This machine's part in the game.
+struct Side {
+    session: Session<Input>,
+    /// A spectator has no number.
+    player: Option<u8>,
+    is_bot: bool,
+}
+
+/// A message that stays until it changes. An event only covers it for a moment.
+struct Status {
+    text: Option<String>,
+    covered: f32,
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self { text: Some("waiting for the others".to_owned()), covered: 0.0 }
+    }
+}
+
+impl Status {
+    fn cover(&mut self, game: &mut Game, text: impl ToString, seconds: f32) {
+        game.notify(text, seconds);
+        self.covered = seconds;
+    }
+
+    fn show(&mut self, game: &mut Game) {
+        self.covered -= game.frame_seconds();
+        if let Some(text) = self.text.as_ref().filter(|_| self.covered <= 0.0) {
+            game.notify(text, 0.1);
+        }
+    }
+}
+
 /// Adds the heroes, and starts the session.
-pub fn connect(engine: &mut Engine, flags: &Flags) -> Result<Session<Input>> {
-    let Flags { bind, peers, spectators, player, watch, .. } = flags;
-    let own = address(bind.as_deref().context("give this side's address with --bind")?, None)?;
-    let all = |texts: &[String]| -> Result<Vec<_>> {
-        texts.iter().map(|text| address(text, Some(own))).collect()
+fn start_session(engine: &mut Engine, flags: &Flags, ticks: Option<u64>) -> Result<Session<Input>> {
+    let bind: String = flags.value("--bind")?.context("give this side's address with --bind")?;
+    let own = address(&bind, None)?;
+    let all = |flag| -> Result<Vec<_>> {
+        flags.values::<String>(flag)?.iter().map(|text| address(text, Some(own))).collect()
     };
-    let (settings, players) = match (*player, *watch, &all(peers)?[..]) {
+    let (player, watch) = (flags.value("--player")?, flags.value("--watch")?);
+    let (settings, players) = match (player, watch, &all("--peer")?[..]) {
         (Some(number), None, peers @ [_, ..]) => {
             (Settings::player(number, peers.to_vec()), peers.len() + 1)
         }
@@ -33,9 +85,9 @@ pub fn connect(engine: &mut Engine, flags: &Flags) -> Result<Session<Input>> {
         ),
     };
     level::add_heroes(engine, players.min(4) as u8)?;
-    let mut settings = settings.spectators(all(spectators)?).dt(DT);
-    if flags.is_headless() {
-        settings = settings.last_tick(engine.ticks().saturating_add(flags.tick_count()));
+    let mut settings = settings.spectators(all("--spectator")?).dt(DT);
+    if let Some(ticks) = ticks {
+        settings = settings.last_tick(engine.ticks().saturating_add(ticks));
     }
     Session::start(engine, settings, Udp::bind(own)?, |engine, player, input: Option<Input>| {
         input.unwrap_or_default().send(engine, player);
@@ -59,113 +111,94 @@ fn hero(engine: &Engine, player: u8) -> Option<EntityId> {
     engine.query::<(EntityId, &Hero)>().find(|(_, hero)| hero.player == player).map(|(id, _)| id)
 }
 
-/// Runs the game without a window, as fast as the peers allow.
-pub fn run(engine: &mut Engine, mut session: Session<Input>, flags: &Flags) -> Result<()> {
-    let sample = |engine: &Engine| match flags.player.filter(|_| flags.bot) {
-        Some(player) => bot::input(engine, player),
-        None => Ok(Input::default()),
-    };
-    let (mut connected, mut has_started) = (Vec::new(), false);
-    let (mut ended, mut desync) = (None::<Instant>, None);
-    while ended.is_none_or(|at| at.elapsed() < LINGER) {
-        let before = engine.ticks();
-        for event in session.update(engine, DT, sample)? {
-            match event {
-                Event::Desync { .. } => {
-                    ended.get_or_insert_with(Instant::now);
-                    desync.get_or_insert(event);
-                    continue;
-                }
-                _ if ended.is_some() => continue,
-                Event::Refused(Peer::Player(_) | Peer::Host, _) | Event::FellBehind => {
-                    bail!("{event}")
-                }
-                Event::Connected(peer) => connected.push(peer),
-                Event::Disconnected(Peer::Spectator(_)) => {}
-                Event::Disconnected(peer) if !connected.contains(&peer) => {
-                    bail!("{peer} never connected: check --peer and --bind on both sides")
-                }
-                Event::Disconnected(_) if !has_started => {
-                    bail!("{event} before the start: start all sides again")
-                }
-                Event::Disconnected(Peer::Host) => bail!("{event}"),
-                Event::Started => has_started = true,
-                Event::Finished => ended = Some(Instant::now()),
-                _ => {}
-            }
-            host::print_line(&event.to_string());
-        }
-        if engine.ticks() == before {
-            std::thread::sleep(Duration::from_millis(1));
-        }
+impl Side {
+    fn connect(game: &mut Game) -> Result<Self> {
+        let ticks = game.is_headless().then_some(game.flags.value("--ticks")?.unwrap_or(600));
+        Ok(Self {
+            session: start_session(&mut game.engine, &game.flags, ticks)?,
+            player: game.flags.value("--player")?,
+            is_bot: game.flags.has("--bot")?,
+        })
     }
-    if let Some(event) = desync {
-        bail!("{event}");
-    }
-    Ok(())
-}
 
-pub fn play(
-    mut engine: Engine,
-    mut session: Session<Input>,
-    assets: Assets,
-    flags: Flags,
-) -> Result<()> {
-    window::open("Arena", VIEW * 3.0, async move {
-        let (mut screen, mut devices, mut list) =
-            (Screen::new(assets), Devices::new(), DrawList::new(VIEW));
-        // The status is shown until it changes. A notice only covers it for a moment.
-        let (mut notice, mut status) =
-            (Notice::default(), Some("waiting for the others".to_owned()));
-        loop {
-            let seconds = screen.next_frame(&mut devices, &list).await;
-            if devices.take_press(Key::Escape) {
-                return Ok(());
-            }
-            if devices.take_press(Key::F5) {
-                let saved = session.confirmed_world().save(flags.save.as_deref().unwrap_or(SAVE));
-                report(saved.map_err(Into::into), "saved", &mut notice);
-            }
-            if devices.take_press(Key::F9) || devices.take_press(Key::R) {
-                notice.show("a game over the network can't be loaded or rewound", 2.0);
-            }
-            let sample = |engine: &Engine| match flags.player.filter(|_| flags.bot) {
-                Some(player) => bot::input(engine, player),
-                None => Ok(devices.sample(engine, 1)?[0]),
-            };
-            for event in session.update(&mut engine, seconds, sample)? {
-                ensure!(
-                    !matches!(event, Event::Refused(Peer::Player(_) | Peer::Host, _)),
-                    "{event}"
-                );
-                host::print_line(&event.to_string());
-                match (&event, flags.player) {
-                    (Event::Started, player) => {
-                        status = None;
-                        let own = player
-                            .map(|player| format!("you are the {} hero", Hero::tunic(player).0));
-                        notice.show(own.unwrap_or("you are watching".to_owned()), 5.0);
+    fn update(&mut self, game: &mut Game) -> Result<Vec<Event>> {
+        let (seconds, bot) = (game.frame_seconds(), self.player.filter(|_| self.is_bot));
+        self.session.update(&mut game.engine, seconds, |engine| match bot {
+            Some(player) => bot::input(engine, player),
+            None => Ok(game.devices.sample(engine, 1)?[0]),
+        })
+    }
+
+    /// Runs the game without a window, as fast as the peers allow.
+    fn run_headless(&mut self, game: &mut Game) -> Result<()> {
+        let (mut connected, mut has_started) = (Vec::new(), false);
+        let (mut ended, mut desync) = (None::<Instant>, None);
+        while ended.is_none_or(|at| at.elapsed() < LINGER) {
+            let before = game.engine.ticks();
+            for event in self.update(game)? {
+                match event {
+                    Event::Desync { .. } => {
+                        ended.get_or_insert_with(Instant::now);
+                        desync.get_or_insert(event);
+                        continue;
                     }
-                    (
-                        Event::Desync { .. } | Event::FellBehind | Event::Disconnected(Peer::Host),
-                        _,
-                    ) => {
-                        status.get_or_insert(event.to_string());
+                    _ if ended.is_some() => continue,
+                    Event::Refused(Peer::Player(_) | Peer::Host, _) | Event::FellBehind => {
+                        bail!("{event}")
                     }
-                    _ => notice.show(event, 3.0),
+                    Event::Connected(peer) => connected.push(peer),
+                    Event::Disconnected(Peer::Spectator(_)) => {}
+                    Event::Disconnected(peer) if !connected.contains(&peer) => {
+                        bail!("{peer} never connected: check --peer and --bind on both sides")
+                    }
+                    Event::Disconnected(_) if !has_started => {
+                        bail!("{event} before the start: start all sides again")
+                    }
+                    Event::Disconnected(Peer::Host) => bail!("{event}"),
+                    Event::Started => has_started = true,
+                    Event::Finished => ended = Some(Instant::now()),
+                    _ => {}
                 }
+                game.print(event);
             }
-            if let Some(text) = status.as_ref().filter(|_| notice.is_over()) {
-                notice.show(text, 0.1);
+            if game.engine.ticks() == before {
+                std::thread::sleep(Duration::from_millis(1));
             }
-            list.clear();
-            list.lens = flags
-                .player
-                .and_then(|player| hero(&engine, player))
-                .map_or(Lens::FirstCamera, Lens::Camera);
-            engine.draw(&mut list, session.fraction())?;
-            notice.draw(&mut list, seconds);
-            screen.draw(&list);
         }
-    })
+        if let Some(event) = desync {
+            bail!("{event}");
+        }
+        Ok(())
+    }
+
+    fn frame(&mut self, game: &mut Game, status: &mut Status, save: &str) -> Result<()> {
+        if game.devices.take_press(Key::F5) {
+            // An error doesn't end the game, because that would lose unsaved play.
+            let saved = self.session.confirmed_world().save(save);
+            announce(game, &saved.map_or_else(|error| format!("{error:#}"), |()| "saved".into()));
+        }
+        if game.devices.take_press(Key::F9) || game.devices.take_press(Key::R) {
+            status.cover(game, "a game over the network can't be loaded or rewound", 2.0);
+        }
+        for event in self.update(game)? {
+            ensure!(!matches!(event, Event::Refused(Peer::Player(_) | Peer::Host, _)), "{event}");
+            game.print(&event);
+            match event {
+                Event::Started => {
+                    status.text = None;
+                    let own =
+                        self.player.map(|own| format!("you are the {} hero", Hero::tunic(own).0));
+                    status.cover(game, own.unwrap_or("you are watching".to_owned()), 5.0);
+                }
+                Event::Desync { .. } | Event::FellBehind | Event::Disconnected(Peer::Host) => {
+                    status.text.get_or_insert(event.to_string());
+                }
+                _ => status.cover(game, event, 3.0),
+            }
+        }
+        status.show(game);
+        let own = self.player.and_then(|player| hero(&game.engine, player));
+        game.list.lens = own.map_or(Lens::FirstCamera, Lens::Camera);
+        Ok(())
+    }
 }

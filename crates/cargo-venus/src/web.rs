@@ -1,0 +1,51 @@
+//! Builds a game for a browser.
+
+mod cargo;
+mod serve;
+mod site;
+mod tools;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cargo::Metadata;
+use site::Site;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+#[derive(Default)]
+pub struct Options {
+    pub package: Option<String>,
+    pub bin: Option<String>,
+    pub features: Vec<String>,
+    pub out: Option<PathBuf>,
+    /// The port to serve on afterwards, if any.
+    pub port: Option<u16>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let metadata = Metadata::read()?;
+    let package = metadata.package(options.package.as_deref())?;
+    let program = package.program(options.bin.as_deref())?;
+    tools::check(metadata.wasm_bindgen_version()?)?;
+    // A port that is taken is reported before the build, which takes minutes.
+    let listener = options.port.map(serve::bind).transpose()?;
+
+    let wasm = cargo::build(package, program, &options.features)?;
+    let built = metadata.target_directory.join("venus-web");
+    let bindings = built.join(".bindings").join(program);
+    tools::bind(&wasm, &bindings)?;
+    let mut site = Site::new(program);
+    site.add_folder(&bindings)?;
+    site.add_folder(&package.folder().join("web"))?;
+
+    let folder = options.out.clone().unwrap_or(built.join(program));
+    let zip = site.write(&folder)?;
+    println!(
+        "Built {}, a download of {:.2} MB gzipped.",
+        folder.display(),
+        site.gzipped_megabytes()?
+    );
+    println!("For itch.io, upload {} as an HTML project.", zip.display());
+    listener.map_or(Ok(()), |listener| serve::serve(listener, &folder))
+}

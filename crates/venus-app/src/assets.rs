@@ -1,0 +1,153 @@
+//! The game's assets folder, and what is made from its files.
+
+pub mod pack;
+
+use std::sync::Arc;
+
+use venus_2d::prelude::*;
+
+type Load = dyn Fn(&mut Engine, &Assets) -> Result<()> + Send + Sync;
+
+/// Something that was made from files, and is made again when one of them changes.
+#[derive(Clone)]
+struct Loader {
+    name: String,
+    assets: Assets,
+    load: Arc<Load>,
+}
+
+#[derive(Clone, Default, Component)]
+#[component(transient)]
+struct Loaders(Vec<Loader>);
+
+pub trait Sealed {}
+
+impl Sealed for Engine {}
+
+/// Methods of [`Engine`] that set it up from asset files. While the game runs in a window, each file
+/// is read again when it changes. If it is then broken, that is a message, and the old one stays.
+///
+/// ```no_run
+/// # use venus_app::prelude::*;
+/// # fn setup(game: &mut Game) -> Result<()> {
+/// let Game { engine, assets, .. } = game;
+/// engine.add_plugin(Sprites::default())?;
+/// engine.add_sheet(assets, "hero", "hero.json")?;
+/// engine.add_prefabs(assets, "prefabs.json")?;
+/// engine.add_level(assets, "cave", "levels/cave.tmx")?;
+/// engine.change_level("cave", &SceneOptions::new())?;
+/// # Ok(())
+/// # }
+/// ```
+///
+/// This trait is sealed.
+#[doc(alias = "hot_reload")]
+pub trait AssetFiles: Sealed {
+    /// Adds a sprite sheet, from Aseprite's JSON export.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the file can't be read or is invalid, or the [`Sprites`] plugin is missing.
+    fn add_sheet(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()>;
+
+    /// Defines the prefabs that are in a file.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the file can't be read or is invalid.
+    fn add_prefabs(&mut self, assets: &Assets, path: &str) -> Result<()>;
+
+    /// Defines a level, from a Tiled map or a file of the editor's. Define its prefabs first.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the file can't be read. Its contents are checked when the level is entered.
+    fn add_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()>;
+
+    /// Calls `load` now, and again whenever a file that it read has changed. Use it for files of
+    /// your own. `name` is for messages.
+    ///
+    /// # Errors
+    ///
+    /// Returns the error of this first call.
+    fn add_files(
+        &mut self,
+        assets: &Assets,
+        name: &str,
+        load: impl Fn(&mut Engine, &Assets) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()>;
+}
+
+impl AssetFiles for Engine {
+    fn add_sheet(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()> {
+        let (name, file) = (name.to_owned(), path.to_owned());
+        self.add_files(assets, path, move |engine, assets| {
+            let sheets = engine.resource::<Sheets>().ok();
+            let mut sheets = sheets.context("add the `Sprites` plugin before any sheet")?.clone();
+            sheets.insert(&name, Sheet::aseprite(assets, &file)?);
+            // As a setting, the new sheet outlasts an undo.
+            engine.insert_setting(sheets);
+            Ok(())
+        })
+    }
+
+    fn add_prefabs(&mut self, assets: &Assets, path: &str) -> Result<()> {
+        let file = path.to_owned();
+        self.add_files(assets, path, move |engine, assets| {
+            engine.define_prefabs(&assets.text(&file)?)?;
+            // A present level is built from its prefabs.
+            let present = engine.resource::<venus_ecs::Levels>().ok().into_iter();
+            let names: Vec<_> = present.flat_map(|all| all.present()).map(str::to_owned).collect();
+            for name in names {
+                engine.reload_level(&name)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn add_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()> {
+        let assets = assets.watched();
+        let text = assets.text(path)?;
+        if text.trim_start().starts_with('<') || text.contains("\"tilewidth\"") {
+            self.define_level_from(name, TiledMap::level(&assets, path));
+        } else {
+            let (assets, path) = (assets.clone(), path.to_owned());
+            self.define_level_from(name, move |_: &Engine| assets.text(&path));
+        }
+        let name = name.to_owned();
+        let load =
+            move |engine: &mut Engine, _: &Assets| Ok(engine.reload_level(&name).map(drop)?);
+        add_loader(self, Loader { name: path.to_owned(), assets, load: Arc::new(load) });
+        Ok(())
+    }
+
+    fn add_files(
+        &mut self,
+        assets: &Assets,
+        name: &str,
+        load: impl Fn(&mut Engine, &Assets) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let assets = assets.watched();
+        load(self, &assets).with_context(|| format!("can't load {name}"))?;
+        add_loader(self, Loader { name: name.to_owned(), assets, load: Arc::new(load) });
+        Ok(())
+    }
+}
+
+fn add_loader(engine: &mut Engine, loader: Loader) {
+    let mut loaders = engine.resource::<Loaders>().cloned().unwrap_or_default();
+    loaders.0.push(loader);
+    engine.insert_setting(loaders);
+}
+
+/// Loads what has changed again, and returns a message or an error for each.
+pub fn reload_changed(engine: &mut Engine) -> Vec<Result<String>> {
+    let loaders = engine.resource::<Loaders>().map_or(&[][..], |loaders| &loaders.0);
+    let changed: Vec<_> =
+        loaders.iter().filter(|loader| loader.assets.has_changed()).cloned().collect();
+    let reload = |Loader { name, assets, load }| {
+        load(engine, &assets).with_context(|| format!("can't reload {name}"))?;
+        Ok(format!("reloaded {name}"))
+    };
+    changed.into_iter().map(reload).collect()
+}

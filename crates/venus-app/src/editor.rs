@@ -1,0 +1,42 @@
+//! Starts the level editor, for `--edit` and `--attach`.
+
+use venus_2d::prelude::*;
+pub use venus_editor::Attached;
+use venus_editor::Editor;
+
+use crate::flags::Flags;
+
+/// The game's changes to the editor's settings.
+#[derive(Default)]
+pub struct EditorSetup(pub Option<Box<dyn FnOnce(Editor) -> Editor>>);
+
+pub fn check(_: &Flags) -> Result<()> {
+    Ok(())
+}
+
+impl EditorSetup {
+    /// Serves the editor until the program is ended.
+    pub fn run(self, engine: Engine, flags: &Flags, assets: &Assets, dt: f32) -> Result<()> {
+        self.editor("--edit", flags, assets, dt)?.run(engine)
+    }
+
+    pub fn attach(
+        self,
+        engine: &mut Engine,
+        flags: &Flags,
+        assets: &Assets,
+        dt: f32,
+    ) -> Result<Attached> {
+        self.editor("--attach", flags, assets, dt)?.attach(engine)
+    }
+
+    fn editor(self, flag: &str, flags: &Flags, assets: &Assets, dt: f32) -> Result<Editor> {
+        let folder: String = flags.value(flag)?.unwrap_or_default();
+        let port = flags.value("--port")?.unwrap_or(0);
+        let editor = Editor::new(folder).assets(assets.clone()).port(port).dt(dt);
+        Ok(match self.0 {
+            Some(configure) => configure(editor),
+            None => editor,
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs a game without a window, as fast as it goes.
+
+use venus_2d::prelude::*;
+
+use super::Runner;
+
+const DEFAULT_TICKS: u64 = 600;
+
+impl Runner {
+    /// `scale` is the size of a screenshot's pixels.
+    pub fn run_headless(mut self, scale: f32) -> Result<()> {
+        let recorded = self.replay.as_ref().map(|replay| replay.recorded_ticks());
+        // One more frame plays whatever followed the recording's last tick.
+        let recorded = recorded.map(|ticks| (ticks.end() - ticks.start()).saturating_add(1));
+        let frames = match (self.game.flags.value::<u64>("--ticks")?, recorded) {
+            (Some(ticks), Some(recorded)) => ticks.min(recorded),
+            (None, Some(recorded)) => recorded,
+            _ if self.game.hooks.driver.is_some() => u64::MAX,
+            (ticks, None) => ticks.unwrap_or(DEFAULT_TICKS),
+        };
+        for _ in 0..frames {
+            if self.game.is_quitting {
+                break;
+            }
+            self.update(self.game.dt)?;
+            while self.sounds.try_recv().is_ok() {}
+        }
+        self.finish()?;
+        // The first condition keeps `Painter` out of a browser's download.
+        if !crate::host::IS_BROWSER
+            && let Some(path) = self.game.flags.value::<String>("--screenshot")?
+        {
+            self.draw()?;
+            screenshot(&self.game.list, &self.game.assets, scale, &path)?;
+        }
+        let (game, summary) = (&self.game, self.game.summary()?);
+        let separator = if summary.is_empty() { "" } else { ", " };
+        game.print(format!("tick {}{separator}{summary}", game.engine.ticks()));
+        game.print(format!("checksum {:016x}", game.engine.checksum()?));
+        Ok(())
+    }
+}
+
+fn screenshot(list: &DrawList, assets: &Assets, scale: f32, path: &str) -> Result<()> {
+    Ok(venus_ecs::write_atomically(path, Painter::new(assets.clone()).png(list, scale)?)?)
+}

@@ -151,3 +151,52 @@ pub fn reload_changed(engine: &mut Engine) -> Vec<Result<String>> {
     };
     changed.into_iter().map(reload).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn changed_files_reach_the_running_game_and_a_broken_one_changes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut padding = String::new();
+        // Each version is longer, since two writes may have the same time.
+        let mut write = |name, text: &str| {
+            padding.push(' ');
+            fs::write(folder.path().join(name), format!("{text:300}{padding}")).unwrap();
+        };
+        let prefabs = r#"{"prefabs": {"rock": {"components": {"2d:transform": {"scale": 2}}}}}"#;
+        let level = r#"{"entities": [{"id": "a", "prefab": "rock", "components": {"2d:camera": {"zoom": 4}}}]}"#;
+        let sheet = r#"{"frames": [{"frame": {"x": 0, "y": 0, "w": 6, "h": 1}, "duration": 100,
+            "spriteSourceSize": {"x": 0, "y": 0, "w": 6, "h": 1}, "sourceSize": {"w": 6, "h": 1}}],
+            "meta": {"image": "a.png"}}"#;
+        for (name, text) in [("prefabs", prefabs), ("level", level), ("sheet", sheet)] {
+            write(name, text);
+        }
+        let (mut engine, assets) = (Engine::new(), Assets::folder(folder.path()));
+        engine.add_plugin(Sprites::default()).unwrap();
+        engine.add_sheet(&assets, "art", "sheet").unwrap();
+        engine.add_prefabs(&assets, "prefabs").unwrap();
+        engine.add_level(&assets, "cave", "level").unwrap();
+        engine.change_level("cave", &SceneOptions::new()).unwrap();
+        let rock = engine.find("a").unwrap();
+        engine.get_mut::<Transform>(rock).unwrap().rotation = 1.0;
+
+        let mut after = |name, text: String| {
+            write(name, &text);
+            let outcomes: Vec<_> = reload_changed(&mut engine).iter().map(Result::is_ok).collect();
+            let (transform, camera) = engine.query_one::<(&Transform, &Camera)>(rock).unwrap();
+            assert_eq!(transform.rotation, 1.0);
+            let frame = engine.resource::<Sheets>().unwrap().get("art").unwrap().frames()[0];
+            (outcomes, [transform.scale, camera.zoom, frame.size.x])
+        };
+        for name in ["prefabs", "level", "sheet"] {
+            assert_eq!(after(name, "{".into()), (vec![false], [2.0, 4.0, 6.0]));
+        }
+        assert_eq!(after("level", level.replace('4', "5")), (vec![true], [2.0, 5.0, 6.0]));
+        assert_eq!(after("prefabs", prefabs.replace(": 2", ": 3")), (vec![true], [3.0, 5.0, 6.0]));
+        assert_eq!(after("sheet", sheet.replace('6', "7")), (vec![true], [3.0, 5.0, 7.0]));
+    }
+}

@@ -116,7 +116,11 @@ impl Slots {
             Ok(true) => return Ok(None),
             Ok(false) => {
                 let names: Vec<_> = Self::list(store)?.into_iter().map(|slot| slot.name).collect();
-                anyhow!("there is no such save, only {names:?}")
+                ensure!(
+                    names.iter().any(|name| name == slot),
+                    "there is no such save, only {names:?}"
+                );
+                anyhow!("{} is missing", store.describe(&files.latest))
             }
             Err(error) => {
                 self.unreadable.insert(slot.to_owned());

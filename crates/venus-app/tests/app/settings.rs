@@ -1,0 +1,79 @@
+use std::fs;
+
+use crate::common::*;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
+#[component(transient)]
+struct Taste {
+    shake: bool,
+    language: String,
+}
+
+fn taste() -> Taste {
+    Taste { shake: true, language: "en".into() }
+}
+
+fn jump_keys(game: &Game) -> Vec<Key> {
+    Bindings::of(&game.engine, 0).unwrap().last().unwrap().1.to_vec()
+}
+
+#[test]
+fn settings_outlast_loads_and_runs_and_stay_out_of_saves() {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), "--ticks 1 --data @", |game| {
+        game.add_setting("taste", taste())?;
+        assert_says(game.add_setting("volumes", taste()), "already a setting");
+        game.save("before")?;
+        game.on_frame(|game| {
+            Bindings::bind(&mut game.engine, 0, "jump", [Key::J])?;
+            game.engine.resource_mut::<Volumes>()?.set("music", 0.25);
+            game.engine.resource_mut::<Taste>()?.shake = false;
+            game.load("before")
+        });
+        Ok(())
+    })
+    .unwrap();
+    assert!(
+        !fs::read_to_string(folder.path().join("slot-before.json")).unwrap().contains("bindings")
+    );
+    run(folder.path(), "--ticks 1 --data @", |game| {
+        game.add_setting("taste", taste())?;
+        assert!(!game.engine.resource::<Taste>()?.shake);
+        // What set-up chooses is only the default.
+        game.engine.resource_mut::<Volumes>()?.set("music", 0.5);
+        game.engine.resource_mut::<Volumes>()?.set("voices", 0.5);
+        game.on_frame(|game| {
+            let volumes = game.engine.resource::<Volumes>()?;
+            assert_eq!([volumes.get("music"), volumes.get("voices")], [0.25, 0.5]);
+            assert_eq!(jump_keys(game), [Key::J]);
+            Ok(())
+        });
+        Ok(())
+    })
+    .unwrap();
+}
+
+#[test]
+fn a_typed_file_is_read_or_set_aside_and_unknown_entries_stay() {
+    for (typed, is_valid) in [
+        ("\u{feff}{\r\n\"taste\": {\"language\": \"fr\"}, \"newer\": 1}", true),
+        ("{\"taste\": {\"language\": 7}, \"newer\": 1}", false),
+        ("{\"taste\": {\"language\": \"fr\"", false),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |name| fs::read_to_string(folder.path().join(name)).ok();
+        fs::write(folder.path().join("settings.json"), typed).unwrap();
+        run(folder.path(), "--ticks 0 --data @", |game| {
+            game.add_setting("taste", taste())?;
+            let taste = game.engine.resource_mut::<Taste>()?;
+            assert_eq!((taste.shake, &*taste.language), (true, if is_valid { "fr" } else { "en" }));
+            taste.shake = false;
+            Ok(())
+        })
+        .unwrap();
+        let stored = read("settings.json").unwrap();
+        assert!(stored.contains("\"shake\": false"));
+        assert_eq!(stored.contains("newer"), typed.contains("newer"));
+        assert_eq!(read("settings.unreadable.json").as_deref(), (!is_valid).then_some(typed));
+    }
+}

@@ -295,8 +295,18 @@ pub trait TrackedComponent: Component {}
 pub trait Relation: Component {}
 
 /// The components that typetag writes and reads by name.
-#[typetag::serde]
+#[cfg_attr(not(target_family = "wasm"), typetag::serde)]
+#[cfg_attr(target_family = "wasm", typetag::serialize)]
 pub trait Saved: Component {}
+
+/// On wasm, typetag knows no type, so each is read as a generic one is. Its second copy of every
+/// type's `Deserialize` would add much to a game's download.
+#[cfg(target_family = "wasm")]
+impl<'de> serde::Deserialize<'de> for Box<dyn Saved> {
+    fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(serde::de::Error::custom("typetag reads no component on wasm"))
+    }
+}
 
 /// The operations that work on a component without naming its type.
 #[diagnostic::on_unimplemented(

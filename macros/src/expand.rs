@@ -63,7 +63,8 @@ pub fn component(input: &DeriveInput, attributes: &Attributes) -> TokenStream {
             // typetag's expansion names `typetag`, which the user's crate doesn't depend on.
             use __venus::typetag;
 
-            #[typetag::serde(name = #save)]
+            #[cfg_attr(not(target_family = "wasm"), typetag::serde(name = #save))]
+            #[cfg_attr(target_family = "wasm", typetag::serialize(name = #save))]
             impl __venus::Saved for #name {}
 
             __venus::inventory::submit! {

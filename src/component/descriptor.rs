@@ -53,10 +53,14 @@ fn ids_mut() -> RwLockWriteGuard<'static, Ids> {
 impl ComponentId {
     /// Returns the id of `T`, and allocates it on first use.
     pub fn look_up<T: 'static>() -> Self {
-        let known = ids().by_type.get(&TypeId::of::<T>()).copied();
+        Self::of_type(TypeId::of::<T>())
+    }
+
+    fn of_type(type_id: TypeId) -> Self {
+        let known = ids().by_type.get(&type_id).copied();
         known.unwrap_or_else(|| {
             let id = Self::allocate();
-            *ids_mut().by_type.entry(TypeId::of::<T>()).or_insert(id)
+            *ids_mut().by_type.entry(type_id).or_insert(id)
         })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Values are written, and the components in a file are read, by the type's `Direct` functions.
 //! typetag reads resources and single boxed values, if it knows the type: it has no entry for a
-//! generic type, or for one that the linker dropped.
+//! generic type, for one that the linker dropped, or on wasm.
 
 use std::cell::Cell;
 

@@ -42,7 +42,7 @@ static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(|| {
         registry.add(RegisteredType {
             descriptor: describe(),
             direct: direct(),
-            is_in_typetag: true,
+            is_in_typetag: cfg!(not(target_family = "wasm")),
         });
     }
     RwLock::new(registry)

@@ -18,6 +18,7 @@ const USAGE: &str = "usage:
     -p, --package NAME              the game, if the workspace has several
     --bin NAME                      the program, if the package has several
     -F, --features LIST             features to build it with
+    --fast                          optimize for speed, and not for the size of the download
     --out DIR                       the folder to write, in place of target/venus-web/NAME
     --serve                         then serve the folder, to this machine only
     --port N                        the port to serve on: 8000 if not given, and 0 for any free one";
@@ -74,6 +75,7 @@ fn web_options(mut parser: lexopt::Parser) -> Result<web::Options> {
             Short('p') | Long("package") => options.package = Some(parser.value()?.string()?),
             Long("bin") => options.bin = Some(parser.value()?.string()?),
             Short('F') | Long("features") => options.features.push(parser.value()?.string()?),
+            Long("fast") => options.is_fast = true,
             Long("out") => options.out = Some(parser.value()?.into()),
             Long("serve") => options.port = options.port.or(Some(8000)),
             Long("port") => {

@@ -18,6 +18,7 @@ pub struct Options {
     pub package: Option<String>,
     pub bin: Option<String>,
     pub features: Vec<String>,
+    pub is_fast: bool,
     pub out: Option<PathBuf>,
     /// The port to serve on afterwards, if any.
     pub port: Option<u16>,
@@ -31,7 +32,7 @@ pub fn run(options: &Options) -> Result<()> {
     // A port that is taken is reported before the build, which takes minutes.
     let listener = options.port.map(serve::bind).transpose()?;
 
-    let wasm = cargo::build(package, program, &options.features)?;
+    let wasm = cargo::build(package, program, options)?;
     let built = metadata.target_directory.join("venus-web");
     let bindings = built.join(".bindings").join(program);
     tools::bind(&wasm, &bindings)?;

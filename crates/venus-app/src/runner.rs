@@ -16,6 +16,9 @@ use crate::editor::Attached;
 use crate::game::{Game, Hook, Hooks};
 use crate::host;
 
+/// A browser refuses the flags that name files. Testing this too keeps their code out of its download.
+const HAS_FILES: bool = !host::IS_BROWSER;
+
 /// The event with which a subsystem asks the app for something. It is carried out after the tick, but
 /// not in a replay or a rerun.
 ///
@@ -78,7 +81,7 @@ impl Runner {
         if let Some(path) = game.flags.value::<String>("--load")? {
             game.load_file(&path)?;
         }
-        if let Some(path) = game.flags.value::<String>("--replay")? {
+        if HAS_FILES && let Some(path) = game.flags.value::<String>("--replay")? {
             let replay = self.replay.insert(Replay::open(path)?);
             replay.seek(&mut game.engine, *replay.recorded_ticks().start())?;
         }
@@ -87,7 +90,7 @@ impl Runner {
             self.editor =
                 Some(setup.attach(&mut game.engine, &game.flags, &game.assets, game.dt)?);
         }
-        if let Some(path) = game.flags.value::<String>("--record")? {
+        if HAS_FILES && let Some(path) = game.flags.value::<String>("--record")? {
             game.engine.start_recording(path)?;
         }
         Ok(())
@@ -240,7 +243,7 @@ impl Runner {
 }
 
 fn tick(game: &mut Game, replay: &mut Option<Replay>) -> Result<()> {
-    if let Some(replay) = replay {
+    if HAS_FILES && let Some(replay) = replay {
         if !replay.step(&mut game.engine)? {
             game.is_paused = true;
             game.notify("this is the end of the recording", f32::INFINITY);

@@ -7,12 +7,17 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::TARGET;
+use super::{Options, TARGET};
 
 /// Without LTO, the linker drops other crates' components from the registry of saved types.
 /// wasm-bindgen needs the symbols that `strip` would remove.
-const PROFILE: [&str; 3] =
-    ["profile.web.inherits='release'", "profile.web.lto=true", "profile.web.strip=false"];
+const PROFILE: [&str; 5] =
+    ["inherits='release'", "lto=true", "strip=false", "codegen-units=1", "panic='abort'"];
+
+/// Most of a download is code that runs once or never, so it is built for size. Queries and physics
+/// are compiled into the game and venus-2d, where `z` would leave their loops without inlining.
+const SMALL: [&str; 3] =
+    ["opt-level='s'", "package.'*'.opt-level='z'", "package.venus-2d.opt-level='s'"];
 
 #[derive(Deserialize)]
 pub struct Metadata {
@@ -103,12 +108,18 @@ impl Package {
 }
 
 /// Builds the program, and returns the path of its wasm file.
-pub fn build(package: &Package, program: &str, features: &[String]) -> Result<PathBuf> {
+pub fn build(package: &Package, program: &str, options: &Options) -> Result<PathBuf> {
+    // Each has a profile of its own, so that changing between them doesn't rebuild everything.
+    let (profile, level) =
+        if options.is_fast { ("web-fast", &[][..]) } else { ("web", &SMALL[..]) };
+    let settings =
+        PROFILE.iter().chain(level).map(|setting| format!("profile.{profile}.{setting}"));
+    let settings: Vec<_> = settings.collect();
     let mut arguments = vec!["build", "--package", &package.id, "--bin", program];
-    arguments.extend(["--target", TARGET, "--profile", "web"]);
+    arguments.extend(["--target", TARGET, "--profile", profile]);
     arguments.extend(["--message-format", "json-render-diagnostics"]);
-    arguments.extend(PROFILE.iter().flat_map(|setting| ["--config", setting]));
-    arguments.extend(features.iter().flat_map(|list| ["--features", list]));
+    arguments.extend(settings.iter().flat_map(|setting| ["--config", setting]));
+    arguments.extend(options.features.iter().flat_map(|list| ["--features", list]));
     let messages = cargo(&arguments)?;
     let mut built = messages.lines().filter_map(|line| serde_json::from_str::<Message>(line).ok());
     built.find_map(|message| message.executable).context("Cargo built no program")

@@ -61,7 +61,7 @@ impl Site {
     pub fn gzipped_megabytes(&self) -> Result<f64> {
         let mut total = 0;
         for bytes in self.0.values() {
-            let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+            let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
             encoder.write_all(bytes)?;
             total += encoder.finish()?.len();
         }

@@ -2,7 +2,7 @@
 
 use venus_2d::prelude::*;
 
-use super::Runner;
+use super::{HAS_FILES, Runner};
 
 const DEFAULT_TICKS: u64 = 600;
 
@@ -26,10 +26,7 @@ impl Runner {
             while self.sounds.try_recv().is_ok() {}
         }
         self.finish()?;
-        // The first condition keeps `Painter` out of a browser's download.
-        if !crate::host::IS_BROWSER
-            && let Some(path) = self.game.flags.value::<String>("--screenshot")?
-        {
+        if HAS_FILES && let Some(path) = self.game.flags.value::<String>("--screenshot")? {
             self.draw()?;
             screenshot(&self.game.list, &self.game.assets, scale, &path)?;
         }

@@ -6,8 +6,4 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error" }, languageOptions: { globals: globals.browser } },
   { files: [".ci/**"], languageOptions: { globals: globals.node } },
-  {
-    files: ["crates/arena/web/*.js"],
-    languageOptions: { globals: { wasm_memory: "readonly", load: "readonly", miniquad_add_plugin: "readonly" } },
-  },
 ];

@@ -1,41 +1,21 @@
-// Plays the wasm build in Chromium, and holds its checksums against the desktop's. Run by arena.sh.
+// Plays arena in Chromium, and holds its checksums against the desktop's. Run by play.sh.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { basename, extname, join } from "node:path";
-import { assertNotBlank, openBrowser, playArena, run, scratch, until } from "./common.js";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { openSite } from "./browser.js";
+import { assertNotBlank, playArena, run, scratch, until } from "./common.js";
 
-const { ARENA, SHOTS, WEB } = process.env;
-const types = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
-const server = createServer((request, response) => {
-  const file = join(WEB, basename(request.url.split("?")[0]) || "index.html");
-  if (!existsSync(file)) return response.writeHead(404).end();
-  response.writeHead(200, { "content-type": types[extname(file)] }).end(readFileSync(file));
-}).listen(0, "127.0.0.1");
-await once(server, "listening");
-const url = `http://127.0.0.1:${server.address().port}/`;
-
-const browser = await openBrowser();
-const page = await browser.newPage({ viewport: { width: 960, height: 580 } });
-let said = [];
-const errors = [];
-page.on("console", (message) => (message.type() === "error" ? errors : said).push(message.text()));
-page.on("pageerror", (error) => errors.push(error));
-const waitForLine = (start) =>
-  until(`the game says ${start}`, () => {
-    assert.deepEqual(errors, []);
-    return said.find((line) => line.startsWith(start));
-  });
+const { ARENA, SHOTS } = process.env;
+const site = await openSite("arena", { viewport: { width: 960, height: 580 } });
+const { page } = site;
 
 async function assertSameChecksum(query, ...flags) {
-  said = [];
-  await page.goto(`${url}?bot&ticks=600${query}`);
+  await site.go(`?bot&ticks=600${query}`);
   const native = run(ARENA, "--bot", "--ticks", "600", ...flags)
     .trim()
     .split("\n")
     .at(-1);
-  assert.equal(await waitForLine("checksum"), native);
+  assert.equal(await site.says("checksum"), native);
   console.log(`both: ${native}`);
 }
 
@@ -46,20 +26,14 @@ await page.setInputFiles("input", later);
 await until("the save is stored", () => page.evaluate(() => localStorage.getItem("arena-save.json")));
 await assertSameChecksum("&level=arena-save.json", "--level", later);
 
-await page.goto(url);
-await page.waitForFunction(() => document.querySelector("canvas").onkeydown);
+await site.go();
+await page.waitForFunction(() => document.activeElement.tagName === "CANVAS");
 const named = (key) => ({ Up: "ArrowUp" })[key] ?? key;
 async function press(key, answer) {
-  said = [];
+  site.said = [];
   await page.keyboard.press(key);
-  await waitForLine(answer);
+  await site.says(answer);
 }
-const setFocus = (has) =>
-  page.evaluate((has) => {
-    // A headless page always has focus.
-    document.hasFocus = () => has;
-    window.dispatchEvent(new Event(has ? "focus" : "blur"));
-  }, has);
 
 await playArena({
   laterSave: readFileSync(later, "utf8"),
@@ -74,11 +48,9 @@ await playArena({
     await page.evaluate((text) => localStorage.setItem("arena-save.json", text), text);
     await press("F9", "loaded");
   },
-  loseFocus: () => setFocus(false).then(() => setFocus(true)),
-  screenshot: async () => assertNotBlank(await page.screenshot({ path: join(SHOTS, "browser.png") })),
+  loseFocus: site.loseFocus,
+  screenshot: async () => assertNotBlank(await page.screenshot({ path: join(SHOTS, "arena-browser.png") })),
 });
 
-assert.deepEqual(errors, []);
-await browser.close();
-server.close();
-console.log("the browser took keys, mouse, focus, saves and a rewind");
+await site.close();
+console.log("arena's page took keys, mouse, focus, saves and a rewind");

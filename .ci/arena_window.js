@@ -1,36 +1,26 @@
-// Plays the desktop game through xdotool. Run by arena.sh.
+// Plays arena in a window. Run by play.sh.
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { playArena, run, scratch, until } from "./common.js";
+import { count, openWindow, xdotool } from "./desktop.js";
 
-const { ARENA, SHOTS } = process.env;
+const { ARENA } = process.env;
 const [save, later] = ["save.json", "later.json"].map((name) => join(scratch(), name));
 run(ARENA, "--bot", "--ticks", "1500", "--save", later);
-
-const game = spawn(ARENA, ["--save", save], { stdio: ["ignore", "pipe", "inherit"] });
-process.on("exit", () => game.kill());
-let said = "";
-game.stdout.on("data", (text) => (said += text));
-const find = () =>
-  spawnSync("xdotool", ["search", "--onlyvisible", "--name", "^Arena$"], { encoding: "utf8" }).stdout.trim();
-const window = await until("the window opens", find);
-const xdotool = (...words) => run("xdotool", ...words);
-xdotool("windowfocus", "--sync", window);
+const game = await openWindow("Arena", ARENA, ["--save", save, "--data", scratch()]);
 
 async function press(key, answer) {
-  said = "";
+  game.said = "";
   xdotool("key", key);
-  await until(`${key} answers`, () => said.includes(answer));
+  await until(`${key} answers`, () => game.said.includes(answer));
 }
 
 await playArena({
   laterSave: readFileSync(later, "utf8"),
   down: (key) => xdotool("keydown", key),
   up: (key) => xdotool("keyup", key),
-  clickRight: () => xdotool("mousemove", "--window", window, "900", "300", "click", "1"),
+  clickRight: () => xdotool("mousemove", "--window", game.id, 900, 300, "click", 1),
   async save() {
     await press("F5", "saved");
     return readFileSync(save, "utf8");
@@ -39,28 +29,12 @@ await playArena({
     writeFileSync(save, text);
     await press("F9", "loaded");
   },
-  // The key comes up while another window has the keyboard and the mouse.
-  async loseFocus() {
-    const other = spawn("xeyes", ["-geometry", "50x50+1200+650"]);
-    const eyes = await until("xeyes opens", () =>
-      spawnSync("xdotool", ["search", "--onlyvisible", "--name", "xeyes"], {
-        encoding: "utf8",
-      }).stdout.trim(),
-    );
-    xdotool("windowfocus", "--sync", eyes);
-    xdotool("keyup", "Up");
-    xdotool("windowfocus", "--sync", window);
-    other.kill();
-  },
+  loseFocus: () => game.loseFocus(() => xdotool("keyup", "Up")),
   screenshot() {
-    const dump = execFileSync("xwd", ["-silent", "-id", window], { maxBuffer: 1 << 26 });
-    writeFileSync(join(SHOTS, "window.xwd"), dump);
-    const pixels = new Uint32Array(Uint8Array.from(dump.subarray(-960 * 540 * 4)).buffer);
-    const grass = pixels.filter((pixel) => (pixel & 0xffffff) === 0x5fa850).length;
-    assert.ok(grass > pixels.length / 4, `only ${grass} pixels show grass`);
+    const grass = count(game.picture("arena"), 0x5fa850);
+    assert.ok(grass > (960 * 540) / 4, `only ${grass} pixels show grass`);
   },
 });
 
-xdotool("key", "Escape");
-assert.deepEqual(await once(game, "exit"), [0, null]);
-console.log("the window took keys, mouse, focus, saves and a rewind");
+assert.equal(await game.end("Escape"), 0);
+console.log("arena's window took keys, mouse, focus, saves and a rewind");

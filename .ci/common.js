@@ -1,14 +1,25 @@
 // What the checks of windows and pages share.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { inflateSync } from "node:zlib";
 import { chromium } from "playwright-core";
+import { PNG } from "pngjs";
 
 export const run = (program, ...words) => execFileSync(program, words, { encoding: "utf8" });
+
+/** Starts a program that ends with this one. All that it prints gathers in `said`. */
+export function start(program, flags, options) {
+  const child = Object.assign(spawn(program, flags, options), { said: "" });
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (child.said += text));
+  process.on("exit", (code) => {
+    child.kill();
+    if (code) console.error(`${program} said: ${child.said}`);
+  });
+  return child;
+}
 
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "venus-"));
@@ -30,14 +41,17 @@ export function openBrowser() {
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? run("which", "chromium").trim(), args });
 }
 
-/** A blank screen's PNG has next to no bytes that differ from their neighbours'. */
 export function assertNotBlank(png) {
-  const parts = [];
-  for (let at = 8; at < png.length; at += 12 + png.readUInt32BE(at)) {
-    if (png.toString("latin1", at + 4, at + 8) === "IDAT")
-      parts.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
-  }
-  assert.ok(new Set(inflateSync(Buffer.concat(parts))).size > 100, "the picture is blank");
+  const pixels = new Uint32Array(Uint8Array.from(PNG.sync.read(png).data).buffer);
+  assert.ok(new Set(pixels).size > 8, "the picture is blank");
+}
+
+/** Returns the fields of the hero in a save slot, with its position and the tick. */
+export function heroOf(slot) {
+  const save = JSON.parse(slot.slice(slot.indexOf("\n")));
+  const { components } = save.entities.find((entity) => entity.components.hero);
+  const [x, y] = (components["2d:transform"] ?? components.hero).position;
+  return { ...components.hero, x, y, tick: save.tick };
 }
 
 /** Walks, swings, loads, rewinds and loses focus, through `game`'s keys and saves. */

@@ -1,4 +1,4 @@
-// A designer's whole job in headless Chromium, and then the game on the level. Run by arena.sh.
+// A designer's whole job in headless Chromium, and then the game on the level. Run by play.sh.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";

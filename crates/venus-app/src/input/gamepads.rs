@@ -12,19 +12,17 @@ pub struct Gamepads {
 }
 
 impl Gamepads {
-    pub fn open() -> Result<Self> {
+    pub fn open(devices: &mut Devices) -> Result<Self> {
         // `Devices` has its own dead zone, so gilrs must pass on the raw positions.
         let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
         let gilrs =
             builder.with_force_feedback(false).build().map_err(|error| anyhow!("{error}"))?;
-        Ok(Self { gilrs, numbers: HashMap::new() })
+        // A gamepad that was plugged in before the start sends no event for that.
+        let numbers = gilrs.gamepads().map(|(id, _)| (id, devices.connect_gamepad())).collect();
+        Ok(Self { gilrs, numbers })
     }
 
     pub fn poll(&mut self, devices: &mut Devices) {
-        // A gamepad that was plugged in before the start sends no event for that.
-        for (id, _) in self.gilrs.gamepads() {
-            self.numbers.entry(id).or_insert_with(|| devices.connect_gamepad());
-        }
         while let Some(event) =
             self.gilrs.next_event().filter_ev(&axis_dpad_to_button, &mut self.gilrs)
         {

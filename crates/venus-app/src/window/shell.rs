@@ -51,7 +51,8 @@ pub struct Shell {
 }
 
 impl Shell {
-    pub fn open(events: &ActiveEventLoop, runner: Runner, options: Options) -> Result<Self> {
+    #[allow(unused_mut, reason = "only gamepads need it")]
+    pub fn open(events: &ActiveEventLoop, mut runner: Runner, options: Options) -> Result<Self> {
         let attributes = host::window_attributes(options.size.into()).with_title(options.title);
         let window = events.create_window(attributes);
         let window = Arc::new(window.map_err(|error| anyhow!("can't open a window: {error}"))?);
@@ -62,16 +63,16 @@ impl Shell {
         }
         let now = Instant::now();
         Ok(Self {
-            runner,
             audio,
             touch: options.touch,
             wheel: Wheel::default(),
             cursor: Vec2::ZERO,
             is_occluded: false,
             #[cfg(any(feature = "gamepads", not(target_os = "linux")))]
-            gamepads: crate::input::Gamepads::open()
+            gamepads: crate::input::Gamepads::open(&mut runner.game.devices)
                 .inspect_err(|error| host::print_warning(&format!("warning: no gamepads: {error}")))
                 .ok(),
+            runner,
             surface: Some(surface),
             window,
             stats: None,

@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Installs as a user does, in crates outside the checkout: from the archives of `cargo package`, and
-# from a git URL (which has only what is committed). Each must play physics_health as the checkout does.
+# from a git URL (which has only what is committed). Each must play physics_health as the checkout does,
+# and build a new game.
 set -euo pipefail
 root=$PWD
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-crates=(venus-ecs-macros venus-ecs venus-2d venus-editor venus-net)
-cargo run --quiet --example physics_health -- --ticks 200 --save "$scratch/expected" | cat
+crates=(venus-ecs-macros venus-ecs venus-2d venus-editor venus-net venus-app cargo-venus)
+cargo build --quiet --workspace --all-features --bins --examples
+"$CARGO_TARGET_DIR/debug/examples/physics_health" --ticks 200 --save "$scratch/expected" | cat
 
 # play NAME SOURCE PATCHES: SOURCE says where each crate comes from.
 play() {
@@ -58,3 +60,12 @@ play packages 'version = "0.1"' "$patches"
 git init --quiet --bare --initial-branch main "$scratch/venus.git"
 git -C "$scratch/venus.git" fetch --quiet --update-shallow "$root" HEAD:main
 play git "git = \"file://$scratch/venus.git\"" ""
+
+check() { cargo check --quiet --config 'profile.dev.package."*".opt-level=0' --manifest-path "$scratch/$1/Cargo.toml"; }
+"$CARGO_TARGET_DIR/debug/cargo-venus" new "$scratch/coins" --git "file://$scratch/venus.git" >/dev/null
+check coins
+sed -i 's/git = "[^"]*"/version = "0.1"/' "$scratch/coins/Cargo.toml"
+printf '[patch.crates-io]\n%s' "$patches" >>"$scratch/coins/Cargo.toml"
+check coins
+check cargo-venus
+echo "a new game builds from both"

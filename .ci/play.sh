@@ -16,6 +16,7 @@ done
 for check in arena_window new_game_window menu_window; do
   on_desktop node .ci/$check.js
 done
+on_desktop "$BUILT/sprite-bench" --quick
 for check in editor arena_browser new_game_browser; do
   node .ci/$check.js
 done

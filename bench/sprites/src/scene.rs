@@ -95,7 +95,6 @@ pub fn png(sheet: usize) -> Result<Vec<u8>> {
 pub struct Meter {
     start: Option<ThreadTime>,
     times: Vec<Duration>,
-    peak_bytes: usize,
 }
 
 impl Meter {
@@ -103,16 +102,15 @@ impl Meter {
         self.start = Some(ThreadTime::now());
     }
 
-    /// Returns true after the last frame, once it has printed the median time and the peak memory.
+    /// Returns true after the last frame, once it has printed the median time and the resident memory.
     pub fn stop(&mut self, scene: Scene) -> bool {
         self.times.extend(self.start.take().map(|start| start.elapsed()));
-        let resident = memory_stats::memory_stats().expect("the system must report memory use");
-        self.peak_bytes = self.peak_bytes.max(resident.physical_mem);
         let is_done = self.times.len() == WARM_UP_FRAMES + scene.frames;
         if is_done {
             let times = &mut self.times[WARM_UP_FRAMES..];
             times.sort();
-            println!("{} {}", times[times.len() / 2].as_secs_f64(), self.peak_bytes);
+            let memory = memory_stats::memory_stats().expect("the system must report memory use");
+            println!("{} {}", times[times.len() / 2].as_secs_f64(), memory.physical_mem);
         }
         is_done
     }

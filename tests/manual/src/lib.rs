@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages!(controls data drawing editor entities events history networking performance physics plugins);
 pages!(changes levels relations rules saving schemas states subsystems tiles timers);
+pages!(app sound storage);
 
 #[doc = include_str!("../../../README.md")]
 mod readme {}

@@ -277,9 +277,16 @@ impl DrawList {
 
     /// Returns the quads in draw order, from back to front.
     pub fn quads(&self) -> Vec<&Quad> {
-        let mut quads: Vec<_> = self.quads.iter().collect();
-        quads.sort_by_cached_key(|quad| (quad.depth.sort_key(), quad.depth.entity));
-        quads
+        // Plain integers sort fastest. Each has its quad's index in its lowest bits.
+        let keys =
+            self.quads.iter().zip(0..).map(|(quad, index)| quad.depth.sort_key() << 32 | index);
+        let mut keys: Vec<_> = keys.collect();
+        keys.sort_unstable();
+        let quad = |&key: &u128| &self.quads[key as u32 as usize];
+        for ties in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+            ties.sort_by_key(|key| quad(key).depth.entity);
+        }
+        keys.iter().map(quad).collect()
     }
 
     /// Iterates over this frame's warnings about missing things, such as a sheet or a clip.

@@ -26,6 +26,8 @@ pub struct Clip {
     frames: Vec<(usize, f32)>,
     direction: Direction,
     repeat: Repeat,
+    /// The length of one cycle, which every sprite needs in every tick and frame.
+    cycle_seconds: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,12 +49,15 @@ impl Clip {
             frames: frames.into_iter().collect(),
             direction: Direction::Forward,
             repeat: Repeat::Forever,
+            cycle_seconds: 0.0,
         }
+        .direction(Direction::Forward)
     }
 
     /// Sets the order in which the frames play.
     pub fn direction(self, direction: Direction) -> Self {
-        Self { direction, ..self }
+        let clip = Self { direction, ..self };
+        Self { cycle_seconds: clip.seconds_of(clip.cycle()), ..clip }
     }
 
     /// Makes the clip play once and stop on its last frame. A ping-pong clip plays in both
@@ -95,9 +100,9 @@ impl Clip {
         if self.is_ping_pong() { 2 * self.frames.len() - 2 } else { self.frames.len() }
     }
 
-    /// Returns the frame index and the duration at this position in the playing order.
+    /// Returns the frame index and the duration at this position in a cycle.
     fn step(&self, step: usize) -> (usize, f32) {
-        let (step, last) = (step % self.cycle(), self.frames.len() - 1);
+        let last = self.frames.len() - 1;
         let index = if step > last { self.cycle() - step } else { step };
         let is_reversed = matches!(self.direction, Direction::Reverse | Direction::PingPongReverse);
         self.frames[if is_reversed { last - index } else { index }]
@@ -127,7 +132,7 @@ impl Clip {
     /// loop.
     #[doc(alias = "duration")]
     pub fn seconds(&self) -> f32 {
-        let cycle = self.seconds_of(self.cycle());
+        let cycle = self.cycle_seconds;
         self.ending().map_or(cycle, |(loops, rest)| loops as f32 * cycle + self.seconds_of(rest))
     }
 
@@ -141,7 +146,7 @@ impl Clip {
         {
             return self.step(rest - 1).0;
         }
-        let time = time.rem_euclid(self.seconds_of(self.cycle()));
+        let time = wrapped(time, self.cycle_seconds);
         let mut end = 0.0;
         for step in 0..self.cycle() {
             let (frame, seconds) = self.step(step);
@@ -158,7 +163,7 @@ impl Clip {
         let (new_time, total) = (*time + seconds, self.seconds());
         if self.repeat == Repeat::Forever {
             // The time wraps around, so that it loses no precision in a long game.
-            *time = if new_time.is_finite() { new_time.rem_euclid(total) } else { 0.0 };
+            *time = if new_time.is_finite() { wrapped(new_time, total) } else { 0.0 };
             return new_time >= total || new_time < 0.0;
         }
         *time = new_time.max(0.0).min(total);
@@ -166,4 +171,9 @@ impl Clip {
         *ended = new_time >= total;
         *ended && !had_ended
     }
+}
+
+/// `rem_euclid` is slow, and rarely has anything to do.
+fn wrapped(time: f32, period: f32) -> f32 {
+    if (0.0..period).contains(&time) { time } else { time.rem_euclid(period) }
 }

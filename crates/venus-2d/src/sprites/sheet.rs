@@ -1,10 +1,10 @@
 //! Sprite sheets: images that are cut into frames, with named clips.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use glam::{Vec2, vec2};
+use hashbrown::HashMap;
 use venus_ecs::prelude::*;
 
 use super::Clip;
@@ -42,7 +42,7 @@ impl From<Rect> for SheetFrame {
 pub struct Sheet {
     image: Arc<str>,
     frames: Vec<SheetFrame>,
-    clips: BTreeMap<String, Clip>,
+    clips: HashMap<String, Clip>,
 }
 
 impl Sheet {
@@ -59,7 +59,7 @@ impl Sheet {
         let frames: Vec<_> = frames.into_iter().map(Into::into).collect();
         ensure!(!frames.is_empty(), "the sheet of {image:?} has no frames");
         let all = Clip::new(0..frames.len(), 0.1);
-        Self { image: image.into(), frames, clips: BTreeMap::new() }.with_clip("", all)
+        Self { image: image.into(), frames, clips: HashMap::new() }.with_clip("", all)
     }
 
     /// Creates a sheet from a grid of equal frames, which are numbered row by row. For a single
@@ -110,7 +110,7 @@ impl Sheet {
 /// only their names, so an old save uses new art.
 #[derive(Clone, Debug, Default, Component)]
 #[component(transient)]
-pub struct Sheets(Arc<BTreeMap<String, Sheet>>);
+pub struct Sheets(Arc<HashMap<String, Sheet>>);
 
 impl Sheets {
     /// Creates an empty collection.
@@ -148,11 +148,21 @@ impl fmt::Display for Missing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Sheet(name, all) => {
-                write!(f, "there is no sheet {name:?}, only {:?}", all.0.keys())
+                write!(f, "there is no sheet {name:?}, only {:?}", sorted_names(&all.0))
             }
             Self::Clip(clip, name, sheet) => {
-                write!(f, "the sheet {name:?} has no clip {clip:?}, only {:?}", sheet.clips.keys())
+                write!(
+                    f,
+                    "the sheet {name:?} has no clip {clip:?}, only {:?}",
+                    sorted_names(&sheet.clips)
+                )
             }
         }
     }
+}
+
+fn sorted_names<T>(map: &HashMap<String, T>) -> Vec<&String> {
+    let mut names: Vec<_> = map.keys().collect();
+    names.sort_unstable();
+    names
 }

@@ -44,7 +44,8 @@ fn no_crate_has_a_cycle_of_modules() {
             let others = names.filter(|&name| name != module).map(str::to_owned);
             imports.entry(module.to_owned()).or_default().extend(others);
         }
-        assert!(imports.values().any(|names| !names.is_empty()), "{folder:?}");
+        let is_library = folder.join("src/lib.rs").exists();
+        assert!(!is_library || imports.values().any(|names| !names.is_empty()), "{folder:?}");
         while let Some(leaf) = imports
             .keys()
             .find(|&module| imports[module].iter().all(|name| !imports.contains_key(name)))

@@ -156,7 +156,7 @@ pub fn reload_changed(engine: &mut Engine) -> Vec<Result<String>> {
 mod tests {
     use std::fs;
 
-    use super::*;
+    use crate::assets::*;
 
     #[test]
     fn changed_files_reach_the_running_game_and_a_broken_one_changes_nothing() {

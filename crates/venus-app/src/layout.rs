@@ -59,7 +59,7 @@ impl Layout {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::layout::*;
 
     #[test]
     fn the_picture_is_centred_on_whole_pixels_and_always_fits() {

@@ -18,6 +18,7 @@ use venus_2d::Assets;
 ///     println!("cargo::rerun-if-changed=assets");
 /// }
 /// ```
+#[allow(clippy::needless_doctest_main, reason = "it shows a whole build script")]
 #[macro_export]
 macro_rules! assets {
     () => {{

@@ -21,8 +21,8 @@ struct Entry {
     pending: Option<Receiver<Result<StaticSoundData>>>,
 }
 
-pub enum Lookup {
-    Ready(StaticSoundData),
+pub enum Lookup<'a> {
+    Ready(&'a StaticSoundData),
     Decoding,
     Missing,
 }
@@ -38,7 +38,7 @@ impl Library {
         Self { assets: assets.clone(), entries: HashMap::new(), warnings: Vec::new() }
     }
 
-    pub fn get(&mut self, name: &str) -> Lookup {
+    pub fn get(&mut self, name: &str) -> Lookup<'_> {
         let entry = self.entries.entry(name.to_owned()).or_insert_with(|| {
             let assets = self.assets.watched();
             Entry { pending: Some(start_decoding(&assets, name)), assets, data: None }
@@ -52,7 +52,7 @@ impl Library {
                 Err(mpsc::TryRecvError::Disconnected) => entry.pending = None,
             }
         }
-        entry.data.clone().map_or(Lookup::Missing, Lookup::Ready)
+        entry.data.as_ref().map_or(Lookup::Missing, Lookup::Ready)
     }
 
     /// Starts to decode the files that have changed. Until that succeeds, the old sounds stay.

@@ -18,7 +18,11 @@ const says = (text) => until(`the game says ${text}`, () => game.said.includes(t
 
 /** Presses a key, and waits for the top of the picture to change. */
 async function choose(key) {
-  const heading = () => game.picture().pixels.slice(0, 45 * 960).join();
+  const heading = () =>
+    game
+      .picture()
+      .pixels.slice(0, 45 * 960)
+      .join();
   const before = heading();
   xdotool("key", key);
   await until(`${key} changes the screen`, () => heading() !== before);

@@ -83,6 +83,15 @@ const unplug = () => page.evaluate(() => void window.pads.pop()).then(() => slee
 hero = await play("time passes", unplug, later(hero));
 assert.equal((await play("time passes", unplug, later(hero))).x, hero.x, "an unplugged stick moved the hero");
 
+// Lost graphics are a message, and the game goes on after a reload.
+await hold("d")();
+await page.evaluate(() =>
+  document.querySelector("canvas").getContext("webgl2").getExtension("WEBGL_lose_context").loseContext(),
+);
+await page.getByText("Reload the page").waitFor();
+await open();
+await play("the walk was kept", hold("w"), (now) => now.x > hero.x);
+
 // Full storage is a message, and the old save stays.
 await page.evaluate(() => {
   for (let size = 1 << 22, count = 0; size > 0;) {

@@ -1,6 +1,7 @@
 // Makes a new game, checks its code, and plays it in a window. Run by play.sh.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -49,6 +50,14 @@ for (const [layout, code, sign] of [
 }
 run("setxkbmap", "us");
 
+// An edited prefab reaches the running game.
+const prefabs = join(cwd, "assets/prefabs.json");
+const original = readFileSync(prefabs, "utf8");
+writeFileSync(prefabs, original.replace('"z": 1', '"z": 1, "tint": "#000000"'));
+await shows("a black hero", (picture) => count(picture, 0) > 500);
+writeFileSync(prefabs, original);
+await shows("the old hero", (picture) => count(picture, 0) === 0);
+
 // A broken image is a message, and a good one reaches the running game.
 const image = join(cwd, "assets/things.png");
 const art = (picture) => picture.pixels.slice(60 * 960, 440 * 960).filter((pixel) => pixel !== BACKGROUND);
@@ -84,8 +93,14 @@ game = await openWindow("coins", program, [], { env: { ...env, WINIT_X11_SCALE_F
 await shows("a larger picture", (picture) => picture.width === 1200 && count(picture, BACKGROUND) > 700_000);
 const resumed = await walk("a", (now) => now.x < hero.x);
 assert.deepEqual([resumed.y, resumed.coins >= hero.coins], [hero.y, true]);
-assert.equal(await game.end(), 0);
 assert.doesNotMatch(game.said, /things/);
+
+// Ctrl+C loses nothing either.
+rmSync(slot);
+xdotool("keydown", "s", "sleep", 0.5, "keyup", "s");
+game.kill("SIGINT");
+assert.deepEqual(await once(game, "close"), [0, null]);
+assert.ok(heroOf(readFileSync(slot, "utf8")).y > hero.y);
 
 for (const [without, message] of [
   [{ DISPLAY: "" }, "there is no display"],

@@ -8,6 +8,7 @@ use std::path::Path;
 fn code(path: &Path) -> String {
     match fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| code(&entry.unwrap().path())).collect(),
+        Err(_) if path.extension().is_none_or(|extension| extension != "rs") => String::new(),
         Err(_) => {
             let text = fs::read_to_string(path).unwrap();
             text.lines().flat_map(|line| [line.split("//").next().unwrap(), "\n"]).collect()

@@ -66,7 +66,7 @@ fn define(engine: &mut Engine, assets: &Assets, path: &str) -> Result<()> {
 }
 
 /// Starts the music of the current level.
-fn play_music(engine: &mut Engine) -> Result<()> {
+pub fn play_music(engine: &mut Engine) -> Result<()> {
     let is_crypt = engine.resource::<Progress>()?.level.contains("crypt");
     Ok(engine.emit(PlayMusic::new(if is_crypt { "crypt" } else { "garden" }).with_volume(0.5))?)
 }

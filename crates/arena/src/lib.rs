@@ -8,16 +8,25 @@ mod enemies;
 mod hero;
 mod hud;
 pub mod level;
+mod notice;
 mod treasure;
 
 pub use art::assets;
 pub use hero::Hero;
 pub use level::Progress;
+pub use notice::Notice;
 use venus_app::prelude::*;
 
 pub const DT: f32 = 1.0 / 60.0;
 /// The size of the view, in the art's pixels.
 pub const VIEW: Vec2 = vec2(320.0, 180.0);
+
+/// Creates an engine with all of the game but a level.
+pub fn engine(assets: &Assets) -> Result<Engine> {
+    let mut engine = Engine::new();
+    build(&mut engine, assets)?;
+    Ok(engine)
+}
 
 /// Gives an engine the game's prefabs, resources and subsystems, but no level.
 pub fn build(engine: &mut Engine, assets: &Assets) -> Result<()> {

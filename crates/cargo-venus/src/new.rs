@@ -12,8 +12,9 @@ macro_rules! template {
     };
 }
 
-const FILES: [(&str, &[u8]); 5] = template!(
+const FILES: [(&str, &[u8]); 6] = template!(
     "build.rs" "assets/prefabs.json" "assets/things.json" "assets/things.png" "assets/sounds/coin.wav"
+    "assets/levels/field.json"
 );
 const MANIFEST: &str = include_str!("../template/Cargo.toml.in");
 const MAIN: &str = include_str!("../template/src/main.rs");
@@ -42,6 +43,7 @@ pub struct Options {
 
 pub fn run(Options { folder, git }: &Options) -> Result<()> {
     let name = package_name(folder)?;
+    ensure!(git.as_ref().is_none_or(|url| !url.is_empty()), "--git needs a repository's URL");
     let is_free =
         !folder.exists() || fs::read_dir(folder).is_ok_and(|mut all| all.next().is_none());
     ensure!(is_free, "{} already exists: name a new or an empty folder", folder.display());
@@ -77,7 +79,10 @@ pub fn run(Options { folder, git }: &Options) -> Result<()> {
     if let Some(lock) = checkout.and_then(|root| fs::read(root.join("Cargo.lock")).ok()) {
         write(folder, "Cargo.lock", &lock)?;
     }
-    println!("Wrote the game {name}. To play it:\n\n    cd {}\n    cargo run\n", folder.display());
+    println!(
+        "Wrote the game {name}. To play it:\n\n    cd \"{}\"\n    cargo run\n",
+        folder.display()
+    );
     println!("To play it in a browser:\n\n    cargo venus web --serve");
     for (feature, _, package) in missing {
         println!(

@@ -1,4 +1,4 @@
-//! The tool as a user runs it. `.ci/app.sh` also builds and plays the game that it writes.
+//! The tool as a user runs it. `.ci/play.sh` also builds and plays the game that it writes.
 
 use std::fs;
 use std::path::Path;

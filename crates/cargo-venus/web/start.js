@@ -2,6 +2,19 @@
 import start from "./game.js";
 
 const status = document.querySelector("#status") ?? document.createElement("div");
+const canvas = document.querySelector("canvas");
+
+// The canvas would keep these keys from the browser.
+const isBrowsers = (/** @type {KeyboardEvent} */ event) =>
+  event.metaKey || ["F11", "F12"].includes(event.key);
+window.addEventListener("keydown", (event) => isBrowsers(event) && event.stopPropagation(), true);
+
+// A hidden canvas makes the game save and stand still.
+canvas?.addEventListener("webglcontextlost", () => {
+  canvas.style.display = "none";
+  status.textContent = "The browser has reset its graphics. Reload the page to go on.";
+});
+
 const waiting = status.textContent;
 try {
   await start();

@@ -4,6 +4,7 @@ use std::mem;
 
 use venus_2d::prelude::*;
 
+use crate::editor;
 use crate::flags::{Declared, Flags};
 use crate::game::Game;
 use crate::host::{self, Place};
@@ -11,7 +12,7 @@ use crate::input::TouchControls;
 use crate::layout::{Scaling, WindowSettings};
 use crate::runner::Runner;
 use crate::storage::{Store, check_name};
-use crate::{editor, window};
+use crate::window;
 
 /// By default the window is the largest whole multiple of the view that fits in this.
 const MAX_DEFAULT_WINDOW: Vec2 = vec2(960.0, 720.0);

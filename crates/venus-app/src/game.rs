@@ -1,7 +1,10 @@
 //! What a game's own code can reach: the engine, the devices, the picture and the loop's hooks.
 
+mod autosave;
 mod saves;
+mod settings;
 
+pub use autosave::RECOVERY_SLOT;
 use venus_2d::Volumes;
 use venus_2d::prelude::*;
 
@@ -138,6 +141,7 @@ impl Game {
     pub fn step(&mut self) -> Result<()> {
         if Pad::of(&self.engine, 0).is_ok() {
             self.devices.feed(&mut self.engine, self.players)?;
+            self.note_input()?;
         }
         Ok(self.engine.step(self.dt)?)
     }

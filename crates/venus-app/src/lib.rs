@@ -74,7 +74,9 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use venus_2d::prelude::*;
     #[doc(no_inline)]
-    pub use venus_2d::{Picture, PlayMusic, PlaySound, SoundLoop, Sounds, Teleported, Volumes};
+    pub use venus_2d::{
+        Music, Picture, PlayMusic, PlaySound, SoundLoop, Sounds, Teleported, Volumes,
+    };
     #[doc(no_inline)]
     pub use venus_ecs::{
         Added, Changed, Entered, Exited, Filtered, LevelEntered, LevelLeft, NotRemembered,
@@ -82,7 +84,9 @@ pub mod prelude {
     };
 
     #[doc(no_inline)]
-    pub use crate::{App, AssetFiles as _, Game, Request, Scaling, Slot, WindowSettings, assets};
+    pub use crate::{
+        App, AssetFiles as _, Flags, Game, Request, Scaling, Slot, WindowSettings, assets,
+    };
 }
 
 /// The items that the macros expand to. They may change in any release.

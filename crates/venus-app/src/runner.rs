@@ -6,6 +6,7 @@ mod recovery;
 use std::mem;
 
 use recovery::Recovery;
+pub use recovery::{panic_message, rescue};
 use venus_2d::prelude::*;
 use venus_2d::{Music, PlayMusic, PlaySound, Teleported};
 use venus_ecs::Replay;
@@ -20,7 +21,8 @@ use crate::host;
 const HAS_FILES: bool = !host::IS_BROWSER;
 
 /// The event with which a subsystem asks the app for something. It is carried out after the tick, but
-/// not in a replay or a rerun.
+/// not in a replay or a rerun. In a network game that tick may be a prediction, so act on confirmed
+/// events instead.
 ///
 /// ```
 /// # use venus_app::prelude::*;
@@ -136,7 +138,12 @@ impl Runner {
             due = editor.update(&mut self.game.engine, due);
         }
         for _ in 0..due {
-            if self.game.is_paused || self.game.is_quitting || self.recovery.is_halted() {
+            // Without a window, nobody could end a pause that the game begins with.
+            let can_pause = self.replay.is_none() || !self.game.is_headless();
+            if self.game.is_paused && can_pause
+                || self.game.is_quitting
+                || self.recovery.is_halted()
+            {
                 // Presses must not wait for the end of the pause.
                 self.game.devices.sample(&self.game.engine, 0)?;
                 continue;
@@ -171,6 +178,9 @@ impl Runner {
             let result = match request {
                 _ if self.replay.is_some() => continue,
                 Request::Save(slot) => self.game.save(&slot),
+                Request::Load(_) if self.game.hooks.driver.is_some() => {
+                    Err(anyhow!("`Request::Load` is refused while a driver has the clock"))
+                }
                 Request::Load(slot) => self.game.load(&slot),
                 Request::Quit => {
                     self.game.quit();

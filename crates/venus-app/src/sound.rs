@@ -5,6 +5,7 @@ mod mixer;
 #[cfg(test)]
 mod tests;
 
+pub use library::Library;
 use venus_2d::prelude::*;
 
 /// Without the feature, kira's default back end is one that plays nothing.

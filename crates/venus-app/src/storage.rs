@@ -4,6 +4,7 @@ mod settings;
 mod slots;
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hasher};
 
 pub use settings::Settings;
 pub use slots::{Slot, Slots, check_name};
@@ -19,7 +20,7 @@ pub enum Store {
 }
 
 impl Store {
-    fn describe(&self, name: &str) -> String {
+    pub fn describe(&self, name: &str) -> String {
         match self {
             Self::Lasting(place) => place.describe(name),
             Self::Memory(_) => name.to_owned(),
@@ -64,6 +65,13 @@ impl Store {
             Self::Memory(files) => Ok(files.keys().cloned().collect()),
         }
     }
+}
+
+/// Returns a number that tells contents apart within one run.
+pub fn fingerprint(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 fn text(bytes: &[u8]) -> Result<&str> {

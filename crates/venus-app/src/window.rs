@@ -5,6 +5,7 @@ mod events;
 mod shell;
 
 use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 
 use shell::Shell;
@@ -16,7 +17,7 @@ use winit::window::WindowId;
 
 use crate::host;
 use crate::input::TouchControls;
-use crate::runner::Runner;
+use crate::runner::{Runner, panic_message, rescue};
 
 pub struct Options {
     pub title: String,
@@ -55,8 +56,14 @@ impl Handler {
         work: impl FnOnce(&mut Shell) -> Result<()>,
     ) {
         let Some(shell) = &mut self.shell else { return };
-        let result = work(shell);
-        if result.is_err() || shell.runner.game.is_quitting {
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(shell)));
+        let result = result.unwrap_or_else(|payload| {
+            Err(anyhow!("the game panicked: {}", panic_message(&*payload)))
+        });
+        if result.is_err() && shell.runner.game.engine.ticks() > 0 {
+            rescue(&mut shell.runner.game);
+        }
+        if result.is_err() || shell.runner.game.is_quitting || host::is_interrupted() {
             self.end(events, result);
         }
     }

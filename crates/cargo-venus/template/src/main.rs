@@ -19,16 +19,17 @@ fn setup(game: &mut Game) -> Result<()> {
     engine.add_plugin(Sprites::default())?;
     engine.add_sheet(&game.assets, "things", "things.json")?;
     engine.add_prefabs(&game.assets, "prefabs.json")?;
-    engine.spawn_prefab("hero")?;
-    let coin = engine.spawn_prefab("coin")?;
-    engine.set_name(coin, "coin")?;
+    engine.add_level(&game.assets, "field", "levels/field.json")?;
+    engine.change_level("field", &SceneOptions::new())?;
     game.list.background = Color::rgb(46, 82, 74);
     game.on_draw(|Game { engine, list, .. }| {
         let text = format!("coins: {}", engine.single::<&Hero>()?.coins);
         list.text(Depth::HUD, vec2(8.0, 8.0), 2.0, &text, Color::WHITE);
         Ok(())
     });
-    game.resume("auto") // Goes on where the player left off.
+    game.resume("auto")?; // Goes on where the player left off.
+    game.engine.reload_level("field")?; // Brings your later edits into that save.
+    Ok(())
 }
 
 /// WASD, the arrows or a gamepad move the hero, who collects the coin.

@@ -24,6 +24,10 @@ pub fn start() {
     std::panic::set_hook(Box::new(|panic| show_failure(&panic.to_string())));
 }
 
+pub fn is_interrupted() -> bool {
+    false
+}
+
 /// Sites add parameters of their own to a URL, so those that aren't declared are left out.
 pub fn arguments(is_declared: impl Fn(&str) -> bool) -> Vec<String> {
     let query = web_sys::window().and_then(|window| window.location().search().ok());

@@ -2,7 +2,8 @@
 
 use std::io::{ErrorKind, Read, Write};
 use std::path::PathBuf;
-use std::{env, fs};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{env, fs, process};
 
 use venus_ecs::prelude::*;
 use winit::application::ApplicationHandler;
@@ -17,7 +18,14 @@ pub const DRIVER_HINT: &str = if cfg!(target_os = "linux") {
     "update the graphics card's driver"
 };
 
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
 pub fn start() {}
+
+/// Returns whether Ctrl+C or the system has asked the game to end.
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
 
 pub fn arguments(_is_declared: impl Fn(&str) -> bool) -> Vec<String> {
     env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect()
@@ -122,5 +130,11 @@ pub fn run_event_loop(mut handler: impl ApplicationHandler + 'static) -> Result<
         let reason = text.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
         anyhow!("there is no display to open a window on: {}", reason.map_or(&*text, |pair| pair.1))
     })?;
+    // A second request ends a game that hangs. This fails if the game has a handler of its own.
+    let _ = ctrlc::set_handler(|| {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            process::exit(130);
+        }
+    });
     Ok(events.run_app(&mut handler)?)
 }

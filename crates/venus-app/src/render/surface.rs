@@ -8,7 +8,7 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::Renderer;
-use crate::host::DRIVER_HINT;
+use crate::host::{DRIVER_HINT, print_warning};
 use crate::layout::{Layout, Scaling};
 
 /// What became of a frame.
@@ -38,7 +38,8 @@ impl Surface {
         // Starting OpenGL is slow, so it is only tried if nothing else works.
         let open = |backends| Self::open_with(backends, window, display.clone(), assets);
         open(Backends::PRIMARY).or_else(|_| open(Backends::GL)).map_err(|error| {
-            anyhow!("there is no working graphics driver: {DRIVER_HINT} ({error:#})")
+            print_warning(&format!("{error:#}"));
+            anyhow!("there is no working graphics driver: {DRIVER_HINT}")
         })
     }
 

@@ -9,10 +9,9 @@ use std::panic::{self, AssertUnwindSafe};
 
 use venus_2d::prelude::*;
 
-use crate::game::Game;
+use crate::game::{Game, RECOVERY_SLOT};
 use crate::host;
 
-const SLOT: &str = "recovery";
 const GO_ON: [Key; 3] = [Key::Enter, Key::GamepadStart, Key::MouseLeft];
 
 /// The most play that a panic takes back.
@@ -44,6 +43,7 @@ impl Recovery {
             self.renew_snapshot(game);
         }
         self.quiet -= game.dt;
+        game.saves.is_failing = self.quiet > 0.0;
         let error = match panic::catch_unwind(AssertUnwindSafe(|| tick(game))) {
             Ok(Ok(())) => return,
             Ok(Err(error)) => format!("{error:#}"),
@@ -52,22 +52,21 @@ impl Recovery {
                     game.engine.restore(snapshot);
                 }
                 self.quiet = 0.0;
-                format!("the game panicked, and went back a moment: {}", message(&*payload))
+                format!("the game panicked, and went back a moment: {}", panic_message(&*payload))
             }
         };
         game.notices.warn(error.clone());
+        game.saves.is_failing = true;
         if std::mem::replace(&mut self.quiet, QUIET_SECONDS) <= 0.0 {
-            let saved = match game.save(SLOT) {
-                Ok(()) => format!("the game is saved in the slot {SLOT:?}"),
-                Err(error) => format!("{error:#}"),
-            };
-            host::print_warning(&saved);
+            let saved = rescue(game);
             self.halt = Some((error, format!("{saved}. Press Enter to go on.")));
         }
     }
 
     /// Keeps the messages on the screen, until the player goes on.
     pub fn update(&mut self, game: &mut Game) {
+        // Menus and the editor change the world without a tick, so this counts real time.
+        self.snapshot_age += game.frame_seconds;
         let Some((error, advice)) = &self.halt else { return };
         if GO_ON.iter().any(|&key| game.devices.take_press(key)) {
             self.halt = None;
@@ -78,7 +77,6 @@ impl Recovery {
     }
 
     fn renew_snapshot(&mut self, game: &Game) {
-        self.snapshot_age += game.dt;
         match &mut self.snapshot {
             Some(_) if self.snapshot_age < SNAPSHOT_SECONDS && self.loads == game.saves.loads => {
                 return;
@@ -90,7 +88,21 @@ impl Recovery {
     }
 }
 
-fn message(payload: &(dyn Any + Send)) -> &str {
+/// Saves the game after an error, and prints and returns what came of that.
+pub fn rescue(game: &mut Game) -> String {
+    let outcome = if game.flags.first_of(&["--replay"]).is_some() {
+        "the replay has stopped".to_owned()
+    } else {
+        let saved = game
+            .save(RECOVERY_SLOT)
+            .map(|()| format!("the game is saved in the slot {RECOVERY_SLOT:?}"));
+        saved.unwrap_or_else(|error| format!("{error:#}"))
+    };
+    host::print_warning(&outcome);
+    outcome
+}
+
+pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
     let text = payload.downcast_ref::<String>().map(String::as_str);
     text.or(payload.downcast_ref().copied()).unwrap_or("it gave no reason")
 }

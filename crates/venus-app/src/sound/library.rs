@@ -12,7 +12,7 @@ use crate::host::IS_BROWSER;
 const EXTENSIONS: [&str; 2] = [".ogg", ".wav"];
 
 /// Decoding a larger file would hold up a frame, so a thread does it. A browser has no threads.
-const MAX_BYTES_AT_ONCE: usize = if IS_BROWSER { usize::MAX } else { 256 << 10 };
+const MAX_BYTES_AT_ONCE: usize = 256 << 10;
 
 struct Entry {
     /// Watches this sound's file.
@@ -76,7 +76,7 @@ fn start_decoding(assets: &Assets, name: &str) -> Receiver<Result<StaticSoundDat
     let is_large = file.as_ref().is_ok_and(|(_, bytes)| bytes.len() > MAX_BYTES_AT_ONCE);
     // Nobody may be waiting for it any longer.
     let work = move || drop(sender.send(file.and_then(|(path, bytes)| decode(&path, bytes))));
-    if is_large {
+    if is_large && !IS_BROWSER {
         std::thread::spawn(work);
     } else {
         work();

@@ -19,10 +19,10 @@ struct Entry {
 
 #[derive(Default)]
 pub struct Settings {
-    /// The file's contents. Entries that this build doesn't know are written back as they were.
+    /// The file's contents at the start.
     stored: Map<String, Value>,
-    /// The bytes of a file that couldn't be read in full. They are set aside before it is replaced.
-    unreadable: Option<Vec<u8>>,
+    /// Whether a stored value doesn't fit its type. The file is then set aside before it is replaced.
+    has_misfit: bool,
     entries: Vec<Entry>,
 }
 
@@ -30,9 +30,7 @@ impl Settings {
     /// After an error, every setting has its default.
     pub fn open(&mut self, store: &Store) -> Result<()> {
         let Some(bytes) = store.read(FILE)? else { return Ok(()) };
-        let stored = text(&bytes).and_then(|text| Ok(serde_json::from_str(text)?));
-        self.unreadable = stored.is_err().then_some(bytes);
-        self.stored = stored.with_context(|| store.describe(FILE))?;
+        self.stored = parse(&bytes).with_context(|| store.describe(FILE))?;
         Ok(())
     }
 
@@ -41,24 +39,30 @@ impl Settings {
     }
 
     /// Starts to keep the engine's `T`, and lays what is stored over it. If that doesn't fit, it
-    /// stays as it was, and this returns a warning.
+    /// stays as it was, and this returns a warning. `only_grows` says that the player can't remove
+    /// entries from its maps, so any that the file lacks are new defaults.
     pub fn add<T: Component + Serialize + DeserializeOwned>(
         &mut self,
         store: &Store,
         engine: &mut Engine,
         name: &str,
+        only_grows: bool,
     ) -> Result<Option<String>> {
         let read = |engine: &Engine| Ok(serde_json::to_value(engine.resource::<T>()?)?);
         let (mut value, mut warning) = (read(engine)?, None);
         if let Some(stored) = self.stored.get(name) {
+            let is_whole =
+                |setting: &T| serde_json::to_value(setting).is_ok_and(|value| value == *stored);
+            let whole = T::deserialize(stored).ok().filter(|whole| !only_grows && is_whole(whole));
             merge(&mut value, stored);
             // Merging two variants of an enum gives neither.
-            match serde_json::from_value::<T>(value).or_else(|_| T::deserialize(stored)) {
+            let merged = || serde_json::from_value(value).or_else(|_| T::deserialize(stored));
+            match whole.map_or_else(merged, Ok) {
                 Ok(setting) => {
                     engine.insert_setting(setting);
                 }
                 Err(error) => {
-                    self.unreadable = store.read(FILE)?;
+                    self.has_misfit = true;
                     let file = store.describe(FILE);
                     warning =
                         Some(format!("the setting {name:?} has its default: {file}: {error}"));
@@ -71,27 +75,40 @@ impl Settings {
 
     /// Writes the file if a setting has changed, and returns the names of those that have.
     pub fn store_changes(&mut self, store: &mut Store, engine: &Engine) -> Result<Vec<String>> {
-        let mut changed = Vec::new();
+        let mut changed = Map::new();
         for Entry { name, value, read } in &self.entries {
             let now = read(engine).with_context(|| format!("can't keep the setting {name:?}"))?;
             if now != *value {
-                self.stored.insert(name.clone(), now);
-                changed.push(name.clone());
+                changed.insert(name.clone(), now);
             }
         }
-        if !changed.is_empty() {
-            if let Some(bytes) = &self.unreadable {
-                store.write(UNREADABLE_FILE, bytes)?;
-            }
-            self.unreadable = None;
-            store.write(FILE, format!("{:#}\n", Value::from(self.stored.clone())).as_bytes())?;
+        if changed.is_empty() {
+            return Ok(Vec::new());
         }
+        // Another window or the player may have changed the file since the start.
+        let mut file = Map::new();
+        if let Some(bytes) = store.read(FILE)? {
+            let parsed = parse(&bytes);
+            if parsed.is_err() || self.has_misfit {
+                store.write(UNREADABLE_FILE, &bytes)?;
+            }
+            file = parsed.unwrap_or_default();
+        }
+        self.has_misfit = false;
+        file.extend(changed.clone());
+        store.write(FILE, format!("{:#}\n", Value::from(file)).as_bytes())?;
         // This comes last, so that a write that failed is tried again.
-        for entry in self.entries.iter_mut().filter(|entry| changed.contains(&entry.name)) {
-            entry.value = self.stored[&entry.name].clone();
+        for Entry { name, value, .. } in &mut self.entries {
+            if let Some(now) = changed.get(name) {
+                value.clone_from(now);
+            }
         }
-        Ok(changed)
+        Ok(changed.into_iter().map(|(name, _)| name).collect())
     }
+}
+
+fn parse(bytes: &[u8]) -> Result<Map<String, Value>> {
+    Ok(serde_json::from_str(text(bytes)?)?)
 }
 
 /// Lays `stored` over `default`, so that a field that is newer than the file has its default.

@@ -3,7 +3,7 @@
 //! A slot's file is an ordinary save, whose first line is a comment that holds its summary. So the
 //! two are replaced together, and a list of slots reads only that line.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime};
 
 use serde::de::IgnoredAny;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json;
 
-use super::{Store, text};
+use super::{Store, fingerprint, text};
 
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_HEADER_BYTES: usize = 16 << 10;
@@ -42,16 +42,19 @@ struct Header {
 struct Files {
     latest: String,
     previous: String,
-    /// A save that couldn't be loaded. It may be a newer version's, so it is set aside, not overwritten.
-    unreadable: String,
 }
 
 impl Files {
-    fn of(slot: &str) -> Result<Self> {
+    /// Some file systems ignore case, so slots do everywhere. A slot keeps its first spelling.
+    fn of(store: &Store, slot: &str) -> Result<Self> {
         check_name("slot", slot)?;
-        let [latest, previous, unreadable] =
-            ["", ".previous", ".unreadable"].map(|kind| format!("slot-{slot}{kind}.json"));
-        Ok(Self { latest, previous, unreadable })
+        let names = names(store)?;
+        let same = names.iter().filter(|name| name.to_lowercase() == slot.to_lowercase());
+        Ok(Self::named(same.min_by_key(|&name| name != slot).map_or(slot, String::as_str)))
+    }
+
+    fn named(slot: &str) -> Self {
+        Self { latest: format!("slot-{slot}.json"), previous: format!("slot-{slot}.previous.json") }
     }
 }
 
@@ -67,35 +70,46 @@ pub fn check_name(kind: &str, name: &str) -> Result<()> {
 
 #[derive(Default)]
 pub struct Slots {
-    /// The slots whose latest save has failed to load.
+    /// The files that have failed to load.
     unreadable: BTreeSet<String>,
+    /// The fingerprint of each file, as this run last read or wrote it.
+    seen: BTreeMap<String, u64>,
 }
 
 impl Slots {
+    /// Stores the text of a save. If it had to set an unreadable one aside, it returns a warning.
     pub fn save(
         &mut self,
         store: &mut Store,
         slot: &str,
-        engine: &Engine,
-        summary: String,
-    ) -> Result<()> {
-        let files = Files::of(slot)?;
+        save: &str,
+        (summary, ticks): (String, u64),
+    ) -> Result<Option<String>> {
+        let files = Files::of(store, slot)?;
         let now = web_time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let header = Header { summary, ticks: engine.ticks(), saved_at: now.as_secs() as u32 };
+        let header = Header { summary, ticks, saved_at: now.as_secs() as u32 };
         let header = format!("// {}\n", serde_json::to_string(&header)?);
         ensure!(
             header.len() <= MAX_HEADER_BYTES,
             "the summary is too long: keep it under {MAX_HEADER_BYTES} bytes"
         );
-        let contents = header + &engine.serialize()?;
+        let mut warning = None;
         if let Some(old) = store.read(&files.latest)? {
-            let is_good = !self.unreadable.contains(slot)
+            let is_good = !self.unreadable.contains(&files.latest)
                 && body(&old).is_ok_and(|body| serde_json::from_str::<IgnoredAny>(body).is_ok());
-            store.write(if is_good { &files.previous } else { &files.unreadable }, &old)?;
+            if is_good {
+                store.write(&files.previous, &old)?;
+            } else {
+                let aside = Self::set_aside(store, slot, "unreadable")?;
+                warning =
+                    Some(format!("the save that couldn't be loaded is now the slot {aside:?}"));
+            }
         }
+        let contents = header + save;
         store.write(&files.latest, contents.as_bytes())?;
-        self.unreadable.remove(slot);
-        Ok(())
+        self.unreadable.remove(&files.latest);
+        self.seen.insert(files.latest, fingerprint(contents.as_bytes()));
+        Ok(warning)
     }
 
     /// Loads the slot. If it had to fall back on the previous copy, it returns a warning.
@@ -105,25 +119,26 @@ impl Slots {
         slot: &str,
         engine: &mut Engine,
     ) -> Result<Option<String>> {
-        let files = Files::of(slot)?;
+        let files = Files::of(store, slot)?;
         let mut load = |file: &str| -> Result<bool> {
             let Some(bytes) = store.read(file)? else { return Ok(false) };
+            self.seen.insert(file.to_owned(), fingerprint(&bytes));
             let loaded = body(&bytes).and_then(|body| Ok(engine.deserialize(body)?));
             loaded.with_context(|| store.describe(file))?;
             Ok(true)
         };
         let error = match load(&files.latest) {
-            Ok(true) => return Ok(None),
+            Ok(true) => {
+                self.unreadable.remove(&files.latest);
+                return Ok(None);
+            }
             Ok(false) => {
-                let names: Vec<_> = Self::list(store)?.into_iter().map(|slot| slot.name).collect();
-                ensure!(
-                    names.iter().any(|name| name == slot),
-                    "there is no such save, only {names:?}"
-                );
+                let names = Vec::from_iter(names(store)?);
+                ensure!(Self::exists(store, slot)?, "there is no such save, only {names:?}");
                 anyhow!("{} is missing", store.describe(&files.latest))
             }
             Err(error) => {
-                self.unreadable.insert(slot.to_owned());
+                self.unreadable.insert(files.latest);
                 error
             }
         };
@@ -135,27 +150,73 @@ impl Slots {
         Err(error)
     }
 
+    /// Notes what the slot holds, as a load would.
+    pub fn look_at(&mut self, store: &Store, slot: &str) -> Result<()> {
+        let file = Files::of(store, slot)?.latest;
+        self.seen.extend(store.read(&file)?.map(|bytes| (file, fingerprint(&bytes))));
+        Ok(())
+    }
+
+    /// Returns whether the slot holds a save that this run has neither read nor written.
+    pub fn is_foreign(&self, store: &Store, slot: &str) -> Result<bool> {
+        let file = Files::of(store, slot)?.latest;
+        Ok(store
+            .read(&file)?
+            .is_some_and(|bytes| self.seen.get(&file) != Some(&fingerprint(&bytes))))
+    }
+
+    /// Copies a slot to a [free name](Self::free_name), which it returns.
+    pub fn set_aside(store: &mut Store, slot: &str, kind: &str) -> Result<String> {
+        let name = Self::free_name(store, slot, kind)?;
+        let (from, to) = (Files::of(store, slot)?, Files::named(&name));
+        for (from, to) in [(from.latest, to.latest), (from.previous, to.previous)] {
+            if let Some(bytes) = store.read(&from)? {
+                store.write(&to, &bytes)?;
+            }
+        }
+        Ok(name)
+    }
+
+    pub fn exists(store: &Store, slot: &str) -> Result<bool> {
+        Ok(names(store)?.iter().any(|name| name.to_lowercase() == slot.to_lowercase()))
+    }
+
+    /// Returns a free name such as `"auto copy 1"`.
+    pub fn free_name(store: &Store, slot: &str, kind: &str) -> Result<String> {
+        let start = slot.char_indices().take_while(|&(at, _)| at < MAX_NAME_LENGTH / 2);
+        let start: String = start.map(|(_, character)| character).collect();
+        let mut number = 1;
+        while Self::exists(store, &format!("{start} {kind} {number}"))? {
+            number += 1;
+        }
+        Ok(format!("{start} {kind} {number}"))
+    }
+
     pub fn delete(store: &mut Store, slot: &str) -> Result<()> {
         // The previous copy goes first, so that a failure can't leave the slot at an older save.
-        let Files { latest, previous, unreadable } = Files::of(slot)?;
-        [unreadable, previous, latest].iter().try_for_each(|file| store.remove(file))
+        let Files { latest, previous } = Files::of(store, slot)?;
+        [previous, latest].iter().try_for_each(|file| store.remove(file))
     }
 
     pub fn list(store: &Store) -> Result<Vec<Slot>> {
-        let files = store.names()?;
-        let names = files.iter().filter_map(|file| {
-            let name = file.strip_prefix("slot-")?.strip_suffix(".json")?;
-            Some(name.strip_suffix(".previous").unwrap_or(name))
-        });
-        let slots = BTreeSet::from_iter(names).into_iter().filter_map(|name| {
-            let Files { latest, previous, .. } = Files::of(name).ok()?;
+        let slots = names(store)?.into_iter().map(|name| {
+            let Files { latest, previous } = Files::named(&name);
             let header = [latest, previous].iter().find_map(|file| header(store, file));
             let Header { summary, ticks, saved_at } = header.unwrap_or_default();
             let saved_at = SystemTime::UNIX_EPOCH + Duration::from_secs(saved_at.into());
-            Some(Slot { name: name.to_owned(), summary, ticks, saved_at })
+            Slot { name, summary, ticks, saved_at }
         });
         Ok(slots.collect())
     }
+}
+
+fn names(store: &Store) -> Result<BTreeSet<String>> {
+    let files = store.names()?;
+    let names = files.iter().filter_map(|file| {
+        let name = file.strip_prefix("slot-")?.strip_suffix(".json")?;
+        Some(name.strip_suffix(".previous").unwrap_or(name))
+    });
+    Ok(names.filter(|name| check_name("slot", name).is_ok()).map(str::to_owned).collect())
 }
 
 fn header(store: &Store, file: &str) -> Option<Header> {

@@ -3,14 +3,18 @@
 use venus_2d::{Music, SoundLoop};
 
 use crate::runner::Runner;
-use crate::sound::{self, Speakers};
+use crate::sound::{self, Library, Speakers};
 
 pub enum Audio {
     /// A browser allows sound only after a key press, a click or a touch.
     NotStarted,
     Open(Box<Speakers>),
-    /// It holds the warning, until the game first makes a sound.
-    Silent(Option<String>),
+    Silent {
+        /// It waits until the game first makes a sound.
+        warning: Option<String>,
+        /// Missing and broken files are reported all the same.
+        library: Library,
+    },
 }
 
 impl Audio {
@@ -18,7 +22,10 @@ impl Audio {
         if matches!(self, Self::NotStarted) {
             *self = match sound::open(&runner.game.assets) {
                 Ok(speakers) => Self::Open(Box::new(speakers)),
-                Err(error) => Self::Silent(Some(format!("warning: there is no sound: {error:#}"))),
+                Err(error) => Self::Silent {
+                    warning: Some(format!("warning: there is no sound: {error:#}")),
+                    library: Library::new(&runner.game.assets),
+                },
             };
         }
     }
@@ -41,16 +48,27 @@ impl Audio {
             }
             return;
         }
-        let has_effects = sounds.try_iter().count() > 0;
-        let makes_sound = |_: &mut String| {
-            has_effects
-                || game.engine.resource::<Music>().is_ok_and(|music| !music.0.name.is_empty())
-                || game.engine.query::<&SoundLoop>().next().is_some()
-        };
-        if let Self::Silent(warning) = self
-            && let Some(warning) = warning.take_if(makes_sound)
-        {
-            crate::host::print_warning(&warning);
+        let effects: Vec<_> = sounds.try_iter().collect();
+        let Self::Silent { warning, library } = self else { return };
+        let music = game.engine.resource::<Music>().map(|music| &music.0.name);
+        let loops = game.engine.query::<&SoundLoop>().map(|sound| &sound.name);
+        let names = effects.iter().map(|sound| &sound.name).chain(music).chain(loops);
+        for name in names.filter(|name| !name.is_empty()) {
+            library.get(name);
+            if let Some(warning) = warning.take() {
+                crate::host::print_warning(&warning);
+            }
+        }
+        for warning in library.warnings.drain(..) {
+            game.notices.warn(warning);
+        }
+    }
+
+    pub fn reload_changed(&mut self) {
+        match self {
+            Self::NotStarted => {}
+            Self::Open(speakers) => speakers.reload_changed(),
+            Self::Silent { library, .. } => library.reload_changed(),
         }
     }
 }

@@ -25,8 +25,8 @@ const MAX_FRAME_RATE: u32 = 500;
 /// At a lower rate, a frame would need more ticks than it may run.
 const MIN_FRAME_RATE: u32 = 10;
 
-/// How often in a row the graphics card may fail before the game ends.
-const MAX_LOSSES: u32 = 3;
+/// How often in a row the graphics card may fail before the game ends. A reset takes some seconds.
+const MAX_LOSSES: u32 = 40;
 
 pub struct Shell {
     pub runner: Runner,
@@ -45,20 +45,24 @@ pub struct Shell {
     is_hidden: bool,
     is_fullscreen: bool,
     is_typing: bool,
+    /// When the frame that hasn't come yet was asked for.
+    asked_at: Option<Instant>,
     last_frame: Instant,
     next_frame: Instant,
     next_poll: Instant,
 }
 
 impl Shell {
-    #[allow(unused_mut, reason = "only gamepads need it")]
     pub fn open(events: &ActiveEventLoop, mut runner: Runner, options: Options) -> Result<Self> {
         let attributes = host::window_attributes(options.size.into()).with_title(options.title);
         let window = events.create_window(attributes);
         let window = Arc::new(window.map_err(|error| anyhow!("can't open a window: {error}"))?);
         let surface = Surface::open(&window, events.owned_display_handle(), &runner.game.assets)?;
         let mut audio = Audio::NotStarted;
-        if !host::IS_BROWSER {
+        if host::IS_BROWSER {
+            // Like sound, full screen needs a gesture.
+            runner.game.engine.resource_mut::<WindowSettings>()?.fullscreen = false;
+        } else {
             audio.start(&runner);
         }
         let now = Instant::now();
@@ -80,6 +84,7 @@ impl Shell {
             is_hidden: false,
             is_fullscreen: false,
             is_typing: false,
+            asked_at: None,
             last_frame: now,
             next_frame: now,
             next_poll: now,
@@ -96,26 +101,31 @@ impl Shell {
         self.check_visibility()?;
         let keeps_running = self.runner.must_keep_running();
         let tick = Duration::from_secs_f32(self.runner.game.dt);
-        // A hidden window may get no frame when it asks for one, and nothing may say that it is hidden.
-        if keeps_running && (self.is_hidden || now > self.last_frame + POLL_INTERVAL) {
-            self.update(now)?;
-            while self.runner.sounds.try_recv().is_ok() {}
-        }
         if self.is_hidden {
+            if keeps_running {
+                self.update(now)?;
+                while self.runner.sounds.try_recv().is_ok() {}
+            }
             self.next_frame = now + if keeps_running { tick } else { POLL_INTERVAL };
-            events.set_control_flow(ControlFlow::WaitUntil(self.next_frame));
-        } else {
-            self.window.request_redraw();
-            let watchdog = keeps_running.then_some(ControlFlow::WaitUntil(now + POLL_INTERVAL));
-            events.set_control_flow(watchdog.unwrap_or(ControlFlow::Wait));
         }
+        if !self.is_hidden || self.asked_at.is_some() {
+            self.asked_at.get_or_insert(now);
+            self.window.request_redraw();
+        }
+        let wake = if self.is_hidden { self.next_frame } else { now + POLL_INTERVAL };
+        events.set_control_flow(ControlFlow::WaitUntil(wake));
         Ok(())
     }
 
     pub fn check_visibility(&mut self) -> Result<()> {
         // Asking for this is a round trip under X11, so a window that has the focus doesn't.
         let is_minimized = || !self.window.has_focus() && self.window.is_minimized() == Some(true);
-        let is_hidden = self.is_occluded || self.size().min_element() == 0.0 || is_minimized();
+        // Wayland never says that a window is hidden, but stops giving it frames.
+        let gets_no_frames = self.asked_at.is_some_and(|at| at.elapsed() >= POLL_INTERVAL);
+        let is_hidden = self.is_occluded
+            || gets_no_frames
+            || self.size().min_element() == 0.0
+            || is_minimized();
         if std::mem::replace(&mut self.is_hidden, is_hidden) == is_hidden {
             return Ok(());
         }
@@ -133,6 +143,9 @@ impl Shell {
     }
 
     pub fn frame(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        if self.asked_at.take().is_some() && self.is_hidden {
+            self.check_visibility()?;
+        }
         if self.is_hidden || self.size().min_element() == 0.0 {
             return Ok(());
         }
@@ -151,6 +164,10 @@ impl Shell {
         // Counting from the previous deadline keeps the mean rate, though each wake-up is late.
         self.next_frame = (self.next_frame + Duration::from_secs(1) / rate)
             .clamp(now, now + Duration::from_secs(1) / rate);
+        // While a window is dragged, Windows delivers frames, but never calls `wait`.
+        if cfg!(windows) && self.runner.must_keep_running() && settings.frame_cap.is_none() {
+            self.window.request_redraw();
+        }
         self.present(events, settings)
     }
 
@@ -181,13 +198,15 @@ impl Shell {
     }
 
     fn poll_changes(&mut self) -> Result<()> {
+        // A canvas may leave full screen without changing its size.
+        if host::IS_BROWSER {
+            self.follow_fullscreen()?;
+        }
         self.runner.reload_changed();
         if let Some(surface) = &mut self.surface {
             surface.renderer.reload_changed();
         }
-        if let Some(speakers) = self.audio.speakers() {
-            speakers.reload_changed();
-        }
+        self.audio.reload_changed();
         let stored = self.runner.game.store_settings();
         self.runner.game.tolerate(stored)
     }
@@ -228,15 +247,18 @@ impl Shell {
 
     fn present(&mut self, events: &ActiveEventLoop, settings: WindowSettings) -> Result<()> {
         let (size, game) = (self.size(), &mut self.runner.game);
-        let surface = match self.surface.take() {
-            Some(surface) => surface,
-            None => Surface::open(&self.window, events.owned_display_handle(), &game.assets)?,
+        let open = || Surface::open(&self.window, events.owned_display_handle(), &game.assets);
+        let presented = match self.surface.take().map_or_else(open, Ok) {
+            Ok(surface) => {
+                let surface = self.surface.insert(surface);
+                let presented = surface.present(&game.list, size, settings.scaling);
+                for warning in surface.renderer.take_warnings() {
+                    game.notices.warn(warning);
+                }
+                presented
+            }
+            Err(error) => Presented::Lost(format!("{error:#}")),
         };
-        let surface = self.surface.insert(surface);
-        let presented = surface.present(&game.list, size, settings.scaling);
-        for warning in surface.renderer.take_warnings() {
-            game.notices.warn(warning);
-        }
         match presented {
             Presented::Shown => self.losses = 0,
             Presented::Skipped => self.next_frame += Duration::from_secs_f32(game.dt),

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fs;
 
 use crate::common::*;
@@ -76,4 +77,31 @@ fn a_typed_file_is_read_or_set_aside_and_unknown_entries_stay() {
         assert_eq!(stored.contains("newer"), typed.contains("newer"));
         assert_eq!(read("settings.unreadable.json").as_deref(), (!is_valid).then_some(typed));
     }
+}
+
+#[test]
+fn a_removed_entry_stays_removed_and_two_windows_keep_each_others_changes() {
+    #[derive(Clone, Serialize, Deserialize, Component)]
+    #[component(transient)]
+    struct Servers(BTreeMap<String, u16>);
+    let default = || Servers([("a".into(), 1), ("b".into(), 2)].into());
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), "--ticks 0 --data @", |game| {
+        game.add_setting("servers", default())?;
+        game.engine.resource_mut::<Servers>()?.0.remove("a");
+        run(folder.path(), "--ticks 0 --data @", |other| {
+            other.add_setting("taste", taste())?;
+            other.engine.resource_mut::<Taste>()?.shake = false;
+            Ok(())
+        })
+    })
+    .unwrap();
+    run(folder.path(), "--ticks 0 --data @", |game| {
+        game.add_setting("servers", default())?;
+        game.add_setting("taste", taste())?;
+        assert_eq!(Vec::from_iter(game.engine.resource::<Servers>()?.0.keys()), ["b"]);
+        assert!(!game.engine.resource::<Taste>()?.shake);
+        Ok(())
+    })
+    .unwrap();
 }

@@ -57,7 +57,7 @@ fn a_damaged_save_falls_back_on_the_previous_one_and_never_replaces_it() {
             game.load("a")?;
             assert_eq!(count(game), 1);
             save_at(game, "a", 3)?;
-            assert_eq!(fs::read_to_string(file("slot-a.unreadable.json"))?, damaged);
+            assert_eq!(fs::read_to_string(file("slot-a unreadable 1.json"))?, damaged);
             fs::remove_file(file("slot-a.json"))?;
             game.load("a")?;
             assert_eq!(count(game), 1);
@@ -130,4 +130,84 @@ fn a_subsystem_asks_for_saves_loads_and_the_end_and_a_replay_touches_no_slot() {
         0..=10
     );
     assert!(!folder.path().join("data").exists());
+}
+
+fn counts(folder: &Path) -> Vec<(String, u32)> {
+    let mut counts = Vec::new();
+    with_game(folder, |game| {
+        for slot in game.slots()? {
+            game.load(&slot.name)?;
+            counts.push((slot.name, count(game)));
+        }
+        Ok(())
+    });
+    counts
+}
+
+#[test]
+fn saves_that_one_version_cant_load_stay_within_reach_of_the_next() {
+    let folder = tempfile::tempdir().unwrap();
+    for count in [1, 2] {
+        with_game(folder.path(), |game| save_at(game, "auto", 9).and(save_at(game, "auto", count)));
+        with_game(folder.path(), |game| {
+            let depth = std::mem::replace(&mut game.engine.save_settings_mut().max_depth, 1);
+            assert!(game.resume("auto").is_err());
+            game.engine.save_settings_mut().max_depth = depth;
+            save_at(game, "auto", 7).and(save_at(game, "auto", 8))
+        });
+    }
+    let expected = [("auto", 8), ("auto unreadable 1", 1), ("auto unreadable 2", 2)];
+    assert_eq!(counts(folder.path()), expected.map(|(name, count)| (name.into(), count)));
+}
+
+#[test]
+fn of_two_windows_the_one_that_is_played_keeps_the_autosave_and_neither_is_lost() {
+    for (is_played, expected) in [(false, [5, 3700]), (true, [370_000, 5])] {
+        let folder = tempfile::tempdir().unwrap();
+        run(folder.path(), "--ticks 3700 --data @", |game| {
+            game.resume("auto")?;
+            game.devices.set_button(0, Key::Space, is_played.into());
+            run(folder.path(), "--ticks 5 --data @", |other| other.resume("auto"))
+        })
+        .unwrap();
+        let expected = [("auto".into(), expected[0]), ("auto copy 1".into(), expected[1])];
+        assert_eq!(counts(folder.path()), expected);
+    }
+}
+
+#[test]
+fn a_summary_that_fails_stops_no_save() {
+    let folder = tempfile::tempdir().unwrap();
+    with_game(folder.path(), |game| {
+        game.set_summary(|_| bail!("there is no hero"));
+        save_at(game, "a", 3)?;
+        game.set_summary(|_| Ok(String::new()));
+        Ok(())
+    });
+    assert_eq!(counts(folder.path()), [("a".into(), 3)]);
+}
+
+#[test]
+fn a_change_without_a_tick_is_autosaved_and_no_change_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    with_game(folder.path(), |game| {
+        game.resume("Ada")?;
+        game.engine.insert_resource(Count(4));
+        Ok(())
+    });
+    with_game(folder.path(), |game| game.autosave("Ada", 1.0));
+    run(folder.path(), "--ticks 1 --data @", |game| game.resume("ADA")).unwrap();
+    assert_eq!(counts(folder.path()), [("Ada".into(), 5)]);
+}
+
+#[test]
+fn a_replay_without_a_window_plays_although_the_game_starts_paused() {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), "--ticks 10 --record @/run", |_| Ok(())).unwrap();
+    run(folder.path(), "--headless --replay @/run --save @/end", |game| {
+        game.is_paused = true;
+        Ok(())
+    })
+    .unwrap();
+    assert!(fs::read_to_string(folder.path().join("end")).unwrap().contains("\"count\": 10"));
 }

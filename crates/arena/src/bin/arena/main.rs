@@ -80,6 +80,9 @@ fn setup(game: &mut Game) -> Result<()> {
     // In a browser, a save is in the storage and not among the assets.
     if game.assets.read(&path).is_ok() || game.load_file(&path).is_err() {
         level::begin(&mut game.engine, &game.assets, &path, 1)?;
+    } else {
+        level::play_music(&mut game.engine)?;
+        level::add_heroes(&mut game.engine, 1)?;
     }
     let save = if game.is_headless() { None } else { game.flags.take("--save")? };
     let save = save.unwrap_or(SAVE.to_owned());

@@ -4,7 +4,6 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
 use arena::{DT, Hero, bot, level};
-use venus_app::Flags;
 use venus_app::prelude::*;
 use venus_net::{Event, Peer, Session, Settings, Udp};
 

@@ -1,6 +1,6 @@
 //! A game for one player, with a quick save and a rewind key.
 
-use arena::bot;
+use arena::{bot, level};
 use venus_app::prelude::*;
 
 use crate::announce;
@@ -21,6 +21,8 @@ pub fn play(game: &mut Game, save: String) -> Result<()> {
         }
         if game.devices.take_press(Key::F9) {
             game.load_file(&save)?;
+            // The first release's saves hold no music.
+            level::play_music(&mut game.engine)?;
             announce(game, "loaded");
         }
         Ok(())

@@ -85,7 +85,12 @@ pub struct Trace(fn(Tracer));
 
 impl Trace {
     pub(crate) fn of<T: DeserializeOwned>() -> Self {
-        Self(|tracer| drop(tracer.feed(PhantomData::<T>)))
+        // Schemas serve tools on the desktop, and would add much to every game's download.
+        Self(|tracer| {
+            if cfg!(not(target_family = "wasm")) {
+                drop(tracer.feed(PhantomData::<T>));
+            }
+        })
     }
 
     /// Traces the type that a migration reads.

@@ -62,7 +62,12 @@ fn define(engine: &mut Engine, assets: &Assets, path: &str) -> Result<()> {
     if engine.level_names().any(|name| name == path) {
         return Ok(());
     }
-    engine.add_level(assets, path, path)
+    let text = assets.text(path)?;
+    if text.trim_start().starts_with('<') || text.contains("\"tilewidth\"") {
+        engine.add_tiled_level(assets, path, path)
+    } else {
+        engine.add_level(assets, path, path)
+    }
 }
 
 /// Starts the music of the current level.

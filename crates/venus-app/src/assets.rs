@@ -34,7 +34,7 @@ impl Sealed for Engine {}
 /// engine.add_plugin(Sprites::default())?;
 /// engine.add_sheet(assets, "hero", "hero.json")?;
 /// engine.add_prefabs(assets, "prefabs.json")?;
-/// engine.add_level(assets, "cave", "levels/cave.tmx")?;
+/// engine.add_tiled_level(assets, "cave", "levels/cave.tmx")?;
 /// engine.change_level("cave", &SceneOptions::new())?;
 /// # Ok(())
 /// # }
@@ -57,12 +57,20 @@ pub trait AssetFiles: Sealed {
     /// Returns an error if the file can't be read or is invalid.
     fn add_prefabs(&mut self, assets: &Assets, path: &str) -> Result<()>;
 
-    /// Defines a level, from a Tiled map or a file of the editor's. Define its prefabs first.
+    /// Defines a level, from a file such as the editor writes. Define its prefabs first.
     ///
     /// # Errors
     ///
     /// Returns an error if the file can't be read. Its contents are checked when the level is entered.
     fn add_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()>;
+
+    /// Like [`add_level`](Self::add_level), for a Tiled map. A game that doesn't call it ships no code
+    /// for Tiled.
+    ///
+    /// # Errors
+    ///
+    /// Fails as `add_level` does.
+    fn add_tiled_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()>;
 
     /// Calls `load` now, and again whenever a file that it read has changed. Use it for files of
     /// your own. `name` is for messages.
@@ -107,17 +115,21 @@ impl AssetFiles for Engine {
 
     fn add_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()> {
         let assets = assets.watched();
-        let text = assets.text(path)?;
-        if text.trim_start().starts_with('<') || text.contains("\"tilewidth\"") {
-            self.define_level_from(name, TiledMap::level(&assets, path));
-        } else {
-            let (assets, path) = (assets.clone(), path.to_owned());
-            self.define_level_from(name, move |_: &Engine| assets.text(&path));
-        }
-        let name = name.to_owned();
-        let load =
-            move |engine: &mut Engine, _: &Assets| Ok(engine.reload_level(&name).map(drop)?);
-        add_loader(self, Loader { name: path.to_owned(), assets, load: Arc::new(load) });
+        ensure!(
+            !assets.text(path)?.trim_start().starts_with('<') && !path.ends_with(".tmj"),
+            "{path} is a Tiled map: add it with `add_tiled_level`"
+        );
+        let (source, file) = (assets.clone(), path.to_owned());
+        self.define_level_from(name, move |_: &Engine| source.text(&file));
+        watch_level(self, assets, name, path);
+        Ok(())
+    }
+
+    fn add_tiled_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()> {
+        let assets = assets.watched();
+        assets.read(path)?;
+        self.define_level_from(name, TiledMap::level(&assets, path));
+        watch_level(self, assets, name, path);
         Ok(())
     }
 
@@ -132,6 +144,12 @@ impl AssetFiles for Engine {
         add_loader(self, Loader { name: name.to_owned(), assets, load: Arc::new(load) });
         Ok(())
     }
+}
+
+fn watch_level(engine: &mut Engine, assets: Assets, name: &str, path: &str) {
+    let name = name.to_owned();
+    let load = move |engine: &mut Engine, _: &Assets| Ok(engine.reload_level(&name).map(drop)?);
+    add_loader(engine, Loader { name: path.to_owned(), assets, load: Arc::new(load) });
 }
 
 fn add_loader(engine: &mut Engine, loader: Loader) {

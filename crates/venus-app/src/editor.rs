@@ -16,7 +16,12 @@ pub fn check(_: &Flags) -> Result<()> {
 
 impl EditorSetup {
     /// Serves the editor until the program is ended.
-    pub fn run(self, engine: Engine, flags: &Flags, assets: &Assets, dt: f32) -> Result<()> {
+    pub fn run(self, mut engine: Engine, flags: &Flags, assets: &Assets, dt: f32) -> Result<()> {
+        // What set-up spawned isn't a level. A copy is cleared, so that no hook of the game's runs.
+        let mut empty = Engine::new();
+        empty.restore(&engine.snapshot());
+        empty.clear();
+        engine.restore(&empty.snapshot());
         self.editor("--edit", flags, assets, dt)?.run(engine)
     }
 

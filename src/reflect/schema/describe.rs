@@ -86,6 +86,7 @@ impl Describer<'_> {
         }
         let report = self.run(place, Input::Ask);
         let mut schema = match report.request {
+            None if cfg!(target_family = "wasm") => return Schema::unknown("this is a wasm build"),
             None if report.panicked => return Schema::unknown("its `Deserialize` panics"),
             None => Schema::unknown("its `Deserialize` reads nothing here"),
             Some(identity) => match self.outer.iter().rev().position(|&outer| outer == identity) {

@@ -20,6 +20,9 @@ use crate::runner::Runner;
 /// How often files and settings are checked for changes, and a hidden window for being back.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
+/// A window whose frame takes longer than this to come is hidden, and not just slow.
+const MAX_FRAME_WAIT: Duration = Duration::from_secs(1);
+
 /// Where the display sets no pace, as a virtual one doesn't, this keeps the loop from spinning.
 const MAX_FRAME_RATE: u32 = 500;
 /// At a lower rate, a frame would need more ticks than it may run.
@@ -121,7 +124,7 @@ impl Shell {
         // Asking for this is a round trip under X11, so a window that has the focus doesn't.
         let is_minimized = || !self.window.has_focus() && self.window.is_minimized() == Some(true);
         // Wayland never says that a window is hidden, but stops giving it frames.
-        let gets_no_frames = self.asked_at.is_some_and(|at| at.elapsed() >= POLL_INTERVAL);
+        let gets_no_frames = self.asked_at.is_some_and(|at| at.elapsed() >= MAX_FRAME_WAIT);
         let is_hidden = self.is_occluded
             || gets_no_frames
             || self.size().min_element() == 0.0

@@ -1,17 +1,13 @@
 // A designer's whole job in headless Chromium, and then the game on the level. Run by play.sh.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { assertNotBlank, openBrowser, run, scratch, until } from "./common.js";
+import { assertNotBlank, openBrowser, run, scratch, start, until } from "./common.js";
 
 const { ARENA, SHOTS } = process.env;
 const folder = scratch();
-const server = spawn(ARENA, ["--edit", folder], { stdio: ["ignore", "pipe", "inherit"] });
-process.on("exit", () => server.kill());
-let said = "";
-server.stdout.on("data", (text) => (said += text));
-const url = new URL(await until("it prints its URL", () => said.match(/http\S+(?=\n)/)?.[0]));
+const server = start(ARENA, ["--edit", folder]);
+const url = new URL(await until("it prints its URL", () => server.said.match(/http\S+(?=\n)/)?.[0]));
 const headers = { authorization: `Bearer ${url.searchParams.get("token")}` };
 const api = async (path) => (await fetch(`${url.origin}/api/${path}`, { headers })).json();
 const level = (name) => readFileSync(join(folder, name), "utf8");

@@ -4,8 +4,7 @@ use arena::{DT, Hero, Progress, VIEW, bot, level};
 use venus_app::prelude::*;
 
 fn game(path: &str) -> Engine {
-    let mut engine = Engine::new();
-    arena::build(&mut engine, &arena::assets(".")).unwrap();
+    let mut engine = arena::engine(&arena::assets(".")).unwrap();
     level::begin(&mut engine, &arena::assets("."), path, 1).unwrap();
     engine
 }

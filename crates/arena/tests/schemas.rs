@@ -4,9 +4,7 @@ use venus_app::prelude::*;
 use venus_ecs::serde_json::json;
 
 fn game() -> Result<Engine> {
-    let mut engine = Engine::new();
-    arena::build(&mut engine, &arena::assets("."))?;
-    Ok(engine)
+    arena::engine(&arena::assets("."))
 }
 
 #[test]

@@ -84,9 +84,12 @@ impl Game {
     pub(super) fn note_input(&mut self) -> Result<()> {
         let Some(autosave) = &mut self.saves.autosave else { return Ok(()) };
         for player in 0..self.players {
+            if autosave.has_input {
+                break;
+            }
             let pad = Pad::of(&self.engine, player)?;
             let is_held = |(action, _)| pad.held(action).is_ok_and(|is_held| is_held);
-            autosave.has_input = autosave.has_input || Bindings::of(&self.engine, 0)?.any(is_held);
+            autosave.has_input = Bindings::of(&self.engine, 0)?.any(is_held);
         }
         Ok(())
     }

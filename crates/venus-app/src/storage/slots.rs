@@ -45,12 +45,9 @@ struct Files {
 }
 
 impl Files {
-    /// Some file systems ignore case, so slots do everywhere. A slot keeps its first spelling.
     fn of(store: &Store, slot: &str) -> Result<Self> {
         check_name("slot", slot)?;
-        let names = names(store)?;
-        let same = names.iter().filter(|name| name.to_lowercase() == slot.to_lowercase());
-        Ok(Self::named(same.min_by_key(|&name| name != slot).map_or(slot, String::as_str)))
+        Ok(Self::named(find(&names(store)?, slot).unwrap_or(slot)))
     }
 
     fn named(slot: &str) -> Self {
@@ -133,8 +130,8 @@ impl Slots {
                 return Ok(None);
             }
             Ok(false) => {
-                let names = Vec::from_iter(names(store)?);
-                ensure!(Self::exists(store, slot)?, "there is no such save, only {names:?}");
+                let names = names(store)?;
+                ensure!(find(&names, slot).is_some(), "there is no such save, only {names:?}");
                 anyhow!("{} is missing", store.describe(&files.latest))
             }
             Err(error) => {
@@ -178,15 +175,15 @@ impl Slots {
     }
 
     pub fn exists(store: &Store, slot: &str) -> Result<bool> {
-        Ok(names(store)?.iter().any(|name| name.to_lowercase() == slot.to_lowercase()))
+        Ok(find(&names(store)?, slot).is_some())
     }
 
     /// Returns a free name such as `"auto copy 1"`.
     pub fn free_name(store: &Store, slot: &str, kind: &str) -> Result<String> {
         let start = slot.char_indices().take_while(|&(at, _)| at < MAX_NAME_LENGTH / 2);
         let start: String = start.map(|(_, character)| character).collect();
-        let mut number = 1;
-        while Self::exists(store, &format!("{start} {kind} {number}"))? {
+        let (names, mut number) = (names(store)?, 1);
+        while find(&names, &format!("{start} {kind} {number}")).is_some() {
             number += 1;
         }
         Ok(format!("{start} {kind} {number}"))
@@ -210,13 +207,21 @@ impl Slots {
     }
 }
 
-fn names(store: &Store) -> Result<BTreeSet<String>> {
+/// Returns the slots' names in order.
+fn names(store: &Store) -> Result<Vec<String>> {
     let files = store.names()?;
     let names = files.iter().filter_map(|file| {
         let name = file.strip_prefix("slot-")?.strip_suffix(".json")?;
         Some(name.strip_suffix(".previous").unwrap_or(name))
     });
-    Ok(names.filter(|name| check_name("slot", name).is_ok()).map(str::to_owned).collect())
+    let names = BTreeSet::from_iter(names.filter(|name| check_name("slot", name).is_ok()));
+    Ok(names.into_iter().map(str::to_owned).collect())
+}
+
+/// Returns a slot's name as it was first spelt. Some file systems ignore case, so slots do everywhere.
+fn find<'a>(names: &'a [String], slot: &str) -> Option<&'a str> {
+    let same = names.iter().filter(|name| name.to_lowercase() == slot.to_lowercase());
+    same.map(String::as_str).min_by_key(|&name| name != slot)
 }
 
 fn header(store: &Store, file: &str) -> Option<Header> {

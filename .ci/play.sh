@@ -17,6 +17,6 @@ for check in arena_window new_game_window menu_window; do
   on_desktop node .ci/$check.js
 done
 on_desktop "$BUILT/sprite-bench" --quick
-for check in editor arena_browser new_game_browser; do
+for check in editor arena_browser new_game_browser rigid_bodies_browser; do
   node .ci/$check.js
 done

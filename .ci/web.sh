@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds a new game and arena for a browser, as a user does, into target/sites. `cargo venus` must
-# have been built.
+# Builds a new game, arena and the rigid body example for a browser, as a user does, into
+# target/sites. `cargo venus` must have been built.
 set -euo pipefail
 root=$PWD
 source .ci/cross_rust.sh
@@ -26,3 +26,4 @@ bytes=$(gzip -9c "$target"/sites/coins/* | wc -c)
 
 cd "$root"
 cargo venus web --package arena --out "$target/sites/arena" 2>&1 | tail -3
+cargo venus web --package venus-app --example rigid_bodies --out "$target/sites/rigid_bodies" 2>&1 | tail -3

@@ -33,6 +33,12 @@ impl EntityId {
         self.index as usize
     }
 
+    /// Returns the number that tells this entity from the others that have had its slot.
+    #[inline]
+    pub fn generation(self) -> u32 {
+        self.generation.get()
+    }
+
     /// Returns the first id of the slot at `index`.
     #[inline]
     pub(crate) const fn first(index: u32) -> Self {

@@ -14,6 +14,7 @@ mod levels;
 mod memory;
 mod oracle;
 mod physics;
+mod rigid_bodies;
 mod rollback;
 mod scale;
 mod soak;
@@ -61,6 +62,7 @@ fn main() -> ExitCode {
         ("levels", levels::report),
         ("growth", growth::report),
         ("physics", physics::report),
+        ("rigid bodies", rigid_bodies::report),
         ("contacts", oracle::report),
         ("rollback", rollback::report),
         ("editor", editor::report),

@@ -4,9 +4,9 @@ use venus_2d::prelude::*;
 
 use crate::harness::{format_time, frame_target, timed};
 
-pub fn room(bodies: i32, gravity: f32, restitution: f32) -> Engine {
+pub fn room(physics: Physics, bodies: i32, gravity: f32, restitution: f32) -> Engine {
     let (mut engine, mut rng) = (Engine::new(), fastrand::Rng::with_seed(1));
-    engine.add_plugin(Physics::new().gravity(vec2(0.0, gravity))).unwrap();
+    engine.add_plugin(physics.gravity(vec2(0.0, gravity))).unwrap();
     let (mut walls, rows) = (TileMap::new(Vec2::splat(16.0), []), bodies / 400);
     walls.solid = true;
     for cell in (-1..=400)
@@ -36,7 +36,7 @@ pub fn report(quick: bool) {
     for (name, gravity, restitution) in
         [("bouncing about", 0.0, 1.0), ("falling into a heap", 900.0, 0.0)]
     {
-        let mut engine = room(10_000, gravity, restitution);
+        let mut engine = room(Physics::new(), 10_000, gravity, restitution);
         let ticks = if quick { 30 } else { 300 };
         let mut times: Vec<_> =
             (0..ticks).map(|_| timed(|| engine.step(1.0 / 60.0).unwrap())).collect();

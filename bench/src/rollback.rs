@@ -33,14 +33,40 @@ impl Transport for Link {
     }
 }
 
+/// Returns 2,000 rigid bodies that have fallen asleep. Unless the players are to push two of those, each
+/// gets a character that runs on the roof.
+fn settled_heap(is_pushed: bool) -> Engine {
+    let mut engine = room(Physics::new().rigid_bodies(), 2000, 900.0, 0.0);
+    // Nothing else stops a ball from rolling.
+    for body in engine.query_mut::<&mut Body>() {
+        body.angular_drag = 2.0;
+    }
+    while !engine.query::<&Body>().all(Body::is_asleep) {
+        engine.step(1.0 / 60.0).unwrap();
+        assert!(engine.ticks() < 3600, "the heap doesn't settle");
+    }
+    for player in (0..2u8).filter(|_| !is_pushed) {
+        let place = Transform::at(2000.0 + 1000.0 * f32::from(player), -24.0);
+        let id = engine.spawn((place, Collider::rect(12.0, 16.0), Body::character()));
+        engine.set_name(id, &format!("player {player}")).unwrap();
+    }
+    engine
+}
+
 pub fn report(quick: bool) {
     println!(
         "\n| a frame that rolls 2,000 bodies back 8 ticks | median | with a checksum | slowest | target for the slowest |\n|---|--:|--:|--:|--:|"
     );
-    for (name, gravity, restitution) in [("bouncing about", 0.0, 1.0), ("in a heap", 900.0, 0.0)] {
+    let scenes: [(_, &dyn Fn() -> Engine); 4] = [
+        ("bouncing about", &|| room(Physics::new(), 2000, 0.0, 1.0)),
+        ("in a heap", &|| room(Physics::new(), 2000, 900.0, 0.0)),
+        ("rigid, in a heap that has settled", &|| settled_heap(false)),
+        ("rigid, in a heap that the players keep awake", &|| settled_heap(true)),
+    ];
+    for (name, scene) in scenes {
         let (network, steps) = (Network::default(), Rc::new(Cell::new(0)));
         let mut peers = [0, 1].map(|number| {
-            let (engine, steps) = (room(2000, gravity, restitution), steps.clone());
+            let (engine, steps) = (scene(), steps.clone());
             let settings = Settings::player(number as u8, [1 - number])
                 .input_delay(0)
                 .prediction_window(12)
@@ -51,8 +77,13 @@ pub fn report(quick: bool) {
                 Link(network.clone(), number),
                 move |engine, player, push: Option<u8>| {
                     steps.set(steps.get() + u64::from(player));
-                    let body = engine.query_mut::<&mut Body>().nth(player.into()).unwrap();
-                    body.velocity.x += f32::from(push.unwrap_or(0)) / 100.0;
+                    let character = engine.find(&format!("player {player}"));
+                    let body = match character {
+                        Some(id) => engine.get_mut::<Body>(id).unwrap(),
+                        None => engine.query_mut::<&mut Body>().nth(player.into()).unwrap(),
+                    };
+                    let push = f32::from(push.unwrap_or(0));
+                    body.velocity.x = if body.walks { push - 127.5 } else { body.velocity.x + push / 100.0 };
                     Ok(())
                 },
             );
@@ -60,7 +91,8 @@ pub fn report(quick: bool) {
         });
         // The times of frames without a checksum, and of frames with one.
         let mut times = [Vec::new(), Vec::new()];
-        while peers[0].0.ticks() < if quick { 50 } else { 600 } {
+        let end = peers[0].0.ticks() + if quick { 50 } else { 600 };
+        while peers[0].0.ticks() < end {
             network.borrow_mut().0 += 1;
             for (engine, session) in &mut peers {
                 steps.set(0);

@@ -17,6 +17,7 @@ const USAGE: &str = "usage:
   cargo venus web [FLAG...]         build the game here for a browser, as a folder and a zip
     -p, --package NAME              the game, if the workspace has several
     --bin NAME                      the program, if the package has several
+    --example NAME                  one of the package's examples instead
     -F, --features LIST             features to build it with
     --fast                          optimize for speed, and not for the size of the download
     --out DIR                       the folder to write, in place of target/venus-web/NAME
@@ -73,7 +74,10 @@ fn web_options(mut parser: lexopt::Parser) -> Result<web::Options> {
     while let Some(argument) = parser.next()? {
         match argument {
             Short('p') | Long("package") => options.package = Some(parser.value()?.string()?),
-            Long("bin") => options.bin = Some(parser.value()?.string()?),
+            Long(kind @ ("bin" | "example")) => {
+                options.is_example = kind == "example";
+                options.program = Some(parser.value()?.string()?);
+            }
             Short('F') | Long("features") => options.features.push(parser.value()?.string()?),
             Long("fast") => options.is_fast = true,
             Long("out") => options.out = Some(parser.value()?.into()),

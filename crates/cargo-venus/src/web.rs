@@ -16,7 +16,8 @@ const TARGET: &str = "wasm32-unknown-unknown";
 #[derive(Default)]
 pub struct Options {
     pub package: Option<String>,
-    pub bin: Option<String>,
+    pub program: Option<String>,
+    pub is_example: bool,
     pub features: Vec<String>,
     pub is_fast: bool,
     pub out: Option<PathBuf>,
@@ -24,10 +25,17 @@ pub struct Options {
     pub port: Option<u16>,
 }
 
+impl Options {
+    /// Returns Cargo's word for the kind of program.
+    fn kind(&self) -> &'static str {
+        if self.is_example { "example" } else { "bin" }
+    }
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let metadata = Metadata::read()?;
-    let package = metadata.package(options.package.as_deref())?;
-    let program = package.program(options.bin.as_deref())?;
+    let package = metadata.package(options.package.as_deref(), options.kind())?;
+    let program = package.program(options.program.as_deref(), options.kind())?;
     tools::check(metadata.wasm_bindgen_version()?)?;
     // A port that is taken is reported before the build, which takes minutes.
     let listener = options.port.map(serve::bind).transpose()?;

@@ -1,6 +1,7 @@
-//! Generates `with_` methods for public fields, because users can't write a `#[non_exhaustive]`
-//! struct as a literal.
+//! Helpers for defining components.
 
+/// Generates `with_` methods for public fields, because users can't write a `#[non_exhaustive]`
+/// struct as a literal.
 macro_rules! builders {
     ($Type:ident { $($(#[$attribute:meta])* $method:ident => $field:ident: $Value:ty),* $(,)? }) => {
         impl $Type {$(
@@ -15,3 +16,8 @@ macro_rules! builders {
     };
 }
 pub(crate) use builders;
+
+/// For `skip_serializing_if`, which keeps a field out of a save while it has its default.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

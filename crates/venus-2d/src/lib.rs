@@ -48,7 +48,7 @@ pub use geometry::{BroadPhase, Polygon, Rect, Shape};
 pub use glam;
 pub use physics::{
     Body, BodyKind, Collider, ColliderOutlines, Contact, ContactBegan, ContactEnded, Contacts,
-    Gravity, Physics, RayHit, Space,
+    Crushed, Gravity, Joint, JointBroke, JointKind, Motor, Physics, RayHit, Space, Spring,
 };
 pub use sound::{Music, PlayMusic, PlaySound, SoundLoop, Sounds, Volumes};
 pub use sprites::{Clip, ClipEnded, Direction, Part, Sheet, SheetFrame, Sheets, Sprite, Sprites};

@@ -17,6 +17,6 @@ mod tile;
 mod tileset;
 
 pub use drawer::TileMaps;
-pub use map::TileMap;
+pub use map::{TileMap, TileShape};
 pub use tile::Tile;
 pub use tileset::{TileInfo, Tileset};

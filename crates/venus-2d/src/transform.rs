@@ -20,8 +20,9 @@ pub struct Transform {
     /// The rotation in radians, clockwise.
     #[doc(alias = "angle")]
     pub rotation: f32,
-    /// The uniform scale of the entity's sprite, collider and children. It must be more than 0.
-    #[component(range = f32::MIN_POSITIVE..)]
+    /// The uniform scale of the entity's sprite, collider and children. It must not be negative. At
+    /// 0, they are invisible and collide with nothing.
+    #[component(range = 0.0..)]
     pub scale: f32,
 }
 
@@ -126,12 +127,16 @@ impl Transform {
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.position.is_finite() && self.rotation.is_finite() && is_positive(self.scale)
+        self.position.is_finite() && self.rotation.is_finite() && is_not_negative(self.scale)
     }
 }
 
 pub fn is_positive(number: f32) -> bool {
     number > 0.0 && number.is_finite()
+}
+
+pub fn is_not_negative(number: f32) -> bool {
+    (0.0..=f32::MAX).contains(&number)
 }
 
 /// Iterates over the entity's ancestors, starting with its parent.

@@ -75,7 +75,8 @@ pub mod prelude {
     pub use venus_2d::prelude::*;
     #[doc(no_inline)]
     pub use venus_2d::{
-        Music, Picture, PlayMusic, PlaySound, SoundLoop, Sounds, Teleported, Volumes,
+        Crushed, Joint, JointBroke, Music, Picture, PlayMusic, PlaySound, SoundLoop, Sounds,
+        Teleported, Volumes,
     };
     #[doc(no_inline)]
     pub use venus_ecs::{

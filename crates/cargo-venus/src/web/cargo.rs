@@ -64,10 +64,11 @@ impl Metadata {
         Ok(serde_json::from_str(&json)?)
     }
 
-    /// Returns the package with this name, or else the one in the current folder.
-    pub fn package(&self, name: Option<&str>) -> Result<&Package> {
+    /// Returns the package with this name, or else the one in the current folder. It must have a program
+    /// of this `kind`, which is `bin` or `example`.
+    pub fn package(&self, name: Option<&str>, kind: &str) -> Result<&Package> {
         let games = self.packages.iter().filter(|package| {
-            self.workspace_members.contains(&package.id) && package.programs().next().is_some()
+            self.workspace_members.contains(&package.id) && package.programs(kind).next().is_some()
         });
         let mut chosen = games.clone().filter(|package| match name {
             Some(name) => package.name == name,
@@ -91,18 +92,18 @@ impl Package {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
     }
 
-    fn programs(&self) -> impl Iterator<Item = &str> {
-        let programs = self.targets.iter().filter(|target| target.kind == ["bin"]);
+    fn programs(&self, kind: &str) -> impl Iterator<Item = &str> {
+        let programs = self.targets.iter().filter(move |target| target.kind == [kind]);
         programs.map(|target| target.name.as_str())
     }
 
     /// Returns the program with this name, or else the one that `cargo run` would start.
-    pub fn program<'a>(&'a self, name: Option<&'a str>) -> Result<&'a str> {
-        let programs: Vec<_> = self.programs().collect();
+    pub fn program<'a>(&'a self, name: Option<&'a str>, kind: &str) -> Result<&'a str> {
+        let programs: Vec<_> = self.programs(kind).collect();
         match (name.or(self.default_run.as_deref()), &programs[..]) {
             (Some(name), _) if programs.contains(&name) => Ok(name),
             (None, &[only]) => Ok(only),
-            _ => bail!("choose the program with --bin: {} has {programs:?}", self.name),
+            _ => bail!("choose the program with --{kind}: {} has {programs:?}", self.name),
         }
     }
 }
@@ -115,7 +116,8 @@ pub fn build(package: &Package, program: &str, options: &Options) -> Result<Path
     let settings =
         PROFILE.iter().chain(level).map(|setting| format!("profile.{profile}.{setting}"));
     let settings: Vec<_> = settings.collect();
-    let mut arguments = vec!["build", "--package", &package.id, "--bin", program];
+    let flag = format!("--{}", options.kind());
+    let mut arguments = vec!["build", "--package", &package.id, &flag, program];
     arguments.extend(["--target", TARGET, "--profile", profile]);
     arguments.extend(["--message-format", "json-render-diagnostics"]);
     arguments.extend(settings.iter().flat_map(|setting| ["--config", setting]));

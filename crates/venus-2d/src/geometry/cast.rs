@@ -29,6 +29,7 @@ pub fn shape_cast(a: Convex, b: Convex, offset: Vec2, motion: Vec2, slop: f32) -
     }
     let radius = (a.radius + b.radius - slop).max(0.0);
     let (time, normal) = match (a.center(), b.center()) {
+        (None, None) if a.radius + b.radius > 0.0 => cast_rounded(a, b, radius, offset, motion)?,
         (None, None) => cast_polygons(a, b, offset, motion, slop)?,
         (_, Some(center)) => cast_point(a, radius, center + offset, motion)?,
         (Some(center), None) => {
@@ -59,6 +60,23 @@ fn cast_polygons(
         }
     }
     (enter.0 <= leave).then_some(enter)
+}
+
+/// Casts two shapes with edges, at least one of them a capsule. At the first impact, a vertex of one
+/// is `radius` away from the other.
+fn cast_rounded(
+    a: Convex,
+    b: Convex,
+    radius: f32,
+    offset: Vec2,
+    motion: Vec2,
+) -> Option<(f32, Vec2)> {
+    let onto_a =
+        b.vertices.iter().filter_map(|vertex| cast_point(a, radius, vertex.point + offset, motion));
+    let onto_b = a.vertices.iter().filter_map(|vertex| {
+        cast_point(b, radius, vertex.point - offset, -motion).map(|(time, normal)| (time, -normal))
+    });
+    onto_a.chain(onto_b).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// Casts a point against a shape that is inflated by `radius`. Returns the time of impact and the

@@ -24,11 +24,17 @@ pub struct Hull {
     pub bounds: Rect,
 }
 
-/// A convex polygon, or a circle if it has only one vertex.
+/// A convex polygon, or a circle if it has one vertex, or a capsule if it has two.
 #[derive(Clone, Copy)]
 pub struct Convex<'a> {
     pub vertices: &'a [Vertex],
     pub radius: f32,
+}
+
+impl Hull {
+    pub fn vertex_count(&self) -> usize {
+        (self.end - self.start) as usize
+    }
 }
 
 impl VertexBuffer {
@@ -68,6 +74,20 @@ impl VertexBuffer {
         Hull { start: start as u32, end: self.0.len() as u32, radius: 0.0, bounds }
     }
 
+    /// Adds a capsule around the segment between `ends`, which is given in local space.
+    pub fn add_capsule(&mut self, ends: [Vec2; 2], radius: f32, transform: &Affine2) -> Hull {
+        let segment = self.add_polygon(&ends, transform);
+        Hull { radius, bounds: segment.bounds.grown(Vec2::splat(radius)), ..segment }
+    }
+
+    /// Copies `new` over `old`, which has as many vertices, and returns it in that place.
+    #[inline]
+    pub fn overwrite(&mut self, old: &Hull, new: &Hull) -> Hull {
+        debug_assert_eq!(old.vertex_count(), new.vertex_count());
+        self.0.copy_within(new.start as usize..new.end as usize, old.start as usize);
+        Hull { start: old.start, end: old.end, ..*new }
+    }
+
     #[inline]
     pub fn get(&self, hull: &Hull) -> Convex<'_> {
         Convex { vertices: &self.0[hull.start as usize..hull.end as usize], radius: hull.radius }
@@ -90,6 +110,26 @@ impl<'a> Convex<'a> {
             + self.radius
     }
 
+    /// Returns the centre and radius of a circle that lies inside the shape.
+    pub fn inner_circle(self) -> (Vec2, f32) {
+        let first = self.vertices[0].point;
+        let sum: Vec2 = self.vertices.iter().map(|vertex| vertex.point - first).sum();
+        let center = first + sum / self.vertices.len() as f32;
+        let depths = self.vertices.iter().map(|vertex| vertex.normal.dot(vertex.point - center));
+        (center, depths.fold(f32::MAX, f32::min).max(0.0) + self.radius)
+    }
+
+    /// Returns the vertex that is furthest along `axis`.
+    pub fn support(self, axis: Vec2) -> Vec2 {
+        let points = self.vertices.iter().map(|vertex| vertex.point);
+        points.fold(
+            self.vertices[0].point,
+            |best, point| {
+                if axis.dot(point - best) > 0.0 { point } else { best }
+            },
+        )
+    }
+
     /// Iterates over the edges, each as its first vertex and its end point.
     pub fn edges(self) -> impl Iterator<Item = (Vertex, Vec2)> + 'a {
         let ends = self.vertices[1..].iter().chain(&self.vertices[..1]);
@@ -103,6 +143,13 @@ impl<'a> Convex<'a> {
 pub struct Separation {
     pub normal: Vec2,
     pub distance: f32,
+}
+
+/// Returns how far the two shapes overlap along the tangent of `normal`, with `b` moved by `offset`.
+pub fn contact_width(a: Convex, b: Convex, offset: Vec2, normal: Vec2) -> f32 {
+    let origin = a.vertices[0].point;
+    let extent = |axis| a.extent(axis, origin).min(b.extent(axis, origin - offset));
+    extent(normal.perp()) + extent(-normal.perp())
 }
 
 /// Returns the separation along each edge normal of two polygons, with `b` moved by `offset`.
@@ -127,6 +174,7 @@ pub fn edge_separations<'a>(
 #[inline]
 pub fn separation(a: Convex, b: Convex, offset: Vec2) -> Separation {
     let Separation { normal, distance } = match (a.center(), b.center()) {
+        (None, None) if a.radius + b.radius > 0.0 => rounded_separation(a, b, offset),
         (None, None) => max_separation(edge_separations(a, b, offset)),
         (_, Some(center)) => point_separation(a, center + offset),
         (Some(center), None) => {
@@ -135,6 +183,29 @@ pub fn separation(a: Convex, b: Convex, offset: Vec2) -> Separation {
         }
     };
     Separation { normal, distance: distance - a.radius - b.radius }
+}
+
+/// Returns the exact separation of two shapes with edges, ignoring their radii. A capsule's end is
+/// round, so the separating axis can be one between two vertices.
+fn rounded_separation(a: Convex, b: Convex, offset: Vec2) -> Separation {
+    let [a, b] = [a, b].map(|shape| Convex { radius: 0.0, ..shape });
+    let along = |normal: Vec2| {
+        let gap = normal.dot(b.support(-normal) + offset - a.support(normal));
+        Separation { normal, distance: gap }
+    };
+    let by_edges = max_separation(edge_separations(a, b, offset));
+    let between_vertices = a
+        .vertices
+        .iter()
+        .flat_map(|from| b.vertices.iter().map(move |to| to.point + offset - from.point));
+    let nearest = between_vertices.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    match nearest.and_then(Vec2::try_normalize).map(along) {
+        // A tie goes to the edge, whose normal is more precise.
+        Some(by_vertices) if by_vertices.distance > by_edges.distance.max(0.0) * 1.0001 => {
+            by_vertices
+        }
+        _ => by_edges,
+    }
 }
 
 #[inline]
@@ -152,6 +223,14 @@ fn point_separation(shape: Convex, point: Vec2) -> Separation {
     };
     if let Some(center) = shape.center() {
         return from(center, Vec2::X);
+    }
+    if let [start, end] = shape.vertices {
+        let tangent = start.normal.perp();
+        for (end, outward) in [(start, -tangent), (end, tangent)] {
+            if outward.dot(point - end.point) > 0.0 {
+                return from(end.point, outward);
+            }
+        }
     }
     let face = |vertex: &Vertex| Separation {
         normal: vertex.normal,

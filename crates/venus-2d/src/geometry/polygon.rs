@@ -5,6 +5,8 @@ use std::sync::Arc;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::Moments;
+
 /// Validation and decomposition take up to cubic time in the number of points.
 const MAX_POINTS: usize = 256;
 
@@ -13,17 +15,32 @@ const MAX_POINTS: usize = 256;
 #[serde(try_from = "Vec<Vec2>", into = "Vec<Vec2>")]
 pub struct Polygon(Arc<Decomposition>);
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 struct Decomposition {
     points: Vec<Vec2>,
     /// Each part is convex and clockwise.
     parts: Vec<Vec<Vec2>>,
+    moments: Moments,
+}
+
+impl PartialEq for Decomposition {
+    fn eq(&self, other: &Self) -> bool {
+        self.points == other.points
+    }
 }
 
 impl Polygon {
     /// Returns the points as they were given.
     pub fn points(&self) -> &[Vec2] {
         &self.0.points
+    }
+
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn moments(&self) -> Moments {
+        self.0.moments
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = &[Vec2]> {
@@ -69,6 +86,7 @@ impl TryFrom<Vec<Vec2>> for Polygon {
         }
         Ok(Self(Arc::new(Decomposition {
             points,
+            moments: Moments::of_polygon(&outline),
             parts: decompose(outline).ok_or_else(crossing_error)?,
         })))
     }

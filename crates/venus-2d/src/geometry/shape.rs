@@ -4,7 +4,7 @@ use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
-use super::{Hull, Polygon, Rect, VertexBuffer};
+use super::{Hull, Moments, Polygon, Rect, VertexBuffer};
 use crate::transform::is_positive;
 
 /// A collision shape, in its own local space.
@@ -18,6 +18,9 @@ pub enum Shape {
     Circle(f32),
     /// A simple polygon, which may be concave.
     Polygon(Polygon),
+    /// A box whose two shorter sides are half circles. It is centred on the origin, and its whole
+    /// width and height must be more than 0.
+    Capsule(Vec2),
 }
 
 impl Shape {
@@ -37,7 +40,7 @@ impl Shape {
     #[inline]
     pub(crate) fn is_valid(&self) -> bool {
         match *self {
-            Self::Box(size) => is_positive(size.x) && is_positive(size.y),
+            Self::Box(size) | Self::Capsule(size) => is_positive(size.x) && is_positive(size.y),
             Self::Circle(radius) => is_positive(radius),
             Self::Polygon(_) => true,
         }
@@ -45,14 +48,36 @@ impl Shape {
 
     pub(crate) fn bounds(&self) -> Rect {
         match self {
-            Self::Box(size) => Rect::around(Vec2::ZERO, *size),
+            Self::Box(size) | Self::Capsule(size) => Rect::around(Vec2::ZERO, *size),
             Self::Circle(radius) => Rect::around(Vec2::ZERO, Vec2::splat(2.0 * radius)),
             Self::Polygon(polygon) => Rect::from_points(polygon.points().iter().copied()),
         }
     }
 
+    /// Returns whether the shapes are equal, and are cheaply known to be.
+    #[inline]
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Polygon(polygon), Self::Polygon(other)) => polygon.is_clone_of(other),
+            _ => self == other,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn moments(&self) -> Moments {
+        match self {
+            Self::Box(size) => Moments::of_box(*size),
+            Self::Circle(radius) => Moments::of_capsule(*radius, 0.0),
+            Self::Polygon(polygon) => polygon.moments(),
+            Self::Capsule(size) => {
+                let width = size.min_element();
+                Moments::of_capsule(width / 2.0, size.max_element() - width)
+            }
+        }
+    }
+
     /// Adds the shape's convex parts to `vertices`, and calls `visit` with each. `transform` may
-    /// mirror the shape, but must scale a circle uniformly.
+    /// mirror the shape, but must scale a circle or a capsule uniformly.
     #[inline]
     pub(crate) fn add_hulls(
         &self,
@@ -74,6 +99,16 @@ impl Shape {
             Self::Circle(radius) => {
                 let radius = radius * transform.matrix2.x_axis.length();
                 let hull = vertices.add_circle(transform.translation, radius);
+                visit(hull, vertices);
+            }
+            Self::Capsule(size) => {
+                let end = (*size - size.min_element()) / 2.0;
+                let radius = size.min_element() / 2.0 * transform.matrix2.x_axis.length();
+                let hull = if end == Vec2::ZERO {
+                    vertices.add_circle(transform.translation, radius)
+                } else {
+                    vertices.add_capsule([-end, end], radius, transform)
+                };
                 visit(hull, vertices);
             }
         }

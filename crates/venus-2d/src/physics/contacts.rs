@@ -101,6 +101,11 @@ impl Contacts {
             }
             is_same_pair
         });
+        // Often nothing has begun or ended.
+        if self.0.iter().map(Contact::pair).eq(current.iter().map(Contact::pair)) {
+            std::mem::swap(&mut self.0, current);
+            return;
+        }
         for contact in difference(&self.0, current) {
             queue.emit(ContactEnded(contact));
         }

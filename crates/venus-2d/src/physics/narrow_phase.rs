@@ -2,11 +2,12 @@
 
 use glam::Vec2;
 
-use super::simulation::{Fixture, MIN_FLOOR_DOT, Simulation, SolverBody};
+use super::context::StepContext;
+use super::simulation::{ContactPlane, Fixture, FixtureIndex, Simulation, SolverBody};
 use super::solver::Constraint;
-use super::sweep::{WallIndex, Walls};
-use super::{Contact, Contacts, StepContext};
-use crate::geometry::{Convex, Separation, VertexBuffer, separation, shape_cast, sort_key};
+use super::sweep::Walls;
+use super::{Contact, Contacts};
+use crate::geometry::{Convex, Separation, contact_width, separation, shape_cast, sort_key};
 
 /// A contact between a dynamic fixture and a wall.
 struct WallContact {
@@ -17,12 +18,21 @@ struct WallContact {
     separation: Separation,
     /// Orders a fixture's contacts: the deepest first, and among equals those that are face to face.
     rank: f32,
+    /// Whether two polygons touch only corner to corner, and so can slide past each other.
+    is_corner: bool,
+}
+
+/// Two dynamic fixtures that are near each other, but aren't expected to collide in this tick.
+pub struct NearPair {
+    pub plane: ContactPlane,
+    pub fixtures: [u32; 2],
 }
 
 #[derive(Default)]
 pub struct NarrowPhase {
     /// The constraints with walls come last, so that the solver satisfies them best.
     pub constraints: Vec<Constraint>,
+    pub near_pairs: Vec<NearPair>,
     wall_contacts: Vec<WallContact>,
     /// Pairs of fixtures that report contacts but have no collision response: one is a sensor, or
     /// neither is dynamic. Only the first of a pair can be a tile map.
@@ -30,75 +40,117 @@ pub struct NarrowPhase {
 }
 
 impl NarrowPhase {
-    /// Makes a constraint for each pair that touches or is about to, and moves bodies out of walls.
-    pub fn collide(
-        &mut self,
-        simulation: &mut Simulation,
-        walls: &WallIndex,
-        context: &StepContext,
-    ) {
-        let Simulation { bodies, fixtures, vertices, maps, index, .. } = simulation;
-        let margin = context.margin;
+    pub fn clear(&mut self) {
         self.constraints.clear();
+        self.near_pairs.clear();
         self.wall_contacts.clear();
         self.overlap_pairs.clear();
-        index.broad_phase.for_each_pair(|first, second| {
-            let (a, b) = (&fixtures[first], &fixtures[second]);
-            if !a.should_collide(b, bodies) {
-                return;
+    }
+
+    /// Examines two fixtures whose bounds overlap. `walls` is the index of all walls.
+    #[inline]
+    pub fn add_pair(
+        &mut self,
+        [first, second]: [usize; 2],
+        simulation: &mut Simulation,
+        walls: &FixtureIndex,
+        context: &StepContext,
+    ) {
+        let Simulation { bodies, fixtures, vertices, maps, jointed, .. } = simulation;
+        let (a, b) = (&fixtures[first], &fixtures[second]);
+        if !a.should_collide(b, bodies, jointed) {
+            return;
+        }
+        let a_is_dynamic = bodies[a.body as usize].is_dynamic();
+        let b_is_dynamic = bodies[b.body as usize].is_dynamic();
+        if a.sensor || b.sensor || !(a_is_dynamic || b_is_dynamic) {
+            if b.map.is_none() {
+                self.overlap_pairs.push((first as u32, second as u32));
+            } else if a.map.is_none() {
+                self.overlap_pairs.push((second as u32, first as u32));
             }
-            let a_is_dynamic = bodies[a.body as usize].is_dynamic();
-            let b_is_dynamic = bodies[b.body as usize].is_dynamic();
-            if a.sensor || b.sensor || !(a_is_dynamic || b_is_dynamic) {
-                if b.map.is_none() {
-                    self.overlap_pairs.push((first as u32, second as u32));
-                } else if a.map.is_none() {
-                    self.overlap_pairs.push((second as u32, first as u32));
-                }
-            } else if a_is_dynamic && b_is_dynamic {
-                let mut walls = walls.with(maps, vertices);
-                if let Some(constraint) = collide_dynamic_pair([a, b], bodies, &mut walls, context)
-                {
-                    self.constraints.push(constraint);
-                }
-            } else {
-                let (wall, fixture) = if a_is_dynamic { (b, first) } else { (a, second) };
-                let hull = &fixtures[fixture].hull;
-                let body = &bodies[fixtures[fixture].body as usize];
-                let area = hull.bounds.grown(Vec2::splat(margin));
-                maps.for_each_part(wall, area, Vec2::ZERO, vertices, |wall, vertices| {
-                    let shapes = [vertices.get(&wall.hull), vertices.get(hull)];
-                    let separation = separation(shapes[0], shapes[1], Vec2::ZERO);
-                    let Separation { normal, distance } = separation;
-                    if distance <= margin && wall.blocks(body, normal, distance >= -margin) {
-                        self.wall_contacts.push(WallContact {
-                            fixture: fixture as u32,
-                            wall: *wall,
-                            separation,
-                            rank: distance - contact_width(shapes, normal).min(margin) / 10.0,
-                        });
-                    }
-                });
+        } else if a_is_dynamic && b_is_dynamic {
+            let mut walls = Walls { fixtures, maps, jointed, index: walls, vertices };
+            let start =
+                separation(walls.vertices.get(&a.hull), walls.vertices.get(&b.hull), Vec2::ZERO);
+            match collide_dynamic_pair([a, b], start, bodies, &mut walls, context) {
+                Some(constraint) => self.constraints.push(constraint),
+                None if a.one_way_normal.is_some() || b.one_way_normal.is_some() => {}
+                None => self.near_pairs.push(NearPair {
+                    plane: ContactPlane::new([a, b], start),
+                    fixtures: [first as u32, second as u32],
+                }),
             }
-        });
+        } else {
+            let (wall, fixture) = if a_is_dynamic { (b, first) } else { (a, second) };
+            let (hull, margin) = (&fixtures[fixture].hull, context.margin);
+            let body = &bodies[fixtures[fixture].body as usize];
+            let area = hull.bounds.grown(Vec2::splat(margin));
+            maps.for_each_part(wall, area, Vec2::ZERO, vertices, |wall, vertices| {
+                let (wall_shape, shape) = (vertices.get(&wall.hull), vertices.get(hull));
+                let separation = separation(wall_shape, shape, Vec2::ZERO);
+                let Separation { normal, distance } = separation;
+                if distance <= margin && wall.blocks(body, normal, distance >= -margin) {
+                    let width = contact_width(wall_shape, shape, Vec2::ZERO, normal);
+                    self.wall_contacts.push(WallContact {
+                        fixture: fixture as u32,
+                        wall: *wall,
+                        separation,
+                        rank: distance - width.min(margin) / 10.0,
+                        is_corner: wall_shape.radius + shape.radius == 0.0
+                            && width < context.slop(),
+                    });
+                }
+            });
+        }
+    }
+
+    /// Makes the constraints with walls once all pairs are added, and moves bodies out of walls.
+    pub fn finish(&mut self, simulation: &mut Simulation, context: &StepContext) {
+        let Simulation { bodies, fixtures, vertices, .. } = simulation;
         self.wall_contacts.sort_by_cached_key(|contact| {
             u64::from(contact.fixture) << 32 | u64::from(sort_key(contact.rank))
         });
         for contacts in self.wall_contacts.chunk_by(|a, b| a.fixture == b.fixture) {
             let fixture = &fixtures[contacts[0].fixture as usize];
             let start = self.constraints.len();
-            for (position, &WallContact { ref wall, separation, .. }) in contacts.iter().enumerate()
-            {
-                let is_hidden = contacts[..position]
-                    .iter()
-                    .any(|deeper| deeper.hides(wall, separation.normal, vertices, context));
-                if !is_hidden {
+            let faces = |count: usize| contacts[..count].iter().filter(|other| !other.is_corner);
+            for (position, contact) in contacts.iter().enumerate() {
+                let &WallContact { ref wall, separation, is_corner, .. } = contact;
+                let is_hidden = faces(position).any(|deeper| {
+                    let [front, back] = [&deeper.wall, wall].map(|wall| vertices.get(&wall.hull));
+                    !is_parallel(deeper.separation.normal, separation.normal)
+                        && is_behind(
+                            back,
+                            front,
+                            deeper.separation.normal,
+                            deeper.wall.hull.bounds.min,
+                            context,
+                        )
+                });
+                // A corner counts only where it continues a face.
+                let is_loose = is_corner
+                    && !faces(contacts.len())
+                        .any(|face| is_parallel(face.separation.normal, separation.normal));
+                if !is_hidden && !is_loose {
                     let constraint = Constraint::new([wall, fixture], separation, bodies, context);
                     self.constraints.push(constraint);
                 }
             }
             depenetrate(&mut bodies[fixture.body as usize], &self.constraints[start..], context);
         }
+    }
+
+    /// Iterates over the planes of the constraints and of `hits`, with their distances as they are now.
+    pub fn planes_at_end<'a>(
+        &'a self,
+        hits: &'a [ContactPlane],
+        bodies: &'a [SolverBody],
+    ) -> impl Iterator<Item = ContactPlane> + Clone {
+        self.constraints.iter().map(|constraint| &constraint.plane).chain(hits).map(|plane| {
+            let distance = plane.current_distance(bodies);
+            ContactPlane { separation: Separation { distance, ..plane.separation }, ..*plane }
+        })
     }
 
     /// Adds this tick's contacts to `contacts`, and records the ground that each body stands on. It
@@ -112,19 +164,13 @@ impl NarrowPhase {
     ) {
         let Simulation { bodies, fixtures, vertices, maps, .. } = simulation;
         for constraint in &self.constraints {
-            let [a, b] = constraint.entities;
-            let Separation { normal, distance } = constraint.separation;
-            let still_touches = constraint.current_distance(bodies) <= context.margin;
-            if still_touches || constraint.has_impulse() || distance < -context.margin {
-                contacts.push(Contact::new(a, b, normal, distance));
+            let ContactPlane { entities: [a, b], separation, .. } = constraint.plane;
+            let still_touches = constraint.plane.current_distance(bodies) <= context.margin;
+            if still_touches || constraint.has_impulse() || separation.distance < -context.margin {
+                contacts.push(Contact::new(a, b, separation.normal, separation.distance));
             }
-            let upward = normal.dot(context.up());
-            if still_touches && upward.abs() >= MIN_FLOOR_DOT {
-                let (upper, lower) = if upward > 0.0 { (1, a) } else { (0, b) };
-                let upper = &mut bodies[constraint.bodies[upper] as usize];
-                if upper.ground.is_none() && upper.is_dynamic() {
-                    upper.ground = Some(lower);
-                }
+            if still_touches {
+                constraint.plane.set_ground(bodies, context);
             }
         }
         for &(a, b) in &self.overlap_pairs {
@@ -151,28 +197,21 @@ impl NarrowPhase {
     }
 }
 
-impl WallContact {
-    /// Returns whether `other` lies wholly behind this wall's face, and is touched from another side.
-    /// Such a contact is a ghost collision at the seam between two tiles, and would snag the body.
-    fn hides(
-        &self,
-        other: &Fixture,
-        normal: Vec2,
-        vertices: &VertexBuffer,
-        context: &StepContext,
-    ) -> bool {
-        let (face, origin) = (self.separation.normal, self.wall.hull.bounds.min);
-        let [own_extent, other_extent] =
-            [&self.wall, other].map(|fixture| vertices.get(&fixture.hull).extent(face, origin));
-        face.dot(normal) < 1.0 - 1e-6 && other_extent <= own_extent + context.slop()
-    }
+pub fn is_parallel(normal: Vec2, other: Vec2) -> bool {
+    normal.dot(other) >= 1.0 - 1e-6
 }
 
-/// Returns how far the two shapes overlap along the tangent of `normal`.
-fn contact_width(shapes: [Convex; 2], normal: Vec2) -> f32 {
-    let origin = shapes[0].vertices[0].point;
-    let extent = |axis| shapes[0].extent(axis, origin).min(shapes[1].extent(axis, origin));
-    extent(normal.perp()) + extent(-normal.perp())
+/// Returns whether `back` lies wholly behind the side of `front` that faces along `normal`. A body on
+/// that side can then touch it only at a seam, as between two tiles. Such a ghost collision would
+/// snag the body. `origin` is a point near both, for precision.
+pub fn is_behind(
+    back: Convex,
+    front: Convex,
+    normal: Vec2,
+    origin: Vec2,
+    context: &StepContext,
+) -> bool {
+    back.extent(normal, origin) <= front.extent(normal, origin) + context.slop()
 }
 
 /// Returns the constraint between two dynamic fixtures. If they are apart but will collide in this
@@ -180,21 +219,24 @@ fn contact_width(shapes: [Convex; 2], normal: Vec2) -> f32 {
 #[inline]
 fn collide_dynamic_pair(
     fixtures @ [a, b]: [&Fixture; 2],
+    mut separation: Separation,
     bodies: &[SolverBody],
     walls: &mut Walls,
     context: &StepContext,
 ) -> Option<Constraint> {
-    let shapes @ [shape_a, shape_b] = fixtures.map(|fixture| walls.vertices.get(&fixture.hull));
+    let [shape_a, shape_b] = fixtures.map(|fixture| walls.vertices.get(&fixture.hull));
     let [body_a, body_b] = fixtures.map(|fixture| &bodies[fixture.body as usize]);
     let motion = (body_b.velocity - body_a.velocity) * context.dt;
-    let mut separation = separation(shape_a, shape_b, Vec2::ZERO);
     if separation.distance > context.margin {
         // A slow pair is left to overlap a little, because speculative contacts would make a body
         // snag on a row of crates.
-        let thinnest = a.hull.bounds.size().min(b.hull.bounds.size()).min_element();
+        let thinnest = a.thinnest(b);
         let is_fast = motion.length_squared() * 16.0 > thinnest * thinnest;
         let is_one_way = a.one_way_normal.is_some() || b.one_way_normal.is_some();
-        if !is_fast && !is_one_way {
+        // Pushing a character out of a steep body would lift it.
+        let is_climbing = (body_b.walks && context.is_steep(separation.normal))
+            || (body_a.walks && context.is_steep(-separation.normal));
+        if !is_fast && !is_one_way && !is_climbing {
             return None;
         }
         let impact = shape_cast(shape_a, shape_b, Vec2::ZERO, motion, context.slop())?;
@@ -210,7 +252,7 @@ fn collide_dynamic_pair(
             distance: -impact.normal.dot(motion) * impact.time - context.slop(),
         };
     } else if shape_a.radius + shape_b.radius == 0.0
-        && contact_width(shapes, separation.normal) < context.margin
+        && contact_width(shape_a, shape_b, Vec2::ZERO, separation.normal) < context.margin
     {
         // Two polygons that touch only corner to corner don't collide.
         return None;
@@ -226,7 +268,7 @@ fn collide_dynamic_pair(
 fn depenetrate(body: &mut SolverBody, walls: &[Constraint], context: &StepContext) {
     for _ in 0..walls.len().min(3) {
         for wall in walls {
-            let Separation { normal, distance } = wall.separation;
+            let Separation { normal, distance } = wall.plane.separation;
             let distance = distance + normal.dot(body.displacement);
             if distance < -context.slop() / 2.0 {
                 body.displacement -= normal * distance;

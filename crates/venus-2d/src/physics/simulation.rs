@@ -1,37 +1,38 @@
 //! The working copy of one layer's bodies and colliders, which one tick simulates.
 
+use std::ops::Range;
+
 use glam::{Affine2, Vec2};
+use hashbrown::HashSet;
 use venus_ecs::EntityId;
 
-use super::StepContext;
-use crate::geometry::{BroadPhase, Hull, Rect, VertexBuffer};
-use crate::tiles::TileMap;
+use super::context::{MIN_FLOOR_DOT, StepContext};
+use super::placements::{Placements, is_same, top_normal};
+use super::{Body, Contact};
+use crate::geometry::{BroadPhase, Hull, Moments, Rect, Separation, VertexBuffer};
+use crate::tiles::{TileMap, TileShape};
+use crate::transform::Transform;
 
 /// The index of the body that owns every static fixture.
 pub const STATIC_BODY: u32 = 0;
 
-/// A surface is a floor, or the top of a one-way platform, if the dot product of its normal and the
-/// up direction is at least this. That allows slopes of about 45°.
-pub const MIN_FLOOR_DOT: f32 = 0.7;
-
-/// The state of a [`Body`](super::Body) during one tick.
+/// The state of a [`Body`] during one tick.
 #[derive(Clone, Copy, Default)]
 pub struct SolverBody {
     pub id: EntityId,
     /// The topmost body in its hierarchy. Fixtures with the same root never collide.
     pub root: EntityId,
-    /// Whether it has a component to write back to. The static body and the placeholder for a body
-    /// on another layer have none.
-    pub has_component: bool,
     pub velocity: Vec2,
     /// This is 0 unless the body is dynamic.
     pub inverse_mass: f32,
+    /// This too is 0 unless the body is dynamic.
     pub gravity_scale: f32,
-    pub drag: f32,
     pub walks: bool,
     pub drops: bool,
     /// The entity that it stood on when the previous tick ended.
     pub previous_ground: Option<EntityId>,
+    /// For a character, the body that its previous ground belongs to.
+    pub platform: u32,
     /// How far it has moved in this tick.
     pub displacement: Vec2,
     /// Motion that the sweep adds without changing the velocity: to resolve an overlap, to ride a
@@ -49,6 +50,75 @@ impl SolverBody {
     }
 }
 
+/// What else is known of a body. It is kept apart, so that the solvers' loops touch less memory.
+#[derive(Clone, Default)]
+pub struct BodyDetails {
+    /// The component, with its mass computed if it has a density. The static body and the placeholder
+    /// for a body on another layer have none.
+    pub component: Option<Body>,
+    /// The world transform at the start of the tick.
+    pub transform: Transform,
+    /// The number of its ancestors.
+    pub depth: u32,
+    /// The angle by which it has turned in this tick.
+    pub turn: f32,
+    /// Those of its solid colliders. The centroid is relative to the entity's position.
+    pub moments: Moments,
+    pub fixtures: Range<usize>,
+}
+
+impl BodyDetails {
+    /// Returns 0 for a body that nothing can turn.
+    #[inline]
+    pub fn inverse_inertia(&self, body: &SolverBody) -> f32 {
+        let inverse = body.inverse_mass / self.moments.inertia;
+        let turns = self.component.as_ref().is_some_and(|body| !body.fixed_rotation && !body.walks);
+        if turns && inverse.is_finite() { inverse.max(0.0) } else { 0.0 }
+    }
+}
+
+/// The plane that separates two shapes, which touch or are about to.
+#[derive(Clone, Copy)]
+pub struct ContactPlane {
+    pub entities: [EntityId; 2],
+    /// The second is always dynamic.
+    pub bodies: [u32; 2],
+    /// The separation at the start of the tick.
+    pub separation: Separation,
+}
+
+impl ContactPlane {
+    #[inline]
+    pub fn new([a, b]: [&Fixture; 2], separation: Separation) -> Self {
+        Self { entities: [a.entity, b.entity], bodies: [a.body, b.body], separation }
+    }
+
+    /// Returns the distance between the two shapes after the displacements so far.
+    #[inline]
+    pub fn current_distance(&self, bodies: &[SolverBody]) -> f32 {
+        let [a, b] = self.bodies.map(|body| bodies[body as usize].displacement);
+        self.separation.distance + self.separation.normal.dot(b - a)
+    }
+
+    /// Returns the contact of two shapes that met while moving.
+    pub fn touching(&self) -> Contact {
+        Contact::new(self.entities[0], self.entities[1], self.separation.normal, 0.0)
+    }
+
+    /// Records the lower shape as the ground of the upper one's body, unless it is too steep.
+    #[inline]
+    pub fn set_ground(&self, bodies: &mut [SolverBody], context: &StepContext) {
+        let upward = self.separation.normal.dot(context.up);
+        if upward.abs() >= context.floor_dot {
+            let upper = usize::from(upward > 0.0);
+            let body = &mut bodies[self.bodies[upper] as usize];
+            if body.ground.is_none() && body.is_dynamic() {
+                body.ground = Some(self.entities[1 - upper]);
+            }
+        }
+    }
+}
+
 /// One convex part of a collider, with its body, its material and its collision filter.
 ///
 /// A tile map is a single fixture, which [`PlacedMaps::for_each_part`] splits into tiles on demand.
@@ -57,6 +127,8 @@ pub struct Fixture {
     pub entity: EntityId,
     /// An index into [`Simulation::bodies`].
     pub body: u32,
+    /// Tells this part from the entity's others, from one tick to the next.
+    pub part: u32,
     pub hull: Hull,
     /// For a tile map, an index into [`Simulation::maps`].
     pub map: Option<u32>,
@@ -74,34 +146,105 @@ pub struct Fixture {
 pub struct Simulation {
     /// The first is [`STATIC_BODY`].
     pub bodies: Vec<SolverBody>,
+    /// There is one for each of `bodies`.
+    pub details: Vec<BodyDetails>,
     /// These are sorted by body.
     pub fixtures: Vec<Fixture>,
+    /// They wait here during `gather`, so that the others are usually sorted already.
+    pub static_fixtures: Vec<Fixture>,
     pub vertices: VertexBuffer,
+    pub placements: Placements,
     pub maps: PlacedMaps,
-    pub index: FixtureIndex,
+    pub jointed: JointedPairs,
+    /// The broad phase of spatial queries. Only they keep it up to date.
+    pub query_index: FixtureIndex,
     /// The error for the first entity that was left out.
     pub error: Option<String>,
     /// Maps an entity's slot to its index in `bodies`. It is never cleared, so an entry is valid
     /// only if that body has the entity's id.
     pub body_by_slot: Vec<u32>,
+    /// The same for an entity's first fixture.
+    pub fixture_by_slot: Vec<u32>,
 }
 
-/// A broad phase over a list of fixtures.
+/// The pairs that a joint keeps from colliding. Each side is a body's entity, or a static collider's.
+#[derive(Default)]
+pub struct JointedPairs(pub HashSet<[u32; 2]>);
+
+impl JointedPairs {
+    pub fn key(ids: [EntityId; 2]) -> [u32; 2] {
+        let [a, b] = ids.map(|id| id.slot() as u32);
+        [a.min(b), a.max(b)]
+    }
+
+    fn has(&self, fixtures: [&Fixture; 2], bodies: &[SolverBody]) -> bool {
+        let ids = fixtures.map(|fixture| match fixture.body {
+            STATIC_BODY => fixture.entity,
+            body => bodies[body as usize].id,
+        });
+        !fixtures.iter().any(|fixture| fixture.sensor) && self.0.contains(&Self::key(ids))
+    }
+}
+
+/// A broad phase over some of a simulation's fixtures.
 #[derive(Default)]
 pub struct FixtureIndex {
-    pub broad_phase: BroadPhase,
+    broad_phase: BroadPhase,
+    fixtures: Vec<u32>,
     bounds: Vec<Rect>,
+    /// The bounds of them all.
+    extent: Rect,
 }
 
 impl FixtureIndex {
-    /// Indexes each fixture by the bounds of its whole motion over `dt`, grown by `margin`.
-    pub fn build(&mut self, fixtures: &[Fixture], bodies: &[SolverBody], dt: f32, margin: f32) {
-        self.bounds.clear();
-        self.bounds.extend(fixtures.iter().map(|fixture| {
-            let motion = bodies[fixture.body as usize].velocity * dt;
-            fixture.hull.bounds.swept(motion).grown(Vec2::splat(margin))
-        }));
-        self.broad_phase.build(&self.bounds);
+    /// Indexes these fixtures by these bounds. That costs little if the bounds are as they were.
+    #[inline]
+    pub fn build(&mut self, entries: impl Iterator<Item = (usize, Rect)>) {
+        let bits = |Rect { min, max }: Rect| [min.x, min.y, max.x, max.y].map(f32::to_bits);
+        let mut is_unchanged = true;
+        self.fixtures.clear();
+        for (fixture, bounds) in entries {
+            match self.bounds.get_mut(self.fixtures.len()) {
+                Some(old) => {
+                    is_unchanged &= is_same(bits(std::mem::replace(old, bounds)), bits(bounds))
+                }
+                None => {
+                    is_unchanged = false;
+                    self.bounds.push(bounds);
+                }
+            }
+            self.fixtures.push(fixture as u32);
+        }
+        if !is_unchanged || self.bounds.len() > self.fixtures.len() {
+            self.bounds.truncate(self.fixtures.len());
+            self.broad_phase.build(&self.bounds);
+            let valid = self.bounds.iter().filter(|bounds| bounds.is_valid());
+            self.extent = Rect::from_points(valid.flat_map(|bounds| [bounds.min, bounds.max]));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fixtures.is_empty()
+    }
+
+    #[inline]
+    pub fn for_each_pair(&self, mut visit: impl FnMut(usize, usize)) {
+        self.broad_phase
+            .for_each_pair(|a, b| visit(self.fixtures[a] as usize, self.fixtures[b] as usize));
+    }
+
+    #[inline]
+    pub fn for_each_in(&self, area: &Rect, mut visit: impl FnMut(usize)) {
+        if self.extent.touches(area) {
+            self.broad_phase.for_each_in(area, |index| visit(self.fixtures[index] as usize));
+        }
+    }
+
+    #[inline]
+    pub fn has_any_in(&self, area: &Rect) -> bool {
+        let mut has_any = false;
+        self.for_each_in(area, |_| has_any = true);
+        has_any
     }
 }
 
@@ -125,40 +268,52 @@ impl Simulation {
         (self.bodies.get(index as usize)?.id == id).then_some(index)
     }
 
-    /// Applies gravity and drag, gives each character the motion of the platform that it stands on,
-    /// and builds the broad phase.
-    pub fn integrate_velocities(&mut self, context: &StepContext) {
-        for body in self.bodies.iter_mut().filter(|body| body.is_dynamic()) {
-            body.velocity += context.gravity * (body.gravity_scale * context.dt);
-            body.velocity /= 1.0 + body.drag * context.dt;
-        }
-        let up = context.up();
-        for index in 0..self.bodies.len() {
-            let SolverBody { walks, previous_ground, .. } = self.bodies[index];
-            let platform = previous_ground.filter(|_| walks).and_then(|id| self.find_body(id));
-            let motion = match platform {
-                Some(platform) => self.bodies[platform as usize].velocity * context.dt,
-                None => Vec2::ZERO,
-            };
-            // Only the sideways part is kept. Depenetration and ground snapping do the rest.
-            self.bodies[index].correction = motion - up * up.dot(motion);
-        }
-        self.index.build(&self.fixtures, &self.bodies, context.dt, context.margin);
+    /// Returns the entity's first fixture, if it has any.
+    #[inline]
+    pub fn find_fixture(&self, id: EntityId) -> Option<&Fixture> {
+        let index = *self.fixture_by_slot.get(id.slot())?;
+        self.fixtures.get(index as usize).filter(|fixture| fixture.entity == id)
+    }
+
+    /// Returns whether the fixture is a wall: one that is solid, and static or kinematic.
+    #[inline]
+    pub fn is_wall(&self, fixture: &Fixture) -> bool {
+        !fixture.sensor && !self.bodies[fixture.body as usize].is_dynamic()
+    }
+
+    /// Returns the bounds of the fixture's whole motion in this tick, grown by the margin.
+    #[inline]
+    pub fn swept_bounds(&self, fixture: &Fixture, context: &StepContext) -> Rect {
+        let motion = self.bodies[fixture.body as usize].velocity * context.dt;
+        fixture.hull.bounds.swept(motion).grown(Vec2::splat(context.margin))
+    }
+
+    #[cold]
+    pub fn leave_out(&mut self, id: EntityId, reason: impl FnOnce() -> String) {
+        self.error.get_or_insert_with(|| format!("entity {id} was left out: {}", reason()));
     }
 }
 
-/// Returns the direction in which the top of a shape faces after `transform`.
-pub fn top_normal(transform: &Affine2) -> Vec2 {
-    (-transform.matrix2.y_axis).normalize_or(Vec2::NEG_Y)
-}
-
 impl Fixture {
-    /// Returns whether the collision filters match, and the fixtures have different root bodies.
+    /// Returns whether the collision filters match, and the fixtures have different root bodies that
+    /// no joint connects.
     #[inline]
-    pub fn should_collide(&self, other: &Self, bodies: &[SolverBody]) -> bool {
+    pub fn should_collide(
+        &self,
+        other: &Self,
+        bodies: &[SolverBody],
+        jointed: &JointedPairs,
+    ) -> bool {
         self.category & other.mask != 0
             && other.category & self.mask != 0
             && bodies[self.body as usize].root != bodies[other.body as usize].root
+            && (jointed.0.is_empty() || !jointed.has([self, other], bodies))
+    }
+
+    /// Returns the shortest side of the two fixtures' bounds.
+    #[inline]
+    pub fn thinnest(&self, other: &Self) -> f32 {
+        self.hull.bounds.size().min(other.hull.bounds.size()).min_element()
     }
 
     /// Returns whether this fixture blocks `other`, which lies in the direction of `normal`. Only a
@@ -191,13 +346,20 @@ impl PlacedMaps {
             return;
         };
         let PlacedMap { map, to_world, to_local, overhang } = &self.0[index as usize];
+        let mut previous = None;
         map.for_each_shape(
             area.transformed(to_local).grown(*overhang),
             to_local.transform_vector2(motion),
-            |shape, shape_to_map, one_way| {
+            |TileShape { cell, shape, transform, one_way }| {
                 let one_way_normal = one_way.then(|| top_normal(to_world));
-                shape.add_hulls(&(*to_world * shape_to_map), vertices, |hull, vertices| {
-                    visit(&Fixture { hull, one_way_normal, ..*fixture }, vertices)
+                shape.add_hulls(&(*to_world * transform), vertices, |hull, vertices| {
+                    // Cells that are 4096 apart share numbers, but one body hardly touches both.
+                    let part = match previous {
+                        Some((same, part)) if same == cell => u32::wrapping_add(part, 1 << 24),
+                        _ => (cell.y as u32 % 4096) << 12 | (cell.x as u32 % 4096),
+                    };
+                    previous = Some((cell, part));
+                    visit(&Fixture { part, hull, one_way_normal, ..*fixture }, vertices)
                 });
             },
         );

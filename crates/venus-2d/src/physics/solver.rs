@@ -1,4 +1,4 @@
-//! The contact solver.
+//! The default solver's contact constraints.
 //!
 //! It uses sequential impulses: each iteration visits every constraint and corrects the velocities of
 //! its two bodies, and the accumulated impulse is clamped so that a contact never pulls. Position
@@ -6,10 +6,9 @@
 //! the bottom up keeps stacks from sinking. There is no warm starting, so nothing outlasts a tick.
 
 use glam::Vec2;
-use venus_ecs::EntityId;
 
-use super::StepContext;
-use super::simulation::{Fixture, MIN_FLOOR_DOT, SolverBody};
+use super::context::{MIN_FLOOR_DOT, StepContext};
+use super::simulation::{ContactPlane, Fixture, SolverBody};
 use crate::geometry::{Separation, sort_key};
 
 const VELOCITY_ITERATIONS: usize = 6;
@@ -18,12 +17,11 @@ const POSITION_ITERATIONS: usize = 2;
 /// makes crowds jitter.
 const BAUMGARTE: f32 = 0.5;
 
-/// A contact constraint between two bodies. The second is always dynamic.
+/// A contact constraint between two bodies.
 pub struct Constraint {
-    pub entities: [EntityId; 2],
-    pub bodies: [u32; 2],
-    /// The separation at the start of the tick.
-    pub separation: Separation,
+    pub plane: ContactPlane,
+    pub restitution: f32,
+    pub thinnest: f32,
     /// The minimum relative speed along the normal. It is negative while there is a gap to close.
     min_normal_speed: f32,
     friction: f32,
@@ -48,9 +46,11 @@ impl Constraint {
         let Separation { normal, distance } = separation;
         let approach_speed = normal.dot(body_a.velocity - body_b.velocity);
         let speed_to_close_gap = if distance > 0.0 { distance / context.dt } else { 0.0 };
-        let rebound_speed = context.rebound_speed(approach_speed, a.restitution.max(b.restitution));
+        let restitution = a.restitution.max(b.restitution);
+        let scales = [body_a.gravity_scale, body_b.gravity_scale];
+        let rebound_speed = context.rebound_speed(approach_speed, restitution, normal, scales, 0.0);
         let is_character_on_floor =
-            body_b.walks && !body_a.is_dynamic() && normal.dot(context.up()) >= MIN_FLOOR_DOT;
+            body_b.walks && !body_a.is_dynamic() && context.is_floor(normal);
         let min_normal_speed = if is_character_on_floor {
             // The sweep moves a character along its floor. An impulse would slide it down a slope.
             f32::NEG_INFINITY
@@ -60,9 +60,9 @@ impl Constraint {
             -speed_to_close_gap
         };
         Self {
-            entities: [a.entity, b.entity],
-            bodies: [a.body, b.body],
-            separation,
+            plane: ContactPlane::new(fixtures, separation),
+            restitution,
+            thinnest: a.thinnest(b),
             min_normal_speed,
             friction: if body_a.walks || body_b.walks { 0.0 } else { a.friction.max(b.friction) },
             effective_mass: 1.0 / (body_a.inverse_mass + body_b.inverse_mass),
@@ -76,24 +76,49 @@ impl Constraint {
         self.normal_impulse > 0.0
     }
 
-    /// Returns the distance between the two shapes after the displacements so far.
+    pub fn bounces(&self) -> bool {
+        self.min_normal_speed > 0.0
+    }
+
+    /// Returns the impulse on the second body.
+    pub fn impulse(&self) -> Vec2 {
+        self.plane.separation.normal.rotate(Vec2::new(self.normal_impulse, self.tangent_impulse))
+    }
+
+    /// Stops a character from moving sideways into a surface that is too steep, which would otherwise
+    /// lift it.
     #[inline]
-    pub fn current_distance(&self, bodies: &[SolverBody]) -> f32 {
-        let [a, b] = self.bodies.map(|body| bodies[body as usize].displacement);
-        self.separation.distance + self.separation.normal.dot(b - a)
+    fn prevent_climbing(&self, bodies: &mut [SolverBody], context: &StepContext) {
+        let [a, b] = self.pair(bodies);
+        let normal = self.plane.separation.normal;
+        let (slope, character, normal) =
+            if normal.dot(context.up) > 0.0 { (a, b, normal) } else { (b, a, -normal) };
+        if character.walks && character.is_dynamic() && context.is_steep(normal) {
+            if character.is_supported && character.velocity.dot(context.sideways(normal)) < 0.0 {
+                // At the foot of the slope, gravity must not make it slide back.
+                character.velocity -= context.up * context.up.dot(character.velocity).min(0.0);
+            }
+            // What a dynamic slope has gained from gravity, its own floor is about to take away.
+            let falling =
+                if slope.is_dynamic() { context.up.dot(slope.velocity).min(0.0) } else { 0.0 };
+            let velocity = character.velocity - slope.velocity + context.up * falling;
+            let change = sideways_stop(velocity, normal, self.min_normal_speed.min(0.0), context);
+            character.velocity += change * (character.inverse_mass * self.effective_mass);
+            slope.velocity -= change * (slope.inverse_mass * self.effective_mass);
+        }
     }
 
     #[inline]
     fn pair<'b>(&self, bodies: &'b mut [SolverBody]) -> [&'b mut SolverBody; 2] {
         bodies
-            .get_disjoint_mut(self.bodies.map(|body| body as usize))
+            .get_disjoint_mut(self.plane.bodies.map(|body| body as usize))
             .expect("the fixtures of one body never collide with each other")
     }
 
     #[inline]
     fn solve_velocity(&mut self, bodies: &mut [SolverBody]) {
         let [a, b] = self.pair(bodies);
-        let normal = self.separation.normal;
+        let normal = self.plane.separation.normal;
         let tangent = normal.perp();
         let relative_velocity = b.velocity - a.velocity;
 
@@ -117,7 +142,8 @@ impl Constraint {
     #[inline]
     fn penetration(&self, [a, b]: [&SolverBody; 2], context: &StepContext) -> f32 {
         let moved = b.displacement + b.correction - a.displacement - a.correction;
-        (-self.separation.distance - self.separation.normal.dot(moved) - context.slop()).max(0.0)
+        (-self.plane.separation.distance - self.plane.separation.normal.dot(moved) - context.slop())
+            .max(0.0)
     }
 
     #[inline]
@@ -125,7 +151,7 @@ impl Constraint {
         let [a, b] = self.pair(bodies);
         let fraction = if a.is_dynamic() { BAUMGARTE } else { 1.0 };
         let penetration = self.penetration([a, b], context);
-        let change = self.separation.normal * (penetration * fraction * self.effective_mass);
+        let change = self.plane.separation.normal * (penetration * fraction * self.effective_mass);
         a.correction -= change * a.inverse_mass;
         b.correction += change * b.inverse_mass;
     }
@@ -134,8 +160,8 @@ impl Constraint {
     /// then corrected, and it becomes supported in turn.
     fn propagate_shock(&self, bodies: &mut [SolverBody], context: &StepContext) {
         let [a, b] = self.pair(bodies);
-        let normal = self.separation.normal;
-        let upward = normal.dot(context.up());
+        let normal = self.plane.separation.normal;
+        let upward = normal.dot(context.up);
         let penetration = self.penetration([a, b], context);
         let (lower, upper, normal) = if upward > 0.0 { (a, b, normal) } else { (b, a, -normal) };
         if upward.abs() >= MIN_FLOOR_DOT
@@ -147,6 +173,30 @@ impl Constraint {
             upper.velocity += normal * missing_speed.max(0.0);
             upper.correction += normal * (penetration * BAUMGARTE);
         }
+    }
+}
+
+/// Returns the sideways change of `velocity` that brings its speed along `normal` up to `min_speed`,
+/// or as near to that as stopping its sideways motion does.
+#[inline]
+pub fn sideways_stop(velocity: Vec2, normal: Vec2, min_speed: f32, context: &StepContext) -> Vec2 {
+    let (away, slant) = context.sideways(normal).normalize_and_length();
+    let needed = (min_speed - normal.dot(velocity)) / slant;
+    away * needed.min(-away.dot(velocity)).max(0.0)
+}
+
+/// Applies the slope limit to characters, before the constraints are solved.
+pub fn limit_slopes(constraints: &[Constraint], bodies: &mut [SolverBody], context: &StepContext) {
+    let on_floors =
+        || constraints.iter().filter(|constraint| constraint.min_normal_speed == f32::NEG_INFINITY);
+    for constraint in on_floors() {
+        bodies[constraint.plane.bodies[1] as usize].is_supported = true;
+    }
+    for constraint in constraints {
+        constraint.prevent_climbing(bodies, context);
+    }
+    for constraint in on_floors() {
+        bodies[constraint.plane.bodies[1] as usize].is_supported = false;
     }
 }
 
@@ -165,7 +215,7 @@ pub fn solve(constraints: &mut [Constraint], bodies: &mut [SolverBody], context:
     // A few iterations can't hold up a tall stack, or a heavy body on a light one. One pass from the
     // bottom up can.
     let first_wall = constraints
-        .partition_point(|constraint| bodies[constraint.bodies[0] as usize].is_dynamic());
+        .partition_point(|constraint| bodies[constraint.plane.bodies[0] as usize].is_dynamic());
     let (between_bodies, with_walls) = constraints.split_at_mut(first_wall);
     if context.gravity != Vec2::ZERO && !with_walls.is_empty() {
         // Inverting the key puts the lowest pair first.

@@ -3,9 +3,12 @@
 
 use glam::Vec2;
 
-use super::simulation::{Fixture, FixtureIndex, MIN_FLOOR_DOT, PlacedMaps, Simulation, SolverBody};
-use super::{Contact, StepContext};
-use crate::geometry::{BroadPhase, VertexBuffer, shape_cast};
+use super::context::StepContext;
+use super::simulation::{
+    ContactPlane, Fixture, FixtureIndex, JointedPairs, PlacedMaps, Simulation, SolverBody,
+};
+use super::solver::sideways_stop;
+use crate::geometry::{Separation, VertexBuffer, shape_cast};
 
 /// A body that hits this many walls in one tick stops at the last of them.
 const MAX_HITS: usize = 8;
@@ -19,55 +22,32 @@ struct Hit {
     wall: Fixture,
 }
 
-/// The walls of a layer. They have a broad phase of their own, because there are usually far fewer
-/// of them than of dynamic fixtures.
-#[derive(Default)]
-pub struct WallIndex {
-    fixtures: Vec<Fixture>,
-    index: FixtureIndex,
-}
-
-/// A [`WallIndex`], with the geometry that a sweep against it needs.
+/// A layer's walls, with the geometry that a sweep against them needs.
 pub struct Walls<'s> {
-    fixtures: &'s [Fixture],
-    maps: &'s PlacedMaps,
-    broad_phase: &'s BroadPhase,
+    /// All of the layer's fixtures, among which `index` finds the walls.
+    pub fixtures: &'s [Fixture],
+    pub maps: &'s PlacedMaps,
+    pub jointed: &'s JointedPairs,
+    pub index: &'s FixtureIndex,
     pub vertices: &'s mut VertexBuffer,
 }
 
-impl WallIndex {
-    pub fn build(&mut self, simulation: &Simulation, context: &StepContext) {
-        let Simulation { fixtures, bodies, .. } = simulation;
-        let is_wall =
-            |fixture: &&Fixture| !fixture.sensor && !bodies[fixture.body as usize].is_dynamic();
-        self.fixtures.clear();
-        self.fixtures.extend(fixtures.iter().filter(is_wall));
-        self.index.build(&self.fixtures, bodies, context.dt, context.margin);
-    }
-
-    pub fn with<'s>(&'s self, maps: &'s PlacedMaps, vertices: &'s mut VertexBuffer) -> Walls<'s> {
-        Walls { fixtures: &self.fixtures, maps, broad_phase: &self.index.broad_phase, vertices }
-    }
-}
-
-/// Moves every body by its velocity and its correction, and adds a contact for each wall that is hit.
-pub fn integrate_positions(
-    simulation: &mut Simulation,
-    walls: &WallIndex,
-    context: &StepContext,
-    contacts: &mut Vec<Contact>,
-) {
-    let Simulation { bodies, fixtures, vertices, maps, .. } = simulation;
-    let mut walls = walls.with(maps, vertices);
-    let mut later_fixtures = &fixtures[..];
-    for index in 0..bodies.len() {
-        let count =
-            later_fixtures.iter().take_while(|fixture| fixture.body as usize == index).count();
-        let (own_fixtures, rest) = later_fixtures.split_at(count);
-        later_fixtures = rest;
+impl Simulation {
+    /// Moves one body by its velocity and its correction, and adds each wall that it hits to `hits`.
+    #[inline]
+    pub fn sweep(
+        &mut self,
+        index: usize,
+        walls: &FixtureIndex,
+        context: &StepContext,
+        hits: &mut Vec<ContactPlane>,
+    ) {
+        let Self { bodies, details, fixtures, vertices, maps, jointed, .. } = self;
         let body = &mut bodies[index];
-        if !walls.fixtures.is_empty() && body.is_dynamic() {
-            bodies[index] = walls.move_and_slide(*body, own_fixtures, bodies, context, contacts);
+        if !walls.is_empty() && body.is_dynamic() {
+            let mut walls = Walls { fixtures, maps, jointed, index: walls, vertices };
+            let own = &fixtures[details[index].fixtures.clone()];
+            bodies[index] = walls.move_and_slide(*body, own, bodies, context, hits);
         } else {
             body.displacement += body.velocity * context.dt + body.correction;
         }
@@ -91,13 +71,13 @@ impl Walls<'_> {
     }
 
     /// Returns the body as it is after this tick's motion. `fixtures` are its own.
-    fn move_and_slide(
+    pub fn move_and_slide(
         &mut self,
         mut body: SolverBody,
         fixtures: &[Fixture],
         bodies: &[SolverBody],
         context: &StepContext,
-        contacts: &mut Vec<Contact>,
+        hits: &mut Vec<ContactPlane>,
     ) -> SolverBody {
         let mut time_left = 1.0;
         for _ in 0..MAX_HITS {
@@ -109,27 +89,43 @@ impl Walls<'_> {
             };
             body.displacement += motion * hit.time;
             time_left *= 1.0 - hit.time;
-            contacts.push(hit.resolve(&mut body, bodies, context));
+            hits.push(hit.resolve(&mut body, 1.0 - time_left, bodies, context));
         }
-        let up = context.up();
+        let up = context.up;
         if body.walks && body.previous_ground.is_some() && up.dot(body.velocity) <= 0.0 {
             // Snap the character to the ground. The ground may have dropped by the steepest slope,
             // plus the descent of the platform that the character stood on.
-            let slope_drop = 1.1 * up.perp_dot(body.displacement).abs();
-            let platform_drop = bodies
-                .iter()
-                .filter(|other| Some(other.id) == body.previous_ground)
-                .map(|platform| -up.dot(platform.velocity) * context.dt)
-                .fold(0.0, f32::max);
+            let StepContext { floor_dot, dt, .. } = *context;
+            let steepest = (1.0 - floor_dot * floor_dot).sqrt() / floor_dot;
+            let slope_drop = (1.05 * steepest).max(1.1) * up.perp_dot(body.displacement).abs();
+            let platform_drop = (-up.dot(bodies[body.platform as usize].velocity) * dt).max(0.0);
             let down = -up * (slope_drop + platform_drop + context.margin);
             if let Some(hit) = self.first_hit(&body, fixtures, down, 0.0, bodies, context)
-                && hit.is_floor(context)
+                && context.is_floor(hit.normal)
             {
                 body.displacement += down * hit.time;
-                contacts.push(hit.resolve(&mut body, bodies, context));
+                hits.push(hit.resolve(&mut body, 1.0, bodies, context));
             }
         }
         body
+    }
+
+    /// Returns how much of `motion` the walls allow, for a body that has finished its sweep.
+    pub fn clip(
+        &mut self,
+        body: &SolverBody,
+        fixtures: &[Fixture],
+        motion: Vec2,
+        bodies: &[SolverBody],
+        context: &StepContext,
+    ) -> Vec2 {
+        let Some(hit) = self.first_hit(body, fixtures, motion, 0.0, bodies, context) else {
+            return motion;
+        };
+        let moved = SolverBody { displacement: body.displacement + motion * hit.time, ..*body };
+        let slide = (motion * (1.0 - hit.time)).reject_from_normalized(hit.normal);
+        let second = self.first_hit(&moved, fixtures, slide, 0.0, bodies, context);
+        motion * hit.time + slide * second.map_or(1.0, |hit| hit.time)
     }
 
     /// Returns the first wall that any of the body's `fixtures` hits as it moves by `motion`. That
@@ -148,9 +144,9 @@ impl Walls<'_> {
         let mut first: Option<(f32, Hit)> = None;
         for fixture in fixtures.iter().filter(|fixture| !fixture.sensor) {
             let path = fixture.hull.bounds.translated(body.displacement).swept(motion);
-            self.broad_phase.for_each_in(&path, |wall| {
+            self.index.for_each_in(&path, |wall| {
                 let wall = &self.fixtures[wall];
-                if !fixture.should_collide(wall, bodies) {
+                if !fixture.should_collide(wall, bodies, self.jointed) {
                     return;
                 }
                 // The wall may move too, so the cast is relative to it.
@@ -188,24 +184,29 @@ impl Walls<'_> {
 }
 
 impl Hit {
-    fn is_floor(&self, context: &StepContext) -> bool {
-        self.normal.dot(context.up()) >= MIN_FLOOR_DOT
-    }
-
-    /// Applies the collision response, so that the body bounces off the wall or slides along it.
+    /// Applies the collision response, so that the body bounces off the wall or slides along it. `time`
+    /// is the fraction of the tick that has passed.
     fn resolve(
         &self,
         body: &mut SolverBody,
+        time: f32,
         bodies: &[SolverBody],
         context: &StepContext,
-    ) -> Contact {
+    ) -> ContactPlane {
         let &Self { normal, ref fixture, ref wall, .. } = self;
-        let up = context.up();
+        let up = context.up;
         let wall_velocity = bodies[wall.body as usize].velocity;
-        let approach_speed = normal.dot(wall_velocity - body.velocity).max(0.0);
+        let approach = |body: &SolverBody| normal.dot(wall_velocity - body.velocity).max(0.0);
+        let restitution = fixture.restitution.max(wall.restitution);
+        let scales = [0.0, body.gravity_scale];
         let rebound_speed =
-            context.rebound_speed(approach_speed, fixture.restitution.max(wall.restitution));
-        let lands = rebound_speed == 0.0 && self.is_floor(context);
+            context.rebound_speed(approach(body), restitution, normal, scales, time);
+        if body.walks && rebound_speed == 0.0 && context.is_steep(normal) {
+            body.velocity += sideways_stop(body.velocity - wall_velocity, normal, 0.0, context);
+            body.correction += sideways_stop(body.correction, normal, 0.0, context);
+        }
+        let approach_speed = approach(body);
+        let lands = rebound_speed == 0.0 && context.is_floor(normal);
         if lands && body.walks {
             // A character climbs by a correction, so it has no upward velocity left at the top.
             body.velocity -= up * up.dot(body.velocity).min(0.0);
@@ -223,6 +224,7 @@ impl Hit {
         if lands {
             body.ground = Some(wall.entity);
         }
-        Contact::new(wall.entity, fixture.entity, normal, 0.0)
+        let distance = normal.dot(wall_velocity * context.dt * time - body.displacement);
+        ContactPlane::new([wall, fixture], Separation { normal, distance })
     }
 }

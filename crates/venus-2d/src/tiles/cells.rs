@@ -108,6 +108,10 @@ impl Cells {
         cells.filter(|&cell| self.get(cell) != other.get(cell)).collect()
     }
 
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rows, &other.rows)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }

@@ -99,6 +99,15 @@ pub struct PlacedTile<'m> {
     pub transform: Affine2,
 }
 
+/// One collision shape of a tile.
+pub struct TileShape<'m> {
+    pub cell: IVec2,
+    pub shape: &'m Shape,
+    /// The transform from the shape's space to the entity's local space.
+    pub transform: Affine2,
+    pub one_way: bool,
+}
+
 impl TileMap {
     /// Creates an empty map.
     pub fn new(cell_size: Vec2, tilesets: impl Into<Arc<[Tileset]>>) -> Self {
@@ -247,6 +256,14 @@ impl TileMap {
             && (self.solid || infos.any(TileInfo::collides))
     }
 
+    /// Returns whether the maps have the same collision shapes, and are cheaply known to.
+    pub(crate) fn shares_shapes_with(&self, other: &Self) -> bool {
+        let layout = |map: &Self| (map.cell_size, map.origin, map.solid, map.stretch);
+        layout(self) == layout(other)
+            && Arc::ptr_eq(&self.tilesets, &other.tilesets)
+            && self.cells.is_clone_of(&other.cells)
+    }
+
     pub(crate) fn is_valid(&self) -> bool {
         let mut shapes = self
             .tilesets
@@ -269,13 +286,12 @@ impl TileMap {
     }
 
     /// Calls `visit` with each collision shape in the cells that `area` touches as it moves by
-    /// `motion`. `visit` also receives the shape's transform, and whether it is one-way. However
-    /// long the motion is, only the cells along it are visited.
+    /// `motion`. However long the motion is, only the cells along it are visited.
     pub(crate) fn for_each_shape(
         &self,
         area: Rect,
         motion: Vec2,
-        mut visit: impl FnMut(&Shape, Affine2, bool),
+        mut visit: impl FnMut(TileShape),
     ) {
         let cells_of = |area: Rect| [area.min, area.max].map(|point| self.cell_at(point));
         let mut visit = |cell, tile| self.shapes_of(cell, tile, &mut visit);
@@ -291,7 +307,7 @@ impl TileMap {
         }
     }
 
-    fn shapes_of(&self, cell: IVec2, tile: Tile, mut visit: impl FnMut(&Shape, Affine2, bool)) {
+    fn shapes_of(&self, cell: IVec2, tile: Tile, mut visit: impl FnMut(TileShape)) {
         let info = self.find(tile).and_then(|(tileset, index)| tileset.tiles.get(&index));
         let one_way = info.is_some_and(|info| info.one_way);
         let shapes = info.map_or(&[][..], |info| &info.shapes);
@@ -299,11 +315,12 @@ impl TileMap {
             && let Some(PlacedTile { transform, .. }) = self.place(cell, tile, None)
         {
             for (origin, shape) in shapes {
-                visit(shape, transform * Affine2::from_translation(*origin), one_way);
+                let transform = transform * Affine2::from_translation(*origin);
+                visit(TileShape { cell, shape, transform, one_way });
             }
         } else if self.solid || info.is_some_and(TileInfo::collides) {
             let transform = Affine2::from_translation(self.cell_area(cell).center());
-            visit(&Shape::Box(self.cell_size), transform, one_way);
+            visit(TileShape { cell, shape: &Shape::Box(self.cell_size), transform, one_way });
         }
     }
 }

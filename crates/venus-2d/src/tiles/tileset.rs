@@ -7,7 +7,7 @@ use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
 use super::memory::{ARC_OVERHEAD, btree_bytes};
-use crate::builders::builders;
+use crate::builders::{builders, is_default};
 use crate::drawing::Picture;
 use crate::geometry::{Rect, Shape};
 
@@ -89,10 +89,6 @@ impl TileInfo {
             + size_of_val(&self.frames[..])
             + self.picture.as_ref().map_or(0, |picture| ARC_OVERHEAD + picture.image.len())
     }
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 impl Tileset {

@@ -1,16 +1,22 @@
 //! The crate through its public API, a module for each topic.
 
 mod assets;
+mod characters;
 mod common;
 mod controls;
 #[cfg(feature = "png")]
 mod drawing;
 mod geometry;
 mod interpolation;
+mod joints;
 mod levels;
 mod physics;
+mod queries;
+mod rigid_bodies;
+mod rigid_state;
 #[cfg(all(feature = "png", feature = "tiled"))]
 mod samples;
+mod sleeping;
 mod sprites;
 #[cfg(all(feature = "png", feature = "tiled"))]
 mod tiled;

@@ -4,17 +4,29 @@ use venus_2d::TileInfo;
 
 use crate::common::*;
 
-fn shapes() -> [Shape; 3] {
+with_both_solvers![
+    a_character_slides_along_100_tiles_on_all_four_sides,
+    a_runner_stays_grounded_and_stops_in_a_corner,
+    a_one_way_platform_holds_only_from_above,
+    a_bullet_does_not_pass_a_wall_of_one_pixel,
+    nothing_escapes_a_closed_room,
+    a_kinematic_platform_lifts_carries_and_pushes,
+    a_fast_body_hits_what_is_before_a_wall_and_not_what_is_behind,
+    a_one_way_platform_keeps_its_rider_however_it_moves,
+    a_character_keeps_to_hills_and_lifts_until_it_jumps,
+];
+
+pub fn shapes() -> [Shape; 4] {
     let octagon = [[-8, -4], [-4, -8], [4, -8], [8, -4], [8, 4], [4, 8], [-4, 8], [-8, 4]];
     [
         Shape::Box(Vec2::splat(16.0)),
         Shape::Circle(8.0),
+        Shape::Capsule(vec2(16.0, 16.01)),
         Shape::polygon(octagon.map(|[x, y]| ivec2(x, y).as_vec2())).unwrap(),
     ]
 }
 
-#[test]
-fn a_character_slides_along_100_tiles_on_all_four_sides() {
+fn a_character_slides_along_100_tiles_on_all_four_sides(solver: Solver) {
     for (side, shape, is_map, way) in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
         .into_iter()
         .flat_map(|side| shapes().map(|shape| (side, shape)))
@@ -27,7 +39,7 @@ fn a_character_slides_along_100_tiles_on_all_four_sides() {
         for (speed, gap, corner) in
             [(240.0, 0.0, 0), (333.3, 1.7, 0), (900.0, -3.0, 0), (271.0, 0.0, 1000)]
         {
-            let (mut engine, along) = (with_gravity(0.0), side.perp() * way);
+            let (mut engine, along) = (solver.with_gravity(0.0), side.perp() * way);
             let cells = (0..100).map(|step| side + along * step + corner);
             if is_map {
                 engine.spawn(solid_map(cells));
@@ -41,7 +53,7 @@ fn a_character_slides_along_100_tiles_on_all_four_sides() {
             let hero = engine.spawn((
                 Transform::from(flush - side * gap),
                 Collider::new(shape.clone()),
-                Body::dynamic(),
+                solver.swept_body(),
             ));
             let ended = engine.subscribe::<ContactEnded>();
             for tick in 0..(98.0 * 16.0 / (speed * DT)) as u32 {
@@ -63,13 +75,13 @@ fn a_character_slides_along_100_tiles_on_all_four_sides() {
     }
 }
 
-#[test]
-fn a_runner_stays_grounded_and_stops_in_a_corner() {
+fn a_runner_stays_grounded_and_stops_in_a_corner(solver: Solver) {
     for shape in shapes() {
-        let mut engine = with_gravity(900.0);
+        let mut engine = solver.with_gravity(900.0);
         let map = engine
             .spawn(solid_map((0..40).map(|x| ivec2(x, 1)).chain((-5..2).map(|y| ivec2(40, y)))));
-        let hero = engine.spawn((Transform::at(8.0, -30.0), Collider::new(shape), Body::dynamic()));
+        let hero =
+            engine.spawn((Transform::at(8.0, -30.0), Collider::new(shape), solver.swept_body()));
         run(&mut engine, 5);
         assert!(!body(&mut engine, hero).is_grounded());
         run(&mut engine, 30);
@@ -90,10 +102,9 @@ fn a_runner_stays_grounded_and_stops_in_a_corner() {
     }
 }
 
-#[test]
-fn a_one_way_platform_holds_only_from_above() {
+fn a_one_way_platform_holds_only_from_above(solver: Solver) {
     for is_map in [false, true] {
-        let mut engine = with_gravity(900.0);
+        let mut engine = solver.with_gravity(900.0);
         let mut tileset = Tileset::grid("tiles.png", Vec2::splat(16.0), 1, 1);
         tileset.tiles.insert(0, TileInfo::default().with_one_way(true));
         let mut map = TileMap::new(Vec2::splat(16.0), [tileset]);
@@ -130,10 +141,9 @@ fn a_one_way_platform_holds_only_from_above() {
     }
 }
 
-#[test]
-fn a_bullet_does_not_pass_a_wall_of_one_pixel() {
+fn a_bullet_does_not_pass_a_wall_of_one_pixel(solver: Solver) {
     for seed in 0..600 {
-        let (mut rng, mut engine) = (fastrand::Rng::with_seed(seed), with_gravity(0.0));
+        let (mut rng, mut engine) = (fastrand::Rng::with_seed(seed), solver.with_gravity(0.0));
         let frame = Transform::at(rng.f32() * 500.0, 0.0).with_rotation(rng.f32() * 7.0);
         let wall = engine.spawn((frame, Collider::rect(1.0, 1e5)));
         match seed % 3 {
@@ -148,7 +158,8 @@ fn a_bullet_does_not_pass_a_wall_of_one_pixel() {
         let bullet = engine.spawn((
             start,
             Collider::new(shape).with_bounce(f32::from(rng.u8(..2))),
-            Body::dynamic().with_velocity(velocity),
+            // Only against a static or kinematic wall is it safe for a bullet to spin.
+            Body::dynamic().with_velocity(velocity).with_fixed_rotation(seed % 3 == 2),
         ));
         let began = engine.subscribe::<ContactBegan>();
         run(&mut engine, 5);
@@ -160,11 +171,12 @@ fn a_bullet_does_not_pass_a_wall_of_one_pixel() {
     }
 }
 
-#[test]
-fn nothing_escapes_a_closed_room() {
+fn nothing_escapes_a_closed_room(solver: Solver) {
     for seed in 0..6 {
-        let (mut rng, mut engine) =
-            (fastrand::Rng::with_seed(seed), with_gravity(if seed % 2 == 0 { 900.0 } else { 0.0 }));
+        let (mut rng, mut engine) = (
+            fastrand::Rng::with_seed(seed),
+            solver.with_gravity(if seed % 2 == 0 { 900.0 } else { 0.0 }),
+        );
         for (x, y, width, height) in [
             (0.0, 100.0, 201.0, 1.0),
             (0.0, -100.0, 201.0, 1.0),
@@ -176,7 +188,7 @@ fn nothing_escapes_a_closed_room() {
         let ids = engine.spawn_batch((0..50).map(|number| {
             let place = Transform::at(rng.f32() * 160.0 - 80.0, rng.f32() * 160.0 - 80.0)
                 .with_rotation(rng.f32());
-            let collider = Collider::new(shapes()[number % 3].clone())
+            let collider = Collider::new(shapes()[number % 4].clone())
                 .with_bounce(rng.f32())
                 .with_friction(rng.f32() / 2.0);
             let velocity =
@@ -187,19 +199,20 @@ fn nothing_escapes_a_closed_room() {
                 Body::dynamic().with_velocity(velocity).with_mass(0.1 + rng.f32() * 10.0),
             )
         }));
+        // A rigid body that is struck may overlap a wall for a moment, but its centre stays inside.
+        let room = if solver == Solver::Rigid { 99.0 } else { 95.0 };
         for tick in 0..200 {
             run(&mut engine, 1);
             assert!(
-                ids.iter().all(|&id| position(&engine, id).abs().max_element() < 95.0),
+                ids.iter().all(|&id| position(&engine, id).abs().max_element() < room),
                 "seed {seed}, tick {tick}"
             );
         }
     }
 }
 
-#[test]
-fn a_kinematic_platform_lifts_carries_and_pushes() {
-    let mut engine = with_gravity(900.0);
+fn a_kinematic_platform_lifts_carries_and_pushes(solver: Solver) {
+    let mut engine = solver.with_gravity(900.0);
     let rough = Collider::rect(100.0, 10.0).with_friction(1.0);
     let lift = engine.spawn((
         Transform::at(0.0, 10.0),
@@ -224,13 +237,12 @@ fn a_kinematic_platform_lifts_carries_and_pushes() {
     assert!(position(&engine, victim).x > position(&engine, ram).x);
 }
 
-#[test]
-fn a_fast_body_hits_what_is_before_a_wall_and_not_what_is_behind() {
+fn a_fast_body_hits_what_is_before_a_wall_and_not_what_is_behind(solver: Solver) {
     for (speed, target_x) in
         [600.0, 3000.0, 12_000.0].into_iter().flat_map(|speed| [(speed, 106.0), (speed, 80.0)])
     {
         for (start, bounce) in (0..20u8).map(|step| (f32::from(step) * 2.7, f32::from(step % 2))) {
-            let mut engine = with_gravity(0.0);
+            let mut engine = solver.with_gravity(0.0);
             engine.spawn((Transform::at(100.0, 0.0), Collider::rect(1.0, 100.0)));
             let target = engine.spawn((
                 Transform::at(target_x, 0.0),
@@ -253,10 +265,9 @@ fn a_fast_body_hits_what_is_before_a_wall_and_not_what_is_behind() {
     }
 }
 
-#[test]
-fn a_one_way_platform_keeps_its_rider_however_it_moves() {
+fn a_one_way_platform_keeps_its_rider_however_it_moves(solver: Solver) {
     for case in 0..3 {
-        let mut engine = with_gravity(900.0);
+        let mut engine = solver.with_gravity(900.0);
         let platform = engine
             .spawn((Transform::at(0.0, 10.0), Collider::rect(200.0, 10.0).with_one_way(true)));
         let hero = engine.spawn((
@@ -281,10 +292,9 @@ fn a_one_way_platform_keeps_its_rider_however_it_moves() {
     }
 }
 
-#[test]
-fn a_character_keeps_to_hills_and_lifts_until_it_jumps() {
+fn a_character_keeps_to_hills_and_lifts_until_it_jumps(solver: Solver) {
     for shape in shapes() {
-        let mut engine = with_gravity(900.0);
+        let mut engine = solver.with_gravity(900.0);
         let hill = [
             [-400, 0],
             [0, 0],

@@ -44,6 +44,37 @@ pub fn report(quick: bool) {
         large / small
     );
     row("undo one tile of a square map of n cells", 1 << 20, undo_tile);
+    row("a tick of n standing characters", 1000, standing_characters);
+    row("a tick of n colliders, each a child of the last", 1000, collider_chain);
+}
+
+fn physics_tick(populate: impl FnOnce(&mut Engine)) -> Duration {
+    let mut engine = Engine::new();
+    engine.add_plugin(Physics::new().gravity(vec2(0.0, 900.0))).unwrap();
+    populate(&mut engine);
+    (0..2).for_each(|_| engine.step(1.0 / 60.0).unwrap());
+    timed(|| engine.step(1.0 / 60.0).unwrap())
+}
+
+fn standing_characters(n: usize) -> Duration {
+    physics_tick(|engine| {
+        for y in (0..n / 100).map(|row| row as f32 * 64.0) {
+            engine.spawn((Transform::at(1500.0, y + 16.0), Collider::rect(3100.0, 16.0)));
+            let places = (0..100u8).map(|column| Transform::at(f32::from(column) * 30.0, y));
+            engine.spawn_batch(places.map(|place| (place, Collider::default(), Body::character())));
+        }
+    })
+}
+
+fn collider_chain(n: usize) -> Duration {
+    physics_tick(|engine| {
+        let links =
+            engine.spawn_batch((0..n).map(|_| (Transform::at(20.0, 0.0), Collider::circle(4.0))));
+        for pair in links.windows(2) {
+            engine.set_parent(pair[1], pair[0]).unwrap();
+        }
+        engine.add(links[0], Body::kinematic()).unwrap();
+    })
 }
 
 fn define_prefabs(n: usize) -> Duration {

@@ -22,9 +22,16 @@ struct TestShape {
 
 fn random_shape(rng: &mut fastrand::Rng, spread: f32) -> TestShape {
     let size = vec2(rng.f32(), rng.f32()) * 36.0 + 4.0;
-    let (shape, theirs) = match rng.u8(..3) {
+    let (shape, theirs) = match rng.u8(..4) {
         0 => (Shape::Box(size), SharedShape::cuboid(size.x / 2.0, size.y / 2.0)),
         1 => (Shape::Circle(size.x / 2.0), SharedShape::ball(size.x / 2.0)),
+        2 => {
+            let end = (size - size.min_element()) / 2.0;
+            (
+                Shape::Capsule(size),
+                SharedShape::capsule(vector(-end), vector(end), size.min_element() / 2.0),
+            )
+        }
         _ => {
             let count = rng.u8(3..9);
             let angles = (0..count).map(|step| {

@@ -60,4 +60,12 @@ pub fn report(quick: bool) {
             frame_target(slowest)
         );
     }
+    let engine = room(Physics::new(), 10_000, 0.0, 0.0);
+    let best =
+        |get: &dyn Fn() -> Space| format_time((0..9).map(|_| timed(|| drop(get()))).min().unwrap());
+    let (copied, shared) =
+        (best(&|| Space::new(&engine, 0)), best(&|| Space::of(&engine, &engine, 0)));
+    println!(
+        "\nA `Space` of those takes {copied} with `new`, and {shared} with `of` if nothing has moved."
+    );
 }

@@ -12,6 +12,7 @@ use crate::harness::{format_time, frame_target, timed};
 use crate::physics::room;
 
 const DEPTH: u64 = 8;
+const SETTLED: &str = "rigid, in a heap that has settled";
 
 /// The current frame, and the packets in flight to each peer, each with the frame of its arrival.
 type Network = Rc<RefCell<(u64, [VecDeque<(u64, Vec<u8>)>; 2])>>;
@@ -55,12 +56,12 @@ fn settled_heap(is_pushed: bool) -> Engine {
 
 pub fn report(quick: bool) {
     println!(
-        "\n| a frame that rolls 2,000 bodies back 8 ticks | median | with a checksum | slowest | target for the slowest |\n|---|--:|--:|--:|--:|"
+        "\n| a frame that rolls 2,000 bodies back 8 ticks | median | with a checksum | slowest | target for the slowest | target for the median |\n|---|--:|--:|--:|--:|--:|"
     );
     let scenes: [(_, &dyn Fn() -> Engine); 4] = [
         ("bouncing about", &|| room(Physics::new(), 2000, 0.0, 1.0)),
         ("in a heap", &|| room(Physics::new(), 2000, 900.0, 0.0)),
-        ("rigid, in a heap that has settled", &|| settled_heap(false)),
+        (SETTLED, &|| settled_heap(false)),
         ("rigid, in a heap that the players keep awake", &|| settled_heap(true)),
     ];
     for (name, scene) in scenes {
@@ -83,7 +84,8 @@ pub fn report(quick: bool) {
                         None => engine.query_mut::<&mut Body>().nth(player.into()).unwrap(),
                     };
                     let push = f32::from(push.unwrap_or(0));
-                    body.velocity.x = if body.walks { push - 127.5 } else { body.velocity.x + push / 100.0 };
+                    body.velocity.x =
+                        if body.walks { push - 127.5 } else { body.velocity.x + push / 100.0 };
                     Ok(())
                 },
             );
@@ -116,9 +118,14 @@ pub fn report(quick: bool) {
         }
         assert!(times.iter().all(|times| !times.is_empty()), "no frame rolled back {DEPTH} ticks");
         let slowest = *times.iter().flatten().max().unwrap();
+        let target = match times[0][times[0].len() / 2] {
+            _ if name != SETTLED => "",
+            median if median < Duration::from_millis(4) => "4 ms",
+            _ => "4 ms, **missed**",
+        };
         let [plain, checked] = times.map(|times| format_time(times[times.len() / 2]));
         println!(
-            "| {name} | {plain} | {checked} | {} | {} |",
+            "| {name} | {plain} | {checked} | {} | {} | {target} |",
             format_time(slowest),
             frame_target(slowest)
         );

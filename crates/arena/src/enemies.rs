@@ -56,7 +56,7 @@ impl Subsystem for Chase {
     }
 
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
-        let space = Space::new(group, group.layer());
+        let space = Space::of(group, tick, group.layer());
         let heroes = group.entities().query::<(&Hero, &Transform)>().on_layer(group.layer());
         let heroes: Vec<_> = heroes.map(|(_, transform)| transform.position).collect();
         for (enemy, transform, body, sprite) in

@@ -48,7 +48,7 @@ fn first_json_block(text: &str) -> String {
 fn game() -> Engine {
     let mut engine = Engine::new();
     engine.add_plugin(Controls::new().action("fire", [Key::Space])).unwrap();
-    engine.add_plugin(Physics::new()).unwrap();
+    engine.add_plugin(Physics::new().rigid_bodies()).unwrap();
     engine.add_plugin(Sprites::default()).unwrap();
     engine.add_plugin(TileMaps::new()).unwrap();
     engine.add_plugin(venus_2d::Sounds::new()).unwrap();

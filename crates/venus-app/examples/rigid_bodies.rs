@@ -71,7 +71,13 @@ fn bridge(engine: &mut Engine, [left, right]: [EntityId; 2]) -> Result<()> {
         place.face(to - from);
         let hinge =
             Joint::revolute(previous).with_anchor(place.unapply(from)).with_break_force(120_000.0);
-        previous = engine.spawn((place, collider, paint, Body::dynamic().with_drag(1.0), hinge));
+        previous = engine.spawn((
+            place,
+            collider,
+            paint,
+            Body::dynamic().with_drag(1.0).with_angular_drag(8.0),
+            hinge,
+        ));
     }
     // An entity has one joint, so the last plank's second is on a child.
     let last_hinge = engine.spawn((Transform::at(8.0, 0.0), Joint::revolute(right)));

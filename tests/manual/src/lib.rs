@@ -12,5 +12,8 @@ pages!(controls data drawing editor entities events history networking performan
 pages!(changes levels relations rules saving schemas states subsystems tiles timers);
 pages!(app sound storage);
 
+#[doc = include_str!("../../../docs/rigid-bodies.md")]
+mod rigid_bodies {}
+
 #[doc = include_str!("../../../README.md")]
 mod readme {}

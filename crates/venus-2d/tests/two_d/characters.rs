@@ -19,7 +19,7 @@ with_both_solvers![
 
 /// A slope that rises to the right from the origin.
 fn slope(degrees: f32) -> Collider {
-    let top = Vec2::from_angle(-degrees.to_radians()) * 1000.0;
+    let top = direction(-degrees.to_radians()) * 1000.0;
     Collider::new(Shape::polygon([Vec2::ZERO, top, vec2(top.x, 0.0)]).unwrap())
 }
 

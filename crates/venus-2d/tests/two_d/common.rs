@@ -78,6 +78,10 @@ pub fn walk(engine: &mut Engine, hero: EntityId, speed: f32, ticks: u32) -> Vec2
     position(engine, hero)
 }
 
+pub fn direction(angle: f32) -> Vec2 {
+    Transform::default().with_rotation(angle).direction()
+}
+
 pub fn rotation(engine: &Engine, id: EntityId) -> f32 {
     Transform::in_world(engine, id).rotation
 }

@@ -28,7 +28,7 @@ fn period(engine: &mut Engine, measure: impl Fn(&Engine) -> f32) -> f32 {
 
 #[test]
 fn a_pendulum_has_the_textbook_period() {
-    let start = Vec2::from_angle(-0.1).rotate(vec2(0.0, 100.0));
+    let start = direction(-0.1).rotate(vec2(0.0, 100.0));
     let rod = Joint::distance(None).with_other_anchor(Vec2::ZERO);
     let rope = Joint::rope(None, 100.0).with_other_anchor(Vec2::ZERO);
     // On a hinge the bob turns too, which adds its own moment of inertia.
@@ -265,7 +265,8 @@ fn a_child_gives_a_body_its_second_joint_and_a_despawn_frees_it() {
 
 #[test]
 fn a_wrong_joint_is_named_with_its_fix() {
-    let cases: [(fn(EntityId, EntityId) -> Joint, &str); 10] = [
+    type Make = fn(EntityId, EntityId) -> Joint;
+    let cases: [(Make, &str); 10] = [
         (|own, _| Joint::weld(own), "same body at both ends"),
         (|_, far| Joint::weld(far), "another layer"),
         (|_, _| Joint::distance(None), "`other_anchor`"),

@@ -59,7 +59,7 @@ fn a_tower_of_uneven_boxes_stands() {
 
 #[test]
 fn a_ball_rolls_down_a_slope_as_in_the_textbook() {
-    let (sine, cosine) = 0.4f32.sin_cos();
+    let Vec2 { x: cosine, y: sine } = direction(0.4);
     // A disc rolls at two thirds of a frictionless one's rate. With too little friction, it slips.
     for (friction, acceleration, angular) in [
         (1.0, sine * 2.0 / 3.0, sine * 2.0 / 3.0),
@@ -88,7 +88,7 @@ fn a_box_topples_unless_its_rotation_is_fixed() {
     for (collider, is_fixed, angle, height) in [
         (Collider::rect(8.0, 40.0), false, FRAC_PI_2, 4.0),
         (Collider::capsule(8.0, 40.0), false, FRAC_PI_2, 4.0),
-        (Collider::rect(8.0, 40.0), true, 0.3, 20.0 * 0.3f32.cos() + 4.0 * 0.3f32.sin()),
+        (Collider::rect(8.0, 40.0), true, 0.3, direction(0.3).dot(vec2(20.0, 4.0))),
     ] {
         let mut engine = rigid();
         floor(&mut engine);

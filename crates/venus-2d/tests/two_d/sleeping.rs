@@ -47,7 +47,8 @@ impl Sleepers {
 
 #[test]
 fn an_island_wakes_for_what_concerns_it_and_for_nothing_else() {
-    let cases: &[(&str, fn(&mut Sleepers))] = &[
+    type Change = fn(&mut Sleepers);
+    let cases: &[(&str, Change)] = &[
         ("", |_| {}),
         ("", |it| it.get::<Body>(it.on_tile[1]).velocity.x = -0.0),
         ("", |it| it.get::<TileMap>(it.map).set(ivec2(15, 0), Tile::new(1))),

@@ -199,7 +199,7 @@ impl Batch {
         let point_masses = [k00, k11].map(inverse_or_zero);
         let independence = Vec4::ONE - (k01 * point_masses[0]) * (k01 * point_masses[1]);
         let factor =
-            or_zero(has_two & independence.cmpgt(Vec4::splat(1e-3)), Vec4::ONE / independence);
+            or_zero!(has_two & independence.cmpgt(Vec4::splat(1e-3)), Vec4::ONE / independence);
         let start_distances = [
             each(&|contact| contact.points[0].distance),
             Vec4::select(has_two, each(&|contact| contact.points[1].distance), Vec4::splat(FAR)),
@@ -210,8 +210,8 @@ impl Batch {
         let [first_is_open, second_is_open] =
             start_distances.map(|distance| distance.cmpgt(Vec4::splat(substep.open_distance)));
         let impulses = [
-            or_zero(!first_is_open, first + or_zero(second_is_open, second)),
-            or_zero(!second_is_open, second + or_zero(first_is_open, first)),
+            or_zero!(!first_is_open, first + or_zero!(second_is_open, second)),
+            or_zero!(!second_is_open, second + or_zero!(first_is_open, first)),
         ];
         Self {
             pairs,
@@ -297,8 +297,8 @@ impl Batch {
         ];
         let first_suffices = (k01 * alone[0]).cmpge(second);
         self.impulses = [
-            Vec4::select(both_push, both[0], or_zero(first_suffices, alone[0])),
-            Vec4::select(both_push, both[1], or_zero(!first_suffices, alone[1])),
+            Vec4::select(both_push, both[0], or_zero!(first_suffices, alone[0])),
+            Vec4::select(both_push, both[1], or_zero!(!first_suffices, alone[1])),
         ];
         self.total_impulse += self.impulses[0] + self.impulses[1];
         self.push(velocities, [self.impulses[0] - old[0], self.impulses[1] - old[1]]);

@@ -102,7 +102,8 @@ pub fn of_joint(joint: &Joint, constraint: &JointConstraint, simulation: &Simula
         [joint.break_force, joint.break_torque].map(|max| max.unwrap_or(absent));
     let settings =
         [length, min, max, speed, max_force, frequency, damping, break_force, break_torque];
-    let seed = hash_numbers((joint.kind as u64) << 1 | u64::from(joint.collides), settings);
+    let seed = hash(joint.other.map_or(0, id_bits), [joint.kind as u32, joint.collides.into()]);
+    let seed = hash_numbers(seed, settings);
     let seed =
         hash_numbers(seed, [start.gap.x, start.gap.y, start.axis.x, start.axis.y, start.angle]);
     bodies.into_iter().zip(start.arms).fold(seed, |seed, (index, arm)| {

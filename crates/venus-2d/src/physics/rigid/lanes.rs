@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use glam::{BVec4A, Mat4, Vec4};
+use glam::{Mat4, Vec4};
 
 use super::bodies::Bodies;
 
@@ -161,12 +161,15 @@ pub fn max(a: Vec4, b: Vec4) -> Vec4 {
     Vec4::select(a.cmpgt(b), a, b)
 }
 
-#[inline(always)]
-pub fn or_zero(condition: BVec4A, value: Vec4) -> Vec4 {
-    Vec4::select(condition, value, Vec4::ZERO)
+/// This is a macro because the type of a mask depends on glam's features.
+macro_rules! or_zero {
+    ($condition:expr, $value:expr $(,)?) => {
+        Vec4::select($condition, $value, Vec4::ZERO)
+    };
 }
+pub(super) use or_zero;
 
 #[inline(always)]
 pub fn inverse_or_zero(value: Vec4) -> Vec4 {
-    or_zero(value.cmpgt(Vec4::splat(f32::MIN_POSITIVE)), Vec4::ONE / value)
+    or_zero!(value.cmpgt(Vec4::splat(f32::MIN_POSITIVE)), Vec4::ONE / value)
 }

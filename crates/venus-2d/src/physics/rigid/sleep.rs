@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 use hashbrown::HashMap;
 use venus_ecs::prelude::*;
 
@@ -45,7 +45,7 @@ pub struct Sleep {
 #[derive(Default)]
 struct WallMemory {
     fingerprint: u64,
-    maps: Vec<TileMap>,
+    maps: Vec<(TileMap, Affine2)>,
     /// The fingerprint of the walls near each island, by that of its bodies.
     near_islands: HashMap<u64, u64>,
 }
@@ -110,7 +110,9 @@ impl Sleep {
         });
         let (memory, maps) = (&mut self.walls, &simulation.maps.0);
         let has_same_maps = memory.maps.len() == maps.len()
-            && memory.maps.iter().zip(maps).all(|(old, new)| old.shares_shapes_with(&new.map));
+            && memory.maps.iter().zip(maps).all(|((map, to_world), new)| {
+                map.shares_shapes_with(&new.map) && *to_world == new.to_world
+            });
         if !has_same_maps
             || fingerprint != memory.fingerprint
             || memory.near_islands.len() > 2 * island_count + 64
@@ -118,7 +120,7 @@ impl Sleep {
             memory.near_islands.clear();
             memory.fingerprint = fingerprint;
             memory.maps.clear();
-            memory.maps.extend(maps.iter().map(|placed| placed.map.clone()));
+            memory.maps.extend(maps.iter().map(|placed| (placed.map.clone(), placed.to_world)));
         }
     }
 

@@ -124,7 +124,7 @@ impl Manifold {
 
     /// Swaps the two shapes, and moves the points by `offset`.
     #[inline]
-    fn flipped(self, offset: Vec2) -> Self {
+    pub fn flipped(self, offset: Vec2) -> Self {
         let points = [self.points[1], self.points[0]].map(|point| ContactPoint {
             position: point.position + self.normal * point.distance + offset,
             ..point

@@ -1,5 +1,7 @@
 //! The component that connects two bodies.
 
+use std::f32::consts::TAU;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
@@ -279,9 +281,9 @@ impl Joint {
         } else if limits.is_some_and(|[min, max]| !(min <= max && min < f32::MAX && max > f32::MIN))
         {
             "needs `limits` whose first number is no greater than the second"
-        } else if kind == JointKind::Revolute
-            && limits.is_some_and(|[min, max]| max - min >= std::f32::consts::TAU)
-        {
+        } else if kind == JointKind::Distance && limits.is_some_and(|[min, _]| min < 0.0) {
+            "needs `limits` of 0 or more, since they are distances"
+        } else if kind == JointKind::Revolute && limits.is_some_and(|[min, max]| max - min >= TAU) {
             "needs `limits` in radians, less than a whole turn apart"
         } else if !spring
             .is_none_or(|spring| is_positive(spring.frequency) && is_not_negative(spring.damping))

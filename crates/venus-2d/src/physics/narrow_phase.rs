@@ -98,7 +98,7 @@ impl NarrowPhase {
                         separation,
                         rank: distance - width.min(margin) / 10.0,
                         is_corner: wall_shape.radius + shape.radius == 0.0
-                            && width < context.slop(),
+                            && width < context.slop().max(body.step_height),
                     });
                 }
             });

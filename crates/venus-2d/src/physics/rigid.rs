@@ -218,7 +218,13 @@ impl Buffers {
         narrow_phase.report_contacts(simulation, context, previous, &mut reports.contacts);
         let solved = collisions.contacts.iter().filter_map(contact::RigidContact::plane_at_end);
         let planes = narrow_phase.planes_at_end(hits, &simulation.bodies).chain(solved);
+        let start = reports.crushed.len();
         self.crush.detect(planes, &simulation.bodies, context, &mut reports.crushed);
+        for body in
+            reports.crushed[start..].iter().filter_map(|event| simulation.find_body(event.entity))
+        {
+            bodies.list[body as usize].is_restless = true;
+        }
     }
 
     fn write_back(

@@ -33,6 +33,8 @@ pub struct SolverBody {
     pub previous_ground: Option<EntityId>,
     /// For a character, the body that its previous ground belongs to.
     pub platform: u32,
+    /// The height of the ledges that it steps onto. Only a character on a dynamic body has any.
+    pub step_height: f32,
     /// How far it has moved in this tick.
     pub displacement: Vec2,
     /// Motion that the sweep adds without changing the velocity: to resolve an overlap, to ride a

@@ -47,7 +47,12 @@ impl Simulation {
         if !walls.is_empty() && body.is_dynamic() {
             let mut walls = Walls { fixtures, maps, jointed, index: walls, vertices };
             let own = &fixtures[details[index].fixtures.clone()];
-            bodies[index] = walls.move_and_slide(*body, own, bodies, context, hits);
+            let body = *body;
+            bodies[index] = if body.step_height > 0.0 {
+                walls.step_over(body, own, bodies, context, hits)
+            } else {
+                walls.move_and_slide(body, own, bodies, context, hits)
+            };
         } else {
             body.displacement += body.velocity * context.dt + body.correction;
         }
@@ -107,6 +112,34 @@ impl Walls<'_> {
                 hits.push(hit.resolve(&mut body, 1.0, bodies, context));
             }
         }
+        body
+    }
+
+    /// Like `move_and_slide`, but lifts the body by its step height first, and then lowers it again.
+    fn step_over(
+        &mut self,
+        mut body: SolverBody,
+        fixtures: &[Fixture],
+        bodies: &[SolverBody],
+        context: &StepContext,
+        hits: &mut Vec<ContactPlane>,
+    ) -> SolverBody {
+        let lift = context.up * body.step_height;
+        let lift = lift
+            * self
+                .first_hit(&body, fixtures, lift, 0.0, bodies, context)
+                .map_or(1.0, |hit| hit.time);
+        body.displacement += lift;
+        let mut body = self.move_and_slide(
+            SolverBody { previous_ground: None, ..body },
+            fixtures,
+            bodies,
+            context,
+            hits,
+        );
+        let hit = self.first_hit(&body, fixtures, -lift, 0.0, bodies, context);
+        body.displacement -= lift * hit.as_ref().map_or(1.0, |hit| hit.time);
+        hits.extend(hit.map(|hit| hit.resolve(&mut body, 1.0, bodies, context)));
         body
     }
 

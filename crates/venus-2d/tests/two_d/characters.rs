@@ -1,6 +1,6 @@
 //! Characters against slopes, platforms and crates.
 
-use venus_2d::Crushed;
+use venus_2d::{Crushed, Joint};
 
 use crate::common::*;
 
@@ -15,6 +15,8 @@ with_both_solvers![
     a_character_jumps_from_a_crate_as_from_the_floor,
     a_press_crushes_and_a_tight_fit_does_not,
     a_piston_crushes_through_crates,
+    a_character_walks_over_a_row_of_crates_in_a_pit,
+    a_platform_that_is_moved_by_its_transform_lifts_a_crate,
 ];
 
 /// A slope that rises to the right from the origin.
@@ -160,6 +162,10 @@ fn a_character_pushes_crates_up_to_a_wall_and_no_further(solver: Solver) {
         );
         assert_near(position(&engine, *crates.last().unwrap()), vec2(292.0, -8.0), 0.5);
     }
+    let mut engine = solver.with_gravity(900.0);
+    let (runner, _) = row(&mut engine, 3, 0.1, 0.6);
+    engine.spawn((Transform::at(308.0, -100.0), Collider::rect(16.0, 200.0)));
+    assert_near(walk(&mut engine, runner, 400.0, 300), vec2(246.0, -8.0), 2.0);
     // One that weighs next to nothing may be pressed into the wall, but not through it.
     let mut engine = solver.with_gravity(900.0);
     let (hero, _) = row(&mut engine, 1, 1e-5, 0.0);
@@ -211,6 +217,9 @@ fn a_press_crushes_and_a_tight_fit_does_not(solver: Solver) {
             assert_eq!((event.entity, event.between), (victim, [ground, press]));
             assert_close(event.depth, depth, 0.1);
         }
+        body(&mut engine, press).velocity.y = 0.0;
+        run(&mut engine, 90);
+        assert_eq!(crushed.len(), 90);
     }
 }
 
@@ -255,7 +264,7 @@ fn a_character_tips_a_seesaw_and_walks_across_it() {
     floor(&mut engine);
     let plank =
         (Transform::at(0.0, -24.0), Collider::rect(160.0, 6.0), Body::dynamic().with_mass(2.0));
-    let plank = engine.spawn((plank, venus_2d::Joint::revolute(None)));
+    let plank = engine.spawn((plank, Joint::revolute(None)));
     let hero = hero(&mut engine, -50.0, -35.0);
     let rest = walk(&mut engine, hero, 0.0, 120);
     assert_close(rotation(&engine, plank), -0.266, 0.01);
@@ -272,4 +281,56 @@ fn a_character_tips_a_seesaw_and_walks_across_it() {
     }
     walk(&mut engine, hero, 0.0, 90);
     assert_close(rotation(&engine, plank), 0.266, 0.01);
+}
+
+fn a_character_walks_over_a_row_of_crates_in_a_pit(solver: Solver) {
+    for (mass, speed) in [(0.2, 20.0), (0.2, 90.0), (1.0, 90.0), (20.0, 150.0)] {
+        let mut engine = solver.with_gravity(900.0);
+        let banks = (-2..8).filter(|x| !(0..4).contains(x)).map(|x| ivec2(x, 0));
+        engine.spawn(solid_map((0..4).map(|x| ivec2(x, 1)).chain(banks)));
+        for x in [8.0, 24.0, 40.0, 56.0] {
+            let block = spawn_crate(&mut engine, x, 8.0);
+            body(&mut engine, block).mass = mass;
+        }
+        let hero = hero(&mut engine, -10.0, -8.0);
+        walk(&mut engine, hero, 0.0, 40);
+        assert_near(walk(&mut engine, hero, speed, (6000.0 / speed) as u32), vec2(90.0, -8.0), 2.5);
+    }
+}
+
+fn a_platform_that_is_moved_by_its_transform_lifts_a_crate(solver: Solver) {
+    let mut engine = solver.with_gravity(900.0);
+    let platform = engine.spawn((Transform::at(0.0, 5.0), Collider::rect(100.0, 10.0)));
+    let block = spawn_crate(&mut engine, 0.0, -8.0);
+    for _ in 0..60 {
+        engine.get_mut::<Transform>(platform).unwrap().position.y -= 2.0;
+        run(&mut engine, 1);
+    }
+    assert_near(position(&engine, block), vec2(0.0, -128.0), 3.0);
+}
+
+#[test]
+fn a_character_crosses_a_bridge_of_light_planks() {
+    for (mass, speed) in [(0.2, 40.0), (0.2, 90.0), (0.5, 40.0), (1.0, 40.0), (1.0, 200.0)] {
+        let mut engine = rigid();
+        let [left, right] = [-50.0, 250.0]
+            .map(|x| engine.spawn((Transform::at(x, 10.0), Collider::rect(100.0, 20.0))));
+        let last = (0..10u8).fold(left, |previous, number| {
+            let plank =
+                (Transform::at(10.0 + 20.0 * f32::from(number), 2.0), Collider::rect(20.0, 4.0));
+            engine.spawn((
+                plank,
+                Body::dynamic().with_mass(mass),
+                Joint::revolute(previous).with_anchor(vec2(-10.0, 0.0)),
+            ))
+        });
+        let hinge = engine.spawn((Transform::at(10.0, 0.0), Joint::revolute(right)));
+        engine.set_parent(hinge, last).unwrap();
+        let hero = hero(&mut engine, -20.0, -8.0);
+        assert_near(
+            walk(&mut engine, hero, speed, (14_400.0 / speed) as u32),
+            vec2(220.0, -8.0),
+            4.0,
+        );
+    }
 }

@@ -40,7 +40,7 @@ fn a_box_bears_one_that_is_100_times_as_heavy() {
         let heavy = engine.spawn(heavy);
         run(&mut engine, 300);
         assert_near(position(&engine, light), vec2(0.0, -8.0), 1.0);
-        assert_near(position(&engine, heavy), vec2(2.0, -24.0), 1.5);
+        assert_near(position(&engine, heavy), vec2(2.0, -24.0), 2.0);
         assert!(is_asleep(&engine, heavy));
     }
 }

@@ -59,6 +59,7 @@ fn an_island_wakes_for_what_concerns_it_and_for_nothing_else() {
         // Writes
         ("tile", |it| it.get::<Body>(it.on_tile[1]).velocity.x = 0.01),
         ("tile", |it| it.get::<Body>(it.on_tile[1]).mass = 2.0),
+        ("tile", |it| it.get::<Body>(it.on_tile[1]).drag = 2.0),
         ("tile", |it| it.get::<Body>(it.on_tile[1]).kind = BodyKind::Static),
         ("tile", |it| it.get::<Body>(it.on_tile[1]).apply_torque(1.0)),
         ("tile", |it| it.get::<Transform>(it.on_tile[1]).position.y -= 100.0),
@@ -167,4 +168,12 @@ fn a_tick_of_no_time_changes_nothing() {
     let before = engine.serialize().unwrap();
     engine.step(0.0).unwrap();
     assert_eq!(engine.serialize().unwrap().replace("\"tick\": 92", "\"tick\": 91"), before);
+}
+
+#[test]
+fn a_body_that_falls_slowly_does_not_sleep() {
+    let mut engine = rigid();
+    let feather = engine.spawn((Transform::default(), Body::dynamic().with_gravity_scale(0.001)));
+    run(&mut engine, 600);
+    assert_close(position(&engine, feather).y, 45.0, 0.1);
 }

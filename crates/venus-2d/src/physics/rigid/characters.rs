@@ -11,10 +11,15 @@ use super::bodies::Bodies;
 use super::contact::RigidContact;
 use super::joints::Joints;
 use super::softness::Substep;
+use crate::geometry::Convex;
 use crate::physics::context::StepContext;
 use crate::physics::narrow_phase::NarrowPhase;
 use crate::physics::simulation::{ContactPlane, FixtureIndex, Simulation};
 use crate::physics::solver;
+
+/// A dynamic body gives way under a character, which then faces the edge of the next body or wall. So it
+/// steps up edges that are at most this many margins high.
+const STEP_HEIGHT: f32 = 10.0;
 
 #[derive(Default)]
 struct Character {
@@ -124,8 +129,7 @@ impl Characters {
             }
             if let Some(rise) = character.rise {
                 motion += up * rise;
-                // It must not snap to a floor below.
-                body.previous_ground = body.previous_ground.filter(|_| character.is_held_by_wall);
+                body.step_height = STEP_HEIGHT * context.margin;
             } else if !character.is_held_by_wall {
                 // One whole step falls further than several substeps do, and a jump must be the same in both.
                 motion += context.gravity
@@ -211,6 +215,21 @@ impl Character {
             self.rise = Some(self.rise.map_or(rise, |other| other.max(rise)));
         }
     }
+}
+
+/// Returns the face of `shape` that a character can step onto, if it is that low. `offset` moves the
+/// character.
+pub fn find_step(
+    shape: Convex,
+    character: Convex,
+    offset: Vec2,
+    context: &StepContext,
+) -> Option<usize> {
+    shape.vertices.iter().position(|face| {
+        context.is_floor(face.normal)
+            && character.extent(-face.normal, face.point - offset) + shape.radius
+                < STEP_HEIGHT * context.margin
+    })
 }
 
 /// Returns which of the contact's two bodies is a character that the other is a floor for.

@@ -7,6 +7,7 @@
 use glam::Vec2;
 
 use super::bodies::{Bodies, SPECULATIVE_DISTANCE, Status};
+use super::characters::find_step;
 use super::contact::{RigidContact, rank};
 use crate::geometry::{Convex, Manifold, shape_cast};
 use crate::physics::context::StepContext;
@@ -133,7 +134,11 @@ impl Collisions {
             let area = fixture.hull.bounds.grown(Vec2::splat(reach));
             maps.for_each_part(wall, area, motions[0], vertices, |wall, vertices| {
                 let shapes = [wall, fixture].map(|fixture| vertices.get(&fixture.hull));
+                let body = &solver_bodies[fixture.body as usize];
+                let steps = solver_bodies[body.platform as usize].is_dynamic();
                 if let Some(meeting) = meet(shapes, reach, &motions, context)
+                    && let Some(meeting) =
+                        if steps { meeting.or_step(shapes, 1, context) } else { Some(meeting) }
                     && is_blocked([wall, fixture], &meeting, solver_bodies, previous, context)
                 {
                     self.meetings.push((*wall, meeting));
@@ -361,6 +366,11 @@ fn collide_bodies(
         ];
         meeting = meeting.or_later(shapes, reach(fixtures, bodies, context), &motions, context)?;
     }
+    for (side, fixture) in fixtures.into_iter().enumerate() {
+        if bodies.list[fixture.body as usize].is_character {
+            meeting = meeting.or_step(shapes, side, context)?;
+        }
+    }
     is_blocked(fixtures, &meeting, &simulation.bodies, previous, context).then(|| {
         RigidContact::new(fixtures, &meeting.manifold, meeting.offset, simulation, bodies, context)
     })
@@ -387,6 +397,25 @@ impl Meeting {
     #[inline]
     fn is_within(&self, reach: f32) -> bool {
         self.manifold.count > 0 && self.manifold.deepest().distance <= reach
+    }
+
+    /// If the character on this `side` meets a low edge, returns its meeting with the floor beyond that
+    /// edge instead. It has none until it is above that floor.
+    fn or_step(self, shapes: [Convex; 2], side: usize, context: &StepContext) -> Option<Self> {
+        let (shape, character, sign) =
+            (shapes[1 - side], shapes[side], if side == 1 { 1.0 } else { -1.0 });
+        let offset = self.offset * sign;
+        let face = find_step(shape, character, offset, context);
+        let Some(face) = face
+            .filter(|_| character.radius == 0.0 && !context.is_floor(self.manifold.normal * sign))
+        else {
+            return Some(self);
+        };
+        let manifold = Manifold::on_face(shape, face, character, offset)?;
+        Some(Self {
+            manifold: if side == 1 { manifold } else { manifold.flipped(self.offset) },
+            ..self
+        })
     }
 
     #[inline]

@@ -17,6 +17,8 @@ const SQUEEZE_RATIO: f32 = 8.0;
 /// How many more times the contacts of squeezed bodies are solved. Each time passes on only a small part
 /// of the heavy body's momentum.
 const SQUEEZE_ITERATIONS: usize = 12;
+/// Through how many further bodies along a wall a squeeze is followed.
+const SQUEEZE_REACH: usize = 6;
 /// The distance of a point that doesn't exist.
 const FAR: f32 = 1e18;
 
@@ -46,6 +48,7 @@ struct Batch {
     tangent_mass: Vec4,
     friction: Vec4,
     total_impulse: Vec4,
+    max_push_speed: f32,
 }
 
 #[derive(Default)]
@@ -59,6 +62,8 @@ pub struct ContactSolver {
     squeezed: Vec<usize>,
     /// For each body, whether it has a contact with a wall, and whether it is squeezed.
     flags: Vec<[bool; 2]>,
+    /// The bodies that are about to count as squeezed.
+    row: Vec<usize>,
 }
 
 impl ContactSolver {
@@ -73,9 +78,7 @@ impl ContactSolver {
         self.coloring.batch(pairs().take(wall_count), bodies, &mut self.members);
         self.batches.clear();
         self.batches.extend(self.members.iter().enumerate().map(|(index, &members)| {
-            let softness =
-                if index < first_with_walls { substep.between_bodies } else { substep.with_walls };
-            Batch::new(members, softness, contacts, bodies, substep)
+            Batch::new(members, index >= first_with_walls, contacts, bodies, substep)
         }));
         self.stiffen_squeezed(contacts, wall_count, bodies, substep.squeezed);
     }
@@ -106,6 +109,20 @@ impl ContactSolver {
         }
         if !has_any {
             return;
+        }
+        // The squeeze goes on through a row of crates.
+        for _ in 0..SQUEEZE_REACH {
+            let pairs = contacts[wall_count..]
+                .iter()
+                .map(pair)
+                .filter(|pair| pair.iter().all(|&body| self.flags[body][0]));
+            self.row.extend(pairs.filter(|&[a, b]| self.flags[a][1] != self.flags[b][1]).flatten());
+            if self.row.is_empty() {
+                break;
+            }
+            for body in self.row.drain(..) {
+                self.flags[body][1] = true;
+            }
         }
         for (index, (batch, members)) in self.batches.iter_mut().zip(&self.members).enumerate() {
             for (lane, contact) in members.iter() {
@@ -173,11 +190,12 @@ impl Batch {
     #[inline]
     fn new(
         members: Members,
-        softness: Softness,
+        is_with_walls: bool,
         contacts: &[RigidContact],
         bodies: &Bodies,
         substep: &Substep,
     ) -> Self {
+        let softness = if is_with_walls { substep.with_walls } else { substep.between_bodies };
         let lanes = members.of(contacts);
         let each = |field: &dyn Fn(&RigidContact) -> f32| Vec4::from_array(lanes.map(field));
         let pairs = Pairs::new(members, lanes.map(|contact| contact.plane.bodies), bodies);
@@ -236,6 +254,7 @@ impl Batch {
             tangent_mass: inverse_or_zero(response_of(tangent_levers, tangent_levers)),
             friction: each(&|contact| contact.friction),
             total_impulse: Vec4::ZERO,
+            max_push_speed: substep.max_push_speeds[usize::from(is_with_walls)],
         }
     }
 
@@ -281,7 +300,7 @@ impl Batch {
         // This is the speed that each point would lack without any impulse.
         let missing = |distance: Vec4, speed: Vec4, from_impulses: Vec4| {
             let is_open = distance.cmpgt(Vec4::ZERO);
-            let push_out = max(distance * bias_rate, Vec4::splat(-substep.max_push_speed));
+            let push_out = max(distance * bias_rate, Vec4::splat(-self.max_push_speed));
             let allowed = Vec4::select(is_open, distance * substep.inverse_dt, push_out);
             (from_impulses - speed - allowed) * Vec4::select(is_open, Vec4::ONE, scale)
         };

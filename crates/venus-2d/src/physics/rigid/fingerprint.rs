@@ -62,6 +62,8 @@ pub fn of_body(index: usize, simulation: &Simulation, gravity: Vec2) -> u64 {
         gravity.x,
         gravity.y,
         flags.into(),
+        body.drag,
+        body.angular_drag,
     ];
     let fixtures =
         simulation.fixtures[details.fixtures.clone()].iter().filter(|fixture| !fixture.sensor);

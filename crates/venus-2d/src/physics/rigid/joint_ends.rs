@@ -59,7 +59,7 @@ impl EndFinder {
         group: &Group,
     ) -> Option<[End; 2]> {
         if let Some(problem) = joint.problem() {
-            return refuse(id, simulation, move || format!("{problem}, but is {joint:?}"));
+            return refuse(id, simulation, || problem.into());
         }
         let other = match joint.other {
             Some(other) => self.end(other, id, simulation, group)?,

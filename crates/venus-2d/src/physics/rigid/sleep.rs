@@ -39,6 +39,8 @@ pub struct Sleep {
     sets: UnionFind,
     /// For the lowest body of each set, whether the set stays awake.
     is_restless: Vec<bool>,
+    /// The same for whether it touches or is jointed to anything that isn't dynamic.
+    is_held: Vec<bool>,
 }
 
 /// Looking up the walls near an island is slow, so the result is kept until any wall changes.
@@ -198,7 +200,7 @@ impl Sleep {
             .iter()
             .map(|contact| contact.plane.bodies)
             .chain(joints.constraints.iter().map(|joint| joint.bodies));
-        for pair in pairs.filter(|pair| pair.iter().all(is_awake)) {
+        for pair in pairs.clone().filter(|pair| pair.iter().all(is_awake)) {
             self.sets.join(pair);
         }
         // A sleeping body would be carried off by a parent that moves.
@@ -208,6 +210,12 @@ impl Sleep {
         for body in awake() {
             self.sets.join([body, root(body).unwrap_or(body)]);
         }
+        // However slowly it falls, an island that nothing holds isn't at rest.
+        self.is_held.clear();
+        self.is_held.resize(bodies.list.len(), false);
+        for body in pairs.filter(|pair| !pair.iter().all(is_awake)).flatten() {
+            self.is_held[self.sets.find(body) as usize] = true;
+        }
         self.is_restless.clear();
         self.is_restless.resize(bodies.list.len(), false);
         for body in awake() {
@@ -215,7 +223,11 @@ impl Sleep {
                 .component
                 .as_ref()
                 .is_some_and(|body| body.rest_time >= TIME_TO_SLEEP);
-            self.is_restless[self.sets.find(body) as usize] |= !has_rested || root(body).is_none();
+            let set = self.sets.find(body) as usize;
+            let has_weight =
+                context.gravity * simulation.bodies[body as usize].gravity_scale != Vec2::ZERO;
+            self.is_restless[set] |=
+                !has_rested || root(body).is_none() || (has_weight && !self.is_held[set]);
         }
         awake().any(|body| !self.is_restless[self.sets.find(body) as usize])
     }

@@ -34,8 +34,9 @@ pub struct Substep {
     pub squeezed: Softness,
     pub joints: Softness,
     pub chains: Softness,
-    /// The highest speed at which an overlap is pushed out.
-    pub max_push_speed: f32,
+    /// The highest speed at which an overlap is pushed out: between bodies, and from a wall. The second
+    /// is higher, so that a wall that is moved by its `Transform` takes bodies along.
+    pub max_push_speeds: [f32; 2],
     /// A contact point whose gap is wider than this bears no load.
     pub open_distance: f32,
 }
@@ -56,7 +57,7 @@ impl Substep {
             squeezed: spring(0.5, 20.0),
             joints: spring(0.25, 1.0),
             chains: spring(0.5, 1.0),
-            max_push_speed: 600.0 * context.margin,
+            max_push_speeds: [600.0, 6000.0].map(|margins| margins * context.margin),
             open_distance: 4.0 * context.margin,
         }
     }

@@ -64,6 +64,18 @@ fn signed_distance(a: &TestShape, b: &TestShape, b_pose: &Pose) -> f32 {
     )
 }
 
+/// Returns the same, by trying many directions with parry2d's support points. That is slow, but its
+/// iterative queries now and then stop short on a capsule.
+fn searched_distance(a: &TestShape, b: &TestShape, b_pose: &Pose) -> f32 {
+    let [first, second] = [a, b].map(|shape| shape.theirs.as_support_map().unwrap());
+    let gaps = (0..50_000u16).map(|step| {
+        let angle = f32::from(step) / 50_000.0 * std::f32::consts::TAU;
+        let axis = vector(Transform::default().with_rotation(angle).direction());
+        axis.dot(second.support_point(b_pose, -axis) - first.support_point(&a.pose, axis))
+    });
+    gaps.fold(f32::MIN, f32::max)
+}
+
 fn engine_with(a: &TestShape, b: &TestShape, body: Body) -> (Engine, EntityId) {
     let mut engine = Engine::new();
     engine.add_plugin(Physics::new()).unwrap();
@@ -82,7 +94,8 @@ fn check_contact(rng: &mut fastrand::Rng) -> Result<bool> {
         return Ok(false);
     };
     ensure!(
-        (ours.depth + distance(&b.pose)).abs() < TOLERANCE,
+        (ours.depth + distance(&b.pose)).abs() < TOLERANCE
+            || (ours.depth + searched_distance(&a, &b, &b.pose)).abs() < TOLERANCE,
         "depth {} against {}",
         ours.depth,
         -distance(&b.pose)
@@ -144,15 +157,18 @@ fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
     let distance = |by: Vec2| {
         signed_distance(&wall, &mover, &(Pose::from_translation(vector(by)) * mover.pose))
     };
-    let touched = engine.resource::<Contacts>()?.iter().next().is_some();
-    if touched {
+    let contact = engine.resource::<Contacts>()?.iter().next();
+    if let Some(contact) = contact {
         ensure!(
             theirs.is_some() && distance(moved) > -0.03,
             "it stopped {} from the wall",
             distance(moved)
         );
+        // The sweep backs up out of the 0.02 pixels that it lets shapes overlap. That is a long way if it
+        // only grazes the wall.
+        let allowed = 2.0 + 0.02 / contact.normal.dot(motion.normalize()).abs();
         ensure!(
-            theirs.is_some_and(|hit| (moved - motion * hit.time_of_impact).length() < 2.0),
+            theirs.is_some_and(|hit| (moved - motion * hit.time_of_impact).length() < allowed),
             "it stopped at {moved}, against {theirs:?}"
         );
     } else {
@@ -162,7 +178,7 @@ fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
         });
         ensure!(deepest > -0.03, "it went through the wall, {deepest} deep");
     }
-    Ok(touched)
+    Ok(contact.is_some())
 }
 
 pub fn report(quick: bool) {

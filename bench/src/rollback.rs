@@ -93,7 +93,8 @@ pub fn report(quick: bool) {
         });
         // The times of frames without a checksum, and of frames with one.
         let mut times = [Vec::new(), Vec::new()];
-        let end = peers[0].0.ticks() + if quick { 50 } else { 600 };
+        let start = peers[0].0.ticks();
+        let end = start + if quick { 50 } else { 600 };
         while peers[0].0.ticks() < end {
             network.borrow_mut().0 += 1;
             for (engine, session) in &mut peers {
@@ -109,7 +110,9 @@ pub fn report(quick: bool) {
                     "{events:?}"
                 );
                 if steps.get() == DEPTH + 1 {
-                    times[usize::from(session.confirmed_tick() / 30 > before / 30)].push(time);
+                    let [before, after] =
+                        [before, session.confirmed_tick()].map(|tick| (tick - start) / 30);
+                    times[usize::from(after > before)].push(time);
                 }
             }
         }

@@ -1,5 +1,4 @@
-//! The rigid body solver, which follows the soft step method of Box2D v3. Erin Catto describes it in
-//! "Solver2D" (2024). A tick has these steps:
+//! The rigid body solver, which follows the soft step method of Box2D v3. A tick has these steps:
 //!
 //! 1. `joints` reads the joints, and `sleep` wakes the islands in or near which anything has changed.
 //! 2. `collide` finds the contact manifolds of the awake bodies, including speculative ones for the

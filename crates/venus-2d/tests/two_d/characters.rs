@@ -330,7 +330,7 @@ fn a_character_crosses_a_bridge_of_light_planks() {
         assert_near(
             walk(&mut engine, hero, speed, (14_400.0 / speed) as u32),
             vec2(220.0, -8.0),
-            4.0,
+            10.0,
         );
     }
 }

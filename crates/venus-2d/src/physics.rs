@@ -21,6 +21,7 @@ mod contacts;
 mod context;
 mod crush;
 mod energy;
+mod fixture_index;
 mod gather;
 mod hierarchy;
 mod impact_zones;

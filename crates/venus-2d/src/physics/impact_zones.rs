@@ -12,8 +12,9 @@ use glam::{Vec2, vec2};
 
 use super::Contact;
 use super::context::StepContext;
+use super::fixture_index::FixtureIndex;
 use super::narrow_phase::{NarrowPhase, NearPair};
-use super::simulation::{ContactPlane, FixtureIndex, STATIC_BODY, Simulation};
+use super::simulation::{ContactPlane, STATIC_BODY, Simulation};
 use super::sweep::Walls;
 use crate::geometry::{shape_cast, sort_key};
 

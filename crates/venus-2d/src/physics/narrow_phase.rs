@@ -3,7 +3,8 @@
 use glam::Vec2;
 
 use super::context::StepContext;
-use super::simulation::{ContactPlane, Fixture, FixtureIndex, Simulation, SolverBody};
+use super::fixture_index::FixtureIndex;
+use super::simulation::{ContactPlane, Fixture, Simulation, SolverBody};
 use super::solver::Constraint;
 use super::sweep::Walls;
 use super::{Contact, Contacts};

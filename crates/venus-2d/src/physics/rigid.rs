@@ -25,6 +25,7 @@ mod joint_passes;
 mod joint_solver;
 mod joints;
 mod lanes;
+mod meeting;
 mod pin_solver;
 mod restitution;
 mod sleep;

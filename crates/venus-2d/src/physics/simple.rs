@@ -15,10 +15,11 @@ use venus_ecs::prelude::*;
 use super::context::StepContext;
 use super::crush::CrushDetector;
 use super::energy::EnergyLimit;
+use super::fixture_index::FixtureIndex;
 use super::hierarchy::Hierarchy;
 use super::impact_zones::ImpactZones;
 use super::narrow_phase::NarrowPhase;
-use super::simulation::{ContactPlane, FixtureIndex, Simulation};
+use super::simulation::{ContactPlane, Simulation};
 use super::step::{Reports, Solver};
 use super::{Joint, solver};
 

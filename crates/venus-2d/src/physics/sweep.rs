@@ -4,9 +4,8 @@
 use glam::Vec2;
 
 use super::context::StepContext;
-use super::simulation::{
-    ContactPlane, Fixture, FixtureIndex, JointedPairs, PlacedMaps, Simulation, SolverBody,
-};
+use super::fixture_index::FixtureIndex;
+use super::simulation::{ContactPlane, Fixture, JointedPairs, PlacedMaps, Simulation, SolverBody};
 use super::solver::sideways_stop;
 use crate::geometry::{Separation, VertexBuffer, shape_cast};
 

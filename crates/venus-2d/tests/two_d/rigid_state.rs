@@ -160,3 +160,28 @@ fn a_level_that_was_left_still_stands() {
     heights.sort_unstable();
     assert_eq!(heights, [-40, -40, -24, -8].map(|y| (true, y)));
 }
+
+#[test]
+fn fields_that_saves_leave_out_can_be_set_by_name_and_are_remembered() {
+    let yard = r#"{"entities": [{"id": "door", "components": {
+        "2d:transform": {}, "2d:collider": {}, "2d:body": {"stays_awake": true}, "2d:joint": {"limits": [0, 1]}}}]}"#;
+    let mut engine = rigid();
+    engine.define_level("yard", yard).unwrap();
+    engine.define_level("void", r#"{"entities": []}"#).unwrap();
+    engine.change_level("yard", &SceneOptions::new()).unwrap();
+    let door = engine.find("door").unwrap();
+    for (path, json) in [
+        ("2d:body.stays_awake", "false"),
+        ("2d:body.density", "0.5"),
+        ("2d:joint.limits", "null"),
+        ("2d:joint.motor", r#"{"speed": 1, "max_force": 2}"#),
+    ] {
+        engine.set_json(door, path, json).unwrap();
+    }
+    for level in ["void", "yard"] {
+        engine.change_level(level, &SceneOptions::new()).unwrap();
+    }
+    let (body, joint) = engine.single::<(&Body, &Joint)>().unwrap();
+    assert_eq!(*body, Body::dynamic().with_density(0.5));
+    assert_eq!(*joint, Joint::revolute(None).with_motor(1.0, 2.0));
+}

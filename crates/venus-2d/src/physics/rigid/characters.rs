@@ -13,8 +13,9 @@ use super::joints::Joints;
 use super::softness::Substep;
 use crate::geometry::Convex;
 use crate::physics::context::StepContext;
+use crate::physics::fixture_index::FixtureIndex;
 use crate::physics::narrow_phase::NarrowPhase;
-use crate::physics::simulation::{ContactPlane, FixtureIndex, Simulation};
+use crate::physics::simulation::{ContactPlane, Simulation};
 use crate::physics::solver;
 
 /// A dynamic body gives way under a character, which then faces the edge of the next body or wall. So it

@@ -171,6 +171,15 @@ fn a_tick_of_no_time_changes_nothing() {
 }
 
 #[test]
+fn a_body_with_a_fixed_rotation_keeps_even_a_slow_spin() {
+    let mut engine = Solver::Rigid.with_gravity(0.0);
+    let moon = Body::dynamic().with_fixed_rotation(true).with_spin(0.01);
+    let moon = engine.spawn((Transform::default(), Collider::circle(8.0), moon));
+    run(&mut engine, 120);
+    assert_close(rotation(&engine, moon), 0.02, 1e-4);
+}
+
+#[test]
 fn a_body_that_falls_slowly_does_not_sleep() {
     let mut engine = rigid();
     let feather = engine.spawn((Transform::default(), Body::dynamic().with_gravity_scale(0.001)));

@@ -131,7 +131,8 @@ impl Bodies {
             }
             let motion = (velocity + acceleration * context.dt) * context.dt;
             rigid.status = Status::Awake;
-            rigid.is_restless = is_pushed || component.stays_awake;
+            let is_turned_by_game = rigid.inverse_inertia == 0.0 && component.spin != 0.0;
+            rigid.is_restless = is_pushed || is_turned_by_game || component.stays_awake;
             (rigid.motion, rigid.turn) = (motion.xy(), motion.z);
             (rigid.motion_to_wall, rigid.deflected_motion) = (motion.xy(), motion.xy());
             self.velocities[index] = velocity;

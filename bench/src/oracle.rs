@@ -164,8 +164,8 @@ fn check_sweep(rng: &mut fastrand::Rng) -> Result<bool> {
             "it stopped {} from the wall",
             distance(moved)
         );
-        // The sweep backs up out of the 0.02 pixels that it lets shapes overlap. That is a long way if it
-        // only grazes the wall.
+        // The sweep backs up out of the 0.02 pixels that it lets shapes overlap. That is a long way
+        // if it only grazes the wall.
         let allowed = 2.0 + 0.02 / contact.normal.dot(motion.normalize()).abs();
         ensure!(
             theirs.is_some_and(|hit| (moved - motion * hit.time_of_impact).length() < allowed),

@@ -1,7 +1,7 @@
 //! Times the rigid body solver beside rapier's, on the same scenes and with like settings.
 //!
-//! The scenes are in metres, which rapier's defaults assume. Both take four substeps, sweep fast bodies
-//! against walls, and never sleep.
+//! The scenes are in metres, which rapier's defaults assume. Both take four substeps, sweep fast
+//! bodies against walls, and never sleep.
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
-//! Times the frames of a real session in which every prediction is wrong, and is corrected 8 ticks later.
+//! Times the frames of a real session in which every prediction is wrong, and is corrected 8 ticks
+//! later.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -34,8 +35,8 @@ impl Transport for Link {
     }
 }
 
-/// Returns 2,000 rigid bodies that have fallen asleep. Unless the players are to push two of those, each
-/// gets a character that runs on the roof.
+/// Returns 2,000 rigid bodies that have fallen asleep. Unless the players are to push two of those,
+/// each gets a character that runs on the roof.
 fn settled_heap(is_pushed: bool) -> Engine {
     let mut engine = room(Physics::new().rigid_bodies(), 2000, 900.0, 0.0);
     // Nothing else stops a ball from rolling.

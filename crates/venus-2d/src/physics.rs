@@ -9,8 +9,8 @@
 //! # Invariants
 //!
 //! - All state that outlasts a tick is in saved components and resources, so a load, an undo or a
-//!   rollback continues exactly as the original did. A cache is checked against the world before each
-//!   use.
+//!   rollback continues exactly as the original did. A cache is checked against the world before
+//!   each use.
 //! - Only `+ - * /`, square roots and libm are used, so results are the same on every platform.
 //!   Recordings depend on the order of the floating-point operations.
 //! - An invalid entity is left out. The others still move, and the tick then returns an error.
@@ -136,8 +136,8 @@ impl Physics {
         }
     }
 
-    /// Sets into how many substeps the [rigid body solver](Self::rigid_bodies) divides a tick, from 1
-    /// to 64. The default is 8. More make stacks and joints stiffer, and take longer.
+    /// Sets into how many substeps the [rigid body solver](Self::rigid_bodies) divides a tick, from
+    /// 1 to 64. The default is 8. More make stacks and joints stiffer, and take longer.
     #[doc(alias = "iterations")]
     pub fn substeps(self, substeps: u32) -> Self {
         Self { substeps, ..self }

@@ -64,8 +64,8 @@ impl Metadata {
         Ok(serde_json::from_str(&json)?)
     }
 
-    /// Returns the package with this name, or else the one in the current folder. It must have a program
-    /// of this `kind`, which is `bin` or `example`.
+    /// Returns the package with this name, or else the one in the current folder. It must have a
+    /// program of this `kind`, which is `bin` or `example`.
     pub fn package(&self, name: Option<&str>, kind: &str) -> Result<&Package> {
         let games = self.packages.iter().filter(|package| {
             self.workspace_members.contains(&package.id) && package.programs(kind).next().is_some()

@@ -62,8 +62,8 @@ fn cast_polygons(
     (enter.0 <= leave).then_some(enter)
 }
 
-/// Casts two shapes with edges, at least one of them a capsule. At the first impact, a vertex of one
-/// is `radius` away from the other.
+/// Casts two shapes with edges, at least one of them a capsule. At the first impact, a vertex of
+/// one is `radius` away from the other.
 fn cast_rounded(
     a: Convex,
     b: Convex,

@@ -145,7 +145,8 @@ pub struct Separation {
     pub distance: f32,
 }
 
-/// Returns how far the two shapes overlap along the tangent of `normal`, with `b` moved by `offset`.
+/// Returns how far the two shapes overlap along the tangent of `normal`, with `b` moved by
+/// `offset`.
 pub fn contact_width(a: Convex, b: Convex, offset: Vec2, normal: Vec2) -> f32 {
     let origin = a.vertices[0].point;
     let extent = |axis| a.extent(axis, origin).min(b.extent(axis, origin - offset));

@@ -74,7 +74,8 @@ impl Manifold {
         }
     }
 
-    /// Clips the nearest edge of `b` to one face of `a`. Returns `None` if it lies beside that face.
+    /// Clips the nearest edge of `b` to one face of `a`. Returns `None` if it lies beside that
+    /// face.
     #[inline]
     pub fn on_face(a: Convex, face: usize, b: Convex, offset: Vec2) -> Option<Self> {
         let next = |shape: Convex, index: usize| {

@@ -205,8 +205,8 @@ impl Body {
         self.force.at_center += force;
     }
 
-    /// Pushes a dynamic body throughout the next tick, at a point that is `offset` from the entity's
-    /// position. Both vectors are along the world's axes.
+    /// Pushes a dynamic body throughout the next tick, at a point that is `offset` from the
+    /// entity's position. Both vectors are along the world's axes.
     pub fn apply_force_at(&mut self, force: Vec2, offset: Vec2) {
         self.force.add_at(force, offset);
     }
@@ -221,8 +221,8 @@ impl Body {
         self.impulse.at_center += impulse;
     }
 
-    /// Like [`apply_impulse`](Self::apply_impulse), but at a point that is `offset` from the entity's
-    /// position, along the world's axes.
+    /// Like [`apply_impulse`](Self::apply_impulse), but at a point that is `offset` from the
+    /// entity's position, along the world's axes.
     pub fn apply_impulse_at(&mut self, impulse: Vec2, offset: Vec2) {
         self.impulse.add_at(impulse, offset);
     }

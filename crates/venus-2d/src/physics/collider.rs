@@ -9,8 +9,8 @@ use crate::geometry::Shape;
 
 /// Makes an entity with a [`Transform`](crate::Transform) collide with others on its layer.
 ///
-/// The collider belongs to the entity's [`Body`](crate::Body), or else to that of its nearest ancestor with one.
-/// If there is no such body, the collider is static.
+/// The collider belongs to the entity's [`Body`](crate::Body), or else to that of its nearest
+/// ancestor with one. If there is no such body, the collider is static.
 ///
 /// ```
 /// # use venus_2d::prelude::*;

@@ -71,8 +71,8 @@ impl Contacts {
         self.iter().flat_map(Contact::both_ways).filter(move |contact| contact.a == id)
     }
 
-    /// Restores the order by ids, which changes when a scene gives the entities new ids. It also drops
-    /// the contacts of a world that a load has replaced, whose ids now have no slot.
+    /// Restores the order by ids, which changes when a scene gives the entities new ids. It also
+    /// drops the contacts of a world that a load has replaced, whose ids now have no slot.
     pub(super) fn tidy(&mut self) {
         let has_slot = |id: EntityId| id.slot() != EntityId::NONE.slot();
         self.0.retain(|contact| has_slot(contact.a) || has_slot(contact.b));

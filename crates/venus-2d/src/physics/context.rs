@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-/// The cosine of the default slope limit, which is about 45°. It also decides what counts as the top
-/// of a one-way platform, and as one body lying on another.
+/// The cosine of the default slope limit, which is about 45°. It also decides what counts as the
+/// top of a one-way platform, and as one body lying on another.
 pub const MIN_FLOOR_DOT: f32 = 0.7;
 
 #[derive(Clone, Copy)]
@@ -42,16 +42,16 @@ impl StepContext {
         vector - self.up * self.up.dot(vector)
     }
 
-    /// Returns the speed below which an impact doesn't bounce, so that bodies come to rest. It is two
-    /// ticks of the gravity that acts on them.
+    /// Returns the speed below which an impact doesn't bounce, so that bodies come to rest. It is
+    /// two ticks of the gravity that acts on them.
     #[inline]
     pub fn restitution_threshold(&self, gravity_scales: [f32; 2]) -> f32 {
         let scale = gravity_scales.into_iter().map(f32::abs).fold(1.0, f32::max);
         2.0 * self.gravity.length() * self.dt * scale
     }
 
-    /// Returns the speed at which two bodies part, after an impact at `speed` when the fraction `time`
-    /// of the tick has passed. `normal` points from the first to the second.
+    /// Returns the speed at which two bodies part, after an impact at `speed` when the fraction
+    /// `time` of the tick has passed. `normal` points from the first to the second.
     #[inline]
     pub fn rebound_speed(
         &self,
@@ -64,8 +64,8 @@ impl StepContext {
         if restitution == 0.0 || speed <= self.restitution_threshold(gravity_scales) {
             return 0.0;
         }
-        // A velocity is that of the middle of its tick. Reflecting it, instead of the velocity at the
-        // moment of impact, would gain or lose energy.
+        // A velocity is that of the middle of its tick. Reflecting it, instead of the velocity at
+        // the moment of impact, would gain or lose energy.
         let closing = normal.dot(self.gravity) * (gravity_scales[0] - gravity_scales[1]);
         let since_middle = closing * self.dt * (time - 0.5);
         ((speed + since_middle) * restitution + since_middle).max(0.0)

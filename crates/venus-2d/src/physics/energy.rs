@@ -21,7 +21,8 @@ pub struct EnergyChange {
 }
 
 impl EnergyChange {
-    /// Returns the factor at which no energy is added, unless more than rounding errors is at stake.
+    /// Returns the factor at which no energy is added, unless more than rounding errors is at
+    /// stake.
     pub fn limit(&self) -> Option<f32> {
         let factor = -2.0 * self.linear / self.quadratic;
         (factor < 0.9999).then(|| factor.max(0.0))

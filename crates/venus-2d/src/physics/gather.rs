@@ -10,8 +10,8 @@ use crate::tiles::TileMap;
 use crate::transform::{Transform, is_not_negative, is_positive};
 
 impl Simulation {
-    /// Replaces the contents with those of `layer`. An invalid entity is left out, and the first one
-    /// is described in `self.error`.
+    /// Replaces the contents with those of `layer`. An invalid entity is left out, and the first
+    /// one is described in `self.error`.
     pub fn gather(&mut self, entities: &impl ReadEntities, layer: i32) {
         self.error = None;
         self.bodies.clear();
@@ -90,8 +90,8 @@ impl Simulation {
         Some(ancestry)
     }
 
-    /// Adds a body and returns its index. Without a `component`, it adds a motionless placeholder for
-    /// a body that is on another layer.
+    /// Adds a body and returns its index. Without a `component`, it adds a motionless placeholder
+    /// for a body that is on another layer.
     #[inline(always)]
     fn add_body(&mut self, id: EntityId, ancestry: &Ancestry, component: Option<&Body>) -> u32 {
         let mut body =
@@ -118,8 +118,8 @@ impl Simulation {
     }
 
     /// Returns the index of the body that owns the entity's fixtures: its own, its nearest
-    /// ancestor's, or the static body. Returns `None` if it has no fixtures, because its own body was
-    /// left out or its scale is 0.
+    /// ancestor's, or the static body. Returns `None` if it has no fixtures, because its own body
+    /// was left out or its scale is 0.
     #[inline(always)]
     fn owning_body(
         &mut self,
@@ -249,7 +249,8 @@ impl Simulation {
         }
     }
 
-    /// Sets what depends on the fixtures: masses that come from a density, and characters' platforms.
+    /// Sets what depends on the fixtures: masses that come from a density, and characters'
+    /// platforms.
     fn finish_bodies(&mut self) {
         for index in 0..self.bodies.len() {
             let details = &mut self.details[index];

@@ -6,8 +6,8 @@ use venus_ecs::prelude::*;
 use super::{Body, BodyKind};
 use crate::transform::Transform;
 
-/// Up to this depth, transforms are combined in the order of `Transform::in_world`, so the two agree
-/// to the bit. What lies further up is computed once, and shared.
+/// Up to this depth, transforms are combined in the order of `Transform::in_world`, so the two
+/// agree to the bit. What lies further up is computed once, and shared.
 const WALK_LENGTH: usize = 32;
 
 #[derive(Clone, Copy)]
@@ -52,7 +52,8 @@ impl Ancestry {
     }
 }
 
-/// Remembers what distant ancestors pass on to their children. Make a new one when the world changes.
+/// Remembers what distant ancestors pass on to their children. Make a new one when the world
+/// changes.
 #[derive(Default)]
 pub struct Hierarchy(HashMap<EntityId, Ancestry>);
 

@@ -1,10 +1,10 @@
 //! The default solver's last resort against dynamic bodies that sink into each other.
 //!
-//! A few iterations can't stop a long row of bodies, or a heavy one that presses a light one against
-//! a wall. Nor do they know that a wall will stop a body later in the tick. So after the sweep, each
-//! pair that has sunk too deep is moved apart and joined into a rigid impact zone, which from then on
-//! moves as one body. A zone that reaches a wall is immovable. This is done along gravity and across
-//! it separately, so bodies in a zone can still slide past each other.
+//! A few iterations can't stop a long row of bodies, or a heavy one that presses a light one
+//! against a wall. Nor do they know that a wall will stop a body later in the tick. So after the
+//! sweep, each pair that has sunk too deep is moved apart and joined into a rigid impact zone,
+//! which from then on moves as one body. A zone that reaches a wall is immovable. This is done
+//! along gravity and across it separately, so bodies in a zone can still slide past each other.
 //!
 //! A tick in which no pair sinks is left exactly as it is.
 
@@ -22,7 +22,8 @@ use crate::geometry::{shape_cast, sort_key};
 const MAX_PASSES: usize = 6;
 /// How far two bodies may overlap for more than a moment, in margins.
 const ALLOWED_OVERLAP: f32 = 3.0;
-/// By how much of the thinner one two bodies may overlap when they meet, as the narrow phase lets them.
+/// By how much of the thinner one two bodies may overlap when they meet, as the narrow phase lets
+/// them.
 const FIRST_OVERLAP: f32 = 0.25;
 /// A deeper overlap must shrink to this fraction in each tick.
 const RECOVERY: f32 = 0.8;
@@ -218,7 +219,8 @@ impl Link {
     }
 }
 
-/// Returns the overlap of a pair that has crossed its plane, unless it did so beside the other shape.
+/// Returns the overlap of a pair that has crossed its plane, unless it did so beside the other
+/// shape.
 fn confirm(pair: &NearPair, shift: Vec2, simulation: &Simulation) -> Option<f32> {
     let Simulation { bodies, fixtures, vertices, .. } = simulation;
     let [a, b] = pair.fixtures.map(|fixture| &fixtures[fixture as usize]);

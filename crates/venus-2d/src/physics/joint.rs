@@ -14,8 +14,8 @@ use crate::transform::{Transform, is_not_negative, is_positive};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum JointKind {
-    /// The anchors stay `length` apart, as if on a rod. Limits, a motor or a spring let that distance
-    /// change.
+    /// The anchors stay `length` apart, as if on a rod. Limits, a motor or a spring let that
+    /// distance change.
     Distance,
     /// The anchors stay together, and the bodies turn about them.
     #[default]
@@ -27,8 +27,8 @@ pub enum JointKind {
     /// The bodies move as one. With a spring, the joint bends.
     #[doc(alias = "fixed")]
     Weld,
-    /// The body slides along `axis`, within the limits and against the spring. It also turns, and the
-    /// motor drives that.
+    /// The body slides along `axis`, within the limits and against the spring. It also turns, and
+    /// the motor drives that.
     Wheel,
 }
 
@@ -57,9 +57,10 @@ pub struct Spring {
 /// Connects the entity's body to another body, or to the world. It needs
 /// [`Physics::rigid_bodies`](crate::Physics::rigid_bodies).
 ///
-/// Like a collider, a joint belongs to the entity's own [`Body`](crate::Body), or else to that of its
-/// nearest ancestor. So for a body's second joint, give it a child. The joint's first tick fills in
-/// `other_anchor`, `angle` and `length` from where the bodies are then, unless you have set them.
+/// Like a collider, a joint belongs to the entity's own [`Body`](crate::Body), or else to that of
+/// its nearest ancestor. So for a body's second joint, give it a child. The joint's first tick
+/// fills in `other_anchor`, `angle` and `length` from where the bodies are then, unless you have
+/// set them.
 ///
 /// ```
 /// # use venus_2d::{Joint, prelude::*};
@@ -82,8 +83,8 @@ pub struct Spring {
 pub struct Joint {
     /// Which motion the joint allows.
     pub kind: JointKind,
-    /// The entity at the other end, or `None` for the world. While that entity doesn't exist, the joint
-    /// does nothing.
+    /// The entity at the other end, or `None` for the world. While that entity doesn't exist, the
+    /// joint does nothing.
     pub other: Option<EntityId>,
     /// Where the joint holds this entity, in its local space.
     pub anchor: Vec2,
@@ -179,8 +180,8 @@ impl Joint {
         Self::new(JointKind::Weld, other)
     }
 
-    /// Creates the joint of a wheel, whose suspension is along the y axis of `chassis`. It has a spring
-    /// with a frequency of 4 and a damping of 0.7.
+    /// Creates the joint of a wheel, whose suspension is along the y axis of `chassis`. It has a
+    /// spring with a frequency of 4 and a damping of 0.7.
     pub fn wheel(chassis: impl Into<Option<EntityId>>) -> Self {
         Self { axis: Vec2::Y, ..Self::new(JointKind::Wheel, chassis) }.with_spring(4.0, 0.7)
     }
@@ -227,8 +228,8 @@ impl Joint {
         Self { break_torque: Some(torque), ..self }
     }
 
-    /// Returns the size of the force that the joint exerted, averaged over the last tick. A body that
-    /// hangs from it takes its mass times gravity.
+    /// Returns the size of the force that the joint exerted, averaged over the last tick. A body
+    /// that hangs from it takes its mass times gravity.
     #[doc(alias = "reaction_force")]
     pub fn force(&self) -> f32 {
         self.reaction[0]

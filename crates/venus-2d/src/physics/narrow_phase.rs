@@ -1,4 +1,5 @@
-//! The narrow phase: turns the broad phase's pairs into constraints, and later reports the contacts.
+//! The narrow phase: turns the broad phase's pairs into constraints, and later reports the
+//! contacts.
 
 use glam::Vec2;
 
@@ -17,7 +18,8 @@ struct WallContact {
     wall: Fixture,
     /// Its normal points away from the wall.
     separation: Separation,
-    /// Orders a fixture's contacts: the deepest first, and among equals those that are face to face.
+    /// Orders a fixture's contacts: the deepest first, and among equals those that are face to
+    /// face.
     rank: f32,
     /// Whether two polygons touch only corner to corner, and so can slide past each other.
     is_corner: bool,
@@ -142,7 +144,8 @@ impl NarrowPhase {
         }
     }
 
-    /// Iterates over the planes of the constraints and of `hits`, with their distances as they are now.
+    /// Iterates over the planes of the constraints and of `hits`, with their distances as they are
+    /// now.
     pub fn planes_at_end<'a>(
         &'a self,
         hits: &'a [ContactPlane],
@@ -202,9 +205,9 @@ pub fn is_parallel(normal: Vec2, other: Vec2) -> bool {
     normal.dot(other) >= 1.0 - 1e-6
 }
 
-/// Returns whether `back` lies wholly behind the side of `front` that faces along `normal`. A body on
-/// that side can then touch it only at a seam, as between two tiles. Such a ghost collision would
-/// snag the body. `origin` is a point near both, for precision.
+/// Returns whether `back` lies wholly behind the side of `front` that faces along `normal`. A body
+/// on that side can then touch it only at a seam, as between two tiles. Such a ghost collision
+/// would snag the body. `origin` is a point near both, for precision.
 pub fn is_behind(
     back: Convex,
     front: Convex,

@@ -1,9 +1,11 @@
 //! Buffers that each layer keeps from one tick to the next.
 
-/// Some buffers grow with the number of entities in the whole world, so further layers share the last.
+/// Some buffers grow with the number of entities in the whole world, so further layers share the
+/// last.
 const MAX_LAYERS: usize = 32;
 
-/// A cache for each layer. A layer may get one that another has used, so it must check what it finds.
+/// A cache for each layer. A layer may get one that another has used, so it must check what it
+/// finds.
 #[derive(Default)]
 pub struct PerLayer<T>(Vec<(i32, T)>);
 

@@ -12,8 +12,8 @@ use crate::transform::Transform;
 
 /// One layer's colliders and tiles, for casts and overlap tests.
 ///
-/// Getting a `Space` visits every collider, so use one for many queries. It doesn't borrow the world
-/// or follow later changes to it.
+/// Getting a `Space` visits every collider, so use one for many queries. It doesn't borrow the
+/// world or follow later changes to it.
 ///
 /// Each query takes a mask of the categories to include. Pass `u32::MAX` for all of them.
 ///
@@ -68,11 +68,11 @@ impl Query {
 
 impl Space {
     /// Returns the colliders and tiles of `layer` as they are now. It shares them with
-    /// [`Physics`](crate::Physics), and computes only those again that have changed. Drop it before the
-    /// next tick of physics, which otherwise has to start afresh.
+    /// [`Physics`](crate::Physics), and computes only those again that have changed. Drop it before
+    /// the next tick of physics, which otherwise has to start afresh.
     ///
-    /// In a subsystem, write `Space::of(group, tick, group.layer())`. Like physics, it leaves out invalid
-    /// entities, such as one whose position is NaN. It also works without the plugin.
+    /// In a subsystem, write `Space::of(group, tick, group.layer())`. Like physics, it leaves out
+    /// invalid entities, such as one whose position is NaN. It also works without the plugin.
     pub fn of(entities: &impl ReadEntities, resources: &impl ReadResources, layer: i32) -> Self {
         match resources.resource() {
             Ok(shared) => Self::from_shared(shared, entities, layer),
@@ -102,18 +102,19 @@ impl Space {
         self.ray_all(from, to, mask).first().copied()
     }
 
-    /// Like [`ray`](Self::ray), but returns every collider on the way, nearest first. Each collider and
-    /// each tile map is listed once, where the ray first enters it.
+    /// Like [`ray`](Self::ray), but returns every collider on the way, nearest first. Each collider
+    /// and each tile map is listed once, where the ray first enters it.
     #[doc(alias("raycast_all", "intersect_ray"))]
     pub fn ray_all(&self, from: Vec2, to: Vec2, mask: u32) -> Vec<RayHit> {
         self.hits(&Query::point(from), to - from, 0.0, mask)
     }
 
-    /// Moves `shape` in a straight line from `from` to the position `to`, and returns the first solid
-    /// collider that it hits. At the hit's `fraction` of the way, the two touch.
+    /// Moves `shape` in a straight line from `from` to the position `to`, and returns the first
+    /// solid collider that it hits. At the hit's `fraction` of the way, the two touch.
     ///
-    /// It ignores what a [`ray`](Self::ray) does, including the colliders that the shape overlaps at the
-    /// start. So it can start with an entity's own shape and transform, and can slide along a floor.
+    /// It ignores what a [`ray`](Self::ray) does, including the colliders that the shape overlaps
+    /// at the start. So it can start with an entity's own shape and transform, and can slide along
+    /// a floor.
     ///
     /// ```
     /// # use venus_2d::prelude::*;
@@ -174,8 +175,8 @@ impl Space {
                 }
             });
         }
-        // What starts in a concave collider ignores all of its parts. What starts in a tile still hits
-        // the map's other tiles.
+        // What starts in a concave collider ignores all of its parts. What starts in a tile still
+        // hits the map's other tiles.
         hits.retain(|hit| !containing.contains(&hit.entity));
         hits.sort_by(|a, b| a.entity.cmp(&b.entity).then(a.fraction.total_cmp(&b.fraction)));
         hits.dedup_by_key(|hit| hit.entity);

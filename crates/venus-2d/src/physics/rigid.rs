@@ -1,17 +1,19 @@
 //! The rigid body solver, which follows the soft step method of Box2D v3. A tick has these steps:
 //!
-//! 1. `joints` reads the joints, and `sleep` wakes the islands in or near which anything has changed.
+//! 1. `joints` reads the joints, and `sleep` wakes the islands in or near which anything has
+//!    changed.
 //! 2. `collide` finds the contact manifolds of the awake bodies, including speculative ones for the
 //!    shapes that will meet in this tick. Touching a sleeping island wakes it.
-//! 3. Each substep applies gravity, and the previous substep's impulses (warm starting). It solves each
-//!    constraint once as a stiff spring, moves the bodies, applies `restitution`, and solves each again
-//!    without the spring. That relaxation takes back the speed that pushing out overlaps added.
+//! 3. Each substep applies gravity, and the previous substep's impulses (warm starting). It solves
+//!    each constraint once as a stiff spring, moves the bodies, applies `restitution`, and solves
+//!    each again without the spring. That relaxation takes back the speed that pushing out overlaps
+//!    added.
 //! 4. `continuous` keeps fast bodies from passing through walls.
 //! 5. `characters` are moved by the default solver's sweep, so they behave as they do there.
 //! 6. The results are written back, and `sleep` puts the islands that have come to rest to sleep.
 //!
-//! Contacts, islands and the order of the constraints are found anew in each tick. What outlasts a tick
-//! is in `state`, and in the `Body` and `Joint` components.
+//! Contacts, islands and the order of the constraints are found anew in each tick. What outlasts a
+//! tick is in `state`, and in the `Body` and `Joint` components.
 
 mod bodies;
 mod characters;

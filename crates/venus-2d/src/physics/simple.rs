@@ -3,7 +3,8 @@
 //! 1. Gravity, forces and drag change the velocities.
 //! 2. The broad phase finds the pairs of fixtures whose swept bounds overlap. `narrow_phase` turns
 //!    them into contact constraints, and moves bodies out of walls.
-//! 3. `solver` corrects velocities and overlaps with sequential impulses, and `energy` limits bounces.
+//! 3. `solver` corrects velocities and overlaps with sequential impulses, and `energy` limits
+//!    bounces.
 //! 4. `sweep` moves each dynamic body with continuous collision detection against the walls.
 //! 5. `impact_zones` separates the bodies that have sunk into each other nevertheless.
 //! 6. `narrow_phase` reports the contacts, including those of sensors.

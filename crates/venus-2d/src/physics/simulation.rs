@@ -56,8 +56,8 @@ impl SolverBody {
 /// What else is known of a body. It is kept apart, so that the solvers' loops touch less memory.
 #[derive(Clone, Default)]
 pub struct BodyDetails {
-    /// The component, with its mass computed if it has a density. The static body and the placeholder
-    /// for a body on another layer have none.
+    /// The component, with its mass computed if it has a density. The static body and the
+    /// placeholder for a body on another layer have none.
     pub component: Option<Body>,
     /// The world transform at the start of the tick.
     pub transform: Transform,
@@ -170,7 +170,8 @@ pub struct Simulation {
     pub fixture_by_slot: Vec<u32>,
 }
 
-/// The pairs that a joint keeps from colliding. Each side is a body's entity, or a static collider's.
+/// The pairs that a joint keeps from colliding. Each side is a body's entity, or a static
+/// collider's.
 #[derive(Default)]
 pub struct JointedPairs(pub HashSet<[u32; 2]>);
 
@@ -236,8 +237,8 @@ impl Simulation {
 }
 
 impl Fixture {
-    /// Returns whether the collision filters match, and the fixtures have different root bodies that
-    /// no joint connects.
+    /// Returns whether the collision filters match, and the fixtures have different root bodies
+    /// that no joint connects.
     #[inline]
     pub fn should_collide(
         &self,
@@ -261,7 +262,8 @@ impl Fixture {
     /// one-way platform can answer no. `is_outside` says that `other` doesn't overlap it yet.
     #[inline]
     pub fn blocks(&self, other: &SolverBody, normal: Vec2, is_outside: bool) -> bool {
-        // A platform that rotates, or whose transform is set directly, rises a little into its rider.
+        // A platform that rotates, or whose transform is set directly, rises a little into its
+        // rider.
         let is_rider = other.previous_ground == Some(self.entity) && self.map.is_none();
         self.one_way_normal.is_none_or(|top| {
             (is_outside || is_rider) && !other.drops && top.dot(normal) >= MIN_FLOOR_DOT
@@ -270,9 +272,9 @@ impl Fixture {
 }
 
 impl PlacedMaps {
-    /// Calls `visit` with the fixture itself. For a tile map, it instead calls `visit` with a fixture
-    /// for each tile shape that `area` may touch as it moves by `motion`, and appends the vertices of
-    /// those shapes to `vertices`.
+    /// Calls `visit` with the fixture itself. For a tile map, it instead calls `visit` with a
+    /// fixture for each tile shape that `area` may touch as it moves by `motion`, and appends the
+    /// vertices of those shapes to `vertices`.
     #[inline]
     pub fn for_each_part(
         &self,

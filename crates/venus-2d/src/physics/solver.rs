@@ -1,9 +1,10 @@
 //! The default solver's contact constraints.
 //!
-//! It uses sequential impulses: each iteration visits every constraint and corrects the velocities of
-//! its two bodies, and the accumulated impulse is clamped so that a contact never pulls. Position
-//! iterations then reduce overlaps without adding velocity. Last, one pass of shock propagation from
-//! the bottom up keeps stacks from sinking. There is no warm starting, so nothing outlasts a tick.
+//! It uses sequential impulses: each iteration visits every constraint and corrects the velocities
+//! of its two bodies, and the accumulated impulse is clamped so that a contact never pulls.
+//! Position iterations then reduce overlaps without adding velocity. Last, one pass of shock
+//! propagation from the bottom up keeps stacks from sinking. There is no warm starting, so nothing
+//! outlasts a tick.
 
 use glam::Vec2;
 
@@ -85,8 +86,8 @@ impl Constraint {
         self.plane.separation.normal.rotate(Vec2::new(self.normal_impulse, self.tangent_impulse))
     }
 
-    /// Stops a character from moving sideways into a surface that is too steep, which would otherwise
-    /// lift it.
+    /// Stops a character from moving sideways into a surface that is too steep, which would
+    /// otherwise lift it.
     #[inline]
     fn prevent_climbing(&self, bodies: &mut [SolverBody], context: &StepContext) {
         let [a, b] = self.pair(bodies);
@@ -176,8 +177,8 @@ impl Constraint {
     }
 }
 
-/// Returns the sideways change of `velocity` that brings its speed along `normal` up to `min_speed`,
-/// or as near to that as stopping its sideways motion does.
+/// Returns the sideways change of `velocity` that brings its speed along `normal` up to
+/// `min_speed`, or as near to that as stopping its sideways motion does.
 #[inline]
 pub fn sideways_stop(velocity: Vec2, normal: Vec2, min_speed: f32, context: &StepContext) -> Vec2 {
     let (away, slant) = context.sideways(normal).normalize_and_length();
@@ -212,8 +213,8 @@ pub fn solve(constraints: &mut [Constraint], bodies: &mut [SolverBody], context:
             constraint.solve_position(bodies, context);
         }
     }
-    // A few iterations can't hold up a tall stack, or a heavy body on a light one. One pass from the
-    // bottom up can.
+    // A few iterations can't hold up a tall stack, or a heavy body on a light one. One pass from
+    // the bottom up can.
     let first_wall = constraints
         .partition_point(|constraint| bodies[constraint.plane.bodies[0] as usize].is_dynamic());
     let (between_bodies, with_walls) = constraints.split_at_mut(first_wall);

@@ -35,8 +35,8 @@ pub trait Solver {
 }
 
 impl Simulation {
-    /// Applies a whole tick of forces, gravity and drag to a dynamic body. A character also gets the
-    /// motion of the platform that it stands on.
+    /// Applies a whole tick of forces, gravity and drag to a dynamic body. A character also gets
+    /// the motion of the platform that it stands on.
     #[inline]
     pub fn accelerate(&mut self, index: usize, context: &StepContext) {
         let (dt, details) = (context.dt, &mut self.details[index]);
@@ -58,7 +58,8 @@ impl Simulation {
         body.correction = context.sideways(platform_motion);
     }
 
-    /// Copies a body's results into its `Body` and `Transform`. A parent that moves carries it along.
+    /// Copies a body's results into its `Body` and `Transform`. A parent that moves carries it
+    /// along.
     #[inline]
     pub fn write_back(&self, index: usize, group: &mut Group, hierarchy: &mut Hierarchy) {
         let (solved, details) = (&self.bodies[index], &self.details[index]);

@@ -1,5 +1,6 @@
-//! Continuous collision detection: sweeps each dynamic body against the walls in its path, and slides
-//! it along those that it hits. A wall is any static or kinematic fixture that isn't a sensor.
+//! Continuous collision detection: sweeps each dynamic body against the walls in its path, and
+//! slides it along those that it hits. A wall is any static or kinematic fixture that isn't a
+//! sensor.
 
 use glam::Vec2;
 
@@ -32,7 +33,8 @@ pub struct Walls<'s> {
 }
 
 impl Simulation {
-    /// Moves one body by its velocity and its correction, and adds each wall that it hits to `hits`.
+    /// Moves one body by its velocity and its correction, and adds each wall that it hits to
+    /// `hits`.
     #[inline]
     pub fn sweep(
         &mut self,
@@ -114,7 +116,8 @@ impl Walls<'_> {
         body
     }
 
-    /// Like `move_and_slide`, but lifts the body by its step height first, and then lowers it again.
+    /// Like `move_and_slide`, but lifts the body by its step height first, and then lowers it
+    /// again.
     fn step_over(
         &mut self,
         mut body: SolverBody,
@@ -194,7 +197,8 @@ impl Walls<'_> {
                         return;
                     };
                     let approach = -impact.normal.dot(motion);
-                    // A rounding error must not stop a body that slides along a wall that it overlaps.
+                    // A rounding error must not stop a body that slides along a wall that it
+                    // overlaps.
                     let min_approach = if impact.from_inside { slop / 8.0 } else { 0.0 };
                     let is_first = first.as_ref().is_none_or(|(time, _)| impact.time < *time);
                     if is_first
@@ -216,8 +220,8 @@ impl Walls<'_> {
 }
 
 impl Hit {
-    /// Applies the collision response, so that the body bounces off the wall or slides along it. `time`
-    /// is the fraction of the tick that has passed.
+    /// Applies the collision response, so that the body bounces off the wall or slides along it.
+    /// `time` is the fraction of the tick that has passed.
     fn resolve(
         &self,
         body: &mut SolverBody,

@@ -90,8 +90,8 @@ pub fn is_asleep(engine: &Engine, id: EntityId) -> bool {
     engine.get::<Body>(id).unwrap().is_asleep()
 }
 
-/// Returns the kinetic and potential energy of all bodies, above y = 0 and with a gravity of 900. Each has
-/// a moment of inertia of its mass times `inertia`.
+/// Returns the kinetic and potential energy of all bodies, above y = 0 and with a gravity of 900.
+/// Each has a moment of inertia of its mass times `inertia`.
 pub fn energy(engine: &Engine, inertia: f32) -> f64 {
     let each = engine.query::<(&Body, &Transform)>().map(|(body, at)| {
         let kinetic = (body.velocity.length_squared() + inertia * body.spin * body.spin) / 2.0;

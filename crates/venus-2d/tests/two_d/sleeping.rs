@@ -2,7 +2,8 @@ use venus_2d::{BodyKind, Joint};
 
 use crate::common::*;
 
-/// A sleeping stack of two crates on a tile, one of two on a collider, and a ball that hangs from a hook.
+/// A sleeping stack of two crates on a tile, one of two on a collider, and a ball that hangs from a
+/// hook.
 struct Sleepers {
     engine: Engine,
     map: EntityId,

@@ -16,7 +16,8 @@ use crate::transform::Transform;
 
 /// Shapes that are at most this many margins apart have a contact, even if they are at rest.
 pub const SPECULATIVE_DISTANCE: f32 = 4.0;
-/// The most that a dynamic body turns in one substep. Its contacts' levers would be wrong beyond that.
+/// The most that a dynamic body turns in one substep. Its contacts' levers would be wrong beyond
+/// that.
 const MAX_TURN: f32 = FRAC_PI_4;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -146,8 +147,8 @@ impl Bodies {
         }
     }
 
-    /// Returns the distance from the centre of mass to the fixture's furthest vertex, or somewhat more.
-    /// Turning moves no more than that: the outline of a circle stays as it is.
+    /// Returns the distance from the centre of mass to the fixture's furthest vertex, or somewhat
+    /// more. Turning moves no more than that: the outline of a circle stays as it is.
     #[inline]
     pub fn radius(&self, fixture: &Fixture) -> f32 {
         let (bounds, center) = (fixture.hull.bounds, self.list[fixture.body as usize].center);
@@ -164,7 +165,8 @@ impl Bodies {
         }
     }
 
-    /// Returns the area in which the fixture may find contacts, if the other shape's is grown likewise.
+    /// Returns the area in which the fixture may find contacts, if the other shape's is grown
+    /// likewise.
     #[inline]
     pub fn swept_bounds(&self, fixture: &Fixture, context: &StepContext) -> Rect {
         let reach = SPECULATIVE_DISTANCE / 2.0 * context.margin + self.turning_reach(fixture);
@@ -247,7 +249,8 @@ impl Bodies {
                 simulation.write_back(index, group, hierarchy);
             }
         }
-        // A dynamic body below another is where the solver has put it, however its parent has moved.
+        // A dynamic body below another is where the solver has put it, however its parent has
+        // moved.
         nested.sort_by_key(|&index| simulation.details[index].depth);
         let hierarchy = &mut Hierarchy::default();
         for (body, details) in

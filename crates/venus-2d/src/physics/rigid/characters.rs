@@ -1,9 +1,9 @@
 //! Characters among rigid bodies.
 //!
-//! A character takes part in the substeps as a body that has no friction and doesn't turn. If no dynamic
-//! body or joint has pushed it there, that result is dropped, and it moves exactly as under the default
-//! solver. Otherwise the substeps give its velocity and its way. In both cases, the default solver's sweep
-//! has the last word against walls.
+//! A character takes part in the substeps as a body that has no friction and doesn't turn. If no
+//! dynamic body or joint has pushed it there, that result is dropped, and it moves exactly as under
+//! the default solver. Otherwise the substeps give its velocity and its way. In both cases, the
+//! default solver's sweep has the last word against walls.
 
 use glam::{Vec2, Vec4Swizzles};
 
@@ -18,8 +18,8 @@ use crate::physics::narrow_phase::NarrowPhase;
 use crate::physics::simulation::{ContactPlane, Simulation};
 use crate::physics::solver;
 
-/// A dynamic body gives way under a character, which then faces the edge of the next body or wall. So it
-/// steps up edges that are at most this many margins high.
+/// A dynamic body gives way under a character, which then faces the edge of the next body or wall.
+/// So it steps up edges that are at most this many margins high.
 const STEP_HEIGHT: f32 = 10.0;
 
 #[derive(Default)]
@@ -132,7 +132,8 @@ impl Characters {
                 motion += up * rise;
                 body.step_height = STEP_HEIGHT * context.margin;
             } else if !character.is_held_by_wall {
-                // One whole step falls further than several substeps do, and a jump must be the same in both.
+                // One whole step falls further than several substeps do, and a jump must be the
+                // same in both.
                 motion += context.gravity
                     * (body.gravity_scale * context.dt * (context.dt - substep.dt) / 2.0);
             }
@@ -197,8 +198,9 @@ impl Character {
             .extend(0.0)
             .extend(0.0);
         let distance = contact.current_distance(bodies);
-        // A game sets a character's velocity anew in each tick, which would drive it through a light
-        // body that can't give way. So it is held back, but only by as much as it has moved itself.
+        // A game sets a character's velocity anew in each tick, which would drive it through a
+        // light body that can't give way. So it is held back, but only by as much as it has moved
+        // itself.
         let min_distance = (contact.plane.separation.distance * 0.8).min(-context.margin);
         if distance < min_distance {
             let advance = -away.dot(bodies.displacements[index]);
@@ -218,8 +220,8 @@ impl Character {
     }
 }
 
-/// Returns the face of `shape` that a character can step onto, if it is that low. `offset` moves the
-/// character.
+/// Returns the face of `shape` that a character can step onto, if it is that low. `offset` moves
+/// the character.
 pub fn find_step(
     shape: Convex,
     character: Convex,

@@ -93,8 +93,8 @@ impl Collisions {
         }
     }
 
-    /// Fills `meetings`, with the first and then the deepest in front. The vertices of their tiles stay
-    /// in the buffer.
+    /// Fills `meetings`, with the first and then the deepest in front. The vertices of their tiles
+    /// stay in the buffer.
     #[inline]
     fn meet_walls(
         &mut self,
@@ -143,8 +143,8 @@ impl Collisions {
         });
     }
 
-    /// Turns `meetings` into contacts. A wall that is behind an earlier one's face can only push along
-    /// that face's normal, so that nothing catches on a seam.
+    /// Turns `meetings` into contacts. A wall that is behind an earlier one's face can only push
+    /// along that face's normal, so that nothing catches on a seam.
     fn add_visible_walls(
         &mut self,
         fixture: &Fixture,
@@ -248,7 +248,8 @@ impl Collisions {
         &self.touched
     }
 
-    /// Adds the contacts between awake bodies. The pairs that only report overlaps go to `overlaps`.
+    /// Adds the contacts between awake bodies. The pairs that only report overlaps go to
+    /// `overlaps`.
     pub fn collide_pairs(
         &mut self,
         simulation: &mut Simulation,

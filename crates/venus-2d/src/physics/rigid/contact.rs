@@ -10,7 +10,8 @@ use crate::physics::Contact;
 use crate::physics::context::StepContext;
 use crate::physics::simulation::{ContactPlane, Fixture, Simulation};
 
-/// Tells a contact from one tick to the next: each of its two entities, with the number of its part.
+/// Tells a contact from one tick to the next: each of its two entities, with the number of its
+/// part.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ContactId(EntityId, u32, EntityId, u32);
 
@@ -41,7 +42,8 @@ pub struct RigidContact {
     /// Only its first body can be a wall's.
     pub plane: ContactPlane,
     parts: [u32; 2],
-    /// The direction in which it pushes the second body. It differs from the normal only for a character.
+    /// The direction in which it pushes the second body. It differs from the normal only for a
+    /// character.
     pub direction: Vec2,
     pub points: [Point; 2],
     pub point_count: u8,
@@ -114,8 +116,8 @@ impl RigidContact {
         ContactId(self.plane.entities[0], self.parts[0], self.plane.entities[1], self.parts[1])
     }
 
-    /// Returns how fast a point opens, given the bodies' velocities, or how far it has opened, given
-    /// their displacements.
+    /// Returns how fast a point opens, given the bodies' velocities, or how far it has opened,
+    /// given their displacements.
     #[inline]
     pub fn opening(&self, point: &Point, states: &[Vec4]) -> f32 {
         let [a, b] = self.plane.bodies.map(|body| states[body as usize]);

@@ -1,7 +1,7 @@
 //! Solves the contacts, four at a time.
 //!
-//! A contact's two points are solved together. They share one friction constraint, since they lie on one
-//! tangent.
+//! A contact's two points are solved together. They share one friction constraint, since they lie
+//! on one tangent.
 
 use std::array::from_fn;
 
@@ -14,8 +14,8 @@ use super::softness::{Softness, Substep};
 
 /// A body is squeezed if it is between a wall and a body that is this many times as heavy.
 const SQUEEZE_RATIO: f32 = 8.0;
-/// How many more times the contacts of squeezed bodies are solved. Each time passes on only a small part
-/// of the heavy body's momentum.
+/// How many more times the contacts of squeezed bodies are solved. Each time passes on only a small
+/// part of the heavy body's momentum.
 const SQUEEZE_ITERATIONS: usize = 12;
 /// Through how many further bodies along a wall a squeeze is followed.
 const SQUEEZE_REACH: usize = 6;
@@ -286,8 +286,8 @@ impl Batch {
         self.pairs.apply(velocities, -self.normal_y * impulse, self.normal_x * impulse, torques);
     }
 
-    /// Finds the impulses of 0 or more after which neither point closes too fast. Either both points
-    /// push, or only the first, or only the second, or neither.
+    /// Finds the impulses of 0 or more after which neither point closes too fast. Either both
+    /// points push, or only the first, or only the second, or neither.
     #[inline(always)]
     fn solve_points(
         &mut self,

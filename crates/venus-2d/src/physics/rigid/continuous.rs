@@ -1,9 +1,9 @@
 //! Keeps bodies from passing through walls.
 //!
-//! Speculative contacts stop a body at the walls that were in its way when the tick began. But it may
-//! since have been struck, deflected or pressed. So a circle at the core of each of its fixtures is swept
-//! along the way that it really took. A shape may then overlap a wall, but its centre stays on the right
-//! side, and the next tick's contacts push it out there.
+//! Speculative contacts stop a body at the walls that were in its way when the tick began. But it
+//! may since have been struck, deflected or pressed. So a circle at the core of each of its
+//! fixtures is swept along the way that it really took. A shape may then overlap a wall, but its
+//! centre stays on the right side, and the next tick's contacts push it out there.
 
 use glam::Vec2;
 

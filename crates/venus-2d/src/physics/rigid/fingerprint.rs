@@ -1,8 +1,9 @@
 //! Hashes of everything that a sleeping body's motion depends on.
 //!
 //! Nothing tells physics about a write to a component. So a sleeping island keeps these hashes, and
-//! wakes when they differ. They are saved, so that a write just before a save isn't missed. That makes
-//! them part of the format: a change here wakes the islands of old saves, and breaks old recordings.
+//! wakes when they differ. They are saved, so that a write just before a save isn't missed. That
+//! makes them part of the format: a change here wakes the islands of old saves, and breaks old
+//! recordings.
 
 use glam::Vec2;
 use venus_ecs::EntityId;

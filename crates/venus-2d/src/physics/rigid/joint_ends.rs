@@ -17,7 +17,8 @@ pub struct End {
     frame: u32,
 }
 
-/// The world transform of an entity that an anchor is relative to, with the direction of its x axis.
+/// The world transform of an entity that an anchor is relative to, with the direction of its x
+/// axis.
 pub struct Frame {
     pub transform: Transform,
     pub direction: Vec2,
@@ -48,8 +49,8 @@ impl EndFinder {
         &self.frames[end.frame as usize]
     }
 
-    /// Returns the other end and the joint's own. Returns `None` if the joint has nothing to move just
-    /// now, or if it is invalid, which is then recorded in the simulation.
+    /// Returns the other end and the joint's own. Returns `None` if the joint has nothing to move
+    /// just now, or if it is invalid, which is then recorded in the simulation.
     #[inline(always)]
     pub fn find(
         &mut self,

@@ -1,8 +1,8 @@
 //! Runs each part of a substep over all joints.
 //!
-//! In a chain, each joint bears the whole load beyond it, and one pass carries a pull over only a link or
-//! two. So the joints between bodies that have at most two are solved several times, which lets them be
-//! stiffer.
+//! In a chain, each joint bears the whole load beyond it, and one pass carries a pull over only a
+//! link or two. So the joints between bodies that have at most two are solved several times, which
+//! lets them be stiffer.
 
 use glam::{Vec2, Vec4};
 
@@ -129,7 +129,8 @@ impl JointPasses {
     }
 }
 
-/// Returns the unit vector at an angle. Most bodies turn little in a tick, and a series is faster there.
+/// Returns the unit vector at an angle. Most bodies turn little in a tick, and a series is faster
+/// there.
 #[inline]
 fn rotation(angle: f32) -> Vec2 {
     let squared = angle * angle;

@@ -1,7 +1,8 @@
 //! Solves one joint.
 //!
-//! Each kind is put together from rows. A row constrains one number: the distance along a direction, or
-//! the angle between the bodies. Keeping two anchors together is left to `pin_solver`.
+//! Each kind is put together from rows. A row constrains one number: the distance along a
+//! direction, or the angle between the bodies. Keeping two anchors together is left to
+//! `pin_solver`.
 
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
@@ -195,7 +196,8 @@ impl JointConstraint {
         self.store(&pair, velocities);
     }
 
-    /// `softness` is that of the parts that are meant to be rigid. The most important ones come last.
+    /// `softness` is that of the parts that are meant to be rigid. The most important ones come
+    /// last.
     #[inline]
     pub fn solve(&mut self, velocities: &mut [Vec4], softness: Softness, substep: &Substep) {
         let mut pair = self.load(velocities);
@@ -304,7 +306,8 @@ impl Pair {
         self.angular[1] += torques[1] * self.inverse_inertias[1];
     }
 
-    /// Drives the row's speed towards `-bias`, with an accumulated impulse that stays within a range.
+    /// Drives the row's speed towards `-bias`, with an accumulated impulse that stays within a
+    /// range.
     #[inline]
     fn solve_row(
         &mut self,

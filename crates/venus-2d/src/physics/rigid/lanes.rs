@@ -1,7 +1,7 @@
 //! Works on four constraints at once, whose numbers lie side by side in the lanes of `Vec4`s.
 //!
-//! A greedy graph colouring sorts the constraints so that no two of one colour share a dynamic body.
-//! Each colour is then cut into batches of four.
+//! A greedy graph colouring sorts the constraints so that no two of one colour share a dynamic
+//! body. Each colour is then cut into batches of four.
 
 use std::array::from_fn;
 

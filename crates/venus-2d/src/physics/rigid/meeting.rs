@@ -1,8 +1,8 @@
 //! Finds where two shapes meet in this tick.
 //!
-//! Shapes that are near each other always get a contact. Shapes that are further apart get one only if a
-//! cast finds that they will meet. Either way the contact is speculative: it lets them close the gap, and
-//! no more.
+//! Shapes that are near each other always get a contact. Shapes that are further apart get one only
+//! if a cast finds that they will meet. Either way the contact is speculative: it lets them close
+//! the gap, and no more.
 
 use glam::Vec2;
 
@@ -13,7 +13,8 @@ use crate::physics::context::StepContext;
 use crate::physics::simulation::{Fixture, SolverBody};
 use crate::physics::{Contact, Contacts};
 
-/// A manifold that was found with the second shape moved by `offset`, at the fraction `time` of the tick.
+/// A manifold that was found with the second shape moved by `offset`, at the fraction `time` of the
+/// tick.
 #[derive(Clone, Copy)]
 pub struct Meeting {
     pub manifold: Manifold,
@@ -21,8 +22,8 @@ pub struct Meeting {
     pub time: f32,
 }
 
-/// Returns where two shapes meet: now if they are within `reach`, or else after one of these motions of
-/// the second.
+/// Returns where two shapes meet: now if they are within `reach`, or else after one of these
+/// motions of the second.
 #[inline]
 pub fn meet(
     shapes: [Convex; 2],
@@ -44,8 +45,8 @@ impl Meeting {
         self.manifold.count > 0 && self.manifold.deepest().distance <= reach
     }
 
-    /// If the character on this `side` meets a low edge, returns its meeting with the floor beyond that
-    /// edge instead. It has none until it is above that floor.
+    /// If the character on this `side` meets a low edge, returns its meeting with the floor beyond
+    /// that edge instead. It has none until it is above that floor.
     pub fn or_step(self, shapes: [Convex; 2], side: usize, context: &StepContext) -> Option<Self> {
         let (shape, character, sign) =
             (shapes[1 - side], shapes[side], if side == 1 { 1.0 } else { -1.0 });

@@ -1,7 +1,7 @@
 //! Bounces, which are applied before the substep in which the shapes would meet.
 //!
-//! This follows Poisson's model: it finds the impulses that stop all colliding points together, and then
-//! adds each one again times its restitution.
+//! This follows Poisson's model: it finds the impulses that stop all colliding points together, and
+//! then adds each one again times its restitution.
 
 use glam::Vec2;
 
@@ -66,7 +66,8 @@ impl Restitution {
         }
     }
 
-    /// Finds the points that collide within a substep, and keeps those that come first for both bodies.
+    /// Finds the points that collide within a substep, and keeps those that come first for both
+    /// bodies.
     fn find_impacts(&mut self, contacts: &[RigidContact], bodies: &Bodies, substep: &Substep) {
         self.impacts.clear();
         for &(index, threshold) in &self.bouncy {
@@ -130,8 +131,8 @@ impl Restitution {
             *impulse *= 1.0 + contact.restitution;
             contact.has_pushed |= *impulse > 0.0;
         }
-        // The iterations may not have converged, and the restitutions may differ. Either can add energy.
-        // A restitution above 1 is meant to.
+        // The iterations may not have converged, and the restitutions may differ. Either can add
+        // energy. A restitution above 1 is meant to.
         let limited =
             || self.impacts.iter().filter(|impact| contacts[impact.contact].restitution <= 1.0);
         let mut energy = EnergyChange::default();

@@ -1,8 +1,8 @@
 //! Puts islands to sleep, and wakes them.
 //!
-//! An island is a group of dynamic bodies that contacts and joints connect. It falls asleep when all of
-//! them have been nearly still for a while. It wakes when something that moves touches it, or when one of
-//! its two fingerprints changes: that of its bodies, or that of the walls near them.
+//! An island is a group of dynamic bodies that contacts and joints connect. It falls asleep when
+//! all of them have been nearly still for a while. It wakes when something that moves touches it,
+//! or when one of its two fingerprints changes: that of its bodies, or that of the walls near them.
 
 use std::sync::Arc;
 
@@ -127,8 +127,8 @@ impl Sleep {
         }
     }
 
-    /// Fills `members`, and returns the island's fingerprints as they are now. Returns `None` if one of
-    /// its bodies is gone, isn't dynamic, or is in another island.
+    /// Fills `members`, and returns the island's fingerprints as they are now. Returns `None` if
+    /// one of its bodies is gone, isn't dynamic, or is in another island.
     fn fingerprints(
         &mut self,
         island: &Island,

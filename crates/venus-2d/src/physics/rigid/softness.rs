@@ -34,8 +34,8 @@ pub struct Substep {
     pub squeezed: Softness,
     pub joints: Softness,
     pub chains: Softness,
-    /// The highest speed at which an overlap is pushed out: between bodies, and from a wall. The second
-    /// is higher, so that a wall that is moved by its `Transform` takes bodies along.
+    /// The highest speed at which an overlap is pushed out: between bodies, and from a wall. The
+    /// second is higher, so that a wall that is moved by its `Transform` takes bodies along.
     pub max_push_speeds: [f32; 2],
     /// A contact point whose gap is wider than this bears no load.
     pub open_distance: f32,
@@ -44,9 +44,9 @@ pub struct Substep {
 impl Substep {
     pub fn new(context: &StepContext, count: u32) -> Self {
         let dt = context.dt / count as f32;
-        // Each frequency is a fraction of the substeps' rate. In a long stack or chain, warm starting
-        // makes a spring unstable above about 0.22, times the root of how often it is solved in a pass.
-        // A wall doesn't pass a push on, so its contacts can be stiffer.
+        // Each frequency is a fraction of the substeps' rate. In a long stack or chain, warm
+        // starting makes a spring unstable above about 0.22, times the root of how often it is
+        // solved in a pass. A wall doesn't pass a push on, so its contacts can be stiffer.
         let spring = |fraction: f32, damping| Softness::new(fraction / dt, damping, dt);
         Self {
             count,

@@ -7,7 +7,8 @@ use venus_ecs::prelude::*;
 
 use super::contact::{ContactId, RigidContact};
 
-/// The resource with the rigid body solver's contact forces and sleeping islands. Physics maintains it.
+/// The resource with the rigid body solver's contact forces and sleeping islands. Physics maintains
+/// it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, Component)]
 #[component(save = "2d:solver", heap_size = SolverState::heap_size)]
 pub struct SolverState(pub Vec<LayerState>);

@@ -96,7 +96,9 @@ pub fn report(quick: bool) {
         let mut times = [Vec::new(), Vec::new()];
         let start = peers[0].0.ticks();
         let end = start + if quick { 50 } else { 600 };
-        while peers[0].0.ticks() < end {
+        // A short run has few frames with a checksum, and those may happen not to roll back.
+        while peers[0].0.ticks() < end || times.iter().any(Vec::is_empty) {
+            assert!(peers[0].0.ticks() < end + 600, "no frame rolled back {DEPTH} ticks");
             network.borrow_mut().0 += 1;
             for (engine, session) in &mut peers {
                 steps.set(0);
@@ -120,7 +122,6 @@ pub fn report(quick: bool) {
         for times in &mut times {
             times.sort();
         }
-        assert!(times.iter().all(|times| !times.is_empty()), "no frame rolled back {DEPTH} ticks");
         let slowest = *times.iter().flatten().max().unwrap();
         let target = match times[0][times[0].len() / 2] {
             _ if name != SETTLED => "",

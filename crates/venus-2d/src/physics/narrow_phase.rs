@@ -9,7 +9,7 @@ use super::simulation::{ContactPlane, Fixture, Simulation, SolverBody};
 use super::solver::Constraint;
 use super::sweep::Walls;
 use super::{Contact, Contacts};
-use crate::geometry::{Convex, Separation, contact_width, separation, shape_cast, sort_key};
+use crate::geometry::{Separation, VertexBuffer, contact_width, separation, shape_cast, sort_key};
 
 /// A contact between a dynamic fixture and a wall.
 struct WallContact {
@@ -121,15 +121,12 @@ impl NarrowPhase {
             for (position, contact) in contacts.iter().enumerate() {
                 let &WallContact { ref wall, separation, is_corner, .. } = contact;
                 let is_hidden = faces(position).any(|deeper| {
-                    let [front, back] = [&deeper.wall, wall].map(|wall| vertices.get(&wall.hull));
-                    !is_parallel(deeper.separation.normal, separation.normal)
-                        && is_behind(
-                            back,
-                            front,
-                            deeper.separation.normal,
-                            deeper.wall.hull.bounds.min,
-                            context,
-                        )
+                    hides(
+                        (&deeper.wall, deeper.separation.normal),
+                        (wall, separation.normal),
+                        vertices,
+                        context,
+                    )
                 });
                 // A corner counts only where it continues a face.
                 let is_loose = is_corner
@@ -168,14 +165,8 @@ impl NarrowPhase {
     ) {
         let Simulation { bodies, fixtures, vertices, maps, .. } = simulation;
         for constraint in &self.constraints {
-            let ContactPlane { entities: [a, b], separation, .. } = constraint.plane;
-            let still_touches = constraint.plane.current_distance(bodies) <= context.margin;
-            if still_touches || constraint.has_impulse() || separation.distance < -context.margin {
-                contacts.push(Contact::new(a, b, separation.normal, separation.distance));
-            }
-            if still_touches {
-                constraint.plane.set_ground(bodies, context);
-            }
+            let distance = constraint.plane.current_distance(bodies);
+            constraint.plane.report(distance, constraint.has_impulse(), bodies, context, contacts);
         }
         for &(a, b) in &self.overlap_pairs {
             let (a, b) = (&fixtures[a as usize], &fixtures[b as usize]);
@@ -205,17 +196,17 @@ pub fn is_parallel(normal: Vec2, other: Vec2) -> bool {
     normal.dot(other) >= 1.0 - 1e-6
 }
 
-/// Returns whether `back` lies wholly behind the side of `front` that faces along `normal`. A body
-/// on that side can then touch it only at a seam, as between two tiles. Such a ghost collision
-/// would snag the body. `origin` is a point near both, for precision.
-pub fn is_behind(
-    back: Convex,
-    front: Convex,
-    normal: Vec2,
-    origin: Vec2,
+/// Takes two walls, each with the normal of a body's contact with it. Returns whether the second
+/// lies wholly behind the first one's face, and is touched from another side. Such a ghost
+/// collision at a seam, as between two tiles, would snag the body.
+pub fn hides(
+    (front, face): (&Fixture, Vec2),
+    (back, normal): (&Fixture, Vec2),
+    vertices: &VertexBuffer,
     context: &StepContext,
 ) -> bool {
-    back.extent(normal, origin) <= front.extent(normal, origin) + context.slop()
+    let extent = |wall: &Fixture| vertices.get(&wall.hull).extent(face, front.hull.bounds.min);
+    !is_parallel(face, normal) && extent(back) <= extent(front) + context.slop()
 }
 
 /// Returns the constraint between two dynamic fixtures. If they are apart but will collide in this

@@ -108,9 +108,30 @@ impl ContactPlane {
         Contact::new(self.entities[0], self.entities[1], self.separation.normal, 0.0)
     }
 
+    /// Adds the contact if the shapes have touched in this tick, and records the ground if they
+    /// still do. `distance` is the one at the end of the tick.
+    #[inline]
+    pub fn report(
+        &self,
+        distance: f32,
+        has_pushed: bool,
+        bodies: &mut [SolverBody],
+        context: &StepContext,
+        contacts: &mut Vec<Contact>,
+    ) {
+        let Self { entities: [a, b], separation, .. } = *self;
+        let still_touches = distance <= context.margin;
+        if still_touches || has_pushed || separation.distance < -context.margin {
+            contacts.push(Contact::new(a, b, separation.normal, separation.distance));
+        }
+        if still_touches {
+            self.set_ground(bodies, context);
+        }
+    }
+
     /// Records the lower shape as the ground of the upper one's body, unless it is too steep.
     #[inline]
-    pub fn set_ground(&self, bodies: &mut [SolverBody], context: &StepContext) {
+    fn set_ground(&self, bodies: &mut [SolverBody], context: &StepContext) {
         let upward = self.separation.normal.dot(context.up);
         if upward.abs() >= context.floor_dot {
             let upper = usize::from(upward > 0.0);

@@ -9,7 +9,7 @@ use crate::geometry::Manifold;
 use crate::physics::Contacts;
 use crate::physics::context::StepContext;
 use crate::physics::fixture_index::FixtureIndex;
-use crate::physics::narrow_phase::{NarrowPhase, is_behind, is_parallel};
+use crate::physics::narrow_phase::{NarrowPhase, hides, is_parallel};
 use crate::physics::simulation::{Fixture, STATIC_BODY, Simulation};
 
 #[derive(Default)]
@@ -158,14 +158,12 @@ impl Collisions {
             let (wall, mut meeting) = self.meetings[index];
             let (shape, wall_shape) = (shape_of(fixture), shape_of(&wall));
             let hiding = self.meetings[..kept].iter().find(|(front, Meeting { manifold, .. })| {
-                !is_parallel(manifold.normal, meeting.manifold.normal)
-                    && is_behind(
-                        wall_shape,
-                        shape_of(front),
-                        manifold.normal,
-                        front.hull.bounds.min,
-                        context,
-                    )
+                hides(
+                    (front, manifold.normal),
+                    (&wall, meeting.manifold.normal),
+                    &simulation.vertices,
+                    context,
+                )
             });
             if let Some((_, front)) = hiding {
                 let face = wall_shape

@@ -149,7 +149,7 @@ impl RigidContact {
         context: &StepContext,
         contacts: &mut Vec<Contact>,
     ) {
-        let ContactPlane { entities: [a, b], bodies: [first, second], separation } = self.plane;
+        let [first, second] = self.plane.bodies;
         if bodies.list[second as usize].is_character
             && bodies.list[first as usize].inverse_mass == 0.0
         {
@@ -158,12 +158,7 @@ impl RigidContact {
         }
         let distance = self.current_distance(bodies);
         self.end_distance = Some(distance);
-        if distance <= context.margin || self.has_pushed || separation.distance < -context.margin {
-            contacts.push(Contact::new(a, b, separation.normal, separation.distance));
-        }
-        if distance <= context.margin {
-            self.plane.set_ground(&mut simulation.bodies, context);
-        }
+        self.plane.report(distance, self.has_pushed, &mut simulation.bodies, context, contacts);
     }
 
     #[inline]

@@ -51,7 +51,7 @@ pub use physics::{
     Crushed, Gravity, Joint, JointBroke, JointKind, Motor, Physics, RayHit, Space, Spring,
 };
 pub use sound::{Music, PlayMusic, PlaySound, SoundLoop, Sounds, Volumes};
-pub use sprites::{Clip, ClipEnded, Direction, Part, Sheet, SheetFrame, Sheets, Sprite, Sprites};
+pub use sprites::*;
 #[cfg(feature = "tiled")]
 pub use tiled::{Properties, Property, Region, TiledMap};
 pub use tiles::{Tile, TileInfo, TileMap, TileMaps, Tileset};

@@ -24,6 +24,8 @@ pub struct LevelEntered {
     pub is_first_visit: bool,
     /// The remembered changes that a patch has left no place for. They are reported only this once.
     pub conflicts: Vec<LevelConflict>,
+    /// What the level's [source](crate::LevelSource::warnings) left out or had to guess.
+    pub warnings: Vec<String>,
 }
 
 /// The event that says that a level has been left. Its entities are gone by then.
@@ -52,6 +54,7 @@ impl Engine {
     ) -> LevelEntered {
         let Entry { scene, level, timers, is_first_visit, conflicts, unused_ids } = entry;
         let name = level.name.clone();
+        let warnings = self.definition(&name).map(|it| it.warnings()).unwrap_or_default();
         Arc::make_mut(&mut plan.levels.present).insert(index, level.into());
         self.call_and_defer_errors(|engine| {
             scene.claim_ids(&mut engine.world);
@@ -70,7 +73,7 @@ impl Engine {
             let scene = engine.place_scene(scene);
             engine.flush();
             engine.emit_left(plan.departure.names);
-            let entered = LevelEntered { name, scene, is_first_visit, conflicts };
+            let entered = LevelEntered { name, scene, is_first_visit, conflicts, warnings };
             engine.emit_and_flush(entered.clone());
             entered
         })

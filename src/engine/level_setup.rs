@@ -9,7 +9,7 @@ use super::Engine;
 use crate::component::Component;
 use crate::error::{Error, LoadError, nearest};
 use crate::serialize::{self, SceneOptions, bad_value};
-use crate::world::{LevelArea, Levels};
+use crate::world::Levels;
 
 /// Where a level's definition comes from, for [`define_level_from`](Engine::define_level_from).
 ///
@@ -33,6 +33,17 @@ pub trait LevelSource: 'static {
     /// then count for more than names, when a patched level's entities are matched. The default is false.
     fn has_stable_ids(&self) -> bool {
         false
+    }
+
+    /// Returns an id that stays with the level itself when it is renamed, and never passes to another.
+    /// What a save remembers then follows the id. By default, a level is known only by its name.
+    fn id(&self) -> Option<String> {
+        None
+    }
+
+    /// Returns what the last `read` left out or had to guess, for [`LevelEntered`](crate::LevelEntered).
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// Rewords an error in the text that `read` returned last, so that it points into the source.
@@ -79,6 +90,14 @@ impl Definition {
 
     pub fn has_stable_ids(&self) -> bool {
         self.source.as_ref().is_some_and(|source| source.borrow().has_stable_ids())
+    }
+
+    pub fn id(&self) -> Option<String> {
+        self.source.as_ref()?.borrow().id()
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.source.as_ref().map(|source| source.borrow().warnings()).unwrap_or_default()
     }
 
     pub fn explain(&self, cause: anyhow::Error) -> anyhow::Error {
@@ -146,7 +165,33 @@ impl Engine {
         if self.world.resources.get::<Levels>().is_none() {
             self.insert_resource(Levels::default());
         }
+        if let Some(id) = definition.id() {
+            let areas = &mut self.world.catalog.level_areas;
+            self.levels.retain(|old_name, old| {
+                let is_renamed = old_name != name && old.id().as_ref() == Some(&id);
+                if is_renamed {
+                    areas.remove(old_name);
+                }
+                !is_renamed
+            });
+            self.rename_level(&id, name);
+        }
         self.levels.insert(name.to_owned(), definition);
+    }
+
+    /// Gives the levels of a save the names under which their ids are defined today.
+    pub(super) fn follow_renamed_levels(&mut self) {
+        let ids = self.levels.iter().filter_map(|(name, it)| Some((it.id()?, name.clone())));
+        for (id, name) in ids.collect::<Vec<_>>() {
+            self.rename_level(&id, &name);
+        }
+    }
+
+    fn rename_level(&mut self, id: &str, name: &str) {
+        let renamed = self.world.resources.get::<Levels>().and_then(|it| it.with_name(id, name));
+        if let Some(levels) = renamed {
+            self.insert_resource(levels);
+        }
     }
 
     /// Iterates over the names of the defined levels, sorted.
@@ -190,7 +235,30 @@ impl Engine {
             );
             return Err(bad_value("place_level", reason));
         }
-        self.world.catalog.level_areas.insert(name.to_owned(), LevelArea { offset, size });
+        let area = self.world.catalog.level_areas.entry(name.to_owned()).or_default();
+        (area.offset, area.size) = (offset, size);
+        Ok(())
+    }
+
+    /// Puts a [placed](Self::place_level) level on another floor than 0, where it may overlap the levels
+    /// of other floors. [`LevelStreaming`](crate::LevelStreaming) enters only the levels of the floor that
+    /// the player is on, and [`change_level`](Self::change_level) leads to another.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::UnknownName`] if the level has not been placed.
+    #[doc(alias = "depth")]
+    pub fn set_level_floor(&mut self, name: &str, floor: i32) -> Result<(), Error> {
+        let areas = &mut self.world.catalog.level_areas;
+        let Some(area) = areas.get_mut(name) else {
+            let nearest = nearest(name, areas.keys().map(String::as_str));
+            return Err(Error::UnknownName {
+                kind: "placed level",
+                name: name.to_owned(),
+                nearest,
+            });
+        };
+        area.floor = floor;
         Ok(())
     }
 

@@ -213,7 +213,8 @@ impl Engine {
         let (text, mut options) = (definition.read(self, rereads).map_err(fail)?, options.clone());
         options.has_stable_ids = definition.has_stable_ids();
         let entry = plan.enter(&self.world, name, &text, &options);
-        let entry = entry.map_err(|cause| fail(definition.explain(cause)))?;
+        let mut entry = entry.map_err(|cause| fail(definition.explain(cause)))?;
+        entry.level.id = definition.id();
         self.levels.entry(name.to_owned()).and_modify(|definition| definition.text = Some(text));
         Ok(entry)
     }

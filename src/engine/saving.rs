@@ -93,6 +93,7 @@ impl Engine {
     #[doc(alias = "from_json")]
     pub fn deserialize(&mut self, text: &str) -> Result<(), Error> {
         serialize::load_world(&mut self.world, text).map_err(Error::Load)?;
+        self.follow_renamed_levels();
         if let Some(recorder) = &mut self.recorder {
             recorder.has_loaded = true;
         }

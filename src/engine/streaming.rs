@@ -93,17 +93,25 @@ impl<T: Component> Subsystem for LevelStreaming<T> {
         if self.positions.is_empty() || is_indoors {
             return Ok(());
         }
+        let floor = levels.present().find_map(|name| areas.get(name)).map_or(0, |area| area.floor);
         let (mut near, mut far) = (Vec::new(), Vec::new());
         for (name, area) in areas {
             let distances = self.positions.iter().map(|&position| area.distance_to(position));
             let nearest = distances.fold(f32::INFINITY, f32::min);
             match levels.find(name) {
-                None if nearest <= distance => near.push((nearest, name.clone())),
+                None if nearest <= distance && area.floor == floor => {
+                    near.push((nearest, name.clone()))
+                }
                 Some(_) if nearest > distance * LEAVING_FACTOR => far.push(name.clone()),
                 _ => {}
             }
         }
         if near.is_empty() && far.is_empty() {
+            return Ok(());
+        }
+        // The last level of a floor stays, since nothing else says which floor the player is on.
+        let placed = levels.present().filter(|name| areas.contains_key(*name)).count();
+        if floor != 0 && near.is_empty() && placed == far.len() {
             return Ok(());
         }
         near.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -16,7 +16,7 @@ pub fn forget(levels: &mut Levels, name: &str, catalog: &Catalog) -> Result<Vec<
     }
     let Some(level) = levels.left.get(name) else { return Ok(Vec::new()) };
     let (reserved, mut released) = (Arc::make_mut(&mut levels.reserved), Vec::new());
-    let mut new = LeftLevel { forgotten: true, ..LeftLevel::default() };
+    let mut new = LeftLevel { id: level.id.clone(), forgotten: true, ..LeftLevel::default() };
     let records = read_records(level, catalog)?.into_iter().filter_map(|record| {
         let (id, in_file) = (record.entity?, record.in_file);
         let is = match record.is {

@@ -114,6 +114,7 @@ impl<'l> Draft<'l> {
 
         let timers = world.resources.get::<Timers>().map(|timers| timers.owned_by(is_kept));
         let level = LeftLevel {
+            id: present.id.clone(),
             offset: present.offset,
             bound: present.bound.clone(),
             forgotten: present.forgotten,

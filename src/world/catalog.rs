@@ -38,10 +38,11 @@ impl Catalog {
 }
 
 /// The rectangle of the world that a level covers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct LevelArea {
     pub offset: [f32; 2],
     pub size: [f32; 2],
+    pub floor: i32,
 }
 
 impl LevelArea {

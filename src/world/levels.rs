@@ -66,6 +66,34 @@ impl Levels {
         self.present.iter().find(|level| level.name == name)
     }
 
+    /// Returns the resource with this name for the level with this id, or `None` if nothing changes. A
+    /// level with another id that has the name is called by its id, until it gets a name of its own.
+    pub(crate) fn with_name(&self, id: &str, name: &str) -> Option<Self> {
+        let new_name = |old: &str, own: &Option<String>| match own.as_deref()? {
+            own if own == id => (old != name).then(|| name.to_owned()),
+            own => (old == name).then(|| own.to_owned()),
+        };
+        let present = self.present.iter().map(|level| (&level.name, &level.id));
+        let all = present.chain(self.left.iter().map(|(name, level)| (name, &level.id)));
+        // What a level without an id remembers under that name must not be overwritten.
+        if all.clone().any(|(old, own)| old == name && own.is_none())
+            || all.clone().all(|(old, own)| new_name(old, own).is_none())
+        {
+            return None;
+        }
+        let mut new = self.clone();
+        for level in Arc::make_mut(&mut new.present) {
+            if let Some(name) = new_name(&level.name, &level.id) {
+                Arc::make_mut(level).name = name;
+            }
+        }
+        let left = self.left.iter().map(|(old, level)| {
+            (new_name(old, &level.id).unwrap_or_else(|| old.clone()), level.clone())
+        });
+        new.left = Arc::new(left.collect());
+        Some(new)
+    }
+
     /// Returns the resource with a note of this state's end in each level that it may affect, or `None`
     /// if there is no such level.
     pub(crate) fn after_end_of(&self, state: &StateKey) -> Option<Self> {
@@ -123,6 +151,9 @@ pub type TypeVersions = BTreeMap<String, Option<u32>>;
 #[serde(default)]
 pub struct PresentLevel {
     pub name: String,
+    /// What `LevelSource::id` returned.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub offset: [f32; 2],
     /// What `SceneOptions::on_layer` added to each layer.
@@ -191,6 +222,8 @@ pub struct DefinedEntity {
 #[serde(default)]
 pub struct LeftLevel {
     #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub offset: [f32; 2],
     #[serde(skip_serializing_if = "is_default")]
     pub bound: BTreeMap<String, EntityId>,
@@ -229,6 +262,7 @@ impl Default for LeftLevel {
         let (entities, (timers, ended_states, refers_to)) =
             (RawJson("[]".into()), Default::default());
         Self {
+            id: None,
             offset,
             bound,
             forgotten,

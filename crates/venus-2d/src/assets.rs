@@ -138,6 +138,23 @@ impl Assets {
         }
     }
 
+    /// Returns the names of the files in a folder.
+    #[cfg(feature = "tiled")]
+    pub(crate) fn list(&self, folder: &str) -> std::collections::BTreeSet<String> {
+        let folder = normalize_path(folder);
+        let mut names = self.fallback.as_ref().map(|other| other.list(&folder)).unwrap_or_default();
+        let embedded = self.files.keys().map(|path| path.rsplit_once('/').unwrap_or(("", path)));
+        names.extend(embedded.filter(|(own, _)| *own == folder).map(|(_, name)| name.to_owned()));
+        let path = self.folder.as_ref().and_then(|root| match self.is_confined {
+            true => confined_path(root, &folder).ok(),
+            false => Some(root.join(".").join(&folder)),
+        });
+        let entries = path.and_then(|path| path.read_dir().ok()).into_iter().flatten().flatten();
+        let files = entries.filter(|entry| entry.path().is_file());
+        names.extend(files.filter_map(|entry| entry.file_name().into_string().ok()));
+        names
+    }
+
     /// Returns the contents of a UTF-8 text file, without any byte order mark.
     ///
     /// # Errors

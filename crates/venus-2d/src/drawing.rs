@@ -17,6 +17,7 @@ mod interpolation;
 mod list;
 #[cfg(feature = "png")]
 mod painter;
+mod text;
 
 pub use camera::{Camera, Lens, Parallax, Viewport};
 pub use color::Color;
@@ -25,3 +26,4 @@ pub use list::placeholder;
 pub use list::{Depth, DrawList, Picture, Quad, Teleported};
 #[cfg(feature = "png")]
 pub use painter::Painter;
+pub use text::{Text, TextDrawer};

@@ -25,7 +25,12 @@ mod builders;
 mod controls;
 mod drawing;
 mod geometry;
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+mod import;
+#[cfg(feature = "ldtk")]
+mod ldtk;
 mod physics;
+mod properties;
 mod sound;
 mod sprites;
 #[cfg(feature = "tiled")]
@@ -42,19 +47,22 @@ pub use drawing::Painter;
 #[cfg(any(feature = "png", feature = "window"))]
 pub use drawing::images::{Images, Pixels};
 pub use drawing::{
-    Camera, Color, Depth, DrawList, Lens, Parallax, Picture, Quad, Teleported, Viewport,
+    Camera, Color, Depth, DrawList, Lens, Parallax, Picture, Quad, Teleported, Text, Viewport,
 };
 pub use geometry::{BroadPhase, Polygon, Rect, Shape};
 pub use glam;
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+pub use import::{ImportOptions, Region, WorldLevel, WorldMap};
 pub use physics::{
     Body, BodyKind, Collider, ColliderOutlines, Contact, ContactBegan, ContactEnded, Contacts,
     Crushed, Gravity, Joint, JointBroke, JointKind, Motor, Physics, RayHit, Space, Spring,
 };
+pub use properties::{Class, Properties, Property};
 pub use sound::{Music, PlayMusic, PlaySound, SoundLoop, Sounds, Volumes};
 pub use sprites::*;
 #[cfg(feature = "tiled")]
-pub use tiled::{Properties, Property, Region, TiledMap};
-pub use tiles::{Tile, TileInfo, TileMap, TileMaps, Tileset};
+pub use tiled::TiledMap;
+pub use tiles::{Orientation, RenderOrder, Stagger, Tile, TileInfo, TileMap, TileMaps, Tileset};
 pub use transform::Transform;
 
 /// The types that most games need, including venus-ecs's prelude: `use venus_2d::prelude::*;`

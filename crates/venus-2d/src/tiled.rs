@@ -1,69 +1,58 @@
-//! Loads maps from the Tiled editor, and spawns them as scenes or levels.
+//! Loads maps and worlds from the Tiled editor.
 //!
-//! A map goes through these steps:
-//!
-//! 1. `document` reads each file into an XML tree, converting JSON with `from_json`. It validates
-//!    the tree, rewrites its tile data as CSV with `tile_data`, and passes it on as XML.
-//! 2. The `tiled` crate parses that XML.
-//! 3. `layers` and `objects` make an `EntitySpec` for each layer and object. This step depends only
-//!    on the map.
-//! 4. `components` combines each spec with its prefab and its custom properties, into the JSON of a
-//!    scene entity.
-//! 5. `scene_text` joins those, and the engine spawns the scene.
-//!
-//! # Invariants
-//!
-//! - The `tiled` crate only receives XML that `document` has checked, because it misreads or panics
-//!   on some inputs.
-//! - Only the last step changes the world, so a map spawns completely or not at all.
-//! - The scene has one entity on each line, so the line of a load error identifies the layer or
-//!   object that caused it.
+//! `xml` and `json` read either form of a file into the same tree of `Node`s, which has the names of
+//! the XML form. `layers`, `objects` and `tilesets` then make the entity specs that `import` turns into
+//! a scene.
 
-mod components;
-mod document;
-mod entity_spec;
-mod from_json;
+mod classes;
+mod files;
+mod json;
 mod layers;
+mod node;
 mod objects;
-mod properties;
-mod region;
-mod scene_text;
-mod style;
+mod outline;
+mod projection;
 mod tile_data;
+mod tile_layer;
 mod tilesets;
+mod world;
 mod xml;
 
-use glam::{Vec2, vec2};
-pub use properties::{Properties, Property};
-pub use region::Region;
-use scene_text::{Ids, SceneText, explain};
+use std::sync::Arc;
+
+use files::Files;
+use glam::Vec2;
 use venus_ecs::prelude::*;
-use venus_ecs::{Error, LevelSource, LoadError, Scene};
+use venus_ecs::{Error, LevelSource, Scene};
 
 use crate::assets::{Assets, normalize_path};
 use crate::drawing::Color;
+use crate::import::{Import, ImportOptions, ImportedLevel, Purpose, SceneText};
 use crate::tiles::Tileset;
 
 /// A map from the Tiled editor. It needs the `tiled` feature.
 #[doc(alias("tmx", "tmj"))]
 #[derive(Debug)]
 pub struct TiledMap {
-    path: String,
-    map: tiled::Map,
+    import: Import,
+    size: Vec2,
+    background: Option<Color>,
 }
 
 impl Tileset {
-    /// Reads a Tiled tileset, in XML or JSON. It needs the `tiled` feature.
+    /// Reads a Tiled tileset, in XML or JSON. It needs the `tiled` feature. A warning, such as of a
+    /// shape that can't collide, goes to standard error.
     ///
     /// # Errors
     ///
-    /// Returns an error if the file can't be read, is invalid, or uses an unsupported feature.
+    /// Returns an error if the file can't be read or is invalid.
     pub fn from_tiled(assets: &Assets, path: &str) -> Result<Self> {
-        let tileset =
-            document::load(assets, |loader| loader.load_tsx_tileset(normalize_path(path)));
-        tileset
-            .and_then(|tileset| tilesets::convert(&tileset))
-            .with_context(|| format!("can't load the tileset {path}"))
+        let (path, options) = (normalize_path(path), ImportOptions::new());
+        let mut files = Files::new(assets, &options)?;
+        let source = tilesets::load(&mut files, &path)
+            .with_context(|| format!("can't load the tileset {path}"))?;
+        print(&files.warnings.in_file(&path));
+        Ok(source.tileset.clone())
     }
 }
 
@@ -72,46 +61,85 @@ impl TiledMap {
     ///
     /// # Errors
     ///
-    /// Returns an error if a file can't be read, is invalid, or uses an unsupported feature. The
-    /// error names the file and the feature.
+    /// Returns an error that names the file if one can't be read or is invalid.
     pub fn load(assets: &Assets, path: &str) -> Result<Self> {
+        Self::load_with(assets, path, &ImportOptions::new())
+    }
+
+    /// Like [`load`](Self::load), with options.
+    ///
+    /// # Errors
+    ///
+    /// Fails as `load` does.
+    pub fn load_with(assets: &Assets, path: &str, options: &ImportOptions) -> Result<Self> {
+        Self::load_at(assets, path, options, Vec2::ZERO)
+    }
+
+    /// `position` is where the map will lie in the world, which its parallax depends on.
+    fn load_at(
+        assets: &Assets,
+        path: &str,
+        options: &ImportOptions,
+        position: Vec2,
+    ) -> Result<Self> {
         let path = normalize_path(path);
-        let map = document::load(assets, |loader| loader.load_tmx_map(&path))
-            .with_context(|| format!("can't load the map {path}"))?;
-        Ok(Self { path, map })
+        let read = || -> Result<Self> {
+            let mut files = Files::new(assets, options)?;
+            let root = files.read(&path, "map")?;
+            let map = layers::Map::new(&mut files, &root, &path)?;
+            let (size, background) = (map.projection.size(), root.color("backgroundcolor")?);
+            let specs = map.specs(&mut files, &root, position)?;
+            let (path, options, warnings) = (path.clone(), options.clone(), files.warnings);
+            let import = Import { path, options, converts_case: false, specs, warnings };
+            Ok(Self { import, size, background })
+        };
+        read().with_context(|| format!("can't load the map {path}"))
     }
 
     /// Returns the map's size in pixels. An infinite map may have tiles outside of it.
     pub fn size(&self) -> Vec2 {
-        let tiled::Map { width, height, tile_width, tile_height, .. } = self.map;
-        vec2(width as f32, height as f32) * vec2(tile_width as f32, tile_height as f32)
+        self.size
     }
 
     /// Returns the map's background colour, if it has one.
     pub fn background(&self) -> Option<Color> {
-        self.map.background_color.map(properties::color)
+        self.background
     }
 
-    /// Spawns the map's layers and objects as a scene.
+    /// Returns what spawning the map in this engine leaves out or has to guess. Each warning names the
+    /// file, and the layer, object or tile.
     ///
     /// # Errors
     ///
-    /// Returns an error that names the layer or object if its class isn't a prefab, a property
-    /// doesn't fit its field, or it uses an unsupported feature. The engine is then unchanged.
+    /// Returns an error if a class isn't a prefab, or a property names no single field.
+    pub fn warnings(&self, engine: &Engine) -> Result<Vec<String>> {
+        let scene = SceneText::new(&self.import, engine, Purpose::Scene);
+        Ok(scene.with_context(|| self.import.path.clone())?.warnings)
+    }
+
+    /// Spawns the map's layers and objects as a scene. Its [`warnings`](Self::warnings) go to standard
+    /// error.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error that names the layer or object if its class isn't a prefab, or a property
+    /// doesn't fit its field. The engine is then unchanged.
     pub fn spawn(&self, engine: &mut Engine, options: &SceneOptions) -> Result<Scene> {
         self.try_spawn(engine, options)
-            .with_context(|| format!("can't spawn the map {}", self.path))
+            .with_context(|| format!("can't spawn the map {}", self.import.path))
     }
 
     fn try_spawn(&self, engine: &mut Engine, options: &SceneOptions) -> Result<Scene> {
-        let scene = SceneText::new(&self.map, engine, Ids::InOrder)?;
+        let scene = SceneText::new(&self.import, engine, Purpose::Scene)?;
+        print(&scene.warnings);
         engine.spawn_scene_with(&scene.json, options).map_err(|error| match error {
-            Error::Load(error) => explain(&error, &scene.descriptions),
+            Error::Load(error) => scene.explain(&error),
             other => other.into(),
         })
     }
 
     /// Returns a source for [`Engine::define_level_from`], which reads the map when its level is first entered.
+    /// Its warnings are in [`LevelEntered`](venus_ecs::LevelEntered).
     ///
     /// What the player changed is matched with a later version of the map by the ids that Tiled gives
     /// to layers and objects, and failing that by their names.
@@ -122,30 +150,23 @@ impl TiledMap {
     /// engine.define_level_from("cave", TiledMap::level(&assets, "maps/cave.tmx"));
     /// ```
     pub fn level(assets: &Assets, path: &str) -> impl LevelSource + use<> {
-        TiledLevel { assets: assets.clone(), path: normalize_path(path), descriptions: Vec::new() }
+        Self::level_with(assets, path, &ImportOptions::new())
+    }
+
+    /// Like [`level`](Self::level), with options.
+    pub fn level_with(
+        assets: &Assets,
+        path: &str,
+        options: &ImportOptions,
+    ) -> impl LevelSource + use<> {
+        let (assets, path, options) = (assets.clone(), path.to_owned(), options.clone());
+        let read = move || Ok(Self::load_with(&assets, &path, &options)?.import);
+        ImportedLevel::new(Arc::new(read), None)
     }
 }
 
-struct TiledLevel {
-    assets: Assets,
-    path: String,
-    descriptions: Vec<String>,
-}
-
-impl LevelSource for TiledLevel {
-    fn read(&mut self, engine: &Engine) -> Result<String> {
-        let map = TiledMap::load(&self.assets, &self.path)?.map;
-        let scene =
-            SceneText::new(&map, engine, Ids::FromTiled).with_context(|| self.path.clone())?;
-        self.descriptions = scene.descriptions;
-        Ok(scene.json)
-    }
-
-    fn has_stable_ids(&self) -> bool {
-        true
-    }
-
-    fn explain(&self, error: Box<LoadError>) -> venus_ecs::anyhow::Error {
-        explain(&error, &self.descriptions).context(self.path.clone())
+fn print(warnings: &[String]) {
+    for warning in warnings {
+        eprintln!("warning: {warning}");
     }
 }

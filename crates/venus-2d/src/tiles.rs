@@ -9,14 +9,19 @@
 //! shared clock, and never changes a map.
 
 mod cells;
+mod collision;
 mod drawer;
+mod grid;
 mod map;
 mod memory;
 mod merge;
+mod placement;
 mod tile;
 mod tileset;
 
+pub use collision::TileShape;
 pub use drawer::TileMaps;
-pub use map::{TileMap, TileShape};
+pub use grid::{Grid, Orientation, RenderOrder, Stagger};
+pub use map::TileMap;
 pub use tile::Tile;
 pub use tileset::{TileInfo, Tileset};

@@ -1,5 +1,7 @@
 //! Collision shapes.
 
+use std::sync::Arc;
+
 use glam::{Affine2, Vec2};
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
@@ -21,6 +23,10 @@ pub enum Shape {
     /// A box whose two shorter sides are half circles. It is centred on the origin, and its whole
     /// width and height must be more than 0.
     Capsule(Vec2),
+    /// Line segments through these points, for walls and ground. They block from both sides, and have
+    /// no inside. At least two of the points must differ.
+    #[doc(alias("chain", "edge", "segment"))]
+    Polyline(Arc<[Vec2]>),
 }
 
 impl Shape {
@@ -43,6 +49,9 @@ impl Shape {
             Self::Box(size) | Self::Capsule(size) => is_positive(size.x) && is_positive(size.y),
             Self::Circle(radius) => is_positive(radius),
             Self::Polygon(_) => true,
+            Self::Polyline(ref points) => {
+                points.iter().all(|point| point.is_finite()) && segments(points).next().is_some()
+            }
         }
     }
 
@@ -51,6 +60,7 @@ impl Shape {
             Self::Box(size) | Self::Capsule(size) => Rect::around(Vec2::ZERO, *size),
             Self::Circle(radius) => Rect::around(Vec2::ZERO, Vec2::splat(2.0 * radius)),
             Self::Polygon(polygon) => Rect::from_points(polygon.points().iter().copied()),
+            Self::Polyline(points) => Rect::from_points(points.iter().copied()),
         }
     }
 
@@ -59,6 +69,7 @@ impl Shape {
     pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Polygon(polygon), Self::Polygon(other)) => polygon.is_clone_of(other),
+            (Self::Polyline(points), Self::Polyline(other)) => Arc::ptr_eq(points, other),
             _ => self == other,
         }
     }
@@ -72,6 +83,14 @@ impl Shape {
             Self::Capsule(size) => {
                 let width = size.min_element();
                 Moments::of_capsule(width / 2.0, size.max_element() - width)
+            }
+            // A body needs a mass, so a polyline counts as the box around it.
+            Self::Polyline(_) => {
+                let bounds = self.bounds();
+                Moments {
+                    centroid: bounds.center(),
+                    ..Moments::of_box(bounds.size().max(Vec2::ONE))
+                }
             }
         }
     }
@@ -96,6 +115,12 @@ impl Shape {
                     visit(hull, vertices);
                 }
             }
+            Self::Polyline(points) => {
+                for ends in segments(points) {
+                    let hull = vertices.add_polygon(ends, transform);
+                    visit(hull, vertices);
+                }
+            }
             Self::Circle(radius) => {
                 let radius = radius * transform.matrix2.x_axis.length();
                 let hull = vertices.add_circle(transform.translation, radius);
@@ -113,4 +138,8 @@ impl Shape {
             }
         }
     }
+}
+
+fn segments(points: &[Vec2]) -> impl Iterator<Item = &[Vec2]> {
+    points.windows(2).filter(|ends| ends[0] != ends[1])
 }

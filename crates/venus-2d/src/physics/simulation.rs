@@ -314,9 +314,9 @@ impl PlacedMaps {
         map.for_each_shape(
             area.transformed(to_local).grown(*overhang),
             to_local.transform_vector2(motion),
-            |TileShape { cell, shape, transform, one_way }| {
+            |shape @ TileShape { cell, one_way, .. }| {
                 let one_way_normal = one_way.then(|| top_normal(to_world));
-                shape.add_hulls(&(*to_world * transform), vertices, |hull, vertices| {
+                shape.add_hulls(to_world, vertices, |hull, vertices| {
                     // Cells that are 4096 apart share numbers, but one body hardly touches both.
                     let part = match previous {
                         Some((same, part)) if same == cell => u32::wrapping_add(part, 1 << 24),

@@ -1,170 +1,194 @@
 //! Iterates over a map's layers, and makes an entity spec for each layer and each object.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use glam::{IVec2, ivec2, vec2};
-use tiled::{ChunkData, ImageLayer, LayerTileData, LayerType, TileLayer, TileRenderSize};
+use glam::{IVec2, Vec2};
 use venus_ecs::prelude::*;
 
-use super::entity_spec::EntitySpec;
-use super::style::Style;
-use super::{objects, tilesets};
+use super::files::Files;
+use super::node::Node;
+use super::objects::{Objects, Templates};
+use super::projection::Projection;
+use super::tilesets::Sources;
+use super::{tile_data, tile_layer};
+use crate::import::{EntitySpec, Style, Value};
+use crate::properties::Property;
 use crate::tiles::{Tile, TileMap, Tileset};
 use crate::transform::Transform;
 
-pub fn add_map(map: &tiled::Map, specs: &mut Vec<EntitySpec>) -> Result<()> {
-    let mut all = Vec::new();
-    for layer in map.layers() {
-        flatten(layer, Style::of_map(map), &mut all)?;
-    }
-    if !map.properties.is_empty() {
-        specs.push(EntitySpec::new("the map".into(), "map", &map.properties));
-    }
-    // Among the Tiled layers on one engine layer, the first object layer gets z 0, which is the
-    // default for sprites.
-    let siblings = |style: &Style| {
-        let layer = style.layer.unwrap_or(0);
-        all.iter().filter(move |(other, style)| {
-            style.layer.unwrap_or(0) == layer && other.as_group_layer().is_none()
-        })
-    };
-    for (layer, style) in &all {
-        let position =
-            siblings(style).position(|(other, _)| std::ptr::eq(&**other, &**layer)).unwrap_or(0);
-        let first_object_layer = siblings(style)
-            .position(|(other, _)| other.as_object_layer().is_some())
-            .unwrap_or(siblings(style).count());
-        let mut style = *style;
-        style.z = position as f32 - first_object_layer as f32;
-        add_layer(map, layer, &style, specs).with_context(|| describe(layer))?;
-    }
-    Ok(())
+pub struct Map<'m> {
+    file: &'m str,
+    pub projection: Projection,
+    sources: Sources,
+    templates: Templates,
+    /// The number of cells in the layers so far.
+    cells: u64,
 }
 
-fn describe(layer: &tiled::Layer) -> String {
-    format!("layer {:?}", layer.name)
+/// A layer, with the style that it inherits, and its entity so far.
+struct Layer<'n> {
+    node: &'n Node,
+    style: Style,
+    spec: EntitySpec,
 }
 
-/// Appends the layer and its descendants to `all`, each with the style that it inherits.
-fn flatten<'m>(
-    layer: tiled::Layer<'m>,
-    outer: Style,
-    all: &mut Vec<(tiled::Layer<'m>, Style)>,
-) -> Result<()> {
-    let style = outer.of_layer(&layer).with_context(|| describe(&layer))?;
-    all.push((layer, style));
-    if let Some(group) = layer.as_group_layer() {
-        for inner in group.layers() {
-            flatten(inner, style, all)?;
+impl<'m> Map<'m> {
+    pub fn new(files: &mut Files, root: &Node, file: &'m str) -> Result<Self> {
+        let (projection, sources) = (Projection::of_map(root)?, Sources::new(files, root, file)?);
+        Ok(Self { file, projection, sources, templates: Templates::default(), cells: 0 })
+    }
+
+    /// `position` is where the map will lie in the world.
+    pub fn specs(
+        mut self,
+        files: &mut Files,
+        root: &Node,
+        position: Vec2,
+    ) -> Result<Vec<EntitySpec>> {
+        let (mut specs, mut layers) = (Vec::new(), Vec::new());
+        let mut own = EntitySpec::new("the map".into(), "map");
+        own.properties = files.properties(&[root], root.class(), &own.description)?;
+        add_if_needed(files, own, root, false, &mut specs);
+        let origin = root.vector(["parallaxoriginx", "parallaxoriginy"], 0.0)?;
+        flatten(files, root, Style::new(origin + position), &mut layers)?;
+        set_depths(&mut layers);
+        for layer in layers {
+            let place = layer.spec.description.clone();
+            self.add_layer(files, layer, &place, &mut specs).with_context(|| place.clone())?;
         }
+        Ok(specs)
     }
-    Ok(())
+
+    fn add_layer(
+        &mut self,
+        files: &mut Files,
+        Layer { node, style, mut spec }: Layer,
+        place: &str,
+        specs: &mut Vec<EntitySpec>,
+    ) -> Result<()> {
+        let mut tiles = match &*node.tag {
+            "layer" => {
+                let cells = tile_data::cells(node, &mut self.cells)?;
+                let warn = |problem| files.warnings.add(place, problem);
+                Some(tile_layer::convert(&cells, &self.sources, &self.projection, warn)?)
+            }
+            "imagelayer" => files.image(node, self.file, place)?.map(|image| {
+                let mut map =
+                    TileMap::new(image.size(), [Tileset::grid(&image.name, image.size(), 1, 1)]);
+                map.set(IVec2::ZERO, Tile::new(1));
+                map.with_repeat(["repeatx", "repeaty"].map(|name| node.flag(name, false)))
+            }),
+            _ => None,
+        };
+        if let Some(tiles) = &mut tiles {
+            style.apply_to(tiles);
+            spec.add("2d:tile-map", tiles);
+        }
+        spec.place(Transform::default(), &style);
+        add_if_needed(files, spec, node, tiles.is_some(), specs);
+        if node.tag == "objectgroup" {
+            let Self { file, projection, sources, templates, .. } = self;
+            let sorts_by_y = node.get("draworder") != Some("index");
+            let objects = Objects { file, place, sources, projection, style, sorts_by_y };
+            specs.extend(objects.specs(files, templates, node));
+        }
+        Ok(())
+    }
 }
 
-fn add_layer(
-    map: &tiled::Map,
-    layer: &tiled::Layer,
-    style: &Style,
+/// A map or a layer is an entity only if it has tiles or properties.
+fn add_if_needed(
+    files: &mut Files,
+    mut spec: EntitySpec,
+    node: &Node,
+    has_tiles: bool,
     specs: &mut Vec<EntitySpec>,
+) {
+    let class = Some(node.class()).filter(|class| !class.is_empty());
+    if has_tiles || !spec.properties.is_empty() {
+        if let Some(class) = class {
+            spec.add("2d:class", &class);
+        }
+        specs.push(spec);
+    } else if let Some(class) = class {
+        let problem =
+            format!("its class {class:?} is not kept, as it has no entity: give it a property");
+        files.warnings.add(&spec.description, problem);
+    }
+}
+
+/// Appends the layers of a map or a group, and their descendants, to `all`.
+fn flatten<'n>(
+    files: &mut Files,
+    group: &'n Node,
+    outer: Style,
+    all: &mut Vec<Layer<'n>>,
 ) -> Result<()> {
-    let mut spec = EntitySpec::new(describe(layer), &layer.name, &layer.properties);
-    spec.layer_id = layer.id();
-    spec.properties.retain(|name, _| name != "layer" && name != "solid");
-    let tiles = match layer.layer_type() {
-        LayerType::Tiles(tiles) => Some(tile_layer(map, &tiles)?),
-        LayerType::Image(image) => image_layer(&image),
-        LayerType::Objects(_) | LayerType::Group(_) => None,
-    };
-    let is_needed = tiles.is_some() || !spec.properties.is_empty();
-    if let Some(mut tiles) = tiles {
-        style.apply_to(&mut tiles);
-        spec.add("2d:tile-map", &tiles);
-    }
-    spec.place(Transform::default(), style);
-    if is_needed {
-        specs.push(spec);
-    }
-    let Some(object_layer) = layer.as_object_layer() else { return Ok(()) };
-    let sorts_by_y = object_layer.draw_order == tiled::DrawOrder::TopDown;
-    for object in object_layer.objects() {
-        let mut spec = objects::spec(&object, style, sorts_by_y)
-            .with_context(|| objects::describe(&object))?;
-        spec.description = format!("{}: {}", describe(layer), spec.description);
-        specs.push(spec);
+    let tags = ["layer", "objectgroup", "imagelayer", "group"];
+    for node in group.children.iter().filter(|child| tags.contains(&&*child.tag)) {
+        let place = format!("layer {:?}", node.get_or_empty("name"));
+        let layer = read_layer(files, node, outer, &place).context(place)?;
+        let style = layer.style;
+        all.push(layer);
+        if node.tag == "group" {
+            flatten(files, node, style, all)?;
+        }
     }
     Ok(())
 }
 
-fn cells(layer: &TileLayer) -> Vec<(IVec2, LayerTileData)> {
-    let grid = |width: u32, height: u32| {
-        (0..height as i32).flat_map(move |y| (0..width as i32).map(move |x| ivec2(x, y)))
+fn read_layer<'n>(
+    files: &mut Files,
+    node: &'n Node,
+    outer: Style,
+    place: &str,
+) -> Result<Layer<'n>> {
+    let mut spec = EntitySpec::new(place.to_owned(), node.get_or_empty("name"));
+    spec.key = node.integer::<u32>("id")?.filter(|&id| id != 0).map(|id| format!("{id}v2"));
+    spec.properties = files.properties(&[node], node.class(), place)?;
+    let number = match spec.properties.get("layer") {
+        Some(Value::Plain(Property::Int(number))) => Some(*number),
+        Some(Value::Plain(Property::Text(text))) => text.trim().parse().ok(),
+        _ => None,
     };
-    match layer {
-        TileLayer::Finite(layer) => grid(layer.width(), layer.height())
-            .filter_map(|cell| Some((cell, *layer.get_tile_data(cell.x, cell.y)?)))
-            .collect(),
-        TileLayer::Infinite(layer) => {
-            let corners: BTreeSet<_> = layer.chunk_data().map(|(chunk, _)| chunk).collect();
-            let size = ivec2(ChunkData::WIDTH as i32, ChunkData::HEIGHT as i32);
-            let cells = corners.into_iter().flat_map(|chunk| {
-                grid(ChunkData::WIDTH, ChunkData::HEIGHT)
-                    .map(move |cell| IVec2::from(chunk) * size + cell)
-            });
-            cells.filter_map(|cell| Some((cell, *layer.get_tile_data(cell.x, cell.y)?))).collect()
+    if number.is_some() {
+        spec.properties.remove("layer");
+    } else if spec.properties.contains_key("layer") {
+        files.warnings.add(place, "its property \"layer\" has no effect: make it an int");
+    }
+    if let Some(mode) = node.get("mode").filter(|&mode| mode != "normal") {
+        files.warnings.add(place, format!("it is drawn without its blend mode {mode:?}"));
+    }
+    // Before Tiled 0.15, an image layer had a position in place of an offset.
+    let has_offset =
+        node.tag != "imagelayer" || node.get("offsetx").or(node.get("offsety")).is_some();
+    let offset = node.vector(if has_offset { ["offsetx", "offsety"] } else { ["x", "y"] }, 0.0)?;
+    let tint = node.color("tintcolor")?.unwrap_or_default().faded(node.number("opacity", 1.0)?);
+    let solid = files.take_flag(&mut spec.properties, "solid", place);
+    let style = Style {
+        layer: number.or(outer.layer),
+        offset: outer.offset + offset,
+        tint: outer.tint * tint,
+        visible: outer.visible && node.flag("visible", true),
+        solid: solid.or(files.options.is_solid(&spec.name).then_some(true)).or(outer.solid),
+        parallax: outer.parallax * node.vector(["parallaxx", "parallaxy"], 1.0)?,
+        ..outer
+    };
+    Ok(Layer { node, style, spec })
+}
+
+/// Among the Tiled layers on one engine layer, the first object layer gets z 0, which is the default for
+/// sprites.
+fn set_depths(layers: &mut [Layer]) {
+    let mut stacks = BTreeMap::<_, Vec<_>>::new();
+    for layer in layers.iter_mut().filter(|layer| layer.node.tag != "group") {
+        stacks.entry(layer.style.layer.unwrap_or(0)).or_default().push(layer);
+    }
+    for stack in stacks.into_values() {
+        let zero =
+            stack.iter().position(|layer| layer.node.tag == "objectgroup").unwrap_or(stack.len());
+        for (position, layer) in stack.into_iter().enumerate() {
+            layer.style.z = position as f32 - zero as f32;
         }
     }
-}
-
-/// Converts a tile layer. The result has only the tilesets that the layer uses, or all of them if
-/// the layer is empty.
-fn tile_layer(map: &tiled::Map, layer: &TileLayer) -> Result<TileMap> {
-    let cells = cells(layer);
-    let mut used: BTreeSet<_> = cells.iter().map(|(_, tile)| tile.tileset_index()).collect();
-    if cells.is_empty() {
-        used.extend(0..map.tilesets().len());
-    }
-    let (mut converted, mut first_numbers, mut next) = (Vec::new(), BTreeMap::new(), 1u16);
-    for &index in &used {
-        converted.push(tilesets::convert(&map.tilesets()[index])?);
-        first_numbers.insert(index, (next, converted.len() - 1));
-        next = next.saturating_add(converted[converted.len() - 1].count);
-    }
-    let stretches: BTreeSet<_> = used
-        .iter()
-        .map(|&index| map.tilesets()[index].tile_render_size == TileRenderSize::Grid)
-        .collect();
-    ensure!(
-        cells.is_empty() || stretches.len() == 1,
-        "its tilesets differ in their tile render size, which isn't supported: split the layer"
-    );
-    let cell_size = vec2(map.tile_width as f32, map.tile_height as f32);
-    ensure!(
-        cell_size.min_element() > 0.0,
-        "the map has a tile size of {} by {}: both sides must be positive",
-        map.tile_width,
-        map.tile_height
-    );
-    let mut tiles = TileMap::new(cell_size, converted);
-    tiles.stretch = stretches.first() == Some(&true);
-    for (cell, tile) in cells {
-        let (first, position) = first_numbers[&tile.tileset_index()];
-        let name = &map.tilesets()[tile.tileset_index()].name;
-        let number = tilesets::number(first, tile.id(), &tiles.tilesets[position], name)
-            .with_context(|| format!("cell {cell}"))?;
-        tiles.set(
-            cell,
-            Tile { number, flip_x: tile.flip_h, flip_y: tile.flip_v, flip_diagonal: tile.flip_d },
-        );
-    }
-    Ok(tiles)
-}
-
-/// Converts an image layer to a tile map with one tile.
-fn image_layer(layer: &ImageLayer) -> Option<TileMap> {
-    let image = layer.image.as_ref()?;
-    let size = vec2(image.width as f32, image.height as f32);
-    let mut map = TileMap::new(size, [Tileset::grid(&tilesets::image_path(image), size, 1, 1)]);
-    map.set(IVec2::ZERO, Tile::new(1));
-    map.repeat = [layer.repeat_x, layer.repeat_y];
-    Some(map)
 }

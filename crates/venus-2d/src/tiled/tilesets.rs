@@ -1,27 +1,73 @@
-//! Converts Tiled's tilesets and tile objects.
+//! Converts Tiled's tilesets.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use glam::{IVec2, Vec2, vec2};
-use tiled::{FillMode, ObjectAlignment, ObjectTile};
+use glam::{Affine2, Vec2, vec2};
 use venus_ecs::prelude::*;
 
-use super::properties::{color, flag};
-use super::region::Region;
-use crate::assets::normalize_path;
+use super::files::Files;
+use super::node::Node;
+use super::outline;
+use super::projection::Projection;
+use super::tile_data::Gid;
+use crate::assets::resolve_relative;
 use crate::drawing::Picture;
 use crate::geometry::{Rect, Shape};
-use crate::tiles::{Tile, TileInfo, TileMap, Tileset};
+use crate::import::{Region, Value, Values};
+use crate::properties::{Properties, Property};
+use crate::tiles::{Orientation, TileInfo, Tileset};
 use crate::transform::Transform;
 
-pub fn image_path(image: &tiled::Image) -> Arc<str> {
-    let key = image.transparent_colour.map(|key| String::from(color(key)));
-    (normalize_path(&image.source.to_string_lossy()) + &key.unwrap_or_default()).into()
+/// A tileset, and what tile objects need to know about it.
+pub struct Source {
+    pub name: String,
+    pub tileset: Tileset,
+    pub object_alignment: String,
+    /// The tiles that have settings. Their properties are their objects' defaults.
+    pub nodes: BTreeMap<u16, Node>,
 }
 
-pub fn convert(source: &tiled::Tileset) -> Result<Tileset> {
-    try_convert(source).with_context(|| format!("tileset {:?}", source.name))
+/// The tilesets of a map or a template, each with the number of its first tile.
+pub struct Sources(pub Vec<(u32, Source)>);
+
+impl Sources {
+    pub fn new(files: &mut Files, root: &Node, file: &str) -> Result<Self> {
+        let all = root.all("tileset").map(|node| {
+            let source = match node.get("source") {
+                Some(path) => load(files, &resolve_relative(file, path))?,
+                None => convert(files, node, file)?,
+            };
+            let first = node.required("firstgid").with_context(|| describe(&source.name))?;
+            Ok((first, source))
+        });
+        all.collect::<Result<_>>().map(Self)
+    }
+
+    /// Returns the index of a tile's set, and its index in that set.
+    pub fn find(&self, gid: Gid) -> Result<(usize, u16)> {
+        let before = self.0.iter().enumerate().filter(|(_, (first, _))| *first <= gid.number());
+        let (set, (first, source)) = before
+            .max_by_key(|(_, (first, _))| *first)
+            .with_context(|| format!("no tileset has tile {}", gid.number()))?;
+        let index = index(gid.number() - first).with_context(|| describe(&source.name))?;
+        Ok((set, index))
+    }
+}
+
+impl Source {
+    /// Makes room in a copy of the set for a tile that the set has lost. It is drawn as a placeholder,
+    /// and still collides. Returns the warning for that.
+    pub fn admit(&self, copy: &mut Tileset, index: u16) -> Option<String> {
+        copy.count = copy.count.max(index + 1);
+        let is_lost = index >= self.tileset.count || self.tileset.picture(index).image.is_empty();
+        is_lost.then(|| {
+            format!("the tileset {:?} has no tile {index}: was it made smaller?", self.name)
+        })
+    }
+}
+
+fn describe(name: &str) -> String {
+    format!("tileset {name:?}")
 }
 
 fn index(id: u32) -> Result<u16> {
@@ -30,112 +76,158 @@ fn index(id: u32) -> Result<u16> {
     })
 }
 
-fn try_convert(source: &tiled::Tileset) -> Result<Tileset> {
-    ensure!(
-        source.fill_mode == FillMode::Stretch,
-        "the fill mode {} isn't supported",
-        source.fill_mode
-    );
-    let mut tileset = Tileset {
-        image: source.image.as_ref().map(image_path).unwrap_or_default(),
-        tile_size: vec2(source.tile_width as f32, source.tile_height as f32),
-        columns: source.columns.try_into()?,
-        count: source.tilecount.try_into()?,
-        margin: source.margin as f32,
-        spacing: source.spacing as f32,
-        offset: vec2(source.offset_x as f32, source.offset_y as f32),
-        ..Tileset::default()
-    };
-    let mut tiles: Vec<_> = source.tiles().collect();
-    tiles.sort_by_key(|&(id, _)| id);
-    for (id, tile) in tiles {
-        let info = info(&tile).with_context(|| format!("tile {id}"))?;
-        if info != TileInfo::default() {
-            // If tiles were deleted from a collection of images, the ids can exceed the count.
-            tileset.count = tileset.count.max(index(id)? + 1);
-            tileset.tiles.insert(index(id)?, info);
+pub fn load(files: &mut Files, path: &str) -> Result<Source> {
+    let root = files.read(path, "tileset")?;
+    convert(files, &root, path).with_context(|| format!("in {path}"))
+}
+
+fn convert(files: &mut Files, node: &Node, file: &str) -> Result<Source> {
+    let name = node.get_or_empty("name").to_owned();
+    let place = describe(&name);
+    let mut tileset = sliced(files, node, file, &place).with_context(|| place.clone())?;
+    let mut nodes = BTreeMap::new();
+    for tile in node.all("tile") {
+        let place = format!("{place}: tile {}", tile.get_or_empty("id"));
+        let read = tile.required("id").and_then(index).and_then(|index| {
+            Ok((index, info(files, tile, node, tileset.tile_size, file, &place)?))
+        });
+        match read {
+            Ok((index, info)) if info != TileInfo::default() => {
+                // If tiles were deleted from a collection of images, the ids can exceed the count.
+                tileset.count = tileset.count.max(index + 1);
+                tileset.tiles.insert(index, info);
+                nodes.insert(index, tile.clone());
+            }
+            Ok((index, _)) => drop(nodes.insert(index, tile.clone())),
+            Err(error) => files.warnings.add(&place, error.context("its settings are left out")),
         }
     }
+    let object_alignment = node.get_or_empty("objectalignment").to_owned();
+    Ok(Source { name, tileset, object_alignment, nodes })
+}
+
+/// Returns the set without the settings of its tiles.
+fn sliced(files: &mut Files, node: &Node, file: &str, place: &str) -> Result<Tileset> {
+    let count = |name| venus_ecs::anyhow::Ok(node.integer::<u32>(name)?.map(|count| count as f32));
+    let offset = node.child("tileoffset").map(|offset| offset.vector(["x", "y"], 0.0));
+    let mut tileset = Tileset {
+        tile_size: node.vector(["tilewidth", "tileheight"], 0.0)?,
+        margin: node.number("margin", 0.0)?,
+        spacing: node.number("spacing", 0.0)?,
+        offset: offset.transpose()?.unwrap_or_default(),
+        stretch: node.get("tilerendersize") == Some("grid"),
+        keep_aspect: node.get("fillmode") == Some("preserve-aspect-fit"),
+        class: node.class().to_owned(),
+        properties: plain(files.properties(&[node], node.class(), place)?),
+        ..Tileset::default()
+    };
+    let (mut columns, mut count) = (count("columns")?, count("tilecount")?);
+    if let Some(image) = files.image(node, file, place)? {
+        let Tileset { tile_size, margin, spacing, .. } = tileset;
+        ensure!(
+            tile_size.min_element() > 0.0,
+            "it has a tile size of {} by {}: both sides must be positive",
+            tile_size.x,
+            tile_size.y
+        );
+        // Tiled cuts the image as it is now, whatever the file says.
+        if image.measured.is_some() || columns.is_none() || count.is_none() {
+            let grid =
+                ((image.size() - margin + spacing) / (tile_size + spacing)).floor().max(Vec2::ZERO);
+            (columns, count) = (Some(grid.x), Some(grid.element_product()));
+        }
+        tileset.image = image.name;
+    }
+    // These casts saturate. Only a tile beyond the limit that is used gets a warning.
+    tileset.columns = columns.unwrap_or(0.0) as u16;
+    tileset.count = count.unwrap_or(0.0) as u16;
     Ok(tileset)
 }
 
-fn info(tile: &tiled::TileData) -> Result<TileInfo> {
-    let objects = tile.collision.iter().flat_map(|layer| layer.object_data());
-    let shapes = objects.map(|object| {
-        let (transform, region) = Region::of(object)?;
-        let shape = region.context("a point can't collide: delete it")?.shape()?;
-        // A tile's shapes can't store a rotation, so it is applied to their points.
-        let rotated = |points: &[Vec2]| {
-            Shape::polygon(
-                points
-                    .iter()
-                    .map(|&point| Transform { position: Vec2::ZERO, ..transform }.apply(point)),
-            )
-        };
-        Ok((
-            transform.position,
-            match shape {
-                Shape::Box(_) if transform.rotation != 0.0 => rotated(&shape.bounds().corners())?,
-                Shape::Polygon(polygon) => rotated(polygon.points())?,
-                other => other,
-            },
-        ))
+fn info(
+    files: &mut Files,
+    tile: &Node,
+    tileset: &Node,
+    tile_size: Vec2,
+    file: &str,
+    place: &str,
+) -> Result<TileInfo> {
+    let picture = files.image(tile, file, place)?.map(|image| -> Result<_> {
+        let min = tile.vector(["x", "y"], 0.0)?;
+        let size =
+            vec2(tile.number("width", image.size().x)?, tile.number("height", image.size().y)?);
+        Ok(Picture { image: image.name, source: Rect { min, max: min + size } })
     });
-    let frames = tile
-        .animation
-        .iter()
-        .flatten()
-        .map(|frame| Ok((index(frame.tile_id)?, frame.duration as f32 / 1000.0)));
-    let picture = tile.image.as_ref().zip(tile.image_rect).map(|(image, part)| Picture {
-        image: image_path(image),
-        source: Rect::new(part.x as f32, part.y as f32, part.width as f32, part.height as f32),
+    let picture = picture.transpose()?;
+    let height = picture.as_ref().map_or(tile_size.y, |picture| picture.source.size().y);
+    let (projection, mut shapes) = (shape_projection(tileset, height)?, Vec::new());
+    for object in tile.all("objectgroup").flat_map(|group| group.all("object")) {
+        let place = format!("{place}: object {}", object.get_or_empty("id"));
+        shapes.extend(shape(object, projection, |problem| files.warnings.add(&place, problem)));
+    }
+    let frames = tile.all("animation").flat_map(|animation| animation.all("frame")).map(|frame| {
+        Ok((index(frame.required("tileid")?)?, frame.required::<u32>("duration")? as f32 / 1000.0))
     });
+    let (class, options) = (tile.class(), files.options);
+    let mut properties = files.properties(&[tile], class, place)?;
     Ok(TileInfo {
-        solid: flag(&tile.properties, "solid")?.unwrap_or(false),
-        shapes: shapes.collect::<Result<_>>()?,
-        one_way: flag(&tile.properties, "one_way")?.unwrap_or(false),
+        solid: files.take_flag(&mut properties, "solid", place).unwrap_or(options.is_solid(class)),
+        one_way: files
+            .take_flag(&mut properties, "one_way", place)
+            .unwrap_or(options.is_one_way(class)),
+        shapes,
         frames: frames.collect::<Result<_>>()?,
         picture,
+        class: class.to_owned(),
+        properties: plain(properties),
+        ..TileInfo::default()
     })
 }
 
-/// Returns the number of the tile `id` in a map, given the number of its tileset's first tile.
-pub fn number(first: u16, id: u32, tileset: &Tileset, name: &str) -> Result<u16> {
-    ensure!(
-        id < tileset.count.into(),
-        "the tileset {name:?} has no tile {id}: was it made smaller?"
-    );
-    first.checked_add(id as u16).context("its tilesets have more than 65535 tiles: split the layer")
+/// In an isometric tileset, shapes are drawn on one diamond at the bottom left of the tile.
+fn shape_projection(tileset: &Node, tile_height: f32) -> Result<Option<Affine2>> {
+    let grid = tileset.child("grid").filter(|grid| grid.get("orientation") == Some("isometric"));
+    let Some(grid) = grid else { return Ok(None) };
+    let size = grid.vector(["width", "height"], 1.0)?;
+    let projection = Projection::new(Orientation::Isometric, size, Vec2::ONE).of_objects();
+    Ok(projection.map(|it| Affine2::from_translation(vec2(0.0, tile_height - size.y)) * it))
 }
 
-/// Converts a tile object to a map of one tile that is centred on the origin. Also returns the
-/// offset from the object's position to that centre.
-pub fn of_object(tile: &ObjectTile, size: Vec2) -> Result<(TileMap, Vec2)> {
-    let source = tile.get_tileset();
-    let mut tileset = convert(source)?;
-    let number = number(1, tile.id(), &tileset, &source.name)?;
-    let frames = tileset.tiles.get(&(number - 1)).into_iter().flat_map(|info| &info.frames);
-    let needed: BTreeSet<_> = frames.map(|&(frame, _)| frame).chain([number - 1]).collect();
-    tileset.tiles.retain(|index, _| needed.contains(index));
-    let size = if size == Vec2::ZERO { tileset.picture(number - 1).source.size() } else { size };
-    ensure!(Shape::Box(size).is_valid(), "its width and height must be more than 0");
-    let mut map = TileMap::new(size, [tileset]);
-    map.origin = -size / 2.0;
-    map.stretch = true;
-    map.set(
-        IVec2::ZERO,
-        Tile { number, flip_x: tile.flip_h, flip_y: tile.flip_v, flip_diagonal: tile.flip_d },
-    );
-    let [x, y]: [i8; 2] = match source.object_alignment {
-        ObjectAlignment::TopLeft => [1, 1],
-        ObjectAlignment::Top => [0, 1],
-        ObjectAlignment::TopRight => [-1, 1],
-        ObjectAlignment::Left => [1, 0],
-        ObjectAlignment::Center => [0, 0],
-        ObjectAlignment::Right => [-1, 0],
-        ObjectAlignment::BottomLeft | ObjectAlignment::Unspecified => [1, -1],
-        ObjectAlignment::Bottom => [0, -1],
-        ObjectAlignment::BottomRight => [-1, -1],
+fn shape(
+    object: &Node,
+    projection: Option<Affine2>,
+    mut warn: impl FnMut(String),
+) -> Option<(Vec2, Shape)> {
+    let read = outline::read(object, projection).and_then(|(transform, region)| {
+        ensure!(transform.is_valid(), "its position is too large");
+        Ok((transform, region.context("it is a point: delete it, or give it a size")?))
+    });
+    let (transform, region) =
+        read.map_err(|error| warn(format!("it can't collide, because {error}"))).ok()?;
+    // A tile's shapes can't store a rotation, so it is applied to their points.
+    let turn = Transform { position: Vec2::ZERO, ..transform };
+    let rotated = || region.points().into_iter().map(|point| turn.apply(point)).collect();
+    let region = match region {
+        Region::Box(_) if transform.rotation == 0.0 => region,
+        Region::Ellipse(size) | Region::Capsule(size) if size.x == size.y => region,
+        Region::Line(_) => Region::Line(rotated()),
+        _ => Region::Polygon(rotated()),
     };
-    Ok((map, size * vec2(x.into(), y.into()) / 2.0))
+    Some((transform.position, region.shape_or_edges(warn)?))
+}
+
+/// Converts the properties of something that is no entity. It is in no map, so a reference stays the
+/// object's number.
+fn plain(values: Values) -> Properties {
+    fn property(value: Value) -> Property {
+        match value {
+            Value::Plain(property) => property,
+            Value::Object { key, .. } => {
+                Property::Int(key.trim_end_matches("v1").parse().unwrap_or_default())
+            }
+            Value::List(items) => Property::List(items.into_iter().map(property).collect()),
+            Value::Class(members) => Property::Class(plain(members).0),
+        }
+    }
+    Properties(values.into_iter().map(|(name, value)| (name, property(value))).collect())
 }

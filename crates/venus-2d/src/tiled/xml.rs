@@ -1,28 +1,20 @@
-//! A minimal XML tree, which can be parsed, edited and written again.
+//! Reads the XML form of a Tiled file.
 
-use std::collections::BTreeMap;
-
-use quick_xml::escape::escape;
+use quick_xml::XmlVersion;
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use venus_ecs::prelude::*;
 
-/// The `tiled` crate recurses for each level, so deeper nesting could overflow the stack.
-pub const MAX_DEPTH: usize = 48;
-
-#[derive(Default)]
-pub struct Node {
-    pub tag: String,
-    pub attributes: BTreeMap<String, String>,
-    pub text: String,
-    pub children: Vec<Node>,
-}
+use super::node::{MAX_DEPTH, Node};
 
 pub fn parse(text: &str) -> Result<Node> {
-    let mut reader = quick_xml::Reader::from_str(text);
+    // XML 1.0, section 2.11.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut reader = quick_xml::Reader::from_str(&text);
     // The elements that have started but not ended, below a root that collects the top level.
     let mut open = vec![Node::default()];
     read_elements(&mut reader, &mut open).with_context(|| {
-        let read = text.bytes().take(reader.buffer_position());
+        let read = text.bytes().take(reader.buffer_position() as usize);
         format!("line {}", read.filter(|&byte| byte == b'\n').count() + 1)
     })?;
     ensure!(open.len() == 1, "the file is cut short: an element has no end tag");
@@ -38,8 +30,9 @@ fn read_elements(reader: &mut quick_xml::Reader<&[u8]>, open: &mut Vec<Node>) ->
             Event::Eof => return Ok(()),
             event => {
                 let text = match event {
-                    Event::Text(text) => text.unescape()?.into_owned(),
-                    Event::CData(text) => String::from_utf8_lossy(&text).into_owned(),
+                    Event::Text(text) => text.decode()?.into_owned(),
+                    Event::CData(text) => text.decode()?.into_owned(),
+                    Event::GeneralRef(name) => unescape(&format!("&{};", name.decode()?))?.into(),
                     _ => continue,
                 };
                 if let Some(node) = open.last_mut() {
@@ -49,7 +42,7 @@ fn read_elements(reader: &mut quick_xml::Reader<&[u8]>, open: &mut Vec<Node>) ->
             }
         };
         if let Some(start) = start {
-            open.push(Node::from_start_tag(&start)?);
+            open.push(element(&start)?);
         }
         ensure!(open.len() <= MAX_DEPTH, "the file is nested more than {MAX_DEPTH} levels deep");
         if closes && let Some(node) = open.pop() {
@@ -58,46 +51,12 @@ fn read_elements(reader: &mut quick_xml::Reader<&[u8]>, open: &mut Vec<Node>) ->
     }
 }
 
-impl Node {
-    pub fn new(tag: &str) -> Self {
-        Self { tag: tag.to_owned(), ..Self::default() }
+fn element(start: &BytesStart) -> Result<Node> {
+    let mut node = Node::new(str::from_utf8(start.name().as_ref())?);
+    for attribute in start.attributes() {
+        let attribute = attribute?;
+        let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
+        node.set(str::from_utf8(attribute.key.as_ref())?, &value);
     }
-
-    fn from_start_tag(start: &BytesStart) -> Result<Self> {
-        let mut node = Self::new(str::from_utf8(start.name().as_ref())?);
-        for attribute in start.attributes() {
-            let attribute = attribute?;
-            node.set(str::from_utf8(attribute.key.as_ref())?, &attribute.unescape_value()?);
-        }
-        Ok(node)
-    }
-
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.attributes.get(name).map(String::as_str)
-    }
-
-    pub fn set(&mut self, name: &str, value: &str) {
-        self.attributes.insert(name.to_owned(), value.to_owned());
-    }
-
-    pub fn write(&self, xml: &mut String) {
-        *xml += &format!("<{}", self.tag);
-        for (name, value) in &self.attributes {
-            *xml += &format!(" {name}=\"{}\"", escape(value));
-        }
-        if self.children.is_empty() && self.text.trim().is_empty() && self.tag != "property" {
-            // The `tiled` crate would mistake the end tag of an external tileset for that of the
-            // map.
-            xml.push_str("/>");
-            return;
-        }
-        xml.push('>');
-        if self.children.is_empty() {
-            *xml += &escape(&self.text);
-        }
-        for child in &self.children {
-            child.write(xml);
-        }
-        *xml += &format!("</{}>", self.tag);
-    }
+    Ok(node)
 }

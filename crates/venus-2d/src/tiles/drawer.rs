@@ -5,16 +5,15 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
 use super::TileMap;
-use super::map::PlacedTile;
-use crate::drawing::{Depth, DrawList, Parallax, Quad};
+use crate::drawing::{Depth, DrawList, Parallax, Quad, TextDrawer};
 use crate::geometry::Rect;
 
 /// The maximum number of copies of a repeating map along one axis. It bounds the work for a tiny
 /// map, or for a camera that is zoomed far out.
 const MAX_REPEATS: usize = 128;
 
-/// The plugin that animates and draws every [`TileMap`]. It adds the subsystem `"tile clock"` and
-/// the drawer `"tile maps"`.
+/// The plugin that animates and draws every [`TileMap`], and draws the [`Text`](crate::Text)s that a
+/// map may have. It adds the subsystem `"tile clock"`, and the drawers `"tile maps"` and `"2d:text"`.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct TileMaps;
@@ -35,7 +34,8 @@ impl Plugin for TileMaps {
     fn build(self, engine: &mut Engine) -> Result<()> {
         engine.insert_resource(Clock::default());
         engine.add_subsystem(ClockSubsystem)?;
-        Ok(engine.add_drawer(TileDrawer)?)
+        engine.add_drawer(TileDrawer)?;
+        Ok(engine.add_drawer(TextDrawer)?)
     }
 }
 
@@ -85,21 +85,18 @@ impl Drawer for TileDrawer {
                 for (cell, tile) in map.tiles_in(visible_area.translated(-offset)) {
                     let area = map.cell_area(cell);
                     let y = if map.y_sort {
-                        in_world.apply(area.max + offset).y
+                        in_world.apply(area.max + offset).y + map.y_sort_offset
                     } else {
                         f32::NEG_INFINITY
                     };
                     let depth = Depth { layer: group.layer(), z: map.z, y, entity };
                     match map.place(cell, tile, Some(time)) {
-                        Some(PlacedTile { tileset, index, size, transform }) => {
-                            let place = to_screen * transform * Affine2::from_scale(size);
-                            list.push(Quad {
-                                depth,
-                                place,
-                                picture: Some(tileset.picture(index)),
-                                color: map.tint,
-                            });
-                        }
+                        Some(placed) => list.push(Quad {
+                            depth,
+                            place: to_screen * placed.transform * Affine2::from_scale(placed.size),
+                            picture: placed.picture(),
+                            color: placed.color.map_or(map.tint, |color| color * map.tint),
+                        }),
                         None => {
                             let warning = format!(
                                 "no tileset of the tile map {entity} has tile {}",

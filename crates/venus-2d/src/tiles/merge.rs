@@ -25,7 +25,7 @@ impl Merge for TileMap {
 
     fn merge(&mut self, was: &Self, now: &Self) -> Vec<String> {
         let mut misfits = Vec::new();
-        let has_other_grid = (self.cell_size, self.origin) != (was.cell_size, was.origin);
+        let has_other_grid = self.grid() != was.grid();
         // This fails to compile when a field is added, so that none is forgotten.
         macro_rules! merge_fields {
             ($($field:ident),*) => {
@@ -34,7 +34,20 @@ impl Merge for TileMap {
             };
         }
         merge_fields!(
-            cell_size, origin, solid, category, bounce, friction, z, y_sort, stretch, repeat, tint,
+            cell_size,
+            origin,
+            orientation,
+            render_order,
+            solid,
+            category,
+            bounce,
+            friction,
+            z,
+            y_sort,
+            y_sort_offset,
+            stretch,
+            repeat,
+            tint,
             visible
         );
 

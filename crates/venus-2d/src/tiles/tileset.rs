@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::memory::{ARC_OVERHEAD, btree_bytes};
 use crate::builders::{builders, is_default};
-use crate::drawing::Picture;
+use crate::drawing::{Color, Picture};
 use crate::geometry::{Rect, Shape};
+use crate::properties::Properties;
 
 /// An image that is cut into equal tiles, row by row. It is saved with each map that uses it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +32,18 @@ pub struct Tileset {
     pub spacing: f32,
     /// The offset of each tile from its cell.
     pub offset: Vec2,
+    /// Whether this set's tiles are stretched to fill their cells, even if the map's other tiles aren't.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stretch: bool,
+    /// Whether a stretched tile keeps its proportions, and is centred in its cell.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keep_aspect: bool,
+    /// The set's class in Tiled.
+    #[serde(skip_serializing_if = "is_default")]
+    pub class: String,
+    /// The set's custom properties.
+    #[serde(skip_serializing_if = "is_default")]
+    pub properties: Properties,
     /// The settings of individual tiles, keyed by their index in this set, which starts at 0.
     pub tiles: BTreeMap<u16, TileInfo>,
 }
@@ -40,9 +53,11 @@ builders!(Tileset {
     with_margin => margin: f32,
     with_spacing => spacing: f32,
     with_offset => offset: Vec2,
+    with_stretch => stretch: bool,
+    with_keep_aspect => keep_aspect: bool,
 });
 
-/// The collision, animation and picture of one tile of a [`Tileset`].
+/// The collision, animation, picture and properties of one tile of a [`Tileset`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -63,6 +78,21 @@ pub struct TileInfo {
     /// A picture to use instead of the tile's region of the set's image.
     #[serde(skip_serializing_if = "is_default")]
     pub picture: Option<Picture>,
+    /// A colour by which the picture is multiplied. A tile without an image is filled with it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub color: Option<Color>,
+    /// The offset of the picture and the shapes from the cell. It is added to the set's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub offset: Vec2,
+    /// The rotation of the picture and the shapes about the picture's centre, after any flips.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rotation: f32,
+    /// The tile's class in Tiled, or the name of an IntGrid value in LDtk.
+    #[serde(skip_serializing_if = "is_default")]
+    pub class: String,
+    /// The tile's custom properties.
+    #[serde(skip_serializing_if = "is_default")]
+    pub properties: Properties,
 }
 
 builders!(TileInfo {
@@ -71,6 +101,11 @@ builders!(TileInfo {
     with_one_way => one_way: bool,
     with_frames => frames: Vec<(u16, f32)>,
     with_picture => picture: Option<Picture>,
+    with_color => color: Option<Color>,
+    with_offset => offset: Vec2,
+    with_rotation => rotation: f32,
+    with_class => class: String,
+    with_properties => properties: Properties,
 });
 
 impl TileInfo {
@@ -78,15 +113,32 @@ impl TileInfo {
         self.solid || self.one_way || !self.shapes.is_empty()
     }
 
+    /// Returns the index of the tile that the animation shows after `time` seconds, if there is one.
+    pub(super) fn frame_at(&self, time: f64) -> Option<u16> {
+        let &(first, _) = self.frames.first()?;
+        let mut time_left =
+            time % self.frames.iter().map(|&(_, seconds)| f64::from(seconds)).sum::<f64>();
+        for &(frame, seconds) in &self.frames {
+            time_left -= f64::from(seconds);
+            if time_left < 0.0 {
+                return Some(frame);
+            }
+        }
+        Some(first)
+    }
+
     fn heap_size(&self) -> usize {
         // A polygon keeps its points, and again those of its convex parts.
         let polygons = self.shapes.iter().map(|(_, shape)| match shape {
             Shape::Polygon(polygon) => 4 * ARC_OVERHEAD + 4 * size_of_val(polygon.points()),
+            Shape::Polyline(points) => ARC_OVERHEAD + size_of_val(&**points),
             _ => 0,
         });
         size_of_val(&self.shapes[..])
             + polygons.sum::<usize>()
             + size_of_val(&self.frames[..])
+            + self.class.len()
+            + self.properties.heap_size()
             + self.picture.as_ref().map_or(0, |picture| ARC_OVERHEAD + picture.image.len())
     }
 }
@@ -118,6 +170,8 @@ impl Tileset {
         size_of::<Self>()
             + ARC_OVERHEAD
             + self.image.len()
+            + self.class.len()
+            + self.properties.heap_size()
             + btree_bytes(&self.tiles)
             + self.tiles.values().map(TileInfo::heap_size).sum::<usize>()
     }
@@ -128,32 +182,5 @@ impl Tileset {
 
     pub(super) fn size_of(&self, index: u16) -> Vec2 {
         self.own_picture(index).map_or(self.tile_size, |own| own.source.size())
-    }
-
-    /// Returns the index of the tile that the animation of `index` shows after `time` seconds.
-    pub(super) fn animation_frame(&self, index: u16, time: f64) -> u16 {
-        let frames = self.tiles.get(&index).map_or(&[][..], |info| &info.frames);
-        let mut time_left =
-            time % frames.iter().map(|&(_, seconds)| f64::from(seconds)).sum::<f64>();
-        for &(frame, seconds) in frames {
-            time_left -= f64::from(seconds);
-            if time_left < 0.0 {
-                return frame;
-            }
-        }
-        frames.first().map_or(index, |&(frame, _)| frame)
-    }
-
-    /// Returns how far any tile's picture or shapes can extend beyond a cell of `cell_size`.
-    pub(super) fn overhang(&self, cell_size: Vec2) -> f32 {
-        let own = self.tiles.iter().map(|(&index, info)| {
-            let size = self.size_of(index);
-            let bounds =
-                info.shapes.iter().map(|(origin, shape)| shape.bounds().translated(*origin));
-            let beyond = bounds.map(|bounds| (-bounds.min).max(bounds.max - size).max_element());
-            (size.max_element() - cell_size.min_element()).max(0.0) + beyond.fold(0.0, f32::max)
-        });
-        let plain = self.tile_size.max_element() - cell_size.min_element();
-        own.fold(plain.max(0.0), f32::max) + self.offset.abs().max_element()
     }
 }

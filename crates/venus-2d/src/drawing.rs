@@ -10,6 +10,8 @@
 
 mod camera;
 mod color;
+#[cfg(any(feature = "png", feature = "window"))]
+mod decode;
 mod font;
 #[cfg(any(feature = "png", feature = "window"))]
 pub mod images;
@@ -17,6 +19,7 @@ mod interpolation;
 mod list;
 #[cfg(feature = "png")]
 mod painter;
+mod pixel_grid;
 mod text;
 
 pub use camera::{Camera, Lens, Parallax, Viewport};
@@ -27,3 +30,7 @@ pub use list::{Depth, DrawList, Picture, Quad, Teleported};
 #[cfg(feature = "png")]
 pub use painter::Painter;
 pub use text::{Text, TextDrawer};
+
+/// The largest texture side that all current graphics cards support.
+#[cfg(any(feature = "aseprite", feature = "png", feature = "window"))]
+pub const MAX_IMAGE_SIDE: u32 = 8192;

@@ -7,14 +7,23 @@
 //! Sprites are saved and sheets are not, so an old save uses new art. A missing sheet or clip is
 //! never an error: it is drawn as a placeholder, with a warning.
 
-mod aseprite;
+#[cfg(feature = "aseprite")]
+pub(crate) mod ase;
+mod atlas;
 mod clip;
+mod export;
+mod frame_name;
+mod json;
+pub(crate) mod load;
 mod sheet;
+mod slice;
 mod sprite;
+mod tag;
 
 pub use clip::{Clip, Direction};
 use glam::{Affine2, Vec2, vec2};
 pub use sheet::{Sheet, SheetFrame, Sheets};
+pub use slice::Slice;
 pub use sprite::{Part, Sprite};
 use venus_ecs::prelude::*;
 
@@ -84,7 +93,7 @@ impl Subsystem for Animation {
             for (index, part) in sprite.parts.iter_mut().enumerate() {
                 // The drawer reports a missing sheet or clip.
                 let Ok((_, clip)) = sheets.find(&part.sheet, &part.clip) else { continue };
-                if clip.advance(&mut part.time, &mut part.ended, queue.dt() * part.speed) {
+                if clip.advance(part, queue.dt()) {
                     queue.emit(ClipEnded { entity, part: index, clip: part.clip.to_string() });
                 }
             }
@@ -125,17 +134,14 @@ impl Drawer for SpriteDrawer {
             for part in &sprite.parts {
                 match sheets.find(&part.sheet, &part.clip) {
                     Ok((sheet, clip)) => {
-                        let index = clip.frame_at(part.time);
-                        let SheetFrame { source, offset, size } = sheet.frames()[index];
-                        let min = part.offset + offset - size * sprite.anchor;
+                        let (frame, picture) = sheet.frame_and_picture(clip.frame_of(part));
+                        let own_pivot = frame.pivot.filter(|_| sprite.anchor == Vec2::splat(0.5));
+                        let anchor = own_pivot.unwrap_or(sprite.anchor);
+                        let min = part.offset + frame.offset - frame.size * anchor;
                         let place =
-                            place * Rect { min, max: min + source.size() }.unit_square_transform();
-                        list.push(Quad {
-                            depth,
-                            place,
-                            picture: sheet.picture(index),
-                            color: sprite.tint * part.tint,
-                        });
+                            place * Rect { min, max: min + picture.size() }.unit_square_transform();
+                        let color = sprite.tint * part.tint;
+                        list.push(Quad { depth, place, picture: Some(picture), color });
                     }
                     Err(missing) => {
                         let place = place

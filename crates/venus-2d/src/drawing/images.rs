@@ -1,18 +1,14 @@
 //! The image cache of a back end. It loads each image once, and reports each warning once.
 
 use std::collections::BTreeSet;
-use std::io::Cursor;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use png::{ColorType, Decoder, Transformations};
 use venus_ecs::prelude::*;
 
-use super::{Color, DrawList, Picture, Quad, placeholder};
+use super::decode::decode;
+use super::{DrawList, Picture, Quad, placeholder};
 use crate::assets::Assets;
-
-/// The largest texture side that all current graphics cards support.
-const MAX_IMAGE_SIDE: u32 = 8192;
 
 /// A decoded image.
 #[derive(Clone, Debug)]
@@ -24,6 +20,18 @@ pub struct Pixels {
     pub height: u32,
     /// The pixels, row by row from the top. Their alpha is not premultiplied.
     pub rgba: Vec<[u8; 4]>,
+}
+
+impl Pixels {
+    /// Decodes an image, which is named as in [`Picture::image`].
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the file can't be read, is damaged, has another format, or has a side of
+    /// more than 8192 pixels.
+    pub fn load(assets: &Assets, image: &str) -> Result<Self> {
+        decode(assets, image)
+    }
 }
 
 /// The images of a back end, which it loads when they are first drawn. `T` is the back end's own
@@ -141,42 +149,4 @@ impl<T> Entry<T> {
 
 fn fits(Picture { source, .. }: &Picture, [width, height]: [u32; 2]) -> bool {
     source.min.min_element() >= 0.0 && source.max.x <= width as f32 && source.max.y <= height as f32
-}
-
-/// Decodes a PNG. If `image` ends with `#rrggbb`, that colour key becomes transparent.
-fn decode(assets: &Assets, image: &str) -> Result<Pixels> {
-    let keyed = image
-        .rfind('#')
-        .and_then(|at| Some((&image[..at], Color::try_from(image[at..].to_owned()).ok()?)));
-    let (path, key) = keyed.map_or((image, None), |(path, key)| (path, Some(key)));
-    let mut decoder = Decoder::new(Cursor::new(assets.read(path)?));
-    decoder.set_transformations(Transformations::normalize_to_color8() | Transformations::ALPHA);
-    let mut reader = decoder
-        .read_info()
-        .context("the file is not a valid PNG, which is the only supported format")?;
-    let (width, height) = reader.info().size();
-    ensure!(
-        width.max(height) <= MAX_IMAGE_SIDE,
-        "the image is {width} by {height} pixels: each side must be at most {MAX_IMAGE_SIDE}"
-    );
-    let mut bytes = vec![0; reader.output_buffer_size().context("the image is too large")?];
-    let frame = reader.next_frame(&mut bytes)?;
-    ensure!(
-        (frame.width, frame.height) == (width, height),
-        "the first frame of the animated PNG is smaller than the image"
-    );
-    let mut rgba: Vec<[u8; 4]> = match frame.color_type {
-        ColorType::GrayscaleAlpha => {
-            bytes.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect()
-        }
-        _ => bytes.as_chunks().0.to_vec(),
-    };
-    if let Some(Color(key)) = key {
-        for pixel in &mut rgba {
-            if *pixel == key {
-                *pixel = [0; 4];
-            }
-        }
-    }
-    Ok(Pixels { width, height, rgba })
 }

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::{Engine, EntityId, ReadEntities};
 
 use super::interpolation::Interpolation;
+use super::pixel_grid::PixelGrid;
 use super::{Color, Lens, Viewport, font};
-use crate::builders::builders;
+use crate::builders::{builders, is_default};
 use crate::geometry::Rect;
 use crate::transform::Transform;
 
@@ -66,17 +67,27 @@ pub struct Teleported(pub EntityId);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Picture {
-    /// The path of a PNG in the [`Assets`](crate::Assets). Append `#rrggbb` to make that colour
-    /// transparent.
+    /// The path of a PNG, a JPEG or an Aseprite file in the [`Assets`](crate::Assets). Append
+    /// `#rrggbb` to make that colour transparent.
     pub image: Arc<str>,
     /// The region, in the image's pixels.
     pub source: Rect,
+    /// Whether a packer turned the picture a quarter clockwise to fit it into the image. A draw list
+    /// turns its quad back and clears this, so a back end never sees it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rotated: bool,
 }
 
 impl Picture {
     /// Creates a picture of the region `source` of `image`.
     pub fn new(image: &str, source: Rect) -> Self {
-        Self { image: image.into(), source }
+        Self { image: image.into(), source, rotated: false }
+    }
+
+    /// Returns the picture's width and height when it is upright.
+    pub fn size(&self) -> Vec2 {
+        let size = self.source.size();
+        if self.rotated { vec2(size.y, size.x) } else { size }
     }
 }
 
@@ -215,7 +226,11 @@ impl DrawList {
     }
 
     /// Adds a quad, unless it is fully transparent, not finite or out of view.
-    pub fn push(&mut self, quad: Quad) {
+    pub fn push(&mut self, mut quad: Quad) {
+        if let Some(picture) = quad.picture.as_mut().filter(|picture| picture.rotated) {
+            picture.rotated = false;
+            quad.place *= Affine2::from_cols(Vec2::NEG_Y, Vec2::X, Vec2::Y);
+        }
         let (bounds, size) = (Rect::from_points(quad.corners()), self.view.size);
         if quad.color.0[3] > 0
             && quad.place.is_finite()
@@ -287,6 +302,19 @@ impl DrawList {
             ties.sort_by_key(|key| quad(key).depth.entity);
         }
         keys.iter().map(quad).collect()
+    }
+
+    /// Returns a function with which a back end draws this list without seams, when each of the
+    /// list's pixels is `scale` of its own.
+    ///
+    /// For a quad, the function returns the transform from the unit square to the back end's pixels,
+    /// and the rectangle to fill in place of the unit square, which differs from it by less than a
+    /// pixel. Quads that touch then share their edge exactly. The picture still spans the unit square,
+    /// and its outermost pixels fill the rest.
+    #[doc(alias("snap", "seams"))]
+    pub fn fit_to_pixels(&self, scale: Vec2) -> impl Fn(&Quad) -> (Affine2, Rect) + use<> {
+        let grid = PixelGrid::new(&self.quads, self.view.size, scale);
+        move |quad| grid.fit(quad)
     }
 
     /// Iterates over this frame's warnings about missing things, such as a sheet or a clip.

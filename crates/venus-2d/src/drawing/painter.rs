@@ -7,8 +7,9 @@ use tiny_skia::{
 use venus_ecs::prelude::*;
 
 use super::images::{Images, Pixels};
-use super::{Color, DrawList, Picture, Quad};
+use super::{Color, DrawList, Picture};
 use crate::assets::Assets;
+use crate::geometry::Rect;
 
 const MAX_PIXELS: f32 = 1e8;
 
@@ -45,8 +46,9 @@ impl Painter {
             );
         };
         canvas.fill(skia_color(list.background));
+        let fit = list.fit_to_pixels(Vec2::splat(scale));
         self.0.for_each(list, Ok, |quad, picture| {
-            paint(&mut canvas, quad, picture, scale);
+            paint(&mut canvas, fit(quad), quad.color, picture);
         });
         for warning in self.0.take_warnings() {
             eprintln!("warning: {warning}");
@@ -65,25 +67,28 @@ fn skia_color(Color([red, green, blue, alpha]): Color) -> tiny_skia::Color {
 }
 
 /// Paints one quad, unless it has no area.
-fn paint(canvas: &mut Pixmap, quad: &Quad, picture: Option<(&Pixels, &Picture)>, scale: f32) {
+fn paint(
+    canvas: &mut Pixmap,
+    (place, area): (Affine2, Rect),
+    color: Color,
+    picture: Option<(&Pixels, &Picture)>,
+) {
     // Smoothed edges would show the seams between tiles.
     let mut paint = Paint { anti_alias: false, ..Paint::default() };
     let region;
     match picture {
-        None => paint.set_color(skia_color(quad.color)),
+        None => paint.set_color(skia_color(color)),
         Some((pixels, picture)) => {
-            let Some(copy) = tinted_copy(pixels, picture, quad.color) else { return };
+            let Some(copy) = tinted_copy(pixels, picture, color) else { return };
             region = copy;
             let texel = Vec2::new(region.width() as f32, region.height() as f32).recip();
-            let place =
-                Affine2::from_scale(Vec2::splat(scale)) * quad.place * Affine2::from_scale(texel);
-            let [a, b, c, d, x, y] = place.to_cols_array();
+            let [a, b, c, d, x, y] = (place * Affine2::from_scale(texel)).to_cols_array();
             let place = tiny_skia::Transform::from_row(a, b, c, d, x, y);
             paint.shader =
                 Pattern::new(region.as_ref(), SpreadMode::Pad, FilterQuality::Nearest, 1.0, place);
         }
     }
-    let [first, others @ ..] = quad.corners().map(|corner| corner * scale);
+    let [first, others @ ..] = area.corners().map(|corner| place.transform_point2(corner));
     let mut path = PathBuilder::new();
     path.move_to(first.x, first.y);
     for corner in others {

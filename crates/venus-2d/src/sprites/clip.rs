@@ -1,5 +1,6 @@
 //! An animation clip, and the frame that it shows at a given time.
 
+use super::Part;
 use crate::transform::is_positive;
 
 /// The order in which a [`Clip`] plays its frames.
@@ -158,18 +159,42 @@ impl Clip {
         self.step(0).0
     }
 
-    /// Advances `time` by `seconds`, and returns whether the clip reached its end in this call.
-    pub(super) fn advance(&self, time: &mut f32, ended: &mut bool, seconds: f32) -> bool {
-        let (new_time, total) = (*time + seconds, self.seconds());
+    /// Returns the index of the sheet's frame that `part` shows.
+    pub(super) fn frame_of(&self, part: &Part) -> usize {
+        if part.speed < 0.0 {
+            // Backwards, a frame begins at the time at which it otherwise ends.
+            self.frame_at(self.time_backwards(part).next_down().max(0.0))
+        } else {
+            self.frame_at(part.time)
+        }
+    }
+
+    /// A part that hasn't played yet begins at the clip's end, if it plays backwards.
+    fn time_backwards(&self, part: &Part) -> f32 {
+        let has_stopped = part.ended && self.repeat != Repeat::Forever;
+        if part.time == 0.0 && !has_stopped { self.seconds() } else { part.time }
+    }
+
+    /// Advances `part` by a tick of `dt` seconds, and returns whether the clip reached its end in
+    /// this call. Backwards, its end is the time 0.
+    pub(super) fn advance(&self, part: &mut Part, dt: f32) -> bool {
+        let (seconds, total) = (dt * part.speed, self.seconds());
+        let is_backwards = seconds < 0.0;
+        let time = if is_backwards { self.time_backwards(part) } else { part.time } + seconds;
+        let is_at_end = if is_backwards { time <= 0.0 } else { time >= total };
         if self.repeat == Repeat::Forever {
             // The time wraps around, so that it loses no precision in a long game.
-            *time = if new_time.is_finite() { wrapped(new_time, total) } else { 0.0 };
-            return new_time >= total || new_time < 0.0;
+            part.time = if time.is_finite() { wrapped(time, total) } else { 0.0 };
+            return is_at_end;
         }
-        *time = new_time.max(0.0).min(total);
-        let had_ended = *ended;
-        *ended = new_time >= total;
-        *ended && !had_ended
+        let had_ended_backwards = part.ended && part.time <= 0.0;
+        if had_ended_backwards && seconds == 0.0 {
+            return false;
+        }
+        let was_at_end = part.ended && had_ended_backwards == is_backwards;
+        part.time = time.max(0.0).min(total);
+        part.ended = is_at_end;
+        is_at_end && !was_at_end
     }
 }
 

@@ -25,7 +25,8 @@ pub struct Sprite {
     /// covers the ones further up the screen.
     pub y_sort: bool,
     /// The point of a frame that is placed at the entity's position, from (0, 0) at the top left to
-    /// (1, 1) at the bottom right. By default it is the centre.
+    /// (1, 1) at the bottom right. By default it is the centre, and then a frame's own
+    /// [`pivot`](crate::SheetFrame::pivot) takes its place.
     #[doc(alias("pivot", "origin"))]
     pub anchor: Vec2,
     /// The sprite's scale along its own axes. It doesn't affect the entity's collider or children.
@@ -101,7 +102,8 @@ pub struct Part {
     pub clip: Arc<str>,
     /// The playback position, in seconds.
     pub time: f32,
-    /// The playback speed. It is 1 by default, and 0 pauses the clip.
+    /// The playback speed. It is 1 by default, and 0 pauses the clip. A negative speed plays it
+    /// backwards, from its end if it hasn't begun, and it then ends at the time 0.
     pub speed: f32,
     /// Whether a clip that doesn't loop has reached its end.
     pub ended: bool,

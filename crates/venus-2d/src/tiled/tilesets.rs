@@ -156,7 +156,7 @@ fn info(
         let min = tile.vector(["x", "y"], 0.0)?;
         let size =
             vec2(tile.number("width", image.size().x)?, tile.number("height", image.size().y)?);
-        Ok(Picture { image: image.name, source: Rect { min, max: min + size } })
+        Ok(Picture::new(&image.name, Rect { min, max: min + size }))
     });
     let picture = picture.transpose()?;
     let height = picture.as_ref().map_or(tile_size.y, |picture| picture.source.size().y);

@@ -162,7 +162,11 @@ impl Tileset {
         }
         let cell = vec2((index % self.columns.max(1)).into(), (index / self.columns.max(1)).into());
         let min = cell * (self.tile_size + self.spacing) + self.margin;
-        Picture { image: self.image.clone(), source: Rect { min, max: min + self.tile_size } }
+        Picture {
+            image: self.image.clone(),
+            source: Rect { min, max: min + self.tile_size },
+            rotated: false,
+        }
     }
 
     /// Estimates the memory that the tileset takes, with its heap memory.

@@ -71,8 +71,9 @@ impl Screen {
     /// Draws a range of layers without clearing the window, so that your own drawing can go between
     /// two layers.
     pub fn draw_layers(&mut self, list: &DrawList, layers: impl RangeBounds<i32>) {
-        let area = Self::area(list);
-        let scale = area.size() / list.view().size;
+        let Rect { min, max } = Self::area(list);
+        let area = Rect { min: min.round(), max: max.round() };
+        let fit = list.fit_to_pixels(area.size() / list.view().size);
         let (mesh, mut batches) = (&mut self.mesh, 0);
         self.images.for_each(
             list,
@@ -94,10 +95,10 @@ impl Screen {
                 }
                 mesh.texture = texture;
                 mesh.vertices.clear();
-                mesh.vertices.extend(quad.corners().into_iter().zip(uvs).map(|(corner, uv)| {
-                    // Round to whole pixels, or a browser's smoothing shows the seams between
-                    // tiles.
-                    let position = (area.min + corner * scale).round();
+                // macroquad can't clamp to a region, so the picture is stretched over what is filled.
+                let (place, filled) = fit(quad);
+                mesh.vertices.extend(filled.corners().into_iter().zip(uvs).map(|(corner, uv)| {
+                    let position = area.min + place.transform_point2(corner);
                     mq::Vertex {
                         color: quad.color.0,
                         ..mq::Vertex::new(position.x, position.y, 0.0, uv.x, uv.y, mq::WHITE)

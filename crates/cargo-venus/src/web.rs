@@ -1,6 +1,7 @@
 //! Builds a game for a browser.
 
 mod cargo;
+mod decoders;
 mod serve;
 mod site;
 mod tools;
@@ -40,7 +41,7 @@ pub fn run(options: &Options) -> Result<()> {
     // A port that is taken is reported before the build, which takes minutes.
     let listener = options.port.map(serve::bind).transpose()?;
 
-    let wasm = cargo::build(package, program, options)?;
+    let wasm = cargo::build(package, program, options, &decoders::unneeded(package.folder()))?;
     let built = metadata.target_directory.join("venus-web");
     let bindings = built.join(".bindings").join(program);
     tools::bind(&wasm, &bindings)?;

@@ -20,6 +20,11 @@ struct Loader {
 #[component(transient)]
 struct Loaders(Vec<Loader>);
 
+/// What the loaders have to tell the user, until the runner shows it.
+#[derive(Clone, Default, Component)]
+#[component(transient)]
+struct Warnings(Vec<String>);
+
 pub trait Sealed {}
 
 impl Sealed for Engine {}
@@ -32,7 +37,7 @@ impl Sealed for Engine {}
 /// # fn setup(game: &mut Game) -> Result<()> {
 /// let Game { engine, assets, .. } = game;
 /// engine.add_plugin(Sprites::default())?;
-/// engine.add_sheet(assets, "hero", "hero.json")?;
+/// engine.add_sheet(assets, "hero", "hero.aseprite")?;
 /// engine.add_prefabs(assets, "prefabs.json")?;
 /// engine.add_tiled_level(assets, "cave", "levels/cave.tmx")?;
 /// engine.change_level("cave", &SceneOptions::new())?;
@@ -43,7 +48,8 @@ impl Sealed for Engine {}
 /// This trait is sealed.
 #[doc(alias = "hot_reload")]
 pub trait AssetFiles: Sealed {
-    /// Adds a sprite sheet, from Aseprite's JSON export.
+    /// Adds a sprite sheet, from an Aseprite file, its JSON export, or TexturePacker's JSON, as
+    /// [`Sheet::load`] reads them. The sheet's warnings are printed, and shown in the window.
     ///
     /// # Errors
     ///
@@ -92,7 +98,9 @@ impl AssetFiles for Engine {
         self.add_files(assets, path, move |engine, assets| {
             let sheets = engine.resource::<Sheets>().ok();
             let mut sheets = sheets.context("add the `Sprites` plugin before any sheet")?.clone();
-            sheets.insert(&name, Sheet::aseprite(assets, &file)?);
+            let sheet = Sheet::load(assets, &file)?;
+            warn(engine, sheet.warnings());
+            sheets.insert(&name, sheet);
             // As a setting, the new sheet outlasts an undo.
             engine.insert_setting(sheets);
             Ok(())
@@ -156,6 +164,23 @@ fn add_loader(engine: &mut Engine, loader: Loader) {
     let mut loaders = engine.resource::<Loaders>().cloned().unwrap_or_default();
     loaders.0.push(loader);
     engine.insert_setting(loaders);
+}
+
+fn warn(engine: &mut Engine, warnings: &[String]) {
+    if !warnings.is_empty() {
+        let mut all = take_warnings(engine);
+        all.extend_from_slice(warnings);
+        engine.insert_setting(Warnings(all));
+    }
+}
+
+/// Returns the loaders' warnings since the last call.
+pub fn take_warnings(engine: &mut Engine) -> Vec<String> {
+    let Warnings(all) = engine.resource::<Warnings>().cloned().unwrap_or_default();
+    if !all.is_empty() {
+        engine.insert_setting(Warnings::default());
+    }
+    all
 }
 
 /// Loads what has changed again, and returns a message or an error for each.

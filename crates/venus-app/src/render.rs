@@ -73,7 +73,7 @@ impl Renderer {
     }
 
     fn draw(&mut self, list: &DrawList, layout: Layout, target: &wgpu::Texture) {
-        self.batch(list);
+        self.batch(list, layout.area.size());
         let bytes: &[u8] = bytemuck::cast_slice(&self.instances);
         if self.buffer.size() < bytes.len() as u64 {
             self.buffer = instance_buffer(&self.device, bytes.len().next_power_of_two());
@@ -107,13 +107,19 @@ impl Renderer {
         self.queue.submit([encoder.finish()]);
     }
 
-    fn batch(&mut self, list: &DrawList) {
+    /// `size` is that of the picture, in the window's pixels.
+    fn batch(&mut self, list: &DrawList, size: Vec2) {
         let Self { atlas, images, instances, batches, .. } = self;
-        let size = list.view().size;
+        let fit = list.fit_to_pixels(size / list.view().size);
         let to_clip = Affine2::from_translation(vec2(-1.0, 1.0))
             * Affine2::from_scale(vec2(2.0, -2.0) / size);
         instances.clear();
-        instances.push(Instance::new(to_clip * Affine2::from_scale(size), [0; 4], list.background));
+        instances.push(Instance::new(
+            to_clip,
+            Rect { min: Vec2::ZERO, max: size },
+            [0; 4],
+            list.background,
+        ));
         batches.clear();
         let mut batch = Batch { page: 0, instances: 0..1 };
         images.for_each(
@@ -130,7 +136,8 @@ impl Renderer {
                         batches.push(std::mem::replace(&mut batch, next));
                     }
                 }
-                instances.push(Instance::new(to_clip * quad.place, source, quad.color));
+                let (place, area) = fit(quad);
+                instances.push(Instance::new(to_clip * place, area, source, quad.color));
                 batch.instances.end += 1;
             },
         );

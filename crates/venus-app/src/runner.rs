@@ -79,6 +79,7 @@ impl Runner {
 
     /// Applies the standard flags, after set-up.
     pub fn start(&mut self) -> Result<()> {
+        self.show_asset_warnings();
         let game = &mut self.game;
         if let Some(path) = game.flags.value::<String>("--load")? {
             game.load_file(&path)?;
@@ -112,6 +113,7 @@ impl Runner {
     pub fn update(&mut self, seconds: f32) -> Result<()> {
         self.game.frame_seconds = seconds;
         self.game.notices.advance(seconds);
+        self.show_asset_warnings();
         self.game.list.clear();
         self.recovery.update(&mut self.game);
         self.run_hooks(|hooks| &mut hooks.frame)?;
@@ -232,6 +234,12 @@ impl Runner {
                 }
                 Err(error) => game.notices.warn(format!("{error:#}")),
             }
+        }
+    }
+
+    fn show_asset_warnings(&mut self) {
+        for warning in assets::take_warnings(&mut self.game.engine) {
+            self.game.notices.warn(warning);
         }
     }
 

@@ -48,9 +48,11 @@ struct Message {
     executable: Option<PathBuf>,
 }
 
-/// Runs Cargo, and returns its standard output. Its progress and its errors go to the terminal.
-fn cargo(arguments: &[&str]) -> Result<String> {
+/// Runs Cargo with these environment variables set, and returns its standard output. Its progress and
+/// its errors go to the terminal.
+fn cargo(arguments: &[&str], variables: &[&str]) -> Result<String> {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.envs(variables.iter().map(|name| (name, "1")));
     let output =
         command.args(arguments).stderr(Stdio::inherit()).output().context("can't run cargo")?;
     ensure!(output.status.success(), "`cargo {}` failed, as it says above", arguments[0]);
@@ -59,7 +61,7 @@ fn cargo(arguments: &[&str]) -> Result<String> {
 
 impl Metadata {
     pub fn read() -> Result<Self> {
-        let json = cargo(&["metadata", "--format-version", "1", "--filter-platform", TARGET])
+        let json = cargo(&["metadata", "--format-version", "1", "--filter-platform", TARGET], &[])
             .context("run this in a game's folder, such as one that `cargo venus new` wrote")?;
         Ok(serde_json::from_str(&json)?)
     }
@@ -109,7 +111,12 @@ impl Package {
 }
 
 /// Builds the program, and returns the path of its wasm file.
-pub fn build(package: &Package, program: &str, options: &Options) -> Result<PathBuf> {
+pub fn build(
+    package: &Package,
+    program: &str,
+    options: &Options,
+    variables: &[&str],
+) -> Result<PathBuf> {
     // Each has a profile of its own, so that changing between them doesn't rebuild everything.
     let (profile, level) =
         if options.is_fast { ("web-fast", &[][..]) } else { ("web", &SMALL[..]) };
@@ -122,7 +129,7 @@ pub fn build(package: &Package, program: &str, options: &Options) -> Result<Path
     arguments.extend(["--message-format", "json-render-diagnostics"]);
     arguments.extend(settings.iter().flat_map(|setting| ["--config", setting]));
     arguments.extend(options.features.iter().flat_map(|list| ["--features", list]));
-    let messages = cargo(&arguments)?;
+    let messages = cargo(&arguments, variables)?;
     let mut built = messages.lines().filter_map(|line| serde_json::from_str::<Message>(line).ok());
     built.find_map(|message| message.executable).context("Cargo built no program")
 }

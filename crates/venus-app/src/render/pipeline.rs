@@ -1,8 +1,8 @@
 //! The shader's pipelines, and the data of a quad as it reads it.
 
 use bytemuck::{Pod, Zeroable};
-use venus_2d::Color;
 use venus_2d::glam::Affine2;
+use venus_2d::{Color, Rect};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -12,11 +12,18 @@ pub struct Instance {
     /// The picture's left, top, width and height in the atlas. A plain fill has a size of 0.
     source: [u16; 4],
     color: [u8; 4],
+    /// The corners of the rectangle that is filled in place of the unit square.
+    area: [f32; 4],
 }
 
 impl Instance {
-    pub fn new(place: Affine2, source: [u16; 4], Color(color): Color) -> Self {
-        Self { place: place.to_cols_array(), source, color }
+    pub fn new(
+        place: Affine2,
+        Rect { min, max }: Rect,
+        source: [u16; 4],
+        Color(color): Color,
+    ) -> Self {
+        Self { place: place.to_cols_array(), source, color, area: [min.x, min.y, max.x, max.y] }
     }
 }
 
@@ -63,7 +70,8 @@ impl Pipelines {
                         array_stride: size_of::<Instance>() as u64,
                         step_mode: wgpu::VertexStepMode::Instance,
                         attributes: &wgpu::vertex_attr_array![
-                            0 => Float32x4, 1 => Float32x2, 2 => Uint16x4, 3 => Unorm8x4
+                            0 => Float32x4, 1 => Float32x2, 2 => Uint16x4, 3 => Unorm8x4,
+                            4 => Float32x4
                         ],
                     })],
                 },

@@ -18,8 +18,9 @@ fn corner(
     @location(1) origin: vec2f,
     @location(2) source: vec4u,
     @location(3) color: vec4f,
+    @location(4) area: vec4f,
 ) -> Corner {
-    let unit = vec2f(f32(index & 1u), f32(index >> 1u));
+    let unit = mix(area.xy, area.zw, vec2f(f32(index & 1u), f32(index >> 1u)));
     return Corner(
         vec4f(origin + axes.xy * unit.x + axes.zw * unit.y, 0.0, 1.0),
         unit * vec2f(source.zw),

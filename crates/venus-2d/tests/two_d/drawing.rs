@@ -1,4 +1,6 @@
-use venus_2d::{ColliderOutlines, Painter};
+mod seams;
+
+use venus_2d::{ColliderOutlines, Painter, Pixels};
 
 use crate::common::pixels::*;
 use crate::common::*;
@@ -42,6 +44,44 @@ fn a_missing_image_is_a_named_warning_and_a_placeholder() {
         );
         assert_says(painter.png(&list, 0.0), &["0 by 0"]);
     }
+}
+
+#[test]
+fn an_image_in_another_format_says_which() {
+    for (bytes, cause) in [
+        (&b"GIF89a"[..], "GIF"),
+        (b"RIFF\0\0\0\0WEBP", "WebP"),
+        (b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+        (b"\x89PNG\r\n", "can't decode the PNG"),
+        (b"hello", "save it as a PNG"),
+        (b"", "empty"),
+    ] {
+        assert_says(Pixels::load(&Assets::new().with("a.png", bytes), "a.png"), &[cause]);
+    }
+}
+
+#[test]
+#[cfg(feature = "jpeg")]
+fn jpegs_decode_within_the_size_limit() {
+    // Each is 16 by 8, with a left and a right half of one colour.
+    let colored = include_bytes!("drawing/progressive.jpg");
+    let load = |bytes: &[u8]| Pixels::load(&Assets::new().with("a", bytes.to_vec()), "a");
+    for (bytes, halves) in [
+        (&colored[..], [RED, BLUE]),
+        (include_bytes!("drawing/cmyk.jpg"), [RED, BLUE]),
+        (include_bytes!("drawing/grey.jpg"), [[76, 76, 76, 255], [29, 29, 29, 255]]),
+    ] {
+        let pixels = load(bytes).unwrap();
+        assert_eq!((pixels.width, pixels.height, pixels.rgba.len()), (16, 8, 128));
+        for (found, wanted) in pixels.rgba.iter().zip((0..).map(|index| halves[index / 8 % 2])) {
+            assert!(found.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) < 4), "{found:?}");
+        }
+    }
+    let mut wide = colored.to_vec();
+    let header = wide.windows(2).position(|marker| marker == [0xff, 0xc2]).unwrap();
+    wide[header + 7..][..2].copy_from_slice(&20_000u16.to_be_bytes());
+    assert_says(load(&wide), &["20000 by 8", "at most 8192"]);
+    assert_says(load(&colored[..40]), &["can't decode the JPEG"]);
 }
 
 #[test]

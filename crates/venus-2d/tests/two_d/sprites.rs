@@ -1,3 +1,8 @@
+#[cfg(all(feature = "aseprite", feature = "png"))]
+mod ase_files;
+mod atlases;
+mod exports;
+
 use venus_2d::Direction;
 
 use crate::common::*;
@@ -11,11 +16,16 @@ fn engine_with(sheet: Sheet) -> Engine {
 
 /// The frame before each tick of a quarter second, with `!` where the tick ends the clip.
 pub fn frames(sheet: Sheet, clip: &str, ticks: u32) -> String {
+    frames_at_speeds(sheet, clip, &vec![1.0; ticks as usize])
+}
+
+fn frames_at_speeds(sheet: Sheet, clip: &str, speeds: &[f32]) -> String {
     let all = sheet.frames().to_vec();
     let mut engine = engine_with(sheet);
-    engine.spawn(Sprite::new("sheet", clip));
+    let id = engine.spawn(Sprite::new("sheet", clip));
     let (ended, mut shown) = (engine.subscribe::<ClipEnded>(), String::new());
-    for _ in 0..ticks {
+    for &speed in speeds {
+        engine.get_mut::<Sprite>(id).unwrap().parts[0].speed = speed;
         let source =
             drawn(&mut engine, Vec2::splat(99.0)).quads()[0].picture.as_ref().unwrap().source;
         shown += &format!("{:x}", all.iter().position(|frame| frame.source == source).unwrap());
@@ -25,6 +35,37 @@ pub fn frames(sheet: Sheet, clip: &str, ticks: u32) -> String {
         shown.extend(ended.try_iter().map(|_| '!'));
     }
     shown
+}
+
+/// The frame in each 100 ms of a clip, with `-` for one that shows nothing.
+fn steps(sheet: &Sheet, clip: &str) -> String {
+    let clip =
+        sheet.clip(clip).unwrap_or_else(|| panic!("no {clip:?} in {:?}", sheet.clip_names()));
+    let step = |step: u32| match clip.frame_at(0.05 + 0.1 * step as f32) {
+        index if sheet.frames()[index].source.size() == Vec2::ZERO => "-".to_owned(),
+        index => format!("{index:x}"),
+    };
+    (0..(clip.seconds() * 10.0).round() as u32).map(step).collect()
+}
+
+/// There must be one warning for each of `parts`.
+#[track_caller]
+fn assert_warns(sheet: &Sheet, parts: &[&str]) {
+    let warnings = sheet.warnings();
+    let is_said = |(warning, part): (&String, &&str)| warning.contains(part);
+    assert!(
+        warnings.len() == parts.len() && warnings.iter().zip(parts).all(is_said),
+        "{warnings:#?}"
+    );
+}
+
+/// Paints a clip with its frames' top left corner at the origin.
+#[cfg(feature = "png")]
+fn picture_of(assets: &Assets, path: &str, clip: &str, size: Vec2) -> String {
+    let mut engine = engine_with(Sheet::load(assets, path).unwrap());
+    engine.spawn(Sprite::new("sheet", clip).with_anchor(Vec2::ZERO));
+    engine.deserialize(&engine.serialize().unwrap()).unwrap();
+    pixels::painted(&drawn(&mut engine, size), assets.clone())
 }
 
 fn grid() -> Sheet {
@@ -57,6 +98,28 @@ fn clips_play_in_their_order_and_say_when_they_end() {
     assert_says(grid().with_clip("long", Clip::new(0..5, 0.1)), &["\"long\"", "frame 4", "only 4"]);
     assert_says(grid().with_clip("still", Clip::new(0..1, 0.0)), &["\"still\"", "more than 0"]);
     assert_says(grid().with_clip("none", Clip::new([], 0.1)), &["no frames"]);
+}
+
+#[test]
+fn a_clip_played_backwards_ends_at_its_start() {
+    let three = || Clip::new(1..4, 0.25);
+    for (clip, speeds, expected) in [
+        (three(), &[-1.0; 7][..], "321!321!3"),
+        (three().once(), &[-1.0; 5], "321!11"),
+        (three().passes(2), &[-1.0; 7], "321321!1"),
+        (three().direction(Direction::PingPong).once(), &[-1.0; 6], "12321!1"),
+        // A door opens, closes, waits and opens again.
+        (
+            three().once(),
+            &[1.0, 1.0, 1.0, 1.0, -1.0, -1.0, -1.0, 0.0, -1.0, 1.0, 2.0],
+            "123!3321!1112!",
+        ),
+        (three().once(), &[1.0, -1.0, -1.0], "11!1"),
+        (three().once(), &[9.0, -9.0, 9.0, 9.0], "1!3!1!3"),
+    ] {
+        let sheet = grid().with_clip("clip", clip).unwrap();
+        assert_eq!(frames_at_speeds(sheet, "clip", speeds), expected, "{speeds:?}");
+    }
 }
 
 #[test]

@@ -1,0 +1,108 @@
+//! TexturePacker's JSON.
+
+use venus_ecs::serde_json::{Value, json};
+
+use super::{assert_warns, engine_with, steps};
+use crate::common::*;
+
+fn frames(names: &[&str]) -> Value {
+    let frame = |name| json!({"filename": name, "frame": {"x": 0, "y": 0, "w": 2, "h": 2}});
+    names.iter().map(frame).collect()
+}
+
+fn assets(atlas: &Value) -> Assets {
+    Assets::new().with("art/a.json", atlas.to_string().into_bytes())
+}
+
+#[test]
+fn numbered_names_make_clips_and_every_frame_has_its_name() {
+    let names = [
+        "run_10.png",
+        "run_2.png",
+        "run_1.png",
+        "ui/ok.png",
+        "Die (2).png",
+        "Die (1).png",
+        "fly/007",
+        "run.png",
+    ];
+    let atlas = json!({"frames": frames(&names), "meta": {"image": "a.png"}});
+    let sheet = Sheet::load(&assets(&atlas), "art/a.json").unwrap();
+    let clips = ["run", "Die", "fly", "ui/ok", "run_2"];
+    assert_eq!(clips.map(|clip| steps(&sheet, clip)), ["210", "54", "6", "3", "1"]);
+    assert_eq!(names.map(|name| steps(&sheet, name)).concat(), "01234567");
+    assert_warns(&sheet, &[]);
+
+    let atlas = json!({"frames": frames(&["a1", "a01", "a1"]), "meta": {"image": "a.png"},
+        "animations": {"back": ["a01", "a1"], "lost": ["b"]}});
+    let sheet = Sheet::load(&assets(&atlas), "art/a.json").unwrap();
+    assert_eq!(steps(&sheet, "back"), "10");
+    assert_warns(&sheet, &["two frames are named \"a1\"", "\"lost\"", "the same number"]);
+}
+
+#[test]
+fn a_clip_spans_the_pages_of_a_multi_atlas() {
+    let [first, second] = [frames(&["go2", "go0"]), frames(&["go1"])];
+    let pages = json!({"textures": [{"image": "0.png", "frames": first}, {"image": "1.png", "frames": second}]});
+    let related =
+        json!({"frames": first, "meta": {"image": "0.png", "related_multi_packs": ["b.json"]}});
+    let other =
+        json!({"frames": second, "meta": {"image": "1.png", "related_multi_packs": ["a.json"]}});
+    assert_says(Sheet::load(&assets(&related), "art/a.json"), &["art/a.json", "art/b.json"]);
+    for atlas in [pages, related] {
+        let assets = assets(&atlas).with("art/b.json", other.to_string().into_bytes());
+        let sheet = Sheet::load(&assets, "art/a.json").unwrap();
+        assert_eq!(steps(&sheet, "go"), "120");
+        let images = [0, 1, 2].map(|frame| sheet.picture(frame).unwrap().image.to_string());
+        assert_eq!(images, ["art/0.png", "art/0.png", "art/1.png"]);
+    }
+}
+
+#[test]
+#[cfg(feature = "png")]
+fn rotated_frames_are_upright_in_sprites_and_in_huds() {
+    use crate::common::pixels::*;
+
+    // Turned clockwise, a frame's left end lies at the top, so red over blue is red left of blue.
+    let atlas = json!({"meta": {"image": "four.png"}, "frames": {
+        "bar": {"frame": {"x": 0, "y": 0, "w": 2, "h": 1}, "rotated": true,
+            "spriteSourceSize": {"x": 1, "y": 1, "w": 2, "h": 1}, "sourceSize": {"w": 3, "h": 2}},
+        "square": {"frame": {"x": 0, "y": 0, "w": 2, "h": 2}, "rotated": true},
+    }});
+    let assets = four_colors().with("a.json", atlas.to_string().into_bytes());
+    assert_eq!(super::picture_of(&assets, "a.json", "bar", vec2(3.0, 2.0)), "... .RB");
+    assert_eq!(super::picture_of(&assets, "a.json", "square", vec2(3.0, 2.0)), "GW. RB.");
+
+    let picture = Sheet::load(&assets, "a.json").unwrap().picture(0).unwrap();
+    let mut list = DrawList::new(vec2(4.0, 2.0));
+    list.picture(
+        Depth::HUD,
+        Rect { min: Vec2::ZERO, max: 2.0 * picture.size() },
+        picture,
+        Color::WHITE,
+    );
+    assert_eq!(painted(&list, assets), "RRBB RRBB");
+}
+
+#[test]
+fn a_pivot_is_the_anchor_unless_the_sprite_has_its_own() {
+    let mut atlas = json!({"frames": frames(&["a"]), "meta": {"image": "a.png"}});
+    atlas["frames"][0]["pivot"] = json!({"x": 0, "y": 1});
+    for (anchor, corner) in [(Vec2::splat(0.5), vec2(5.0, 3.0)), (Vec2::X, vec2(3.0, 5.0))] {
+        let mut engine = engine_with(Sheet::load(&assets(&atlas), "art/a.json").unwrap());
+        engine.spawn((Transform::at(5.0, 5.0), Sprite::new("sheet", "a").with_anchor(anchor)));
+        assert_eq!(drawn(&mut engine, Vec2::splat(9.0)).quads()[0].corners()[0], corner);
+    }
+}
+
+#[test]
+fn another_kind_of_file_says_what_it_is() {
+    for (bytes, cause) in [
+        (&b"\x89PNG\r\n"[..], "Sheet::grid"),
+        (b"<TextureAtlas/>", "XML"),
+        (br#"{"layers": []}"#, "no frames"),
+        (br#"{"textures": [{}]}"#, "no frames"),
+    ] {
+        assert_says(Sheet::load(&Assets::new().with("odd", bytes), "odd"), &["odd", cause]);
+    }
+}

@@ -64,7 +64,7 @@ fn define(engine: &mut Engine, assets: &Assets, path: &str) -> Result<()> {
     }
     let text = assets.text(path)?;
     if text.trim_start().starts_with('<') || text.contains("\"tilewidth\"") {
-        engine.add_tiled_level(assets, path, path)
+        engine.add_tiled_level(assets, path, path, &ImportOptions::new())
     } else {
         engine.add_level(assets, path, path)
     }

@@ -5,6 +5,7 @@ pub mod pack;
 use std::sync::Arc;
 
 use venus_2d::prelude::*;
+use venus_2d::{ImportOptions, WorldMap};
 
 type Load = dyn Fn(&mut Engine, &Assets) -> Result<()> + Send + Sync;
 
@@ -39,7 +40,7 @@ impl Sealed for Engine {}
 /// engine.add_plugin(Sprites::default())?;
 /// engine.add_sheet(assets, "hero", "hero.aseprite")?;
 /// engine.add_prefabs(assets, "prefabs.json")?;
-/// engine.add_tiled_level(assets, "cave", "levels/cave.tmx")?;
+/// engine.add_tiled_level(assets, "cave", "levels/cave.tmx", &ImportOptions::new())?;
 /// engine.change_level("cave", &SceneOptions::new())?;
 /// # Ok(())
 /// # }
@@ -76,7 +77,32 @@ pub trait AssetFiles: Sealed {
     /// # Errors
     ///
     /// Fails as `add_level` does.
-    fn add_tiled_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()>;
+    fn add_tiled_level(
+        &mut self,
+        assets: &Assets,
+        name: &str,
+        path: &str,
+        options: &ImportOptions,
+    ) -> Result<()>;
+
+    /// Defines and places the levels of a `.world` file from Tiled, and inserts its [`WorldMap`].
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`WorldMap::tiled`] does.
+    fn add_tiled_world(
+        &mut self,
+        assets: &Assets,
+        path: &str,
+        options: &ImportOptions,
+    ) -> Result<()>;
+
+    /// Defines and places the levels of an LDtk project, and inserts its [`WorldMap`].
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`WorldMap::ldtk`] does.
+    fn add_ldtk(&mut self, assets: &Assets, path: &str, options: &ImportOptions) -> Result<()>;
 
     /// Calls `load` now, and again whenever a file that it read has changed. Use it for files of
     /// your own. `name` is for messages.
@@ -112,33 +138,55 @@ impl AssetFiles for Engine {
         self.add_files(assets, path, move |engine, assets| {
             engine.define_prefabs(&assets.text(&file)?)?;
             // A present level is built from its prefabs.
-            let present = engine.resource::<venus_ecs::Levels>().ok().into_iter();
-            let names: Vec<_> = present.flat_map(|all| all.present()).map(str::to_owned).collect();
-            for name in names {
-                engine.reload_level(&name)?;
-            }
-            Ok(())
+            reload_present_levels(engine, |_| true)
         })
     }
 
     fn add_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()> {
         let assets = assets.watched();
+        let text = assets.text(path)?;
         ensure!(
-            !assets.text(path)?.trim_start().starts_with('<') && !path.ends_with(".tmj"),
+            !text.trim_start().starts_with('<')
+                && !text.contains("\"tiledversion\"")
+                && !path.ends_with(".tmj"),
             "{path} is a Tiled map: add it with `add_tiled_level`"
         );
+        ensure!(
+            !path.ends_with(".world"),
+            "{path} is a Tiled world: add it with `add_tiled_world`"
+        );
+        ensure!(!path.ends_with(".ldtk"), "{path} is an LDtk project: add it with `add_ldtk`");
         let (source, file) = (assets.clone(), path.to_owned());
         self.define_level_from(name, move |_: &Engine| source.text(&file));
         watch_level(self, assets, name, path);
         Ok(())
     }
 
-    fn add_tiled_level(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()> {
+    fn add_tiled_level(
+        &mut self,
+        assets: &Assets,
+        name: &str,
+        path: &str,
+        options: &ImportOptions,
+    ) -> Result<()> {
         let assets = assets.watched();
         assets.read(path)?;
-        self.define_level_from(name, TiledMap::level(&assets, path));
+        self.define_level_from(name, TiledMap::level_with(&assets, path, options));
         watch_level(self, assets, name, path);
         Ok(())
+    }
+
+    fn add_tiled_world(
+        &mut self,
+        assets: &Assets,
+        path: &str,
+        options: &ImportOptions,
+    ) -> Result<()> {
+        add_world(self, assets, path, options, WorldMap::tiled)
+    }
+
+    fn add_ldtk(&mut self, assets: &Assets, path: &str, options: &ImportOptions) -> Result<()> {
+        add_world(self, assets, path, options, WorldMap::ldtk)
     }
 
     fn add_files(
@@ -152,6 +200,31 @@ impl AssetFiles for Engine {
         add_loader(self, Loader { name: name.to_owned(), assets, load: Arc::new(load) });
         Ok(())
     }
+}
+
+fn add_world(
+    engine: &mut Engine,
+    assets: &Assets,
+    path: &str,
+    options: &ImportOptions,
+    read: fn(&Assets, &str, &ImportOptions) -> Result<WorldMap>,
+) -> Result<()> {
+    let (assets, file, options) = (assets.watched(), path.to_owned(), options.clone());
+    let load = move |engine: &mut Engine, assets: &Assets| {
+        let world = read(assets, &file, &options)?;
+        world.define_levels(engine)?;
+        reload_present_levels(engine, |name| world.level(name).is_some())
+    };
+    load(engine, &assets)?;
+    add_loader(engine, Loader { name: path.to_owned(), assets, load: Arc::new(load) });
+    Ok(())
+}
+
+fn reload_present_levels(engine: &mut Engine, is_affected: impl Fn(&str) -> bool) -> Result<()> {
+    let present =
+        engine.resource::<venus_ecs::Levels>().ok().into_iter().flat_map(|all| all.present());
+    let names: Vec<_> = present.filter(|name| is_affected(name)).map(str::to_owned).collect();
+    names.iter().try_for_each(|name| Ok(engine.reload_level(name).map(drop)?))
 }
 
 fn watch_level(engine: &mut Engine, assets: Assets, name: &str, path: &str) {

@@ -75,8 +75,8 @@ pub mod prelude {
     pub use venus_2d::prelude::*;
     #[doc(no_inline)]
     pub use venus_2d::{
-        Crushed, Joint, JointBroke, Music, Picture, PlayMusic, PlaySound, SoundLoop, Sounds,
-        Teleported, Volumes,
+        Crushed, ImportOptions, Joint, JointBroke, Music, Picture, PlayMusic, PlaySound, SoundLoop,
+        Sounds, Teleported, Volumes, WorldMap,
     };
     #[doc(no_inline)]
     pub use venus_ecs::{

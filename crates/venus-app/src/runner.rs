@@ -3,14 +3,15 @@
 mod headless;
 mod recovery;
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use recovery::Recovery;
 pub use recovery::{panic_message, rescue};
 use venus_2d::prelude::*;
 use venus_2d::{Music, PlayMusic, PlaySound, Teleported};
-use venus_ecs::Replay;
 use venus_ecs::crossbeam_channel::Receiver;
+use venus_ecs::{LevelEntered, Replay};
 
 use crate::assets;
 use crate::editor::Attached;
@@ -52,6 +53,9 @@ pub struct Runner {
     music: Receiver<PlayMusic>,
     requests: Receiver<Request>,
     teleports: Receiver<Teleported>,
+    entries: Receiver<LevelEntered>,
+    /// A level has the same warnings at each entry, and they are shown once.
+    shown_warnings: BTreeSet<String>,
     clock: FixedStep,
     fraction: f32,
     replay: Option<Replay>,
@@ -67,6 +71,8 @@ impl Runner {
             music: game.engine.subscribe(),
             requests: game.engine.subscribe(),
             teleports: game.engine.subscribe(),
+            entries: game.engine.subscribe(),
+            shown_warnings: BTreeSet::new(),
             // A frame may catch up on this much time, which is more than the lowest frame cap needs.
             clock: FixedStep::new(game.dt)?.max_ticks((0.125 / game.dt).ceil() as u32),
             fraction: 0.0,
@@ -240,6 +246,11 @@ impl Runner {
     fn show_asset_warnings(&mut self) {
         for warning in assets::take_warnings(&mut self.game.engine) {
             self.game.notices.warn(warning);
+        }
+        for warning in self.entries.try_iter().flat_map(|entry| entry.warnings) {
+            if self.shown_warnings.insert(warning.clone()) {
+                self.game.notices.warn(warning);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 // The mouse tools of the canvas: select, move, place, paint, erase, pan and zoom.
 import { get } from "./api.js";
 import { byId } from "./dom.js";
+import { cellAt, cellCorner } from "./grid.js";
 import { drawParts } from "./images.js";
 import { tiles } from "./palette.js";
 import { canvas, caughtUp, entityAt, frame, preview, repaint, toWorld } from "./stage.js";
@@ -104,27 +105,19 @@ async function place(event) {
   setView({ selection: ids });
 }
 
-/** @param {Tiles} grid */
-const cellMatrix = ({ origin, right, down }) => new DOMMatrix([...right, ...down, ...origin]);
-
-/** @param {Tiles} grid @param {PointerEvent} event @returns {Point} */
-function cellAt(grid, event) {
-  const { x, y } = cellMatrix(grid)
-    .inverse()
-    .transformPoint(new DOMPoint(...toWorld(event)));
-  return [Math.floor(x), Math.floor(y)];
-}
-
 /** @param {Tiles} grid @param {Point[]} cells */
 function showCells(grid, cells) {
   const picture = view.tool === "paint" ? grid.tiles[view.tile - 1] : undefined;
   preview.draw = (context) => {
-    const ontoCells = context.getTransform().multiply(cellMatrix(grid));
+    const [toScreen, outline] = [context.getTransform(), new Path2D()];
+    for (const corner of grid.outline) outline.lineTo(...corner);
     context.fillStyle = picture ? "#ffffff30" : "#ff505070";
-    for (const [x, y] of cells) {
-      context.setTransform(ontoCells.translate(x + 0.5, y + 0.5));
-      context.fillRect(-0.5, -0.5, 1, 1);
+    for (const cell of cells) {
+      context.setTransform(toScreen.translate(...cellCorner(grid, cell)));
+      context.fill(outline);
       if (!picture) continue;
+      context.transform(...grid.sides[0], ...grid.sides[1], 0, 0);
+      context.translate(0.5, 0.5);
       context.scale(view.flips.includes("x") ? -1 : 1, view.flips.includes("y") ? -1 : 1);
       if (view.flips.includes("d")) context.transform(0, 1, 1, 0, 0, 0);
       context.scale(1 / picture.source[2], 1 / picture.source[3]);
@@ -139,14 +132,14 @@ function stroke(start) {
   if (!grid) throw new Error("There is no tile map to paint: place one, or pick one under Tiles.");
   if (!isEditable(tiles.layer))
     throw new Error(`That tile map is on layer ${tiles.layer}, which is locked or hidden.`);
-  const first = cellAt(grid, start);
+  const first = cellAt(grid, toWorld(start));
   /** @type {Map<string, Point>} */
   const cells = new Map();
   const add = (/** @type {Point} */ cell) => cells.set(String(cell), cell);
   let last = first;
   /** @param {PointerEvent} now */
   const move = (now) => {
-    const [x, y] = cellAt(grid, now);
+    const [x, y] = cellAt(grid, toWorld(now));
     if (start.shiftKey) {
       cells.clear();
       const span = (/** @type {number} */ a, /** @type {number} */ b) =>
@@ -183,7 +176,7 @@ function hover(event) {
       drawParts(context, catalog.prefabs.find(({ name }) => name === view.prefab)?.parts ?? [], 0.6);
     };
   } else if (view.tool !== "select" && tiles.grid) {
-    showCells(tiles.grid, [cellAt(tiles.grid, event)]);
+    showCells(tiles.grid, [cellAt(tiles.grid, toWorld(event))]);
   }
 }
 

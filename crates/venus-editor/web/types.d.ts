@@ -88,6 +88,10 @@ interface Tiles {
   origin: Point;
   right: Point;
   down: Point;
+  oddColumn: Point;
+  oddRow: Point;
+  sides: [Point, Point];
+  outline: Point[];
 }
 
 interface Monitor {

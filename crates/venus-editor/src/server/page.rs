@@ -12,7 +12,7 @@ macro_rules! files {
 
 const PUBLIC_FILES: &[(&str, &str)] = files!(
     "style.css" "actions.js" "api.js" "dom.js" "files.js" "form.js" "images.js" "inspector.js" "json.js" "keys.js"
-    "layers.js" "list.js" "main.js" "monitor.js" "palette.js" "stage.js" "store.js" "toolbar.js" "tools.js"
+    "grid.js" "layers.js" "list.js" "main.js" "monitor.js" "palette.js" "stage.js" "store.js" "toolbar.js" "tools.js"
 );
 
 /// Returns whether a path needs no token. A browser sends none for scripts and styles, which are

@@ -35,8 +35,10 @@ fn thumbnail(engine: &Engine, prefab: &str) -> Option<Vec<Value>> {
     Some(parts.collect())
 }
 
-/// Returns a map's tiles in the order of their numbers, and the origin and axes of its grid in
-/// world space.
+/// Returns a map's tiles in the order of their numbers, and its grid in world space.
+///
+/// The box of a cell starts at `origin + x * right + y * down`, plus `oddColumn` if x is odd and
+/// `oddRow` if y is. Its `sides` and the cell's `outline` are relative to that corner.
 pub fn tiles(engine: &Engine, id: EntityId) -> ApiResult {
     let map = engine
         .get::<TileMap>(id)
@@ -46,12 +48,18 @@ pub fn tiles(engine: &Engine, id: EntityId) -> ApiResult {
         .iter()
         .flat_map(|tileset| (0..tileset.count).map(|index| picture(tileset.picture(index))));
     let transform = Transform::in_world(engine, id);
-    let [origin, right, down] =
-        [IVec2::ZERO, IVec2::X, IVec2::Y].map(|cell| transform.apply(map.cell_area(cell).min));
+    let corner = |x, y| transform.apply(map.cell_area(ivec2(x, y)).min);
+    let (origin, area) = (corner(0, 0), map.cell_area(IVec2::ZERO));
+    let [right, down] = [corner(2, 0), corner(0, 2)].map(|it| (it - origin) / 2.0);
+    let relative = |point| transform.apply(point) - origin;
     Ok(json!({
         "tiles": all.take(MAX_TILES).collect::<Value>(),
         "origin": origin,
-        "right": right - origin,
-        "down": down - origin,
+        "right": right,
+        "down": down,
+        "oddColumn": corner(1, 0) - origin - right,
+        "oddRow": corner(0, 1) - origin - down,
+        "sides": [relative(area.min.with_x(area.max.x)), relative(area.min.with_y(area.max.y))],
+        "outline": Vec::from_iter(map.cell_corners(IVec2::ZERO).into_iter().map(relative)),
     }))
 }

@@ -30,7 +30,8 @@ pub trait LevelSource: 'static {
     fn read(&mut self, engine: &Engine) -> anyhow::Result<String>;
 
     /// Returns true if an id stays with its entity through every edit, and never passes to another. Ids
-    /// then count for more than names, when a patched level's entities are matched. The default is false.
+    /// then count for more than names, when a patched level's entities are matched, and an entity may have
+    /// any string as its `"id"` beside its `"name"`. The default is false.
     fn has_stable_ids(&self) -> bool {
         false
     }
@@ -145,7 +146,7 @@ impl Engine {
     ) -> Result<(), Error> {
         let fail = |cause| Error::Level { name: name.to_owned(), cause };
         let (text, mut options) = (definition.read(self, true).map_err(fail)?, SceneOptions::new());
-        options.binds_all_names = true;
+        (options.binds_all_names, options.has_stable_ids) = (true, definition.has_stable_ids());
         serialize::read_level(&self.world, &text, &options, &mut |all| vec![None; all.len()])
             .map_err(|cause| fail(definition.explain(cause.into())))?;
         self.add_definition(name, Definition { text: Some(text), ..definition });
@@ -179,7 +180,7 @@ impl Engine {
         self.levels.insert(name.to_owned(), definition);
     }
 
-    /// Gives the levels of a save the names under which their ids are defined today.
+    /// Gives the levels of a save or a snapshot the names under which their ids are defined today.
     pub(super) fn follow_renamed_levels(&mut self) {
         let ids = self.levels.iter().filter_map(|(name, it)| Some((it.id()?, name.clone())));
         for (id, name) in ids.collect::<Vec<_>>() {

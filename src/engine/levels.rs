@@ -192,6 +192,7 @@ impl Engine {
             return Err(Error::Poisoned);
         }
         self.world.storage.untracked().follow_new_names();
+        self.follow_renamed_levels();
         Ok(Transition::new(&self.world))
     }
 

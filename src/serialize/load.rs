@@ -96,7 +96,7 @@ fn read_world(
 ) -> LoadResult<NewWorld> {
     with_document(text, &catalog.settings, |document| {
         let values = Values::new(document, catalog)?;
-        let headers = headers(document, catalog)?;
+        let headers = headers(document, catalog, false)?;
         let mut storage = EntityStorage {
             allocator: saved_allocator(document, &headers)?,
             ..EntityStorage::default()

@@ -26,9 +26,11 @@ impl EntityHeader<'_> {
     }
 }
 
+/// With stable ids, an `"id"` is a key that an editor has made up, and the entity may have a name too.
 pub fn headers<'t>(
     document: &Document<'t>,
     catalog: &Catalog,
+    has_stable_ids: bool,
 ) -> LoadResult<Vec<EntityHeader<'t>>> {
     let mut headers = Vec::with_capacity(document.outline.entities.len());
     for (index, raw) in document.outline.entities.iter().enumerate() {
@@ -54,6 +56,7 @@ pub fn headers<'t>(
         let label = id.filter(|_| saved_id.is_none());
         if let (Some(token), Some(label), Some(name)) = (raw.name, &label, &name)
             && label != name
+            && !has_stable_ids
             && EntityId::parse(label).is_none()
         {
             let problem = "its \"id\" is a name already, and an entity has only one: drop \"name\"";

@@ -29,7 +29,11 @@ pub fn file_entities(
     let entities = headers.iter().zip(&document.outline.entities).enumerate();
     let entities = entities.map(|(index, (header, raw))| {
         let name = header.name().filter(|name| name_counts[name] == 1);
-        let label = header.label.as_deref().filter(|&label| Some(label) != name).map(Box::from);
+        let label = header
+            .label
+            .as_deref()
+            .filter(|&label| has_stable_ids || Some(label) != name)
+            .map(Box::from);
         let is_known = name.is_some() || label.is_some();
         let id = label.or_else(|| Some(header.saved_id?.to_string().into()));
         let hash = hash(document, raw, &mut buffer);

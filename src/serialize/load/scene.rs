@@ -66,7 +66,7 @@ fn read_document(
     document.read_or_default::<u64>("tick", document.outline.tick)?;
     document.read_or_default::<Vec<String>>("removed", document.outline.removed)?;
     document.read_or_default::<UnseenChanges>("changes", document.outline.changes)?;
-    let mut headers = headers(document, &world.catalog)?;
+    let mut headers = headers(document, &world.catalog, options.has_stable_ids)?;
     let layer_shift = move_layers(document, &mut headers, options)?;
     let mut prepared = PreparedScene { layer_shift, ..PreparedScene::default() };
 

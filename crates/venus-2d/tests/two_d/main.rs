@@ -7,14 +7,17 @@ mod controls;
 #[cfg(feature = "png")]
 mod drawing;
 mod geometry;
+mod grids;
 mod interpolation;
 mod joints;
+#[cfg(all(feature = "ldtk", feature = "png"))]
+mod ldtk;
 mod levels;
 mod physics;
 mod queries;
 mod rigid_bodies;
 mod rigid_state;
-#[cfg(all(feature = "png", feature = "tiled"))]
+#[cfg(all(feature = "ldtk", feature = "png", feature = "tiled"))]
 mod samples;
 mod sleeping;
 mod sprites;

@@ -238,6 +238,18 @@ fn nothing_catches_on_the_seams_of_a_floor() {
 }
 
 #[test]
+fn a_box_that_lands_flat_on_a_seam_stays_where_it_fell() {
+    for (x, height) in [(2.0, 30.0), (2.0, 300.0), (5.0, 300.0), (7.5, 900.0)] {
+        let mut engine = rigid();
+        engine.spawn(solid_map((-3..3).map(|x| ivec2(x, 0))).with_friction(0.6));
+        let block = spawn_crate(&mut engine, x, -height);
+        run(&mut engine, 150);
+        assert_near(position(&engine, block), vec2(x, -8.0), 0.05);
+        assert_close(rotation(&engine, block), 0.0, 0.01);
+    }
+}
+
+#[test]
 fn a_spinning_paddle_bats_a_ball() {
     let mut engine = Solver::Rigid.with_gravity(0.0);
     engine.spawn((

@@ -1,3 +1,7 @@
+mod oddities;
+mod projects;
+mod rasterizer;
+
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -36,6 +40,10 @@ struct Guard {
 }
 
 fn spawned(map: String) -> Result<Engine> {
+    spawned_with_warnings(map).map(|(engine, _)| engine)
+}
+
+fn spawned_with_warnings(map: String) -> Result<(Engine, Vec<String>)> {
     let template = r#"{"type": "template", "object": {"type": "guard", "point": true,
         "properties": [{"name": "lives", "type": "int", "value": 9}]}}"#;
     let assets = four_colors()
@@ -53,10 +61,12 @@ fn spawned(map: String) -> Result<Engine> {
     )?;
     engine.define_prefab("prop", Prefab::new().with(Sprite::default()))?;
     let before = engine.serialize()?;
-    let outcome = TiledMap::load(&assets, "maps/level")
-        .and_then(|map| map.spawn(&mut engine, &SceneOptions::new()));
+    let outcome = TiledMap::load(&assets, "maps/level").and_then(|map| {
+        map.spawn(&mut engine, &SceneOptions::new())?;
+        map.warnings(&engine)
+    });
     assert!(outcome.is_ok() || engine.serialize()? == before);
-    outcome.map(|_| engine)
+    outcome.map(|warnings| (engine, warnings))
 }
 
 fn shown(map: String) -> String {
@@ -210,59 +220,132 @@ fn a_tileset_brings_animations_and_shapes() {
     assert_eq!([0.5, 1.5].map(|y| Space::new(&engine, 0).at(vec2(1.0, y), 1).len()), [0, 1]);
 }
 
+fn object(attributes: &str, inside: &str) -> String {
+    let object = format!(r#"<object id="4" {attributes}>{inside}</object>"#);
+    tmx(
+        "",
+        &format!(r#"<objectgroup name="cast">{object}<object id="5" name="last"/></objectgroup>"#),
+    )
+}
+
+fn guard(property: &str) -> String {
+    object(r#"type="guard""#, &format!("<properties><property {property}/></properties>"))
+}
+
+fn tiles(data: &str) -> String {
+    tmx("", &row(r#"name="floor""#, "").replace("1,0,0,0,0,0,0,0", data))
+}
+
 #[test]
-fn what_is_wrong_or_unsupported_is_refused_by_name() {
-    let object = |attributes: &str, inside: &str| {
-        tmx(
-            "",
-            &format!(
-                r#"<objectgroup name="cast"><object id="4" {attributes}>{inside}</object></objectgroup>"#
-            ),
-        )
-    };
-    let guard = |property: &str| {
-        object(r#"type="guard""#, &format!("<properties><property {property}/></properties>"))
-    };
-    let tiles = |data: &str| tmx("", &row(r#"name="floor""#, "").replace("1,0,0,0,0,0,0,0", data));
+fn a_damaged_file_or_one_that_contradicts_the_game_is_refused_by_name() {
     for (map, parts) in [
-        (
-            tmx("", "").replace("orthogonal", "isometric"),
-            &["maps/level", "isometric maps aren't supported"][..],
-        ),
-        (json("", "").replace("orthogonal", "hexagonal"), &["hexagonal"]),
+        (tmx("", "").replace("orthogonal", "round"), &["maps/level", "orientation \"round\""][..]),
         (tmx("", "").replace("four.tsj", "five.tsj"), &["sets/five.tsj"]),
-        (
-            tmx("", &row(r#"name="fog" mode="multiply""#, "")),
-            &["\"fog\"", "blend mode \"multiply\""],
-        ),
         (tiles("1,0"), &["\"floor\"", "2 tiles for 8 cells"]),
-        (tiles("1,0,0,0,0,0,0,2"), &["\"floor\"", "\"four\" has no tile 1"]),
         (tiles("1,x"), &["\"x\" is not a valid tile"]),
         (tiles("!").replace("csv", "base64"), &["base64 is damaged"]),
-        (tiles("").replace("csv", "hex"), &["\"hex\" isn't supported"]),
+        (
+            tiles("").replace("csv", "hex").replace("</data>", "1</data>"),
+            &["\"hex\" isn't supported"],
+        ),
+        (
+            tiles("1")
+                .replace(r#"width="8" height="1" name"#, r#"width="65535" height="65535" name"#),
+            &["cells: split it"],
+        ),
         (tmx("", &("<group>".repeat(5000) + &"</group>".repeat(5000))), &["nested"]),
         (tmx("", "<group>").replace("</map>", ""), &["cut short"]),
-        (object("", "<text>hello</text>"), &["\"cast\"", "object 4", "text objects"]),
-        (object(r#"type="gard""#, ""), &["object 4", "did you mean \"guard\""]),
-        (object(r#"template="loop.tx""#, ""), &["loop.tx", "templates"]),
+        (tmx("", "\n\n<group></layer>"), &["line 4", "layer"]),
         (
-            object(r#"type="guard""#, r#"<polygon points="0,0 1,1 1,0 0,1"/>"#),
-            &["object 4", "edges cross"],
+            object(r#"type="gard""#, ""),
+            &["object 4", "did you mean \"guard\"", "allow_missing_prefabs"],
         ),
         (guard(r#"name="lives" type="int" value="300""#), &["object 4", "guard.lives", "300"]),
         (
             guard(r#"name="guard.live" type="int" value="1""#),
             &["object 4", "did you mean \"lives\""],
         ),
+        (String::new(), &["neither XML nor JSON"]),
+        ("{}".into(), &["not a Tiled map"]),
+        (TSX.into(), &["is a tileset, and not a Tiled map"]),
+    ] {
+        assert_says(spawned(map), parts);
+    }
+}
+
+#[test]
+fn one_odd_thing_is_a_warning_that_says_where_it_is_and_the_rest_loads() {
+    let solid = r#"<properties><property name="solid" type="bool" value="true"/></properties>"#;
+    for (map, parts) in [
+        (tmx("", &row(r#"name="fog" mode="multiply""#, "")), &["\"fog\"", "mode \"multiply\""][..]),
+        (tiles("1,0,0,0,0,0,0,2"), &["\"floor\"", "\"four\" has no tile 1"]),
+        (object(r#"template="loop.tx""#, ""), &["\"cast\"", "object 4", "loop.tx"]),
+        (object(r#"template="gone.tx""#, ""), &["object 4", "without its template", "gone.tx"]),
+        (
+            object(r#"type="guard""#, r#"<polygon points="0,0 1,1 1,0 0,1"/>"#),
+            &["object 4", "edges cross"],
+        ),
+        (object("", &format!("<point/>{solid}")), &["object 4", "a point can't be solid"]),
+        (object(r#"x="left""#, ""), &["object 4", "left out", "\"left\""]),
+        (object(r#"gid="1" width="-2""#, ""), &["object 4", "more than 0"]),
         (
             guard(r#"name="gard.lives" type="int" value="1""#),
             &["object 4", "did you mean \"guard\""],
         ),
         (guard(r#"name="post" type="object" value="77""#), &["object 4", "object 77"]),
-        (String::new(), &["neither XML nor JSON"]),
-        ("{}".into(), &["not a Tiled map"]),
+        (
+            guard(r#"name="age" type="int" value="old""#),
+            &["object 4", "\"old\" is not a valid int"],
+        ),
     ] {
-        assert_says(spawned(map), parts);
+        let (engine, warnings) = spawned_with_warnings(map).unwrap();
+        assert!(["last", "floor", "fog"].iter().any(|name| engine.find(name).is_some()));
+        assert_eq!(warnings.len(), 1, "{warnings:?}");
+        assert!(warnings[0].starts_with("maps/level: layer"), "{warnings:?}");
+        assert_says(Err::<(), _>(&warnings[0]), parts);
+    }
+}
+
+#[test]
+fn a_solid_polyline_is_a_wall_and_text_is_drawn_in_its_box() {
+    let solid = r#"<properties><property name="solid" type="bool" value="true"/></properties>"#;
+    let line = format!(r#"<polyline points="0,0 10,10 20,0"/>{solid}"#);
+    let engine = spawned(object(r#"x="100" name="ditch""#, &line)).unwrap();
+    let shape = Shape::Polyline([Vec2::ZERO, vec2(10.0, 10.0), vec2(20.0, 0.0)].into());
+    assert_eq!(engine.get::<Collider>(engine.find("ditch").unwrap()).unwrap().shape, shape);
+
+    let text = r##"<text pixelsize="8" wrap="1" halign="right" color="#00ff00">II &amp; I</text>"##;
+    let mut engine = spawned(object(r#"x="10" y="20" width="14" height="30""#, text)).unwrap();
+    assert_eq!(engine.single::<&venus_2d::Text>().unwrap().text, "II & I");
+    let list = drawn(&mut engine, vec2(64.0, 64.0));
+    assert!(list.quads().iter().all(|quad| quad.color.0 == GREEN));
+    let corners = Vec::from_iter(list.quads().iter().flat_map(|quad| quad.corners()));
+    let [min, max] =
+        [Vec2::min, Vec2::max].map(|pick| corners.iter().copied().reduce(pick).unwrap());
+    assert!(min.x >= 10.0 && (22.0..=24.0).contains(&max.x), "{min} {max}");
+    assert!(min.y >= 20.0 && max.y > 28.0, "it has two lines: {min} {max}");
+}
+
+#[test]
+fn objects_at_one_depth_keep_their_order_at_each_visit_of_a_level() {
+    for order in ["index", "topdown"] {
+        let objects = [1, 0x8000_0001u32, 0x4000_0001]
+            .map(|gid| format!(r#"<object id="{}" gid="{gid}" x="0" y="2"/>"#, gid % 7 + 1));
+        let map = tmx(
+            "",
+            &format!(r#"<objectgroup draworder="{order}">{}</objectgroup>"#, objects.concat()),
+        );
+        let assets =
+            four_colors().with("maps/a", map.into_bytes()).with("sets/four.tsj", TSJ.as_bytes());
+        let mut engine = Engine::new();
+        engine.add_plugin(TileMaps::new()).unwrap();
+        engine.define_level_from("a", TiledMap::level(&assets, "maps/a"));
+        engine.define_level("b", r#"{"entities": [{}]}"#).unwrap();
+        for _ in 0..4 {
+            engine.change_level("a", &SceneOptions::new()).unwrap();
+            assert_eq!(painted(&drawn(&mut engine, vec2(2.0, 2.0)), four_colors()), "BW RG");
+            engine.change_level("b", &SceneOptions::new()).unwrap();
+        }
     }
 }
 
@@ -289,9 +372,4 @@ fn solid_holds_for_objects_with_any_prefab_and_a_field_can_add_its_component() {
         [1, 1, 0]
     );
     assert_eq!(engine.get::<Body>(engine.find("dart").unwrap()).unwrap().velocity, vec2(3.0, 0.0));
-    let object = |rest: String| {
-        spawned(tmx("", &format!(r#"<objectgroup><object id="1" {rest}</object></objectgroup>"#)))
-    };
-    assert_says(object(format!("><point/>{on}")), &["object 1", "a point can't be solid"]);
-    assert_says(object(r#"gid="1" width="2" height="0">"#.into()), &["object 1", "more than 0"]);
 }

@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use glam::Vec4;
+use glam::{Vec4, Vec4Swizzles};
 
 use super::bodies::Bodies;
 use super::contact::RigidContact;
@@ -58,8 +58,10 @@ pub struct ContactSolver {
     /// The contacts in each batch.
     members: Vec<Members>,
     coloring: Coloring,
-    /// The batches in which a body is squeezed.
-    squeezed: Vec<usize>,
+    /// The batches that are solved more often, because a body in them is squeezed or lands on a seam.
+    repeated: Vec<usize>,
+    /// For each body, how many walls it is about to hit.
+    impacts: Vec<u8>,
     /// For each body, whether it has a contact with a wall, and whether it is squeezed.
     flags: Vec<[bool; 2]>,
     /// The bodies that are about to count as squeezed.
@@ -81,6 +83,35 @@ impl ContactSolver {
             Batch::new(members, index >= first_with_walls, contacts, bodies, substep)
         }));
         self.stiffen_squeezed(contacts, wall_count, bodies, substep.squeezed);
+        self.repeat_landings(&contacts[..wall_count], first_with_walls, bodies, substep);
+    }
+
+    /// A box that lands flat on two tiles has a contact with each. One pass stops its two ends
+    /// unequally, and it would tumble.
+    fn repeat_landings(
+        &mut self,
+        with_walls: &[RigidContact],
+        first_batch: usize,
+        bodies: &Bodies,
+        substep: &Substep,
+    ) {
+        self.impacts.clear();
+        self.impacts.resize(bodies.list.len(), 0);
+        for contact in with_walls {
+            let [wall, body] = contact.plane.bodies.map(|body| body as usize);
+            let closing = (bodies.velocities[wall] - bodies.velocities[body]).xy();
+            let is_fast = closing.dot(contact.direction) > substep.max_push_speeds[0];
+            self.impacts[body] = self.impacts[body].saturating_add(is_fast.into());
+        }
+        for (index, members) in self.members.iter().enumerate().skip(first_batch) {
+            let impacts =
+                |contact: usize| self.impacts[with_walls[contact].plane.bodies[1] as usize];
+            if members.iter().any(|(_, contact)| impacts(contact) > 1) {
+                self.repeated.push(index);
+            }
+        }
+        self.repeated.sort_unstable();
+        self.repeated.dedup();
     }
 
     fn stiffen_squeezed(
@@ -91,7 +122,7 @@ impl ContactSolver {
         softness: Softness,
     ) {
         let pair = |contact: &RigidContact| contact.plane.bodies.map(|body| body as usize);
-        self.squeezed.clear();
+        self.repeated.clear();
         self.flags.clear();
         self.flags.resize(bodies.list.len(), [false; 2]);
         for [_, body] in contacts[..wall_count].iter().map(pair) {
@@ -129,11 +160,10 @@ impl ContactSolver {
                 if pair(&contacts[contact]).iter().any(|&body| self.flags[body][1]) {
                     (batch.bias_rate[lane], batch.scale[lane]) =
                         (softness.bias_rate, softness.scale);
-                    self.squeezed.push(index);
+                    self.repeated.push(index);
                 }
             }
         }
-        self.squeezed.dedup();
     }
 
     pub fn warm_start(&self, bodies: &mut Bodies) {
@@ -147,7 +177,7 @@ impl ContactSolver {
 
     /// Solves the contacts as springs, which push overlaps out.
     pub fn solve(&mut self, bodies: &mut Bodies, substep: &Substep) {
-        for index in (0..self.batches.len()).chain(repeats(&self.squeezed)) {
+        for index in (0..self.batches.len()).chain(repeats(&self.repeated)) {
             let batch = &mut self.batches[index];
             let mut velocities = batch.pairs.load(&bodies.velocities);
             batch.solve_points(&mut velocities, [batch.bias_rate, batch.scale], substep);
@@ -157,7 +187,7 @@ impl ContactSolver {
 
     /// Solves the contacts rigidly and with friction, after the bodies have moved.
     pub fn relax(&mut self, bodies: &mut Bodies, substep: &Substep) {
-        for index in (0..self.batches.len()).chain(repeats(&self.squeezed)) {
+        for index in (0..self.batches.len()).chain(repeats(&self.repeated)) {
             let batch = &mut self.batches[index];
             let openings = batch.openings(&batch.pairs.load(&bodies.displacements));
             batch.distances = from_fn(|point| batch.start_distances[point] + openings[point]);
@@ -182,8 +212,8 @@ impl ContactSolver {
     }
 }
 
-fn repeats(squeezed: &[usize]) -> impl Iterator<Item = usize> {
-    std::iter::repeat_n(squeezed, SQUEEZE_ITERATIONS).flatten().copied()
+fn repeats(batches: &[usize]) -> impl Iterator<Item = usize> {
+    std::iter::repeat_n(batches, SQUEEZE_ITERATIONS).flatten().copied()
 }
 
 impl Batch {

@@ -1,36 +1,21 @@
-//! A Tiled map, XML or JSON, either fails and changes nothing, or gives a world that saves and loads
-//! unchanged.
-//!
-//! A line of `---` starts another file. The files are named `0`, `1` and so on, and `0` is the map.
+//! Tiled's files, XML or JSON. File `0` is a map or a world, `1` a tileset, and `3` a project.
 #![no_main]
 
-use venus_2d::prelude::*;
+mod maps;
 
-fn new_engine() -> Engine {
-    let mut engine = Engine::new();
-    let prefab = Prefab::new().with((Body::dynamic(), Collider::default()));
-    engine.define_prefab("crate", prefab).unwrap();
-    engine
-}
+use venus_2d::prelude::*;
+use venus_2d::{ImportOptions, WorldMap};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let mut assets = Assets::new();
-    for (number, file) in text.split("\n---\n").enumerate() {
-        assets = assets.with(&number.to_string(), file.as_bytes().to_vec());
+    let (assets, mut options) = (maps::files(text), ImportOptions::new());
+    if assets.read("3").is_ok() {
+        options = options.tiled_project("3").allow_missing_prefabs();
     }
     if let Err(error) = Tileset::from_tiled(&assets, "1") {
         assert!(!format!("{error:#}").is_empty());
     }
-    let mut engine = new_engine();
-    let before = engine.serialize().unwrap();
-    let map = TiledMap::load(&assets, "0");
-    if let Err(error) = map.and_then(|map| map.spawn(&mut engine, &SceneOptions::new())) {
-        assert!(!format!("{error:#}").is_empty());
-        assert_eq!(engine.serialize().unwrap(), before);
-        return;
-    }
-    let saved = engine.serialize().unwrap();
-    let mut again = new_engine();
-    again.deserialize(&saved).unwrap();
-    assert_eq!(again.serialize().unwrap(), saved);
+    maps::check(&mut maps::new_engine(), |engine| {
+        TiledMap::load_with(&assets, "0", &options)?.spawn(engine, &SceneOptions::new()).map(drop)
+    });
+    maps::check_world(WorldMap::tiled(&assets, "0", &options));
 });

@@ -10,7 +10,7 @@ macro_rules! pages {
 
 pages!(controls data drawing editor entities events history networking performance physics plugins);
 pages!(changes levels relations rules saving schemas states subsystems tiles timers);
-pages!(app sound storage);
+pages!(app importing ldtk sound storage tiled);
 
 #[doc = include_str!("../../../docs/rigid-bodies.md")]
 mod rigid_bodies {}

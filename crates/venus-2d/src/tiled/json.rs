@@ -158,7 +158,8 @@ fn set_tiles(node: &mut Node, data: &Value) -> Result<()> {
         return Ok(());
     }
     let gids = list("data", data)?.iter().map(|gid| {
-        let number = gid.as_u64().and_then(|number| u32::try_from(number).ok());
+        // Other tools than Tiled may write 1 as `1.0`.
+        let number = gid.as_f64().filter(|&it| f64::from(it as u32) == it).map(|it| it as u32);
         number.with_context(|| format!("{gid} is not a valid tile"))
     });
     node.gids = Some(gids.collect::<Result<_>>()?);

@@ -85,7 +85,7 @@ impl<'m> Map<'m> {
             spec.add("2d:tile-map", tiles);
         }
         spec.place(Transform::default(), &style);
-        add_if_needed(files, spec, node, tiles.is_some(), specs);
+        add_if_needed(files, spec, node, tiles.is_some() || node.child("image").is_some(), specs);
         if node.tag == "objectgroup" {
             let Self { file, projection, sources, templates, .. } = self;
             let sorts_by_y = node.get("draworder") != Some("index");
@@ -96,7 +96,7 @@ impl<'m> Map<'m> {
     }
 }
 
-/// A map or a layer is an entity only if it has tiles or properties.
+/// A map or a layer is an entity only if it has tiles, an image element or properties.
 fn add_if_needed(
     files: &mut Files,
     mut spec: EntitySpec,

@@ -211,7 +211,7 @@ fn a_tileset_brings_animations_and_shapes() {
            "objectgroup": {"type": "objectgroup", "objects": [{"id": 1, "x": 0, "y": 1, "width": 2, "height": 1}]}},
           {"id": 5, "image": "../four.png", "imagewidth": 2, "imageheight": 2, "x": 1, "y": 0, "width": 1, "height": 2}]}], "unused""#;
     let layer =
-        r#"{"type": "tilelayer", "width": 8, "height": 1, "data": [1, 6, 0, 0, 0, 0, 0, 0]}"#;
+        r#"{"type": "tilelayer", "width": 8, "height": 1, "data": [1.0, 6, 0, 0, 0, 0, 0, 0]}"#;
     let mut engine = spawned(json("", layer).replace(r#""tilesets""#, tileset)).unwrap();
     for expected in ["G.G. W.W.", "RGG. BWW."] {
         assert_eq!(painted(&drawn(&mut engine, vec2(4.0, 2.0)), four_colors()), expected);

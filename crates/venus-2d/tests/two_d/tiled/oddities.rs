@@ -72,6 +72,7 @@ fn these_all_show_the_same_four_tiles_with_no_warning() {
         assert_eq!(colors(file, CELLS), [RED, GREEN, BLUE, YELLOW], "{file}");
         assert_eq!(spawned(file).1, "", "{file}");
     }
+    assert!(spawned("image-layer-empty.tmx").0.find("back").is_some());
 }
 
 #[test]

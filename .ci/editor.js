@@ -69,6 +69,27 @@ async function type(name, text) {
   await field(name).press("Enter");
 }
 
+// A click paints the diamond or hexagon that it is in. The cells are 16 by 16.
+for (const [orientation, at, cell] of [
+  ["isometric", [1, 33], "1,2"],
+  [{ hexagonal: ["odd_rows", 8] }, [34, 25], "1,1"],
+  [{ staggered: "even_columns" }, [9, 31], "0,1"],
+]) {
+  await click("New");
+  await edits(1, () => click("An empty level"));
+  await place("floor tiles", [0, 0]);
+  const [id] = await ids("tile-map");
+  const command = { op: "set", id, path: "2d:tile-map.orientation", json: JSON.stringify(orientation) };
+  await edits(1, () =>
+    page.evaluate(async (command) => (await import("./store.js")).edit("set", command), command),
+  );
+  await click("Tiles");
+  await click("Tile 2");
+  await edits(1, () => drag(at));
+  assert.match(JSON.stringify(await api(`entity?id=${id}`)), new RegExp(`cells\\W+${cell}\\W+2\\W`));
+  for (let step = 0; step < 3; step++) await edits(1, () => page.keyboard.press("Control+z"));
+}
+
 // A room of tiles.
 await click("New");
 await edits(1, () => click("An empty level"));

@@ -16,9 +16,9 @@ fn main() -> Result<()> {
         game.list.background = Color::rgb(60, 60, 70);
         game.engine.add_plugin(TileMaps::new())?;
         let options = ImportOptions::new().allow_missing_prefabs();
-        if path.ends_with(".ldtk") {
+        if path.to_lowercase().ends_with(".ldtk") {
             game.engine.add_ldtk(&game.assets, &path, &options)?;
-        } else if path.ends_with(".world") {
+        } else if path.to_lowercase().ends_with(".world") {
             game.engine.add_tiled_world(&game.assets, &path, &options)?;
         } else {
             let map = TiledMap::load_with(&game.assets, &path, &options)?;

@@ -275,6 +275,34 @@ mod tests {
     use crate::assets::*;
 
     #[test]
+    fn a_changed_project_moves_and_renames_its_present_level() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, x: i32| {
+            let field = format!(r#"{{"__identifier": "x", "__type": "Int", "__value": {x}}}"#);
+            let level = format!(
+                r#"{{"identifier": "{name}", "iid": "1", "worldX": {x}, "worldY": 0, "pxWid": 8, "pxHei": 8,
+                "layerInstances": [], "fieldInstances": [{field}]}}"#
+            );
+            let defs = r#"{"layers": [], "entities": [], "tilesets": []}"#;
+            let project =
+                format!(r#"{{"jsonVersion": "1.5.3", "defs": {defs}, "levels": [{level}]}}"#);
+            fs::write(folder.path().join("game.ldtk"), project).unwrap();
+        };
+        write("Cave", 0);
+        let (mut engine, assets) = (Engine::new(), Assets::folder(folder.path()));
+        let error = engine.add_level(&assets, "cave", "game.ldtk").unwrap_err();
+        assert!(error.to_string().contains("add_ldtk"));
+        engine.add_ldtk(&assets, "game.ldtk", &ImportOptions::new()).unwrap();
+        engine.change_level("Cave", &SceneOptions::new()).unwrap();
+        write("Grotto", 64);
+        assert!(matches!(reload_changed(&mut engine)[..], [Ok(_)]));
+        assert_eq!(engine.resource::<venus_ecs::Levels>().unwrap().current(), Some("Grotto"));
+        assert_eq!(engine.resource::<WorldMap>().unwrap().levels()[0].area.min.x, 64.0);
+        let fields = &engine.single::<&venus_2d::Properties>().unwrap().0;
+        assert_eq!(fields["x"], venus_2d::Property::Int(64));
+    }
+
+    #[test]
     fn changed_files_reach_the_running_game_and_a_broken_one_changes_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let mut padding = String::new();

@@ -16,5 +16,5 @@ for target in $targets; do
   mkdir "$corpus/$target"
   cargo fuzz run --sanitizer none "$target" "$corpus/$target" "fuzz/seeds/$target" -- \
     -seed="${SEED:-1}" -runs="${RUNS:-${runs[$target]:-100000}}" -timeout=20 -verbosity=0 \
-    -print_final_stats=1 2>&1 | grep -vE "# Uses: |NEW_FUNC|^warning: "
+    -print_final_stats=1 2>&1 | grep -avE "# Uses: |NEW_FUNC|^warning: "
 done

@@ -59,7 +59,9 @@ pub use physics::{
 };
 pub use properties::{Class, Properties, Property};
 pub use sound::{Music, PlayMusic, PlaySound, SoundLoop, Sounds, Volumes};
-pub use sprites::*;
+pub use sprites::{
+    Clip, ClipEnded, Direction, Part, Sheet, SheetFrame, Sheets, Slice, Sprite, Sprites,
+};
 #[cfg(feature = "tiled")]
 pub use tiled::TiledMap;
 pub use tiles::{Orientation, RenderOrder, Stagger, Tile, TileInfo, TileMap, TileMaps, Tileset};

@@ -159,8 +159,8 @@ impl Clip {
         self.step(0).0
     }
 
-    /// Returns the index of the sheet's frame that `part` shows.
-    pub(super) fn frame_of(&self, part: &Part) -> usize {
+    /// Returns the index of the sheet's frame that `part` shows, whichever way it plays.
+    pub fn frame_of(&self, part: &Part) -> usize {
         if part.speed < 0.0 {
             // Backwards, a frame begins at the time at which it otherwise ends.
             self.frame_at(self.time_backwards(part).next_down().max(0.0))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json::Value;
 
@@ -23,6 +23,13 @@ pub fn sheet(assets: &Assets, path: &str, document: Document) -> Result<Sheet> {
             images.resize(entries.len(), image);
             check_frame_count(entries.len())?;
         }
+    }
+    if let Some(entry) = entries.iter().find(|entry| entry.triangles.is_some()) {
+        warnings.push(format!(
+            "{:?} is trimmed to a polygon but drawn as a rectangle, so its neighbours may show: pack \
+             it with the algorithm \"MaxRects\"",
+            entry.name()
+        ));
     }
     let frames = entries.iter().map(|entry| entry.to_frame().with_pivot(entry.pivot()));
     let mut sheet = Sheet::of_images(images, frames.collect())?;
@@ -91,8 +98,20 @@ pub fn add_numbered_clips(sheet: &mut Sheet, entries: &[&Entry], frames: &[usize
         numbered.extend(name.number.map(|number| (name.label, number, index)));
     }
     numbered.sort_unstable();
+    let names: HashSet<_> = entries.iter().map(|entry| entry.name()).collect();
+    let stems: HashSet<_> = names.iter().map(|name| FrameName::new(name).stem).collect();
     for set in numbered.chunk_by(|a, b| a.0 == b.0) {
         let (label, frames) = (set[0].0, Vec::from_iter(set.iter().map(|frame| frame.2)));
+        // Beside `coin.png`, a lone `coin2.png` is another picture, and not its animation.
+        if frames.len() == 1 && stems.contains(label) {
+            continue;
+        }
+        if !label.is_empty() && names.contains(label) {
+            sheet.warnings.push(format!(
+                "{:?} and the frames after it make up no clip, as a frame is named {label:?}: rename it",
+                entries[frames[0]].name()
+            ));
+        }
         if let Some(pair) = set.windows(2).find(|pair| pair[0].1 == pair[1].1) {
             let [a, b] = [pair[0].2, pair[1].2].map(|index| entries[index].name());
             if a != b {

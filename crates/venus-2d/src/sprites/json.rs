@@ -3,7 +3,7 @@
 use std::fmt;
 
 use glam::{Vec2, vec2};
-use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json::{self, Value};
@@ -50,6 +50,8 @@ pub struct Entry {
     pivot: Value,
     #[serde(default)]
     anchor: Value,
+    /// The mesh of a frame that was trimmed to a polygon.
+    pub triangles: Option<IgnoredAny>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -72,6 +74,16 @@ impl Document {
             "it has no frames: it must be a JSON export of Aseprite or TexturePacker"
         );
         check_frame_count(document.frames.len())?;
+        for page in document.textures.iter().chain([&document]) {
+            for (index, entry) in page.frames.iter().enumerate() {
+                let Area { w, h, .. } = entry.frame;
+                ensure!(
+                    w >= 0.0 && h >= 0.0,
+                    "frame {index} ({:?}) is {w} by {h} pixels: neither side may be negative",
+                    entry.name()
+                );
+            }
+        }
         Ok(document)
     }
 

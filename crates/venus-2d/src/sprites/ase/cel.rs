@@ -53,11 +53,13 @@ impl<'a> Decoder<'a> {
     /// Returns the number of pixels in a cel or a tileset, after checking it against the limits.
     fn count(&mut self, width: u64, height: u64) -> Result<usize> {
         let count = width.saturating_mul(height);
+        // Rows of no width still take time.
+        let work = count.max(width).max(height);
         ensure!(
-            count.max(width).max(height) <= MAX_PIXELS as u64,
+            work <= MAX_PIXELS as u64,
             "a cel or a tileset is {width} by {height}, and may have at most {MAX_PIXELS} pixels"
         );
-        self.spend(count as usize)?;
+        self.spend(work as usize)?;
         Ok(count as usize)
     }
 

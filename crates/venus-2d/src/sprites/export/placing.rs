@@ -48,11 +48,16 @@ fn runs(timeline: &[Moment], continues: fn(&FrameName, &FrameName) -> bool) -> V
     runs.collect()
 }
 
+/// Returns the number of a frame in a run, or its position if its name has none.
+fn number_in(timeline: &[Moment], run: &Range<usize>, index: usize) -> usize {
+    timeline[index].name.number.unwrap_or(index - run.start)
+}
+
 /// Looks up `count` frames in a run by their numbers, from `first` on.
 fn pick(timeline: &[Moment], run: &Range<usize>, first: usize, count: usize) -> Placed {
     let mut placed = vec![None; count];
     for index in run.clone() {
-        let number = timeline[index].name.number.unwrap_or(index - run.start);
+        let number = number_in(timeline, run, index);
         if let Some(slot) = number.checked_sub(first).and_then(|at| placed.get_mut(at)) {
             *slot = Some(index);
         }
@@ -91,9 +96,11 @@ fn by_tag_names(
                 return Some((at, is_split, run.clone().map(Some).collect()));
             }
             let first = if is_split || number < Some(tag.from) { 0 } else { tag.from };
-            let frames = pick(timeline, run, first, count);
-            let fits = frames.iter().flatten().count() == run.len();
-            (fits && (is_split || !is_outer && !is_aseprite)).then_some((at, is_split, frames))
+            let numbers = || run.clone().map(|index| number_in(timeline, run, index));
+            let fits = numbers().all(|number| (first..first + count).contains(&number))
+                && numbers().is_sorted_by(|a, b| a < b);
+            (fits && (is_split || !is_outer && !is_aseprite))
+                .then(|| (at, is_split, pick(timeline, run, first, count)))
         });
         placed.push(found.filter(|_| !tag.name.is_empty()).map(|(at, is_split, frames)| {
             runs.remove(at);

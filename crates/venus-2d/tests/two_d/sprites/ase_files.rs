@@ -263,3 +263,28 @@ fn a_damaged_or_huge_file_is_an_error() {
     huge.add_frame(100);
     assert_says(Sheet::load(&assets(&huge), "a.ase"), &["2 frames of 5000 by 5000", "8192"]);
 }
+
+#[test]
+fn absurd_layers_are_refused() {
+    let mut deep = file(1, 1, ColorMode::Rgba);
+    let mut group = deep.add_group("outer");
+    for _ in 0..33 {
+        group = deep.add_group_in("inner", group);
+    }
+    assert_says(Sheet::load(&assets(&deep), "a.ase"), &["\"inner\"", "32 groups"]);
+
+    let mut many = file(1, 1, ColorMode::Rgba);
+    for _ in 0..4097 {
+        many.add_layer("paint");
+    }
+    assert_says(Sheet::load(&assets(&many), "a.ase"), &["4096 layers"]);
+
+    let mut wide = file(1, 1, ColorMode::Rgba);
+    let layer = wide.add_layer("paint");
+    wide.set_raw_cel(layer, 0, cel(0, &RED, 4).pixels, 0, 0).unwrap();
+    let mut bytes = bytes(&wide);
+    // The file ends with the cel's width, its height and its one pixel.
+    let size = bytes.len() - 8;
+    bytes[size..][..4].fill(0xff);
+    assert_says(Pixels::load(&Assets::new().with("a", bytes), "a"), &["65535 by 65535"]);
+}

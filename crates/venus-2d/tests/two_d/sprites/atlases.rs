@@ -41,6 +41,40 @@ fn numbered_names_make_clips_and_every_frame_has_its_name() {
 }
 
 #[test]
+fn numbered_frames_beside_an_unnumbered_one_hide_nothing_silently() {
+    let names = ["coin.png", "coin2.png", "run", "run1", "run2"];
+    let atlas = json!({"frames": frames(&names), "meta": {"image": "a.png"}});
+    let sheet = Sheet::load(&assets(&atlas), "art/a.json").unwrap();
+    assert_eq!(["coin", "coin2", "run"].map(|clip| steps(&sheet, clip)), ["0", "1", "2"]);
+    assert_warns(&sheet, &["\"run1\" and the frames after it"]);
+}
+
+#[test]
+fn a_polygon_is_a_warning_and_a_negative_size_an_error() {
+    let mut atlas = json!({"frames": frames(&["a", "b"]), "meta": {"image": "a.png"}});
+    atlas["frames"][1]["triangles"] = json!([[0, 1, 2]]);
+    let sheet = Sheet::load(&assets(&atlas), "art/a.json").unwrap();
+    assert_warns(&sheet, &["\"b\" is trimmed to a polygon"]);
+    atlas["frames"][1]["frame"]["w"] = json!(-2);
+    assert_says(Sheet::load(&assets(&atlas), "art/a.json"), &["\"b\"", "-2 by 2"]);
+}
+
+#[test]
+fn too_many_frames_or_files_are_refused() {
+    let frame = r#"{"frame": {"w": 1, "h": 1}}"#;
+    let page = format!(r#"{{"image": "a.png", "frames": [{}]}}"#, [frame; 32_768].join(","));
+    let related =
+        json!({"frames": frames(&["a"]), "meta": {"related_multi_packs": vec!["b"; 256]}});
+    for (text, limit) in [
+        (format!(r#"{{"textures": [{page}, {page}]}}"#), "65535 frames"),
+        (related.to_string(), "256 files"),
+        (" ".repeat((64 << 20) + 1), "64 MB"),
+    ] {
+        assert_says(Sheet::load(&Assets::new().with("a", text.into_bytes()), "a"), &[limit]);
+    }
+}
+
+#[test]
 fn a_clip_spans_the_pages_of_a_multi_atlas() {
     let [first, second] = [frames(&["go2", "go0"]), frames(&["go1"])];
     let pages = json!({"textures": [{"image": "0.png", "frames": first}, {"image": "1.png", "frames": second}]});

@@ -144,7 +144,7 @@ fn inner_padding_is_cut_off() {
     let mut export = export("hero.", &[]);
     export["frames"][0]["frame"] = json!({"x": 0, "y": 0, "w": 12, "h": 12});
     let frame = load(&export, "").unwrap().frames()[0];
-    assert_eq!((frame.source, frame.offset), (Rect::new(2.0, 2.0, 8.0, 8.0), Vec2::ZERO));
+    assert_eq!(frame, Rect::new(2.0, 2.0, 8.0, 8.0).into());
 }
 
 #[test]

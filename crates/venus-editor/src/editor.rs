@@ -46,7 +46,7 @@ impl Editor {
         editor.watch::<ContactBegan>().watch::<ContactEnded>()
     }
 
-    /// Sets the source of the images that the page shows. The editor serves only PNGs, and none
+    /// Sets the source of the images that the page shows. The editor serves only images, and none
     /// from outside the assets' folder.
     pub fn assets(self, assets: Assets) -> Self {
         Self { assets: assets.confined(), ..self }

@@ -10,6 +10,7 @@
 mod api;
 mod files;
 mod guard;
+mod image;
 mod page;
 
 use std::net::{SocketAddr, TcpListener};

@@ -85,12 +85,16 @@ export function opacityAt(name, x, y) {
 /** Draws parts around the context's origin. @param {CanvasRenderingContext2D} context @param {Picture[]} parts @param {number} [opacity] */
 export function drawParts(context, parts, opacity = 1) {
   context.imageSmoothingEnabled = false;
-  for (const { image: name, source, offset: [x, y] = [0, 0], tint = "#ffffff" } of parts) {
+  for (const { image: name, source, rotated, offset: [x, y] = [0, 0], tint = "#ffffff" } of parts) {
     const [canvas, width, height] = [image(name, tint), source[2], source[3]];
+    if (!canvas) continue;
+    context.save();
     context.globalAlpha = opacityOf(tint) * opacity;
-    if (canvas) context.drawImage(canvas, ...source, x - width / 2, y - height / 2, width, height);
+    context.translate(x, y);
+    if (rotated) context.transform(0, -1, 1, 0, 0, 0);
+    context.drawImage(canvas, ...source, -width / 2, -height / 2, width, height);
+    context.restore();
   }
-  context.globalAlpha = 1;
 }
 
 /** @param {Picture[]} parts @param {number} size */

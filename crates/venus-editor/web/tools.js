@@ -127,7 +127,8 @@ function showCells(grid, cells) {
       if (!picture) continue;
       context.scale(view.flips.includes("x") ? -1 : 1, view.flips.includes("y") ? -1 : 1);
       if (view.flips.includes("d")) context.transform(0, 1, 1, 0, 0, 0);
-      context.scale(1 / picture.source[2], 1 / picture.source[3]);
+      const [, , width, height] = picture.source;
+      context.scale(1 / (picture.rotated ? height : width), 1 / (picture.rotated ? width : height));
       drawParts(context, [picture]);
     }
   };

@@ -74,6 +74,8 @@ interface Frame {
 interface Picture {
   image: string;
   source: Source;
+  /** Whether it lies in the image turned a quarter clockwise. */
+  rotated?: boolean;
   offset?: Point;
   tint?: string;
 }

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use venus_2d::prelude::*;
 
 use super::files::Files;
+use super::image;
 use crate::bridge::Bridge;
 use crate::error::{ApiError, ApiResult};
 use crate::session::{self, FrameRequest, Session};
@@ -198,11 +199,10 @@ impl App {
     }
 
     fn image(&self, ImageQuery { path }: ImageQuery) -> ApiResult<Response> {
-        let bytes = self.assets.read(&path).ok().filter(|bytes| bytes.starts_with(b"\x89PNG"));
-        let bytes = bytes.ok_or_else(|| {
-            ApiError::new(404, format!("there is no PNG {path:?} among the assets"))
+        let bytes = image::as_png(&self.assets, &path).map_err(|error| {
+            ApiError::new(404, format!("there is no image {path:?} among the assets: {error:#}"))
         })?;
-        Ok(([(CONTENT_TYPE, "image/png")], bytes.into_owned()).into_response())
+        Ok(([(CONTENT_TYPE, "image/png")], bytes).into_response())
     }
 }
 

@@ -8,8 +8,13 @@ use crate::error::{ApiError, ApiResult};
 
 const MAX_TILES: usize = 4096;
 
-fn picture(Picture { image, source, .. }: Picture) -> Value {
-    json!({"image": *image, "source": [source.min.x, source.min.y, source.size().x, source.size().y]})
+fn picture(Picture { image, source, rotated, .. }: Picture) -> Value {
+    let (min, size) = (source.min, source.size());
+    let mut picture = json!({"image": *image, "source": [min.x, min.y, size.x, size.y]});
+    if rotated {
+        picture["rotated"] = true.into();
+    }
+    picture
 }
 
 pub fn types(engine: &Engine) -> Value {

@@ -113,6 +113,11 @@ impl Client {
 
     /// The status, and the whole answer.
     pub fn raw(&self, request: &str, headers: &str, body: &str) -> (u16, String) {
+        let answer = String::from_utf8_lossy(&self.bytes(request, headers, body)).into_owned();
+        (answer[9..12].parse().unwrap(), answer)
+    }
+
+    pub fn bytes(&self, request: &str, headers: &str, body: &str) -> Vec<u8> {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         // The server may answer, and hang up, before all is sent.
         let _ = write!(
@@ -122,8 +127,7 @@ impl Client {
         );
         let mut answer = Vec::new();
         let _ = stream.read_to_end(&mut answer);
-        let answer = String::from_utf8_lossy(&answer).into_owned();
-        (answer[9..12].parse().unwrap(), answer)
+        answer
     }
 
     pub fn headers(&self) -> String {

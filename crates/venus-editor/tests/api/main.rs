@@ -4,3 +4,4 @@ mod client;
 mod editing;
 mod files;
 mod guards;
+mod images;

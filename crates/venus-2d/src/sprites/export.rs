@@ -102,7 +102,9 @@ fn read_tag(tag: &Value) -> Result<Tag<'_>> {
         let number = match &tag[key] {
             Value::String(text) => text.parse().ok(),
             Value::Null if key == "repeat" => Some(0),
-            other => other.as_u64().and_then(|number| u32::try_from(number).ok()),
+            other => other
+                .as_f64()
+                .and_then(|number| Some(number as u32).filter(|&whole| f64::from(whole) == number)),
         };
         number.with_context(|| format!("the {key:?} of the tag {name:?} must be a whole number"))
     };
@@ -111,7 +113,10 @@ fn read_tag(tag: &Value) -> Result<Tag<'_>> {
         "reverse" => Direction::Reverse,
         "pingpong" => Direction::PingPong,
         "pingpong_reverse" => Direction::PingPongReverse,
-        other => bail!("the tag {name:?} has the unknown direction {other:?}"),
+        other => bail!(
+            "the tag {name:?} has the unknown direction {other:?}: write \"forward\", \"reverse\", \
+             \"pingpong\" or \"pingpong_reverse\""
+        ),
     };
     let (from, to) = (number("from")? as usize, number("to")? as usize);
     Ok(Tag { name, from, to, direction, repeat: number("repeat")? })

@@ -3,12 +3,14 @@
 use std::fmt;
 
 use glam::{Vec2, vec2};
+use hashbrown::HashSet;
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json::{self, Value};
 
 use super::SheetFrame;
+use super::frame_name::FrameName;
 use super::sheet::DEFAULT_SECONDS;
 use crate::assets::{Assets, resolve_relative};
 use crate::geometry::Rect;
@@ -68,7 +70,8 @@ impl Document {
     pub fn read(assets: &Assets, path: &str) -> Result<Self> {
         let text = assets.text(path)?;
         ensure!(text.len() <= MAX_BYTES, "it is larger than {} MB: split it", MAX_BYTES >> 20);
-        let document: Self = serde_json::from_str(&text)?;
+        let document: Self = serde_json::from_str(&text)
+            .context("it isn't JSON as Aseprite or TexturePacker writes it")?;
         ensure!(
             !document.frames.is_empty() || !document.textures.is_empty(),
             "it has no frames: it must be a JSON export of Aseprite or TexturePacker"
@@ -188,6 +191,21 @@ fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// Puts each of Aseprite's sprites back in order, in case a tool has sorted or shuffled the keys.
+fn restore_order(frames: &mut [Entry]) {
+    let is_same_sprite = |a: &Entry, b: &Entry| {
+        let [a, b] = [a, b].map(|entry| FrameName::new(entry.name()));
+        a.is_aseprite && b.is_aseprite && a.label == b.label
+    };
+    let number = |entry: &Entry| FrameName::new(entry.name()).number;
+    for sprite in frames.chunk_by_mut(is_same_sprite) {
+        // Two sprites of one name repeat their numbers, and only their order tells them apart.
+        if sprite.iter().map(number).collect::<HashSet<_>>().len() == sprite.len() {
+            sprite.sort_unstable_by_key(number);
+        }
+    }
+}
+
 /// Reads the frames in the file's order. Reading the hash form into a map would put the key "10"
 /// before "2".
 fn in_file_order<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Entry>, D::Error> {
@@ -212,6 +230,7 @@ fn in_file_order<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Entry
             while let Some((name, frame)) = map.next_entry()? {
                 frames.push(Entry { filename: Value::String(name), ..frame });
             }
+            restore_order(&mut frames);
             Ok(frames)
         }
     }

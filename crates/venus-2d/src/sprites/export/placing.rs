@@ -10,7 +10,7 @@ use venus_ecs::prelude::*;
 
 use super::owners::{self, SpriteRun};
 use super::timeline::Moment;
-use crate::sprites::frame_name::{FrameName, ends_with_word};
+use crate::sprites::frame_name::{FrameName, ends_with_word, has_word};
 use crate::sprites::tag::Tag;
 
 /// For each frame of a tag, its index in the timeline, unless it was left out of the export.
@@ -22,20 +22,58 @@ pub fn place(
     version: &str,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Placed>> {
-    if let Some(placed) = by_tag_names(tags, timeline, warnings) {
-        return Ok(placed);
-    }
-    if let Some(placed) = by_numbers(tags, timeline, version, warnings) {
-        return Ok(placed);
-    }
     let count = timeline.len();
-    if let Some(Tag { name, to, .. }) = tags.iter().find(|tag| tag.to >= count) {
+    let beyond = tags.iter().find(|tag| tag.to >= count);
+    let is_one_whole_sprite = beyond.is_none()
+        && (numbers_are_positions(tags, timeline) || names_show_positions(tags, timeline));
+    if !is_one_whole_sprite {
+        let placed = by_tag_names(tags, timeline, warnings)
+            .or_else(|| by_numbers(tags, timeline, version, warnings));
+        if let Some(placed) = placed {
+            return Ok(placed);
+        }
+        if let Some(pair) = tags.windows(2).find(|pair| owners::must_part(&pair[0], &pair[1])) {
+            warnings.push(owners::guess_warning(pair[1].name));
+        }
+    }
+    if let Some(Tag { name, to, .. }) = beyond {
         bail!(
             "the tag {name:?} ends at frame {to}, but the export has only {count} frames: export all \
              frames, with their default names"
         );
     }
     Ok(tags.iter().map(|tag| (tag.from..=tag.to).map(Some).collect()).collect())
+}
+
+/// Returns whether the frames are numbered from 0 on, but for some that have been renamed.
+fn numbers_are_positions(tags: &[Tag], timeline: &[Moment]) -> bool {
+    let mut numbers = timeline.iter().map(|moment| moment.name.number).enumerate();
+    let Some((last, number)) = numbers.clone().next_back() else { return false };
+    // Otherwise the last frame may be a sprite of its own.
+    (number.is_some() || tags.iter().any(|tag| tag.to == last))
+        && numbers.clone().any(|(_, number)| number.is_some())
+        && numbers.all(|(index, number)| number.is_none_or(|number| number == index))
+}
+
+/// Returns whether the names show one whole sprite: all are the same, or just those frames are named
+/// after a tag that lie in it by their position.
+fn names_show_positions(tags: &[Tag], timeline: &[Moment]) -> bool {
+    let [first, rest @ ..] = timeline else { return false };
+    if rest.iter().all(|moment| moment.name.label == first.name.label) {
+        return rest.iter().all(|moment| moment.name.stem == first.name.stem);
+    }
+    // A word that all frames have is the sprite's name.
+    let is_title = |tag: &Tag| timeline.iter().all(|moment| has_word(moment.name.stem, tag.name));
+    let telling = Vec::from_iter(tags.iter().filter(|tag| !is_title(tag)));
+    timeline.iter().enumerate().all(|(index, Moment { name, .. })| {
+        let mut around = tags.iter().filter(|tag| (tag.from..=tag.to).contains(&index)).peekable();
+        if around.peek().is_some() {
+            return around.any(|tag| has_word(name.stem, tag.name));
+        }
+        // A lower number is that of another sprite's frame.
+        name.number.is_none_or(|number| number >= index)
+            && !telling.iter().any(|tag| has_word(name.stem, tag.name))
+    })
 }
 
 /// Cuts the timeline wherever a frame doesn't continue the one before.
@@ -154,7 +192,11 @@ fn by_numbers(
     let last_tagged = tags.iter().map(|tag| tag.to).max()?;
     let fit_as_positions = last_tagged < timeline.len();
     let numbers = || timeline.iter().filter_map(|moment| moment.name.number);
-    let first = usize::from(numbers().min() == Some(1) && numbers().max() > Some(last_tagged));
+    // A name format can count from any number, as "{frame1}" does.
+    let first = numbers().min().filter(|&min| {
+        (min == 1 || !has_default_names) && numbers().any(|number| number - min >= last_tagged)
+    });
+    let first = first.unwrap_or(0);
 
     let sprites = runs.iter().map(|run| {
         let name = timeline[run.end - 1].name;
@@ -173,13 +215,7 @@ fn by_numbers(
     }
 
     let may_lack_frames = has_default_names || has_gaps;
-    let Some((owners, guessed)) = owners::assign(tags, &sprites, may_lack_frames) else {
-        let restarts = tags.windows(2).find(|pair| owners::must_part(&pair[0], &pair[1]));
-        if let Some(pair) = restarts.filter(|_| runs.len() > 1 && has_default_names) {
-            warnings.push(owners::guess_warning(pair[1].name));
-        }
-        return None;
-    };
+    let (owners, guessed) = owners::assign(tags, &sprites, may_lack_frames)?;
     let placed = tags.iter().zip(owners);
     let placed =
         placed.map(|(tag, at)| pick(timeline, &runs[at], first + tag.from, tag.frame_count()));
@@ -189,12 +225,13 @@ fn by_numbers(
         return None;
     }
     warnings.extend(guessed.map(|index| owners::guess_warning(tags[index].name)));
-    if first == 1 && has_default_names && timeline.len() > 1 {
-        warnings.push(
-            "no frame has the number 0, so the names are taken to count from 1: if frame 0 was left \
-             out, export it without \"Ignore Empty\""
-                .into(),
-        );
+    let is_doubtful =
+        if has_default_names { first == 1 } else { (2..=last_tagged).contains(&first) };
+    if is_doubtful && timeline.len() > 1 {
+        warnings.push(format!(
+            "no frame has the number 0, so the names are taken to count from {first}: if frame 0 was \
+             left out, export it without \"Ignore Empty\""
+        ));
     }
     Some(placed)
 }

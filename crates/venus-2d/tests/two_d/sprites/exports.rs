@@ -100,6 +100,43 @@ fn other_names_leave_the_tags_as_positions() {
 }
 
 #[test]
+fn one_whole_sprite_keeps_its_tags_under_any_name_format() {
+    check("0_run,1_run", &[("run", 0, 1)], "01", &[]);
+    check("Sprite-0001,Sprite-0001,Sprite-0001", &[("run", 0, 2)], "012", &[]);
+    check("run # 0.,run #go 1.,run #run 2.", &[("go", 1, 1), ("run", 2, 2)], "1 2", &[]);
+    for renamed in ["x,a 1.,a 2.", "a 0.,x,a 2.", "a 0.,a 1.,x"] {
+        check(renamed, &[("go", 0, 2)], "012", &[]);
+    }
+    check("2,3,4,5,6", &[("fall", 2, 3)], "23", &["count from 2"]);
+    check("a 0,a 1,a 2,run 2", &[("a", 0, 2), ("run", 1, 3)], "012 123", &[]);
+    check("s #cut 0.,s #hit 1.", &[("cut", 0, 1), ("all", 0, 1), ("hit", 1, 1)], "01 01 1", &[]);
+}
+
+#[test]
+fn several_sprites_under_other_name_formats_are_placed_or_reported() {
+    check("10,11,12,10,11", &[("a", 0, 1), ("b", 2, 2), ("c", 0, 1)], "01 2 34", &[]);
+    let tags = [("walk", 1, 1), ("fly", 0, 1)];
+    check("fox_walk 0.,fox_walk 1.,bat 0.,bat 1.", &tags, "1 23", &[]);
+    let tags = [("a", 1, 1), ("b", 0, 2)];
+    check("bat2,bat2,owl2,owl2,owl2", &tags, "1 012", &["which sprite the tag \"b\""]);
+}
+
+#[test]
+fn a_tool_may_sort_the_keys_and_write_whole_numbers_with_a_point() {
+    let names = Vec::from_iter((0..12).map(|number| format!("a {number}.")));
+    let mut export = export(&names.join(","), &[("go", 1, 3)]);
+    let frames = export["frames"].as_array().unwrap().iter();
+    let keyed = frames.map(|frame| (frame["filename"].as_str().unwrap().to_owned(), frame.clone()));
+    export["frames"] = json!(std::collections::BTreeMap::from_iter(keyed));
+    export["meta"]["frameTags"][0]["to"] = json!(3.0);
+    let sheet = load(&export, "").unwrap();
+    assert!(sheet.frames().is_sorted_by_key(|frame| frame.source.min.x));
+    assert_eq!(steps(&sheet, "go"), "123");
+    export["meta"]["frameTags"][0]["to"] = json!(2.5);
+    assert_says(load(&export, ""), &["\"go\"", "whole number"]);
+}
+
+#[test]
 fn split_layers_are_chosen_by_name_and_stay_in_step() {
     let names = "a (body) 0.,a (body) 1.,a (body) 2.,a (hat (red)) 0.,a (hat (red)) 2.";
     let tags = [("idle", 0, 0), ("run", 1, 2)];

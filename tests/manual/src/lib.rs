@@ -15,5 +15,8 @@ pages!(app sound storage);
 #[doc = include_str!("../../../docs/rigid-bodies.md")]
 mod rigid_bodies {}
 
+#[doc = include_str!("../../../docs/sprite-sheets.md")]
+mod sprite_sheets {}
+
 #[doc = include_str!("../../../README.md")]
 mod readme {}

@@ -8,7 +8,7 @@ alone() {
   done
 }
 alone venus-ecs parallel web-clock
-alone venus-2d png tiled window
+alone venus-2d aseprite jpeg png tiled window png,aseprite png,jpeg
 alone venus-editor
 alone venus-net
 alone venus-app sound gamepads editor

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod decoders;
+mod reorder;
 mod serve;
 mod site;
 mod tools;

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::TARGET;
+use super::{TARGET, reorder};
 
 /// Returns an error with the command that installs each thing that is missing.
 pub fn check(bindgen_version: &str) -> Result<()> {
@@ -45,10 +45,13 @@ pub fn bind(wasm: &Path, folder: &Path) -> Result<()> {
     }
     let status = Command::new("wasm-bindgen")
         .args(["--target", "web", "--out-name", "game", "--no-typescript"])
-        .args(["--remove-name-section", "--remove-producers-section", "--out-dir"])
+        .args(["--remove-producers-section", "--out-dir"])
         .args([folder, wasm])
         .status()
         .context("can't run wasm-bindgen")?;
     ensure!(status.success(), "wasm-bindgen failed, as it says above");
-    Ok(())
+    let bound = folder.join("game_bg.wasm");
+    let failure = || format!("can't reorder the functions in {}", bound.display());
+    let wasm = reorder::by_name(&std::fs::read(&bound).with_context(failure)?);
+    std::fs::write(&bound, wasm.with_context(failure)?).with_context(failure)
 }

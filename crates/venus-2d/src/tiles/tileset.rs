@@ -185,6 +185,6 @@ impl Tileset {
     }
 
     pub(super) fn size_of(&self, index: u16) -> Vec2 {
-        self.own_picture(index).map_or(self.tile_size, |own| own.source.size())
+        self.own_picture(index).map_or(self.tile_size, Picture::size)
     }
 }

@@ -41,6 +41,40 @@ fn numbered_names_make_clips_and_every_frame_has_its_name() {
 }
 
 #[test]
+fn numbered_frames_beside_an_unnumbered_one_hide_nothing_silently() {
+    let names = ["coin.png", "coin2.png", "run", "run1", "run2"];
+    let atlas = json!({"frames": frames(&names), "meta": {"image": "a.png"}});
+    let sheet = Sheet::load(&assets(&atlas), "art/a.json").unwrap();
+    assert_eq!(["coin", "coin2", "run"].map(|clip| steps(&sheet, clip)), ["0", "1", "2"]);
+    assert_warns(&sheet, &["\"run1\" and the frames after it"]);
+}
+
+#[test]
+fn a_polygon_is_a_warning_and_a_negative_size_an_error() {
+    let mut atlas = json!({"frames": frames(&["a", "b"]), "meta": {"image": "a.png"}});
+    atlas["frames"][1]["triangles"] = json!([[0, 1, 2]]);
+    let sheet = Sheet::load(&assets(&atlas), "art/a.json").unwrap();
+    assert_warns(&sheet, &["\"b\" is trimmed to a polygon"]);
+    atlas["frames"][1]["frame"]["w"] = json!(-2);
+    assert_says(Sheet::load(&assets(&atlas), "art/a.json"), &["\"b\"", "-2 by 2"]);
+}
+
+#[test]
+fn too_many_frames_or_files_are_refused() {
+    let frame = r#"{"frame": {"w": 1, "h": 1}}"#;
+    let page = format!(r#"{{"image": "a.png", "frames": [{}]}}"#, [frame; 32_768].join(","));
+    let related =
+        json!({"frames": frames(&["a"]), "meta": {"related_multi_packs": vec!["b"; 256]}});
+    for (text, limit) in [
+        (format!(r#"{{"textures": [{page}, {page}]}}"#), "65535 frames"),
+        (related.to_string(), "256 files"),
+        (" ".repeat((64 << 20) + 1), "64 MB"),
+    ] {
+        assert_says(Sheet::load(&Assets::new().with("a", text.into_bytes()), "a"), &[limit]);
+    }
+}
+
+#[test]
 fn a_clip_spans_the_pages_of_a_multi_atlas() {
     let [first, second] = [frames(&["go2", "go0"]), frames(&["go1"])];
     let pages = json!({"textures": [{"image": "0.png", "frames": first}, {"image": "1.png", "frames": second}]});
@@ -82,6 +116,23 @@ fn rotated_frames_are_upright_in_sprites_and_in_huds() {
         Color::WHITE,
     );
     assert_eq!(painted(&list, assets), "RRBB RRBB");
+}
+
+#[test]
+fn a_rotated_frame_has_its_upright_size_as_a_tile() {
+    let frame = json!({"frame": {"x": 0, "y": 0, "w": 6, "h": 2}, "rotated": true});
+    let atlas = json!({"frames": {"bar": frame}, "meta": {"image": "a.png"}});
+    let picture = Sheet::load(&assets(&atlas), "art/a.json").unwrap().picture(0);
+    let size = Vec2::splat(2.0);
+    let mut tileset = Tileset::grid("a.png", size, 1, 1);
+    tileset.tiles.insert(0, TileInfo::default().with_picture(picture));
+    let mut map = TileMap::new(size, [tileset]);
+    map.set(IVec2::ZERO, Tile::new(1));
+    let mut engine = Engine::new();
+    engine.add_plugin(TileMaps::new()).unwrap();
+    engine.spawn((Transform::default(), map));
+    let corners = drawn(&mut engine, Vec2::splat(9.0)).quads()[0].corners();
+    assert_eq!(corners, [vec2(0.0, 2.0), vec2(0.0, 0.0), vec2(6.0, 0.0), vec2(6.0, 2.0)]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use crate::entity::EntityId;
 use crate::serialize::FileEntity;
 use crate::world::{EntityKey, EntityRecord};
 
@@ -29,9 +30,13 @@ pub fn match_records(
         unique_hashes.entry(*hash).and_modify(|only| *only = None).or_insert(Some(index));
     }
     let by_id = |key: &EntityKey| ids.get(key.id.as_deref()?).copied();
+    // Where an editor makes up the ids, it may make up names too, and give them to new entities.
+    let has_made_up_id = |key: &EntityKey| {
+        has_stable_ids && key.id.as_deref().is_some_and(|id| EntityId::parse(id).is_none())
+    };
     let rules: [Rule; 8] = [
         &|key| by_id(key).filter(|_| has_stable_ids),
-        &|key| names.get(key.name.as_deref()?).copied(),
+        &|key| names.get(key.name.as_deref()?).copied().filter(|_| !has_made_up_id(key)),
         &|key| by_id(key).filter(|&index| key.text.is_some_and(|text| text.0 == file[index].hash)),
         &|key| texts.get(&key.text?).copied(),
         &by_id,

@@ -8,11 +8,14 @@
 //! simulation never depends on them. Anything that is missing becomes a placeholder and one
 //! warning.
 
+#[cfg(feature = "aseprite")]
+pub mod aseprite;
 mod camera;
 mod color;
 #[cfg(any(feature = "png", feature = "window"))]
 mod decode;
 mod font;
+pub mod formats;
 #[cfg(any(feature = "png", feature = "window"))]
 pub mod images;
 mod interpolation;

@@ -8,13 +8,13 @@
 //! never an error: it is drawn as a placeholder, with a warning.
 
 #[cfg(feature = "aseprite")]
-pub(crate) mod ase;
+mod ase;
 mod atlas;
 mod clip;
 mod export;
 mod frame_name;
 mod json;
-pub(crate) mod load;
+mod load;
 mod sheet;
 mod slice;
 mod sprite;

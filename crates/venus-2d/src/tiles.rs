@@ -15,6 +15,7 @@ mod grid;
 mod map;
 mod memory;
 mod merge;
+mod numbering;
 mod placement;
 mod tile;
 mod tileset;

@@ -25,7 +25,13 @@ fn main() -> Result<()> {
             game.list.background = map.background().unwrap_or(game.list.background);
             game.engine.add_tiled_level(&game.assets, "map", &path, &options)?;
             game.engine.change_level("map", &SceneOptions::new())?;
-            frame(game, Rect { min: Vec2::ZERO, max: map.size() });
+            // The tiles of an infinite map may lie anywhere.
+            let tiles = game
+                .engine
+                .query::<&TileMap>()
+                .filter(|it| !it.stretch)
+                .filter_map(TileMap::bounds);
+            frame(game, tiles.reduce(around).unwrap_or(Rect { min: Vec2::ZERO, max: map.size() }));
         }
         let mut floor = 0;
         show_floor(game, floor)?;
@@ -54,10 +60,14 @@ fn show_floor(game: &mut Game, floor: i32) -> Result<()> {
     let mut area = first.area;
     for level in levels {
         game.engine.enter_level(&level.name, &SceneOptions::new())?;
-        area = Rect { min: area.min.min(level.area.min), max: area.max.max(level.area.max) };
+        area = around(area, level.area);
     }
     frame(game, area);
     Ok(())
+}
+
+fn around(a: Rect, b: Rect) -> Rect {
+    Rect { min: a.min.min(b.min), max: a.max.max(b.max) }
 }
 
 fn frame(game: &mut Game, area: Rect) {

@@ -295,7 +295,7 @@ mod tests {
         engine.add_ldtk(&assets, "game.ldtk", &ImportOptions::new()).unwrap();
         engine.change_level("Cave", &SceneOptions::new()).unwrap();
         write("Grotto", 64);
-        assert!(matches!(reload_changed(&mut engine)[..], [Ok(_)]));
+        assert_eq!(reload_changed(&mut engine).remove(0).unwrap(), "reloaded game.ldtk");
         assert_eq!(engine.resource::<venus_ecs::Levels>().unwrap().current(), Some("Grotto"));
         assert_eq!(engine.resource::<WorldMap>().unwrap().levels()[0].area.min.x, 64.0);
         let fields = &engine.single::<&venus_2d::Properties>().unwrap().0;

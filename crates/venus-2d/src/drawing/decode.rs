@@ -5,10 +5,10 @@ use std::io::Cursor;
 use png::{ColorType, Decoder, Transformations};
 use venus_ecs::prelude::*;
 
+use super::formats::{is_aseprite_file, missing_decoder, split_layers};
 use super::images::Pixels;
 use super::{Color, MAX_IMAGE_SIDE};
 use crate::assets::Assets;
-use crate::sprites::load::{is_aseprite_file, missing_decoder, split_layers};
 
 /// The formats that people try and that aren't read, by their first bytes.
 const OTHER_FORMATS: [(&[u8], &str); 8] = [
@@ -37,8 +37,8 @@ pub fn decode(assets: &Assets, image: &str) -> Result<Pixels> {
         }
         [0xff, 0xd8, 0xff, ..] => return Err(missing_decoder("jpeg")),
         #[cfg(feature = "aseprite")]
-        bytes if crate::sprites::ase::IS_BUILT && is_aseprite_file(bytes) => {
-            let ([width, height], rgba) = crate::sprites::ase::image(bytes, split_layers(image).1)?;
+        bytes if super::aseprite::IS_BUILT && is_aseprite_file(bytes) => {
+            let ([width, height], rgba) = super::aseprite::image(bytes, split_layers(image).1)?;
             Pixels { width, height, rgba }
         }
         bytes if is_aseprite_file(bytes) => return Err(missing_decoder("aseprite")),

@@ -85,6 +85,14 @@ impl<'a> Builder<'a> {
         {
             collider.insert("shape".into(), shape);
             collider.remove("offset");
+            let scale = prefab_components.get("2d:transform").and_then(|it| it["scale"].as_f64());
+            if let Some(scale) = scale.filter(|&scale| scale != 1.0) {
+                let problem = format!(
+                    "its collider is {scale} times the size of its outline, because its prefab has that \
+                     scale: give the prefab's sprite a `stretch` instead"
+                );
+                self.fields.warnings.add(&spec.description, problem);
+            }
         }
 
         // Only the components that differ from the prefab's are written. Each replaces the prefab's
@@ -150,7 +158,8 @@ impl<'a> Builder<'a> {
         match region {
             Some(region) if object.style.solid == Some(true) => {
                 self.shape(region, spec)?;
-                components.insert("2d:collider".into(), to_json(&Collider::default()));
+                let collider = Collider { one_way: object.style.one_way, ..Collider::default() };
+                components.insert("2d:collider".into(), to_json(&collider));
             }
             None if object.is_explicitly_solid && object.tile.is_none() => {
                 self.fields.warnings.add(

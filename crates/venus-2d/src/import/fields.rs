@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use venus_ecs::prelude::*;
 use venus_ecs::serde_json::{self, Map, Value as Json, json};
+use venus_ecs::{Schema, SchemaKind, TypeInfo};
 
 use super::entity_spec::{Components, to_json};
 use super::{EntitySpec, Import, Region, Value, Warnings};
@@ -19,8 +20,10 @@ pub struct Fields<'a> {
     engine: &'a Engine,
     /// The scene id for each spec's key.
     ids: BTreeMap<&'a str, String>,
-    /// The save name of each registered type, with the JSON of its default value if it has one.
-    types: BTreeMap<String, Option<String>>,
+    /// The registered types, by their save names.
+    types: BTreeMap<String, TypeInfo>,
+    /// Whether each field that has been given a reference holds links, and not ids.
+    link_fields: BTreeMap<String, bool>,
     pub warnings: Warnings,
 }
 
@@ -31,12 +34,21 @@ enum Target<'j> {
     Property,
     /// It replaces this value.
     Field(&'j Json),
+    /// It is a link to an entity of any level, or a list of them.
+    Link,
 }
 
 impl<'a> Fields<'a> {
     pub fn new(import: &'a Import, engine: &'a Engine, ids: BTreeMap<&'a str, String>) -> Self {
-        let types = engine.types().into_iter().map(|info| (info.name, info.default)).collect();
-        Self { import, engine, ids, types, warnings: import.warnings.clone() }
+        let types = engine.types().into_iter().map(|info| (info.name.clone(), info)).collect();
+        Self {
+            import,
+            engine,
+            ids,
+            types,
+            link_fields: BTreeMap::new(),
+            warnings: import.warnings.clone(),
+        }
     }
 
     pub fn apply(&mut self, components: &mut Components, spec: &EntitySpec) -> Result<()> {
@@ -71,11 +83,13 @@ impl<'a> Fields<'a> {
         let snake = self.import.converts_case.then(|| snake_case(name));
         for name in [name].into_iter().chain(snake.as_deref()) {
             let path: Vec<_> = name.split('.').collect();
-            if let Some(default) = self.types.get(path[0]) {
+            if let Some(TypeInfo { default, .. }) = self.types.get(path[0]) {
                 let default = || serde_json::from_str(default.as_deref()?).ok();
                 let component =
                     components.entry(path[0]).or_insert_with(|| default().unwrap_or_default());
-                return self.set_within(component, &path[1..], value, place).map(|()| true);
+                return self
+                    .set_within(path[0], component, &path[1..], value, place)
+                    .map(|()| true);
             }
             if let Some(owner) = owner(components, path[0], name)? {
                 return self.set_unqualified(&owner, &mut components[&owner], &path, value, place);
@@ -108,10 +122,11 @@ impl<'a> Fields<'a> {
             "2d:collider" => is::<Collider>,
             "2d:region" => is::<Region>,
             "2d:text" => is::<Text>,
-            _ => return self.set_within(component, path, value, place).map(|()| true),
+            _ => return self.set_within(owner, component, path, value, place).map(|()| true),
         };
         let (mut changed, field) = (component.clone(), format!("{owner}.{}", path.join(".")));
-        if self.set_within(&mut changed, path, value, place).is_err() || !is_valid(&changed) {
+        if self.set_within(owner, &mut changed, path, value, place).is_err() || !is_valid(&changed)
+        {
             self.warnings.add(place, format!("it doesn't fit the field `{field}`, and is kept"));
             return Ok(false);
         }
@@ -128,6 +143,7 @@ impl<'a> Fields<'a> {
 
     fn set_within(
         &mut self,
+        owner: &str,
         mut target: &mut Json,
         path: &[&str],
         value: &Value,
@@ -146,14 +162,23 @@ impl<'a> Fields<'a> {
                 _ => bail!("there is no field {segment:?} within {target}"),
             };
         }
-        let new = self.json(value, Target::Field(target), place)?;
+        let is_link = value.may_leave_level() && self.holds_links(owner, path);
+        let new =
+            self.json(value, if is_link { Target::Link } else { Target::Field(target) }, place)?;
         assign(target, new);
         Ok(())
     }
 
+    /// A field's present value may be null or an empty list, so only its schema can tell.
+    fn holds_links(&mut self, owner: &str, path: &[&str]) -> bool {
+        *self.link_fields.entry(format!("{owner}.{}", path.join("."))).or_insert_with(|| {
+            self.types.get(owner).is_some_and(|info| holds_structs(&info.schema(), path))
+        })
+    }
+
     fn json(&mut self, value: &Value, target: Target, place: &str) -> Result<Json> {
         let inner = match target {
-            Target::Property => target,
+            Target::Property | Target::Link => target,
             Target::Field(_) => Target::Field(&Json::Null),
         };
         let (tag, json) = match value {
@@ -169,7 +194,7 @@ impl<'a> Fields<'a> {
                 return Ok(if is_kept { tagged } else { content().unwrap_or_default() });
             }
             Value::Object { key, level } => match (self.ids.get(&**key), level, target) {
-                (_, Some(level), Target::Field(Json::Object(_))) => {
+                (_, Some(level), Target::Link) => {
                     return self.json(&link(level, key), inner, place);
                 }
                 (Some(id), ..) => ("object", json!(id)),
@@ -204,6 +229,20 @@ impl<'a> Fields<'a> {
 fn link(level: &str, key: &str) -> Value {
     let members = [("level", level), ("entity", key)];
     Value::Class(members.map(|(name, text)| (name.to_owned(), Value::text(text))).into())
+}
+
+fn holds_structs(schema: &Schema, path: &[&str]) -> bool {
+    match (&schema.kind, path) {
+        (
+            SchemaKind::Option { content: inner, .. } | SchemaKind::List { element: inner, .. },
+            _,
+        ) => holds_structs(inner, path),
+        (SchemaKind::Struct { .. }, []) => true,
+        (SchemaKind::Struct { fields, .. }, [name, rest @ ..]) => {
+            fields.iter().any(|field| field.name == *name && holds_structs(&field.schema, rest))
+        }
+        _ => false,
+    }
 }
 
 /// Returns the component that has a field. One of the game's own counts for more than this crate's.

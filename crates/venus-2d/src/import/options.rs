@@ -40,16 +40,17 @@ impl ImportOptions {
         self
     }
 
-    /// Makes whatever has this name collide: a layer, a class of tiles in Tiled, or in LDtk an IntGrid
-    /// value, a group of values or a tile's tag. The name `solid` always does so in LDtk.
+    /// Makes whatever has this name, in upper or lower case, collide: a layer, a class in Tiled, or in
+    /// LDtk an entity, an IntGrid value, a group of values or a tile's tag. The name `solid` always does
+    /// so in LDtk.
     pub fn solid(mut self, name: &str) -> Self {
-        self.solid.insert(name.to_owned());
+        self.solid.insert(name.to_lowercase());
         self
     }
 
-    /// Like [`solid`](Self::solid), for tiles that are one-way platforms. It doesn't apply to layers.
+    /// Like [`solid`](Self::solid), for one-way platforms.
     pub fn one_way(mut self, name: &str) -> Self {
-        self.one_way.insert(name.to_owned());
+        self.one_way.insert(name.to_lowercase());
         self
     }
 
@@ -61,14 +62,14 @@ impl ImportOptions {
     }
 
     pub(crate) fn is_solid(&self, name: &str) -> bool {
-        self.solid.contains(name)
+        self.solid.contains(&name.to_lowercase())
     }
 
     pub(crate) fn is_one_way(&self, name: &str) -> bool {
-        self.one_way.contains(name)
+        self.one_way.contains(&name.to_lowercase())
     }
 
-    /// Iterates over the names that were given to `solid` and `one_way`.
+    /// Iterates over the names that were given to `solid` and `one_way`, in lower case.
     #[cfg(feature = "ldtk")]
     pub(crate) fn colliding_names(&self) -> impl Iterator<Item = &str> {
         self.solid.iter().chain(&self.one_way).map(String::as_str)

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::ImportOptions;
 use crate::drawing::{Color, Parallax};
 use crate::tiles::TileMap;
 
@@ -14,6 +15,7 @@ pub struct Style {
     pub tint: Color,
     pub visible: bool,
     pub solid: Option<bool>,
+    pub one_way: bool,
     pub parallax: Vec2,
     /// The camera position in the world at which parallax shifts nothing.
     pub parallax_origin: Vec2,
@@ -28,6 +30,7 @@ impl Style {
             tint: Color::WHITE,
             visible: true,
             solid: None,
+            one_way: false,
             parallax: Vec2::ONE,
             parallax_origin,
         }
@@ -42,11 +45,21 @@ impl Style {
         (self.parallax != Vec2::ONE).then_some(Parallax(self.parallax))
     }
 
+    /// Makes it solid or one-way if the options say so for one of its names.
+    pub fn named(mut self, names: &[&str], options: &ImportOptions) -> Self {
+        let is_one_way = names.iter().any(|name| options.is_one_way(name));
+        if is_one_way || names.iter().any(|name| options.is_solid(name)) {
+            (self.solid, self.one_way) = (Some(true), is_one_way);
+        }
+        self
+    }
+
     pub fn apply_to(&self, map: &mut TileMap) {
         map.z = self.z;
         map.tint = self.tint;
         map.visible = self.visible;
         map.solid = self.solid == Some(true);
+        map.one_way = self.one_way;
         map.category = if self.solid == Some(false) { 0 } else { 1 };
     }
 }

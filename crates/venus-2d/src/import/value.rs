@@ -25,6 +25,15 @@ impl Value {
         Self::Plain(Property::Text(text.to_owned()))
     }
 
+    /// Returns whether it has a reference from an editor whose references can lead to other levels.
+    pub fn may_leave_level(&self) -> bool {
+        match self {
+            Self::Object { level, .. } => level.is_some(),
+            Self::List(items) => items.iter().any(Self::may_leave_level),
+            _ => false,
+        }
+    }
+
     /// Reads the value as a bool. Old maps have only strings, so "true" and 1 count too.
     pub fn as_flag(&self) -> Option<bool> {
         match self {

@@ -46,7 +46,8 @@ impl Entities<'_> {
         }
         let solid =
             ["solid", "Solid"].iter().find_map(|&name| spec.properties.get(name)?.as_flag());
-        let style = Style { solid: solid.or(self.style.solid), ..self.style };
+        let outer = self.style.named(&[&entity.identifier], &self.project.options);
+        let style = Style { solid: solid.or(outer.solid), ..outer };
 
         let size = vec2(entity.width as f32, entity.height as f32);
         let center = entity.px + size * (0.5 - entity.pivot);

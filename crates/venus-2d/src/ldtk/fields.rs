@@ -77,16 +77,17 @@ impl<'p> Fields<'p> {
                 Property::Point(grid.apply(vec2(cx, cy) + 0.5))
             }
             "Tile" => Property::Picture(self.project.picture(&TileRect::deserialize(json)?)?),
-            "EntityRef" => return Ok(self.reference(EntityRef::deserialize(json)?)),
+            "EntityRef" => return self.reference(EntityRef::deserialize(json)?),
             // Strings, paths and the values of enums.
             _ => Property::Text(Deserialize::deserialize(json)?),
         }))
     }
 
-    fn reference(&self, EntityRef { entity_iid, level_iid }: EntityRef) -> Value {
+    fn reference(&self, EntityRef { entity_iid, level_iid }: EntityRef) -> Result<Value> {
         let is_level = |level: &Level| level.iid.as_ref() == Some(&level_iid);
         let is_gone = is_level(self.level) && !self.ids.contains(&*entity_iid);
         let level = self.project.levels.iter().find(|it| is_level(&it.level) && !is_gone);
-        Value::Object { key: entity_iid, level: level.map(|it| it.name.clone()) }
+        let level = level.context("it refers to an entity that is gone: pick another")?;
+        Ok(Value::Object { key: entity_iid, level: Some(level.name.clone()) })
     }
 }

@@ -22,8 +22,8 @@ pub fn convert(project: &Project, layer: &Layer, definition: &LayerDef) -> Resul
         let mut info = TileInfo::default()
             .with_class(value.identifier.clone().unwrap_or_default())
             .with_color(Some(value.color))
-            .with_solid(names().any(|name| project.is_solid(name)))
-            .with_one_way(names().any(|name| project.is_one_way(name)));
+            .with_solid(names().any(|name| project.options.is_solid(name)))
+            .with_one_way(names().any(|name| project.options.is_one_way(name)));
         info.properties.0.extend(group.map(|name| ("group".into(), Property::Text(name.into()))));
         if let Some(index) = number(value.value.unwrap_or(position))?.checked_sub(1) {
             tileset.tiles.insert(index, info);

@@ -50,7 +50,8 @@ impl Builder<'_> {
         let cells = layers.iter().map(|layer| u64::from(layer.columns) * u64::from(layer.rows));
         ensure!(cells.sum::<u64>() <= MAX_CELLS, "it has more than {MAX_CELLS} cells: split it");
         for name in self.project.unknown_names() {
-            let problem = format!("no layer, IntGrid value, group or tile tag is named {name:?}");
+            let problem =
+                format!("no layer, entity, IntGrid value, group or tile tag is named {name:?}");
             self.warnings.add("the options", problem);
         }
         // As with Tiled, the rearmost layer of entities has the z that sprites have by default.
@@ -71,6 +72,7 @@ impl Builder<'_> {
             self.fields.values(&level.field_instances, unit, place, &mut self.warnings);
         if !own.properties.is_empty() {
             own.key = Some("level".into());
+            own.add("2d:transform", &unit);
             self.specs.push(own);
         }
         let mut spec = EntitySpec::new("the background".into(), "background");
@@ -122,7 +124,8 @@ impl Builder<'_> {
         }
         let stack = match layer.tileset.map(|uid| project.tileset(uid)) {
             Some(Ok((tileset, image))) => {
-                tile_layer::convert(project, layer, definition, tileset, &image)?
+                let warn = |problem| self.warnings.add(place, problem);
+                tile_layer::convert(project, layer, definition, tileset, &image, warn)?
             }
             Some(Err(error)) => {
                 if layer.grid_tiles.len() + layer.auto_layer_tiles.len() > 0 {
@@ -160,13 +163,12 @@ impl Builder<'_> {
         } else {
             (1.0, self.area.center())
         };
-        let plain = Style::new(origin);
+        let plain = Style::new(origin).named(&[&layer.identifier], &self.project.options);
         let style = Style {
             z,
             offset: vec2(layer.offset_x, layer.offset_y) * scale,
             tint: plain.tint.faded(layer.opacity),
             visible: layer.visible != Some(false),
-            solid: self.project.is_solid(&layer.identifier).then_some(true),
             parallax,
             ..plain
         };

@@ -74,6 +74,7 @@ pub struct IntGridGroup {
 #[serde(default, rename_all = "camelCase")]
 pub struct EntityDef {
     pub uid: i64,
+    pub identifier: String,
     pub resizable_x: bool,
     pub resizable_y: bool,
     pub tags: Vec<String>,

@@ -38,7 +38,7 @@ impl Project {
         Ok(Self {
             assets: assets.clone(),
             path: path.to_owned(),
-            options: options.clone(),
+            options: options.clone().solid("solid").one_way("one_way"),
             definitions: defs,
             levels: place(worlds),
         })
@@ -65,26 +65,20 @@ impl Project {
         Ok(Picture::new(&self.tileset(tile.tileset_uid)?.1, Rect::new(x, y, width, height)))
     }
 
-    pub fn is_solid(&self, name: &str) -> bool {
-        name.eq_ignore_ascii_case("solid") || self.options.is_solid(name)
-    }
-
-    pub fn is_one_way(&self, name: &str) -> bool {
-        name.eq_ignore_ascii_case("one_way") || self.options.is_one_way(name)
-    }
-
     /// Iterates over the names that the options make collide, and that nothing in the project has.
     pub fn unknown_names(&self) -> impl Iterator<Item = &str> {
-        let mut known = BTreeSet::<&str>::new();
+        let mut known = vec!["solid", "one_way"];
+        known.extend(self.definitions.entities.iter().map(|entity| &*entity.identifier));
         for layer in &self.definitions.layers {
-            known.insert(&layer.identifier);
+            known.push(&layer.identifier);
             known.extend(layer.int_grid_values.iter().filter_map(|it| it.identifier.as_deref()));
             let groups = layer.int_grid_values_groups.iter();
             known.extend(groups.filter_map(|it| it.identifier.as_deref()));
         }
         let tags = self.definitions.tilesets.iter().flat_map(|tileset| &tileset.enum_tags);
         known.extend(tags.map(|tag| &*tag.enum_value_id));
-        self.options.colliding_names().filter(move |name| !known.contains(name))
+        let known = BTreeSet::from_iter(known.into_iter().map(str::to_lowercase));
+        self.options.colliding_names().filter(move |name| !known.contains(*name))
     }
 }
 

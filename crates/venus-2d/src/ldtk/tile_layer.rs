@@ -38,12 +38,13 @@ pub fn convert(
     definition: &LayerDef,
     source: &TilesetDef,
     image: &str,
+    mut warn: impl FnMut(String),
 ) -> Result<Vec<TileMap>> {
     let mut tileset = tileset(project, source, image)?;
     let (grid, size) = (Vec2::splat(layer.grid_size.into()), tileset.tile_size);
     let pivot = vec2(definition.tile_pivot_x, definition.tile_pivot_y);
     // A map aligns a tile with its cell's bottom left corner.
-    tileset.offset = (pivot - Vec2::Y) * (grid - size) + Vec2::ZERO;
+    tileset.offset = (pivot - Vec2::Y) * (grid - size);
     let new_sheet =
         |tileset| Sheet { map: TileMap::new(grid, []), tileset, variants: BTreeMap::new() };
     let mut stack = vec![new_sheet(tileset.clone())];
@@ -51,9 +52,14 @@ pub fn convert(
     let mut coverage = Coverage::default();
     for tile in layer.auto_layer_tiles.iter().chain(&layer.grid_tiles) {
         let index = u16::try_from(tile.index).ok().filter(|&index| index < tileset.count);
-        let index = index.with_context(|| {
-            format!("the tileset {:?} has no tile {}", source.identifier, tile.index)
-        })?;
+        let Some(index) = index else {
+            let name = &source.identifier;
+            warn(format!(
+                "some tiles are left out: the tileset {name:?} has no tile {}",
+                tile.index
+            ));
+            continue;
+        };
         let flips = BVec2::new(tile.flips & 1 != 0, tile.flips & 2 != 0);
         let corner = tile.px.as_vec2() + Vec2::select(flips, 1.0 - pivot, pivot) * (grid - size);
         let cell = (tile.px.as_vec2() / grid).round();
@@ -132,8 +138,8 @@ fn tileset(project: &Project, source: &TilesetDef, image: &str) -> Result<Tilese
     for tag in &source.enum_tags {
         for index in tag.tile_ids.iter().copied().filter_map(index) {
             let (info, name) = (tileset.tiles.entry(index).or_default(), &tag.enum_value_id);
-            info.solid |= project.is_solid(name);
-            info.one_way |= project.is_one_way(name);
+            info.solid |= project.options.is_solid(name);
+            info.one_way |= project.options.is_one_way(name);
             info.properties.0.insert(name.clone(), Property::Bool(true));
         }
     }

@@ -1,30 +1,20 @@
-//! Reads Aseprite's own files.
+//! Makes a sheet from one of Aseprite's own files.
 //!
-//! Such a file is both a sheet and that sheet's image, in which the frames lie in a grid. The sheet
-//! needs no pixels, and a back end draws the image from the same path when it first needs it.
-
-mod blend;
-mod cel;
-mod compose;
-mod document;
-mod layers;
+//! Such a file is both a sheet and that sheet's image. The sheet needs no pixels, and a back end
+//! draws the image from the same path when it first needs it.
 
 use std::sync::Arc;
 
 use aseprite_loader::binary::chunks::slice::{SliceChunk, SliceKey};
 use aseprite_loader::binary::chunks::tags::AnimationDirection;
-use compose::Composer;
-use document::Document;
-use glam::{IVec2, ivec2, vec2};
+use glam::vec2;
 use venus_ecs::prelude::*;
 
+use super::sheet::DEFAULT_SECONDS;
 use super::tag::{self, Tag};
 use super::{Clip, Direction, Sheet, Slice};
-use crate::drawing::MAX_IMAGE_SIDE;
+use crate::drawing::aseprite::{Document, corners, layers};
 use crate::geometry::Rect;
-
-/// `cargo venus web` sets this variable for a game with no such file, so the linker drops this module.
-pub const IS_BUILT: bool = option_env!("VENUS_WITHOUT_ASEPRITE").is_none();
 
 pub fn sheet(bytes: &[u8], path: &str, chosen: Option<&str>) -> Result<Sheet> {
     let document = Document::read(bytes)?;
@@ -33,7 +23,7 @@ pub fn sheet(bytes: &[u8], path: &str, chosen: Option<&str>) -> Result<Sheet> {
     let frames = corners(&document)?.into_iter().map(|corner| corner.as_vec2());
     let image = chosen.map_or(path.to_owned(), |chosen| format!("{path}?layers={chosen}"));
     let mut sheet = Sheet::new(&image, frames.map(|min| Rect { min, max: min + size }))?;
-    let timed = |frame: usize| (frame, document.frames[frame].seconds);
+    let timed = |frame: usize| (frame, document.frames[frame].seconds.unwrap_or(DEFAULT_SECONDS));
     sheet.set_clip("", Clip::timed((0..count).map(timed)))?;
 
     let tags = document.tags.iter().map(|tag| Tag {
@@ -75,41 +65,6 @@ pub fn sheet(bytes: &[u8], path: &str, chosen: Option<&str>) -> Result<Sheet> {
     sheet.slices.numbers = (0..count).collect();
     sheet.slices.keys = document.slices.iter().map(|(slice, data)| keys(slice, data)).collect();
     Ok(sheet)
-}
-
-/// Returns the size and the pixels of the image that has all frames.
-#[cfg_attr(not(any(feature = "png", feature = "window")), expect(dead_code))]
-pub fn image(bytes: &[u8], chosen: Option<&str>) -> Result<([u32; 2], Vec<[u8; 4]>)> {
-    let document = Document::read(bytes)?;
-    let corners = corners(&document)?;
-    let size = corners.iter().fold(IVec2::ZERO, |size, &corner| size.max(corner)) + document.size;
-    let mut composer = Composer::new(&document, layers::shown(&document.layers, chosen)?);
-    let mut image = vec![[0; 4]; size.element_product() as usize];
-    for (index, corner) in corners.into_iter().enumerate() {
-        let frame =
-            composer.frame(index).with_context(|| format!("can't draw frame {}", index + 1))?;
-        let rows = image.chunks_mut(size.x as usize).skip(corner.y as usize);
-        for (row, from) in rows.zip(frame.chunks(document.size.x as usize)) {
-            row[corner.x as usize..][..from.len()].copy_from_slice(from);
-        }
-    }
-    Ok((size.to_array().map(i32::unsigned_abs), image))
-}
-
-/// Returns the top left corner of each frame in the image. The frames fill the smallest square whose
-/// side is a power of two, as the pages of a texture atlas are such squares.
-fn corners(document: &Document) -> Result<Vec<IVec2>> {
-    let (size, count) = (document.size, document.frames.len() as i32);
-    let mut grids = (0..=MAX_IMAGE_SIDE.ilog2()).map(|power| IVec2::splat(1 << power) / size);
-    let Some(IVec2 { x: columns, .. }) = grids.find(|grid| grid.element_product() >= count) else {
-        bail!(
-            "its {count} frames of {} by {} pixels don't fit in an image of {MAX_IMAGE_SIDE} by \
-             {MAX_IMAGE_SIDE}: split the file, or export it trimmed",
-            size.x,
-            size.y
-        );
-    };
-    Ok((0..count).map(|index| ivec2(index % columns, index / columns) * size).collect())
 }
 
 fn keys(slice: &SliceChunk, data: &str) -> Vec<(usize, Slice)> {

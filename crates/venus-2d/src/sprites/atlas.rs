@@ -128,6 +128,13 @@ pub fn add_numbered_clips(sheet: &mut Sheet, entries: &[&Entry], frames: &[usize
     Ok(())
 }
 
+/// Makes a clip of each of these frames that has no number, under its name without the extension.
+pub fn add_still_clips(sheet: &mut Sheet, entries: &[&Entry], frames: &[usize]) -> Result<()> {
+    let names = frames.iter().map(|&index| (index, FrameName::new(entries[index].name())));
+    let mut stills = names.filter(|(_, name)| name.number.is_none());
+    stills.try_for_each(|(index, name)| offer(sheet, name.stem, entries, &[index]))
+}
+
 /// Adds a clip of these frames, unless the name is taken.
 fn offer(sheet: &mut Sheet, name: &str, entries: &[&Entry], frames: &[usize]) -> Result<()> {
     if sheet.clip(name).is_none() {

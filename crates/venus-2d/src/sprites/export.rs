@@ -83,6 +83,7 @@ pub fn sheet(
     if timeline.iter().any(|moment| moment.name.label != timeline[0].name.label) {
         let untagged = Vec::from_iter(untagged.into_iter().flatten());
         atlas::add_numbered_clips(&mut sheet, &Vec::from_iter(entries), &untagged)?;
+        atlas::add_still_clips(&mut sheet, &Vec::from_iter(entries), &untagged)?;
     }
     sheet.slices.keys = items(&meta["slices"]).iter().map(read_slice).collect();
     if !sheet.slices.keys.is_empty() && timeline::has_several_sprites(&timeline) {

@@ -1,11 +1,11 @@
 //! Opens a sheet's file, whatever its format.
 
-use venus_ecs::anyhow::Error;
 use venus_ecs::prelude::*;
 
 use super::json::Document;
 use super::{Sheet, atlas, export};
 use crate::assets::Assets;
+use crate::drawing::formats::{is_aseprite_file, missing_decoder, split_layers};
 
 impl Sheet {
     /// Reads a sheet from a file. The file's contents tell its format:
@@ -47,7 +47,7 @@ fn read(assets: &Assets, path: &str) -> Result<Sheet> {
     let (file, layers) = split_layers(path);
     match &*assets.read(file)? {
         #[cfg(feature = "aseprite")]
-        bytes if super::ase::IS_BUILT && is_aseprite_file(bytes) => {
+        bytes if crate::drawing::aseprite::IS_BUILT && is_aseprite_file(bytes) => {
             return super::ase::sheet(bytes, &crate::assets::normalize_path(file), layers);
         }
         bytes if is_aseprite_file(bytes) => return Err(missing_decoder("aseprite")),
@@ -64,21 +64,4 @@ fn read(assets: &Assets, path: &str) -> Result<Sheet> {
         ensure!(layers.is_none(), "an atlas has no layers to choose from");
         atlas::sheet(assets, file, document)
     }
-}
-
-/// Splits `hero.aseprite?layers=body,hat` into the file and the list of layers.
-pub fn split_layers(path: &str) -> (&str, Option<&str>) {
-    path.split_once("?layers=").map_or((path, None), |(file, layers)| (file, Some(layers)))
-}
-
-pub fn is_aseprite_file(bytes: &[u8]) -> bool {
-    matches!(bytes, [_, _, _, _, 0xe0, 0xa5, ..])
-}
-
-/// Returns the error for a file whose decoder was left out of this build.
-pub fn missing_decoder(feature: &str) -> Error {
-    anyhow!(
-        "this build can't read its format: turn on venus-2d's feature {feature:?}, and for \
-         `cargo venus web`, keep the file in the game's folder"
-    )
 }

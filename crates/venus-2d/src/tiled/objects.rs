@@ -119,11 +119,18 @@ impl Objects<'_> {
             properties = all;
         }
         spec.properties = properties;
+        // The class that an object has from its tile makes that tile collide, with its own shapes.
+        let outer = self.style.named(&[node.class()], files.options);
         let style = Style {
-            tint: self.style.tint.faded(node.number("opacity", 1.0)?),
-            visible: self.style.visible && node.flag("visible", true),
-            solid: solid.or(self.style.solid),
-            ..self.style
+            tint: outer.tint.faded(node.number("opacity", 1.0)?),
+            visible: outer.visible && node.flag("visible", true),
+            solid: solid.or(outer.solid),
+            one_way: spec
+                .properties
+                .get("one_way")
+                .and_then(Value::as_flag)
+                .unwrap_or(outer.one_way),
+            ..outer
         };
         let mut object = ObjectSpec::new(class, style);
         object.is_explicitly_solid = solid == Some(true);
@@ -137,6 +144,7 @@ impl Objects<'_> {
             let center = map.cell_size * (0.5 - self.alignment(source));
             let transform = Transform { position: anchor.apply(center), ..anchor };
             style.apply_to(&mut map);
+            follow_offset(&mut map, index);
             map.y_sort = self.sorts_by_y;
             let sorted_by = transform.apply(map.cell_size / 2.0).y;
             if map.y_sort && (anchor.rotation != 0.0 || center.y != -map.cell_size.y / 2.0) {
@@ -228,6 +236,17 @@ fn tile_map(
     let [flip_x, flip_y, flip_diagonal, _] = gid.flags();
     map.set(IVec2::ZERO, Tile { number: index + 1, flip_x, flip_y, flip_diagonal });
     Ok(map)
+}
+
+/// A solid tile collides as its cell, but an object's picture is shifted from that by any tile offset.
+fn follow_offset(map: &mut TileMap, index: u16) {
+    let mut tileset = map.tilesets[0].clone();
+    let (offset, size) = (tileset.offset, tileset.picture(index).source.size());
+    let info = tileset.tiles.entry(index).or_default();
+    if map.blocks(IVec2::ZERO) && info.shapes.is_empty() && offset + info.offset != Vec2::ZERO {
+        info.shapes.push((size / 2.0, Shape::Box(size)));
+        map.tilesets = [tileset].into();
+    }
 }
 
 fn add_text(spec: &mut EntitySpec, node: &Node, area: Vec2, style: &Style) -> Result<()> {

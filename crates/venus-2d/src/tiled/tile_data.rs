@@ -29,7 +29,7 @@ impl Gid {
 
 /// Returns the cells that have a tile. `total` counts the cells of all of the map's layers.
 pub fn cells(layer: &Node, total: &mut u64) -> Result<Vec<(IVec2, Gid)>> {
-    let data = layer.child("data").context("the layer has no tile data")?;
+    let Some(data) = layer.child("data") else { return Ok(Vec::new()) };
     // A layer of an infinite map has chunks, or nothing at all.
     let is_whole =
         data.gids.is_some() || data.child("tile").is_some() || !data.text.trim().is_empty();

@@ -102,6 +102,13 @@ fn convert(files: &mut Files, node: &Node, file: &str) -> Result<Source> {
             Err(error) => files.warnings.add(&place, error.context("its settings are left out")),
         }
     }
+    for (index, info) in &tileset.tiles {
+        if let Some((frame, _)) = info.frames.iter().find(|(frame, _)| *frame >= tileset.count) {
+            let problem =
+                format!("its animation shows tile {frame}, which the tileset doesn't have");
+            files.warnings.add(&format!("{place}: tile {index}"), problem);
+        }
+    }
     let object_alignment = node.get_or_empty("objectalignment").to_owned();
     Ok(Source { name, tileset, object_alignment, nodes })
 }
@@ -161,17 +168,33 @@ fn info(
     let picture = picture.transpose()?;
     let height = picture.as_ref().map_or(tile_size.y, |picture| picture.source.size().y);
     let (projection, mut shapes) = (shape_projection(tileset, height)?, Vec::new());
+    let mut shape_facts = Vec::new();
     for object in tile.all("objectgroup").flat_map(|group| group.all("object")) {
         let place = format!("{place}: object {}", object.get_or_empty("id"));
-        shapes.extend(shape(object, projection, |problem| files.warnings.add(&place, problem)));
+        let shape = shape(object, projection, |problem| files.warnings.add(&place, problem));
+        let mut facts = files.properties(&[object], object.class(), &place)?;
+        let labels = [("name", object.get_or_empty("name")), ("class", object.class())];
+        for (key, text) in labels.into_iter().filter(|(_, text)| !text.is_empty()) {
+            facts.entry(key.to_owned()).or_insert(Value::text(text));
+        }
+        shape_facts.extend(shape.is_some().then_some(facts));
+        shapes.extend(shape);
     }
     let frames = tile.all("animation").flat_map(|animation| animation.all("frame")).map(|frame| {
         Ok((index(frame.required("tileid")?)?, frame.required::<u32>("duration")? as f32 / 1000.0))
     });
     let (class, options) = (tile.class(), files.options);
     let mut properties = files.properties(&[tile], class, place)?;
+    if shape_facts.iter().any(|facts| !facts.is_empty()) {
+        let facts = Value::List(shape_facts.into_iter().map(Value::Class).collect());
+        properties.insert("collision shapes".into(), facts);
+    }
+    let solid = files.take_flag(&mut properties, "solid", place);
+    if solid == Some(false) && !shapes.is_empty() {
+        files.warnings.add(place, "its shapes collide although it isn't solid: delete them");
+    }
     Ok(TileInfo {
-        solid: files.take_flag(&mut properties, "solid", place).unwrap_or(options.is_solid(class)),
+        solid: solid.unwrap_or(options.is_solid(class)),
         one_way: files
             .take_flag(&mut properties, "one_way", place)
             .unwrap_or(options.is_one_way(class)),

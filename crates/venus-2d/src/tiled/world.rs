@@ -12,6 +12,7 @@ use super::projection::Projection;
 use crate::assets::{Assets, normalize_path, resolve_relative};
 use crate::geometry::Rect;
 use crate::import::{ImportOptions, WorldLevel, WorldMap};
+use crate::transform::Transform;
 
 impl WorldMap {
     /// Reads a `.world` file from Tiled. Each of its maps is read when its level is first entered. It
@@ -44,6 +45,9 @@ fn read(assets: &Assets, path: &str, options: &ImportOptions) -> Result<WorldMap
             }
         }
     }
+    if let Some(pattern) = root.child("pattern").filter(|_| maps.is_empty()) {
+        bail!("no file beside it matches the pattern {:?}", pattern.get_or_empty("regexp"));
+    }
     let levels = maps.into_iter().map(|(file, position, mut size)| {
         let map = resolve_relative(path, &file);
         if size == Vec2::ZERO {
@@ -59,9 +63,16 @@ fn read(assets: &Assets, path: &str, options: &ImportOptions) -> Result<WorldMap
             floor: 0,
             background: None,
             id: None,
-            read: Arc::new(
-                move || Ok(TiledMap::load_at(&assets, &map, &options, position)?.import),
-            ),
+            read: Arc::new(move || {
+                let mut import = TiledMap::load_at(&assets, &map, &options, position)?.import;
+                // A level can't be placed unless something in it has a position.
+                if let [first, ..] = &mut import.specs[..]
+                    && !first.components.contains_key("2d:transform")
+                {
+                    first.add("2d:transform", &Transform::default());
+                }
+                Ok(import)
+            }),
         })
     });
     WorldMap::new(levels.collect::<Result<_>>()?)

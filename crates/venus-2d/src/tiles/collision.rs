@@ -55,7 +55,7 @@ impl TileMap {
 
     /// Returns whether the maps have the same collision shapes, and are cheaply known to.
     pub(crate) fn shares_shapes_with(&self, other: &Self) -> bool {
-        let layout = |map: &Self| (map.grid(), map.solid, map.stretch);
+        let layout = |map: &Self| (map.grid(), map.solid, map.one_way, map.stretch);
         layout(self) == layout(other)
             && Arc::ptr_eq(&self.tilesets, &other.tilesets)
             && self.cells.is_clone_of(&other.cells)
@@ -107,7 +107,7 @@ impl TileMap {
 
     fn shapes_of(&self, cell: IVec2, tile: Tile, mut visit: impl FnMut(TileShape)) {
         let info = self.info_of(tile);
-        let one_way = info.is_some_and(|info| info.one_way);
+        let one_way = self.one_way || info.is_some_and(|info| info.one_way);
         let shapes = info.map_or(&[][..], |info| &info.shapes);
         if !shapes.is_empty()
             && let Some(PlacedTile { transform, .. }) = self.place(cell, tile, None)

@@ -45,6 +45,9 @@ pub struct TileMap {
     pub render_order: RenderOrder,
     /// Whether every tile collides, as if its [`TileInfo`] were `solid`.
     pub solid: bool,
+    /// Whether every tile that collides is a one-way platform.
+    #[serde(skip_serializing_if = "is_default")]
+    pub one_way: bool,
     /// The collision categories, as in a [`Collider`](crate::Collider). With 0, no tile collides.
     #[component(mask)]
     pub category: u32,
@@ -81,6 +84,7 @@ builders!(TileMap {
     with_orientation => orientation: Orientation,
     with_render_order => render_order: RenderOrder,
     with_solid => solid: bool,
+    with_one_way => one_way: bool,
     with_category => category: u32,
     #[doc(alias = "with_restitution")]
     with_bounce => bounce: f32,
@@ -109,6 +113,7 @@ impl TileMap {
             orientation: Orientation::Orthogonal,
             render_order: RenderOrder::RightDown,
             solid: false,
+            one_way: false,
             category: 1,
             bounce: 0.0,
             friction: 0.0,

@@ -1,18 +1,22 @@
 //! How a level remembers changes to a tile map: cell by cell, so that they survive a patch of the map.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use venus_ecs::Merge;
 
 use super::cells::Cells;
-use super::{Tile, TileMap, Tileset};
+use super::numbering::{outlines, renumbered};
+use super::{Tile, TileMap};
 
 impl Merge for TileMap {
     fn remove_shared(was: &mut Self, now: &mut Self) {
         let changed = was.cells.differences(&now.cells);
         // These tilesets only have to say which picture each number stands for.
+        let used = changed.iter().flat_map(|&cell| [was.get(cell).number, now.get(cell).number]);
+        let used = BTreeSet::from_iter(used);
         let outlines = (was.tilesets == now.tilesets)
-            .then(|| was.tilesets.iter().map(outline).collect::<Arc<_>>());
+            .then(|| Arc::<[_]>::from(outlines(was, |number| used.contains(&number))));
         for map in [was, now] {
             let mut kept = Cells::default();
             for &cell in &changed {
@@ -39,6 +43,7 @@ impl Merge for TileMap {
             orientation,
             render_order,
             solid,
+            one_way,
             category,
             bounce,
             friction,
@@ -51,18 +56,25 @@ impl Merge for TileMap {
             visible
         );
 
-        let (defined, has_same_numbers) = (self.clone(), has_same_numbers(self, was));
-        let has_own_tilesets = was.tilesets != now.tilesets;
-        if has_own_tilesets && has_same_numbers {
+        let (defined, has_own_tilesets) = (self.clone(), was.tilesets != now.tilesets);
+        let keeps_numbers = has_own_tilesets && outlines(self, |_| true) == outlines(was, |_| true);
+        if keeps_numbers {
             self.tilesets = now.tilesets.clone();
         } else if has_own_tilesets {
             misfits.push("the patch has changed its tilesets too".to_owned());
         }
-        let mut lost = Vec::new();
+        let (mut lost, mut numbers) = (Vec::new(), BTreeMap::new());
         for cell in was.cells.differences(&now.cells) {
-            let [old, new] = [was, now].map(|map| match has_same_numbers {
-                true => Some(map.get(cell)),
-                false => renumbered(map.get(cell), map, &defined),
+            let [old, new] = [(false, was), (true, now)].map(|(is_now, map)| {
+                let tile = map.get(cell);
+                let number = numbers.entry((is_now, tile.number)).or_insert_with(|| {
+                    if keeps_numbers {
+                        Some(tile.number)
+                    } else {
+                        renumbered(tile.number, map, &defined)
+                    }
+                });
+                number.map(|number| Tile { number, ..tile })
             });
             // If the cell holds another tile now, the patch may have moved what the player changed.
             match new.filter(|_| !has_other_grid && [old, new].contains(&Some(defined.get(cell)))) {
@@ -81,30 +93,4 @@ impl Merge for TileMap {
         }
         misfits
     }
-}
-
-fn outline(tileset: &Tileset) -> Tileset {
-    let Tileset { image, count, columns, .. } = tileset;
-    Tileset { image: image.clone(), count: *count, columns: *columns, ..Tileset::default() }
-}
-
-fn has_same_numbers(a: &TileMap, b: &TileMap) -> bool {
-    a.tilesets.iter().map(outline).eq(b.tilesets.iter().map(outline))
-}
-
-/// Returns the tile of the map `to` that has the same place in the same image, if there is one.
-fn renumbered(tile: Tile, from: &TileMap, to: &TileMap) -> Option<Tile> {
-    if tile == Tile::EMPTY {
-        return Some(tile);
-    }
-    let (old, index) = from.find(tile)?;
-    let mut same_image = to.tilesets.iter().enumerate().filter(|(_, new)| new.image == old.image);
-    let (position, new) = same_image.next().filter(|_| same_image.next().is_none())?;
-    let (row, column) = (index / old.columns.max(1), index % old.columns.max(1));
-    let index = row.checked_mul(new.columns.max(1))?.checked_add(column)?;
-    let first =
-        to.tilesets[..position].iter().try_fold(1, |sum: u16, it| sum.checked_add(it.count))?;
-    let number =
-        first.checked_add(index).filter(|_| column < new.columns.max(1) && index < new.count)?;
-    Some(Tile { number, ..tile })
 }

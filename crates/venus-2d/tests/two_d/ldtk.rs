@@ -85,6 +85,7 @@ struct Watchman {
     route: Vec<Vec2>,
     boss: Option<EntityId>,
     home: Link,
+    haunts: Vec<Link>,
 }
 
 fn game(project: &Value, options: &ImportOptions) -> Result<Engine> {
@@ -118,6 +119,7 @@ fn an_entity_is_a_prefab_and_its_fields_set_those_of_its_components() {
         ("Route", "Array<Point>", json!([{"cx": 0, "cy": 0}, {"cx": 3, "cy": 1}])),
         ("Boss", "EntityRef", reference("A", "e2")),
         ("Home", "EntityRef", reference("B", "e3")),
+        ("Haunts", "Array<EntityRef>", json!([reference("A", "e2"), reference("B", "e3")])),
     ];
     let first = [entity("Night_watch", "e1", 3, &fields), entity("Night_watch", "e2", 6, &[])];
     let second = [entity("Night_watch", "e3", 5, &[]), entity("Night_watch", "e4", 1, &[])];
@@ -132,6 +134,10 @@ fn an_entity_is_a_prefab_and_its_fields_set_those_of_its_components() {
         route: vec![vec2(101.0, 1.0), vec2(107.0, 3.0)],
         boss: Some(entry.scene.ids()[1]),
         home: Link { level: "B".into(), entity: "e3".into() },
+        haunts: vec![
+            Link { level: "A".into(), entity: "e2".into() },
+            Link { level: "B".into(), entity: "e3".into() },
+        ],
     };
     assert_eq!((engine.get(anna), &entry.warnings[..]), (Some(&wanted), &[][..]));
     assert_eq!(
@@ -213,7 +219,7 @@ fn one_odd_field_is_a_warning_and_one_that_contradicts_its_component_is_an_error
     for (field, part) in [
         (("Gold", "Int", json!(1u64 << 40)), "\"Gold\" is left out"),
         (("Icon", "Tile", json!({"tilesetUid": 9})), "no tileset 9"),
-        (("Boss", "EntityRef", reference("A", "gone")), "object gone, which isn't in the map"),
+        (("Boss", "EntityRef", reference("A", "gone")), "entity that is gone"),
     ] {
         assert_says(
             Err::<(), _>(with_field(field).unwrap()),

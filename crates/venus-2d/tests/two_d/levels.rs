@@ -74,6 +74,36 @@ fn a_placed_tile_keeps_its_picture_when_a_patch_renumbers_the_tiles() {
 }
 
 #[test]
+fn a_tile_with_a_picture_of_its_own_is_followed_by_that_picture() {
+    let collection = |tiles: &[(&str, f32)], columns| {
+        let mut set = Tileset::grid("", SIZE, columns, 1).with_count(tiles.len() as u16);
+        for (&(image, rotation), index) in tiles.iter().zip(0..) {
+            let picture = venus_2d::Picture::new(image, Rect::new(0.0, 0.0, 2.0, 2.0));
+            set.tiles.insert(
+                index,
+                TileInfo::default().with_picture(Some(picture)).with_rotation(rotation),
+            );
+        }
+        set
+    };
+    let (seed, crop, turned) = (("seed.png", 0.0), ("crop.png", 0.0), ("crop.png", 1.0));
+    let after = |tilesets: &[Tileset], first| {
+        let old = map(&[collection(&[seed, crop, turned], 2)], &[1, 1]);
+        let work = |map: &mut TileMap| {
+            map.set(ivec2(0, 0), Tile::EMPTY);
+            map.set(ivec2(1, 0), Tile::new(3));
+        };
+        let (merged, told, _) = patched(old, work, map(tilesets, &[first, first]));
+        ([0, 1].map(|x| merged.get(ivec2(x, 0)).number), told.is_empty())
+    };
+    assert_eq!(after(&[collection(&[seed, crop, turned], 3)], 1), ([0, 3], true));
+    assert_eq!(after(&[collection(&[turned, seed, crop], 2)], 2), ([0, 1], true));
+    let moved = collection(&[("art/seed.png", 0.0), ("art/crop.png", 1.0)], 2);
+    assert_eq!(after(&[collection(&[("rock.png", 0.0)], 0), moved], 2), ([0, 3], true));
+    assert_eq!(after(&[collection(&[seed, crop, ("rock.png", 1.0)], 2)], 1), ([0, 1], false));
+}
+
+#[test]
 fn a_dug_cell_that_a_patch_has_moved_is_reported_and_the_others_stay_dug() {
     let rock = [tileset("rock.png", 2)];
     let dig = |map: &mut TileMap| [0, 2].iter().for_each(|&x| map.set(ivec2(x, 0), Tile::EMPTY));

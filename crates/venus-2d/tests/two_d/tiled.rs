@@ -208,7 +208,7 @@ fn a_tileset_brings_animations_and_shapes() {
     let tileset = r#""tilesets": [{"firstgid": 1, "name": "own", "tilewidth": 2, "tileheight": 2, "tilecount": 2, "columns": 0,
         "tiles": [
           {"id": 0, "image": "../four.png", "imagewidth": 2, "imageheight": 2, "animation": [{"tileid": 5, "duration": 100}, {"tileid": 0, "duration": 100}],
-           "objectgroup": {"type": "objectgroup", "objects": [{"id": 1, "x": 0, "y": 1, "width": 2, "height": 1}]}},
+           "objectgroup": {"type": "objectgroup", "objects": [{"id": 1, "name": "hurt", "x": 0, "y": 1, "width": 2, "height": 1}]}},
           {"id": 5, "image": "../four.png", "imagewidth": 2, "imageheight": 2, "x": 1, "y": 0, "width": 1, "height": 2}]}], "unused""#;
     let layer =
         r#"{"type": "tilelayer", "width": 8, "height": 1, "data": [1.0, 6, 0, 0, 0, 0, 0, 0]}"#;
@@ -218,6 +218,9 @@ fn a_tileset_brings_animations_and_shapes() {
         engine.step(0.11).unwrap();
     }
     assert_eq!([0.5, 1.5].map(|y| Space::new(&engine, 0).at(vec2(1.0, y), 1).len()), [0, 1]);
+    let facts = Property::Class([("name".into(), Property::Text("hurt".into()))].into());
+    let tile = engine.single::<&TileMap>().unwrap().info(IVec2::ZERO).unwrap();
+    assert_eq!(tile.properties.0["collision shapes"], Property::List(vec![facts]));
 }
 
 fn object(attributes: &str, inside: &str) -> String {
@@ -324,6 +327,38 @@ fn a_solid_polyline_is_a_wall_and_text_is_drawn_in_its_box() {
         [Vec2::min, Vec2::max].map(|pick| corners.iter().copied().reduce(pick).unwrap());
     assert!(min.x >= 10.0 && (22.0..=24.0).contains(&max.x), "{min} {max}");
     assert!(min.y >= 20.0 && max.y > 28.0, "it has two lines: {min} {max}");
+}
+
+#[test]
+fn what_collides_does_so_where_it_is_drawn_and_may_be_one_way() {
+    let flag = |name| format!(r#"<property name="{name}" type="bool" value="true"/>"#);
+    let both = format!("<properties>{}{}</properties>", flag("solid"), flag("one_way"));
+    let object = |rest: &str| {
+        format!(r#"<objectgroup><object x="0" width="2" height="2" {rest}</object></objectgroup>"#)
+    };
+    let set = TSX
+        .replace("<image", r#"<tileoffset x="4" y="0"/><image"#)
+        .replace("<tileset", r#"<tileset firstgid="2""#);
+    for (layers, x) in [
+        (row("", &both), 1.0),
+        (row(r#"name="LEDGE""#, ""), 1.0),
+        (row(r#"class="ledge""#, ""), 1.0),
+        (object(r#"type="ledge">"#), 1.0),
+        (object(&format!(r#"y="2" gid="1">{both}"#)), 1.0),
+        (set + &object(&format!(r#"y="2" gid="2">{both}"#)), 5.0),
+    ] {
+        let assets = four_colors()
+            .with("maps/a", tmx("", &layers).into_bytes())
+            .with("sets/four.tsj", TSJ.as_bytes());
+        let options = venus_2d::ImportOptions::new().one_way("Ledge").allow_missing_prefabs();
+        let mut engine = with_gravity(900.0);
+        let map = TiledMap::load_with(&assets, "maps/a", &options).unwrap();
+        map.spawn(&mut engine, &SceneOptions::new()).unwrap();
+        let jumper = Body::dynamic().with_velocity(vec2(0.0, -200.0));
+        let jumper = engine.spawn((Transform::at(x, 6.0), Collider::rect(1.0, 1.0), jumper));
+        run(&mut engine, 60);
+        assert!(position(&engine, jumper).distance(vec2(x, -0.5)) < 0.2, "{layers}");
+    }
 }
 
 #[test]

@@ -123,6 +123,16 @@ fn a_renamed_level_is_followed_through_an_undo_and_its_old_name_is_gone() {
 }
 
 #[test]
+fn a_new_entity_does_not_inherit_the_fate_of_a_deleted_one() {
+    let with_coin = |id| project(&[coins("A", "1", &[(id, 1)], [0; 4])]);
+    let (mut engine, _) = entered(&with_coin("old"), &any_class()).unwrap();
+    engine.despawn(engine.find("Coin").unwrap());
+    loaded(&with_coin("new"), &any_class()).unwrap().define_levels(&mut engine).unwrap();
+    engine.reload_level("A").unwrap();
+    assert!(engine.find("Coin").is_some());
+}
+
+#[test]
 fn streaming_stays_on_the_floor_of_the_player() {
     #[derive(Clone, Component)]
     struct Walker;

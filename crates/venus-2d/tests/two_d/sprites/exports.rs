@@ -45,7 +45,9 @@ fn each_tag_counts_the_frames_of_its_own_sprite() {
     let sheet = check(two, &[("hero_run", 0, 1)], "23", &[]);
     assert_eq!(steps(&sheet, "bat"), "01");
     check(two, &[("up", 0, 0), ("down", 1, 1), ("run", 0, 1)], "0 1 23", &[]);
-    check("coin.,hero 0.,hero 1.,hero 2.", &[("run", 0, 1), ("jump", 2, 2)], "12 3", &[]);
+    let still = "coin.,hero 0.,hero 1.,hero 2.";
+    let sheet = check(still, &[("run", 0, 1), ("jump", 2, 2)], "12 3", &[]);
+    assert_eq!(steps(&sheet, "coin"), "0");
     check("0,1,0,1,2", &[("fly", 1, 1), ("run", 0, 2)], "1 234", &[]);
     check("bat 0.,bat 1.,bat_big 0.,bat_big 1.", &[("bat_big_fly", 0, 1)], "23", &[]);
 

@@ -43,12 +43,26 @@ fn a_world_places_the_maps_that_it_lists_and_those_that_match_its_patterns() {
 }
 
 #[test]
+fn a_map_with_nothing_but_properties_can_be_placed() {
+    let map = r#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+        <properties><property name="music" value="calm"/></properties></map>"#;
+    let world = r#"{"maps": [{"fileName": "a.tmx", "x": 8, "y": 0}]}"#;
+    let assets = Assets::new().with("w.world", world.as_bytes()).with("a.tmx", map.as_bytes());
+    let world = WorldMap::tiled(&assets, "w.world", &ImportOptions::new()).unwrap();
+    let mut engine = Engine::new();
+    world.define_levels(&mut engine).unwrap();
+    engine.change_level("a", &SceneOptions::new()).unwrap();
+    assert!(engine.single::<&Properties>().unwrap().0.contains_key("music"));
+}
+
+#[test]
 fn a_broken_world_says_what_is_wrong() {
     for (world, part) in [
         (r#"{"maps": []}"#, "no levels"),
         (r#"{"maps": [{"x": 1}]}"#, "\"fileName\""),
         (r#"{"maps": [{"fileName": "gone.tmx"}]}"#, "gone.tmx"),
         (r#"{"patterns": [{"regexp": "(a)"}]}"#, "two groups"),
+        (r#"{"patterns": [{"regexp": "(a)(b)"}]}"#, "matches the pattern \"(a)(b)\""),
     ] {
         let assets = Assets::new().with("w.world", world.as_bytes());
         assert_says(WorldMap::tiled(&assets, "w.world", &ImportOptions::new()), &["w.world", part]);

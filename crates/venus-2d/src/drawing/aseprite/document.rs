@@ -20,7 +20,6 @@ use glam::{IVec2, ivec2};
 use venus_ecs::prelude::*;
 
 use super::layers::{self, Layer};
-use crate::sprites::sheet::DEFAULT_SECONDS;
 
 pub type Palette = [[u8; 4]; 256];
 
@@ -43,7 +42,7 @@ pub struct Document<'a> {
 }
 
 pub struct Frame<'a> {
-    pub seconds: f32,
+    pub seconds: Option<f32>,
     pub cels: Vec<CelChunk<'a>>,
     pub palette: Rc<Palette>,
 }
@@ -99,7 +98,7 @@ impl<'a> Document<'a> {
         };
         let milliseconds = [u16::from_le_bytes([*c, *d]), speed].into_iter().find(|&time| time > 0);
         let mut frame = Frame {
-            seconds: milliseconds.map_or(DEFAULT_SECONDS, |time| f32::from(time) / 1000.0),
+            seconds: milliseconds.map(|time| f32::from(time) / 1000.0),
             cels: Vec::new(),
             palette: self
                 .frames

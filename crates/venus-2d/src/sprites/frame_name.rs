@@ -37,6 +37,12 @@ impl<'a> FrameName<'a> {
             is_aseprite: extension.starts_with("ase"),
         }
     }
+
+    /// Reads the name as one whose number comes first, such as `3_hero`.
+    pub fn with_leading_number(self) -> Option<Self> {
+        let (number, label) = self.stem.split_once(SEPARATORS).filter(|_| self.number.is_none())?;
+        Some(Self { label, number: Some(number.parse::<u32>().ok()? as usize), ..self })
+    }
 }
 
 /// Returns whether `text` is `word`, or ends with a separator and `word`.

@@ -26,7 +26,8 @@ fn likely_part(before: &Tag, after: &Tag) -> bool {
 pub fn guess_warning(tag: &str) -> String {
     format!(
         "the export doesn't say which sprite the tag {tag:?} is from, so it may show the wrong frames: \
-         export it with the tag name format \"{{title}}_{{tag}}\", or export the sprites apart"
+         export it with the default frame names and the tag name format \"{{title}}_{{tag}}\", or export \
+         the sprites apart"
     )
 }
 

@@ -32,9 +32,10 @@ pub fn place(
         if let Some(placed) = placed {
             return Ok(placed);
         }
-        if let Some(pair) = tags.windows(2).find(|pair| owners::must_part(&pair[0], &pair[1])) {
-            warnings.push(owners::guess_warning(pair[1].name));
-        }
+        let parted = tags.windows(2).find(|pair| owners::must_part(&pair[0], &pair[1]));
+        let doubted = tags.first().filter(|_| may_have_other_sprites(tags, timeline));
+        let guessed = parted.map(|pair| &pair[1]).or(doubted);
+        warnings.extend(guessed.map(|tag| owners::guess_warning(tag.name)));
     }
     if let Some(Tag { name, to, .. }) = beyond {
         bail!(
@@ -43,6 +44,13 @@ pub fn place(
         );
     }
     Ok(tags.iter().map(|tag| (tag.from..=tag.to).map(Some).collect()).collect())
+}
+
+/// Returns whether the frames' numbers start again, and some position lies in no tag.
+fn may_have_other_sprites(tags: &[Tag], timeline: &[Moment]) -> bool {
+    let numbers = timeline.iter().filter_map(|moment| moment.name.number);
+    let tagged = tags.iter().try_fold(0, |end, tag| (tag.from <= end).then(|| end.max(tag.to + 1)));
+    !numbers.is_sorted_by(|a, b| a < b) && tagged < Some(timeline.len())
 }
 
 /// Returns whether the frames are numbered from 0 on, but for some that have been renamed.
@@ -60,7 +68,9 @@ fn numbers_are_positions(tags: &[Tag], timeline: &[Moment]) -> bool {
 fn names_show_positions(tags: &[Tag], timeline: &[Moment]) -> bool {
     let [first, rest @ ..] = timeline else { return false };
     if rest.iter().all(|moment| moment.name.label == first.name.label) {
-        return rest.iter().all(|moment| moment.name.stem == first.name.stem);
+        // A number alone, or before a name, is that of a frame.
+        let is_title = !first.name.stem.starts_with(|letter: char| letter.is_ascii_digit());
+        return is_title && rest.iter().all(|moment| moment.name.stem == first.name.stem);
     }
     // A word that all frames have is the sprite's name.
     let is_title = |tag: &Tag| timeline.iter().all(|moment| has_word(moment.name.stem, tag.name));
@@ -224,6 +234,9 @@ fn by_numbers(
     if loses_a_tag && fit_as_positions && !has_default_names {
         return None;
     }
+    // Numbers that start again under one title may count the frames of a tag, and not of a sprite.
+    let repeats_title = sprites.windows(2).any(|pair| pair[0].title == pair[1].title);
+    let guessed = guessed.or((repeats_title && !has_default_names).then_some(0));
     warnings.extend(guessed.map(|index| owners::guess_warning(tags[index].name)));
     let is_doubtful =
         if has_default_names { first == 1 } else { (2..=last_tagged).contains(&first) };

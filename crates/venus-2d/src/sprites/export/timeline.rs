@@ -35,10 +35,11 @@ pub fn read<'a>(
     let listed = items(&document.meta["layers"]).iter().filter_map(|layer| layer["name"].as_str());
     let listed = Vec::from_iter(listed);
     ensure!(listed.len() <= MAX_LAYERS, "it has more than {MAX_LAYERS} layers: merge some");
-    let moments = document.frames.iter().enumerate().map(|(index, entry)| Moment {
-        name: FrameName::new(entry.name()),
-        frame: Some(index),
-        seconds: entry.seconds(),
+    let names = document.frames.iter().map(|entry| FrameName::new(entry.name()));
+    let leading: Option<Vec<_>> = names.clone().map(FrameName::with_leading_number).collect();
+    let names = leading.unwrap_or_else(|| names.collect());
+    let moments = document.frames.iter().zip(names).enumerate().map(|(index, (entry, name))| {
+        Moment { name, frame: Some(index), seconds: entry.seconds() }
     });
     let moments = Vec::from_iter(moments);
     let parts = Vec::from_iter(moments.iter().map(|moment| split(&moment.name, &listed)));

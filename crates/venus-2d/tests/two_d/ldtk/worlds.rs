@@ -123,6 +123,24 @@ fn a_renamed_level_is_followed_through_an_undo_and_its_old_name_is_gone() {
 }
 
 #[test]
+fn a_project_from_before_ids_loads_and_remembers() {
+    let tile = json!({"__tile": {"tilesetUid": 1, "srcRect": [2, 0, 2, 2]}});
+    let old =
+        [("Coin", 1), ("Key", 5)].map(|(kind, x)| with(entity(kind, "", x, &[]), tile.clone()));
+    let levels = [level("A", 0, &[things(&old)]), level("B", 50, &[])];
+    let project = with(project(&levels), json!({"jsonVersion": "0.9.3"}));
+    let project = project.to_string().replace(r#""iid""#, r#""unused""#).parse().unwrap();
+    let (mut engine, _) = entered(&project, &any_class()).unwrap();
+    engine.despawn(engine.find("Coin").unwrap());
+    for name in ["B", "A"] {
+        engine.change_level(name, &SceneOptions::new()).unwrap();
+    }
+    assert_eq!(engine.find("Coin"), None);
+    let map = engine.get::<TileMap>(engine.find("Key").unwrap()).unwrap();
+    assert_eq!(map.tilesets[0].picture(0).source, Rect::new(2.0, 0.0, 2.0, 2.0));
+}
+
+#[test]
 fn a_new_entity_does_not_inherit_the_fate_of_a_deleted_one() {
     let with_coin = |id| project(&[coins("A", "1", &[(id, 1)], [0; 4])]);
     let (mut engine, _) = entered(&with_coin("old"), &any_class()).unwrap();

@@ -48,7 +48,7 @@ fn each_tag_counts_the_frames_of_its_own_sprite() {
     let still = "coin.,hero 0.,hero 1.,hero 2.";
     let sheet = check(still, &[("run", 0, 1), ("jump", 2, 2)], "12 3", &[]);
     assert_eq!(steps(&sheet, "coin"), "0");
-    check("0,1,0,1,2", &[("fly", 1, 1), ("run", 0, 2)], "1 234", &[]);
+    check("0,1,0,1,2", &[("fly", 1, 1), ("run", 0, 2)], "1 234", &["default frame names"]);
     check("bat 0.,bat 1.,bat_big 0.,bat_big 1.", &[("bat_big_fly", 0, 1)], "23", &[]);
 
     check(two, &[("fly", 0, 1), ("run", 0, 1)], "01 23", &["{title}_{tag}"]);
@@ -116,7 +116,9 @@ fn one_whole_sprite_keeps_its_tags_under_any_name_format() {
 
 #[test]
 fn several_sprites_under_other_name_formats_are_placed_or_reported() {
-    check("10,11,12,10,11", &[("a", 0, 1), ("b", 2, 2), ("c", 0, 1)], "01 2 34", &[]);
+    let tags = [("a", 0, 1), ("b", 2, 2), ("c", 0, 1)];
+    check("10,11,12,10,11", &tags, "01 2 34", &["default frame names"]);
+    check("0_bat,1_bat,0_fox,1_fox", &[("fox_run", 0, 1)], "23", &[]);
     let tags = [("walk", 1, 1), ("fly", 0, 1)];
     check("fox_walk 0.,fox_walk 1.,bat 0.,bat 1.", &tags, "1 23", &[]);
     let tags = [("a", 1, 1), ("b", 0, 2)];
@@ -231,4 +233,69 @@ fn absurd_tags_are_refused() {
     assert_says(load(&export("a 0.", &[("far", 0, u32::MAX)]), ""), &["\"far\"", "1048576"]);
     assert_says(load(&export("a 0.", &[("back", 3, 1)]), ""), &["\"back\"", "before it begins"]);
     assert_says(load(&export("a 0.", &[("a", 0, 0); 4097]), ""), &["4096 tags"]);
+}
+
+#[test]
+fn under_any_name_format_the_tags_are_right_or_there_is_a_warning() {
+    let formats = [
+        "{title} {frame}.",
+        "{title} #{tag} {frame}.",
+        "{frame}",
+        "{frame1}",
+        "{title}",
+        "{tag}",
+        "{title}_{frame}",
+        "{title}{frame001}",
+        "{title}_{tag}",
+        "{tag}_{frame}",
+        "{tag}{tagframe}",
+        "{title}_{tag}_{frame}",
+        "{title}_{tag}:{tagframe}",
+        "{tagframe}",
+        "{frame}_{title}",
+        "{title}_{tagframe}",
+        "{frame}_{tag}",
+        "{tag}_{title}_{frame}",
+        "{title}/{tag}/{frame001}",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for format in formats.iter().cycle().take(1900) {
+        let (mut names, mut tags, mut wanted) = (Vec::new(), Vec::new(), Vec::new());
+        let mut words = "idle run jump fall hit die fly swim dig".split(' ');
+        let sprites = random.usize(1..=3);
+        for title in &["bat", "fox", "owl"][..sprites] {
+            let mut frame = 0;
+            for _ in 0..random.usize(1..=3) {
+                let (count, tag) = (random.u32(1..=3), words.next().filter(|_| random.u8(..5) > 0));
+                if let Some(tag) = tag {
+                    tags.push((tag, frame, frame + count - 1));
+                    wanted.push(String::from_iter(
+                        (names.len()..).take(count as usize).map(|it| format!("{it:x}")),
+                    ));
+                }
+                for tag_frame in 0..count {
+                    let parts = [
+                        ("{title}", title.to_string()),
+                        ("{tag}", tag.unwrap_or_default().into()),
+                        ("{frame}", frame.to_string()),
+                        ("{frame1}", (frame + 1).to_string()),
+                        ("{frame001}", format!("{:03}", frame + 1)),
+                        ("{tagframe}", if tag.is_some() { tag_frame } else { frame }.to_string()),
+                    ];
+                    names.push(
+                        parts
+                            .iter()
+                            .fold(format.to_string(), |name, (from, to)| name.replace(from, to)),
+                    );
+                    frame += 1;
+                }
+            }
+        }
+        let sheet = load(&export(&names.join(","), &tags), "").unwrap();
+        let is_right =
+            || tags.iter().zip(&wanted).all(|(tag, wanted)| steps(&sheet, tag.0) == *wanted);
+        let has_warned = !sheet.warnings().is_empty();
+        assert!(has_warned || is_right(), "{names:?} {tags:?}");
+        assert!(!has_warned || !format.contains("{title}_{tag}"), "{names:?} {tags:?}");
+    }
 }

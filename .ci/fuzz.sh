@@ -3,7 +3,7 @@
 # to watch, they need no sanitizer, and so no nightly Rust.
 set -euo pipefail
 command -v c++ >/dev/null || { apt-get update && apt-get install -y g++; }
-cargo fuzz --version >/dev/null 2>&1 || cargo install cargo-fuzz --locked
+cargo fuzz --version >/dev/null 2>&1 || cargo install cargo-fuzz --locked --debug
 corpus=$(mktemp -d)
 trap 'rm -rf "$corpus"' EXIT
 # Most inputs end in an error, and a backtrace for each is slow.
@@ -14,7 +14,7 @@ targets=${*:-$(cargo fuzz list)}
 for target in $targets; do
   echo "fuzzing $target"
   mkdir "$corpus/$target"
-  cargo fuzz run --sanitizer none "$target" "$corpus/$target" "fuzz/seeds/$target" -- \
+  cargo fuzz run --sanitizer none --codegen-units 16 "$target" "$corpus/$target" "fuzz/seeds/$target" -- \
     -seed="${SEED:-1}" -runs="${RUNS:-${runs[$target]:-100000}}" -timeout=20 -verbosity=0 \
     -print_final_stats=1 2>&1 | grep -avE "# Uses: |NEW_FUNC|^warning: "
 done

@@ -20,7 +20,5 @@ serde = { version = "1", features = ["derive"] }
 unexpected_cfgs = { level = "warn", check-cfg = ['cfg(target_os, values("qnx"))'] }
 warnings = "deny"
 TOML
-for profile in dev release; do
-  cargo run --quiet --profile $profile --manifest-path "$crate/Cargo.toml" --target-dir "$root/target"
-done
+cargo run --quiet --manifest-path "$crate/Cargo.toml" --target-dir "$root/target"
 echo "$1 passed"

@@ -137,7 +137,7 @@ fn settle(engine: &mut Engine, id: EntityId, position: Vec2) {
         map.bounds()
             .map(|area| Rect { min: transform.apply(area.min), max: transform.apply(area.max) })
     });
-    let bounds = areas.reduce(|a, b| Rect { min: a.min.min(b.min), max: a.max.max(b.max) });
+    let bounds = areas.reduce(Rect::union);
     if let Some((hero, transform, camera)) =
         engine.query_one_mut::<(&Hero, &mut Transform, &mut Camera)>(id)
     {

@@ -52,7 +52,7 @@ impl Tileset {
         let source = tilesets::load(&mut files, &path)
             .with_context(|| format!("can't load the tileset {path}"))?;
         print(&files.warnings.in_file(&path));
-        Ok(source.tileset.clone())
+        Ok(source.tileset)
     }
 }
 

@@ -31,7 +31,10 @@ fn main() -> Result<()> {
                 .query::<&TileMap>()
                 .filter(|it| !it.stretch)
                 .filter_map(TileMap::bounds);
-            frame(game, tiles.reduce(around).unwrap_or(Rect { min: Vec2::ZERO, max: map.size() }));
+            frame(
+                game,
+                tiles.reduce(Rect::union).unwrap_or(Rect { min: Vec2::ZERO, max: map.size() }),
+            );
         }
         let mut floor = 0;
         show_floor(game, floor)?;
@@ -60,14 +63,10 @@ fn show_floor(game: &mut Game, floor: i32) -> Result<()> {
     let mut area = first.area;
     for level in levels {
         game.engine.enter_level(&level.name, &SceneOptions::new())?;
-        area = around(area, level.area);
+        area = area.union(level.area);
     }
     frame(game, area);
     Ok(())
-}
-
-fn around(a: Rect, b: Rect) -> Rect {
-    Rect { min: a.min.min(b.min), max: a.max.max(b.max) }
 }
 
 fn frame(game: &mut Game, area: Rect) {

@@ -48,6 +48,12 @@ impl Rect {
             & (other.min.y <= self.max.y)
     }
 
+    /// Returns the smallest rectangle around both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     /// Returns false if the rectangle has a NaN, or if `min` is beyond `max`.
     #[inline]
     pub(crate) fn is_valid(&self) -> bool {

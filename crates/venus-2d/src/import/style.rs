@@ -3,6 +3,8 @@
 use glam::Vec2;
 
 use super::ImportOptions;
+#[cfg(feature = "tiled")]
+use super::Values;
 use crate::drawing::{Color, Parallax};
 use crate::tiles::TileMap;
 
@@ -52,6 +54,13 @@ impl Style {
             (self.solid, self.one_way) = (Some(true), is_one_way);
         }
         self
+    }
+
+    /// Lets a layer's or an object's own `solid` and `one_way` replace those that it inherits.
+    #[cfg(feature = "tiled")]
+    pub fn overridden(self, solid: Option<bool>, properties: &Values) -> Self {
+        let one_way = properties.get("one_way").and_then(|value| value.as_flag());
+        Self { solid: solid.or(self.solid), one_way: one_way.unwrap_or(self.one_way), ..self }
     }
 
     pub fn apply_to(&self, map: &mut TileMap) {

@@ -165,14 +165,13 @@ fn read_layer<'n>(
     let offset = node.vector(if has_offset { ["offsetx", "offsety"] } else { ["x", "y"] }, 0.0)?;
     let tint = node.color("tintcolor")?.unwrap_or_default().faded(node.number("opacity", 1.0)?);
     let solid = files.take_flag(&mut spec.properties, "solid", place);
-    let outer = outer.named(&[&spec.name, node.class()], files.options);
+    let outer =
+        outer.named(&[&spec.name, node.class()], files.options).overridden(solid, &spec.properties);
     let style = Style {
-        one_way: spec.properties.get("one_way").and_then(Value::as_flag).unwrap_or(outer.one_way),
         layer: number.or(outer.layer),
         offset: outer.offset + offset,
         tint: outer.tint * tint,
         visible: outer.visible && node.flag("visible", true),
-        solid: solid.or(outer.solid),
         parallax: outer.parallax * node.vector(["parallaxx", "parallaxy"], 1.0)?,
         ..outer
     };

@@ -120,16 +120,11 @@ impl Objects<'_> {
         }
         spec.properties = properties;
         // The class that an object has from its tile makes that tile collide, with its own shapes.
-        let outer = self.style.named(&[node.class()], files.options);
+        let outer =
+            self.style.named(&[node.class()], files.options).overridden(solid, &spec.properties);
         let style = Style {
             tint: outer.tint.faded(node.number("opacity", 1.0)?),
             visible: outer.visible && node.flag("visible", true),
-            solid: solid.or(outer.solid),
-            one_way: spec
-                .properties
-                .get("one_way")
-                .and_then(Value::as_flag)
-                .unwrap_or(outer.one_way),
             ..outer
         };
         let mut object = ObjectSpec::new(class, style);

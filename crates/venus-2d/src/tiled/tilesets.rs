@@ -92,13 +92,14 @@ fn convert(files: &mut Files, node: &Node, file: &str) -> Result<Source> {
             Ok((index, info(files, tile, node, tileset.tile_size, file, &place)?))
         });
         match read {
-            Ok((index, info)) if info != TileInfo::default() => {
-                // If tiles were deleted from a collection of images, the ids can exceed the count.
-                tileset.count = tileset.count.max(index + 1);
-                tileset.tiles.insert(index, info);
+            Ok((index, info)) => {
                 nodes.insert(index, tile.clone());
+                if info != TileInfo::default() {
+                    // If tiles were deleted from a collection of images, the ids can exceed the count.
+                    tileset.count = tileset.count.max(index + 1);
+                    tileset.tiles.insert(index, info);
+                }
             }
-            Ok((index, _)) => drop(nodes.insert(index, tile.clone())),
             Err(error) => files.warnings.add(&place, error.context("its settings are left out")),
         }
     }

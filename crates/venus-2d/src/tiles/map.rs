@@ -175,7 +175,7 @@ impl TileMap {
     pub fn bounds(&self) -> Option<Rect> {
         let cells = self.cells.chunks(ALL_CELLS).flat_map(|chunk| self.cells.in_chunk(chunk));
         let areas = cells.map(|(cell, _)| self.cell_area(cell));
-        areas.reduce(|a, b| Rect { min: a.min.min(b.min), max: a.max.max(b.max) })
+        areas.reduce(Rect::union)
     }
 
     /// Returns the settings of the cell's tile, such as its class and its properties, if it has any.

@@ -4,9 +4,9 @@
 //! [`Camera`] that maps the world to those pixels. A back end, such as `Painter` or
 //! `window::Screen`, then draws the quads in the order of their [`Depth`].
 //!
-//! A list is plain data, and names its images by path. Only back ends load images, so the
-//! simulation never depends on them. Anything that is missing becomes a placeholder and one
-//! warning.
+//! A list is plain data, and names its images by path, or carries those that are in no file. Only
+//! back ends load images, so the simulation never depends on them. Anything that is missing becomes a
+//! placeholder and one warning.
 
 #[cfg(feature = "aseprite")]
 pub mod aseprite;
@@ -23,17 +23,16 @@ mod list;
 #[cfg(feature = "png")]
 mod painter;
 mod pixel_grid;
-mod text;
+mod pixels;
 
-pub use camera::{Camera, Lens, Parallax, Viewport};
+pub use camera::{Camera, Framing, Lens, Parallax, Viewport};
 pub use color::Color;
 #[cfg(any(feature = "png", feature = "window"))]
 pub use list::placeholder;
 pub use list::{Depth, DrawList, Picture, Quad, Teleported};
 #[cfg(feature = "png")]
 pub use painter::Painter;
-pub use text::{Text, TextDrawer};
+pub use pixels::Pixels;
 
 /// The largest texture side that all current graphics cards support.
-#[cfg(any(feature = "aseprite", feature = "png", feature = "window"))]
 pub const MAX_IMAGE_SIDE: u32 = 8192;

@@ -1,6 +1,6 @@
-//! Collisions, sprites, controls and tile maps for [venus-ecs](venus_ecs).
+//! Collisions, sprites, text, controls and tile maps for [venus-ecs](venus_ecs).
 //!
-//! [`Physics`], [`Sprites`], [`Controls`], [`Sounds`] and [`TileMaps`] are plugins, and each works
+//! [`Physics`], [`Sprites`], [`Controls`], [`Sounds`], [`Texts`] and [`TileMaps`] are plugins, and each works
 //! without the others. Lengths are in pixels, y points down, and angles are in radians, clockwise. Create a
 //! component with a constructor and `with_` methods, and change it later through its fields.
 //!
@@ -33,6 +33,7 @@ mod physics;
 mod properties;
 mod sound;
 mod sprites;
+mod text;
 #[cfg(feature = "tiled")]
 mod tiled;
 mod tiles;
@@ -45,9 +46,10 @@ pub use controls::{Action, Bindings, Controls, Devices, Input, Key, Pad, Phase};
 #[cfg(feature = "png")]
 pub use drawing::Painter;
 #[cfg(any(feature = "png", feature = "window"))]
-pub use drawing::images::{Images, Pixels};
+pub use drawing::images::Images;
 pub use drawing::{
-    Camera, Color, Depth, DrawList, Lens, Parallax, Picture, Quad, Teleported, Text, Viewport,
+    Camera, Color, Depth, DrawList, Framing, Lens, Parallax, Picture, Pixels, Quad, Teleported,
+    Viewport,
 };
 pub use geometry::{BroadPhase, Polygon, Rect, Shape};
 pub use glam;
@@ -62,6 +64,7 @@ pub use sound::{Music, PlayMusic, PlaySound, SoundLoop, Sounds, Volumes};
 pub use sprites::{
     Clip, ClipEnded, Direction, Part, Sheet, SheetFrame, Sheets, Slice, Sprite, Sprites,
 };
+pub use text::{Font, Fonts, Text, TextStyle, Texts};
 #[cfg(feature = "tiled")]
 pub use tiled::TiledMap;
 pub use tiles::{Orientation, RenderOrder, Stagger, Tile, TileInfo, TileMap, TileMaps, Tileset};

@@ -5,7 +5,7 @@ pub mod pack;
 use std::sync::Arc;
 
 use venus_2d::prelude::*;
-use venus_2d::{ImportOptions, WorldMap};
+use venus_2d::{Font, Fonts, ImportOptions, WorldMap};
 
 type Load = dyn Fn(&mut Engine, &Assets) -> Result<()> + Send + Sync;
 
@@ -56,6 +56,13 @@ pub trait AssetFiles: Sealed {
     ///
     /// Returns an error if the file can't be read or is invalid, or the [`Sprites`] plugin is missing.
     fn add_sheet(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()>;
+
+    /// Adds a font for [`Text`](venus_2d::Text) components, as [`Font::load`] reads it.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the file can't be read or is invalid.
+    fn add_font(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()>;
 
     /// Defines the prefabs that are in a file.
     ///
@@ -129,6 +136,16 @@ impl AssetFiles for Engine {
             sheets.insert(&name, sheet);
             // As a setting, the new sheet outlasts an undo.
             engine.insert_setting(sheets);
+            Ok(())
+        })
+    }
+
+    fn add_font(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()> {
+        let (name, file) = (name.to_owned(), path.to_owned());
+        self.add_files(assets, path, move |engine, assets| {
+            let mut fonts = engine.resource::<Fonts>().cloned().unwrap_or_default();
+            fonts.insert(&name, Font::load(assets, &file)?);
+            engine.insert_setting(fonts);
             Ok(())
         })
     }

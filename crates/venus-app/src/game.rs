@@ -165,7 +165,12 @@ impl Game {
     /// except in a run without a window.
     #[doc(alias = "exit")]
     pub fn quit(&mut self) {
-        self.is_quitting = !host::IS_BROWSER || self.is_headless();
+        self.is_quitting = self.can_quit();
+    }
+
+    /// Returns whether [`quit`](Self::quit) has an effect, so that a menu should offer it.
+    pub fn can_quit(&self) -> bool {
+        !host::IS_BROWSER || self.is_headless()
     }
 
     /// Shows a message at the bottom of the screen for some seconds, in place of the previous one.

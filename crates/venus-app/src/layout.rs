@@ -3,6 +3,13 @@
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
 
+/// The depth of the app's own overlays, which is above a game's menus and fades.
+pub const OVERLAY: Depth = {
+    let mut depth = Depth::HUD;
+    depth.y = f32::INFINITY;
+    depth
+};
+
 /// How the picture is enlarged to fit the window. It always keeps its shape, between black bars.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -47,8 +54,12 @@ impl Layout {
         Self { area: Rect { min, max: min + size }, view }
     }
 
+    pub fn scale(&self) -> Vec2 {
+        self.area.size() / self.view
+    }
+
     pub fn is_whole(&self) -> bool {
-        (self.area.size() / self.view).fract() == Vec2::ZERO
+        self.scale().fract() == Vec2::ZERO
     }
 
     /// Converts a point from the window's pixels to the draw list's.

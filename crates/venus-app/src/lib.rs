@@ -10,7 +10,7 @@
 //!     App::new("my-game").run(|game| {
 //!         game.engine.add_plugin(Controls::new())?;
 //!         game.on_draw(|game| {
-//!             game.list.text(Depth::HUD, vec2(8.0, 8.0), 2.0, "hello", Color::WHITE);
+//!             TextStyle::default().draw(&mut game.list, Depth::HUD, vec2(8.0, 8.0), "Hello");
 //!             Ok(())
 //!         });
 //!         Ok(())
@@ -22,6 +22,7 @@
 //! |---|---|
 //! | `sound` | sound on Linux, where building it needs libasound2-dev |
 //! | `gamepads` | gamepads on Linux, where building it needs libudev-dev |
+//! | `ttf` | TTF and OTF fonts |
 //! | `editor` | the flags `--edit` and `--attach`, on the desktop |
 //!
 //! On other systems and in a browser, sound and gamepads are always on.
@@ -75,8 +76,8 @@ pub mod prelude {
     pub use venus_2d::prelude::*;
     #[doc(no_inline)]
     pub use venus_2d::{
-        Crushed, ImportOptions, Joint, JointBroke, Music, Picture, PlayMusic, PlaySound, SoundLoop,
-        Sounds, Teleported, Volumes, WorldMap,
+        Crushed, Font, ImportOptions, Joint, JointBroke, Music, Picture, PlayMusic, PlaySound,
+        SoundLoop, Sounds, Teleported, Text, TextStyle, Texts, Volumes, WorldMap,
     };
     #[doc(no_inline)]
     pub use venus_ecs::{

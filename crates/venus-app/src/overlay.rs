@@ -7,6 +7,8 @@ pub use notices::Notices;
 pub use stats::Stats;
 use venus_2d::prelude::*;
 
+use crate::layout::OVERLAY;
+
 const SHADE: Color = Color([24, 20, 36, 215]);
 const GOLD: Color = Color::rgb(255, 233, 138);
 const RED: Color = Color::rgb(255, 140, 130);
@@ -21,6 +23,6 @@ fn text_scale(list: &DrawList) -> f32 {
 fn draw_line(list: &mut DrawList, at: Vec2, text: &str, color: Color) {
     let scale = text_scale(list);
     let size = vec2(DrawList::text_size(text).x + 6.0, LINE_HEIGHT) * scale;
-    list.fill(Depth::HUD, Rect { min: at, max: at + size }, SHADE);
-    list.text(Depth::HUD, at + vec2(3.0, 2.0) * scale, scale, text, color);
+    list.fill(OVERLAY, Rect { min: at, max: at + size }, SHADE);
+    list.text(OVERLAY, at + vec2(3.0, 2.0) * scale, scale, text, color);
 }

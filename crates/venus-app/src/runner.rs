@@ -41,6 +41,8 @@ const HAS_FILES: bool = !host::IS_BROWSER;
 pub enum Request {
     /// Calls [`Game::save`] with this slot.
     Save(String),
+    /// Calls [`Game::autosave_now`], as at a checkpoint.
+    Autosave,
     /// Calls [`Game::load`] with this slot.
     Load(String),
     /// Calls [`Game::quit`].
@@ -186,6 +188,7 @@ impl Runner {
             let result = match request {
                 _ if self.replay.is_some() => continue,
                 Request::Save(slot) => self.game.save(&slot),
+                Request::Autosave => self.game.autosave_now(),
                 Request::Load(_) if self.game.hooks.driver.is_some() => {
                     Err(anyhow!("`Request::Load` is refused while a driver has the clock"))
                 }
@@ -256,7 +259,7 @@ impl Runner {
 
     /// Stores what would be lost if the game ended now.
     pub fn store(&mut self) -> Result<()> {
-        let autosaved = self.game.advance_autosave(0.0, true);
+        let autosaved = self.game.autosave_now();
         autosaved.and(self.game.store_settings())
     }
 

@@ -46,7 +46,8 @@ impl Server {
         listener.set_nonblocking(true)?;
         let guard = Guard::new(listener.local_addr()?)?;
         let url = guard.url();
-        let app = api::App { bridge, assets, files: Mutex::new(files), view: Mutex::default() };
+        let images = image::Images::new(assets);
+        let app = api::App { bridge, images, files: Mutex::new(files), view: Mutex::default() };
         let routes: Router = page::routes()
             .merge(api::routes().with_state(Arc::new(app)))
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))

@@ -101,6 +101,16 @@ impl Bindings {
         Ok(())
     }
 
+    /// Gives all of one player's actions their default keys again.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the [`Controls`](crate::Controls) plugin is missing.
+    pub fn reset(engine: &mut Engine, player: u8) -> Result<()> {
+        engine.resource_mut::<Self>()?.0.remove(&player);
+        Ok(())
+    }
+
     /// Iterates over all actions in the order of declaration, each with the player's current keys.
     ///
     /// # Errors

@@ -34,6 +34,22 @@ impl Default for Camera {
     }
 }
 
+/// Overrides what its entity's [`Camera`] shows, for effects that are only for show, such as smooth
+/// following. It is never saved, and is [interpolated](crate::DrawList::interpolate) as a transform is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
+#[component(transient)]
+#[non_exhaustive]
+pub struct Framing {
+    /// The world position at the centre of the view, in place of the entity's.
+    pub center: Option<Vec2>,
+    /// The zoom, in place of the camera's.
+    pub zoom: Option<f32>,
+    /// The area that the view stays within, in place of the camera's bounds.
+    pub bounds: Option<Rect>,
+    /// A shift of the view that the bounds don't limit, such as a shake.
+    pub offset: Vec2,
+}
+
 /// Makes a sprite or a tile map scroll at a different rate: a factor of 0 moves it with the camera,
 /// and 1 with the world. It is drawn at its own position when the camera is at the origin.
 /// Collisions ignore parallax.
@@ -91,12 +107,12 @@ impl Viewport {
         Self { center: size / 2.0, zoom: 1.0, size }
     }
 
-    /// `position` gives the world position at which an entity is shown.
+    /// `shown` gives the world position and the framing with which an entity is shown.
     pub(super) fn from_lens(
         lens: Lens,
         entities: &impl ReadEntities,
         size: Vec2,
-        position: impl FnOnce(EntityId) -> Vec2,
+        shown: impl FnOnce(EntityId) -> (Vec2, Framing),
     ) -> Self {
         let id = match lens {
             Lens::Fixed { center, zoom } => return Self { center, zoom, size },
@@ -109,12 +125,13 @@ impl Viewport {
             return Self::without_camera(size);
         };
         let Camera { zoom, bounds } = entities.get(id).copied().unwrap_or_default();
-        let mut center = position(id);
-        if let Some(bounds) = bounds {
+        let (position, framing) = shown(id);
+        let (mut center, zoom) = (framing.center.unwrap_or(position), framing.zoom.unwrap_or(zoom));
+        if let Some(bounds) = framing.bounds.or(bounds) {
             let max_offset = ((bounds.size() - size / zoom) / 2.0).max(Vec2::ZERO);
             center = center.max(bounds.center() - max_offset).min(bounds.center() + max_offset);
         }
-        Self { center, zoom, size }
+        Self { center: center + framing.offset, zoom, size }
     }
 
     /// Returns the visible area of the world.

@@ -6,8 +6,7 @@ use png::{ColorType, Decoder, Transformations};
 use venus_ecs::prelude::*;
 
 use super::formats::{is_aseprite_file, missing_decoder, split_layers};
-use super::images::Pixels;
-use super::{Color, MAX_IMAGE_SIDE};
+use super::{Color, MAX_IMAGE_SIDE, Pixels};
 use crate::assets::Assets;
 
 /// The formats that people try and that aren't read, by their first bytes.

@@ -1,4 +1,4 @@
-//! A tiny font, so that a HUD needs no asset.
+//! The tiny font of `DrawList::text`, for debugging and for the app's messages.
 
 use crate::geometry::Rect;
 

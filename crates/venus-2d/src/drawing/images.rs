@@ -7,20 +7,8 @@ use hashbrown::HashMap;
 use venus_ecs::prelude::*;
 
 use super::decode::decode;
-use super::{DrawList, Picture, Quad, placeholder};
+use super::{DrawList, Picture, Pixels, Quad, placeholder};
 use crate::assets::Assets;
-
-/// A decoded image.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Pixels {
-    /// The width in pixels.
-    pub width: u32,
-    /// The height in pixels.
-    pub height: u32,
-    /// The pixels, row by row from the top. Their alpha is not premultiplied.
-    pub rgba: Vec<[u8; 4]>,
-}
 
 impl Pixels {
     /// Decodes an image, which is named as in [`Picture::image`].
@@ -81,7 +69,7 @@ impl<T> Images<T> {
             };
             let entry = match self.entries.get(&picture.image) {
                 Some(entry) => entry,
-                None => self.insert(&picture.image, &mut convert),
+                None => self.insert(&picture.image, list, &mut convert),
             };
             match entry.image {
                 Some((ref image, size)) if fits(picture, size) => {
@@ -106,7 +94,7 @@ impl<T> Images<T> {
     pub fn reload_changed(&mut self, mut convert: impl FnMut(Pixels) -> Result<T>) {
         for (name, entry) in self.entries.iter_mut().filter(|(_, entry)| entry.assets.has_changed())
         {
-            if let Err(error) = entry.load(name, &mut convert) {
+            if let Err(error) = entry.set(decode(&entry.assets, name), &mut convert) {
                 self.new_warnings.push(format!("can't reload the image {name:?}: {error:#}"));
             }
         }
@@ -122,9 +110,17 @@ impl<T> Images<T> {
     }
 
     #[cold]
-    fn insert(&mut self, name: &Arc<str>, convert: impl FnMut(Pixels) -> Result<T>) -> &Entry<T> {
+    fn insert(
+        &mut self,
+        name: &Arc<str>,
+        list: &DrawList,
+        convert: impl FnMut(Pixels) -> Result<T>,
+    ) -> &Entry<T> {
         let mut entry = Entry { image: None, assets: self.assets.watched() };
-        if let Err(error) = entry.load(name, convert) {
+        let carried = list.images.get(name).map(|pixels| Ok(Pixels::clone(pixels)));
+        if let Err(error) =
+            entry.set(carried.unwrap_or_else(|| decode(&entry.assets, name)), convert)
+        {
             self.report(&format!("image {name:?} is missing: {error:#}"));
         }
         self.entries.entry(name.clone()).or_insert(entry)
@@ -139,8 +135,12 @@ impl<T> Images<T> {
 }
 
 impl<T> Entry<T> {
-    fn load(&mut self, name: &str, mut convert: impl FnMut(Pixels) -> Result<T>) -> Result<()> {
-        let pixels = decode(&self.assets, name)?;
+    fn set(
+        &mut self,
+        pixels: Result<Pixels>,
+        mut convert: impl FnMut(Pixels) -> Result<T>,
+    ) -> Result<()> {
+        let pixels = pixels?;
         let size = [pixels.width, pixels.height];
         self.image = Some((convert(pixels)?, size));
         Ok(())

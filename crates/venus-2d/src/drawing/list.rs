@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, vec2};
+use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use venus_ecs::{Engine, EntityId, ReadEntities};
 
 use super::interpolation::Interpolation;
 use super::pixel_grid::PixelGrid;
-use super::{Color, Lens, Viewport, font};
+use super::{Color, Framing, Lens, Pixels, Viewport, font};
 use crate::builders::{builders, is_default};
 use crate::geometry::Rect;
 use crate::transform::Transform;
@@ -84,6 +85,18 @@ impl Picture {
         Self { image: image.into(), source, rotated: false }
     }
 
+    /// Returns a part of the picture, which is measured from the upright picture's top left.
+    #[doc(alias = "crop")]
+    #[must_use]
+    pub fn part(&self, Rect { min, max }: Rect) -> Self {
+        let part = if self.rotated {
+            Rect::new(self.size().y - max.y, min.x, max.y - min.y, max.x - min.x)
+        } else {
+            Rect { min, max }
+        };
+        Self { source: part.translated(self.source.min), ..self.clone() }
+    }
+
     /// Returns the picture's width and height when it is upright.
     pub fn size(&self) -> Vec2 {
         let size = self.source.size();
@@ -150,6 +163,11 @@ pub struct DrawList {
     /// The distance in one tick beyond which an entity isn't [interpolated](Self::interpolate). It
     /// is 32 world pixels by default.
     pub teleport_distance: f32,
+    /// The number of the back end's pixels in one of the list's, which is 1 by default. Smooth fonts
+    /// are rasterized for it. venus-app sets it in every frame.
+    #[doc(alias("dpi", "scale_factor"))]
+    pub pixel_scale: Vec2,
+    pub(super) images: HashMap<Arc<str>, Arc<Pixels>>,
     interpolation: Interpolation,
     view: Viewport,
     quads: Vec<Quad>,
@@ -163,6 +181,8 @@ impl DrawList {
             background: Color::BLACK,
             lens: Lens::default(),
             teleport_distance: 32.0,
+            pixel_scale: Vec2::ONE,
+            images: HashMap::new(),
             interpolation: Interpolation::default(),
             view: Viewport::without_camera(size),
             quads: Vec::new(),
@@ -170,9 +190,10 @@ impl DrawList {
         }
     }
 
-    /// Removes all quads and warnings, ready for the next frame.
+    /// Removes all quads, images and warnings, ready for the next frame.
     pub fn clear(&mut self) {
         self.quads.clear();
+        self.images.clear();
         self.warnings.clear();
     }
 
@@ -180,8 +201,12 @@ impl DrawList {
     /// `begin`, as this crate's drawers do.
     #[doc(alias = "update_camera")]
     pub fn aim(&mut self, entities: &impl ReadEntities) {
-        let position = |id| self.transform(entities, id).position;
-        self.view = Viewport::from_lens(self.lens, entities, self.view.size, position);
+        let shown = |id| {
+            let framing = entities.get::<Framing>(id).copied().unwrap_or_default();
+            let framing = self.interpolation.blend_framing(id, framing, self.teleport_distance);
+            (self.transform(entities, id).position, framing)
+        };
+        self.view = Viewport::from_lens(self.lens, entities, self.view.size, shown);
     }
 
     /// Makes the next frame show each entity `fraction` of the way from the previous tick to the last
@@ -218,6 +243,12 @@ impl DrawList {
             }
         }
         shown
+    }
+
+    /// Returns the part of a tick by which this frame is behind the world, for a drawer that interpolates
+    /// things of its own. It is 0 while the game is paused.
+    pub fn lag(&self) -> f32 {
+        self.interpolation.lag()
     }
 
     /// Returns the list's size, and its view as of the last call of [`aim`](Self::aim).
@@ -268,8 +299,8 @@ impl DrawList {
         });
     }
 
-    /// Adds a line of ASCII text with its top left corner at `at`. The built-in font has only
-    /// capitals, and is 5 times `scale` pixels high.
+    /// Adds a line of ASCII text with its top left corner at `at`. Its font has only capitals, and is
+    /// 5 times `scale` pixels high. For text that players read, use a [`TextStyle`](crate::TextStyle).
     pub fn text(&mut self, depth: Depth, at: Vec2, scale: f32, text: &str, color: Color) {
         font::lay_out(text, |run| {
             self.fill(depth, Rect { min: at + run.min * scale, max: at + run.max * scale }, color)
@@ -282,9 +313,28 @@ impl DrawList {
         vec2(font::lay_out(text, drop), font::HEIGHT)
     }
 
+    /// Lets this frame's pictures use an image that is in no file, such as a map that the game has drawn.
+    /// Call it in each frame that shows the image. A back end keeps the first pixels that it gets for a
+    /// name, so new pixels need a new name.
+    pub fn add_image(&mut self, name: &Arc<str>, pixels: &Arc<Pixels>) {
+        if !self.images.contains_key(name) {
+            self.images.insert(name.clone(), pixels.clone());
+        }
+    }
+
+    /// Iterates over the images from [`add_image`](Self::add_image), in no particular order.
+    pub fn images(&self) -> impl Iterator<Item = (&Arc<str>, &Arc<Pixels>)> {
+        self.images.iter()
+    }
+
+    /// Adds a warning, which a back end reports once, however many frames have it.
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.insert(warning);
+    }
+
     /// Adds a placeholder for something that is missing, and a warning that names it.
     pub(crate) fn placeholder(&mut self, depth: Depth, place: Affine2, warning: String) {
-        self.warnings.insert(warning);
+        self.warn(warning);
         for quad in placeholder(depth, place) {
             self.push(quad);
         }

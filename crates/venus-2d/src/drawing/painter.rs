@@ -6,8 +6,8 @@ use tiny_skia::{
 };
 use venus_ecs::prelude::*;
 
-use super::images::{Images, Pixels};
-use super::{Color, DrawList, Picture};
+use super::images::Images;
+use super::{Color, DrawList, Picture, Pixels};
 use crate::assets::Assets;
 use crate::geometry::Rect;
 

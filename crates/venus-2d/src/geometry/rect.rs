@@ -48,6 +48,11 @@ impl Rect {
             & (other.min.y <= self.max.y)
     }
 
+    /// Returns whether the point is in the rectangle or on its edge.
+    pub fn contains(&self, point: Vec2) -> bool {
+        self.touches(&Self { min: point, max: point })
+    }
+
     /// Returns the smallest rectangle around both.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
@@ -83,13 +88,18 @@ impl Rect {
         Self::from_points(self.corners().map(|corner| transform.transform_point2(corner)))
     }
 
+    /// Returns the rectangle moved by a vector.
     #[inline]
-    pub(crate) fn translated(&self, by: Vec2) -> Self {
+    #[must_use]
+    pub fn translated(&self, by: Vec2) -> Self {
         Self { min: self.min + by, max: self.max + by }
     }
 
+    /// Returns the rectangle with each side moved outwards, or inwards for a negative amount.
+    #[doc(alias = "inflate")]
     #[inline]
-    pub(crate) fn grown(&self, by: Vec2) -> Self {
+    #[must_use]
+    pub fn grown(&self, by: Vec2) -> Self {
         Self { min: self.min - by, max: self.max + by }
     }
 

@@ -55,7 +55,9 @@ impl Shape {
         }
     }
 
-    pub(crate) fn bounds(&self) -> Rect {
+    /// Returns the smallest rectangle around the shape.
+    #[doc(alias = "aabb")]
+    pub fn bounds(&self) -> Rect {
         match self {
             Self::Box(size) | Self::Capsule(size) => Rect::around(Vec2::ZERO, *size),
             Self::Circle(radius) => Rect::around(Vec2::ZERO, Vec2::splat(2.0 * radius)),

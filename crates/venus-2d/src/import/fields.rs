@@ -9,9 +9,9 @@ use venus_ecs::{Schema, SchemaKind, TypeInfo};
 
 use super::entity_spec::{Components, to_json};
 use super::{EntitySpec, Import, Region, Value, Warnings};
-use crate::drawing::Text;
 use crate::physics::Collider;
 use crate::properties::Property;
+use crate::text::Text;
 use crate::tiles::TileMap;
 use crate::transform::Transform;
 

@@ -78,13 +78,6 @@ impl Sheet {
         let size = picture.size();
         let [min, max] =
             [bounds.min, bounds.max].map(|at| (at - frame.offset).max(Vec2::ZERO).min(size));
-        let part = if frame.rotated {
-            Rect::new(size.y - max.y, min.x, max.y - min.y, max.x - min.x)
-        } else {
-            Rect { min, max }
-        };
-        min.cmplt(max)
-            .all()
-            .then(|| Picture { source: part.translated(frame.source.min), ..picture })
+        min.cmplt(max).all().then(|| picture.part(Rect { min, max }))
     }
 }

@@ -14,10 +14,11 @@ use super::tile_data::Gid;
 use super::tilesets::{Source, Sources};
 use super::{outline, tile_layer};
 use crate::assets::resolve_relative;
-use crate::drawing::{Color, Text};
+use crate::drawing::Color;
 use crate::geometry::Shape;
 use crate::import::{EntitySpec, ObjectSpec, Style, Value};
 use crate::properties::{Properties, Property};
+use crate::text::Text;
 use crate::tiles::{Orientation, Tile, TileMap, Tileset};
 use crate::transform::Transform;
 
@@ -258,7 +259,7 @@ fn add_text(spec: &mut EntitySpec, node: &Node, area: Vec2, style: &Style) -> Re
         .with_z(style.z)
         .with_visible(style.visible);
     spec.add("2d:text", &text);
-    // The built-in font has no styles, so these are only for the game to read.
+    // The default font has no styles, so these are only for the game to read.
     for name in
         ["bold", "italic", "underline", "strikeout"].into_iter().filter(|it| node.flag(it, false))
     {

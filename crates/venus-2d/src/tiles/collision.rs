@@ -46,7 +46,8 @@ impl TileShape<'_> {
 }
 
 impl TileMap {
-    pub(crate) fn collides(&self) -> bool {
+    /// Returns whether the map has tiles, and is solid or has a tileset in which some tile collides.
+    pub fn collides(&self) -> bool {
         let mut infos = self.tilesets.iter().flat_map(|tileset| tileset.tiles.values());
         self.category != 0
             && !self.cells.is_empty()

@@ -5,15 +5,16 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
 use super::TileMap;
-use crate::drawing::{Depth, DrawList, Parallax, Quad, TextDrawer};
+use crate::drawing::{Depth, DrawList, Parallax, Quad};
 use crate::geometry::Rect;
+use crate::text::Texts;
 
 /// The maximum number of copies of a repeating map along one axis. It bounds the work for a tiny
 /// map, or for a camera that is zoomed far out.
 const MAX_REPEATS: usize = 128;
 
-/// The plugin that animates and draws every [`TileMap`], and draws the [`Text`](crate::Text)s that a
-/// map may have. It adds the subsystem `"tile clock"`, and the drawers `"tile maps"` and `"2d:text"`.
+/// The plugin that animates and draws every [`TileMap`]. It adds the subsystem `"tile clock"`, the drawer
+/// `"tile maps"`, and [`Texts`] for the text objects that a map may have.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct TileMaps;
@@ -35,7 +36,7 @@ impl Plugin for TileMaps {
         engine.insert_resource(Clock::default());
         engine.add_subsystem(ClockSubsystem)?;
         engine.add_drawer(TileDrawer)?;
-        Ok(engine.add_drawer(TextDrawer)?)
+        Ok(engine.add_plugin(Texts::new())?)
     }
 }
 

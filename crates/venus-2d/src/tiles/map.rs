@@ -194,13 +194,18 @@ impl TileMap {
         self.info_of(self.get(cell))
     }
 
-    /// Returns whether any part of the cell's tile collides. Use it for path finding.
+    /// Returns whether any part of the cell's tile collides, even if only as a one-way platform.
     #[doc(alias = "is_solid")]
     pub fn blocks(&self, cell: IVec2) -> bool {
         let tile = self.get(cell);
         self.category != 0
             && tile.number != 0
             && (self.solid || self.info_of(tile).is_some_and(TileInfo::collides))
+    }
+
+    /// Returns whether the cell's tile is a one-way platform.
+    pub fn is_one_way(&self, cell: IVec2) -> bool {
+        self.blocks(cell) && (self.one_way || self.info(cell).is_some_and(|tile| tile.one_way))
     }
 
     /// Estimates the heap memory that the map doesn't share with `other`.

@@ -10,7 +10,8 @@ use venus_ecs::anyhow::Result;
 use super::input::Listener;
 use crate::assets::Assets;
 use crate::controls::Devices;
-use crate::drawing::images::{Images, Pixels};
+use crate::drawing::Pixels;
+use crate::drawing::images::Images;
 use crate::drawing::{DrawList, Picture, Quad};
 use crate::geometry::Rect;
 

@@ -51,6 +51,15 @@ impl Game {
             Some(Autosave { slot: slot.to_owned(), seconds, saved, ..Default::default() });
     }
 
+    /// Saves any change in the [autosave](Self::autosave)'s slot at once. Without one, it does nothing.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`save`](Self::save) does.
+    pub fn autosave_now(&mut self) -> Result<()> {
+        self.advance_autosave(0.0, true)
+    }
+
     /// Stops saving automatically, as on the way back to a title screen.
     pub fn stop_autosave(&mut self) {
         self.saves.autosave = None;
@@ -140,7 +149,9 @@ impl Game {
         Ok(slot.clone())
     }
 
-    fn has_foreign_world(&self) -> bool {
+    /// Returns whether the world comes from `--load`, `--replay` or the editor, and isn't the player's
+    /// own. Such a run should skip its title screen.
+    pub fn has_foreign_world(&self) -> bool {
         self.flags.first_of(&["--load", "--replay", "--edit", "--attach"]).is_some()
     }
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use venus_2d::prelude::*;
 
 use super::set_key;
+use crate::layout::OVERLAY;
 
 const SIDES: [(&str, Vec2); 4] =
     [("up", Vec2::NEG_Y), ("left", Vec2::NEG_X), ("down", Vec2::Y), ("right", Vec2::X)];
@@ -132,13 +133,7 @@ impl TouchControls {
             fill_disc(list, center, radius - 1.0, Color::WHITE.faded(opacity));
             let scale = (1.7 * radius / size.x).min(radius / 8.0);
             let scale = if scale > 1.0 { scale.floor() } else { scale };
-            list.text(
-                Depth::HUD,
-                (center - size * scale / 2.0).round(),
-                scale,
-                action,
-                Color::WHITE,
-            );
+            list.text(OVERLAY, (center - size * scale / 2.0).round(), scale, action, Color::WHITE);
         }
     }
 }
@@ -148,7 +143,7 @@ fn fill_disc(list: &mut DrawList, center: Vec2, radius: f32, color: Color) {
     for row in -rows..rows {
         let y = row as f32 + 0.5;
         let half = (radius * radius - y * y).sqrt().round();
-        list.fill(Depth::HUD, Rect::around(center + vec2(0.0, y), vec2(2.0 * half, 1.0)), color);
+        list.fill(OVERLAY, Rect::around(center + vec2(0.0, y), vec2(2.0 * half, 1.0)), color);
     }
 }
 

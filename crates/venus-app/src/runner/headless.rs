@@ -18,6 +18,7 @@ impl Runner {
             _ if self.game.hooks.driver.is_some() => u64::MAX,
             (ticks, None) => ticks.unwrap_or(DEFAULT_TICKS),
         };
+        self.game.list.pixel_scale = Vec2::splat(scale);
         for _ in 0..frames {
             if self.game.is_quitting {
                 break;

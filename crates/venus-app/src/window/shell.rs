@@ -157,6 +157,7 @@ impl Shell {
             self.next_poll = now + POLL_INTERVAL;
             self.poll_changes()?;
         }
+        self.runner.game.list.pixel_scale = self.layout()?.scale();
         self.update(now)?;
         self.runner.draw()?;
         self.draw_overlays();

@@ -16,14 +16,14 @@ use serde_json::{Value, json};
 use venus_2d::prelude::*;
 
 use super::files::Files;
-use super::image;
+use super::image::Images;
 use crate::bridge::Bridge;
 use crate::error::{ApiError, ApiResult};
 use crate::session::{self, FrameRequest, Session};
 
 pub struct App {
     pub bridge: Bridge,
-    pub assets: Assets,
+    pub images: Images,
     pub files: Mutex<Files>,
     /// The state that browser tabs share besides the level, such as the selection, with its
     /// revision.
@@ -93,7 +93,9 @@ pub fn routes() -> Router<Arc<App>> {
         .route(
             "/api/frame",
             get(|app, request: FrameRequest| {
-                Ok(app.bridge.call(|_, engine| Ok(request.draw(engine)?))?.to_json())
+                let frame = app.bridge.call(|_, engine| Ok(request.draw(engine)?))?;
+                app.images.keep(&frame.list);
+                Ok(frame.to_json())
             }),
         )
         .route(
@@ -199,7 +201,7 @@ impl App {
     }
 
     fn image(&self, ImageQuery { path }: ImageQuery) -> ApiResult<Response> {
-        let bytes = image::as_png(&self.assets, &path).map_err(|error| {
+        let bytes = self.images.png(&path).map_err(|error| {
             ApiError::new(404, format!("there is no image {path:?} among the assets: {error:#}"))
         })?;
         Ok(([(CONTENT_TYPE, "image/png")], bytes).into_response())

@@ -28,7 +28,7 @@ pub struct FrameRequest {
 /// A drawn frame. It is cheap to make on the game's thread, and is sorted and serialized on
 /// another.
 pub struct Frame {
-    list: DrawList,
+    pub list: DrawList,
     positions: Vec<(EntityId, i32, Vec2)>,
     maps: Vec<EntityId>,
 }

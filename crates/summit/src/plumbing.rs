@@ -1,0 +1,47 @@
+//! All that isn't the game itself: the loop, the files, the menus and the engine's plugins.
+
+use venus_kit::prelude::*;
+
+use crate::{bot, enemies, hero, hud, places, story};
+
+pub fn app() -> App {
+    let app = App::new("summit").title("Summit").assets(assets!());
+    app.touch_stick("move").touch_button("jump").flag("--bot", "let the computer play")
+}
+
+pub fn setup(game: &mut Game) -> Result<()> {
+    let (Game { engine, assets, .. }, theme) = (&mut *game, hud::theme());
+    let jump = [Key::Space, Key::Enter, Key::GamepadSouth];
+    engine.add_plugin(Controls::new().action("jump", jump))?;
+    engine.add_plugin(Controllers::new())?;
+    engine.add_plugin(Paths::new())?;
+    engine.add_plugin(Tweens::new())?;
+    engine.add_plugin(Physics::new().gravity(vec2(0.0, 900.0)).rigid_bodies())?;
+    for add in [hero::add, enemies::add, places::add, story::add, hud::add] {
+        add(engine)?;
+    }
+    engine.add_plugin(Sounds::new())?;
+    engine.add_plugin(TileMaps::new())?;
+    engine.add_plugin(Sprites::default())?;
+    engine.add_plugin(Particles::new())?;
+    engine.add_plugin(Cameras::new())?;
+    engine.add_plugin(Fades::new())?;
+    engine.add_plugin(Dialogues::new("jump").theme(theme.clone()))?;
+    for name in ["hero", "things", "props"] {
+        engine.add_sheet(assets, name, &format!("art/{name}.json"))?;
+    }
+    engine.add_effects(assets, "effects.json")?;
+    engine.add_conversations(assets, "conversations.json")?;
+    engine.add_prefabs(assets, "prefabs.json")?;
+    for name in ["title", "foothills", "mine", "peak"] {
+        engine.add_level(assets, name, &format!("levels/{name}.json"))?;
+    }
+    engine.change_level("title", &SceneOptions::new())?;
+    game.set_summary(story::summary);
+    let is_bot = game.flags.has("--bot")?;
+    if is_bot {
+        game.on_tick(bot::play);
+    }
+    let screens = Screens::new("Summit", story::begin).logo(hud::logo()).theme(theme);
+    screens.skip_title(is_bot).add_to(game)
+}

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { openBrowser, until } from "./common.js";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
@@ -18,6 +19,11 @@ export async function openSite(name, options) {
 
   const browser = await openBrowser();
   const page = await browser.newPage(options);
+  const screen = await page.context().newCDPSession(page);
+  await page.addInitScript(() => {
+    window.pads = [];
+    navigator.getGamepads = () => window.pads;
+  });
   const errors = [];
   const site = {
     page,
@@ -34,6 +40,27 @@ export async function openSite(name, options) {
       }),
     loseFocus: () =>
       page.evaluate(() => ["blur", "focus"].forEach((call) => document.querySelector("canvas")[call]())),
+    /** Returns the text of a file in the game's storage, or null. */
+    async stored(key) {
+      const packed = await page.evaluate((key) => localStorage.getItem(key), key);
+      return packed && gunzipSync(Buffer.from(packed, "base64")).toString();
+    },
+    /** Holds a finger down while `meanwhile` runs. */
+    async touch(x, y, meanwhile) {
+      await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x, y }] });
+      await meanwhile();
+      await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    },
+    /** Plugs in a mock gamepad, with its left stick at `x` and the button of the index `down` pressed. */
+    setGamepad: (state) =>
+      page.evaluate(({ x = 0, down }) => {
+        const button = (_, index) => ({ pressed: index === down, touched: false, value: Number(index === down) });
+        const buttons = Array.from({ length: 17 }, button);
+        const own = { id: "mock", index: 0, connected: true, mapping: "standard", axes: [x, 0, 0, 0], buttons };
+        window.pads[0] ??= Object.create(Gamepad.prototype);
+        for (const [name, value] of Object.entries(own))
+          Object.defineProperty(window.pads[0], name, { value, configurable: true });
+      }, state),
     async close() {
       assert.deepEqual(errors, []);
       await browser.close();

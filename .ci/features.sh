@@ -8,10 +8,11 @@ alone() {
   done
 }
 alone venus-ecs parallel web-clock
-alone venus-2d aseprite jpeg ldtk png tiled window png,aseprite png,jpeg
+alone venus-2d aseprite jpeg ldtk png tiled ttf window png,aseprite png,jpeg
 alone venus-editor
 alone venus-net
 alone venus-app sound gamepads editor
+alone venus-kit app
 alone arena editor net
 
 used=$(cargo tree --package venus-ecs --edges normal --prefix none)

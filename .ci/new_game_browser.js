@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gunzipSync } from "node:zlib";
 import { openSite } from "./browser.js";
 import { assertNotBlank, heroOf, until } from "./common.js";
 
@@ -12,8 +11,6 @@ const { page } = site;
 const shot = async (name) => assertNotBlank(await page.screenshot({ path: join(process.env.SHOTS, name) }));
 
 await page.addInitScript(() => {
-  window.pads = [];
-  navigator.getGamepads = () => window.pads;
   // Notes the loudest sample that is handed to a running audio context.
   window.loudest = null;
   const { start } = AudioBufferSourceNode.prototype;
@@ -28,14 +25,14 @@ async function open() {
   await page.waitForFunction(() => document.activeElement.tagName === "CANVAS");
 }
 
-const stored = () => page.evaluate((key) => localStorage.getItem(key), SLOT);
+const stored = () => site.stored(SLOT);
 /** Repeats `act` until the autosave, which losing the focus writes, has the hero where `holds` wants. */
 function play(what, act, holds) {
   return until(what, async () => {
     await act();
     await site.loseFocus();
-    const packed = await stored();
-    return packed && [heroOf(gunzipSync(Buffer.from(packed, "base64")).toString())].find(holds);
+    const slot = await stored();
+    return slot && [heroOf(slot)].find(holds);
   });
 }
 const hold = (key) => () => page.keyboard.press(key, { delay: 200 });
@@ -52,23 +49,11 @@ await open();
 const resumed = await play("A walks", hold("a"), (now) => now.x < hero.x);
 assert.ok(resumed.coins >= hero.coins && resumed.y > hero.y, "the save didn't outlast a reload");
 
-const screen = await page.context().newCDPSession(page);
-async function pushStickUp() {
-  await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 80, y: 240 }] });
-  await sleep(200);
-  await shot("new-game-touch.png");
-  await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-}
+const pushStickUp = () => site.touch(80, 240, () => sleep(200).then(() => shot("new-game-touch.png")));
 hero = await play("the touch stick walks", pushStickUp, (now) => now.y < resumed.y);
 
 const lean = (x) => async () => {
-  await page.evaluate((x) => {
-    const buttons = Array.from({ length: 17 }, () => ({ pressed: false, touched: false, value: 0 }));
-    const own = { id: "mock", index: 0, connected: true, mapping: "standard", axes: [x, 0, 0, 0], buttons };
-    window.pads[0] ??= Object.create(Gamepad.prototype);
-    for (const [name, value] of Object.entries(own))
-      Object.defineProperty(window.pads[0], name, { value, configurable: true });
-  }, x);
+  await site.setGamepad({ x });
   await sleep(300);
 };
 const later = (than) => (now) => now.tick > than.tick + 10;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Uses the editor, arena, a new game and the menu example with real keys: in windows under Xvfb, and
+# Uses the editor, arena, summit, a new game and the menu example with real keys: in windows under Xvfb, and
 # in headless Chromium. Run web.sh first. Screenshots are left in target/screenshots.
 set -euo pipefail
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
@@ -13,10 +13,10 @@ for backend in vulkan gl; do
   WGPU_BACKEND=$backend on_desktop cargo test --quiet --workspace --all-features --lib render:: -- --ignored |
     grep 'ok\. [1-9][0-9]* passed'
 done
-for check in arena_window new_game_window menu_window; do
+for check in arena_window summit_window new_game_window menu_window; do
   on_desktop node .ci/$check.js
 done
 on_desktop "$BUILT/sprite-bench" --quick
-for check in editor arena_browser new_game_browser rigid_bodies_browser; do
+for check in editor arena_browser summit_browser new_game_browser rigid_bodies_browser; do
   node .ci/$check.js
 done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds a new game, arena and the rigid body example for a browser, as a user does, into
+# Builds a new game, arena, summit and the rigid body example for a browser, as a user does, into
 # target/sites. `cargo venus` must have been built.
 set -euo pipefail
 root=$PWD
@@ -25,5 +25,7 @@ bytes=$(gzip -9c "$target"/sites/coins/* | wc -c)
 ((bytes < 2000000)) || { echo "the new game's download has $bytes bytes, and must stay under 2 MB"; exit 1; }
 
 cd "$root"
-cargo venus web --package arena --out "$target/sites/arena" 2>&1 | tail -3
+for game in arena summit; do
+  cargo venus web --package $game --out "$target/sites/$game" 2>&1 | tail -3
+done
 cargo venus web --package venus-app --example rigid_bodies --out "$target/sites/rigid_bodies" 2>&1 | tail -3

@@ -1,10 +1,11 @@
-//! `cargo run --release -p sprite-bench [-- --quick]`
+//! `cargo run --release -p sprite-bench [-- --quick | --particles]`
 //!
 //! Prints the drawing figures for docs/performance.md. It needs a display. A process can open only one
 //! window, so this starts itself for each case, and the cases take turns. `--quick` draws a smaller scene
 //! briefly, so its times mean little, but it still checks the memory.
 
 mod cases;
+mod particles;
 mod scene;
 
 use std::env;
@@ -15,6 +16,10 @@ use venus_app::prelude::*;
 
 /// The least ratio that we aim for, against macroquad.
 const TARGET: f64 = 2.0;
+
+/// The name of the case for particles, and the seconds that we aim to fit their frame into.
+const PARTICLES: &str = "particles";
+const FRAME_BUDGET: f64 = 1.0 / 60.0;
 
 struct Case {
     name: &'static str,
@@ -58,12 +63,18 @@ fn main() -> Result<()> {
     let words: Vec<_> = env::args().skip(1).collect();
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => report(Scene { sprites: 20_000, sheets: 8, frames: 30 }, 3),
-        ["--quick"] => report(Scene { sprites: 2_000, sheets: 8, frames: 2 }, 1),
+        ["--particles"] => report_particles(50_000, 60),
+        ["--quick"] => {
+            report(Scene { sprites: 2_000, sheets: 8, frames: 2 }, 1)?;
+            report_particles(2_000, 2)
+        }
         ["--case", case, sprites, sheets, frames] => {
             let (sprites, sheets, frames) = (sprites.parse()?, sheets.parse()?, frames.parse()?);
-            (CASES[case.parse::<usize>()?].run)(Scene { sprites, sheets, frames })
+            let run =
+                if case == PARTICLES { particles::run } else { CASES[case.parse::<usize>()?].run };
+            run(Scene { sprites, sheets, frames })
         }
-        _ => bail!("usage: sprite-bench [--quick]"),
+        _ => bail!("usage: sprite-bench [--quick | --particles]"),
     }
 }
 
@@ -72,8 +83,9 @@ fn report(scene: Scene, rounds: usize) -> Result<()> {
     let mut results = [(f64::MAX, 0.0f64, 0.0f64); CASES.len()];
     for _ in 0..rounds {
         for (index, result) in results.iter_mut().enumerate() {
-            let (seconds, megabytes) = measure(index, scene)?;
-            let (_, from_one) = measure(index, Scene { sheets: 1, ..scene })?;
+            let (case, backend) = (index.to_string(), CASES[index].backend);
+            let (seconds, megabytes) = measure(&case, backend, scene)?;
+            let (_, from_one) = measure(&case, backend, Scene { sheets: 1, ..scene })?;
             *result = (result.0.min(seconds), result.1.max(megabytes), result.2.max(from_one));
         }
     }
@@ -101,16 +113,26 @@ fn report(scene: Scene, rounds: usize) -> Result<()> {
     Ok(())
 }
 
+fn report_particles(sprites: usize, frames: usize) -> Result<()> {
+    println!("| {sprites} particles | a tick and a frame |\n|---|--:|");
+    for (name, sheets) in [("squares", 0), ("animated pictures that spin", 1)] {
+        let (seconds, _) = measure(PARTICLES, None, Scene { sprites, sheets, frames })?;
+        let verdict = if seconds > FRAME_BUDGET { ", **missed**" } else { "" };
+        println!("| {name} | {:.2} ms{verdict} |", seconds * 1e3);
+    }
+    Ok(())
+}
+
 /// Returns the seconds of a frame, and the megabytes of the process.
-fn measure(index: usize, scene: Scene) -> Result<(f64, f64)> {
+fn measure(case: &str, backend: Option<&str>, scene: Scene) -> Result<(f64, f64)> {
     let output = Command::new(env::current_exe()?)
-        .arg("--case")
-        .args([index, scene.sprites, scene.sheets, scene.frames].map(|number| number.to_string()))
-        .envs(CASES[index].backend.map(|backend| ("WGPU_BACKEND", backend)))
+        .args(["--case", case])
+        .args([scene.sprites, scene.sheets, scene.frames].map(|number| number.to_string()))
+        .envs(backend.map(|backend| ("WGPU_BACKEND", backend)))
         .output()?;
     let said = String::from_utf8(output.stdout)?;
     let (seconds, bytes) = said.trim().split_once(' ').with_context(|| {
-        format!("{} failed: {}", CASES[index].name, String::from_utf8_lossy(&output.stderr))
+        format!("case {case} failed: {}", String::from_utf8_lossy(&output.stderr))
     })?;
     Ok((seconds.parse()?, bytes.parse::<f64>()? / 1e6))
 }

@@ -24,7 +24,7 @@ const LINUX_FEATURES: [(&str, &str, &str); 2] =
     [("sound", "alsa", "libasound2-dev"), ("gamepads", "libudev", "libudev-dev")];
 
 /// Cargo refuses these as a program's name, or they would clash with a dependency.
-const RESERVED: [&str; 9] = [
+const RESERVED: [&str; 10] = [
     "build",
     "deps",
     "examples",
@@ -34,6 +34,7 @@ const RESERVED: [&str; 9] = [
     "venus-2d",
     "venus-app",
     "venus-ecs",
+    "venus-kit",
 ];
 
 pub struct Options {
@@ -50,13 +51,14 @@ pub fn run(Options { folder, git }: &Options) -> Result<()> {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
     let checkout = checkout.filter(|root| root.join("crates/venus-app/Cargo.toml").is_file());
     // A JSON string is a TOML string too.
-    let [engine, app] = match (git, checkout) {
-        (Some(url), _) => [url; 2].map(|url| format!("git = {}", serde_json::json!(url))),
+    let [engine, app, kit] = match (git, checkout) {
+        (Some(url), _) => [url; 3].map(|url| format!("git = {}", serde_json::json!(url))),
         (None, root) => {
             let root = root.context(
                 "the checkout that this tool was built from is gone: name a repository with --git URL",
             )?;
-            [root.to_owned(), root.join("crates").join("venus-app")]
+            let crates = root.join("crates");
+            [root.to_owned(), crates.join("venus-app"), crates.join("venus-kit")]
                 .map(|path| format!("path = {}", serde_json::json!(path.to_string_lossy())))
         }
     };
@@ -67,7 +69,8 @@ pub fn run(Options { folder, git }: &Options) -> Result<()> {
         .replace("my-game", &name)
         .replace("@FEATURES@", &format!("{features:?}"))
         .replace("@ENGINE@", &engine)
-        .replace("@APP@", &app);
+        .replace("@APP@", &app)
+        .replace("@KIT@", &kit);
 
     write(folder, "Cargo.toml", manifest.as_bytes())?;
     write(folder, "src/main.rs", MAIN.replace("my-game", &name).as_bytes())?;

@@ -1,4 +1,4 @@
-//! What is drawn besides sprites and tiles, and the look of the menus.
+//! What is drawn besides sprites and tiles.
 
 use venus_kit::prelude::*;
 
@@ -10,21 +10,6 @@ const ABOVE_SPRITES: Depth = Depth::new(0, 20.0);
 
 pub fn add(engine: &mut Engine) -> Result<()> {
     Ok(engine.add_drawer(Hud)?)
-}
-
-pub fn logo() -> Picture {
-    Picture::new("art/logo.png", Rect::new(0.0, 0.0, 176.0, 50.0))
-}
-
-pub fn theme() -> Theme {
-    let panel = |x, border| {
-        Panel::nine_slice(Picture::new("art/ui.png", Rect::new(x, 0.0, 24.0, 24.0)), border)
-    };
-    let theme = Theme::default()
-        .with_panel(panel(0.0, 6.0))
-        .with_button(panel(24.0, 4.0))
-        .with_focus(panel(48.0, 4.0));
-    theme.with_focus_sound("focus").with_press_sound("press").with_typing_sound("blip")
 }
 
 struct Hud;

@@ -10,7 +10,7 @@ pub fn app() -> App {
 }
 
 pub fn setup(game: &mut Game) -> Result<()> {
-    let (Game { engine, assets, .. }, theme) = (&mut *game, hud::theme());
+    let (Game { engine, assets, .. }, theme) = (&mut *game, theme());
     let jump = [Key::Space, Key::Enter, Key::GamepadSouth];
     engine.add_plugin(Controls::new().action("jump", jump))?;
     engine.add_plugin(Controllers::new())?;
@@ -42,6 +42,13 @@ pub fn setup(game: &mut Game) -> Result<()> {
     if is_bot {
         game.on_tick(bot::play);
     }
-    let screens = Screens::new("Summit", story::begin).logo(hud::logo()).theme(theme);
-    screens.skip_title(is_bot).add_to(game)
+    let logo = Picture::new("art/logo.png", Rect::new(0.0, 0.0, 176.0, 50.0));
+    Screens::new("Summit", story::begin).logo(logo).theme(theme).skip_title(is_bot).add_to(game)
+}
+
+fn theme() -> Theme {
+    let frame = |x| Picture::new("art/ui.png", Rect::new(x, 0.0, 24.0, 24.0));
+    let [panel, button, focus] = [0.0, 24.0, 48.0].map(|x| Panel::nine_slice(frame(x), 6.0));
+    let theme = Theme::default().with_panel(panel).with_button(button).with_focus(focus);
+    theme.with_focus_sound("focus").with_press_sound("press").with_typing_sound("blip")
 }

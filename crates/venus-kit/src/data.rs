@@ -9,6 +9,9 @@ use venus_ecs::prelude::*;
 pub fn read<T: Component + Serialize + DeserializeOwned>(save_name: &str, json: &str) -> Result<T> {
     venus_ecs::register::<T>()?;
     let mut scratch = Engine::new();
-    scratch.set_resource_json(save_name, json)?;
+    // The text starts on the first line, so that errors name the right one.
+    scratch.deserialize(&format!(
+        "{{\"entities\": [], \"resources\": {{{save_name:?}: {json}\n}}}}"
+    ))?;
     scratch.remove_resource().context("the text has no value")
 }

@@ -116,6 +116,11 @@ impl Ui {
         *self = Self::new(std::mem::take(&mut self.theme));
     }
 
+    /// Makes a menu begin at its first widget again, as a question before a deletion should.
+    pub fn forget(&mut self, menu: &str) {
+        self.cursors.remove(menu);
+    }
+
     /// Returns whether the player has asked to go back, with Escape or the gamepad's east button.
     pub fn back(&self) -> bool {
         self.frame.is_back

@@ -1,4 +1,5 @@
-//! Each page's code is a doctest. The tutorial has a test of its own, `tests/tutorial.rs`.
+//! Each page's code is a doctest. The tutorials have tests of their own, `tests/tutorial.rs` and
+//! `tests/platformer`.
 #![cfg(doctest)]
 
 macro_rules! pages {
@@ -11,6 +12,7 @@ macro_rules! pages {
 pages!(controls data drawing editor entities events history networking performance physics plugins);
 pages!(changes levels relations rules saving schemas states subsystems tiles timers);
 pages!(app importing ldtk sound storage tiled);
+pages!(cameras characters dialogue menus particles pathfinding text tweens);
 
 #[doc = include_str!("../../../docs/rigid-bodies.md")]
 mod rigid_bodies {}

@@ -23,8 +23,8 @@ fn setup(game: &mut Game) -> Result<()> {
     engine.change_level("field", &SceneOptions::new())?;
     game.list.background = Color::rgb(46, 82, 74);
     game.on_draw(|Game { engine, list, .. }| {
-        let text = format!("coins: {}", engine.single::<&Hero>()?.coins);
-        list.text(Depth::HUD, vec2(8.0, 8.0), 2.0, &text, Color::WHITE);
+        let text = format!("Coins: {}", engine.single::<&Hero>()?.coins);
+        TextStyle::default().draw(list, Depth::HUD, vec2(8.0, 4.0), &text);
         Ok(())
     });
     game.resume("auto")?; // Goes on where the player left off.

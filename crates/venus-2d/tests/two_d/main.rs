@@ -21,6 +21,8 @@ mod rigid_state;
 mod samples;
 mod sleeping;
 mod sprites;
+#[cfg(feature = "png")]
+mod text;
 #[cfg(all(feature = "png", feature = "tiled"))]
 mod tiled;
 mod tiles;

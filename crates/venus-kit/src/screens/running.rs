@@ -107,8 +107,8 @@ impl Running {
             // The menu would take some of the keys.
             outcome = self.listen(game);
         }
-        let seconds = game.frame_seconds();
-        self.ui.begin(&format!("{screen:?}"), &mut game.devices, &game.list, seconds);
+        let (name, seconds) = (format!("{screen:?}"), game.frame_seconds());
+        self.ui.begin(&name, &mut game.devices, &game.list, seconds);
         let shown = match screen {
             Screen::Title => self.title(game),
             Screen::Slots => self.slots(game),
@@ -122,6 +122,9 @@ impl Running {
         };
         if let Some(sound) = self.ui.end(&mut game.devices, &mut game.list) {
             game.engine.emit(sound)?;
+        }
+        if !self.stack.contains(screen) {
+            self.ui.forget(&name);
         }
         outcome.and(shown)
     }

@@ -61,9 +61,6 @@ impl Running {
         self.back_button();
         if self.button("Delete") {
             self.stack.pop();
-            // If this slot is deleted again one day, the focus must not begin on this button.
-            self.ui.close(&mut game.devices);
-            game.devices.set_captured(true);
             game.delete_slot(slot)?;
             self.slots = game.slots()?;
         }

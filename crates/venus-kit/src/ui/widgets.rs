@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use venus_2d::Picture;
 
 use super::item::{Event, Item, Kind, List};
-use super::text_entry::Entry;
+use super::text_entry::{Entry, KEYBOARD};
 use super::{Ui, sound};
 
 /// # Widgets
@@ -93,7 +93,7 @@ impl Ui {
         if let Some(Event::Typed(typed)) = self.event() {
             (*text, is_done) = (typed, true);
         } else if self.take_press() {
-            self.cursors.remove(super::text_entry::KEYBOARD);
+            self.forget(KEYBOARD);
             self.entry = Some(Entry::new(
                 (&self.menu, index),
                 label,

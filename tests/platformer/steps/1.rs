@@ -1,0 +1,1 @@
+include!(concat!(env!("OUT_DIR"), "/1.rs"));

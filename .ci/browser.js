@@ -54,9 +54,20 @@ export async function openSite(name, options) {
     /** Plugs in a mock gamepad, with its left stick at `x` and the button of the index `down` pressed. */
     setGamepad: (state) =>
       page.evaluate(({ x = 0, down }) => {
-        const button = (_, index) => ({ pressed: index === down, touched: false, value: Number(index === down) });
+        const button = (_, index) => ({
+          pressed: index === down,
+          touched: false,
+          value: Number(index === down),
+        });
         const buttons = Array.from({ length: 17 }, button);
-        const own = { id: "mock", index: 0, connected: true, mapping: "standard", axes: [x, 0, 0, 0], buttons };
+        const own = {
+          id: "mock",
+          index: 0,
+          connected: true,
+          mapping: "standard",
+          axes: [x, 0, 0, 0],
+          buttons,
+        };
         window.pads[0] ??= Object.create(Gamepad.prototype);
         for (const [name, value] of Object.entries(own))
           Object.defineProperty(window.pads[0], name, { value, configurable: true });

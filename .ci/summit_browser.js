@@ -10,7 +10,8 @@ const [SOUTH, START, DOWN] = [0, 9, 13];
 const summit = join(process.env.BUILT, "summit");
 const site = await openSite("summit", { viewport: { width: 640, height: 360 }, hasTouch: true });
 const { page } = site;
-const shot = async (name) => assertNotBlank(await page.screenshot({ path: join(process.env.SHOTS, `${name}.png`) }));
+const shot = async (name) =>
+  assertNotBlank(await page.screenshot({ path: join(process.env.SHOTS, `${name}.png`) }));
 /** Waits for frames, so that a slow machine misses no press. */
 async function frames(count = 3) {
   while (count--) await page.evaluate(() => new Promise(requestAnimationFrame));
@@ -70,7 +71,7 @@ await page.goto(url);
 for (const [level, entity] of Object.entries({ foothills: "mine mouth", mine: "boulder", peak: "beacon" })) {
   await page.getByRole("button", { name: "Open", exact: true }).last().click();
   await page.getByText(`${level}.json`).last().click();
-  await page.getByPlaceholder(/search/i).fill(entity);
+  await page.locator("#search").fill(entity);
   await page.locator("#list").getByText(entity).first().waitFor();
   await page.evaluate(async () => (await import("./stage.js")).caughtUp());
   assert.deepEqual(await page.evaluate(async () => [...(await import("./images.js")).missing]), []);
@@ -78,4 +79,6 @@ for (const [level, entity] of Object.entries({ foothills: "mine mouth", mine: "b
 }
 editor.kill();
 await site.close();
-console.log("summit's bot won in Chromium as on the desktop, touch and a gamepad played it, and the editor opened it");
+console.log(
+  "summit's bot won in Chromium as on the desktop, touch and a gamepad played it, and the editor opened it",
+);

@@ -12,9 +12,7 @@ let game;
 
 /** Returns where text in the accent's colour is, which shows the screen and its focus. */
 const accents = () =>
-  game
-    .picture()
-    .pixels.reduce((sum, pixel, index) => sum + (pixel === ACCENT ? index : 0), 0);
+  game.picture().pixels.reduce((sum, pixel, index) => sum + (pixel === ACCENT ? index : 0), 0);
 async function open() {
   game = await openWindow("Summit", join(process.env.BUILT, "summit"), ["--data", data]);
   await until("the title shows", accents);

@@ -94,7 +94,7 @@ impl Bot {
             Run(x) => {
                 let is_blocked = body.velocity.x == 0.0 && self.ticks > 10;
                 let hops = if body.is_grounded() {
-                    (is_blocked || is_enemy_ahead(engine, at, x)) && self.ticks % 2 == 0
+                    (is_blocked || is_enemy_ahead(engine, at, x)) && self.ticks.is_multiple_of(2)
                 } else {
                     body.velocity.y < 0.0
                 };

@@ -62,8 +62,14 @@ fn play(data: &Path, flags: &[&str], script: Vec<Do>) -> Result<()> {
                     game.devices.pointer = find(text);
                     Key::MouseLeft
                 }
-                See(text) => return Ok(find(text)).map(drop),
-                Check(check) => return Ok(game).map(check),
+                See(text) => {
+                    find(text);
+                    return Ok(());
+                }
+                Check(check) => {
+                    check(game);
+                    return Ok(());
+                }
             };
             Ok(presses.send(key)?)
         });

@@ -32,7 +32,11 @@ async function press(...buttons) {
   }
 }
 async function saved() {
+  // Losing the focus saves and pauses.
   await site.loseFocus();
+  await frames();
+  await page.keyboard.press("Escape");
+  await frames();
   return heroOf(await site.stored("summit/slot-1.json"));
 }
 const reaches = (what, act, holds) => until(what, async () => [await act().then(saved)].find(holds));

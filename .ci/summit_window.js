@@ -39,7 +39,10 @@ await until("the hermit speaks", accents);
 game.picture("summit-dialogue");
 const hero = await until("the hero walks on", async () => {
   xdotool("keydown", "d", "key", "z", "sleep", 0.2, "keyup", "d");
-  await game.loseFocus(() => {});
+  const before = read("slot-2.json");
+  await game.loseFocus(() => until("losing the focus saves", () => read("slot-2.json") !== before));
+  // It has also paused the game.
+  await choose("Down", "Escape");
   return [heroOf(read("slot-2.json"))].find((now) => now.x > 230);
 });
 assert.equal(await game.end(), 0);

@@ -2,7 +2,7 @@
 
 use venus_kit::prelude::*;
 
-use crate::hero::{self, Hero, Hurt};
+use crate::hero::{self, Hero, Hurt, Respawn};
 
 const BAT_SPEED: f32 = 48.0;
 /// A bat wakes within the first of these distances, and goes home beyond the second.
@@ -31,6 +31,12 @@ struct Bat {
 pub fn add(engine: &mut Engine) -> Result<()> {
     engine.add_subsystem(each_tick("goats", patrol))?;
     engine.add_subsystem(each_tick("bats", hunt))?;
+    engine.add_subsystem(on_event("bats go home", |Respawn, entities, _| {
+        for (bat, at) in entities.query_mut::<(&mut Bat, &mut Transform)>() {
+            (bat.is_hunting, at.position) = (false, bat.roost.unwrap_or(at.position));
+        }
+        Ok(())
+    }))?;
     Ok(engine.add_subsystem(each_tick("fights", fight))?)
 }
 

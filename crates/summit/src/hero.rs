@@ -26,8 +26,9 @@ pub struct Hero {
 /// The event that sends the hero back to the checkpoint.
 pub struct Hurt;
 
+/// The event for their return, while the picture is dark.
 #[derive(Serialize, Deserialize)]
-struct Respawn;
+pub struct Respawn;
 
 pub fn add(engine: &mut Engine) -> Result<()> {
     engine.register_event::<Respawn>("respawn")?;
@@ -90,7 +91,8 @@ impl Subsystem for Heroics {
         };
         sprite.play(clip);
         sprite.flip_x = platformer.faces_left;
-        sprite.parts[0].speed = if clip == "climb" && body.velocity.y == 0.0 { 0.0 } else { 1.0 };
+        sprite.parts[0].speed =
+            if clip == "climb" && body.velocity.y.abs() < 1.0 { 0.0 } else { 1.0 };
         Ok(())
     }
 }

@@ -77,11 +77,14 @@ pub fn light(entities: &mut Entities, id: EntityId, clip: &str) -> bool {
     let Some((sprite, embers)) = entities.query_one_mut::<(&mut Sprite, &mut Emitter)>(id) else {
         return false;
     };
-    if let [glow, fire] = &mut sprite.parts[..] {
-        glow.tint = Color([255, 170, 70, 110]);
-        fire.play(clip);
+    match &mut sprite.parts[..] {
+        [glow, fire] if *fire.clip != *clip => {
+            (glow.tint, embers.rate) = (Color([255, 170, 70, 110]), embers.burst as f32);
+            fire.play(clip);
+            true
+        }
+        _ => false,
     }
-    std::mem::replace(&mut embers.rate, embers.burst as f32) == 0.0
 }
 
 fn touch(entities: &mut Entities, tick: &mut Tick) -> Result<()> {

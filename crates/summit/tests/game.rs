@@ -94,6 +94,32 @@ fn the_door_holds_without_the_key() {
 }
 
 #[test]
+fn no_enemy_reaches_a_hero_who_comes_back_to_a_camp() {
+    inspect(|Game { engine, .. }| {
+        for level in ["foothills", "mine", "peak"] {
+            engine.change_level(level, &SceneOptions::new())?;
+            engine.step(1.0 / 60.0)?;
+            let places = |engine: &Engine, name| {
+                let ids = engine.ids().filter(|&id| engine.has_named(id, name).unwrap());
+                ids.map(|id| Transform::in_world(engine, id).position).collect::<Vec<_>>()
+            };
+            for camp in places(engine, "camp") {
+                // The hero is caught by the nearest enemy, which is then on the hunt.
+                let enemies = places(engine, "enemy").into_iter();
+                let nearest = enemies.min_by_key(|at| at.distance(camp) as u32).unwrap();
+                let (hero, at) = engine.single_mut::<(&mut summit::Hero, &mut Transform)>()?;
+                (hero.checkpoint, hero.tumbles, at.position) = (camp, 0, nearest + vec2(0.0, 2.0));
+                for _ in 0..400 {
+                    engine.step(1.0 / 60.0)?;
+                }
+                assert_eq!(engine.single::<&summit::Hero>()?.tumbles, 1, "{level}, at {camp}");
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn old_saves_still_load() {
     inspect(|game| Ok(game.engine.check_schemas("tests/schemas.json")?));
 }

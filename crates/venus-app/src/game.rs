@@ -56,6 +56,7 @@ pub struct Game {
     pub(crate) dt: f32,
     pub(crate) frame_seconds: f32,
     pub(crate) is_quitting: bool,
+    pub(crate) has_lost_focus: bool,
     pub(crate) hooks: Hooks,
     pub(crate) notices: Notices,
     pub(crate) saves: saves::Saves,
@@ -80,6 +81,7 @@ impl Game {
             dt,
             frame_seconds: 0.0,
             is_quitting: false,
+            has_lost_focus: false,
             hooks: Hooks::default(),
             saves: saves::Saves::open(store, &mut notices),
             notices,
@@ -154,6 +156,12 @@ impl Game {
     /// Returns the seconds since the previous frame. Without a window, each frame is one tick long.
     pub fn frame_seconds(&self) -> f32 {
         self.frame_seconds
+    }
+
+    /// Returns whether the player has switched to another window or tab since the previous frame's
+    /// [`on_frame`](Self::on_frame) hooks. Use it to pause.
+    pub fn has_lost_focus(&self) -> bool {
+        self.has_lost_focus
     }
 
     /// Returns whether the game runs without a window.

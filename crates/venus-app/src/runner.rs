@@ -125,6 +125,7 @@ impl Runner {
         self.game.list.clear();
         self.recovery.update(&mut self.game);
         self.run_hooks(|hooks| &mut hooks.frame)?;
+        self.game.has_lost_focus = false;
         self.carry_out_requests()?;
         let before = self.game.engine.ticks();
         match self.game.hooks.driver.take_if(|_| self.replay.is_none()) {

@@ -66,7 +66,7 @@ impl Default for CameraFollow {
 
 /// The event that shakes every [`Camera`]. A weaker shake doesn't replace one that is under way.
 #[doc(alias = "screen_shake")]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shake {
     /// How far the view moves at the start, in world pixels.
@@ -109,6 +109,7 @@ impl Cameras {
 impl Plugin for Cameras {
     fn build(self, engine: &mut Engine) -> Result<()> {
         venus_ecs::register::<CameraFollow>()?;
+        engine.register_event::<Shake>("kit:shake")?;
         Ok(engine.add_subsystem_with(CameraSubsystem, Options::new().phase(TickPhase::Last))?)
     }
 }

@@ -1,5 +1,6 @@
 //! Fades of the whole picture.
 
+use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;
 use venus_ecs::{Entered, LevelEntered, Levels, State, TimerId, each_tick, on_event};
 
@@ -8,20 +9,25 @@ use crate::setters::setters;
 /// The event that covers the picture with a colour, and uncovers it. It needs the [`Fades`] plugin.
 /// It is only for show: play goes on beneath it.
 #[doc(alias = "transition")]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fade {
     /// The colour, which is black by default.
     pub color: Color,
     /// The seconds in which the picture is covered.
     pub cover: f32,
-    /// The seconds in which it then comes back. If this is infinite, it stays covered until the next fade.
+    /// The seconds in which it then comes back.
     pub uncover: f32,
 }
 
 setters!(Fade: with_color(color: Color));
 
 impl Fade {
+    /// Lets recordings and timers hold it.
+    pub(crate) fn register(engine: &mut Engine) -> Result<()> {
+        Ok(engine.register_event::<Self>("kit:fade")?)
+    }
+
     /// Creates a fade out and back in, which takes `seconds` in all.
     pub fn through(seconds: f32) -> Self {
         Self { color: Color::BLACK, cover: seconds / 2.0, uncover: seconds / 2.0 }
@@ -125,8 +131,16 @@ impl Fades {
 
 impl Plugin for Fades {
     fn build(self, engine: &mut Engine) -> Result<()> {
+        Fade::register(engine)?;
         engine.insert_resource(Curtain::default());
         engine.add_subsystem(on_event("start fades", |&fade: &Fade, _, tick| {
+            // No save holds a fade, so a load couldn't end one that never ends.
+            ensure!(
+                (fade.cover + fade.uncover).is_finite(),
+                "a fade takes {} and {} seconds: both must be finite",
+                fade.cover,
+                fade.uncover
+            );
             tick.resource_mut::<Curtain>()?.start(fade);
             Ok(())
         }))?;

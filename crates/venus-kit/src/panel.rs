@@ -6,7 +6,10 @@ use venus_2d::prelude::*;
 /// A background of any size: a flat colour with a border, or a picture whose corners keep their size.
 #[doc(alias("NineSlice", "NinePatch", "StyleBox"))]
 #[derive(Clone, Debug, PartialEq)]
-pub struct Panel(Kind);
+pub struct Panel {
+    kind: Kind,
+    scale: f32,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 enum Kind {
@@ -27,14 +30,14 @@ impl Panel {
 
     /// Creates a panel of one colour, with a border of one pixel.
     pub const fn flat(fill: Color, border: Color) -> Self {
-        Self(Kind::Flat { fill, border })
+        Self { kind: Kind::Flat { fill, border }, scale: 1.0 }
     }
 
     /// Creates a nine-slice panel from a picture whose frame is `border` pixels wide.
     pub fn nine_slice(picture: Picture, border: f32) -> Self {
         let whole = Rect { min: Vec2::ZERO, max: picture.size() };
         let border = Vec2::splat(border).min((whole.max - 1.0) / 2.0).floor().max(Vec2::ZERO);
-        Self(Kind::Sliced { picture, center: whole.grown(-border) })
+        Self { kind: Kind::Sliced { picture, center: whole.grown(-border) }, scale: 1.0 }
     }
 
     /// Creates a nine-slice panel from a slice that was made in Aseprite, in a sheet's first frame.
@@ -54,17 +57,24 @@ impl Panel {
         // Trimming may have cut the picture.
         let Rect { min, max } = center.translated(-slice.bounds.min.max(sheet.frames()[0].offset));
         let [min, max] = [min, max].map(|corner| corner.max(Vec2::ZERO).min(picture.size()));
-        Ok(Self(Kind::Sliced { picture, center: Rect { min, max } }))
+        Ok(Self { kind: Kind::Sliced { picture, center: Rect { min, max } }, scale: 1.0 })
+    }
+
+    /// Returns the panel with its border and corners enlarged.
+    #[must_use]
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { scale: self.scale * factor, ..self }
     }
 
     /// Draws the panel over a rectangle in the list's pixels.
     pub fn draw(&self, list: &mut DrawList, depth: Depth, area: Rect) {
-        let (size, center) = match &self.0 {
+        let (size, center) = match &self.kind {
             Kind::Flat { .. } => (Vec2::splat(3.0), Rect::new(1.0, 1.0, 1.0, 1.0)),
             Kind::Sliced { picture, center } => (picture.size(), *center),
         };
         // In an area that is too small for them, the corners shrink.
-        let fit = (area.size() / (size - center.size())).min(Vec2::ONE).max(Vec2::ZERO);
+        let fit =
+            (area.size() / (size - center.size())).min(Vec2::splat(self.scale)).max(Vec2::ZERO);
         let from = [Vec2::ZERO, center.min, center.max, size];
         let to =
             [area.min, area.min + center.min * fit, area.max - (size - center.max) * fit, area.max];
@@ -73,7 +83,7 @@ impl Panel {
                 min: vec2(lines[column].x, lines[row].y),
                 max: vec2(lines[column + 1].x, lines[row + 1].y),
             });
-            match &self.0 {
+            match &self.kind {
                 _ if part.size().min(place.size()).min_element() <= 0.0 => {}
                 Kind::Flat { fill, .. } if (column, row) == (1, 1) => {
                     list.fill(depth, place, *fill)

@@ -23,7 +23,7 @@ const MAX_SKIPPED_TICKS: u64 = 30;
 
 /// The event that throws the [`burst`](Emitter::burst) of a named [effect](Particles::define) at once.
 /// It spawns no entity, so it leaves no trace in the game.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Burst {
     /// The effect's name.
@@ -92,6 +92,7 @@ impl Particles {
 impl Plugin for Particles {
     fn build(self, engine: &mut Engine) -> Result<()> {
         venus_ecs::register::<Emitter>()?;
+        engine.register_event::<Burst>("kit:burst")?;
         let shared = Rc::default();
         let options = Options::new().phase(TickPhase::Last);
         engine.add_subsystem_with(Simulation(Rc::clone(&shared)), options)?;

@@ -68,7 +68,7 @@ impl<'a> Pathfinder<'a> {
     }
 
     /// Creates a finder for all the tile maps of a layer that can collide, whose points are in world
-    /// space. It searches the cells of the one that comes first in queries.
+    /// space. It searches the cells of the one whose cells are smallest.
     ///
     /// # Errors
     ///
@@ -80,7 +80,9 @@ impl<'a> Pathfinder<'a> {
             .map(|(id, map)| (map, Transform::in_world(entities, id)))
             .collect();
         // A stretched map is a single object, whose cell is no measure for the others.
-        maps.sort_by_key(|(map, _)| map.stretch);
+        maps.sort_by_key(|(map, place)| {
+            (map.stretch, (map.cell_size * place.scale).element_product().to_bits())
+        });
         ensure!(
             !maps.is_empty(),
             "layer {layer} has no tile map with walls: for open ground, use `Pathfinder::new`"

@@ -19,13 +19,13 @@ type Start = Box<dyn FnMut(&mut Engine) -> Result<()>>;
 type Widgets = Box<dyn FnMut(&mut Ui, &mut Game) -> Result<()>>;
 
 /// The event that saves the game and goes back to the title screen, as after the ending.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShowTitle;
 
 /// A game's title screen, save slots, pause menu and options. It needs the feature `app`.
 ///
-/// Escape, a gamepad's Start button and a button at the top right pause the game. A game that is being
-/// played is [autosaved](Game::autosave) in its slot.
+/// Escape, a gamepad's Start button and a button at the top right pause the game, and so does a switch
+/// to another window. A game that is being played is [autosaved](Game::autosave) in its slot.
 ///
 /// ```
 /// # use venus_kit::prelude::*;

@@ -91,6 +91,9 @@ impl Theme {
         for length in [&mut self.padding, &mut self.spacing, &mut self.min_width] {
             *length *= factor;
         }
+        for panel in [&mut self.panel, &mut self.button, &mut self.focus] {
+            *panel = panel.clone().scaled(factor);
+        }
         self
     }
 

@@ -61,7 +61,11 @@ pub struct Ui {
 struct Current {
     items: Vec<Item>,
     event: Option<(usize, Event)>,
+    /// A field whose editing has ended, with its text.
+    typed: Option<(usize, String)>,
     is_back: bool,
+    /// The rows of a list that fit the view.
+    max_rows: usize,
     /// While widgets go side by side, the index of the first.
     row_start: Option<usize>,
     is_disabled: bool,
@@ -79,7 +83,9 @@ impl Ui {
     /// Starts a frame of the menu that has this name, and reads the input. Each name remembers its own
     /// focus. The input stays [captured](Devices::set_captured) until [`close`](Self::close).
     pub fn begin(&mut self, menu: &str, devices: &mut Devices, list: &DrawList, seconds: f32) {
-        self.frame = Current::default();
+        let max_rows =
+            (layout::room(&self.theme, list.view().size).y / self.theme.row_height()) as usize;
+        self.frame = Current { max_rows, ..Current::default() };
         devices.set_captured(true);
         let mut input = self.reader.read(devices, list, seconds);
         self.follow_entry(menu, devices, &mut input);
@@ -88,7 +94,7 @@ impl Ui {
         if self.menu != menu {
             (self.menu, self.shown) = (menu.to_owned(), Layout::default());
         }
-        if self.frame.event.is_none() && (self.entry.is_none() || has_keyboard) {
+        if self.entry.is_none() || has_keyboard {
             let cursor = self.cursors.entry(self.menu.clone()).or_default();
             let before = cursor.focus;
             self.frame.event = cursor.navigate(&self.shown, &input, &self.theme);

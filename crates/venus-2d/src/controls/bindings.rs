@@ -129,6 +129,17 @@ impl Bindings {
         }))
     }
 
+    /// Like [`of`](Self::of), but it also lists the left stick and the D-pad, which the axis `"move"`
+    /// follows unless it has other gamepad buttons.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if the [`Controls`](crate::Controls) plugin is missing.
+    pub fn effective(world: &impl ReadResources, player: u8) -> Result<Vec<(String, Vec<Key>)>> {
+        let actions = Self::of(world, player)?;
+        Ok(actions.map(|(name, keys)| (name.to_owned(), triggers(name, keys).collect())).collect())
+    }
+
     /// Returns a sentence for each key that a player has chosen, and that triggers another action
     /// too. The defaults may share a key on purpose, so they are never reported.
     ///

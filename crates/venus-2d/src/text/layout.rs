@@ -102,7 +102,8 @@ fn can_break(before: char, after: char) -> bool {
     // Chinese and Japanese have no spaces, and break anywhere but beside some punctuation.
     let is_wide =
         |character| matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ff60}');
-    let is_joined = "（「『".contains(before) || " 、。，！？：；）」』ー".contains(after);
+    let is_joined = "（「『".contains(before)
+        || " 、。，！？：；）」』ーぁぃぅぇぉっゃゅょァィゥェォッャュョ々".contains(after);
     let is_after_dash = "-–—".contains(before) && after.is_alphabetic();
     !is_joined && (before == ' ' || is_after_dash || is_wide(before) || is_wide(after))
 }

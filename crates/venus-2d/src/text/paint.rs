@@ -12,6 +12,8 @@ use crate::geometry::Rect;
 /// there are fewer, so that zooming doesn't fill the memory.
 const MAX_EXACT_SIZE: f32 = 64.0;
 const MAX_SIZE: f32 = 512.0;
+/// In the back end's pixels. The time to rasterize an outline grows with its square.
+const MAX_SMOOTH_OUTLINE: f32 = 48.0;
 /// A pixel font's outline is made of shifted copies, whose number grows with its square.
 const MAX_PIXEL_OUTLINE: f32 = 4.0;
 /// The sides of the box that stands for a missing glyph, in twelfths of the font size.
@@ -48,7 +50,7 @@ impl Pen<'_> {
         } else {
             let zoom = (place.x_axis * self.list.pixel_scale).length();
             let (exact, size) = (self.size * zoom, raster_size(self.size * zoom));
-            let outline = (outline * zoom * size / exact).ceil().min(size);
+            let outline = (outline * zoom * size / exact).ceil().min(MAX_SMOOTH_OUTLINE);
             if let Some(image) = face.image(id, size as u16, outline as u16) {
                 self.push(&image, self.fit(place, size, exact), color);
             }

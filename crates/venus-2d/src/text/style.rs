@@ -1,5 +1,7 @@
 //! How a text looks, and the calls that measure and draw it.
 
+use std::ops::Range;
+
 use glam::{Affine2, Vec2, vec2};
 
 use super::Font;
@@ -46,6 +48,8 @@ pub struct TextStyle {
     /// If it is set, only this many characters are drawn, each where it is in the whole text.
     #[doc(alias = "typewriter")]
     pub visible_characters: Option<usize>,
+    /// If it is set, only these lines are drawn, counted from 0 after wrapping. Use it to scroll.
+    pub visible_lines: Option<Range<usize>>,
 }
 
 builders!(TextStyle {
@@ -71,6 +75,7 @@ impl Default for TextStyle {
             line_spacing: 1.0,
             markup: true,
             visible_characters: None,
+            visible_lines: None,
         }
     }
 }
@@ -119,15 +124,20 @@ impl TextStyle {
         let top = self.snap(-self.size_of(&layout).y * self.align.y);
         let baseline = top + self.font.metrics().ascent * self.scale();
         let opacity = Color([255, 255, 255, self.color.0[3]]);
+        // Outlines overlap each other and lie under the letters, so they must fade sooner.
+        let outline_color = self.outline_color * opacity * opacity;
+        let lines = self.visible_lines.clone().unwrap_or(0..usize::MAX);
         let mut pen = Pen { list, font: &self.font, size: self.font_size(), depth, place };
         // All outlines come first, so that none covers the letter before it.
         for outline in (self.outline > 0.0).then_some(self.outline).into_iter().chain([0.0]) {
-            for (row, (glyphs, width)) in layout.lines.iter().enumerate() {
+            for (row, (glyphs, width)) in
+                layout.lines.iter().enumerate().take(lines.end).skip(lines.start)
+            {
                 let y = baseline + row as f32 * self.line_distance();
                 let mut at = vec2(self.snap(-width * self.align.x), y);
                 for glyph in layout.glyphs[glyphs.clone()].iter().filter(|glyph| glyph.byte < end) {
                     let own = if outline > 0.0 {
-                        Some(self.outline_color)
+                        Some(outline_color)
                     } else {
                         plain.color_at(glyph.byte)
                     };

@@ -7,7 +7,6 @@ use hashbrown::HashMap;
 use swash::scale::{Render, ScaleContext, Source};
 use swash::shape::ShapeContext;
 use swash::text::{Codepoint, Script};
-use swash::zeno::{Join, Stroke};
 use swash::{CacheKey, FontRef};
 use venus_ecs::prelude::*;
 
@@ -40,6 +39,7 @@ impl VectorFace {
     /// With a `pixel_size`, glyphs are drawn at that size only, and aren't smoothed.
     pub fn new(bytes: Vec<u8>, pixel_size: Option<u16>) -> Result<Self> {
         let font = FontRef::from_index(&bytes, 0).context("the file is damaged")?;
+        check_rules(font)?;
         let size = pixel_size.map_or(built_in::SIZE, f32::from);
         let own = font.metrics(&[]).scale(size);
         let has_outlines = ScaleContext::new().builder(font).build().has_outlines();
@@ -81,22 +81,21 @@ impl VectorFace {
         if bounds.width().max(bounds.height()) > MAX_REACH * f32::from(size) {
             return None;
         }
-        let mut render = Render::new(&[Source::Outline]);
-        if outline > 0 {
-            render.style(*Stroke::new(2.0 * f32::from(outline)).join(Join::Round));
-        }
-        let image = render.render(&mut scaler, id as u16).filter(|image| !image.data.is_empty())?;
+        let image = Render::new(&[Source::Outline]).render(&mut scaler, id as u16)?;
+        let (at, margin) = (image.placement, u32::from(outline));
+        let coverage = dilate(&image.data, at.width as usize, outline.into())?;
         let opacity = |coverage: u8| if is_smooth { coverage } else { coverage / 128 * 255 };
-        let rgba = image.data.iter().map(|&coverage| [255, 255, 255, opacity(coverage)]).collect();
-        let at = image.placement;
-        let source = Rect::new(0.0, 0.0, at.width as f32, at.height as f32);
+        let rgba =
+            coverage.into_iter().map(|coverage| [255, 255, 255, opacity(coverage)]).collect();
+        let (width, height) = (at.width + 2 * margin, at.height + 2 * margin);
+        let source = Rect::new(0.0, 0.0, width as f32, height as f32);
         Some(GlyphImage {
             picture: Picture::new(
                 &format!("venus:font:{:x}:{id}:{size}:{outline}", self.hash),
                 source,
             ),
-            pixels: Some(Arc::new(Pixels::new(at.width, at.height, rgba).ok()?)),
-            area: source.translated(vec2(at.left as f32, -at.top as f32)),
+            pixels: Some(Arc::new(Pixels::new(width, height, rgba).ok()?)),
+            area: source.translated(vec2(at.left as f32, -at.top as f32) - f32::from(outline)),
         })
     }
 }
@@ -137,4 +136,54 @@ impl Face for VectorFace {
         let Caches { scales, images, .. } = &mut *self.caches();
         images.entry(key).or_insert_with(|| self.rasterize(scales, key)).clone()
     }
+}
+
+/// Damage to the tables of shaping rules can keep swash busy for minutes, so this tests their checksums.
+fn check_rules(font: FontRef) -> Result<()> {
+    let directory = font.data.get(font.offset as usize..).unwrap_or_default();
+    let count = directory.get(4..6).map_or(0, |count| u16::from_be_bytes([count[0], count[1]]));
+    for record in
+        directory.get(12..).unwrap_or_default().as_chunks::<16>().0.iter().take(count.into())
+    {
+        let [tag, checksum, ..] = record.as_chunks::<4>().0 else { continue };
+        if let (b"GDEF" | b"GPOS" | b"GSUB", Some(table)) =
+            (tag, font.table(u32::from_be_bytes(*tag)))
+        {
+            let words = table.iter().zip([24, 16, 8, 0].iter().cycle());
+            let sum =
+                words.fold(0u32, |sum, (&byte, shift)| sum.wrapping_add(u32::from(byte) << shift));
+            ensure!(
+                sum == u32::from_be_bytes(*checksum),
+                "its table {} is damaged: get the file again, or save it anew with a font editor",
+                tag.escape_ascii()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Grows a glyph's coverage by `radius` on each side, or returns `None` if it is empty. A stroke of its
+/// contours would leave holes around dots.
+fn dilate(coverage: &[u8], width: usize, radius: usize) -> Option<Vec<u8>> {
+    let height = coverage.len().checked_div(width).filter(|&height| height > 0)?;
+    let (stride, side) = (width + 2 * radius, 2 * radius + 1);
+    let mut grown = vec![0; stride * (height + 2 * radius)];
+    for (index, &own) in coverage.iter().enumerate().filter(|(_, own)| **own > 0) {
+        let (x, y) = (index % width, index / width);
+        let is_inside = (1..width - 1).contains(&x)
+            && (1..height - 1).contains(&y)
+            && [index - 1, index + 1, index - width, index + width]
+                .iter()
+                .all(|&at| coverage[at] >= own);
+        // Only the edge reaches further than its neighbours do.
+        let reach = if is_inside { radius..radius + 1 } else { 0..side };
+        for (column, row) in
+            reach.clone().flat_map(|row| reach.clone().map(move |column| (column, row)))
+        {
+            let distance = (vec2(column as f32, row as f32) - radius as f32).length();
+            let pixel = &mut grown[(y + row) * stride + x + column];
+            *pixel = (((radius as f32 - distance) * 255.0 + f32::from(own)) as u8).max(*pixel);
+        }
+    }
+    Some(grown)
 }

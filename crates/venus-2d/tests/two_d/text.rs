@@ -270,6 +270,23 @@ mod vector {
     }
 
     #[test]
+    fn a_wide_outline_has_no_hole_and_damaged_rules_are_refused() {
+        let style = TextStyle::default().with_font(load("a", FILES[0]).unwrap()).with_size(8.0);
+        let pixels =
+            painted(&drawn(&style.with_outline(9.0).with_outline_color(Color::WHITE), "I"), 1.0);
+        for row in pixels.chunks(200) {
+            assert!(row.chunk_by(|a, b| (*a > 250) == (*b > 250)).count() <= 3);
+        }
+        assert!(pixels.iter().filter(|&&red| red > 250).count() > 300);
+
+        let mut file = FILES[0].to_vec();
+        let record = file.windows(4).position(|tag| tag == b"GPOS").unwrap();
+        let table = u32::from_be_bytes(*file[record + 8..].first_chunk().unwrap());
+        file[table as usize + 20] ^= 1;
+        assert_says(load("a", file), &["GPOS is damaged"]);
+    }
+
+    #[test]
     fn a_file_that_is_cut_short_is_an_error_or_draws() {
         let mut errors = 0;
         for file in FILES {

@@ -32,6 +32,7 @@ impl Shell {
             WindowEvent::Touch(touch) => self.on_touch(touch)?,
             WindowEvent::Focused(false) => {
                 devices.release_all();
+                self.runner.game.has_lost_focus = true;
                 self.store()?;
             }
             WindowEvent::Occluded(is_occluded) => {

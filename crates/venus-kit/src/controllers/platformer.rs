@@ -13,7 +13,7 @@ const TOLERANCE: f32 = 1e-4;
 /// A drop starts at this speed, and ignores one-way platforms for this long.
 const DROP_SPEED: f32 = 60.0;
 const DROP_SECONDS: f32 = 0.08;
-/// After a jump from a ladder, it can't be grabbed again for this long.
+/// After a jump or a push from a ladder, it can't be grabbed again for this long.
 const REGRAB_SECONDS: f32 = 0.25;
 
 /// Runs, jumps and climbs with a [`Body`], which it makes a [character](Body::walks). It needs the
@@ -81,8 +81,7 @@ struct State {
     was_jump_down: bool,
     /// Whether it rises from a jump that releasing the button can still cut short.
     is_jumping: bool,
-    /// While it climbs, the gravity scale that its body had before.
-    climbing: Option<f32>,
+    is_climbing: bool,
     /// While it is in the air, its downward speed in the last tick.
     falling: Option<f32>,
     // The seconds that are left of each.
@@ -143,7 +142,7 @@ pub struct Landed {
 impl Platformer {
     /// Returns whether it is on a ladder.
     pub fn is_climbing(&self) -> bool {
-        self.state.climbing.is_some()
+        self.state.is_climbing
     }
 
     /// Ignores this tick's input. A button that is down now doesn't count as pressed later.
@@ -175,8 +174,7 @@ impl Platformer {
         if body.is_grounded() && self.state.drop.is_none() || self.is_climbing() {
             self.state.coyote = Some(self.coyote_time);
         }
-        let gravity =
-            tick.resource::<Gravity>()?.0.y * self.state.climbing.unwrap_or(body.gravity_scale);
+        let gravity = tick.resource::<Gravity>()?.0.y * body.gravity_scale;
         if self.state.buffer.is_some() && self.state.coyote.take().is_some() {
             ensure!(
                 gravity > 0.0,
@@ -189,6 +187,8 @@ impl Platformer {
         (body.walks, body.drops) = (true, self.state.drop.is_some());
         if self.is_climbing() {
             self.climb(body, around, dt);
+            // Physics adds this tick's gravity afterwards.
+            body.velocity.y -= gravity * dt;
         } else {
             self.run(body, dt);
             self.rise_or_fall(body, gravity, dt);
@@ -208,20 +208,20 @@ impl Platformer {
             around.ladder_below().is_some() || !body.is_grounded() && around.ladder().is_some()
         };
         if self.is_climbing() {
-            if !has_ladder || !wants_ladder && x.abs() >= LEAN {
-                self.let_go(body);
-                body.velocity.y = 0.0;
+            // It never climbs this fast, so the game has knocked it off.
+            if body.velocity.abs().cmpgt(vec2(self.speed, self.climb_speed) + 1.0).any() {
+                self.leap_off();
+            } else if !has_ladder || !wants_ladder && x.abs() >= LEAN {
+                (self.state.is_climbing, body.velocity.y) = (false, 0.0);
             }
         } else if has_ladder && self.state.regrab.is_none() {
-            self.state.climbing = Some(std::mem::take(&mut body.gravity_scale));
-            (self.state.is_jumping, self.state.falling) = (false, None);
+            (self.state.is_climbing, self.state.is_jumping, self.state.falling) =
+                (true, false, None);
         }
     }
 
-    fn let_go(&mut self, body: &mut Body) {
-        if let Some(scale) = self.state.climbing.take() {
-            body.gravity_scale = scale;
-        }
+    fn leap_off(&mut self) {
+        (self.state.is_climbing, self.state.regrab) = (false, Some(REGRAB_SECONDS));
     }
 
     /// Returns whether it jumped.
@@ -236,8 +236,7 @@ impl Platformer {
         let is_on_platform = body.ground.is_some_and(|ground| around.can_drop_through(ground));
         let drops = self.direction.y >= LEAN && (is_on_platform || self.is_climbing());
         if self.is_climbing() {
-            self.state.regrab = Some(REGRAB_SECONDS);
-            self.let_go(body);
+            self.leap_off();
         }
         if drops {
             (self.state.drop, body.velocity.y) = (Some(DROP_SECONDS), DROP_SPEED);
@@ -278,7 +277,6 @@ impl Platformer {
         if !self.jump && std::mem::take(&mut self.state.is_jumping) {
             body.velocity.y = body.velocity.y.max(-launch_speed(self.min_jump_height, gravity, dt));
         }
-        // Physics adds this tick's gravity afterwards.
         body.velocity.y = body.velocity.y.min((self.max_fall_speed - gravity * dt).max(0.0));
         if !body.is_grounded() {
             self.state.falling = Some((body.velocity.y + gravity * dt).max(0.0));

@@ -8,7 +8,7 @@ use venus_2d::prelude::*;
 
 use super::script::{Conversations, Line};
 
-/// The event that opens a conversation, in place of any that is open.
+/// The event that opens a conversation, and so ends any that is open.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StartDialogue {
     conversation: String,
@@ -21,7 +21,7 @@ impl StartDialogue {
         Self { conversation: conversation.to_owned(), values: BTreeMap::new() }
     }
 
-    /// Makes `{name}` stand for `value` in the texts.
+    /// Makes `{name}` stand for `value` in the texts. Colour tags in it are shown as they are.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.values.insert(name.to_owned(), value.to_string());
@@ -72,6 +72,8 @@ impl Dialogue {
 pub struct Place {
     open: Open,
     pub line: Line,
+    /// The names in the line that have no value.
+    pub missing: Vec<String>,
     length: f32,
 }
 
@@ -87,8 +89,27 @@ pub fn start(
         typed: 0.0,
         choice: 0,
     };
-    tick.resource_mut::<Dialogue>()?.0 = Some(open);
+    if let Some(replaced) = tick.resource_mut::<Dialogue>()?.0.replace(open) {
+        tick.emit(DialogueEnded(replaced.conversation));
+    }
     Ok(())
+}
+
+/// Replaces each `{name}`. One that has no value stays, and is added to `missing`.
+fn fill_in(text: &str, values: &BTreeMap<String, String>, missing: &mut Vec<String>) -> String {
+    let mut parts = text.split('{');
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (name, rest) = part.split_once('}').unwrap_or(("", part));
+        if let Some(value) = values.get(name) {
+            // A player may have typed it. An invisible space keeps its brackets from making tags.
+            filled.extend([&*value.replace('[', "[\u{200b}"), rest]);
+        } else {
+            missing.extend((!name.is_empty()).then(|| name.to_owned()));
+            filled.extend(["{", part]);
+        }
+    }
+    filled
 }
 
 pub fn current(world: &impl ReadResources) -> Option<Place> {
@@ -96,15 +117,14 @@ pub fn current(world: &impl ReadResources) -> Option<Place> {
     let mut line =
         world.resource::<Conversations>().ok()?.line(&open.conversation, open.line)?.clone();
     let texts = line.choices.iter_mut().map(|choice| &mut choice.text);
+    let mut missing = Vec::new();
     for text in texts.chain([&mut line.text, &mut line.speaker]) {
-        for (name, value) in &open.values {
-            *text = text.replace(&format!("{{{name}}}"), value);
-        }
+        *text = fill_in(text, &open.values, &mut missing);
     }
     // A patch may have removed choices.
     open.choice = open.choice.min(line.choices.len().saturating_sub(1));
     let length = TextStyle::default().count_characters(&line.text).max(1) as f32;
-    Some(Place { open, line, length })
+    Some(Place { open, line, missing, length })
 }
 
 /// Ends a dialogue that is past its last line, or whose conversation a patch has removed.

@@ -69,6 +69,11 @@ impl Drawer for DialogueDrawer {
 
     fn end(&mut self, _: &Entities, frame: &Frame, list: &mut DrawList) -> Result<()> {
         let Some(place) = state::current(frame) else { return Ok(()) };
+        for name in &place.missing {
+            list.warn(format!(
+                "a dialogue has no value for {{{name}}}: give it one with `StartDialogue::with`"
+            ));
+        }
         let look @ Look { theme, .. } = frame.resource()?;
         let Layout { panel, text_at, mut style, choices } =
             Layout::new(look, &place, list.view().size);

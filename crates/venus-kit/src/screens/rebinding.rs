@@ -18,11 +18,11 @@ impl Running {
     pub(super) fn controls(&mut self, game: &mut Game) -> Result<()> {
         self.heading("Controls");
         let mut chosen = None;
-        for (action, keys) in Bindings::of(&game.engine, 0)? {
+        for (action, keys) in Bindings::effective(&game.engine, 0)? {
             let keys: Vec<_> = keys.iter().map(|&key| self.say(&key_name(key))).collect();
             let keys = if keys.is_empty() { "-".to_owned() } else { keys.join(", ") };
-            if self.ui.button_with(&self.say(&action_name(action)), &keys) {
-                chosen = Some(action.to_owned());
+            if self.ui.button_with(&self.say(&action_name(&action)), &keys) {
+                chosen = Some(action);
             }
         }
         if let Some(action) = chosen {
@@ -59,12 +59,11 @@ impl Running {
     }
 }
 
-/// Gives an action a key in place of those that it has on the same device. An action that had that key
-/// loses it. If it would be left with none there, it gets the replaced ones.
+/// Gives an action a key in place of those that it has of the same kind. An action that had that key
+/// loses it. If it would be left with none of that kind, it gets the replaced ones.
 fn bind(engine: &mut Engine, action: &str, key: Key) -> Result<()> {
-    let all: Vec<_> =
-        Bindings::of(engine, 0)?.map(|(name, keys)| (name.to_owned(), keys.to_vec())).collect();
-    let is_alike = |other: &Key| other.is_gamepad() == key.is_gamepad();
+    let all = Bindings::effective(engine, 0)?;
+    let is_alike = |other: &Key| kind(*other) == kind(key);
     let own = all.iter().filter(|(name, _)| name == action).flat_map(|(_, keys)| keys).copied();
     let (mut replaced, kept): (Vec<_>, Vec<_>) = own.partition(is_alike);
     replaced.retain(|&other| other != key);
@@ -78,8 +77,14 @@ fn bind(engine: &mut Engine, action: &str, key: Key) -> Result<()> {
         }
     }
     let mut keys = [kept, vec![key]].concat();
-    keys.sort_by_key(|key| key.is_gamepad());
+    keys.sort_by_key(|&key| kind(key));
     Bindings::bind(engine, 0, action, keys)
+}
+
+/// Tells the keyboard and mouse, a gamepad's buttons and its sticks apart.
+fn kind(key: Key) -> (bool, bool) {
+    let sticks = [Key::LeftStickUp..Key::LeftStickPress, Key::RightStickUp..Key::RightStickPress];
+    (key.is_gamepad(), sticks.iter().any(|stick| stick.contains(&key)))
 }
 
 /// Turns `"move.left"` into `"Move left"`.
@@ -94,7 +99,7 @@ fn key_name(key: Key) -> String {
     let name =
         format!("{key:?}").replace("Key", "").replace("Kp", "Keypad").replace("Gamepad", "Pad");
     let mut words = String::new();
-    for letter in name.replace("DPad", "D-pad").chars() {
+    for letter in name.replace("DPad", "D-pad").replace("LeftStick", "Stick").chars() {
         if !letter.is_lowercase() && words.ends_with(char::is_lowercase) {
             words.push(' ');
         }

@@ -32,17 +32,24 @@ pub struct Running {
     /// The slots, as they were when their screen was opened.
     pub slots: Vec<Slot>,
     pub prompt: Prompt,
+    /// Whether the game that is being played is saved in a slot.
+    pub has_slot: bool,
     title_world: Snapshot,
     title_requests: Receiver<ShowTitle>,
 }
 
 impl Running {
     pub fn new(screens: Screens, game: &mut Game) -> Result<Self> {
+        // The screens emit these from outside the ticks, which a recording must be able to hold.
+        Fade::register(&mut game.engine)?;
+        game.engine.register_event::<PlaySound>("2d:play-sound")?;
+        game.engine.register_event::<ShowTitle>("kit:show-title")?;
         let mut running = Self {
             ui: Ui::new(screens.theme.clone()),
             stack: Vec::new(),
             slots: Vec::new(),
             prompt: Prompt::default(),
+            has_slot: false,
             title_world: game.engine.snapshot(),
             title_requests: game.engine.subscribe(),
             screens,
@@ -78,6 +85,9 @@ impl Running {
     }
 
     fn play(&mut self, game: &mut Game) {
+        // A bot, or a game that the editor is attached to, goes on behind other windows.
+        let is_left =
+            game.has_lost_focus() && !self.screens.skips_title && !game.has_foreign_world();
         let Game { engine, devices, list, .. } = game;
         // Another menu, of the game's own, has the input.
         if devices.is_captured() {
@@ -91,7 +101,8 @@ impl Running {
             list.fill(Depth::HUD, bar, Color::WHITE.faded(0.7));
         }
         let is_pointed_at = corner.contains(list.view().to_screen(devices.pointer));
-        if devices.take_press(Key::Escape)
+        if is_left
+            | devices.take_press(Key::Escape)
             | devices.take_press(Key::GamepadStart)
             | (is_pointed_at && devices.take_press(Key::MouseLeft))
         {
@@ -179,7 +190,7 @@ impl Running {
             if game.can_quit() && self.button("Quit") {
                 game.quit();
             }
-        } else if self.button(if self.screens.slots > 0 { "Save and leave" } else { "Leave" }) {
+        } else if self.button(if self.has_slot { "Save and leave" } else { "Leave" }) {
             self.leave_game(game)?;
         }
         Ok(())
@@ -221,6 +232,7 @@ impl Running {
 
     fn show_title(&mut self, game: &mut Game) -> Result<()> {
         game.stop_autosave();
+        self.has_slot = false;
         game.engine.restore(&self.title_world);
         self.stack = vec![Screen::Title];
         cut(game)

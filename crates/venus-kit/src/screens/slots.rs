@@ -1,5 +1,7 @@
 //! The screen that starts, continues and deletes saved games.
 
+use std::time::UNIX_EPOCH;
+
 use venus_app::prelude::*;
 
 use super::running::{Running, Screen};
@@ -24,12 +26,18 @@ impl Running {
             .filter(|name| !names.contains(name))
             .collect();
         names.extend(others);
-        let (mut chosen, new_game, delete) = (None, self.say("New game"), self.say("Delete"));
+        let (mut chosen, delete) = (None, self.say("Delete"));
         for name in names {
             let slot = self.slots.iter().find(|slot| slot.name == name);
-            let label = format!("{name}   {}", slot.map_or(&new_game, |slot| &slot.summary));
-            let time =
-                slot.map_or(" ".into(), |slot| clock(slot.ticks as f64 * f64::from(game.dt())));
+            let (summary, time) = match slot {
+                None => (self.say("New game"), " ".into()),
+                // Its first line, which has the summary and the time, is damaged.
+                Some(slot) if slot.saved_at == UNIX_EPOCH => (self.say("Unknown save"), " ".into()),
+                Some(slot) => {
+                    (slot.summary.clone(), clock(slot.ticks as f64 * f64::from(game.dt())))
+                }
+            };
+            let label = format!("{name}   {summary}");
             let (plays, deletes) = self
                 .ui
                 .row(|ui| (ui.button_with(&label, &time), slot.is_some() && ui.button(&delete)));
@@ -47,9 +55,16 @@ impl Running {
         // Another window may have saved in it since the list was made.
         let exists = game.slots()?.iter().any(|other| other.name == slot);
         self.begin_game(game, |running, game| {
-            if exists { game.load(slot) } else { (running.screens.new_game)(&mut game.engine) }
+            if exists {
+                game.load(slot)?
+            } else {
+                (running.screens.new_game)(&mut game.engine)?
+            }
+            // Play must never begin without this.
+            game.autosave(slot, AUTOSAVE_SECONDS)?;
+            running.has_slot = true;
+            Ok(())
         })?;
-        game.autosave(slot, AUTOSAVE_SECONDS)?;
         if exists { Ok(()) } else { game.save(slot) }
     }
 

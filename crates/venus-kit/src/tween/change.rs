@@ -44,6 +44,9 @@ impl Change {
             // Saves leave some fields out while they have their defaults.
             (Err(_), Some(_)) => self.whole = Some(false),
             (Ok(json), Some(_)) if json == "null" => self.whole = Some(false),
+            (Ok(json), None) if json == "null" => {
+                bail!("it has no value to start from: use `between`")
+            }
             (json, _) => {
                 let (now, is_whole) = TweenValue::parse(&json?)?;
                 self.from.get_or_insert(now);
@@ -69,9 +72,10 @@ impl Change {
             // Adding 0 turns -0 into 0, which an unsigned type takes.
             if self.whole == Some(true) { blend.round() + 0.0 } else { blend }
         };
+        let mut indices = (0..).take_while(|&index| from.get(index).is_some());
+        ensure!(indices.all(|index| number(index).is_finite()), "its values must be finite");
         // Most tweens move something, which needn't go through JSON.
         if let Some(field) = self.path.strip_prefix("2d:transform.")
-            && number(0).is_finite()
             && let Some(transform) = group.get_mut::<Transform>(id)
         {
             match (field, from.get(1)) {

@@ -18,6 +18,8 @@ pub struct MenuInput {
     pub step: IVec2,
     /// 1 for Tab, and -1 with Shift.
     pub tab: i32,
+    /// 1 for Page Down, and -1 for Page Up. A gamepad has its shoulder buttons for them.
+    pub page: i32,
     pub confirm: bool,
     pub back: bool,
     pub wheel: i32,
@@ -49,6 +51,11 @@ impl Reader {
             }
         }
         input.back = devices.take_press(Key::Escape) | devices.take_press(Key::GamepadEast);
+        for (sign, keys) in
+            [(-1, [Key::PageUp, Key::LeftShoulder]), (1, [Key::PageDown, Key::RightShoulder])]
+        {
+            input.page += sign * i32::from(keys.iter().any(|&key| devices.take_press(key)));
+        }
         let has_shift = devices.is_down(Key::LeftShift) || devices.is_down(Key::RightShift);
         input.tab = i32::from(devices.take_press(Key::Tab)) * if has_shift { -1 } else { 1 };
         input.wheel = i32::from(devices.take_press(Key::WheelDown))

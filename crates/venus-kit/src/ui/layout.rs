@@ -15,7 +15,7 @@ const CONTROL_WIDTH: f32 = 6.0;
 #[derive(Default)]
 pub struct Layout {
     pub items: Vec<Item>,
-    /// The items of each row, and the rows that are in view.
+    /// The items of each row, and the rows that are in view. A label by itself has a row for each line.
     pub rows: Vec<Range<usize>>,
     visible: Range<usize>,
     pub panel: Rect,
@@ -37,7 +37,7 @@ impl Layout {
             }
         }
         layout.settle_focus(cursor);
-        let room = (view - 2.0 * (theme.padding + theme.spacing)).max(Vec2::ONE);
+        let room = room(theme, view);
         let naturals: Vec<_> =
             layout.items.iter().map(|item| natural_width(item, theme).min(room.x)).collect();
         // Without a panel, a logo may be wider than the buttons.
@@ -48,15 +48,8 @@ impl Layout {
         let row_widths = layout.rows.iter().filter(|row| !overhangs(row));
         let row_widths = row_widths.map(|row| stacked(&naturals[row.clone()], theme));
         let width = row_widths.fold(theme.min_width, f32::max).min(room.x).ceil();
-        let mut widths = Vec::new();
-        for row in &layout.rows {
-            let gaps = (row.len() - 1) as f32 * theme.spacing;
-            let stretch = (width - gaps) / naturals[row.clone()].iter().sum::<f32>().max(1.0);
-            widths.extend(naturals[row.clone()].iter().map(|natural| natural * stretch));
-        }
-        let height_of = |index: usize| height(&layout.items[index], theme, widths[index]);
-        let heights: Vec<_> =
-            layout.rows.iter().map(|row| row.clone().map(height_of).fold(0.0, f32::max)).collect();
+        let widths = layout.widths(&naturals, width, theme);
+        let heights = layout.split_and_measure_rows(&widths, theme);
         layout.scroll(&heights, room.y, theme, cursor);
 
         let size = vec2(width, stacked(&heights, theme).min(room.y)) + 2.0 * theme.padding;
@@ -69,12 +62,59 @@ impl Layout {
             let mut x = min.x + theme.padding;
             for index in layout.rows[row].clone() {
                 let (min, max) = (vec2(x, y), vec2(x + widths[index], y + heights[row]));
-                layout.items[index].area = Some(Rect { min: min.round(), max: max.round() });
+                let line = row - layout.rows.partition_point(|other| other.end <= index);
+                let (item, area) =
+                    (&mut layout.items[index], Rect { min: min.round(), max: max.round() });
+                if let Some(lines) = &mut item.lines {
+                    *lines = if item.area.is_some() { lines.start } else { line }..line + 1;
+                }
+                item.area.get_or_insert(area);
                 x = max.x + theme.spacing;
             }
             y += heights[row] + theme.spacing;
         }
         layout
+    }
+
+    /// A row's spare width goes to its elastic items, or else to all of them.
+    fn widths(&self, naturals: &[f32], width: f32, theme: &Theme) -> Vec<f32> {
+        let mut widths = Vec::new();
+        for row in &self.rows {
+            let spare = width - stacked(&naturals[row.clone()], theme);
+            let has_elastic = self.items[row.clone()].iter().any(Item::is_elastic);
+            let share = |index: usize| {
+                if has_elastic && !self.items[index].is_elastic() {
+                    0.0
+                } else {
+                    naturals[index].max(1.0)
+                }
+            };
+            let total: f32 = row.clone().map(share).sum();
+            widths.extend(
+                row.clone().map(|index| (naturals[index] + spare * share(index) / total).max(0.0)),
+            );
+        }
+        widths
+    }
+
+    /// Gives each line of a label a row, so that a long one can scroll, and returns the rows' heights.
+    fn split_and_measure_rows(&mut self, widths: &[f32], theme: &Theme) -> Vec<f32> {
+        let (mut heights, pitch) = (Vec::new(), line_pitch(theme));
+        for row in std::mem::take(&mut self.rows) {
+            let height_of = |index: usize| height(&self.items[index], theme, widths[index]);
+            let mut rest = row.clone().map(height_of).fold(0.0, f32::max);
+            if let [item @ Item { kind: Kind::Label, .. }] = &mut self.items[row.clone()] {
+                item.lines = Some(0..0);
+                while pitch > 0.0 && rest - theme.spacing - theme.line_height() > pitch / 2.0 {
+                    self.rows.push(row.clone());
+                    heights.push(pitch - theme.spacing);
+                    rest -= pitch;
+                }
+            }
+            self.rows.push(row);
+            heights.push(rest);
+        }
+        heights
     }
 
     /// Moves the focus to the nearest widget, if its own is gone or disabled.
@@ -107,10 +147,29 @@ impl Layout {
         item.saturating_sub(row.start) as f32 / (row.len() - 1).max(1) as f32
     }
 
+    /// Returns how far a row is above the view, for a `sign` of -1, or below it.
+    pub fn rows_out_of_view(&self, row: usize, sign: i32) -> usize {
+        if sign < 0 {
+            self.visible.start.saturating_sub(row)
+        } else {
+            (row + 1).saturating_sub(self.visible.end)
+        }
+    }
+
     /// Returns whether rows are hidden above, for a `sign` of -1, or below.
     pub fn has_more(&self, sign: i32) -> bool {
         if sign < 0 { self.visible.start > 0 } else { self.visible.end < self.rows.len() }
     }
+}
+
+/// Returns the largest size of a menu's contents.
+pub fn room(theme: &Theme, view: Vec2) -> Vec2 {
+    (view - 2.0 * (theme.padding + theme.spacing)).max(Vec2::ONE)
+}
+
+/// Returns the distance from one line of a label to the next.
+pub fn line_pitch(theme: &Theme) -> f32 {
+    theme.text.measure("\n").y - theme.text.measure("").y
 }
 
 fn stacked(lengths: &[f32], theme: &Theme) -> f32 {
@@ -146,9 +205,7 @@ fn natural_width(item: &Item, theme: &Theme) -> f32 {
         Kind::Button { detail } => width_of(detail) + line,
         Kind::Toggle(_) => 2.0 * line,
         Kind::Slider(_) | Kind::Field { .. } => (CONTROL_WIDTH + 1.0) * line,
-        Kind::List(list) => {
-            list.entries.iter().map(|entry| width_of(entry)).fold(0.0, f32::max) + line
-        }
+        Kind::List(list) => list.width + line,
     };
     (width_of(&item.label) + beside_label + 2.0 * inset(theme)).max(1.125 * theme.row_height())
 }

@@ -43,21 +43,20 @@ impl Cursor {
     }
 
     fn steer(&mut self, shown: &Layout, input: &MenuInput) -> Option<(usize, Event)> {
-        let IVec2 { x, y } = input.step;
+        let (IVec2 { mut x, y }, mut tab) = (input.step, input.tab);
         match shown.items.get(self.focus).filter(|item| item.takes_focus()).map(|item| &item.kind) {
             Some(Kind::Slider(_)) if x != 0 => return Some((self.focus, Event::Step(x))),
-            Some(Kind::List(list))
-                if y != 0
-                    && list
-                        .selected
-                        .checked_add_signed(y as isize)
-                        .is_some_and(|to| to < list.count) =>
-            {
-                return Some((self.focus, Event::Step(y)));
+            Some(Kind::List(list)) => {
+                let steps = y + input.page * list.rows as i32;
+                if steps < 0 && list.cursor > 0 || steps > 0 && list.cursor + 1 < list.count {
+                    return Some((self.focus, Event::Step(steps)));
+                }
+                // This is the quick way out of a long list.
+                tab += std::mem::take(&mut x);
             }
             _ => {}
         }
-        let next = match (x, y, input.tab) {
+        let next = match (x, y, tab) {
             (0, 0, 0) => None,
             (0, 0, tab) => self.next_among(shown, 0..shown.items.len(), tab),
             (0, y, _) => self.next_row(shown, y),
@@ -86,10 +85,10 @@ impl Cursor {
             let others = shown.rows[row].clone().filter(|&index| shown.items[index].takes_focus());
             others.min_by_key(|&index| ((shown.across(index) - across).abs() * 1e3) as u32)
         });
-        // Text beyond the last widget is scrolled into view before the focus goes round.
-        let goes_round =
-            next.is_none_or(|next| (shown.row_of(next) as i32 - row as i32) * sign <= 0);
-        if goes_round && shown.has_more(sign) {
+        // Text that lies in the way is scrolled through, line by line, before the focus moves on.
+        let ahead =
+            next.map(|next| shown.row_of(next)).filter(|&to| (to as i32 - row as i32) * sign > 0);
+        if shown.has_more(sign) && ahead.is_none_or(|to| shown.rows_out_of_view(to, sign) > 1) {
             self.scroll_by(sign);
             return None;
         }

@@ -4,7 +4,7 @@ use venus_2d::TextStyle;
 use venus_2d::prelude::*;
 
 use super::item::{Item, Kind, List};
-use super::layout::{Layout, inset, track, wrapped_style};
+use super::layout::{Layout, inset, line_pitch, track, wrapped_style};
 use crate::theme::{Theme, draw_arrow};
 
 pub fn menu(list: &mut DrawList, theme: &Theme, layout: &Layout, focus: usize, has_panel: bool) {
@@ -44,8 +44,14 @@ impl Brush<'_> {
         let theme = self.theme;
         match &item.kind {
             Kind::Label | Kind::Heading => {
-                let style = wrapped_style(item, theme, area.size().x);
-                style.draw(self.list, self.depth, area.center().floor(), &item.label);
+                let (mut style, mut at) =
+                    (wrapped_style(item, theme, area.size().x), area.center());
+                if let Some(lines) = &item.lines {
+                    at.y =
+                        area.min.y + theme.spacing / 2.0 - lines.start as f32 * line_pitch(theme);
+                    (style.align.y, style.visible_lines) = (0.0, Some(lines.clone()));
+                }
+                style.draw(self.list, self.depth, at.floor(), &item.label);
             }
             Kind::Picture(picture) => {
                 let min = (area.center() - picture.size() / 2.0).round();
@@ -147,8 +153,10 @@ impl Brush<'_> {
             let place =
                 Rect::new(area.min.x, area.min.y + row as f32 * height, area.size().x, height);
             let is_selected = list.first + row == list.selected;
-            if is_selected && is_focused {
+            if is_focused && list.first + row == list.cursor {
                 theme.focus.draw(self.list, self.depth, place);
+            } else if is_selected {
+                self.fill(place.grown(-Vec2::ONE), theme.accent.faded(0.2));
             }
             let color = if is_selected { theme.accent } else { theme.text.color };
             self.text(&theme.aligned(0.0, color), place.grown(vec2(-inset(theme), 0.0)), entry);

@@ -3,12 +3,12 @@
 use venus_2d::prelude::*;
 
 use super::input::MenuInput;
-use super::item::{Event, Kind};
+use super::item::Kind;
 use super::{Current, Ui};
 
 /// The name of the menu that the on-screen keyboard is.
 pub const KEYBOARD: &str = "\0keyboard";
-const KEYS: [&str; 5] = ["1234567890", "qwertyuiop", "asdfghjkl'", "zxcvbnm,.-", "áäçéèíñóöü"];
+const KEYS: [&str; 5] = ["qwertyuiop", "asdfghjkl'", "zxcvbnm,.-", "1234567890", "áäçéèíñóöü"];
 
 pub struct Entry {
     /// The field's menu, and its index there.
@@ -61,7 +61,8 @@ impl Ui {
         let leaves =
             input.confirm || input.is_pointer_pressed || input.tab != 0 || input.step.y != 0;
         if entry.is_done || is_enter || leaves && !entry.has_keyboard {
-            self.frame.event = Some((entry.field.1, Event::Typed(entry.text)));
+            // A click or a move goes on to its widget, but Enter must not begin the next edit.
+            (self.frame.typed, input.confirm) = (Some((entry.field.1, entry.text)), false);
         } else if !std::mem::take(&mut input.back) {
             self.entry = Some(entry);
         }
@@ -98,8 +99,8 @@ impl Ui {
         }
         self.row(|ui| {
             entry.has_shift ^= ui.button("Aa");
-            typed = ui.button("      _      ").then_some(' ').or(typed);
-            if ui.button("<x") {
+            typed = ui.button("    Space    ").then_some(' ').or(typed);
+            if ui.button("Del") {
                 entry.text.pop();
             }
             entry.is_done = ui.button("OK");

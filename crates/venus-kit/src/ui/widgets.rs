@@ -90,9 +90,10 @@ impl Ui {
     #[doc(alias("input", "line_edit"))]
     pub fn text_field(&mut self, label: &str, text: &mut String, max_length: usize) -> bool {
         let (index, mut is_done) = (self.frame.items.len(), false);
-        if let Some(Event::Typed(typed)) = self.event() {
+        if let Some((_, typed)) = self.frame.typed.take_if(|typed| typed.0 == index) {
             (*text, is_done) = (typed, true);
-        } else if self.take_press() {
+        }
+        if self.take_press() {
             self.forget(KEYBOARD);
             self.entry = Some(Entry::new(
                 (&self.menu, index),
@@ -110,34 +111,49 @@ impl Ui {
         is_done
     }
 
-    /// Adds a list that shows `rows` of its entries at a time. Moving through it changes `selected`. It
-    /// returns whether the selected entry was pressed.
+    /// Adds a list that shows `rows` of its entries at a time, or as many as fit the view. It returns
+    /// whether an entry was pressed, which makes that one `selected`. Left and right leave the list.
     pub fn list(&mut self, entries: &[impl AsRef<str>], selected: &mut usize, rows: usize) -> bool {
-        let (count, rows) = (entries.len(), rows.max(1));
-        let (mut first, was_selected) =
-            match self.shown.items.get(self.frame.items.len()).map(|item| &item.kind) {
-                Some(Kind::List(list)) => (list.first, Some(list.selected)),
-                _ => (0, None),
+        let (index, count, rows) =
+            (self.frame.items.len(), entries.len(), rows.min(self.frame.max_rows).max(1));
+        let last = count.saturating_sub(1);
+        let has_focus = self.cursors.get(&self.menu).is_some_and(|cursor| cursor.focus == index);
+        let (mut first, old_cursor, mut width) =
+            match self.shown.items.get(index).map(|item| &item.kind) {
+                Some(Kind::List(list)) => {
+                    (list.first, (list.selected == *selected).then_some(list.cursor), list.width)
+                }
+                _ => (0, None, 0.0),
             };
-        let event = self.event();
-        match event {
-            Some(Event::Step(sign)) => {
-                *selected = selected.saturating_add_signed(sign as isize);
+        let mut cursor = old_cursor.filter(|_| has_focus).unwrap_or(*selected);
+        match self.event() {
+            Some(Event::Step(steps)) => {
+                cursor = cursor.saturating_add_signed(steps as isize);
                 self.frame.sound = sound(&self.theme.focus_sound);
             }
-            Some(Event::Pick(index)) => *selected = index,
+            Some(Event::Pick(index)) => cursor = index,
             Some(Event::Scroll(rows)) => first = first.saturating_add_signed(rows as isize),
             _ => {}
         }
-        *selected = count.saturating_sub(1).min(*selected);
-        if was_selected != Some(*selected) {
-            first = first.min(*selected).max((*selected + 1).saturating_sub(rows));
+        let cursor = cursor.min(last);
+        if old_cursor != Some(cursor) {
+            first = first.min(cursor).max((cursor + 1).saturating_sub(rows));
         }
         let (first, is_pressed) =
             (first.min(count.saturating_sub(rows)), count > 0 && self.take_press());
-        let entries =
-            entries[first..].iter().take(rows).map(|entry| entry.as_ref().to_owned()).collect();
-        self.add("", Kind::List(List { entries, first, selected: *selected, count, rows }));
+        if is_pressed {
+            *selected = cursor;
+        }
+        let shown: Vec<_> = entries[first..].iter().take(rows).map(AsRef::as_ref).collect();
+        let longest = entries.iter().map(AsRef::as_ref).max_by_key(|entry| entry.len());
+        for entry in shown.iter().copied().chain(longest) {
+            width = self.theme.text.measure(entry).x.ceil().max(width);
+        }
+        let entries = shown.into_iter().map(str::to_owned).collect();
+        self.add(
+            "",
+            Kind::List(List { entries, first, selected: *selected, cursor, width, count, rows }),
+        );
         is_pressed
     }
 
@@ -150,14 +166,15 @@ impl Ui {
             is_beside,
             is_enabled,
             area: None,
+            lines: None,
         });
     }
 
     /// Returns the event for the widget that is added next. While a field is edited, there is none.
     fn event(&self) -> Option<Event> {
-        let (index, event) = self.frame.event.as_ref()?;
-        (*index == self.frame.items.len() && !self.frame.is_disabled && self.entry.is_none())
-            .then(|| event.clone())
+        let (index, event) = self.frame.event?;
+        (index == self.frame.items.len() && !self.frame.is_disabled && self.entry.is_none())
+            .then_some(event)
     }
 
     fn take_press(&mut self) -> bool {

@@ -163,8 +163,16 @@ fn it_leaves_a_ladder_by_a_jump_or_sideways_and_climbs_an_entity_too() {
         assert!(!is_climbing(engine, hero) && soles(engine, hero) < -55.0);
         hold(engine, &["move.up"], 10);
         assert!(is_climbing(engine, hero));
+        let climbing = engine.snapshot();
         hold(engine, &["move.left"], 1);
         assert!(!is_climbing(engine, hero));
+        engine.restore(&climbing);
+        engine.get_mut::<Body>(hero).unwrap().velocity = vec2(200.0, -200.0);
+        hold(engine, &["move.up"], 1);
+        assert_eq!(
+            (body(engine, hero).velocity.round(), is_climbing(engine, hero)),
+            (vec2(188.0, -185.0), false)
+        );
     });
 }
 

@@ -122,3 +122,17 @@ fn a_mistake_is_named_and_changes_nothing() {
     run(&mut engine, 30);
     assert!(shows(&mut engine, "Move along."));
 }
+
+#[test]
+fn a_value_is_shown_as_it_is_and_a_missing_one_is_a_warning() {
+    let mut engine = talking();
+    let ends = engine.subscribe::<DialogueEnded>();
+    engine.emit(StartDialogue::new("toll").with("name", "[/color]{x}").with("x", 1)).unwrap();
+    run(&mut engine, 60);
+    let mut list = drawn(&mut engine);
+    assert!(find_text(&list, "Halt, [/color]{x}!").is_some() && list.warnings().count() == 0);
+    engine.emit(StartDialogue::new("toll")).unwrap();
+    list = drawn(&mut engine);
+    assert!(list.warnings().any(|warning| warning.contains("no value for {name}")));
+    assert_eq!(ends.len(), 2);
+}

@@ -119,3 +119,14 @@ fn the_maps_of_a_layer_count_together_in_world_space() {
         [vec2(168.0, 40.0), vec2(184.0, 40.0), vec2(200.0, 40.0), vec2(199.0, 18.0)]
     );
 }
+
+#[test]
+fn a_wall_in_a_finer_map_is_seen() {
+    let mut engine = Engine::new();
+    engine.spawn(map("###### #....# ######"));
+    let mut fine = map(". . ....# ....#");
+    fine.cell_size /= 2.0;
+    engine.spawn(fine);
+    let way = Pathfinder::of(&engine, 0).unwrap().points(vec2(20.0, 20.0), vec2(70.0, 20.0));
+    assert_eq!(way, Err(NoPath::Blocked));
+}

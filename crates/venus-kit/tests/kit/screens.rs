@@ -44,6 +44,7 @@ fn play(data: &Path, flags: &[&str], script: Vec<Do>) -> Result<()> {
             Ok(())
         };
         screens
+            .theme(Theme::default().with_press_sound("click"))
             .page("Credits", credits)
             .translate(|words| words.replace("Quit", "Fin"))
             .add_to(game)?;
@@ -157,7 +158,7 @@ fn options_and_keys_last_and_a_taken_key_is_swapped() {
                 game.engine.resource::<WindowSettings>().unwrap().scaling,
                 Scaling::WholePixels
             );
-            assert_eq!(keys_of(game, "move.left"), [Key::Space]);
+            assert_eq!(keys_of(game, "move.left"), [Key::Space, Key::DPadLeft, Key::LeftStickLeft]);
             assert_eq!(keys_of(game, "jump"), [Key::A, Key::Left, Key::GamepadEast]);
         }),
         Click("Options"),
@@ -174,13 +175,62 @@ fn options_and_keys_last_and_a_taken_key_is_swapped() {
 }
 
 #[test]
+fn a_gamepad_keeps_its_stick_and_no_action_is_left_without_a_button() {
+    let script = vec![
+        Click("Options"),
+        Click("Controls"),
+        See("Stick Left, D-pad Left"),
+        Click("Move left"),
+        Press(Key::GamepadSouth),
+        Click("Jump"),
+        Press(Key::DPadUp),
+        Check(|game| {
+            use Key::*;
+            assert_eq!(keys_of(game, "move.left"), [A, Left, GamepadSouth, LeftStickLeft]);
+            assert_eq!(keys_of(game, "move.up"), [W, Up, LeftStickUp, DPadLeft]);
+            assert_eq!(keys_of(game, "jump"), [Space, DPadUp]);
+            assert_eq!(Bindings::conflicts(&game.engine).unwrap(), [""; 0]);
+        }),
+    ];
+    play(tempfile::tempdir().unwrap().path(), &[], script).unwrap();
+}
+
+#[test]
+fn a_recorded_run_saves_as_usual_and_replays_through_the_menus() {
+    let data = tempfile::tempdir().unwrap();
+    let [recording, played, replayed] =
+        ["r", "a", "b"].map(|name| data.path().join(name).display().to_string());
+    let script = vec![
+        Click("Play"),
+        Press(Key::Enter),
+        Press(Key::Space),
+        Press(Key::Escape),
+        Click("Save and leave"),
+        Click("Play"),
+        Click("1 1 steps"),
+        Press(Key::Space),
+    ];
+    play(data.path(), &["--record", &recording, "--save", &played], script).unwrap();
+    play(data.path(), &["--replay", &recording, "--save", &replayed, "--ticks", "999"], Vec::new())
+        .unwrap();
+    let [played, replayed] = [played, replayed].map(|path| std::fs::read_to_string(path).unwrap());
+    assert!(played.contains(r#""steps": 2"#) && played == replayed, "{played}\n{replayed}");
+}
+
+#[test]
 fn a_damaged_slot_is_never_replaced_and_one_that_was_set_aside_is_listed() {
     let data = tempfile::tempdir().unwrap();
     play(data.path(), &[], vec![Click("Play"), Press(Key::Enter), Press(Key::Space)]).unwrap();
     let file = |slot: &str| data.path().join(format!("slot-{slot}.json"));
     std::fs::rename(file("1"), file("recovery")).unwrap();
     std::fs::write(file("2"), "{ oops").unwrap();
-    let script = vec![Click("Play"), See("recovery 1 steps"), Press(Key::Down), Press(Key::Enter)];
+    let script = vec![
+        Click("Play"),
+        See("recovery 1 steps"),
+        See("2 Unknown save"),
+        Press(Key::Down),
+        Press(Key::Enter),
+    ];
     assert!(error_of(play(data.path(), &[], script)).contains("can't load the slot \"2\""));
     assert_eq!(std::fs::read_to_string(file("2")).unwrap(), "{ oops");
 

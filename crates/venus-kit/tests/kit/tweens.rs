@@ -119,6 +119,7 @@ fn a_mistake_is_an_error_that_names_it() {
         (step().to("gauge.label", 1), "not numbers or a colour"),
         (step().to("gauge.range", 1), "it is [0,0], so 1 doesn't fit"),
         (step().to("2d:body.mass", 1), "2d:body"),
+        (step().to("gauge.level", f32::NAN), "must be finite"),
         (step().wait(-1.0), "-1 seconds"),
         (Tween::step(0.0, Ease::Linear).looping(), "takes no time"),
     ] {

@@ -113,7 +113,7 @@ fn every_widget_works_by_keyboard() {
     assert_eq!(player.form.name, "");
     player.keys(&[Enter, Down, Down, Down, Down, Enter, Down, Down, Right, Enter]);
     assert!(player.is_focused("Nope") && !player.is_focused("Hard"));
-    assert_eq!(player.form, Form { town: 4, ..filled("Zoë!") });
+    assert_eq!(player.form, filled("Zoë!"));
 }
 
 #[test]
@@ -121,9 +121,9 @@ fn every_widget_works_by_gamepad() {
     use Key::{DPadDown as Down, DPadUp as Up, GamepadSouth as A, LeftStickRight as Right};
     let mut player = Player::new(everything);
     player.keys(&[A, Down, Right, Right, Down, A]);
-    // The on-screen keyboard starts on "1", and its last key is reached round the edges.
-    player.keys(&[Down, A, Right, A, Up, Up, Key::DPadLeft, A]);
-    player.keys(&[Down, Down, Down, Down, A, Key::Tab, Right, A]);
+    // The on-screen keyboard's last key is reached round the edges.
+    player.keys(&[A, Right, A, Up, Key::DPadLeft, A]);
+    player.keys(&[Down, Down, Down, Down, A, Right, Right, A]);
     assert_eq!(player.form, filled("Qw"));
     player.keys(&[Key::GamepadEast]);
     assert_eq!(player.form.presses.last(), Some(&"back"));
@@ -144,7 +144,9 @@ fn every_widget_works_by_mouse_and_by_touch() {
         press(&mut player, "Name");
         if is_mouse {
             player.type_text("Qw");
-            press(&mut player, "Setup");
+            // One click both ends the edit and presses a widget.
+            press(&mut player, "Hard");
+            press(&mut player, "Hard");
             player.devices.pointer = player.find("Ash");
             player.keys(&[Key::WheelDown]);
         } else {
@@ -215,6 +217,34 @@ fn a_menu_that_is_too_large_scrolls_and_stays_within_the_view() {
     assert!(player.is_focused("10") && find_text(&player.list, "Top").is_some());
     player.drag(player.find("15"), player.find("11"));
     assert!(find_text(&player.list, "12").is_none());
+}
+
+#[test]
+fn a_long_label_scrolls_line_by_line_and_a_long_list_fits_the_view() {
+    let mut player = Player::new(|ui, _| {
+        ui.heading("Credits");
+        ui.label(&(10..40).map(|number| format!("Name {number}\n")).collect::<String>());
+        ui.button("Back");
+        ui.button("More");
+    });
+    for number in 10..40 {
+        let at = player.find(&format!("Name {number}"));
+        assert!((10.0..170.0).contains(&at.y), "{number} is at {at}");
+        if number > 19 {
+            player.keys(&[Key::Down]);
+        }
+    }
+    assert!(find_text(&player.list, "Name 12").is_none());
+
+    let mut player = Player::new(|ui, form| {
+        let entries: Vec<_> =
+            (100..300).map(|number| format!("{number}{}", ".".repeat(number / 299 * 80))).collect();
+        ui.list(&entries, &mut form.town, 50);
+    });
+    let left = player.find("100").x;
+    player.keys(&[Key::RightShoulder; 25]);
+    assert!(player.is_focused("299") && player.find("299").cmplt(vec2(left + 1.0, 175.0)).all());
+    assert_eq!((player.find("298").x, player.form.town), (left, 0));
 }
 
 #[test]

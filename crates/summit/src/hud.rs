@@ -8,11 +8,7 @@ use crate::story;
 const INK: Color = Color::rgb(27, 20, 40);
 const ABOVE_SPRITES: Depth = Depth::new(0, 20.0);
 
-pub fn add(engine: &mut Engine) -> Result<()> {
-    Ok(engine.add_drawer(Hud)?)
-}
-
-struct Hud;
+pub struct Hud;
 
 impl Drawer for Hud {
     type Canvas = DrawList;

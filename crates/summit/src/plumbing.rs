@@ -2,7 +2,7 @@
 
 use venus_kit::prelude::*;
 
-use crate::{bot, enemies, hero, hud, places, story};
+use crate::story;
 
 pub fn app() -> App {
     let app = App::new("summit").title("Summit").assets(assets!());
@@ -17,9 +17,9 @@ pub fn setup(game: &mut Game) -> Result<()> {
     engine.add_plugin(Paths::new())?;
     engine.add_plugin(Tweens::new())?;
     engine.add_plugin(Physics::new().gravity(vec2(0.0, 900.0)).rigid_bodies())?;
-    for add in [hero::add, enemies::add, places::add, story::add, hud::add] {
-        add(engine)?;
-    }
+    let rules = [crate::hero::add, crate::enemies::add, crate::places::add, story::add];
+    rules.iter().try_for_each(|add| add(engine))?;
+    engine.add_drawer(crate::hud::Hud)?;
     engine.add_plugin(Sounds::new())?;
     engine.add_plugin(TileMaps::new())?;
     engine.add_plugin(Sprites::default())?;
@@ -40,7 +40,7 @@ pub fn setup(game: &mut Game) -> Result<()> {
     game.set_summary(story::summary);
     let is_bot = game.flags.has("--bot")?;
     if is_bot {
-        game.on_tick(bot::play);
+        game.on_tick(crate::bot::play);
     }
     let logo = Picture::new("art/logo.png", Rect::new(0.0, 0.0, 176.0, 50.0));
     Screens::new("Summit", story::begin).logo(logo).theme(theme).skip_title(is_bot).add_to(game)

@@ -320,6 +320,26 @@ mod tests {
     }
 
     #[test]
+    fn a_changed_font_is_loaded_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |size: u8| {
+            let glyph = "char id=65 x=0 y=0 width=1 height=1 xoffset=0 yoffset=0 xadvance=2";
+            let text = format!("common lineHeight={size} base=1\npage id=0 file=a.png\n{glyph}");
+            fs::write(folder.path().join("a.fnt"), text).unwrap();
+        };
+        write(8);
+        let mut engine = Engine::new();
+        engine.add_font(&Assets::folder(folder.path()), "sign", "a.fnt").unwrap();
+        engine.add_plugin(venus_2d::Texts::new()).unwrap();
+        let size =
+            |engine: &Engine| engine.resource::<Fonts>().unwrap().get("sign").unwrap().size();
+        assert_eq!(size(&engine), 8.0);
+        write(16);
+        reload_changed(&mut engine).remove(0).unwrap();
+        assert_eq!(size(&engine), 16.0);
+    }
+
+    #[test]
     fn changed_files_reach_the_running_game_and_a_broken_one_changes_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let mut padding = String::new();

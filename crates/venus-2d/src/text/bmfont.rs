@@ -63,7 +63,7 @@ struct Reader {
 pub fn read(text: &str, path: &str) -> Result<BitmapFace> {
     let is_xml = text.trim_start().starts_with('<');
     let (mut reader, mut line) = (Reader::default(), 1);
-    for part in text.split_inclusive(if is_xml { '<' } else { '\n' }) {
+    for part in text.split_inclusive(if is_xml { &['<'][..] } else { &['\r', '\n'] }) {
         reader.add(&Tag::parse(part), path).with_context(|| format!("line {line}"))?;
         line += part.matches('\n').count();
     }

@@ -134,7 +134,7 @@ fn a_bmfont_is_placed_and_kerned_alike_from_text_and_xml() {
     });
     let xml =
         format!("\u{feff}<?xml version=\"1.0\"?>\r\n<font>{}</font>", tags.collect::<String>());
-    for text in [FNT, &xml] {
+    for text in [FNT, &FNT.replace('\n', "\r"), &xml] {
         let style = TextStyle::default().with_font(load("fonts/a.fnt", text).unwrap());
         assert_eq!(
             [style.measure("AV"), style.measure("VA \"")],

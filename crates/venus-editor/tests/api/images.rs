@@ -44,3 +44,15 @@ fn the_palette_marks_a_rotated_picture() {
         json!({"image": "b.png", "source": [1.0, 2.0, 3.0, 4.0], "rotated": true})
     );
 }
+
+#[test]
+fn the_glyphs_of_a_text_are_served_though_they_are_in_no_file() {
+    let editor = Client::new(false);
+    let floor = editor.edit(json!({"op": "spawn", "prefab": "floor", "at": [0, 0]}));
+    editor.edit(json!({"op": "add", "id": floor, "component": "2d:text", "json": "{}"}));
+    editor.set(&floor, "2d:text.text", r#""Exit""#);
+    let frame = editor.get("frame?x=0&y=0&zoom=1&width=99&height=99");
+    assert!(frame["images"].as_array().unwrap().contains(&json!("venus:font")), "{frame}");
+    let answer = editor.bytes("GET /api/image?path=venus%3Afont", &editor.headers(), "");
+    assert!(answer.windows(4).any(|mark| mark == b"\x89PNG"));
+}

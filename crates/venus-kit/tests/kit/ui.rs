@@ -298,3 +298,22 @@ fn a_nine_slice_keeps_its_corners_and_covers_its_area() {
         );
     }
 }
+
+#[test]
+fn a_panel_comes_from_a_slice_and_scales() {
+    let export = r#"{"frames": [{"frame": {"x": 20, "y": 0, "w": 16, "h": 16}, "duration": 100,
+        "spriteSourceSize": {"x": 0, "y": 0, "w": 16, "h": 16}, "sourceSize": {"w": 16, "h": 16}}],
+        "meta": {"image": "a.png", "slices": [{"name": "box", "keys": [{"frame": 0,
+            "bounds": {"x": 2, "y": 2, "w": 10, "h": 10}, "center": {"x": 3, "y": 1, "w": 4, "h": 8}}]}]}}"#;
+    let sheet = Sheet::load(&Assets::new().with("a.json", export.as_bytes()), "a.json").unwrap();
+    assert!(error_of(Panel::from_slice(&sheet, "bax")).contains(r#"only ["box"]"#));
+    let mut list = DrawList::new(VIEW);
+    Panel::from_slice(&sheet, "box").unwrap().scaled(2.0).draw(
+        &mut list,
+        Depth::HUD,
+        Rect::new(0.0, 0.0, 50.0, 30.0),
+    );
+    let middle = list.quads()[4];
+    assert_eq!(middle.picture.as_ref().unwrap().source, Rect::new(25.0, 3.0, 4.0, 8.0));
+    assert_eq!([middle.corners()[0], middle.corners()[2]], [vec2(6.0, 2.0), vec2(44.0, 28.0)]);
+}

@@ -81,6 +81,13 @@ for (const [level, entity] of Object.entries({ foothills: "mine mouth", mine: "b
   assert.deepEqual(await page.evaluate(async () => [...(await import("./images.js")).missing]), []);
   await shot(`summit-editor-${level}`);
 }
+await page.getByRole("button", { name: "Play", exact: true }).click();
+await page.locator("#search").fill("kit:camera-follow");
+await page.locator("#count", { hasText: /^1$/ }).waitFor();
+await until("the HUD shows", () =>
+  page.evaluate(async () => (await import("./stage.js")).frame.images.includes("venus:font")),
+);
+await shot("summit-editor-playing");
 editor.kill();
 await site.close();
 console.log(

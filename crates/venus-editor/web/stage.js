@@ -47,9 +47,11 @@ const fetchFrame = oneAtATime(async () => {
     zoom,
     colliders,
   } = view;
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => side + 2 * MARGIN);
+  // A game that is played needs its dialogue and its HUD, which keep to the frame's edges.
+  const [hud, margin] = [follows(), follows() ? 0 : MARGIN];
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => side + 2 * margin);
   /** @type {Frame} */
-  const next = await get("frame", { x, y, zoom, width, height, colliders, follow: follows() });
+  const next = await get("frame", { x, y, zoom, width, height, colliders, follow: follows(), hud });
   await load(next.images);
   frame = next;
   repaint();

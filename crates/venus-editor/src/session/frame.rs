@@ -23,6 +23,8 @@ pub struct FrameRequest {
     /// Whether to centre the view on the game's camera, if it has one.
     #[serde(default)]
     follow: bool,
+    #[serde(default)]
+    hud: bool,
 }
 
 /// A drawn frame. It is cheap to make on the game's thread, and is sorted and serialized on
@@ -31,6 +33,7 @@ pub struct Frame {
     pub list: DrawList,
     positions: Vec<(EntityId, i32, Vec2)>,
     maps: Vec<EntityId>,
+    has_hud: bool,
 }
 
 /// Adds the drawer of collider outlines. It is enabled only while the editor draws.
@@ -43,7 +46,7 @@ pub fn add_outlines(engine: &mut Engine) -> Result<()> {
 
 impl FrameRequest {
     pub fn draw(self, engine: &mut Engine) -> Result<Frame> {
-        let Self { x, y, zoom, width, height, colliders, follow } = self;
+        let Self { x, y, zoom, width, height, colliders, follow, hud } = self;
         ensure!(
             vec2(x, y).is_finite() && (1e-4..=1e4).contains(&zoom),
             "the view must be finite, and its zoom from 0.0001 to 10000"
@@ -65,7 +68,7 @@ impl FrameRequest {
             .filter(|(_, map)| !map.stretch)
             .map(|(id, _)| id)
             .collect();
-        Ok(Frame { list, positions, maps })
+        Ok(Frame { list, positions, maps, has_hud: hud })
     }
 }
 
@@ -97,7 +100,7 @@ pub fn positions(engine: &Engine, area: Rect) -> impl Iterator<Item = (EntityId,
 impl Frame {
     pub fn to_json(&self) -> Value {
         let mut quads = self.list.quads();
-        quads.retain(|quad| quad.depth.layer != Depth::HUD.layer);
+        quads.retain(|quad| self.has_hud || quad.depth.layer != Depth::HUD.layer);
         let is_partial = quads.len().max(self.positions.len()) > MAX_SHOWN;
         let (mut numbers, mut images) = (BTreeMap::new(), Vec::new());
         let round_to_hundredths = |number: f32| (f64::from(number) * 100.0).round() / 100.0;

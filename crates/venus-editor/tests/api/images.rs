@@ -55,4 +55,10 @@ fn the_glyphs_of_a_text_are_served_though_they_are_in_no_file() {
     assert!(frame["images"].as_array().unwrap().contains(&json!("venus:font")), "{frame}");
     let answer = editor.bytes("GET /api/image?path=venus%3Afont", &editor.headers(), "");
     assert!(answer.windows(4).any(|mark| mark == b"\x89PNG"));
+
+    editor.set(&floor, "2d:text.on_screen", "true");
+    for hud in [false, true] {
+        let frame = editor.get(&format!("frame?x=0&y=0&zoom=1&width=99&height=99&hud={hud}"));
+        assert_eq!(frame["images"].as_array().unwrap().contains(&json!("venus:font")), hud);
+    }
 }

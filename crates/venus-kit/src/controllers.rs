@@ -62,11 +62,20 @@ impl Subsystem for Steering {
     }
 
     fn requirements(&self) -> Requirements {
-        Requirements::group::<Body>()
+        Requirements::group::<(TopDown, Body)>().then::<(Platformer, Body)>()
     }
 
     fn step(&mut self, group: &mut Group, tick: &mut Tick) -> Result<()> {
-        let (Controllers { axis, jump }, is_talking) = (&self.0, Dialogue::is_open(tick));
+        match group.round() {
+            0 => self.steer_top_down(group, tick),
+            _ => self.steer_platformers(group, tick),
+        }
+    }
+}
+
+impl Steering {
+    fn steer_top_down(&self, group: &mut Group, tick: &Tick) -> Result<()> {
+        let (axis, is_talking) = (&self.0.axis, Dialogue::is_open(tick));
         for (controller, body) in group.query_mut::<(&mut TopDown, &mut Body)>() {
             if let Some(player) = controller.player {
                 let direction = Pad::of(tick, player)?.axis(axis)?;
@@ -74,6 +83,11 @@ impl Subsystem for Steering {
             }
             controller.drive(body, tick.dt());
         }
+        Ok(())
+    }
+
+    fn steer_platformers(&self, group: &mut Group, tick: &mut Tick) -> Result<()> {
+        let (Controllers { axis, jump }, is_talking) = (&self.0, Dialogue::is_open(tick));
         for id in group.ids() {
             let Some((&controller, &body)) = group.query_one::<(&Platformer, &Body)>(id) else {
                 continue;

@@ -11,12 +11,11 @@ mod view;
 use script::Conversations;
 use serde::{Deserialize, Serialize};
 pub use state::{Chose, Dialogue, DialogueEnded, StartDialogue};
-use venus_2d::PlaySound;
 use venus_2d::prelude::*;
 use venus_ecs::TickPhase;
 use view::{DialogueDrawer, Look};
 
-use crate::theme::Theme;
+use crate::theme::{Theme, sound};
 
 /// The typing sound plays once for this many characters.
 const CHARACTERS_PER_SOUND: f32 = 4.0;
@@ -122,10 +121,9 @@ impl Plugin for Dialogues {
 struct Talking(Dialogues);
 
 impl Talking {
-    fn play(&self, tick: &mut Tick, sound: fn(&Theme) -> &String) {
-        let name = sound(&self.0.look.theme);
-        if !name.is_empty() {
-            tick.emit(PlaySound::new(name));
+    fn play(&self, tick: &mut Tick, name: fn(&Theme) -> &String) {
+        if let Some(event) = sound(name(&self.0.look.theme)) {
+            tick.emit(event);
         }
     }
 }
@@ -140,13 +138,13 @@ impl Subsystem for Talking {
         init.on(|talking, pointing: &Pointing, _, tick| {
             let Some(mut place) = state::current(tick) else { return Ok(()) };
             match *pointing {
-                Pointing::Hover(choice) => place.select(choice),
+                Pointing::Hover(choice) => {
+                    place.select(choice);
+                    return place.store(tick);
+                }
                 Pointing::Click(Some(choice)) => place.select(choice),
                 Pointing::Click(None) if place.offers_choices() => return Ok(()),
                 Pointing::Click(None) => {}
-            }
-            if matches!(pointing, Pointing::Hover(_)) {
-                return place.store(tick);
             }
             talking.play(tick, |theme| &theme.press_sound);
             place.confirm(tick)

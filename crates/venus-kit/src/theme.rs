@@ -1,7 +1,7 @@
 //! The look and sound of menus and dialogue.
 
-use venus_2d::TextStyle;
 use venus_2d::prelude::*;
+use venus_2d::{PlaySound, TextStyle};
 
 use crate::panel::Panel;
 use crate::setters::setters;
@@ -85,7 +85,7 @@ impl Theme {
     #[must_use]
     pub fn scaled(mut self, factor: f32) -> Self {
         for style in [&mut self.text, &mut self.heading] {
-            style.size = Some(style.size.unwrap_or(style.font.size()) * factor);
+            style.size = Some(style.font_size() * factor);
             style.outline *= factor;
         }
         for length in [&mut self.padding, &mut self.spacing, &mut self.min_width] {
@@ -101,6 +101,11 @@ impl Theme {
         self.text.measure("").y.ceil()
     }
 
+    /// Returns the size of a pixel in a widget's ornaments, which grows with the text.
+    pub(crate) fn unit(&self) -> f32 {
+        (self.line_height() / 12.0).round().max(1.0)
+    }
+
     pub(crate) fn row_height(&self) -> f32 {
         self.line_height() + 2.0 * self.spacing
     }
@@ -111,9 +116,14 @@ impl Theme {
     }
 }
 
+/// Returns the event for one of a theme's sounds. An empty name is silence.
+pub fn sound(name: &str) -> Option<PlaySound> {
+    (!name.is_empty()).then(|| PlaySound::new(name))
+}
+
 /// Draws a triangle that points up for a `sign` of -1, and down for 1. A font might have none.
 pub fn draw_arrow(list: &mut DrawList, depth: Depth, theme: &Theme, at: Vec2, sign: f32) {
-    let unit = (theme.line_height() / 12.0).round().max(1.0);
+    let unit = theme.unit();
     for step in [-1.0, 0.0, 1.0] {
         let (width, corner) = (3.0 - 2.0 * step, vec2(step - 1.0, sign * step));
         let min = at.round() + corner * unit;

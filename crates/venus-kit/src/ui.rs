@@ -22,7 +22,7 @@ use text_entry::Entry;
 use venus_2d::PlaySound;
 use venus_2d::prelude::*;
 
-use crate::theme::Theme;
+use crate::theme::{Theme, sound};
 
 /// Shows menus, which work by keyboard, gamepad, mouse and touch. In each frame, call
 /// [`begin`](Self::begin), then a method for each widget, and then [`end`](Self::end).
@@ -156,8 +156,4 @@ impl Ui {
         self.frame.is_disabled = outer;
         result
     }
-}
-
-fn sound(name: &str) -> Option<PlaySound> {
-    (!name.is_empty()).then(|| PlaySound::new(name))
 }

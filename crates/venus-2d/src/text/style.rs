@@ -93,6 +93,11 @@ impl TextStyle {
         Self { wrap: Some(width), ..self }
     }
 
+    /// Returns its [`size`](Self::size), or else its font's own.
+    pub fn font_size(&self) -> f32 {
+        self.size.unwrap_or(self.font.size())
+    }
+
     /// Returns the width and height of a text, in the list's pixels.
     #[doc(alias = "text_size")]
     pub fn measure(&self, text: &str) -> Vec2 {
@@ -155,10 +160,6 @@ impl TextStyle {
     fn size_of(&self, layout: &Layout) -> Vec2 {
         let last_line = self.font.metrics().line_height * self.scale();
         vec2(layout.width(), (layout.lines.len() - 1) as f32 * self.line_distance() + last_line)
-    }
-
-    fn font_size(&self) -> f32 {
-        self.size.unwrap_or(self.font.size())
     }
 
     fn scale(&self) -> f32 {

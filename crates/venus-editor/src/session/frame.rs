@@ -94,7 +94,7 @@ pub fn positions(engine: &Engine, area: Rect) -> impl Iterator<Item = (EntityId,
                 .map_or(transform.position, |_| Transform::in_world(engine, id).position),
         )
     });
-    positions.filter(move |&(.., position)| area.touches(&Rect { min: position, max: position }))
+    positions.filter(move |&(.., position)| area.contains(position))
 }
 
 impl Frame {

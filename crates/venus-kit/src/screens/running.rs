@@ -146,7 +146,7 @@ impl Running {
             Some(logo) => self.ui.picture(logo),
             None => {
                 let usual = self.ui.theme.heading.clone();
-                let size = 2.0 * usual.size.unwrap_or(usual.font.size());
+                let size = 2.0 * usual.font_size();
                 let style = usual
                     .with_size(size)
                     .with_align(vec2(0.5, 0.5))

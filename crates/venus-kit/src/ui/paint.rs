@@ -73,10 +73,7 @@ impl Brush<'_> {
         };
         background.draw(self.list, self.depth, area);
         let (mut room, track) = (area.grown(vec2(-inset(theme), 0.0)), track(area, theme));
-        let (unit, on) = (
-            (theme.line_height() / 12.0).round().max(1.0),
-            if item.is_enabled { theme.accent } else { color },
-        );
+        let (unit, on) = (theme.unit(), if item.is_enabled { theme.accent } else { color });
         match &item.kind {
             Kind::Button { detail } if detail.is_empty() => {
                 return self.text(&theme.aligned(0.5, color), area, &item.label);
@@ -127,13 +124,12 @@ impl Brush<'_> {
     }
 
     /// A text that is too long shows its end, where the player types.
-    fn field(&mut self, mut text: &str, well: Rect, is_edited: bool, unit: f32) {
+    fn field(&mut self, text: &str, well: Rect, is_edited: bool, unit: f32) {
         let style = self.theme.aligned(0.0, self.theme.text.color).with_markup(false);
         let room = well.grown(vec2(-2.0 * unit, 0.0));
-        let mut starts = text.char_indices().rev().map(|(start, _)| &text[start..]);
-        let shown =
-            starts.by_ref().take_while(|end| style.measure(end).x <= room.size().x - unit).last();
-        text = shown.unwrap_or_default();
+        let ends = text.char_indices().rev().map(|(start, _)| &text[start..]);
+        let fitting = ends.take_while(|end| style.measure(end).x <= room.size().x - unit);
+        let text = fitting.last().unwrap_or_default();
         self.fill(well, SHADOW);
         self.text(&style, room, text);
         if is_edited {
@@ -185,12 +181,7 @@ impl Brush<'_> {
         let ends: Vec<_> = text.char_indices().map(|(end, _)| end).collect();
         let shortened = |&end: &usize| format!("{}...", text[..end].trim_end());
         let count = ends.partition_point(|end| fits(&shortened(end)));
-        style.draw(
-            self.list,
-            self.depth,
-            at,
-            &shortened(&ends[count.saturating_sub(1)..].first().copied().unwrap_or(0)),
-        );
+        style.draw(self.list, self.depth, at, &shortened(ends[..count].last().unwrap_or(&0)));
     }
 
     fn fill(&mut self, area: Rect, color: Color) {

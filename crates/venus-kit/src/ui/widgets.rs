@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use venus_2d::Picture;
 
+use super::Ui;
 use super::item::{Event, Item, Kind, List};
 use super::text_entry::{Entry, KEYBOARD};
-use super::{Ui, sound};
+use crate::theme::sound;
 
 /// # Widgets
 impl Ui {

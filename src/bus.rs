@@ -75,7 +75,9 @@ impl<E: 'static> AnyTopic for Topic<E> {
         let mut events = mem::take(delivery.tick.commands.buffer.sealed::<E>(lane));
         let batch = &events[events.len() - count..];
         let is_plain = |handler: &Handler<E>| delivery.subsystems[handler.owner].is_plain();
-        let unobserved = self.outputs.is_empty() && !delivery.tick.state.checking;
+        let unobserved = self.outputs.is_empty()
+            && !delivery.tick.state.checking
+            && delivery.tick.commands.buffer.log.is_none();
         let delivered = if unobserved && self.handlers.iter().all(is_plain) {
             self.deliver_each::<true>(batch, &mut delivery)
         } else {
@@ -118,11 +120,14 @@ pub fn renumber<T>(
 
 impl<E: 'static> Topic<E> {
     /// Delivers the events from last to first. `PLAIN` means that there are no disabled subsystems,
-    /// run conditions, timing, determinism check or output channels to consider.
+    /// run conditions, timing, determinism check, log or output channels to consider.
     #[inline(always)]
     fn deliver_each<const PLAIN: bool>(&mut self, events: &[E], delivery: &mut Delivery) -> usize {
         let Delivery { subsystems, entities, tick, errors } = delivery;
         for (index, event) in events.iter().rev().enumerate() {
+            if !PLAIN && let Some(log) = &mut tick.commands.buffer.log {
+                log.begin(type_name::<E>(), event);
+            }
             for Handler { owner, handle } in &mut self.handlers {
                 let subsystem = &mut subsystems[*owner];
                 if !PLAIN && !subsystem.is_active(tick.resources) {
@@ -130,6 +135,7 @@ impl<E: 'static> Topic<E> {
                 }
                 if !PLAIN {
                     subsystem.has_handled = true;
+                    tick.commands.buffer.log_handler(*owner);
                 }
                 tick.queue.owner = *owner;
                 let timing = if PLAIN { &mut None } else { &mut subsystem.timing };

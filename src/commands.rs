@@ -19,6 +19,7 @@
 mod buffer;
 mod command;
 mod engine_command;
+mod event_log;
 mod pending;
 mod queue;
 mod tick;
@@ -26,6 +27,7 @@ mod tick;
 pub use buffer::{CommandBuffer, Op, Route};
 pub use command::{Applier, StructuralChange};
 pub use engine_command::{AfterTick, EngineCommand, RunNext};
+pub use event_log::Origin;
 use pending::PendingFlags;
 pub use queue::Queue;
 pub(crate) use tick::forward_to_queue;

@@ -92,6 +92,7 @@ use crate::id::EntityId;
 /// |---|---|
 /// | `#[component(range = 0.0..=1.0)]` on a field | that range as a hint, which a load doesn't enforce |
 /// | `#[component(name)]` or `#[component(name = literal)]` on a field | a hint of that name |
+/// | `#[component(hints(resource))]` | a hint on the whole type, in any of the forms that a field's has |
 /// | `#[component(nested(Type))]` | the doc comments and hints of a `Type` inside this one, which must derive `Component` too |
 ///
 /// ```

@@ -47,6 +47,7 @@ mod recording;
 
 mod bulk_commands;
 mod checking;
+mod event_log;
 mod fixed_step;
 mod flush;
 mod guard;
@@ -62,7 +63,9 @@ mod timing;
 
 use std::fmt;
 
+pub use event_log::LoggedEvent;
 pub use fixed_step::FixedStep;
+use history::Trunk;
 pub use level_change::{LevelEntered, LevelLeft};
 use level_setup::Definitions;
 pub use level_setup::LevelSource;
@@ -97,7 +100,7 @@ use crate::world::{Catalog, World};
 /// [events](#events), [addressed events](#addressed-events), [timers](#timers), [saving](#saving),
 /// [scenes](#scenes), [defining](#defining-levels) and [changing levels](#changing-levels),
 /// [history](#history), [recording](#recording),
-/// [checking](#checking-determinism), [timing](#timing) and [names](#by-name).
+/// [checking](#checking-determinism), [the event log](#the-event-log), [timing](#timing) and [names](#by-name).
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -124,6 +127,8 @@ pub struct Engine {
     drawers: Schedule<dyn AnyDrawer>,
     draw_pass: DrawPass,
     history: Option<Box<UndoStack>>,
+    /// The histories that were branched from, the latest last.
+    trunks: Vec<Trunk>,
     recorder: Option<Box<Recorder>>,
     plugins: Plugins,
     state_types: Vec<StateType>,
@@ -157,6 +162,7 @@ impl Engine {
             drawers: Schedule::default(),
             draw_pass: DrawPass::default(),
             history: None,
+            trunks: Vec::new(),
             recorder: None,
             plugins: Plugins::default(),
             state_types: Vec::new(),

@@ -64,7 +64,7 @@ pub use component::{Component, Manager, Merge, Positioned, Relation, TrackedComp
 pub use crossbeam_channel;
 pub use engine::{
     Engine, Entered, Exited, FixedStep, LevelEntered, LevelLeft, LevelSource, LevelStreaming,
-    Plugin, ReadEntities, ReadResources, Replay, TimerOptions,
+    LoggedEvent, Plugin, ReadEntities, ReadResources, Replay, TimerOptions,
 };
 pub use entity::{Entity, EntityId};
 pub use error::{Difference, Error, LoadError, LoadProblem, SaveError, UnknownName, Unregistered};

@@ -17,6 +17,7 @@ mod values;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use context::Context;
 pub use fields::Field;
@@ -150,6 +151,16 @@ impl Engine {
         })
     }
 
+    /// Removes the resource with this save name, and returns whether there was one.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the name is unknown.
+    pub fn remove_resource_named(&mut self, name: &str) -> Result<bool, Error> {
+        let id = codec_of(self.catalog(), name)?.descriptor.id;
+        Ok(self.world.resources.remove_boxed(id).is_some())
+    }
+
     /// Declares components with numeric fields from a JSON configuration, and reserves capacity for
     /// them.
     ///
@@ -250,6 +261,12 @@ impl Engine {
     /// Fails wherever `define_prefabs` does, and if the file can't be read.
     pub fn load_prefabs(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.with_file(path.as_ref(), Self::define_prefabs)
+    }
+
+    /// Removes a prefab's definition, and returns whether there was one. A prefab that extends it can no
+    /// longer be spawned.
+    pub fn remove_prefab(&mut self, name: &str) -> bool {
+        Arc::make_mut(&mut self.world.catalog.prefabs).remove(name).is_some()
     }
 
     /// Returns the prefabs' names, sorted.

@@ -31,10 +31,16 @@ pub fn annotations(input: &DeriveInput, attributes: &Attributes) -> TokenStream 
     let is_transparent = is_newtype || has(&serde, &["transparent"]);
     let (doc, nested) = (doc(&input.attrs), &attributes.nested);
     let migrations = attributes.migrations.iter().map(|(_, function)| function);
+    let lists = options(&input.attrs, "component").into_iter().filter(|(name, _)| name == "hints");
+    let hints = hints(lists.flat_map(|(_, rest)| match &rest[..] {
+        [TokenTree::Group(list)] => split(list.stream()),
+        _ => Vec::new(),
+    }));
     quote! {
         __venus::Annotations {
             type_name: ::core::any::type_name::<Self>(),
             doc: #doc,
+            hints: const { #hints },
             members: const { &[#(#members),*] },
             is_transparent: #is_transparent,
             nested: const { &[#(<#nested as ::venus_ecs::Component>::__annotations),*] },
@@ -64,20 +70,24 @@ fn member(
     let name = ident.map(|ident| renamed(&serde).unwrap_or_else(|| ident.unraw().to_string()));
     let (name, doc) = (name.unwrap_or_default(), doc(attrs));
     let has_default = has_default || has(&serde, &["default"]);
-    let mut hints = Vec::new();
-    for (key, rest) in options(attrs, "component") {
-        let name = key.to_string();
-        hints.extend(hint(&key, &rest).map(|hint| quote!((#name, __venus::Hint::#hint))));
-    }
+    let hints = hints(options(attrs, "component").into_iter());
     Some(quote! {
         __venus::Member {
             name: #name,
             doc: #doc,
-            hints: &[#(#hints),*],
+            hints: #hints,
             has_default: #has_default,
             members: &[#(#members),*],
         }
     })
+}
+
+fn hints(options: impl Iterator<Item = (Ident, Vec<TokenTree>)>) -> TokenStream {
+    let hints = options.filter_map(|(key, rest)| {
+        let name = key.to_string();
+        hint(&key, &rest).map(|hint| quote!((#name, __venus::Hint::#hint)))
+    });
+    quote!(&[#(#hints),*])
 }
 
 /// An option's name, and the tokens after it.

@@ -63,6 +63,8 @@ impl Attributes {
                 self.nested.extend(types(option)?);
                 false
             }
+            // `annotations` reads them.
+            "hints" => option.input.parse::<proc_macro2::Group>().map(|_| false)?,
             "requires" => {
                 self.requires.extend(types(option)?);
                 false
@@ -79,7 +81,7 @@ impl Attributes {
                     "unknown option: expected `save = \"name\"`, `transient`, `version = 2`, \
                      `migrate(1 = function)`, `formerly = \"name\"`, `sparse`, `manager = Type`, \
                      `pooled`, `tracked`, `requires(Type)`, `relation`, `position`, `merge`, \
-                     `heap_size = function` or `nested(Type)`",
+                     `heap_size = function`, `nested(Type)` or `hints(..)`",
                 ));
             }
         };

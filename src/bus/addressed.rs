@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Bus, Delivery};
 use crate::commands::Tick;
 use crate::entity::EntityId;
+use crate::error::short_type_name;
 use crate::query::Entities;
 use crate::schedule::{Requirements, timed};
 
@@ -63,7 +64,7 @@ pub struct AddressedHandler {
     /// The subsystem's position in the schedule.
     pub owner: usize,
     pub event: TypeId,
-    pub event_name: String,
+    pub type_name: &'static str,
     pub requirements: Requirements,
     pub handle: Handle,
 }
@@ -72,6 +73,11 @@ impl Bus {
     pub fn add_addressed(&mut self, handler: AddressedHandler) {
         let position = self.addressed.partition_point(|other| other.owner <= handler.owner);
         self.addressed.insert(position, handler);
+    }
+
+    pub fn addressed_name(&self, event: &dyn Any) -> Option<&'static str> {
+        let handler = self.addressed.iter().find(|handler| handler.event == event.type_id());
+        handler.map(|handler| handler.type_name)
     }
 
     /// Calls the handlers whose requirements the target meets, and then those of each ancestor.
@@ -93,11 +99,16 @@ impl Bus {
                 }
                 subsystem.has_handled = true;
                 tick.queue.owner = handler.owner;
+                tick.commands.buffer.log_handler(handler.owner);
                 let state = &mut *subsystem.state;
                 let call = || (handler.handle)(state, event, &mut target, &mut entities, &mut tick);
                 if let Err(cause) = timed(&mut subsystem.timing, |time| &mut time.handlers, call) {
                     let cause = cause.context(format!("at {}", target.id));
-                    errors.push(subsystem.error(None, Some(handler.event_name.clone()), cause));
+                    errors.push(subsystem.error(
+                        None,
+                        Some(short_type_name(handler.type_name)),
+                        cause,
+                    ));
                 }
             }
             match entities.parent(target.id) {

@@ -10,6 +10,7 @@ use std::mem;
 
 use hashbrown::HashMap;
 
+use super::event_log::{EventLog, Origin};
 use super::{Applier, RunNext};
 use crate::entity::EntityId;
 
@@ -18,7 +19,7 @@ pub enum Op {
     /// Despawns are so frequent and so small that they need no lane.
     Despawn(EntityId),
     /// The next `count` values of a lane.
-    Batch { lane: u32, count: usize },
+    Batch { lane: u32, count: usize, sender: Origin },
 }
 
 /// Where the values of a lane go.
@@ -64,6 +65,9 @@ pub struct CommandBuffer {
     pub stack: Vec<Op>,
     /// How many events of each type there were, while timing is on.
     pub event_counts: Option<BTreeMap<&'static str, u64>>,
+    pub log: Option<Box<EventLog>>,
+    /// Who is writing. It is kept up to date only while there is a log.
+    sender: Origin,
     written: Vec<Op>,
     lanes: Vec<Box<dyn AnyLane>>,
     routes: Vec<Route>,
@@ -93,7 +97,7 @@ impl CommandBuffer {
             Some(lane) => lane,
             None => match self.switch_lane(route) {
                 Some(lane) => lane,
-                None => return,
+                None => return self.drop_unheard(type_name::<V>(), &value),
             },
         };
         lane.written.push(value);
@@ -102,20 +106,53 @@ impl CommandBuffer {
 
     fn switch_lane<V: 'static>(&mut self, route: Option<Route>) -> Option<&mut Lane<V>> {
         let known = self.by_type.get(&TypeId::of::<V>()).copied();
-        let Some(index) = known.or_else(|| Some(self.add_lane::<V>(route?))) else {
-            self.count_events(type_name::<V>(), 1);
-            return None;
-        };
+        let index = known.or_else(|| Some(self.add_lane::<V>(route?)))?;
         self.close_batch();
         self.recent = index;
         self.lane(index)
+    }
+
+    fn drop_unheard(&mut self, type_name: &'static str, event: &dyn Any) {
+        self.count_events(type_name, 1);
+        if let Some(log) = &mut self.log {
+            log.add(type_name, event, self.sender);
+        }
+    }
+
+    /// Tells the log who writes from now on.
+    #[inline]
+    pub fn set_sender(&mut self, sender: Origin) {
+        if self.log.is_some() {
+            self.close_batch();
+            self.sender = sender;
+        }
+    }
+
+    /// Tells the log who sent the items that take effect next.
+    #[inline]
+    pub fn set_delivering(&mut self, sender: Origin) {
+        if let Some(log) = &mut self.log {
+            log.delivering = sender;
+            self.set_sender(sender);
+        }
+    }
+
+    /// Tells the log that this subsystem is about to handle the current event.
+    #[inline]
+    pub fn log_handler(&mut self, position: usize) {
+        if let Some(log) = &mut self.log {
+            if let Some(entry) = log.current() {
+                entry.handlers.push(position);
+            }
+            self.set_sender(Origin::subsystem(position));
+        }
     }
 
     #[inline]
     fn close_batch(&mut self) {
         if self.open_batch > 0 {
             let count = mem::take(&mut self.open_batch);
-            self.written.push(Op::Batch { lane: self.recent, count });
+            self.written.push(Op::Batch { lane: self.recent, count, sender: self.sender });
         }
     }
 
@@ -175,7 +212,7 @@ impl CommandBuffer {
         for op in self.written.drain(..).rev() {
             items += match op {
                 Op::Despawn(_) => 1,
-                Op::Batch { lane, count } => {
+                Op::Batch { lane, count, .. } => {
                     self.lanes[lane as usize].seal();
                     count
                 }

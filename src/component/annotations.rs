@@ -7,6 +7,7 @@ pub struct Annotations {
     pub type_name: &'static str,
     /// The values of the `doc` attributes.
     pub doc: &'static [&'static str],
+    pub hints: &'static [(&'static str, Hint)],
     /// The fields or variants that serde doesn't skip.
     pub members: &'static [Member],
     /// Whether the type is saved as its only field.

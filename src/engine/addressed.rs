@@ -20,7 +20,7 @@ impl<E: 'static> EngineCommand for Addressed<E> {
 
     fn run(self, engine: &mut Engine) {
         if !engine.over_event_limit {
-            engine.deliver_to(self.address, &self.event);
+            engine.deliver_to(self.address, &self.event, Self::event_name());
         }
     }
 }
@@ -85,11 +85,19 @@ impl Engine {
     }
 
     /// Calls all the event's handlers, and returns the index of its topic, if it has one.
-    pub(super) fn deliver_to(&mut self, address: Address, event: &dyn Any) -> Option<usize> {
+    pub(super) fn deliver_to(
+        &mut self,
+        address: Address,
+        event: &dyn Any,
+        type_name: Option<&'static str>,
+    ) -> Option<usize> {
         if !self.contains(address.target) {
             return None;
         }
         let topic = self.deliver_to_topic(event);
+        if self.commands.buffer.log.is_some() {
+            self.log_addressed(address.target, event, type_name, topic.is_some());
+        }
         let (delivery, bus, _) = self.delivery();
         bus.deliver_addressed(address, event, delivery);
         topic

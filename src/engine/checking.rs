@@ -43,7 +43,11 @@ impl Engine {
     #[doc(alias = "resimulate")]
     pub fn rerun<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
         let before = mem::replace(&mut self.state.rerun, true);
-        self.finally(run, |engine| engine.state.rerun = before)
+        let log = self.commands.buffer.log.take();
+        self.finally(run, |engine| {
+            engine.state.rerun = before;
+            engine.commands.buffer.log = log;
+        })
     }
 
     pub(super) fn run_twice(&mut self, input: TickInput) {

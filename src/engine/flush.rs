@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::Engine;
 use crate::bus::Addressed;
-use crate::commands::{Applier, CommandQueue, Op, Route};
+use crate::commands::{Applier, CommandQueue, Op, Origin, Route};
 use crate::entity::EntityId;
 use crate::error::{Error, short_type_name};
 
@@ -19,9 +19,10 @@ impl Engine {
     }
 
     /// Delivers an event that is not in the queue, and flushes what its handlers queue.
-    pub(super) fn deliver_borrowed(&mut self, event: &dyn Any) {
+    pub(super) fn deliver_borrowed(&mut self, event: &dyn Any, sender: Origin) {
+        self.commands.buffer.set_delivering(sender);
         let topic = match event.downcast_ref::<Addressed<Box<dyn Any>>>() {
-            Some(Addressed { address, event }) => self.deliver_to(*address, &**event),
+            Some(Addressed { address, event }) => self.deliver_to(*address, &**event, None),
             None => self.deliver_to_topic(event),
         };
         let descendants = self.commands.buffer.seal();
@@ -53,7 +54,8 @@ impl Engine {
             let (mut topic, mut addressed) = (None, None);
             match op {
                 Op::Despawn(id) => self.apply_despawns(id),
-                Op::Batch { lane, count } => {
+                Op::Batch { lane, count, sender } => {
+                    self.commands.buffer.set_delivering(sender);
                     // Each of these stops early if more was queued, and returns how many it handled.
                     let done = match self.commands.buffer.route(lane) {
                         Route::Command(applier) => self.apply_commands(applier, lane, count),
@@ -66,7 +68,11 @@ impl Engine {
                         }
                     };
                     if done < count {
-                        self.commands.buffer.stack.push(Op::Batch { lane, count: count - done });
+                        self.commands.buffer.stack.push(Op::Batch {
+                            lane,
+                            count: count - done,
+                            sender,
+                        });
                         roots += usize::from(is_root);
                     }
                 }

@@ -5,6 +5,7 @@ use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 
 use super::Engine;
+use crate::commands::Origin;
 use crate::error::{Error, Errors};
 
 impl Engine {
@@ -22,6 +23,10 @@ impl Engine {
     #[inline]
     pub(super) fn guarded<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
         self.world.storage.untracked().follow_new_names();
+        if let Some(log) = &mut self.commands.buffer.log {
+            log.tick = self.world.ticks.wrapping_add((!self.in_after_tick).into());
+            self.commands.buffer.set_sender(Origin::OUTSIDE);
+        }
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
             let result = body(self);
             if !self.in_after_tick && !self.commands.after_tick.is_empty() {

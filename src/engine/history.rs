@@ -1,7 +1,10 @@
 //! Undo and redo.
 
 use super::Engine;
-use crate::history::{Direction, UNGROUPED_EDITS, UndoStack};
+use crate::history::{Direction, Snapshot, UNGROUPED_EDITS, UndoStack};
+
+/// The world and its history, as they were when a branch began.
+pub(super) struct Trunk(Snapshot, Option<Box<UndoStack>>);
 
 /// # History
 impl Engine {
@@ -33,6 +36,44 @@ impl Engine {
     pub fn stop_history(&mut self) {
         self.history = None;
         self.world.stop_dirty_tracking();
+    }
+
+    /// Sets the history aside, and starts an empty one with its own budget. Use it for a trial, such as a
+    /// test run in an editor, whose ticks must not push the earlier steps out.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # let mut engine = Engine::new();
+    /// engine.start_history(1 << 20);
+    /// engine.edit("place", |engine| engine.spawn(()));
+    /// engine.branch_history(1 << 20);
+    /// engine.step(0.1)?;
+    /// assert_eq!(engine.undo_names(), ["tick"]);
+    /// engine.discard_branch();
+    /// assert_eq!((engine.ticks(), engine.undo_names()), (0, vec!["place"]));
+    /// # anyhow::Ok(())
+    /// ```
+    pub fn branch_history(&mut self, budget: usize) {
+        if let Some(history) = &mut self.history {
+            history.commit(&mut self.world, UNGROUPED_EDITS);
+        }
+        let trunk = Trunk(self.snapshot(), self.history.take());
+        self.trunks.push(trunk);
+        self.start_history(budget);
+    }
+
+    /// Brings back the world and the history as they were at the last
+    /// [`branch_history`](Self::branch_history). Returns false if there is no branch.
+    pub fn discard_branch(&mut self) -> bool {
+        let Some(Trunk(snapshot, history)) = self.trunks.pop() else { return false };
+        self.stop_history();
+        self.restore(&snapshot);
+        if history.is_some() {
+            self.world.start_dirty_tracking();
+        }
+        self.history = history;
+        self.record_history_move();
+        true
     }
 
     /// Returns true if history is on.

@@ -6,6 +6,7 @@
 use std::any::Any;
 
 use super::Engine;
+use crate::commands::Origin;
 use crate::error::Error;
 use crate::history::{TICK, UNGROUPED_EDITS};
 use crate::replay::{Checkpoint, Pairs, write_event};
@@ -113,7 +114,7 @@ impl Engine {
     ) {
         let deliver = |engine: &mut Self| {
             for event in input.events {
-                engine.deliver_borrowed(&**event);
+                engine.deliver_borrowed(&**event, Origin::OUTSIDE);
             }
         };
         match input.dt {

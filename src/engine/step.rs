@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::Engine;
-use crate::commands::Tick;
+use crate::commands::{Origin, Tick};
 use crate::error::{Error, short_name_of};
 use crate::query::Entities;
 use crate::replay::Checkpoint;
@@ -98,6 +98,7 @@ impl Engine {
 
     #[inline]
     fn deliver_waiting_events(&mut self) {
+        self.commands.buffer.set_sender(Origin::OUTSIDE);
         self.bus.inputs.drain(Some(&mut self.commands.buffer));
         self.flush();
     }
@@ -115,6 +116,7 @@ impl Engine {
         }
         let (entities, mut tick) = Tick::new(&mut self.world, &mut self.commands, self.state);
         tick.queue.owner = position;
+        tick.commands.buffer.set_sender(Origin::subsystem(position));
         let result = subsystem.run(entities, &mut tick);
         if tracks_changes {
             self.world.storage.end_reading_changes(result.is_err());

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use super::Engine;
 use crate::bus::{Address, Addressed};
-use crate::commands::Tick;
+use crate::commands::{Origin, Tick};
 use crate::component::{Component, Saving};
 use crate::entity::EntityId;
 use crate::error::{Error, short_name_of};
@@ -284,9 +284,11 @@ impl Engine {
         let event =
             catalog.events.read(&timer.event, &timer.value.0, catalog.settings.max_depth)?;
         match timer.owner {
-            Some(target) => self
-                .deliver_borrowed(&Addressed { address: Address { target, rises: false }, event }),
-            None => self.deliver_borrowed(&*event),
+            Some(target) => self.deliver_borrowed(
+                &Addressed { address: Address { target, rises: false }, event },
+                Origin::TIMER,
+            ),
+            None => self.deliver_borrowed(&*event, Origin::TIMER),
         }
         Ok(())
     }

@@ -49,6 +49,17 @@ impl Snapshot {
         serialize::write_atomically(path, self.serialize()?)
     }
 
+    /// Loads a save or a level into the snapshot, like [`Engine::deserialize`](crate::Engine::deserialize).
+    /// It uses the prefabs, declarations and settings that the engine had when the snapshot was taken.
+    ///
+    /// # Errors
+    ///
+    /// Returns [`Error::Load`] if the text is not a valid save for this build. The snapshot is then
+    /// unchanged.
+    pub fn deserialize(&mut self, text: &str) -> Result<(), Error> {
+        serialize::load_world(&mut self.world, text).map_err(Error::Load)
+    }
+
     /// Returns a hash of what a save would hold, like
     /// [`Engine::checksum`](crate::Engine::checksum).
     ///

@@ -57,7 +57,7 @@ pub struct Schema {
     /// The doc comment of the field or the type, up to its first heading or code block.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub doc: String,
-    /// The hints from a field's `#[component(..)]`, by name. A range is an object with `min`, and
+    /// The hints from a field's `#[component(..)]` or a type's `hints(..)`, by name. A range is an object with `min`, and
     /// with `max` or the exclusive `below`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub hints: BTreeMap<String, Value>,

@@ -1,7 +1,7 @@
 //! Runs a subsystem's hooks when an entity starts or stops matching their requirements.
 
 use crate::bus::{Delivery, Handle, renumber};
-use crate::commands::StructuralChange;
+use crate::commands::{Origin, StructuralChange};
 use crate::component::ComponentId;
 use crate::entity::EntityId;
 use crate::schedule::{Requirements, timed};
@@ -80,6 +80,7 @@ impl Hooks {
             if matches(layer, &has) && !would_match() && subsystem.is_active(tick.resources) {
                 subsystem.has_handled = true;
                 tick.queue.owner = hook.owner;
+                tick.commands.buffer.set_sender(Origin::subsystem(hook.owner));
                 let call = || (hook.handle)(&mut *subsystem.state, &id, &mut entities, &mut tick);
                 if let Err(cause) =
                     timed(&mut subsystem.timing, |timing| &mut timing.handlers, call)

@@ -117,7 +117,7 @@ impl<S: Subsystem> Init<S> {
         let handler = AddressedHandler {
             owner: 0,
             event: TypeId::of::<E>(),
-            event_name: short_name_of::<E>(),
+            type_name: std::any::type_name::<E>(),
             requirements: requirements.into().or_everything(),
             handle: Box::new(move |owner, event, target, entities, tick| {
                 if name.as_ref().is_some_and(|name| is_removed(name, tick)) {

@@ -44,6 +44,7 @@ impl<S: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
 /// Read it like any resource. Change it with [`set_state`](crate::Engine::set_state) and the
 /// methods beside that one.
 #[derive(Clone, Debug, Serialize, Deserialize, Component)]
+#[component(hints(resource, internal))]
 pub struct States<S> {
     pub(crate) current: S,
     /// The lowest comes first.
@@ -75,5 +76,5 @@ pub struct StateScoped<S>(pub S);
 
 /// The names of the handlers and hooks that the game has removed.
 #[derive(Clone, Serialize, Deserialize, Component)]
-#[component(save = "venus:removed_handlers")]
+#[component(save = "venus:removed_handlers", hints(resource, internal))]
 pub struct RemovedHandlers(pub BTreeSet<String>);

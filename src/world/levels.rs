@@ -34,7 +34,7 @@ pub struct Persistent;
 ///
 /// [`define_level`](crate::Engine::define_level) inserts it. Read it like any resource.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
-#[component(save = "venus:levels", heap_size = Levels::heap_size)]
+#[component(save = "venus:levels", heap_size = Levels::heap_size, hints(resource, internal))]
 #[serde(default)]
 pub struct Levels {
     /// In the order of their entry.

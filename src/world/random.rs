@@ -24,7 +24,7 @@ use xxhash_rust::xxh3::xxh3_64;
 /// # anyhow::Ok(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "venus:random")]
+#[component(save = "venus:random", hints(resource))]
 #[serde(from = "Position", into = "Position")]
 #[doc(alias = "Rng", alias = "RandomNumberGenerator")]
 pub struct Random {

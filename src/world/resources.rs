@@ -117,7 +117,7 @@ impl Resources {
         }
     }
 
-    fn remove_boxed(&mut self, id: ComponentId) -> Value {
+    pub(crate) fn remove_boxed(&mut self, id: ComponentId) -> Value {
         let value = self.cells.get_mut(id.index()).filter(|cell| cell.is_some())?.take()?;
         if let Saving::Saved(name) = value.__descriptor().saving
             && !self.settings.contains(&id.index())

@@ -157,7 +157,7 @@ impl TryFrom<Vec<Timer>> for Waiting {
 
 /// The timers that are waiting to send their events.
 #[derive(Clone, Serialize, Deserialize, Component)]
-#[component(save = "venus:timers", heap_size = Timers::heap_size)]
+#[component(save = "venus:timers", heap_size = Timers::heap_size, hints(resource, internal))]
 pub struct Timers {
     pub next_id: TimerId,
     /// Each has at least one timer.

@@ -11,6 +11,7 @@ mod disjoint;
 mod drawing;
 mod entities;
 mod errors;
+mod event_log;
 mod events;
 mod faults;
 mod flow_types;

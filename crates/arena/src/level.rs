@@ -7,7 +7,7 @@ use crate::hero::Hero;
 pub const FIRST: &str = "arena/garden.tmx";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, Component)]
-#[component(save = "progress")]
+#[component(save = "progress", hints(resource))]
 #[serde(default)]
 pub struct Progress {
     /// The path of the current level.
@@ -19,6 +19,7 @@ pub struct Progress {
 #[component(save = "door")]
 pub(crate) struct Door {
     /// The path of the next level, relative to this level's folder or to the assets.
+    #[component(picker = "level")]
     to: String,
     /// The name of the entity at which the heroes arrive. Without one, they arrive at the start.
     #[serde(default)]

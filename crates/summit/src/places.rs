@@ -28,6 +28,7 @@ struct Door {}
 #[component(save = "exit")]
 pub struct Exit {
     /// The level's name.
+    #[component(picker = "level")]
     to: String,
     /// The name of the entity there at which the hero arrives.
     entry: String,

@@ -17,7 +17,7 @@ struct Talker {
 
 /// The resource that names the level for players. Each level sets it.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
-#[component(save = "place")]
+#[component(save = "place", hints(resource))]
 struct Place(String);
 
 pub fn add(engine: &mut Engine) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Reads a game's files from a folder or from memory.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
@@ -139,20 +139,34 @@ impl Assets {
     }
 
     /// Returns the names of the files in a folder.
-    #[cfg(feature = "tiled")]
-    pub(crate) fn list(&self, folder: &str) -> std::collections::BTreeSet<String> {
+    pub fn list(&self, folder: &str) -> BTreeSet<String> {
         let folder = normalize_path(folder);
         let mut names = self.fallback.as_ref().map(|other| other.list(&folder)).unwrap_or_default();
         let embedded = self.files.keys().map(|path| path.rsplit_once('/').unwrap_or(("", path)));
         names.extend(embedded.filter(|(own, _)| *own == folder).map(|(_, name)| name.to_owned()));
-        let path = self.folder.as_ref().and_then(|root| match self.is_confined {
-            true => confined_path(root, &folder).ok(),
-            false => Some(root.join(".").join(&folder)),
-        });
+        let path = self.folder.as_ref().and_then(|root| self.within(root, &folder));
         let entries = path.and_then(|path| path.read_dir().ok()).into_iter().flatten().flatten();
         let files = entries.filter(|entry| entry.path().is_file());
         names.extend(files.filter_map(|entry| entry.file_name().into_string().ok()));
         names
+    }
+
+    /// Returns the file on disk that [`read`](Self::read) would read, for a tool that writes it. An
+    /// embedded or a missing file has none.
+    pub fn path_on_disk(&self, path: &str) -> Option<PathBuf> {
+        let path = normalize_path(path);
+        if self.files.contains_key(&path) {
+            return None;
+        }
+        let own = self.folder.as_ref().and_then(|root| self.within(root, &path));
+        own.filter(|file| file.is_file()).or_else(|| self.fallback.as_ref()?.path_on_disk(&path))
+    }
+
+    fn within(&self, root: &Path, path: &str) -> Option<PathBuf> {
+        match self.is_confined {
+            true => confined_path(root, path).ok(),
+            false => Some(root.join(".").join(path)),
+        }
     }
 
     /// Returns the contents of a UTF-8 text file, without any byte order mark.

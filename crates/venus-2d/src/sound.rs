@@ -81,6 +81,7 @@ impl PlaySound {
 #[non_exhaustive]
 pub struct SoundLoop {
     /// The sound's name, as in [`PlaySound::name`]. An empty one is silence.
+    #[component(picker = "sound")]
     pub name: String,
     /// The factor of its amplitude, which is 1 by default.
     pub volume: f32,
@@ -116,11 +117,12 @@ impl SoundLoop {
 
 /// The event that changes the music, with a cross-fade. Music that is already playing goes on. It
 /// needs the [`Sounds`] plugin.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct PlayMusic {
     /// The music's name, as in [`PlaySound::name`]. An empty one is silence.
+    #[component(picker = "sound")]
     pub name: String,
     /// The factor of its amplitude, which is 1 by default. Its group in [`Volumes`] is `"music"`.
     pub volume: f32,
@@ -157,7 +159,7 @@ impl PlayMusic {
 
 /// The resource that holds the last [`PlayMusic`], so that a save remembers it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "2d:music")]
+#[component(save = "2d:music", hints(resource), nested(PlayMusic))]
 pub struct Music(pub PlayMusic);
 
 /// The [setting](Engine::insert_setting) that holds the player's volume for each group of sounds.

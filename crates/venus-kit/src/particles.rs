@@ -45,7 +45,7 @@ impl Burst {
 
 /// The emitters that bursts use, by name. It is a setting, so no save holds it.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
-#[component(save = "kit:effects")]
+#[component(save = "kit:effects", hints(resource, internal))]
 struct Effects(BTreeMap<Arc<str>, Emitter>);
 
 /// The plugin for [`Emitter`] and [`Burst`]. It adds the subsystem `"particles"`, which runs in the last

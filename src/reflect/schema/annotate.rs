@@ -50,6 +50,7 @@ fn annotate_type(schema: &mut Schema, annotations: &Annotations) {
     if schema.doc.is_empty() {
         schema.doc = doc_text(annotations.doc);
     }
+    add_hints(schema, annotations.hints);
     annotate_members(schema, annotations.members, annotations.is_transparent);
 }
 
@@ -106,7 +107,11 @@ fn annotate_value(schema: &mut Schema, member: &Member) {
     if schema.doc.is_empty() {
         schema.doc = doc_text(member.doc);
     }
-    for (name, hint) in member.hints {
+    add_hints(schema, member.hints);
+}
+
+fn add_hints(schema: &mut Schema, hints: &[(&str, Hint)]) {
+    for (name, hint) in hints {
         schema.hints.entry(name.to_string()).or_insert_with(|| match *hint {
             Hint::Bool(value) => value.into(),
             Hint::Number(value) => value.into(),

@@ -21,6 +21,12 @@ use crate::world::{Prefab, PrefabPart, Span, World};
 pub struct Instance(pub(crate) Arc<str>);
 
 impl Instance {
+    /// Creates the component that makes an entity an instance of this prefab. Its values stay as they
+    /// are, and a save writes those that differ as overrides.
+    pub fn new(prefab: &str) -> Self {
+        Self(prefab.into())
+    }
+
     /// Returns the prefab's name.
     pub fn prefab(&self) -> &str {
         &self.0

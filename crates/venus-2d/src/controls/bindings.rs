@@ -77,7 +77,7 @@ impl ActionMap {
 /// does.
 #[doc(alias = "KeyMap")]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "2d:bindings")]
+#[component(save = "2d:bindings", hints(resource, internal))]
 pub struct Bindings(BTreeMap<u8, BTreeMap<String, Vec<Key>>>);
 
 impl Bindings {

@@ -28,7 +28,7 @@ impl State {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
-#[component(save = "2d:players")]
+#[component(save = "2d:players", hints(resource, internal))]
 pub struct Players(pub BTreeMap<u8, State>);
 
 /// One player's input in the current tick, read by the names of actions. It doesn't borrow the

@@ -9,7 +9,7 @@ use crate::transform::{is_not_negative, is_positive};
 
 /// The resource that accelerates every dynamic [`Body`], in pixels per second squared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "2d:gravity")]
+#[component(save = "2d:gravity", hints(resource))]
 pub struct Gravity(pub Vec2);
 
 /// Determines what moves a [`Body`].

@@ -56,7 +56,7 @@ pub struct ContactEnded(pub Contact);
 
 /// The resource that lists the last tick's contacts. It is saved, so a load repeats no event.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, Component)]
-#[component(save = "2d:contacts")]
+#[component(save = "2d:contacts", hints(resource, internal))]
 pub struct Contacts(Vec<Contact>);
 
 impl Contacts {

@@ -184,6 +184,11 @@ impl Sheets {
         self.0.get(name)
     }
 
+    /// Iterates over the sheets with their names, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Sheet)> {
+        self.0.iter().map(|(name, sheet)| (name.as_str(), sheet))
+    }
+
     pub(super) fn find<'s: 'a, 'a>(
         &'s self,
         name: &'a str,

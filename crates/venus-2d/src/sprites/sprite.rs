@@ -12,7 +12,7 @@ use crate::drawing::Color;
 /// Draws one animation clip, or a stack of them, at the entity's [`Transform`](crate::Transform).
 #[doc(alias = "AnimatedSprite")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "2d:sprite")]
+#[component(save = "2d:sprite", nested(Part))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Sprite {
@@ -92,13 +92,15 @@ impl Sprite {
 }
 
 /// One clip of a [`Sprite`], and how far it has played.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Part {
     /// The name of the sheet in [`Sheets`](crate::Sheets).
+    #[component(picker = "sheet")]
     pub sheet: Arc<str>,
     /// The name of the clip in that sheet.
+    #[component(picker = "clip")]
     pub clip: Arc<str>,
     /// The playback position, in seconds.
     pub time: f32,

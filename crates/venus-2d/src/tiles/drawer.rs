@@ -28,7 +28,7 @@ impl TileMaps {
 
 /// The animation time in seconds. All maps share it, so that animating them doesn't modify them.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
-#[component(save = "2d:tile-clock")]
+#[component(save = "2d:tile-clock", hints(resource, internal))]
 struct Clock(f64);
 
 impl Plugin for TileMaps {

@@ -8,7 +8,7 @@ use venus_ecs::prelude::*;
 
 /// The lines of each conversation, by name. It is a setting, so no save holds it.
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
-#[component(save = "kit:conversations")]
+#[component(save = "kit:conversations", hints(resource, internal))]
 pub struct Conversations(BTreeMap<String, Arc<[Line]>>);
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -47,7 +47,7 @@ pub struct DialogueEnded(pub String);
 
 /// The resource that holds where the player is in a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "kit:dialogue")]
+#[component(save = "kit:dialogue", hints(resource, internal))]
 pub struct Dialogue(Option<Open>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

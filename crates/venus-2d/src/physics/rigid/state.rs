@@ -10,7 +10,7 @@ use super::contact::{ContactId, RigidContact};
 /// The resource with the rigid body solver's contact forces and sleeping islands. Physics maintains
 /// it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, Component)]
-#[component(save = "2d:solver", heap_size = SolverState::heap_size)]
+#[component(save = "2d:solver", heap_size = SolverState::heap_size, hints(resource, internal))]
 pub struct SolverState(pub Vec<LayerState>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -74,7 +74,7 @@ pub fn run(Options { folder, git }: &Options) -> Result<()> {
 
     write(folder, "Cargo.toml", manifest.as_bytes())?;
     write(folder, "src/main.rs", MAIN.replace("my-game", &name).as_bytes())?;
-    write(folder, ".gitignore", b"/target\n")?;
+    write(folder, ".gitignore", b"/target\n.recovery-*\n")?;
     for (path, bytes) in FILES {
         write(folder, path, bytes)?;
     }

@@ -151,6 +151,7 @@ impl AssetFiles for Engine {
     }
 
     fn add_prefabs(&mut self, assets: &Assets, path: &str) -> Result<()> {
+        crate::editor::note_prefab_file(self, assets, path);
         let file = path.to_owned();
         self.add_files(assets, path, move |engine, assets| {
             engine.define_prefabs(&assets.text(&file)?)?;

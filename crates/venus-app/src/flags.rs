@@ -164,7 +164,7 @@ impl Flags {
         let exclusive: [(&str, &[&str]); 3] = [
             ("--replay", &["--load", "--record"]),
             ("--attach", &["--headless", "--ticks", "--screenshot", "--edit"]),
-            ("--edit", &["--ticks", "--screenshot", "--save", "--record", "--replay"]),
+            ("--edit", &["--ticks", "--screenshot", "--save", "--record"]),
         ];
         for (flag, others) in exclusive {
             if let (true, Some(other)) = (self.has(flag)?, self.first_of(others)) {

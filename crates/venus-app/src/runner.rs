@@ -62,6 +62,8 @@ pub struct Runner {
     fraction: f32,
     replay: Option<Replay>,
     editor: Option<Attached>,
+    /// How many ticks the editor has gone back since the last one ran.
+    rewound: i128,
     recovery: Recovery,
 }
 
@@ -80,6 +82,7 @@ impl Runner {
             fraction: 0.0,
             replay: None,
             editor: None,
+            rewound: 0,
             recovery: Recovery::default(),
             game,
         })
@@ -92,7 +95,11 @@ impl Runner {
         if let Some(path) = game.flags.value::<String>("--load")? {
             game.load_file(&path)?;
         }
-        if HAS_FILES && let Some(path) = game.flags.value::<String>("--replay")? {
+        // The editor plays a recording itself.
+        if HAS_FILES
+            && !game.flags.has("--edit")?
+            && let Some(path) = game.flags.value::<String>("--replay")?
+        {
             let replay = self.replay.insert(Replay::open(path)?);
             replay.seek(&mut game.engine, *replay.recorded_ticks().start())?;
         }
@@ -146,7 +153,13 @@ impl Runner {
         let mut due = self.clock.due(seconds)?;
         self.fraction = self.clock.fraction();
         if let Some(editor) = &mut self.editor {
+            let before = self.game.engine.ticks();
             due = editor.update(&mut self.game.engine, due);
+            self.rewound += i128::from(before) - i128::from(self.game.engine.ticks());
+            if due > 0 {
+                self.recovery.go_on();
+                self.follow_timeline()?;
+            }
         }
         for _ in 0..due {
             // Without a window, nobody could end a pause that the game begins with.
@@ -162,10 +175,25 @@ impl Runner {
             let replay = &mut self.replay;
             if self.game.is_headless() {
                 tick(&mut self.game, replay)?;
-            } else {
-                self.recovery.guard(&mut self.game, |game| tick(game, replay));
+            } else if let Some(error) =
+                self.recovery.guard(&mut self.game, |game| tick(game, replay))
+                && let Some(editor) = &mut self.editor
+            {
+                editor.report_failure(error.clone());
+                self.recovery.leave_to_editor(error);
             }
             self.after_tick()?;
+        }
+        Ok(())
+    }
+
+    /// Takes a replay to the tick that the editor has gone back to.
+    fn follow_timeline(&mut self) -> Result<()> {
+        let rewound = mem::take(&mut self.rewound);
+        if let Some(replay) = self.replay.as_mut().filter(|_| HAS_FILES && rewound != 0) {
+            let (ticks, tick) = (replay.recorded_ticks(), i128::from(replay.tick()) - rewound);
+            let tick = u64::try_from(tick).unwrap_or(0).clamp(*ticks.start(), *ticks.end());
+            replay.seek(&mut self.game.engine, tick)?;
         }
         Ok(())
     }

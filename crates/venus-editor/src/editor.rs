@@ -8,7 +8,8 @@ use std::time::Duration;
 use venus_2d::prelude::*;
 
 use crate::bridge::Bridge;
-use crate::levels::Levels;
+use crate::folder::Folder;
+use crate::level::Baseline;
 use crate::running::{Attached, Standalone};
 use crate::server::{Files, Server};
 use crate::session::{Session, Setup, watcher};
@@ -33,6 +34,7 @@ pub struct Editor {
     levels: PathBuf,
     assets: Assets,
     address: SocketAddr,
+    recording: Option<PathBuf>,
     setup: Setup,
 }
 
@@ -41,8 +43,13 @@ impl Editor {
     /// editor starts, if it doesn't exist.
     pub fn new(levels: impl Into<PathBuf>) -> Self {
         let address = (Ipv4Addr::LOCALHOST, 0).into();
-        let editor =
-            Self { levels: levels.into(), assets: Assets::new(), address, setup: Setup::default() };
+        let editor = Self {
+            levels: levels.into(),
+            assets: Assets::new(),
+            address,
+            recording: None,
+            setup: Setup::default(),
+        };
         editor.watch::<ContactBegan>().watch::<ContactEnded>()
     }
 
@@ -72,7 +79,7 @@ impl Editor {
     }
 
     /// Sets a function that runs whenever play starts, for example to spawn the player. Stopping
-    /// undoes its changes.
+    /// undoes its changes. In an attached game, it runs before the first tick of a level that was opened.
     pub fn on_play(mut self, prepare: impl FnMut(&mut Engine) -> Result<()> + 'static) -> Self {
         self.setup.on_play = Some(Box::new(prepare));
         self
@@ -89,8 +96,20 @@ impl Editor {
         self
     }
 
+    /// Adds a file from which the game has loaded prefabs, so that they can be edited. New prefabs go into
+    /// the last such file.
+    pub fn prefab_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.setup.prefab_files.push(path.into());
+        self
+    }
+
+    /// Makes the editor start with a recording on its timeline. An attached editor ignores it.
+    pub fn recording(self, path: impl Into<PathBuf>) -> Self {
+        Self { recording: Some(path.into()), ..self }
+    }
+
     /// Makes the page list each event of this type with its contents. Events of other types are
-    /// only counted.
+    /// shown by name.
     pub fn watch<E: Clone + Debug + 'static>(mut self) -> Self {
         self.setup.watchers.push(watcher::<E>);
         self
@@ -114,8 +133,8 @@ impl Editor {
     ///
     /// # Errors
     ///
-    /// Returns an error if the level folder can't be created, the address can't be bound, or `dt`
-    /// isn't a positive, finite number.
+    /// Returns an error if the level folder can't be created, the address can't be bound, `dt`
+    /// isn't a positive, finite number, or the recording can't be played.
     pub fn start(self, engine: &mut Engine) -> Result<Standalone> {
         let clock = FixedStep::new(self.setup.dt)?;
         Ok(Standalone::new(self.launch(engine, false)?, clock))
@@ -134,9 +153,14 @@ impl Editor {
     fn launch(self, engine: &mut Engine, is_attached: bool) -> Result<Attached> {
         let (bridge, jobs) = Bridge::new();
         let save = if is_attached { None } else { engine.serialize().ok() };
-        let files = Files::new(Levels::open(self.levels)?, save);
+        let baseline =
+            save.map(|save| Baseline::new(String::new(), save, Default::default())).transpose()?;
+        let files = Files::new(Folder::open(self.levels)?, baseline.unwrap_or_default());
         let server = Server::start(self.address, bridge, files, self.assets)?;
-        let session = Session::new(engine, self.setup, is_attached)?;
+        let mut session = Session::new(engine, self.setup, is_attached)?;
+        if let Some(path) = self.recording.filter(|_| !is_attached) {
+            session.open_recording(engine, &path).map_err(|error| anyhow!(error.message))?;
+        }
         println!("The editor is at {}", server.url);
         Ok(Attached { server, session, jobs })
     }

@@ -16,6 +16,10 @@ impl ApiError {
         Self { status, message: format!("{message:#}"), conflict: None }
     }
 
+    pub fn in_opening(self, name: &str) -> Self {
+        Self { message: format!("can't open {name}: {}", self.message), ..self }
+    }
+
     /// Returns a 409 error if there is a conflict, unless `force` lists it.
     pub fn unless_forced(
         has_conflict: bool,

@@ -6,11 +6,13 @@
 mod bridge;
 mod editor;
 mod error;
-mod levels;
-mod rewrite;
+mod folder;
+mod level;
+mod prefab_file;
 mod running;
 mod server;
 mod session;
+mod text;
 
 pub use editor::Editor;
 pub use running::{Attached, Standalone};

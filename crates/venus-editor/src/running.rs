@@ -1,5 +1,6 @@
 //! Runs an editor on the game's thread.
 
+use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use venus_ecs::crossbeam_channel::Receiver;
@@ -32,14 +33,19 @@ impl Attached {
     /// It returns the number of ticks to actually run, because the page can pause and step the
     /// game.
     pub fn update(&mut self, engine: &mut Engine, due: u32) -> u32 {
-        self.session.monitor.collect(engine);
+        self.session.collect_events(engine);
         let start = Instant::now();
         while start.elapsed() < FRAME_BUDGET
             && let Ok(job) = self.jobs.try_recv()
         {
             job(&mut self.session, engine);
         }
-        self.session.ticks_to_run(due)
+        self.session.ticks_to_run(engine, due)
+    }
+
+    /// Pauses the game, and shows in the page why its last tick has failed.
+    pub fn report_failure(&mut self, error: impl Display) {
+        self.session.fail(format!("{error:#}"));
     }
 }
 

@@ -1,20 +1,25 @@
 //! The HTTP server, which runs on its own thread.
 //!
 //! Every request first passes `guard`, which checks its host, origin and token. `page` serves the
-//! built-in web page, and `api` serves the JSON routes. `files` opens and saves levels.
+//! built-in web page, and `api` serves the JSON routes. `files` opens and saves levels, `recovery`
+//! keeps unsaved work, and `settings` what else the editor remembers.
 //!
 //! The server never accesses the engine. A handler sends a closure to the game's thread through the
 //! [`Bridge`], and waits for the result. Slow work, such as writing JSON and files, stays on the
 //! server's threads.
 
 mod api;
+mod app;
 mod files;
 mod guard;
 mod image;
 mod page;
+mod recovery;
+mod route;
+mod settings;
 
 use std::net::{SocketAddr, TcpListener};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::DefaultBodyLimit;
 use axum::{Router, middleware};
@@ -46,10 +51,9 @@ impl Server {
         listener.set_nonblocking(true)?;
         let guard = Guard::new(listener.local_addr()?)?;
         let url = guard.url();
-        let images = image::Images::new(assets);
-        let app = api::App { bridge, images, files: Mutex::new(files), view: Mutex::default() };
         let routes: Router = page::routes()
-            .merge(api::routes().with_state(Arc::new(app)))
+            .merge(api::routes().with_state(app::App::start(bridge, files, assets)?))
+            .method_not_allowed_fallback(api::wrong_method)
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check));
         let runtime = tokio::runtime::Builder::new_current_thread()
@@ -68,4 +72,9 @@ impl Server {
         })?;
         Ok(Self { url, _stop: stop })
     }
+}
+
+/// A handler that panics leaves nothing half changed, so a poisoned lock is used as it is.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

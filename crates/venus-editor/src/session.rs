@@ -1,33 +1,46 @@
 //! The editor's state on the game's thread: the level, and whether it is being edited or played.
 //!
-//! The level is the engine's world itself. `commands` edits it, `undo` tracks those edits in the
-//! engine's history, `playing` runs it, and `opening` replaces it. The other modules describe it to
-//! the page as JSON.
+//! The level is the engine's world itself. `commands` and `prefabs` edit it, `undo` tracks those edits in
+//! the engine's history, `playing` runs it, `timeline` rewinds it, and `opening` replaces it. The other
+//! modules describe it to the page as JSON.
 //!
 //! # Invariants
 //!
 //! - An edit is applied completely or not at all. Unless the level is being played, it is one undo
-//!   step.
+//!   step, or none if it changes nothing.
 //! - Stopping play restores the level and its undo history exactly.
 //! - `revision` changes whenever the world does, which is how the page knows to refresh.
 
+mod clipboard;
+mod closed;
 mod commands;
-mod entities;
 mod frame;
+mod hierarchy;
+mod inspect;
+mod list;
+mod maps;
 mod monitor;
 mod opening;
+mod painting;
 mod palette;
 mod playing;
+mod prefabs;
+mod timeline;
 mod undo;
 
+use std::path::PathBuf;
+
+use clipboard::Clipboard;
 pub use commands::Edit;
-pub use entities::{entity, resources};
 pub use frame::{FrameRequest, positions};
+pub use inspect::entity;
+pub use maps::{cells, maps, tiles};
 pub use monitor::watcher;
 use monitor::{Monitor, Watcher};
-pub use opening::Source;
-pub use palette::{tiles, types};
+pub use opening::{Source, Unsaved};
+pub use palette::{choices, types};
 use serde_json::{Value, json};
+use timeline::Timeline;
 use undo::UndoStack;
 use venus_2d::prelude::*;
 
@@ -42,11 +55,13 @@ pub struct Setup {
     pub on_play: Option<Callback>,
     pub templates: Vec<(String, Callback)>,
     pub watchers: Vec<fn(&mut Engine) -> Watcher>,
+    pub prefab_files: Vec<PathBuf>,
 }
 
 impl Default for Setup {
     fn default() -> Self {
-        Self { dt: 1.0 / 60.0, on_play: None, templates: Vec::new(), watchers: Vec::new() }
+        let (templates, watchers, prefab_files) = Default::default();
+        Self { dt: 1.0 / 60.0, on_play: None, templates, watchers, prefab_files }
     }
 }
 
@@ -55,7 +70,7 @@ enum Mode {
     /// The game's subsystems are disabled, so that no hook mistakes a deleted entity for one that
     /// died.
     Editing,
-    /// Every change goes into one open edit group of the history, which stopping discards.
+    /// Every change goes into a branch of the history, which stopping discards.
     Playing,
     /// The game's own loop runs the ticks.
     Attached,
@@ -72,13 +87,23 @@ pub struct Session {
     /// The error of the last tick, if it failed.
     tick_error: Option<String>,
     undo_stack: UndoStack,
+    timeline: Timeline,
     /// A world with the game's resources and no entities.
     empty_world: Snapshot,
+    /// The names of the resources that the game has inserted.
+    game_resources: Vec<String>,
+    /// While a level with unsaved changes is played, this is that level.
+    level_before_play: Option<Snapshot>,
+    /// Whether an attached game has run since a level was last opened or saved.
+    has_played: bool,
+    /// Whether an attached game has opened a level, and `on_play` is still to run.
+    awaits_on_play: bool,
     /// The names of the subsystems that the game had enabled.
     subsystems: Vec<String>,
     devices: Devices,
     keys_down: Vec<Key>,
-    search: entities::Search,
+    clipboard: Clipboard,
+    listings: list::Listings,
 }
 
 impl Session {
@@ -88,30 +113,36 @@ impl Session {
         empty_world.clear();
         let is_on = |name: &&str| engine.is_enabled(name).is_ok_and(|on| on);
         let subsystems = engine.subsystem_names().filter(is_on).map(str::to_owned).collect();
+        let names = engine.types().into_iter().map(|info| info.name);
+        let game_resources = names.filter(|name| engine.resource_json(name).is_ok()).collect();
         frame::add_outlines(engine)?;
 
-        let mode = if is_attached { Mode::Attached } else { Mode::Editing };
-        let monitor = Monitor::new(engine, &setup.watchers);
         let session = Self {
-            monitor,
+            monitor: Monitor::new(engine, &setup.watchers),
             setup,
-            mode,
+            mode: if is_attached { Mode::Attached } else { Mode::Editing },
             is_paused: !is_attached,
             requested_ticks: 0,
             revision: 0,
             tick_error: None,
-            undo_stack: UndoStack::default(),
+            undo_stack: UndoStack::new(),
+            timeline: Timeline::default(),
             empty_world: empty_world.snapshot(),
+            game_resources,
+            level_before_play: None,
+            has_played: is_attached,
+            awaits_on_play: false,
             subsystems,
             devices: Devices::new(),
             keys_down: Vec::new(),
-            search: entities::Search::default(),
+            clipboard: Clipboard::default(),
+            listings: list::Listings::default(),
         };
         if !is_attached {
             session.set_subsystems_enabled(engine, false);
             engine.stop_history();
-            engine.start_history(HISTORY_BYTES);
         }
+        keep_history(engine);
         Ok(session)
     }
 
@@ -128,8 +159,10 @@ impl Session {
             Mode::Playing => "playing",
             Mode::Attached => "attached",
         };
-        let (undo, redo) = self.undo_stack.next_labels();
-        let [undo, redo] = [undo, redo].map(|name| name.filter(|_| self.mode != Mode::Playing));
+        let [undo, redo] = match self.mode {
+            Mode::Playing => [None; 2],
+            Mode::Editing | Mode::Attached => self.undo_stack.next_labels(engine),
+        };
         let layers = engine.layers().map(|layer| {
             let count: usize = engine.slices::<EntityId>().on_layer(layer).map(<[_]>::len).sum();
             json!({"layer": layer, "entities": count})
@@ -137,6 +170,8 @@ impl Session {
         json!({
             "mode": mode,
             "paused": self.is_paused,
+            "played": self.has_played,
+            "recording": self.timeline.recording_name(),
             "revision": self.revision,
             "tick": engine.ticks(),
             "failure": self.tick_error,
@@ -150,20 +185,23 @@ impl Session {
 
     /// Applies all of an edit's commands as one undo step, or none of them if one fails.
     pub fn edit(&mut self, engine: &mut Engine, edit: Edit) -> ApiResult {
-        let label = edit.label();
-        let apply = |engine: &mut Engine| with_level_settings(engine, |engine| edit.apply(engine));
-        let ids = match self.mode {
-            Mode::Playing => {
-                let before = engine.snapshot();
-                apply(engine).inspect_err(|_| engine.restore(&before))?
-            }
-            Mode::Editing | Mode::Attached => {
-                if !engine.has_history() {
-                    engine.start_history(HISTORY_BYTES);
-                }
-                self.undo_stack.record(engine, &label, apply)?
-            }
+        self.ensure_no_recording()?;
+        keep_history(engine);
+        let (label, merge, mut ids) = (edit.label(), edit.merge.clone(), Vec::new());
+        let context = commands::Context {
+            clipboard: &self.clipboard,
+            game_resources: &self.game_resources,
+            is_level: self.mode == Mode::Editing,
         };
+        let apply = |engine: &mut Engine| {
+            with_level_settings(engine, |engine| edit.apply(engine, &context, &mut ids))
+        };
+        match self.mode {
+            Mode::Playing => drop(undo::step(engine, &label, apply)?),
+            Mode::Editing | Mode::Attached => {
+                self.undo_stack.record(engine, &label, merge, apply)?
+            }
+        }
         self.revision += 1;
         Ok(json!({"ids": ids}))
     }
@@ -179,13 +217,20 @@ impl Session {
     fn move_in_history(
         &mut self,
         engine: &mut Engine,
-        operation: fn(&mut UndoStack, &mut Engine) -> bool,
+        operation: fn(&mut UndoStack, &mut Engine) -> Result<bool>,
     ) -> ApiResult {
         self.ensure_not_playing("undo or redo")?;
-        let done = operation(&mut self.undo_stack, engine);
+        let done = operation(&mut self.undo_stack, engine)?;
         self.is_paused |= done;
         self.revision += 1;
         Ok(json!({"done": done}))
+    }
+}
+
+/// Starts the history, unless the game has started it with a budget of its own.
+fn keep_history(engine: &mut Engine) {
+    if !engine.has_history() {
+        engine.start_history(HISTORY_BYTES);
     }
 }
 

@@ -11,6 +11,8 @@ pub struct EditorSetup(());
 
 pub enum Attached {}
 
+pub fn note_prefab_file(_: &mut Engine, _: &Assets, _: &str) {}
+
 pub fn check(flags: &Flags) -> Result<()> {
     match flags.first_of(&["--edit", "--attach", "--port"]) {
         Some(flag) => bail!("{flag} {HINT}"),
@@ -30,6 +32,10 @@ impl EditorSetup {
 
 impl Attached {
     pub fn update(&mut self, _: &mut Engine, _: u32) -> u32 {
+        match *self {}
+    }
+
+    pub fn report_failure(&mut self, _: String) {
         match *self {}
     }
 }

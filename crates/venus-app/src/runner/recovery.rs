@@ -37,7 +37,21 @@ impl Recovery {
         self.halt.is_some()
     }
 
-    pub fn guard(&mut self, game: &mut Game, tick: impl FnOnce(&mut Game) -> Result<()>) {
+    pub fn go_on(&mut self) {
+        self.halt = None;
+    }
+
+    /// Halts until the editor goes on, which has paused the game.
+    pub fn leave_to_editor(&mut self, error: String) {
+        self.halt = Some((error, "The editor has paused the game: press Play there.".to_owned()));
+    }
+
+    /// Runs a tick, and returns its error.
+    pub fn guard(
+        &mut self,
+        game: &mut Game,
+        tick: impl FnOnce(&mut Game) -> Result<()>,
+    ) -> Option<String> {
         // In a browser a panic can't be caught.
         if !host::IS_BROWSER {
             self.renew_snapshot(game);
@@ -45,7 +59,7 @@ impl Recovery {
         self.quiet -= game.dt;
         game.saves.is_failing = self.quiet > 0.0;
         let error = match panic::catch_unwind(AssertUnwindSafe(|| tick(game))) {
-            Ok(Ok(())) => return,
+            Ok(Ok(())) => return None,
             Ok(Err(error)) => format!("{error:#}"),
             Err(payload) => {
                 if let Some(snapshot) = &self.snapshot {
@@ -59,8 +73,9 @@ impl Recovery {
         game.saves.is_failing = true;
         if std::mem::replace(&mut self.quiet, QUIET_SECONDS) <= 0.0 {
             let saved = rescue(game);
-            self.halt = Some((error, format!("{saved}. Press Enter to go on.")));
+            self.halt = Some((error.clone(), format!("{saved}. Press Enter to go on.")));
         }
+        Some(error)
     }
 
     /// Keeps the messages on the screen, until the player goes on.

@@ -1,34 +1,26 @@
-//! The routes under `/api`. docs/editor.md describes each.
+//! The routes under `/api`. docs/editor-api.md describes each.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use axum::Router;
-use axum::body::Bytes;
-use axum::extract::rejection::BytesRejection;
-use axum::extract::{RawQuery, State};
-use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodFilter, MethodRouter, on};
+use axum::routing::MethodFilter;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use venus_2d::prelude::*;
 
+use super::app::App;
 use super::files::Files;
-use super::image::Images;
-use crate::bridge::Bridge;
+use super::lock;
+use super::route::{change, get, post, route};
 use crate::error::{ApiError, ApiResult};
+use crate::folder::Kind;
 use crate::session::{self, FrameRequest, Session};
 
-pub struct App {
-    pub bridge: Bridge,
-    pub images: Images,
-    pub files: Mutex<Files>,
-    /// The state that browser tabs share besides the level, such as the selection, with its
-    /// revision.
-    pub view: Mutex<(u64, Value)>,
-}
+/// The inspector shows no more entities at once.
+const MAX_INSPECTED: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -61,18 +53,50 @@ struct ImageQuery {
     path: String,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Named {
+    name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Seek {
+    tick: u64,
+}
+
 pub fn routes() -> Router<Arc<App>> {
+    reading()
+        .merge(editing())
+        .merge(playing())
+        .merge(files())
+        .fallback(async || ApiError::new(404, "there is no such route"))
+}
+
+pub async fn wrong_method(method: Method) -> ApiError {
+    ApiError::new(
+        405,
+        format!("this route doesn't take {method}: the Allow header says what it takes"),
+    )
+}
+
+fn reading() -> Router<Arc<App>> {
     Router::new()
         .route("/api/state", get(|app, NoInput {}| app.state()))
         .route(
-            "/api/types",
-            get(|app, NoInput {}| app.bridge.call(|_, engine| Ok(session::types(engine)))),
+            "/api/view",
+            get(|app, NoInput {}| Ok(lock(&app.view).1.clone())).merge(post(App::set_view)),
         )
+        .route("/api/types", get(|app, NoInput {}| read(app, session::types)))
+        .route("/api/schemas", get(|app, NoInput {}| app.schemas()))
+        .route("/api/choices", get(|app, NoInput {}| app.choices()))
         .route(
             "/api/entities",
-            get(|app, listing| {
-                app.bridge.call(|session, engine| Ok(session.list(engine, listing)))
-            }),
+            get(|app, query| app.bridge.call(|session, engine| Ok(session.list(engine, query)))),
+        )
+        .route(
+            "/api/tree",
+            post(|app, query| app.bridge.call(|session, engine| Ok(session.tree(engine, query)))),
         )
         .route(
             "/api/entity",
@@ -80,181 +104,180 @@ pub fn routes() -> Router<Arc<App>> {
                 app.bridge.call(move |_, engine| session::entity(engine, id))
             }),
         )
-        .route("/api/within", get(App::within))
-        .route("/api/find", post(App::find))
+        .route("/api/inspect", post(inspect))
+        .route("/api/within", get(within))
+        .route("/api/find", post(find))
         .route(
             "/api/resources",
-            get(|app, NoInput {}| app.bridge.call(|_, engine| Ok(session::resources(engine)))),
+            get(|app, NoInput {}| app.bridge.call(|session, engine| Ok(session.resources(engine)))),
         )
+        .route("/api/maps", get(|app, NoInput {}| read(app, session::maps)))
         .route(
             "/api/tiles",
             get(|app, IdQuery { id }| app.bridge.call(move |_, engine| session::tiles(engine, id))),
         )
         .route(
-            "/api/frame",
-            get(|app, request: FrameRequest| {
-                let frame = app.bridge.call(|_, engine| Ok(request.draw(engine)?))?;
-                app.images.keep(&frame.list);
-                Ok(frame.to_json())
+            "/api/cells",
+            get(|app, query| app.bridge.call(|_, engine| session::cells(engine, query))),
+        )
+        .route("/api/frame", get(frame))
+        .route("/api/image", route(MethodFilter::GET, image))
+}
+
+fn editing() -> Router<Arc<App>> {
+    let prefab = get(|app, Named { name }| {
+        app.bridge.call(move |session, engine| session.prefab(engine, &name))
+    })
+    .merge(change(|app, request| {
+        let typed = lock(&app.files).baseline.typed_entities();
+        app.bridge.call(move |session, engine| session.edit_prefab(engine, request, &typed))
+    }));
+    Router::new()
+        .route(
+            "/api/edit",
+            change(|app, edit| app.bridge.call(|session, engine| session.edit(engine, edit))),
+        )
+        .route("/api/undo", change(|app, NoInput {}| app.bridge.call(Session::undo)))
+        .route("/api/redo", change(|app, NoInput {}| app.bridge.call(Session::redo)))
+        .route(
+            "/api/copy",
+            change(|app, IdList { ids }| {
+                app.bridge.call(move |session, engine| session.copy(engine, &ids))
             }),
         )
+        .route("/api/prefab", prefab)
+}
+
+fn playing() -> Router<Arc<App>> {
+    Router::new()
+        .route(
+            "/api/play",
+            post(|app, NoInput {}| try_command(app, |session, engine| session.play(engine, None))),
+        )
+        .route(
+            "/api/step",
+            post(|app, NoInput {}| {
+                try_command(app, |session, engine| session.play(engine, Some(1)))
+            }),
+        )
+        .route("/api/pause", post(|app, NoInput {}| command(app, |session, _| session.pause())))
+        .route("/api/stop", post(|app, NoInput {}| command(app, Session::stop)))
+        .route("/api/keys", post(|app, keys| command(app, |session, _| session.set_keys(keys))))
         .route(
             "/api/monitor",
             get(|app, NoInput {}| {
                 app.bridge.call(|session, engine| Ok(session.monitor.to_json(engine)))
             }),
         )
-        .route("/api/image", route(MethodFilter::GET, App::image))
         .route(
-            "/api/edit",
-            post(|app, edit| app.bridge.call(|session, engine| session.edit(engine, edit))),
-        )
-        .route(
-            "/api/undo",
-            post(|app, NoInput {}| app.bridge.call(|session, engine| session.undo(engine))),
-        )
-        .route(
-            "/api/redo",
-            post(|app, NoInput {}| app.bridge.call(|session, engine| session.redo(engine))),
-        )
-        .route(
-            "/api/play",
-            post(|app, NoInput {}| app.try_command(|session, engine| session.play(engine, None))),
-        )
-        .route(
-            "/api/step",
-            post(|app, NoInput {}| {
-                app.try_command(|session, engine| session.play(engine, Some(1)))
+            "/api/timeline",
+            get(|app, query| {
+                app.bridge.call(|session, engine| Ok(session.timeline(engine, query)))
             }),
         )
-        .route("/api/pause", post(|app, NoInput {}| app.command(|session, _| session.pause())))
-        .route("/api/stop", post(|app, NoInput {}| app.command(Session::stop)))
-        .route("/api/keys", post(|app, keys| app.command(|session, _| session.set_keys(keys))))
+        .route(
+            "/api/seek",
+            change(|app, Seek { tick }| {
+                try_command(app, move |session, engine| session.seek(engine, tick))
+            }),
+        )
+        .route("/api/replay", post(replay))
+        .route("/api/take_over", post(|app, NoInput {}| try_command(app, Session::take_over)))
+}
+
+fn files() -> Router<Arc<App>> {
+    Router::new()
         .route("/api/levels", get(|app, NoInput {}| lock(&app.files).list(&app.bridge)))
         .route(
             "/api/new",
-            post(|app, request| app.with_files(|files| files.create(&app.bridge, request))),
+            change(|app, request| with_files(app, |files| files.create(&app.bridge, request))),
         )
         .route(
             "/api/open",
-            post(|app, request| app.with_files(|files| files.open(&app.bridge, request))),
+            change(|app, request| with_files(app, |files| files.open(&app.bridge, request))),
         )
         .route(
             "/api/save",
-            post(|app, request| app.with_files(|files| files.save(&app.bridge, request))),
+            change(|app, request| with_files(app, |files| files.save(&app.bridge, request))),
         )
         .route(
-            "/api/view",
-            get(|app, NoInput {}| Ok(lock(&app.view).1.clone())).merge(post(App::set_view)),
+            "/api/recover",
+            change(|app, request| with_files(app, |files| files.recover(&app.bridge, request))),
         )
-        .fallback(async || ApiError::new(404, "there is no such route"))
+        .route(
+            "/api/discard",
+            post(|app, Named { name }| {
+                with_files(app, |files| Ok(files.folder.remove(Kind::Recovery, &name)?))
+            }),
+        )
+        .route(
+            "/api/settings",
+            change(|app, new| with_files(app, |files| Ok(files.change_settings(new)?))),
+        )
 }
 
-impl App {
-    fn state(&self) -> ApiResult {
-        let file = lock(&self.files).state();
-        let mut state = self.bridge.call(|session, engine| Ok(session.state(engine)))?;
-        state["file"] = file;
-        state["view"] = lock(&self.view).0.into();
-        Ok(state)
-    }
-
-    fn try_command(
-        &self,
-        work: impl FnOnce(&mut Session, &mut Engine) -> ApiResult<()> + Send + 'static,
-    ) -> ApiResult {
-        self.bridge.call(work).map(|()| json!({}))
-    }
-
-    fn command(&self, work: impl FnOnce(&mut Session, &mut Engine) + Send + 'static) -> ApiResult {
-        self.try_command(|session, engine| {
-            work(session, engine);
-            Ok(())
-        })
-    }
-
-    fn with_files(&self, work: impl FnOnce(&mut Files) -> ApiResult<()>) -> ApiResult {
-        work(&mut lock(&self.files)).map(|()| json!({}))
-    }
-
-    fn set_view(&self, view: Value) -> ApiResult {
-        let mut shared = lock(&self.view);
-        *shared = (shared.0 + 1, view);
-        Ok(json!({"view": shared.0}))
-    }
-
-    fn within(&self, AreaQuery { left, top, right, bottom }: AreaQuery) -> ApiResult {
-        let area = Rect { min: vec2(left, top), max: vec2(right, bottom) };
-        Ok(json!(
-            self.bridge
-                .call(move |_, engine| Ok(Vec::from_iter(session::positions(engine, area))))?
-        ))
-    }
-
-    fn find(&self, IdList { ids }: IdList) -> ApiResult {
-        let found = self.bridge.call(|_, engine| {
-            Ok(Vec::from_iter(
-                ids.into_iter().filter_map(|id| Some((id, engine.entity(id)?.layer()))),
-            ))
-        });
-        Ok(json!(found?))
-    }
-
-    fn image(&self, ImageQuery { path }: ImageQuery) -> ApiResult<Response> {
-        let bytes = self.images.png(&path).map_err(|error| {
-            ApiError::new(404, format!("there is no image {path:?} among the assets: {error:#}"))
-        })?;
-        Ok(([(CONTENT_TYPE, "image/png")], bytes).into_response())
-    }
+fn read(app: &App, describe: fn(&Engine) -> Value) -> ApiResult {
+    app.bridge.call(move |_, engine| Ok(describe(engine)))
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+fn try_command(
+    app: &App,
+    work: impl FnOnce(&mut Session, &mut Engine) -> ApiResult<()> + Send + 'static,
+) -> ApiResult {
+    app.bridge.call(work).map(|()| json!({}))
 }
 
-fn get<Q: DeserializeOwned + 'static>(handle: fn(&App, Q) -> ApiResult) -> MethodRouter<Arc<App>> {
-    route(MethodFilter::GET, move |app, query| handle(app, query).map(as_json))
+fn command(app: &App, work: impl FnOnce(&mut Session, &mut Engine) + Send + 'static) -> ApiResult {
+    try_command(app, |session, engine| {
+        work(session, engine);
+        Ok(())
+    })
 }
 
-fn post<B: DeserializeOwned + 'static>(handle: fn(&App, B) -> ApiResult) -> MethodRouter<Arc<App>> {
-    route(MethodFilter::POST, move |app, body| handle(app, body).map(as_json))
+fn with_files(app: &App, work: impl FnOnce(&mut Files) -> ApiResult<()>) -> ApiResult {
+    work(&mut lock(&app.files)).map(|()| json!({}))
 }
 
-/// Makes a route that parses its input from the query of a GET, or the body of a POST. Handlers
-/// block, so they run on tokio's blocking threads.
-fn route<I: DeserializeOwned>(
-    method: MethodFilter,
-    handle: impl Fn(&App, I) -> ApiResult<Response> + Copy + Send + Sync + 'static,
-) -> MethodRouter<Arc<App>> {
-    on(
-        method,
-        async move |State(app): State<Arc<App>>,
-                    RawQuery(query): RawQuery,
-                    body: Result<Bytes, BytesRejection>| {
-            let answer = tokio::task::spawn_blocking(move || {
-                let body = body.map_err(|reason| {
-                    ApiError::new(reason.status().as_u16(), reason.body_text())
-                })?;
-                let input = match method {
-                    MethodFilter::GET => serde_urlencoded::from_str(&query.unwrap_or_default())?,
-                    _ => serde_json::from_slice(if body.is_empty() { b"{}" } else { &body })?,
-                };
-                handle(&app, input)
-            });
-            answer
-                .await
-                .unwrap_or_else(|_| Err(ApiError::new(500, "the request's handler panicked")))
-        },
-    )
-}
-
-fn as_json(value: Value) -> Response {
-    ([(CONTENT_TYPE, "application/json")], value.to_string()).into_response()
-}
-
-impl IntoResponse for ApiError {
-    fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::BAD_REQUEST);
-        (status, as_json(json!({"error": self.message, "conflict": self.conflict}))).into_response()
+fn inspect(app: &App, IdList { ids }: IdList) -> ApiResult {
+    if ids.len() > MAX_INSPECTED {
+        return Err(ApiError::new(
+            400,
+            format!("inspect at most {MAX_INSPECTED} entities at once"),
+        ));
     }
+    app.bridge.call(|_, engine| {
+        Ok(ids.into_iter().filter_map(|id| session::entity(engine, id).ok()).collect())
+    })
+}
+
+fn within(app: &App, AreaQuery { left, top, right, bottom }: AreaQuery) -> ApiResult {
+    let area = Rect { min: vec2(left, top), max: vec2(right, bottom) };
+    Ok(json!(
+        app.bridge.call(move |_, engine| Ok(Vec::from_iter(session::positions(engine, area))))?
+    ))
+}
+
+fn find(app: &App, IdList { ids }: IdList) -> ApiResult {
+    let found = app.bridge.call(|_, engine| {
+        Ok(Vec::from_iter(ids.into_iter().filter_map(|id| Some((id, engine.entity(id)?.layer())))))
+    });
+    Ok(json!(found?))
+}
+
+fn frame(app: &App, request: FrameRequest) -> ApiResult {
+    let frame = app.bridge.call(|_, engine| Ok(request.draw(engine)?))?;
+    app.images.keep(&frame.list);
+    Ok(frame.to_json())
+}
+
+fn image(app: &App, _: &HeaderMap, ImageQuery { path }: ImageQuery) -> ApiResult<Response> {
+    let bytes = app.images.png(&path).map_err(|error| {
+        ApiError::new(404, format!("there is no image {path:?} among the assets: {error:#}"))
+    })?;
+    Ok(([(CONTENT_TYPE, "image/png")], bytes).into_response())
+}
+
+fn replay(app: &App, Named { name }: Named) -> ApiResult {
+    let (path, _) = lock(&app.files).folder.find(Kind::Recording, &name)?;
+    try_command(app, move |session, engine| session.open_recording(engine, &path))
 }

@@ -1,11 +1,13 @@
 //! Prepares the game's images for the page.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use png::{ColorType, Compression, Encoder};
 use venus_2d::Pixels;
 use venus_2d::prelude::*;
+
+use super::lock;
 
 type Carried = HashMap<Arc<str>, Arc<Pixels>>;
 
@@ -21,13 +23,14 @@ impl Images {
     }
 
     pub fn keep(&self, list: &DrawList) {
-        self.carried().extend(list.images().map(|(name, pixels)| (name.clone(), pixels.clone())));
+        lock(&self.carried)
+            .extend(list.images().map(|(name, pixels)| (name.clone(), pixels.clone())));
     }
 
     /// Returns an image as a PNG. The game's own decoders read the other formats, because a browser
     /// can't read an Aseprite file, and would turn a JPEG by its Exif data, which the game doesn't.
     pub fn png(&self, image: &str) -> Result<Vec<u8>> {
-        let carried = self.carried().get(image).cloned();
+        let carried = lock(&self.carried).get(image).cloned();
         if let Some(pixels) = carried {
             return encode(&pixels);
         }
@@ -35,10 +38,6 @@ impl Images {
             Ok(bytes) if bytes.starts_with(b"\x89PNG") => Ok(bytes.into_owned()),
             _ => encode(&Pixels::load(&self.assets, image)?),
         }
-    }
-
-    fn carried(&self) -> MutexGuard<'_, Carried> {
-        self.carried.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,20 +1,36 @@
 //! The edit commands that the page or a script can send.
 
-use std::collections::HashSet;
-
 use serde::Deserialize;
 use venus_2d::prelude::*;
 
-const MAX_PAINTED_CELLS: usize = 1 << 18;
+use super::clipboard::Clipboard;
+use super::closed::Closed;
+use super::hierarchy::{reparent, topmost, translate, tree};
+use super::list::{ensure_has_prefab, label};
+use super::painting::{self, Area, Brush};
+use crate::level::missing::TRANSFORM;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Edit {
     label: Option<String>,
     commands: Vec<Command>,
-    /// The locked or hidden layers, on which no entity may be spawned.
+    /// The layers that are locked or hidden.
     #[serde(default)]
     closed: Vec<i32>,
+    /// The entities that are locked or hidden on their own.
+    #[serde(default)]
+    closed_ids: Vec<EntityId>,
+    /// Edits in a row that have the same text here are one undo step.
+    pub merge: Option<String>,
+}
+
+/// What a command needs from the session.
+pub struct Context<'s> {
+    pub clipboard: &'s Clipboard,
+    pub game_resources: &'s [String],
+    /// Whether the world will be loaded as a level, whose entities gain their required components.
+    pub is_level: bool,
 }
 
 /// A component's value is JSON inside a string, so that no JSON reader on the way rounds its
@@ -24,6 +40,7 @@ pub struct Edit {
 enum Command {
     Spawn { prefab: Option<String>, name: Option<String>, layer: Option<i32>, at: Option<Vec2> },
     Duplicate { ids: Vec<EntityId>, by: Option<Vec2> },
+    Paste { at: Option<Vec2> },
     Delete { ids: Vec<EntityId> },
     Move { ids: Vec<EntityId>, by: Vec2 },
     SetLayer { ids: Vec<EntityId>, layer: i32 },
@@ -33,7 +50,9 @@ enum Command {
     Add { id: EntityId, component: String, json: String },
     Remove { id: EntityId, component: String },
     SetResource { path: String, json: String },
+    RemoveResource { name: String },
     Paint { id: EntityId, tile: String, cells: Vec<IVec2> },
+    Fill { id: EntityId, area: Area, brush: Brush },
 }
 
 impl Edit {
@@ -41,131 +60,192 @@ impl Edit {
         self.label.as_deref().unwrap_or("edit").chars().take(80).collect()
     }
 
-    /// Applies the commands, and returns the entities that they spawned.
-    pub fn apply(self, engine: &mut Engine) -> Result<Vec<EntityId>> {
-        let mut spawned = Vec::new();
+    /// Applies the commands, and returns whether they have changed anything.
+    pub fn apply(
+        self,
+        engine: &mut Engine,
+        context: &Context,
+        spawned: &mut Vec<EntityId>,
+    ) -> Result<bool> {
+        let (closed, mut has_changed) =
+            (Closed { layers: self.closed, ids: self.closed_ids }, false);
         for command in self.commands {
-            command.apply(engine, &mut spawned)?;
+            command.check(engine, &closed)?;
+            has_changed |= command.apply(engine, context, spawned)?;
         }
-        let mut layers = spawned.iter().filter_map(|&id| Some(engine.entity(id)?.layer()));
-        match layers.find(|layer| self.closed.contains(layer)) {
-            Some(layer) => {
-                bail!("layer {layer} is locked or hidden: unlock and show it, or pick another")
-            }
-            None => Ok(spawned),
+        let new = spawned.iter().flat_map(|&id| tree(engine, id));
+        for entity in new.filter_map(|id| engine.entity(id)) {
+            closed.check_layer(entity.layer())?;
         }
+        Ok(has_changed)
     }
 }
 
+fn component_of(path: &str) -> &str {
+    path.split('.').next().unwrap_or(path)
+}
+
 impl Command {
-    fn apply(self, engine: &mut Engine, spawned: &mut Vec<EntityId>) -> Result<()> {
+    /// Refuses a command that would change something that is closed, or that a save couldn't keep.
+    fn check(&self, engine: &Engine, closed: &Closed) -> Result<()> {
         match self {
-            Self::Spawn { prefab, name, layer, at } => {
-                let mut prefab = prefab.as_deref().map_or_else(Prefab::new, Prefab::from);
-                if let Some(layer) = layer {
-                    prefab = prefab.on_layer(layer);
-                }
-                if let Some(at) = at {
-                    ensure!(at.is_finite(), "the position {at} isn't finite");
-                    prefab = prefab.set_json("2d:transform.position", serde_json::json!(at));
-                }
-                let id = engine.spawn_prefab(prefab)?;
-                spawned.push(id);
-                if let Some(name) = name {
-                    engine.set_name(id, &name)?;
-                }
-            }
-            Self::Duplicate { ids, by } => {
-                for id in topmost(engine, ids)? {
-                    let copy = engine.duplicate(id)?;
-                    spawned.push(copy);
-                    if let Some(by) = by {
-                        translate(engine, copy, by)?;
+            Self::Duplicate { ids, .. } | Self::Delete { ids } | Self::Move { ids, .. } => {
+                for root in topmost(engine, ids)? {
+                    closed.check_tree(engine, root)?;
+                    if matches!(self, Self::Duplicate { .. }) {
+                        tree(engine, root)
+                            .into_iter()
+                            .try_for_each(|id| ensure_has_prefab(engine, id))?;
                     }
                 }
+                Ok(())
+            }
+            Self::SetLayer { ids, layer } => {
+                closed.check_layer(*layer)?;
+                ids.iter().try_for_each(|&id| closed.check(engine, id))
+            }
+            Self::Set { id, path, .. } | Self::Add { id, component: path, .. }
+                if component_of(path) == TRANSFORM =>
+            {
+                closed.check_tree(engine, *id)
+            }
+            Self::Remove { id, component } if component == TRANSFORM => {
+                ensure_has_prefab(engine, *id).and(closed.check_tree(engine, *id))
+            }
+            Self::Set { id, .. } | Self::Add { id, .. } | Self::Remove { id, .. } => {
+                ensure_has_prefab(engine, *id).and(closed.check(engine, *id))
+            }
+            Self::SetName { id, .. }
+            | Self::SetParent { id, .. }
+            | Self::Paint { id, .. }
+            | Self::Fill { id, .. } => closed.check(engine, *id),
+            Self::Spawn { .. }
+            | Self::Paste { .. }
+            | Self::SetResource { .. }
+            | Self::RemoveResource { .. } => Ok(()),
+        }
+    }
+
+    fn apply(
+        self,
+        engine: &mut Engine,
+        context: &Context,
+        spawned: &mut Vec<EntityId>,
+    ) -> Result<bool> {
+        let mut has_changed = false;
+        match self {
+            Self::Spawn { prefab, name, layer, at } => {
+                spawned.push(spawn(engine, prefab, name, layer, at)?);
+                has_changed = true;
+            }
+            Self::Duplicate { ids, by } => {
+                for id in topmost(engine, &ids)? {
+                    let copy = engine.duplicate(id)?;
+                    translate(engine, copy, by.unwrap_or_default())?;
+                    spawned.push(copy);
+                    has_changed = true;
+                }
+            }
+            Self::Paste { at } => {
+                spawned.extend(context.clipboard.paste(engine, at)?);
+                has_changed = true;
             }
             Self::Delete { ids } => {
-                for id in topmost(engine, ids)? {
-                    engine.despawn(id);
+                for id in topmost(engine, &ids)? {
+                    has_changed |= engine.despawn(id);
                 }
             }
             Self::Move { ids, by } => {
-                for id in topmost(engine, ids)? {
-                    translate(engine, id, by)?;
+                for id in topmost(engine, &ids)? {
+                    has_changed |= translate(engine, id, by)?;
                 }
             }
             Self::SetLayer { ids, layer } => {
                 for id in ids {
+                    has_changed |= engine.entity(id).is_some_and(|entity| entity.layer() != layer);
                     engine.set_layer(id, layer)?;
                 }
             }
-            Self::SetName { id, name } => engine.set_name(id, &name)?,
-            Self::SetParent { id, parent } => reparent(engine, id, parent)?,
-            Self::Set { id, path, json } => engine.set_json(id, &path, &json)?,
-            Self::Add { id, component, json } => engine.add_json(id, &component, &json)?,
-            Self::Remove { id, component } => {
-                ensure!(engine.remove_named(id, &component)?, "entity {id} has no {component:?}")
+            Self::SetName { id, name } => {
+                has_changed =
+                    engine.entity(id).and_then(|entity| entity.name()).unwrap_or_default() != name;
+                engine.set_name(id, &name)?;
             }
-            Self::SetResource { path, json } => engine.set_resource_json(&path, &json)?,
-            Self::Paint { id, tile, cells } => {
-                ensure!(
-                    cells.len() <= MAX_PAINTED_CELLS,
-                    "paint at most {MAX_PAINTED_CELLS} cells at once"
-                );
-                let tile: Tile = tile.parse().map_err(|reason: String| anyhow!(reason))?;
-                let map = engine
-                    .get_mut::<TileMap>(id)
-                    .with_context(|| format!("entity {id} has no tile map"))?;
-                let count: u32 = map.tilesets.iter().map(|tileset| u32::from(tileset.count)).sum();
-                ensure!(
-                    u32::from(tile.number) <= count,
-                    "there is no tile {}: the map's tilesets have {count} tiles",
-                    tile.number
-                );
-                for cell in cells {
-                    map.set(cell, tile);
+            Self::SetParent { id, parent } => {
+                has_changed = engine.parent(id) != parent || !engine.contains(id);
+                if has_changed {
+                    reparent(engine, id, parent)?;
                 }
             }
+            Self::Set { id, path, json } => {
+                let old = engine.get_json(id, component_of(&path)).ok();
+                engine.set_json(id, &path, &json)?;
+                has_changed = old != engine.get_json(id, component_of(&path)).ok();
+            }
+            Self::Add { id, component, json } => {
+                let old = engine.get_json(id, &component).ok();
+                engine.add_json(id, &component, &json)?;
+                has_changed = old != engine.get_json(id, &component).ok();
+            }
+            Self::Remove { id, component } => {
+                ensure!(engine.remove_named(id, &component)?, "entity {id} has no {component:?}");
+                ensure!(
+                    !context.is_level || !is_required(engine, id, &component),
+                    "another component of {:?} requires {component}, so a load would bring it back: remove that one first",
+                    label(engine, id)
+                );
+                has_changed = true;
+            }
+            Self::SetResource { path, json } => {
+                let old = engine.resource_json(component_of(&path)).ok();
+                engine.set_resource_json(&path, &json)?;
+                has_changed = old != engine.resource_json(component_of(&path)).ok();
+            }
+            Self::RemoveResource { name } => {
+                ensure!(
+                    !context.game_resources.contains(&name),
+                    "the game inserts {name} itself, so a level can only change it"
+                );
+                ensure!(engine.remove_resource_named(&name)?, "there is no resource {name:?}");
+                has_changed = true;
+            }
+            Self::Paint { id, tile, cells } => {
+                let brush = Brush::Stamp { origin: IVec2::ZERO, rows: vec![vec![tile]] };
+                has_changed = painting::fill(engine, id, Area::Cells(cells), brush)?;
+            }
+            Self::Fill { id, area, brush } => {
+                has_changed = painting::fill(engine, id, area, brush)?
+            }
         }
-        Ok(())
+        Ok(has_changed)
     }
 }
 
-/// Returns the ids that have no ancestor in the list, without duplicates. Children follow their
-/// parents anyway.
-fn topmost(engine: &Engine, mut ids: Vec<EntityId>) -> Result<Vec<EntityId>> {
-    if let Some(dead) = ids.iter().find(|&&id| !engine.contains(id)) {
-        bail!("there is no entity {dead}");
+fn spawn(
+    engine: &mut Engine,
+    prefab: Option<String>,
+    name: Option<String>,
+    layer: Option<i32>,
+    at: Option<Vec2>,
+) -> Result<EntityId> {
+    let mut prefab = prefab.as_deref().map_or_else(Prefab::new, Prefab::from);
+    if let Some(layer) = layer {
+        prefab = prefab.on_layer(layer);
     }
-    let (all, mut seen): (HashSet<_>, HashSet<_>) = (ids.iter().copied().collect(), HashSet::new());
-    let ancestors = |id| std::iter::successors(engine.parent(id), |&id| engine.parent(id));
-    ids.retain(|&id| seen.insert(id) && ancestors(id).all(|ancestor| !all.contains(&ancestor)));
-    Ok(ids)
+    if let Some(at) = at {
+        ensure!(at.is_finite(), "the position {at} isn't finite");
+        prefab = prefab.set_json("2d:transform.position", serde_json::json!(at));
+    }
+    let id = engine.spawn_prefab(prefab)?;
+    if let Some(name) = name {
+        engine.set_name(id, &name)?;
+    }
+    Ok(id)
 }
 
-fn parent_transform(engine: &Engine, id: EntityId) -> Transform {
-    engine.parent(id).map(|parent| Transform::in_world(engine, parent)).unwrap_or_default()
-}
-
-/// Moves an entity by an offset in world space.
-fn translate(engine: &mut Engine, id: EntityId, by: Vec2) -> Result<()> {
-    ensure!(by.is_finite(), "the offset {by} isn't finite");
-    let by = parent_transform(engine, id).with_position(Vec2::ZERO).unapply(by);
-    if let Some(transform) = engine.get_mut::<Transform>(id) {
-        transform.position += by;
-    }
-    Ok(())
-}
-
-/// Changes an entity's parent, and keeps its world transform.
-fn reparent(engine: &mut Engine, id: EntityId, parent: Option<EntityId>) -> Result<()> {
-    let Transform { position, rotation, scale, .. } = Transform::in_world(engine, id);
-    engine.set_parent(id, parent)?;
-    let parent_space = parent_transform(engine, id);
-    if let Some(transform) = engine.get_mut::<Transform>(id) {
-        transform.position = parent_space.unapply(position);
-        transform.rotation = rotation - parent_space.rotation;
-        transform.scale = scale / parent_space.scale;
-    }
-    Ok(())
+/// Returns whether a new entity with this one's components would gain `component`.
+fn is_required(engine: &Engine, id: EntityId, component: &str) -> bool {
+    let mut scratch = Engine::new();
+    let copy = engine.entity(id).map(|entity| scratch.spawn(entity.to_bucket()));
+    copy.is_some_and(|copy| scratch.has_named(copy, component).unwrap_or(false))
 }

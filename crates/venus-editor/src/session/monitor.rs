@@ -12,6 +12,7 @@ const MAX_EVENTS: usize = 200;
 pub type Watcher = Box<dyn FnMut(&mut dyn FnMut(String))>;
 
 pub fn watcher<E: Clone + Debug + 'static>(engine: &mut Engine) -> Watcher {
+    engine.log_contents_of::<E>();
     let events = engine.subscribe::<E>();
     Box::new(move |show| {
         let skipped = events.len().saturating_sub(MAX_EVENTS / 10);
@@ -30,6 +31,7 @@ pub struct Monitor {
 impl Monitor {
     pub fn new(engine: &mut Engine, watchers: &[fn(&mut Engine) -> Watcher]) -> Self {
         engine.set_timing(true);
+        engine.set_event_log(true);
         Self {
             watchers: watchers.iter().map(|watch| watch(engine)).collect(),
             events: VecDeque::new(),

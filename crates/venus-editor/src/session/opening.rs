@@ -2,12 +2,22 @@
 
 use venus_2d::prelude::*;
 
-use super::{HISTORY_BYTES, Mode, Session, with_level_settings};
+use super::{Mode, Session, keep_history, timeline, undo, with_level_settings};
 use crate::error::{ApiError, ApiResult};
 
 pub enum Source {
-    Text(String),
+    File(String),
+    /// The text of a level that was never saved.
+    Recovered(String),
     Template(Option<String>),
+}
+
+/// What a recovery file should hold.
+pub enum Unsaved {
+    Nothing,
+    Same,
+    /// The level, with the number of its last edit.
+    Level(Box<Snapshot>, u64),
 }
 
 impl Session {
@@ -23,59 +33,84 @@ impl Session {
         source: Source,
         force: &[String],
     ) -> ApiResult<Snapshot> {
+        let message = "the current level has unsaved changes";
+        ApiError::unless_forced(self.undo_stack.is_unsaved(), "unsaved", force, message)?;
+        let wipes_game = self.has_played && matches!(source, Source::Template(_));
         ApiError::unless_forced(
-            self.undo_stack.is_unsaved(),
+            wipes_game,
             "unsaved",
             force,
-            "the current level has unsaved changes",
+            "the running game would be replaced, with all its progress",
         )?;
         self.stop(engine);
+        keep_history(engine);
         // Start from the empty world, or the previous level's resources would remain.
         let fill = |engine: &mut Engine| {
             engine.restore(&self.empty_world);
             match &source {
-                Source::Text(text) => Ok(engine.deserialize(text)?),
-                Source::Template(None) => Ok(()),
+                Source::File(text) | Source::Recovered(text) => engine.deserialize(text)?,
+                Source::Template(None) => {}
                 Source::Template(Some(wanted)) => {
                     match self.setup.templates.iter_mut().find(|(name, _)| name == wanted) {
-                        Some((_, fill)) => fill(engine),
+                        Some((_, fill)) => fill(engine)?,
                         None => bail!("there is no template {wanted:?}"),
                     }
                 }
             }
+            Ok(true)
         };
-        let before = engine.snapshot();
-        engine.begin_edit("open");
-        let filled = with_level_settings(engine, fill);
-        if filled.is_err() {
-            if engine.has_history() {
-                engine.discard_edit();
-            } else {
-                engine.restore(&before);
-            }
-        }
-        engine.end_edit();
-        filled?;
+        undo::step(engine, timeline::OPENING, |engine| with_level_settings(engine, fill))?;
         if self.mode == Mode::Editing {
             engine.stop_history();
-            engine.start_history(HISTORY_BYTES);
+            keep_history(engine);
         }
         self.undo_stack.restart();
+        if matches!(source, Source::Recovered(_)) {
+            self.undo_stack.saved_serial = None;
+        }
+        self.clipboard.forget_level();
+        self.timeline.clear();
+        self.tick_error = None;
+        self.has_played = false;
+        self.awaits_on_play = self.mode == Mode::Attached;
         self.revision += 1;
-        Ok(with_level_settings(engine, |engine| engine.snapshot()))
+        Ok(level_snapshot(engine))
     }
 
     /// Returns a snapshot of the level to write on another thread, and the step to pass to
-    /// `mark_saved` afterwards.
-    pub fn snapshot_level(&mut self, engine: &mut Engine) -> ApiResult<(Snapshot, u64)> {
+    /// `mark_saved` afterwards. `replaced` is the open file, if it is to be overwritten.
+    pub fn snapshot_level(
+        &mut self,
+        engine: &mut Engine,
+        replaced: Option<&str>,
+        force: &[String],
+    ) -> ApiResult<(Snapshot, u64)> {
         self.ensure_not_playing("save")?;
-        Ok((
-            with_level_settings(engine, |engine| engine.snapshot()),
-            self.undo_stack.current_serial(),
-        ))
+        if let Some(name) = replaced {
+            let message = format!(
+                "the game has been played since {name} was opened, and may be in another level by now. Saving would replace {name} with the world as it is now"
+            );
+            ApiError::unless_forced(self.has_played, "played", force, message)?;
+        }
+        Ok((level_snapshot(engine), self.undo_stack.current_serial()))
     }
 
     pub fn mark_saved(&mut self, step: u64) {
-        self.undo_stack.saved_serial = step;
+        self.undo_stack.saved_serial = Some(step);
     }
+
+    /// `known` is the edit that the recovery file has.
+    pub fn unsaved_level(&self, engine: &mut Engine, known: Option<u64>) -> Unsaved {
+        let serial = self.undo_stack.current_serial();
+        match &self.level_before_play {
+            _ if !self.undo_stack.is_unsaved() => Unsaved::Nothing,
+            _ if known == Some(serial) => Unsaved::Same,
+            Some(level) => Unsaved::Level(Box::new(level.clone()), serial),
+            None => Unsaved::Level(Box::new(level_snapshot(engine)), serial),
+        }
+    }
+}
+
+pub fn level_snapshot(engine: &mut Engine) -> Snapshot {
+    with_level_settings(engine, |engine| engine.snapshot())
 }

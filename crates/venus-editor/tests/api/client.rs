@@ -21,7 +21,25 @@ pub struct Loot {
 #[component(save = "graves")]
 pub struct Graves(pub u32);
 
-/// Counts despawns, panics at a chest with 13 gold, and changes level at one with 1234.
+#[derive(Clone, Default, Serialize, Deserialize, Component)]
+#[component(save = "guard", formerly = "sentry", requires(Transform))]
+#[serde(default)]
+pub struct Guard {
+    pub speed: f32,
+    pub sight: f32,
+    pub motto: String,
+    pub watches: Option<EntityId>,
+    pub route: Vec<[i32; 2]>,
+}
+
+pub const PREFABS: &str = r#"{"prefabs": {
+  // The usual kind.
+  "watchman": {"components": {"2d:transform": {}, "guard": {"speed": 26, "sight": 100}}},
+  "captain": {"extends": "watchman", "components": {"guard.speed": 40 /* brisk */}}
+}}
+"#;
+
+/// Counts despawns, panics at a chest with 13 gold, fails at one with 14, and changes level at one with 1234.
 struct Reaper;
 
 impl Subsystem for Reaper {
@@ -41,6 +59,7 @@ impl Subsystem for Reaper {
             });
         }
         assert!(entities.query::<&Loot>().all(|loot| loot.gold != 13), "on purpose");
+        ensure!(entities.query::<&Loot>().all(|loot| loot.gold != 14), "fourteen is too much");
         Ok(())
     }
 }
@@ -51,6 +70,7 @@ pub fn game() -> Engine {
     engine.add_plugin(TileMaps::new()).unwrap();
     engine.add_subsystem(Reaper).unwrap();
     engine.insert_resource(Graves(0));
+    engine.define_prefabs(PREFABS).unwrap();
     let chest =
         Prefab::new().with(Loot::default()).with(Transform::default()).with(Body::dynamic());
     engine.define_prefab("chest", chest).unwrap();
@@ -75,19 +95,38 @@ pub struct Client {
 
 impl Client {
     pub fn new(attach: bool) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let [levels, assets] = ["levels", "assets"].map(|name| folder.path().join(name));
-        std::fs::create_dir(&assets).unwrap();
+        Self::in_folder(attach, tempfile::tempdir().unwrap())
+    }
+
+    /// Ends the editor without a word, as Ctrl+C would, and starts another.
+    pub fn restarted(self) -> Self {
+        Self::in_folder(false, self.folder)
+    }
+
+    fn in_folder(attach: bool, folder: tempfile::TempDir) -> Self {
+        let [levels, assets, prefabs] =
+            ["levels", "assets", "prefabs.json"].map(|name| folder.path().join(name));
+        std::fs::create_dir_all(&assets).unwrap();
+        std::fs::write(&prefabs, PREFABS).unwrap();
         let ((stop, stopped), (tell, url)) = (mpsc::channel(), mpsc::channel());
         std::thread::spawn(move || {
             let (mut engine, editor) = (game(), Editor::new(levels).assets(Assets::folder(assets)));
+            let editor = editor.prefab_file(prefabs).on_play(move |engine| {
+                if attach {
+                    engine.spawn(Entity::new().named("hero"));
+                }
+                Ok(())
+            });
             let goes_on = || stopped.try_recv() == Err(mpsc::TryRecvError::Empty);
             if attach {
                 let mut editor = editor.attach(&mut engine).unwrap();
                 tell.send(editor.url().to_owned()).unwrap();
                 while goes_on() {
-                    (0..editor.update(&mut engine, 1))
-                        .for_each(|_| engine.step(1.0 / 60.0).unwrap());
+                    for _ in 0..editor.update(&mut engine, 1) {
+                        if let Err(error) = engine.step(1.0 / 60.0) {
+                            editor.report_failure(error);
+                        }
+                    }
                     std::thread::sleep(Duration::from_millis(1));
                 }
             } else {
@@ -172,6 +211,31 @@ impl Client {
         self.edit(json!({"op": "set", "id": id, "path": path, "json": json}));
     }
 
+    pub fn json(&self, id: &str, component: &str) -> Value {
+        let entity = self.get(&format!("entity?id={id}"));
+        let value = entity["components"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|value| value["name"] == component);
+        value.map_or(Value::Null, |value| {
+            serde_json::from_str(value["json"].as_str().unwrap()).unwrap()
+        })
+    }
+
+    #[track_caller]
+    pub fn open(&self, text: &str) {
+        std::fs::write(self.level("a.json"), text).unwrap();
+        self.post("open", json!({"name": "a.json", "force": ["unsaved"]}));
+    }
+
+    /// Saves the level that `open` has opened, and returns its text.
+    #[track_caller]
+    pub fn save(&self) -> String {
+        self.post("save", json!({}));
+        self.text("a.json")
+    }
+
     /// The level as it would be saved.
     pub fn saved(&self) -> String {
         self.post("save", json!({"name": "probe.json", "force": ["exists"]}));
@@ -183,5 +247,14 @@ impl Client {
 pub fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in: {text}");
+    }
+}
+
+#[track_caller]
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting");
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -173,3 +173,125 @@ fn a_duplicate_refers_to_its_own_child() {
     };
     assert_eq!(find("id")["components"]["loot"]["owner"], find("parent")["id"]);
 }
+
+#[test]
+fn nothing_that_is_locked_or_hidden_is_changed() {
+    let editor = Client::new(false);
+    let parent = editor.chest(0.0);
+    let child = editor.edit(json!({"op": "spawn", "prefab": "floor", "layer": 3, "at": [0, 0]}));
+    editor.edit(json!({"op": "set_parent", "id": child, "parent": parent}));
+    editor.post("copy", json!({"ids": [parent]}));
+    let before = editor.saved();
+    let on_entities = [
+        json!({"op": "delete", "ids": [parent]}),
+        json!({"op": "move", "ids": [parent], "by": [1, 0]}),
+        json!({"op": "duplicate", "ids": [parent]}),
+        json!({"op": "set", "id": parent, "path": "2d:transform.scale", "json": "2"}),
+        json!({"op": "remove", "id": parent, "component": "2d:transform"}),
+        json!({"op": "paint", "id": child, "tile": "1", "cells": [[0, 0]]}),
+        json!({"op": "set_layer", "ids": [child], "layer": 0}),
+        json!({"op": "set_name", "id": child, "name": "x"}),
+        json!({"op": "set_parent", "id": child}),
+        json!({"op": "add", "id": child, "component": "graves", "json": "1"}),
+    ];
+    let on_layers =
+        [json!({"op": "set_layer", "ids": [parent], "layer": 3}), json!({"op": "paste"})];
+    let by_layer = on_entities
+        .iter()
+        .chain(&on_layers)
+        .map(|command| json!({"commands": [command], "closed": [3]}));
+    for edit in by_layer.chain(
+        on_entities.iter().map(|command| json!({"commands": [command], "closed_ids": [child]})),
+    ) {
+        assert_has(&editor.refusal("edit", edit), &["locked or hidden"]);
+    }
+    assert_eq!(editor.saved(), before);
+    editor.post("edit", json!({"commands": [{"op": "set", "id": parent, "path": "loot.gold", "json": "1"}], "closed": [3]}));
+}
+
+#[test]
+fn an_edit_that_changes_nothing_is_no_step_and_merged_ones_are_one() {
+    let editor = Client::new(false);
+    let id = editor.chest(0.0);
+    let floor = editor.edit(json!({"op": "spawn", "prefab": "floor"}));
+    editor.saved();
+    for _ in 0..5 {
+        editor.post("edit", json!({"label": "nudge", "merge": "held", "commands": [{"op": "move", "ids": [id], "by": [1, 0]}]}));
+    }
+    editor.post("undo", json!({}));
+    for command in [
+        json!({"op": "move", "ids": [id], "by": [0, 0]}),
+        json!({"op": "set", "id": id, "path": "loot.weight", "json": "0"}),
+        json!({"op": "set_name", "id": id, "name": ""}),
+        json!({"op": "set_parent", "id": id}),
+        json!({"op": "set_layer", "ids": [id], "layer": 0}),
+        json!({"op": "set_resource", "path": "graves", "json": "0"}),
+        json!({"op": "paint", "id": floor, "tile": "0", "cells": [[4, 4]]}),
+        json!({"op": "delete", "ids": []}),
+    ] {
+        editor.edit(command.clone());
+        let state = editor.get("state");
+        assert_eq!(
+            (&state["redo"], &state["unsaved"]),
+            (&json!("nudge"), &json!(false)),
+            "{command}"
+        );
+    }
+    editor.post("redo", json!({}));
+    assert_eq!(editor.json(&id, "2d:transform")["position"], json!([5.0, 0.0]));
+}
+
+#[test]
+fn a_resource_that_was_added_can_be_removed_but_no_required_component() {
+    let editor = Client::new(false);
+    let level = r#"{"resources": {"graves": 2}, "entities": [{"prefab": "watchman"}]}"#;
+    editor.open(level);
+    editor.edit(json!({"op": "set_resource", "path": "2d:music", "json": "{}"}));
+    assert_has(&editor.save(), &["2d:music"]);
+    editor.edit(json!({"op": "remove_resource", "name": "2d:music"}));
+    assert_eq!(editor.save(), level);
+    let refusal = |command| editor.refusal("edit", json!({"commands": [command]}));
+    assert_has(
+        &refusal(json!({"op": "remove_resource", "name": "graves"})),
+        &["the game inserts graves"],
+    );
+    assert_has(
+        &refusal(json!({"op": "remove", "id": "0v1", "component": "2d:transform"})),
+        &["requires 2d:transform"],
+    );
+    assert_eq!(editor.get("schemas")["2d:gravity"]["hints"], json!({"resource": true}));
+}
+
+#[test]
+fn a_paste_keeps_places_and_references_also_in_another_level() {
+    let editor = Client::new(false);
+    editor.open(
+        r#"{"entities": [
+            {"id": "cart", "components": {"2d:transform": {"position": [100, 0]}}},
+            {"id": "outsider"},
+            {"id": "box", "parent": "cart", "prefab": "chest", "components": {"2d:transform": {"position": [5, 0]}, "loot": {"owner": "outsider"}}},
+            {"parent": "box", "prefab": "watchman", "components": {"guard": {"watches": "box", "motto": "1v1"}}}
+        ]}"#,
+    );
+    assert_eq!(editor.post("copy", json!({"ids": ["2v1"]}))["entities"], 2);
+    let child = |parent: &str| {
+        let tree = editor.post("tree", json!({"collapsed": [parent], "reveal": parent}));
+        let index = tree["index"].as_u64().unwrap() as usize;
+        assert_eq!(tree["rows"][index]["children"], 1);
+        let row = &editor.post("tree", json!({}))["rows"][index + 1];
+        assert_eq!((&row["depth"], &row["prefab"]), (&json!(1), &json!("watchman")));
+        editor.json(row["id"].as_str().unwrap(), "guard")
+    };
+    let copy = editor.edit(json!({"op": "paste"}));
+    let entity = editor.get(&format!("entity?id={copy}"));
+    assert_eq!((&entity["position"], &entity["name"]), (&json!([105.0, 0.0]), &json!("box 2")));
+    assert_eq!(editor.json(&copy, "loot")["owner"], "1v1");
+    assert_eq!((&child(&copy)["watches"], &child(&copy)["motto"]), (&json!(copy), &json!("1v1")));
+
+    editor.open(r#"{"entities": [{}, {}]}"#);
+    let copy = editor.edit(json!({"op": "paste", "at": [8, 8]}));
+    let entity = editor.get(&format!("entity?id={copy}"));
+    assert_eq!((&entity["position"], &entity["name"]), (&json!([8.0, 8.0]), &json!("box")));
+    assert!(editor.json(&copy, "loot")["owner"].as_str().unwrap().ends_with("v0"));
+    assert_eq!(child(&copy)["watches"], copy);
+}

@@ -56,37 +56,6 @@ fn what_the_engine_wrote_comes_back_the_same_and_an_edit_changes_one_line() {
 }
 
 #[test]
-fn a_typed_level_is_rewritten_only_when_asked_and_keeps_its_meaning() {
-    let typed = r#"// The vault.
-        {"resources": {"graves": 0, "weather": "rain"}, "entities": [
-            {"id": "boss", "components": {"future": {"x": 1}}},
-            {"prefab": "chest", "components": {"loot": {"owner": "boss"}}},
-        ]}"#;
-    let editor = Client::new(false);
-    fs::write(editor.level("a.json"), typed).unwrap();
-    editor.post("open", json!({"name": "a.json"}));
-    editor.post("save", json!({}));
-    assert_eq!(editor.text("a.json"), typed);
-    assert_has(&editor.get("entity?id=0v1").to_string(), &["future", "shown"]);
-    editor.set("1v1", "loot.gold", "5");
-    assert_has(&editor.refusal("save", json!({})), &["\"rewrite\"", "comments"]);
-    assert_eq!(editor.text("a.json"), typed);
-    editor.post("save", json!({"force": ["rewrite"]}));
-    let parts = [
-        r#""name": "boss""#,
-        r#""future": {"x": 1}"#,
-        r#""prefab": "chest", "components": {"loot": {"gold": 5, "owner": "0v1"}}"#,
-        "rain",
-        "graves",
-    ];
-    assert_has(&editor.text("a.json"), &parts);
-    assert!(!editor.text("a.json").contains("2d:gravity"));
-    assert!(!editor.text("a.json").contains("\"tick\""), "it is still a level, and not a save");
-    editor.edit(json!({"op": "remove", "id": "0v1", "component": "future"}));
-    assert!(!editor.saved().contains("future"));
-}
-
-#[test]
 fn it_warns_before_work_or_a_file_is_lost() {
     let editor = Client::new(false);
     let unsaved = || editor.get("state")["unsaved"] == true;
@@ -132,4 +101,119 @@ fn what_an_attached_game_remembers_of_its_levels_is_neither_shown_nor_saved() {
     for text in [editor.text("a.json"), editor.get("resources").to_string()] {
         assert!(!text.contains("venus:levels"), "{text}");
     }
+}
+
+#[test]
+fn an_attached_game_asks_before_it_is_wiped_or_saved_over_its_level() {
+    let editor = Client::new(true);
+    assert_has(&editor.refusal("new", json!({})), &["\"unsaved\"", "running game"]);
+    let level = r#"{"entities": [{"prefab": "chest"}]}"#;
+    editor.open(level);
+    wait_until(|| editor.get("entities?search=hero")["total"] == 1);
+    assert_has(&editor.refusal("save", json!({})), &["\"played\"", "a.json"]);
+    assert_eq!(editor.text("a.json"), level);
+
+    // A level that is opened during a pause is edited as it is, and gets its hero when the game goes on.
+    editor.post("pause", json!({}));
+    editor.open(level);
+    editor.set("0v1", "loot.gold", "3");
+    assert_eq!(
+        editor.save(),
+        r#"{"entities": [{"prefab": "chest", "components": {"loot": {"gold": 3}}}]}"#
+    );
+    editor.post("play", json!({}));
+    wait_until(|| editor.get("entities?search=hero")["total"] == 1);
+    editor.post("save", json!({"force": ["played"]}));
+    assert_has(&editor.text("a.json"), &["hero"]);
+}
+
+#[test]
+fn a_request_for_another_level_changes_nothing() {
+    let editor = Client::new(false);
+    editor.open(r#"{"entities": [{}]}"#);
+    let headers = format!("{}If-Match: \"{}\"\r\n", editor.headers(), editor.get("state")["level"]);
+    assert_eq!(editor.raw("POST /api/save", &headers, "").0, 200);
+    editor.open(r#"{"entities": [{}, {}]}"#);
+    fs::write(editor.level("a.json"), "mine").unwrap();
+    for (route, body) in [
+        ("save", r#"{"force": ["changed"]}"#),
+        ("edit", r#"{"commands": [{"op": "delete", "ids": ["0v1"]}]}"#),
+        ("new", r#"{"force": ["unsaved"]}"#),
+    ] {
+        assert_eq!(editor.raw(&format!("POST /api/{route}"), &headers, body).0, 412, "{route}");
+    }
+    assert_eq!(
+        (editor.text("a.json"), &editor.get("state")["entities"]),
+        ("mine".into(), &json!(2))
+    );
+}
+
+fn recovery_files(editor: &Client) -> Vec<String> {
+    let names = fs::read_dir(editor.level(""))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names
+        .filter(|name| name.starts_with(".recovery-"))
+        .map(|name| fs::read_to_string(editor.level(&name)).unwrap_or_default())
+        .collect()
+}
+
+#[test]
+fn unsaved_work_outlasts_the_editor_and_later_runs() {
+    let editor = Client::new(false);
+    let level = "// Mine.\n{\"entities\": [{\"prefab\": \"chest\"}]}";
+    editor.open(level);
+    editor.set("0v1", "loot.gold", "77");
+    editor.post("play", json!({}));
+    wait_until(|| recovery_files(&editor).concat().contains("77"));
+
+    // Another run edits the same level, and doesn't recover the first.
+    let editor = editor.restarted();
+    editor.post("open", json!({"name": "a.json"}));
+    editor.set("0v1", "loot.gold", "88");
+    wait_until(|| recovery_files(&editor).len() == 2);
+    editor.post("undo", json!({}));
+    wait_until(|| recovery_files(&editor).len() == 1);
+
+    let offered = editor.get("levels")["recovered"].clone();
+    assert_eq!((offered.as_array().unwrap().len(), &offered[0]["name"]), (1, &json!("a.json")));
+    editor.post("recover", json!({"name": offered[0]["file"]}));
+    let state = editor.get("state");
+    assert_eq!(
+        (&state["unsaved"], &state["file"]),
+        (&json!(true), &json!({"name": "a.json", "changed_on_disk": false}))
+    );
+    assert_eq!(
+        editor.save(),
+        level.replace("\"chest\"", r#""chest", "components": {"loot": {"gold": 77}}"#)
+    );
+    assert_eq!(recovery_files(&editor), [""; 0]);
+    assert_has(&editor.refusal("discard", json!({"name": "a.json"})), &["not one of the names"]);
+}
+
+#[test]
+fn names_of_layers_and_what_is_closed_last() {
+    let editor = Client::new(false);
+    editor.open(r#"{"entities": [{}, {"prefab": "floor"}, {"id": "roof", "prefab": "floor"}]}"#);
+    let closed =
+        json!({"hidden": [2], "locked": [], "hidden_maps": ["1v1"], "locked_maps": ["2v1"]});
+    editor.post("settings", json!({"closed": closed, "layer_names": {"2": "sky"}}));
+    editor.edit(json!({"op": "delete", "ids": ["0v1"]}));
+    editor.save();
+    let editor = editor.restarted();
+    editor.post("open", json!({"name": "a.json"}));
+    let settings = &editor.get("state")["settings"];
+    assert_eq!(
+        settings["closed"],
+        json!({"hidden": [2], "locked": [], "hidden_maps": ["0v1"], "locked_maps": ["1v1"]})
+    );
+    assert_eq!(settings["layer_names"], json!({"2": "sky"}));
+
+    fs::write(editor.level(".editor.json"), "<<<<<<< a conflict").unwrap();
+    assert_has(
+        &editor.refusal("settings", json!({"layer_names": {}})),
+        &[".editor.json", "line 1"],
+    );
+    editor.save();
+    assert_eq!(editor.text(".editor.json"), "<<<<<<< a conflict");
 }

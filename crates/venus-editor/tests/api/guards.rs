@@ -103,3 +103,13 @@ fn nothing_outside_the_two_folders_is_read_or_written() {
         assert_eq!(image(path), 404, "{path}");
     }
 }
+
+#[test]
+fn a_wrong_method_gets_an_error_in_json() {
+    let editor = Client::new(false);
+    for request in ["GET /api/edit", "POST /api/state", "DELETE /api/view"] {
+        let (status, answer) = editor.raw(request, &editor.headers(), "");
+        assert_eq!(status, 405);
+        assert_has(&answer, &["allow: ", r#""error":"this route doesn't take"#]);
+    }
+}

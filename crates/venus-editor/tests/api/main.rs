@@ -5,3 +5,7 @@ mod editing;
 mod files;
 mod guards;
 mod images;
+mod prefabs;
+mod tiles;
+mod timeline;
+mod typed;

@@ -4,7 +4,7 @@ use arena::level;
 use venus_app::prelude::*;
 
 pub fn configure(game: &mut Game) -> Result<()> {
-    let (assets, is_standalone) = (game.assets.clone(), game.flags.has("--edit")?);
+    let assets = game.assets.clone();
     game.configure_editor(move |mut editor| {
         for name in ["garden", "crypt"] {
             let assets = assets.clone();
@@ -14,7 +14,7 @@ pub fn configure(game: &mut Game) -> Result<()> {
                 Ok(())
             });
         }
-        if is_standalone { editor.on_play(|engine| level::add_heroes(engine, 1)) } else { editor }
+        editor.on_play(|engine| level::add_heroes(engine, 1))
     });
     Ok(())
 }

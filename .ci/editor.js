@@ -1,214 +1,257 @@
-// A designer's whole job in headless Chromium, and then the game on the level. Run by play.sh.
+// A designer's whole job in arena's editor, and then the game on the level. Run by play.sh.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { assertNotBlank, openBrowser, run, scratch, start, until } from "./common.js";
+import { run, until } from "./common.js";
+import { openEditor } from "./editor_page.js";
 
-const { ARENA, SHOTS } = process.env;
-const folder = scratch();
-const server = start(ARENA, ["--edit", folder]);
-const url = new URL(await until("it prints its URL", () => server.said.match(/http\S+(?=\n)/)?.[0]));
-const headers = { authorization: `Bearer ${url.searchParams.get("token")}` };
-const api = async (path) => (await fetch(`${url.origin}/api/${path}`, { headers })).json();
-const level = (name) => readFileSync(join(folder, name), "utf8");
-
-const browser = await openBrowser();
-const context = await browser.newContext({ viewport: { width: 1440, height: 860 } });
-const errors = [];
-async function openTab() {
-  const tab = await context.newPage();
-  tab.on("pageerror", (error) => errors.push(error));
-  tab.on("dialog", (dialog) =>
-    dialog.type() === "beforeunload" ? dialog.accept() : errors.push(dialog.message()),
-  );
-  await tab.goto(url.href);
-  return tab;
-}
-const page = await openTab();
-const click = (name) => page.getByRole("button", { name, exact: true }).last().click();
-const field = (name) => page.locator(`[name="${name}"]`);
-const shot = async (name) => assertNotBlank(await page.screenshot({ path: join(SHOTS, `${name}.png`) }));
-const equals = (what, wanted, probe) =>
-  until(`${what} is ${wanted}`, async () => String(await probe()) === String(wanted));
-const ids = async (search) => (await api(`entities?search=${search}`)).rows.map((row) => row.id);
-const position = async (id) => (await api(`entity?id=${id}`)).position;
+const editor = await openEditor("arena");
+const { page, api, click, press, type, choose, field, drag, point, shot, equals } = editor;
+const { ids, position, value, cells, settled, state, read } = editor;
 const hasCount = (count) =>
   equals("the list's count", count.toLocaleString("en"), () => page.textContent("#count"));
-
-/** Moves the mouse to a point of the world. */
-async function point(x, y) {
-  const { view } = await page.evaluate(async () => ({ view: (await import("./store.js")).view }));
-  const box = await page.locator("#stage").boundingBox();
-  await page.mouse.move(
-    box.x + box.width / 2 + (x - view.center[0]) * view.zoom,
-    box.y + box.height / 2 + (y - view.center[1]) * view.zoom,
-    { steps: 3 },
-  );
-}
-async function drag(from, to = from, button = "left") {
-  await page.evaluate(async () => (await import("./stage.js")).caughtUp());
-  await point(...from);
-  await page.mouse.down({ button });
-  await point(...to);
-  await page.mouse.up({ button });
-}
-async function edits(count, act) {
-  const { revision } = await api("state");
-  await act();
-  await equals("the revision", revision + count, () =>
-    page.evaluate(async () => (await import("./store.js")).state.revision),
-  );
-}
 async function place(prefab, ...points) {
   await click("Prefabs");
-  await page.locator(".card", { has: page.getByText(prefab, { exact: true }) }).click();
-  for (const at of points) await edits(1, () => drag(at));
-}
-async function type(name, text) {
-  await field(name).fill(text);
-  await field(name).press("Enter");
+  await page.locator(".card").getByRole("button", { name: prefab, exact: true }).click();
+  for (const at of points) await drag(at);
 }
 
 // A click paints the diamond or hexagon that it is in. The cells are 16 by 16.
-for (const [orientation, at, cell] of [
-  ["isometric", [1, 33], "1,2"],
-  [{ hexagonal: ["odd_rows", 8] }, [34, 25], "1,1"],
-  [{ staggered: "even_columns" }, [9, 31], "0,1"],
-]) {
-  await click("New");
-  await edits(1, () => click("An empty level"));
-  await place("floor tiles", [0, 0]);
-  const [id] = await ids("tile-map");
-  const command = { op: "set", id, path: "2d:tile-map.orientation", json: JSON.stringify(orientation) };
-  await edits(1, () =>
-    page.evaluate(async (command) => (await import("./store.js")).edit("set", command), command),
-  );
-  await click("Tiles");
-  await click("Tile 2");
-  await edits(1, () => drag(at));
-  assert.match(JSON.stringify(await api(`entity?id=${id}`)), new RegExp(`cells\\W+${cell}\\W+2\\W`));
-  for (let step = 0; step < 3; step++) await edits(1, () => page.keyboard.press("Control+z"));
-}
-
-// A room of tiles.
-await click("New");
-await edits(1, () => click("An empty level"));
 await place("floor tiles", [0, 0]);
+const [floor] = await ids("tile-map");
 await click("Tiles");
 await click("Tile 2");
-await page.keyboard.down("Shift");
-await edits(1, () => drag([8, 8], [312, 184]));
-await page.keyboard.up("Shift");
-await click("Tile 10");
-await edits(1, () => drag([8, 8], [312, 8]));
+for (const [orientation, at, cell] of [
+  ["isometric", [1, 33], [1, 2]],
+  [{ hexagonal: ["odd_rows", 8] }, [34, 25], [1, 1]],
+  [{ staggered: "even_columns" }, [9, 31], [0, 1]],
+]) {
+  await settled();
+  await api("edit", {
+    commands: [{ op: "set", id: floor, path: "2d:tile-map.orientation", json: JSON.stringify(orientation) }],
+  });
+  await page.evaluate(async () => (await import("./store.js")).refresh());
+  await drag(at);
+  assert.deepEqual(await cells(floor, cell, cell), ["2"]);
+  await press("Control+z", "Control+z");
+}
+
+// A room: a rectangle, a stamp that is flipped and turned, the eyedropper, the bucket and the eraser.
+await drag([8, 8], [312, 184], "Shift");
+await editor.button("Tile 25").dragTo(editor.button("Tile 26"));
+await drag([24, 168]);
+await press("x");
+await drag([56, 168]);
+await press("z");
+await drag([88, 152]);
+assert.deepEqual(await cells(floor, [1, 9], [5, 10]), ["2 2 2 2 26xyd", "25 26 26x 25x 25xyd"]);
+await drag([24, 168], [40, 168], "Alt");
+await drag([24, 152]);
+assert.deepEqual(await cells(floor, [1, 9], [3, 9]), ["25 26 2"]);
+await click("Tile 3");
+await click("Bucket");
+await drag([200, 100]);
 await click("Erase");
-await edits(1, () => drag([312, 184]));
+await drag([312, 184]);
+assert.deepEqual(await cells(floor, [17, 11], [20, 11]), ["3 3 0 0"]);
+
+// A second map lines up with the first, shows while it is empty, and gets a terrain of walls with a face below.
+await place("wall tiles", [37, 3]);
+const walls = (await ids("wall tiles"))[0];
+assert.deepEqual(await position(walls), [32, 0]);
+await shot("editor-empty-map");
+await click("Tiles");
+await click("Tile 9");
+await click("Make a terrain from the picked tiles");
+await page.keyboard.type("wall");
+await press("Enter");
+await editor.button("Mark the terrain's tiles").waitFor();
+await editor.button("Tile 9").click({ position: { x: 16, y: 28 } });
+await click("Tile 10");
+await shot("editor-terrain");
+await click("Mark the terrain's tiles");
+await drag([104, 8], [120, 40], "Shift");
+assert.deepEqual(await cells(walls, [4, 0], [5, 2]), ["9 9", "9 9", "10 10"]);
+await press("e");
+await drag([120, 40]);
+assert.deepEqual(await cells(walls, [4, 0], [5, 2]), ["9 9", "9 10", "10 0"]);
+await drag([104, 8], [120, 40], "Shift");
 
 // Things in it.
 await place("start", [48, 96]);
 await place("gem", [97, 63], [160, 128]);
 await place("slime", [256, 152]);
 await place("door", [240, 8]);
-await hasCount(6);
-const [[gem, otherGem], [slime]] = [await ids("gem"), await ids("slime")];
+await hasCount(7);
+const [[gem, otherGem], [slime], [door]] = [await ids("gem"), await ids("slime"), await ids("door")];
 assert.deepEqual(await position(gem), [96, 64]);
 
 // A drag snaps, and is one step.
 await click("Select");
-await edits(1, () => drag([96, 62], [131, 77]));
+await drag([96, 62], [131, 77]);
 assert.deepEqual(await position(gem), [128, 80]);
-await edits(1, () => page.keyboard.press("Control+z"));
+await press("Control+z");
 assert.deepEqual(await position(gem), [96, 64]);
-await edits(1, () => page.keyboard.press("Control+y"));
+await press("Control+y");
 
+// Several entities are edited at once, duplicated, and moved to a layer.
 await drag([110, 50], [180, 140]);
 await page.getByText("2 entities").waitFor();
-await page.keyboard.press("Control+d");
-await hasCount(8);
-await page.keyboard.press("Control+z");
-await page.getByText("2 entities").waitFor({ state: "hidden" });
-await drag([110, 50], [180, 140]);
-await page.getByText("2 entities").waitFor();
-await edits(1, () => page.keyboard.press("Control+d"));
-await hasCount(8);
-await page.keyboard.press("l");
-await page.getByLabel("Move to layer", { exact: true }).fill("3");
-await edits(1, () => click("Move"));
-await page.keyboard.press("Delete");
-await hasCount(6);
+assert.equal(await field("2d:transform.position.0").getAttribute("placeholder"), "mixed");
+await field("pickup").selectOption("heart");
+assert.deepEqual([await value(gem, "pickup"), await value(otherGem, "pickup")], ["heart", "heart"]);
+await click("Revert pickup to the prefab's value");
+await press("Control+d");
+await hasCount(9);
+await press("l", "3", "Enter");
+await page.getByText("Layer 3", { exact: true }).first().waitFor();
+await page.locator("dialog").waitFor({ state: "detached" });
+await press("Delete");
+await hasCount(7);
 
-await click("Lock layer 0");
-await drag([160, 126], [200, 126]);
-await click("Lock layer 0");
-assert.deepEqual(await position(otherGem), [160, 128]);
-
-// Fields: a bad value, markup, a component, a reference, a resource.
+// Handles rotate and scale, and shape a collider and a joint. At this zoom they are 22 away.
 await drag([256, 150]);
-await type("enemy.hearts", "300");
-await page
-  .locator(".field", { has: field("enemy.hearts") })
-  .locator(".error", { hasText: "300" })
-  .waitFor();
-await shot("editor-refusal");
-await edits(1, () => type("enemy.hearts", "1"));
-await field("enemy.speed").fill("5");
-await page.keyboard.press("Escape");
-await equals("the speed", "38.0", () => field("enemy.speed").inputValue());
+await drag([256, 130], [290, 152]);
+assert.equal((await value(slime, "2d:transform")).rotation.toFixed(3), "1.571");
+await press("Control+z");
+await drag([271.5, 167.5], [287, 183]);
+assert.equal((await value(slime, "2d:transform")).scale, 2);
+await press("Control+z", "h");
+await drag([261.5, 152], [266, 152]);
+assert.deepEqual((await value(slime, "2d:collider")).shape, { circle: 10 });
+await field("2d:collider.shape").selectOption("polygon");
+await drag([256, 160], [256, 166]);
+await drag([256, 144], [256, 140]);
+assert.deepEqual((await value(slime, "2d:collider")).shape.polygon, [
+  [-8, 8],
+  [0, -12],
+  [8, 8],
+  [0, 14],
+]);
+await field("2d:collider.shape").selectOption("box");
+await drag([264, 160], [270, 162]);
+const { shape, offset } = await value(slime, "2d:collider");
+assert.deepEqual([shape, offset], [{ box: [22, 18] }, [3, 1]]);
+await choose("Add a component", "joint");
+await choose("Pick an entity for 2d:joint.other", "door");
+await drag([256, 152], [250, 130]);
+await shot("editor-shapes");
+const { other, anchor } = await value(slime, "2d:joint");
+assert.deepEqual([other, anchor], [door, [-6, -22]]);
+await click("Remove 2d:joint");
+await press("v");
+
+// Forms: ranges, masks, options, lists, pickers, dragged numbers, raw JSON and markup.
+await type("2d:collider.bounce", "2");
+await page.locator(".error", { hasText: "at most 1" }).waitFor();
+await press("Escape");
+await field("2d:collider.category bit 1 (1)").click();
+await field("Set 2d:body.density").click();
+await type("2d:body.density", ".5");
+assert.deepEqual(
+  [(await value(slime, "2d:collider")).category, (await value(slime, "2d:body")).density],
+  [5, 0.5],
+);
+await field("Set 2d:body.density").click();
+await click("Add to 2d:sprite.parts");
+await click("2");
+await choose("Pick a clip for 2d:sprite.parts.2.clip", "hea");
+assert.equal((await value(slime, "2d:sprite")).parts[2].clip, "heart");
+await click("Remove 2d:sprite.parts.2");
+await choose("Add a component", "sound");
+await choose("Pick a sound for 2d:sound-loop.name", "doo");
+assert.equal((await value(slime, "2d:sound-loop")).name, "door");
+await click("Remove 2d:sound-loop");
+const label = page.locator(".draggable", { hasText: "speed" }).first();
+assert.match(
+  await page.locator(".draggable", { hasText: "mass" }).getAttribute("title"),
+  /heavier|mass of|bod/,
+);
+await label.hover();
+await page.mouse.down();
+await page.mouse.move((await label.boundingBox()).x + (await label.boundingBox()).width / 2 + 20, 300, {
+  steps: 5,
+});
+await page.mouse.up();
+assert.equal((await value(slime, "enemy")).speed, 48);
+await press("Control+z");
+assert.equal((await value(slime, "enemy")).speed, 38);
 await click("Edit enemy as JSON");
 await field("enemy").fill(`{"hearts": 1, "sight": 7}`);
-await edits(1, () => click("Apply"));
+await click("Apply");
 await click("Edit enemy as JSON");
 await equals("the sight", "7.0", () => field("enemy.sight").inputValue());
-await edits(1, () => type("enemy.sight", "Infinity"));
+await type("enemy.sight", "Infinity");
 const markup = "<img src=x onerror=alert(1)>";
-await edits(1, () => type("name", markup));
-await page.locator(".row", { hasText: markup }).waitFor();
-await edits(1, () => page.getByLabel("Add a component").selectOption("2d:parallax"));
-await edits(1, () => click("Remove 2d:parallax"));
-await click("Pick an entity for 2d:body.ground");
-await edits(1, () => click(`gem · ${gem}`));
+await type("name", markup);
+await editor.row(markup).waitFor();
+await choose("Pick an entity for 2d:body.ground", gem);
+await page.locator("#inspector .link", { hasText: "gem" }).click();
+await settled();
+assert.deepEqual((await editor.view()).selection, [gem]);
+await editor.lookAt([160, 90], 2);
 await click("Resources");
-await edits(1, () => type("progress.score", "9007199254740993"));
-await click("Selection");
+await type("progress.score", "9007199254740993");
 
-await page.keyboard.press("Control+s");
+await press("Control+s");
 await page.getByLabel("Save as").fill("first");
-await page.keyboard.press("Enter");
+await press("Enter");
 await equals("the title", "first.json", () => page.title());
-const saved = level("first.json");
+const saved = read("first.json");
 for (const part of [
   `"enemy": {"hearts": 1, "sight": "Infinity"}`,
   `"ground": "${gem}"`,
   "9007199254740993",
   markup,
-  `"0,0": "10*20"`,
-]) {
+])
   assert.ok(saved.includes(part), `${part} is not in ${saved}`);
-}
 
-// Play, with keys; stop.
+// A played level gets the keys and the mouse.
+await editor.row(markup).click();
 await click("Play");
 const [hero] = await until("a hero arrives", async () => (await ids("hero")).length && ids("hero"));
-await equals("the focus", "stage", () => page.evaluate(() => document.activeElement.id));
 await page.keyboard.down("s");
 await until("the hero walks", async () => (await position(hero))[1] > 110);
 await page.keyboard.up("s");
+await until("a click swings towards the mouse", async () => {
+  const [x, y] = await position(hero);
+  await drag([x - 60, y]);
+  return (await value(hero, "hero")).facing[0] < -0.9;
+});
 await click("Pause");
 await click("Timing");
 await page.getByText("physics").waitFor();
-const { tick } = await api("state");
-await click("Step");
-await equals("the tick", tick + 1, async () => (await api("state")).tick);
 await click("Events");
 await page.getByText("Action", { exact: true }).waitFor();
-await shot("editor-playing");
+
+// The timeline goes back to the swing, shows who handled it, and plays on from before it.
+const { tick: end } = await state();
+await click("Step");
+await editor.row("hero").click();
+await page.getByLabel("Tick", { exact: true }).fill("1");
+await page.locator("#tick", { hasText: `tick 1 of ${end + 1}` }).waitFor();
+assert.deepEqual(await position(hero), [48, 96]);
+let swing = end + 1;
+while ((await api("seek", { tick: --swing })) && !JSON.stringify(await api("timeline")).includes("PlaySound"))
+  assert.ok(swing > 1);
+await page.evaluate(async () => (await import("./store.js")).refresh());
+await press(",", ",", ".", ".");
+assert.equal((await state()).tick, swing);
+await page.locator("#tick-events tr", { hasText: "PlaySound" }).first().waitFor();
+await page.locator("#tick-changes", { hasText: "hero." }).waitFor();
+await shot("editor-timeline");
+await page.getByLabel("Tick", { exact: true }).fill("2");
+await click("Play on from here");
+await until("it plays on", async () => (await state()).tick > 10);
+assert.deepEqual(await position(hero), [48, 96]);
 await click("Stop");
-await hasCount(6);
+await hasCount(7);
 assert.deepEqual(await position(slime), [256, 152]);
 
 // A second tab and a reloaded one show the same; unsaved work and a changed file are warned of.
-await edits(1, () => type("enemy.speed", ".5"));
-const second = await openTab();
+await editor.row(markup).click();
+await type("enemy.speed", ".5");
+await settled();
+const second = await editor.openTab();
 await page.bringToFront();
 await page.reload();
 for (const tab of [page, second]) {
@@ -216,36 +259,51 @@ for (const tab of [page, second]) {
   await equals("the title", "first.json • unsaved", () => tab.title());
 }
 await second.close();
-await click("Open");
-await click("first.json");
+await choose("Open", "first");
 await page.getByText("Unsaved changes", { exact: true }).waitFor();
 await click("Cancel");
-writeFileSync(join(folder, "first.json"), `// Changed elsewhere.\n${saved}`);
+editor.write("first.json", `// Changed elsewhere.\n${saved}`);
 await page.locator("#banner", { hasText: "changed on disk" }).waitFor();
 await click("Save");
 await click("Overwrite it");
 await equals("the title", "first.json", () => page.title());
 assert.equal(
-  level("first.json")
+  read("first.json")
     .split("\n")
     .filter((line) => !saved.includes(line)).length,
   1,
 );
 
-// The bot takes both gems, and leaves by the door.
-const played = run(ARENA, "--level", join(folder, "first.json"), "--bot", "--ticks", "330");
-assert.match(played, /in arena\/crypt.tmx, score 90071992547410/);
+// The bot takes both gems, and leaves by the door. Its recording opens on the timeline.
+const flags = ["--level", join(editor.folder, "first.json"), "--record", join(editor.folder, "bot.replay")];
+assert.match(
+  run(process.env.ARENA, ...flags, "--bot", "--ticks", "330"),
+  /in arena\/crypt.tmx, score 90071992547410/,
+);
+await choose("Open", "bot.replay");
+await page.getByLabel("Tick", { exact: true }).fill("20");
+await page.locator("#tick", { hasText: "tick 20 of 330" }).waitFor();
+await shot("editor-recording");
+await click("Stop");
 
-await click("New");
-await edits(1, () => click("From the garden"));
+// A copy is pasted into another level.
+await editor.row(markup).click();
+await press("Control+c");
+await choose("New", "garden");
+await point(120, 120);
+await press("Control+v");
+assert.deepEqual(await position((await ids("onerror"))[0]), [120, 120]);
+await press("Control+z");
 await click("Prefabs");
 await page.locator("#search").fill("slime");
 await hasCount(4);
 await page.locator(".row").first().click();
 await page.locator("#search").fill("");
-await page.getByLabel("Colliders").check();
-await field("enemy.speed").waitFor();
-await page.evaluate(async () => (await import("./stage.js")).caughtUp());
+await type("enemy.speed", "52");
+await click("Name layer 0");
+await page.keyboard.type("garden\n");
+await click("Lock the map ground");
+await click("Tiles");
 await shot("editor");
 
 // 100,000 entities: only the rows in sight exist.
@@ -253,9 +311,9 @@ const crowd = Array.from({ length: 100_000 }, (_, number) => ({
   name: `thing ${number}`,
   components: { "2d:transform": { position: [(number % 400) * 20, Math.floor(number / 400) * 20] } },
 }));
-writeFileSync(join(folder, "crowd.json"), JSON.stringify({ entities: crowd }));
-await click("Open");
-await click("crowd.json");
+editor.write("crowd.json", JSON.stringify({ entities: crowd }));
+await choose("Open", "crowd");
+await click("Discard them");
 await hasCount(100_000);
 await page.locator("#list").evaluate((list) => (list.scrollTop = list.scrollHeight));
 await page.getByText("thing 99999", { exact: true }).waitFor();
@@ -263,8 +321,4 @@ assert.ok((await page.locator(".row").count()) < 200);
 await page.locator("#search").fill("thing 5432");
 await hasCount(11);
 
-assert.deepEqual(errors, []);
-assert.equal(await page.locator("img").count(), 0);
-await browser.close();
-server.kill();
-console.log("the editor made a level, and the game played it");
+await editor.close("the editor made a level, and the game played it");

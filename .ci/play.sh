@@ -13,10 +13,15 @@ for backend in vulkan gl; do
   WGPU_BACKEND=$backend on_desktop cargo test --quiet --workspace --all-features --lib render:: -- --ignored |
     grep 'ok\. [1-9][0-9]* passed'
 done
-for check in arena_window summit_window new_game_window menu_window; do
+for check in arena_window summit_window new_game_window menu_window editor_attached; do
   on_desktop node .ci/$check.js
 done
 on_desktop "$BUILT/sprite-bench" --quick
-for check in editor arena_browser summit_browser new_game_browser rigid_bodies_browser; do
+for delay in 0 60; do
+  for check in editor editor_hasty editor_summit; do
+    DELAY=$delay node .ci/$check.js
+  done
+done
+for check in arena_browser summit_browser new_game_browser rigid_bodies_browser; do
   node .ci/$check.js
 done

@@ -1,10 +1,9 @@
-// Plays summit in Chromium by touch and by a mock gamepad, and opens its levels in the editor. Run by play.sh.
+// Plays summit in Chromium by touch and by a mock gamepad. Run by play.sh.
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openSite } from "./browser.js";
-import { assertNotBlank, heroOf, run, scratch, start, until } from "./common.js";
+import { assertNotBlank, heroOf, run, until } from "./common.js";
 
 const [SOUTH, START, DOWN] = [0, 9, 13];
 const summit = join(process.env.BUILT, "summit");
@@ -66,30 +65,5 @@ await shot("summit-browser-paused");
 await press(SOUTH, SOUTH, DOWN, SOUTH);
 await until("the second slot is begun", () => site.stored("summit/slot-2.json"));
 
-const folder = scratch();
-cpSync("crates/summit/assets/levels", folder, { recursive: true });
-const editor = start(summit, ["--edit", folder]);
-const url = await until("the editor prints its URL", () => editor.said.match(/http\S+(?=\n)/)?.[0]);
-await page.setViewportSize({ width: 1440, height: 860 });
-await page.goto(url);
-for (const [level, entity] of Object.entries({ foothills: "mine mouth", mine: "boulder", peak: "beacon" })) {
-  await page.getByRole("button", { name: "Open", exact: true }).last().click();
-  await page.getByText(`${level}.json`).last().click();
-  await page.locator("#search").fill(entity);
-  await page.locator("#list").getByText(entity).first().waitFor();
-  await page.evaluate(async () => (await import("./stage.js")).caughtUp());
-  assert.deepEqual(await page.evaluate(async () => [...(await import("./images.js")).missing]), []);
-  await shot(`summit-editor-${level}`);
-}
-await page.getByRole("button", { name: "Play", exact: true }).click();
-await page.locator("#search").fill("kit:camera-follow");
-await page.locator("#count", { hasText: /^1$/ }).waitFor();
-await until("the HUD shows", () =>
-  page.evaluate(async () => (await import("./stage.js")).frame.images.includes("venus:font")),
-);
-await shot("summit-editor-playing");
-editor.kill();
 await site.close();
-console.log(
-  "summit's bot won in Chromium as on the desktop, touch and a gamepad played it, and the editor opened it",
-);
+console.log("summit's bot won in Chromium as on the desktop, and touch and a gamepad played it");

@@ -173,6 +173,7 @@ impl Session {
             "played": self.has_played,
             "recording": self.timeline.recording_name(),
             "revision": self.revision,
+            "prefabs": self.undo_stack.prefab_revision,
             "tick": engine.ticks(),
             "failure": self.tick_error,
             "entities": engine.len(),
@@ -199,7 +200,7 @@ impl Session {
         match self.mode {
             Mode::Playing => drop(undo::step(engine, &label, apply)?),
             Mode::Editing | Mode::Attached => {
-                self.undo_stack.record(engine, &label, merge, apply)?
+                self.undo_stack.record(engine, (label, merge), None, apply)?
             }
         }
         self.revision += 1;

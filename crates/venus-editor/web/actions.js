@@ -1,27 +1,48 @@
-// The actions that keys and buttons apply to the selection.
-import { get, post } from "./api.js";
-import { oneAtATime, prompt } from "./dom.js";
-import { edit, isEditable, on, setView, view } from "./store.js";
+// The actions that keys and buttons apply to the selection. Those that open no dialog and queue nothing
+// themselves are jobs for the queue.
+import { allPositions, frameSelection, snapped } from "./camera.js";
+import { prompt, search } from "./dialogs.js";
+import { toast } from "./dom.js";
+import { act, command, edit, isWaiting, newMerge } from "./queue.js";
+import { select } from "./selection.js";
+import { isEditable, layerName, setView, state, view } from "./store.js";
 
-const FAR = 1e30;
-/** @returns {Promise<Place[]>} */
-const allPositions = () => get("within", { left: -FAR, top: -FAR, right: FAR, bottom: FAR });
-
-/** @param {string} label @param {Command} command */
-const editSelection = async (label, command) =>
-  view.selection.length ? edit(label, { ...command, ids: view.selection }) : [];
+/** @param {string} label @param {Command} command @param {string} [merge] */
+const editSelection = async (label, command, merge) =>
+  view.selection.length ? edit(label, [{ ...command, ids: view.selection }], merge) : [];
 
 export async function remove() {
   await editSelection("delete", { op: "delete" });
-  setView({ selection: [] });
+  await select([]);
 }
 
-export async function duplicate() {
-  setView({ selection: await editSelection("duplicate", { op: "duplicate", by: [view.grid, view.grid] }) });
+export const duplicate = async () =>
+  select(await editSelection("duplicate", { op: "duplicate", by: [view.grid, view.grid] }));
+
+export async function copy() {
+  if (!view.selection.length) return;
+  const { entities } = await command("copy", { ids: view.selection });
+  toast(`Copied ${entities === 1 ? "1 entity" : `${entities} entities`}.`, "news");
 }
 
-/** @param {Point} by */
-export const nudge = (by) => editSelection("move", { op: "move", by });
+export const cut = () => copy().then(remove);
+
+/** @param {Point | null} at Without it, the entities are pasted where they were. */
+export const paste = async (at) =>
+  select(await edit("paste", [{ op: "paste", at: at && snapped(at, false) }]));
+
+export const selectAll = async () =>
+  select((await allPositions()).filter(([id, layer]) => isEditable(id, layer)).map(([id]) => id));
+
+let held = { merge: "", job: () => {}, steps: [0, 0] };
+
+/** Queues a nudge. All that a held key does is one undo step. @param {Point} by @param {boolean} isRepeat */
+export function nudge(by, isRepeat) {
+  if (isRepeat && isWaiting(held.job)) return void by.forEach((step, axis) => (held.steps[axis] += step));
+  const [merge, steps] = [isRepeat ? held.merge : newMerge(), [...by]];
+  held = { merge, steps, job: () => editSelection("move", { op: "move", by: steps }, merge) };
+  return act(held.job);
+}
 
 /** @param {string} text */
 export function layerNumber(text) {
@@ -29,49 +50,55 @@ export function layerNumber(text) {
   return Number(text);
 }
 
+/** Returns the layers that have entities or a name, from the top down. */
+export function knownLayers() {
+  const used = state.layers.map(({ layer }) => layer);
+  const { layer_names, closed } = state.settings;
+  const all = [
+    ...used,
+    ...Object.keys(layer_names).map(Number),
+    ...closed.hidden,
+    ...closed.locked,
+    view.layer ?? 0,
+  ];
+  return [...new Set(all)].sort((a, b) => b - a);
+}
+
 export async function moveToLayer() {
-  const text =
-    view.selection.length &&
-    (await prompt(
-      "Move to layer",
-      String(view.layer ?? 0),
-      "Move",
-      "Higher layers are drawn over lower ones.",
-    ));
-  if (text) await editSelection("move to layer", { op: "set_layer", layer: layerNumber(text) });
-}
-
-export async function selectAll() {
-  setView({ selection: (await allPositions()).filter(([, layer]) => isEditable(layer)).map(([id]) => id) });
-}
-
-/**
- * Fits the view to the selection, or to all entities if nothing is selected.
- * @param {HTMLElement} canvas
- */
-export async function frameSelection(canvas) {
-  const [all, wanted] = [await allPositions(), new Set(view.selection)];
-  const picked = all.filter(([id]) => wanted.has(id));
-  const points = (picked.length ? picked : all).map(([, , at]) => at);
-  if (!points.length) return setView({ center: [160, 90], zoom: 2 });
-  const [[left, right], [top, bottom]] = [0, 1].map((axis) =>
-    [Math.min, Math.max].map((end) =>
-      points.reduce((extreme, at) => end(extreme, at[axis]), points[0][axis]),
-    ),
+  const layer = await search(
+    "Move to layer",
+    async (typed) => {
+      const known = knownLayers().filter(
+        (layer) => String(layer) !== typed && layerName(layer).toLowerCase().includes(typed.toLowerCase()),
+      );
+      const all = /^-?\d{1,9}$/.test(typed) ? [Number(typed), ...known] : known;
+      return all
+        .slice(0, 100)
+        .map((layer) => ({ text: layerName(layer), detail: String(layer), value: layer }));
+    },
+    "Type a layer's name or number.",
   );
-  const fit = Math.min(canvas.clientWidth / (right - left + 96), canvas.clientHeight / (bottom - top + 96));
-  setView({
-    center: [(left + right) / 2, (top + bottom) / 2],
-    zoom: Math.max(0.02, Math.min(fit, Math.max(view.zoom, 2))),
+  if (layer !== null) await act(() => editSelection("move to layer", { op: "set_layer", layer }));
+}
+
+export async function makePrefab() {
+  const hint =
+    "It gets the components of the first selected entity, and all selected ones become its instances. Children and references to other entities stay in the level.";
+  const name = await prompt("Make a prefab", "", "Make", hint);
+  if (name === null) return;
+  await act(async () => {
+    if (!view.selection.length) throw new Error("Select the entity to make the prefab from.");
+    await command("prefab", { name, from: view.selection });
+    await setView({ prefab: name, shelf: "prefabs" });
   });
 }
 
-/** Deselects entities that no longer exist, or whose layer is hidden or locked. */
-const prune = oneAtATime(async () => {
-  const ids = view.selection;
-  /** @type {[Id, number][]} */
-  const found = ids.length ? await post("find", { ids }) : [];
-  const selection = found.filter(([, layer]) => isEditable(layer)).map(([id]) => id);
-  if (ids === view.selection && selection.length < ids.length) setView({ selection });
-});
-on(["world", "hidden", "locked"], prune);
+/** Selects an entity that something refers to, and shows it. @param {Id} id */
+export const jumpTo = (id) =>
+  act(async () => {
+    /** @type {[Id, number][]} */
+    const [found] = await command("find", { ids: [id] });
+    if (found && !isEditable(...found)) throw new Error("That entity is locked or hidden.");
+    await select([id]);
+    await frameSelection();
+  });

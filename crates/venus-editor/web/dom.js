@@ -1,4 +1,7 @@
-// Helpers that create elements and dialogs. Strings are always inserted as text, never as HTML.
+// Builds the page's elements. Strings are always inserted as text, never as HTML.
+//
+// A panel describes itself with `h`, and `render` changes only what differs. So a redraw never takes the
+// focus, a selection or a click in progress away.
 
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -7,127 +10,116 @@ export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {(Node | string)[]} children
- * @returns {HTMLElementTagNameMap[Tag]}
+ * @param {Tag} tag @param {Props<Tag>} props @param {Children[]} children
+ * @returns {Described}
  */
-export function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+export const h = (tag, props = {}, ...children) => ({ tag, props, children });
+
+/** @type {WeakMap<Node, {key: string, props: Record<string, unknown>}>} */
+const rendered = new WeakMap();
+
+/** @param {Children} children @returns {(Described | string)[]} */
+const flatten = (children) =>
+  Array.isArray(children) ? children.flatMap(flatten) : children ? [children] : [];
+
+/** Makes the contents of `parent` match a description. @param {Element} parent @param {Children[]} children */
+export function render(parent, ...children) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  const wanted = flatten(children).map((child) => {
+    const kind = typeof child === "string" ? "text" : `${child.tag} ${child.props.key ?? ""}`;
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    return { key: `${kind} ${counts.get(kind)}`, child };
+  });
+  const old = new Map([...parent.childNodes].map((node) => [rendered.get(node)?.key, node]));
+  const keys = new Set(wanted.map(({ key }) => key));
+  for (const [key = "", node] of old) if (!keys.has(key)) node.remove();
+  let next = parent.firstChild;
+  for (const { key, child } of wanted) {
+    const node = old.get(key) ?? (typeof child === "string" ? new Text() : document.createElement(child.tag));
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+    if (typeof child !== "string") update(/** @type {HTMLElement} */ (node), child);
+    else if (node.textContent !== child) node.textContent = child;
+    rendered.set(node, { key, props: typeof child === "string" ? {} : child.props });
+  }
 }
 
-/** @param {string} text @param {string} [className] */
-export const clipped = (text, className = "") =>
-  make("span", { className: `clip ${className}`, title: text }, text);
+/** @param {HTMLElement} element @param {Described} description */
+function update(element, { props, children }) {
+  const old = rendered.get(element)?.props ?? {};
+  // A drop-down needs its options before its value, and a slider its range.
+  render(element, children);
+  for (const name of Object.keys({ ...old, ...props })) {
+    if (name === "key" || name === "ref" || name === "value") continue;
+    const was = name === "checked" ? Reflect.get(element, name) : old[name];
+    if (was !== props[name]) Reflect.set(element, name, props[name] ?? (name.startsWith("on") ? null : ""));
+  }
+  if ("value" in props) setValue(/** @type {HTMLInputElement} */ (element), props.value);
+  if (typeof props.ref === "function") props.ref(element);
+}
+
+/** Text that was all selected stays so, so that typing still replaces it. @param {HTMLInputElement} input @param {unknown} value */
+function setValue(input, value) {
+  if (input.value === value) return;
+  const isSelected =
+    input === document.activeElement &&
+    input.selectionStart === 0 &&
+    input.selectionEnd === input.value.length;
+  Reflect.set(input, "value", value);
+  if (isSelected) input.select();
+}
+
+/** @param {Event} event */
+export const inputOf = (event) => /** @type {HTMLInputElement} */ (event.currentTarget);
+
+/** @param {string} text @param {string} [className] @param {string} [title] */
+export const clipped = (text, className = "", title = text) =>
+  h("span", { className: `clip ${className}`, title }, text);
+
+/** @param {Children[]} text */
+export const note = (...text) => h("p", { className: "faint" }, text);
 
 /**
- * Creates a small button, whose clicks don't reach the element around it.
- * @param {string} text
- * @param {string} title
- * @param {() => unknown} action
+ * Describes a small button, whose clicks don't reach the element around it.
+ * @param {string} text @param {string} title @param {(event: MouseEvent) => unknown} action @param {Props<"button">} [props]
  */
-export function smallButton(text, title, action) {
-  /** @param {Event} event */
+export function smallButton(text, title, action, props = {}) {
+  /** @param {MouseEvent} event */
   const onclick = (event) => {
     event.preventDefault();
     event.stopPropagation();
-    return action();
+    return action(event);
   };
-  return make("button", { className: "small", title, ariaLabel: title, onclick }, text);
+  const ondblclick = (/** @type {Event} */ event) => event.stopPropagation();
+  return h(
+    "button",
+    {
+      key: title,
+      type: "button",
+      className: "small",
+      title,
+      ariaLabel: title,
+      onclick,
+      ondblclick,
+      ...props,
+    },
+    text,
+  );
 }
+
+/** The second click of a double click would hit whatever has moved under the mouse. @param {string} title @param {() => unknown} remove */
+export const removeButton = (title, remove) =>
+  smallButton("×", title, (event) => event.detail < 2 && remove());
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 let toastTimer = 0;
 
-/** @param {unknown} error */
-export function toast(error) {
-  Object.assign(byId("toast"), { hidden: false, textContent: messageOf(error) });
+/** @param {unknown} message @param {"error" | "news"} [className] */
+export function toast(message, className = "error") {
+  Object.assign(byId("toast"), { hidden: false, textContent: messageOf(message), className });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("toast").hidden = true), 6000);
-}
-
-/**
- * Shows a modal dialog. Resolves to the value that `fill` answers with, or to null if it is
- * cancelled.
- * @template T @param {string} title
- * @param {(answer: (value: T) => void) => {body: Node[], confirm?: [string, () => T]}} fill
- * @returns {Promise<T | null>}
- */
-export function dialog(title, fill) {
-  const box = make("dialog");
-  document.body.append(box);
-  return new Promise((resolve) => {
-    /** @param {T | null} value */
-    const answer = (value) => {
-      box.remove();
-      resolve(value);
-    };
-    const { body, confirm } = fill(answer);
-    const cancel = make("button", { type: "button", onclick: () => answer(null) }, "Cancel");
-    const buttons = make(
-      "div",
-      { className: "buttons" },
-      cancel,
-      ...(confirm ? [make("button", { className: "primary" }, confirm[0])] : []),
-    );
-    const form = make("form", {}, make("h3", {}, title), ...body, buttons);
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      if (confirm) answer(confirm[1]());
-    };
-    box.onclose = () => answer(null);
-    box.append(form);
-    box.showModal();
-  });
-}
-
-/** @param {string} title @param {string} text @param {string} verb */
-export const confirm = (title, text, verb) =>
-  dialog(title, () => ({ body: [make("p", {}, text)], confirm: [verb, () => true] }));
-
-/** @param {string} title @param {string} value @param {string} verb @param {string} [hint] */
-export function prompt(title, value, verb, hint = "") {
-  const input = make("input", { value, ariaLabel: title, required: true, onfocus: () => input.select() });
-  return dialog(title, () => ({
-    body: [input, make("p", { className: "faint" }, hint)],
-    confirm: [verb, () => input.value.trim()],
-  }));
-}
-
-/** @template T @param {[string, T][]} choices @param {(value: T) => void} answer */
-export const choiceButtons = (choices, answer) =>
-  choices.map(([text, value]) =>
-    make("button", { type: "button", className: "clip", onclick: () => answer(value) }, text),
-  );
-
-/** @template T @param {string} title @param {[string, T][]} choices @param {string} emptyText @returns {Promise<T | null>} */
-export const choose = (title, choices, emptyText) =>
-  dialog(title, (answer) => ({
-    body: [
-      make(
-        "div",
-        { className: "choices" },
-        ...(choices.length ? choiceButtons(choices, answer) : [emptyText]),
-      ),
-    ],
-  }));
-
-/**
- * Wraps `work` so that its runs never overlap. Calls during a run share one more run afterwards.
- * A call waits only for its own run, so steady polling of a slow server can't hold it up for good.
- * @param {() => Promise<void>} work
- */
-export function oneAtATime(work) {
-  /** @type {Promise<void> | null} */
-  let running = null;
-  /** @type {Promise<void> | null} */
-  let queued = null;
-  /** @returns {Promise<void>} */
-  function run() {
-    queued = null;
-    return (running = work().finally(() => (running = null)));
-  }
-  return () => queued ?? (running ? (queued = running.then(run, run)) : run());
+  toastTimer = setTimeout(() => (byId("toast").hidden = true), className === "error" ? 7000 : 2500);
 }

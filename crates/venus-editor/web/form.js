@@ -1,216 +1,296 @@
-// Builds a form from a value's JSON, without knowing its type.
-import { get } from "./api.js";
-import { choiceButtons, clipped, dialog, make, messageOf, oneAtATime, smallButton } from "./dom.js";
-import { outline, textOf } from "./json.js";
-import { labelOf } from "./list.js";
+// Builds a form for a value from its schema.
+import { UNKNOWN, blankOf, variantValue } from "./catalog.js";
+import {
+  boolControl,
+  checkBox,
+  draggable,
+  isNumber,
+  jsonControl,
+  maskControl,
+  numberControl,
+  referenceControl,
+  stringControl,
+} from "./controls.js";
+import { prompt } from "./dialogs.js";
+import { h, inputOf, note, removeButton, smallButton } from "./dom.js";
+import { choose, errorsOf, shown } from "./drafts.js";
+import { child, keysOf, stringify, withChild } from "./json.js";
+import { act } from "./queue.js";
 
-/** Sets the part at `path` to some JSON. @typedef {(path: string[], json: string) => Promise<unknown>} Commit */
-
-const ID = /^"\d+v\d+"$/;
-const COLOR = /^"#[0-9a-f]{6}([0-9a-f]{2})?"$/;
-const NOT_FINITE = /^"?(NaN|-?Infinity)"?$/;
-const MAX_FIELDS = 200;
+/** @typedef {import("./slot.js").Slot} Slot */
 /**
- * Which sections the user has expanded or collapsed, so that they stay so when the value changes.
- * @type {Map<string, boolean>}
+ * What a value adds to its row.
+ * @typedef {object} Parts
+ * @property {Children} [inputs]
+ * @property {string[]} [keys] The keys of the inputs whose errors the row shows, besides the value's own.
+ * @property {() => Children} [nested] The rows below it.
+ * @property {boolean} [isGroup] Whether the nested rows can be folded away.
+ * @property {Props<"span">} [label]
  */
-const expanded = new Map();
 
-/**
- * Shows a dialog that resolves to an entity's id, to "" for no entity, or to null if it is
- * cancelled.
- * @returns {Promise<Id | null>}
- */
-export const pickEntity = () =>
-  dialog("Pick an entity", (answer) => {
-    const choices = make("div", { className: "choices" });
-    const fill = oneAtATime(async () => {
-      /** @type {Row[]} */
-      const rows = (await get("entities", { search: input.value, limit: 50 })).rows;
-      choices.replaceChildren(
-        ...choiceButtons(
-          [
-            ["None", ""],
-            ...rows.map((row) => /** @type {[string, string]} */ ([`${labelOf(row)}  ·  ${row.id}`, row.id])),
-          ],
-          answer,
-        ),
-      );
-    });
-    const input = make("input", { type: "search", placeholder: "Search", oninput: fill });
-    fill();
-    return { body: [input, choices] };
-  });
+const PAGE = 50;
+/** What the user has folded or unfolded, by name, so that it stays so for other entities. @type {Map<string, boolean>} */
+const unfolded = new Map();
+/** How many items each long list shows. @type {Map<string, number>} */
+const limits = new Map();
+let redraw = () => {};
 
-/**
- * Creates a labelled row. `build` receives a function that runs an edit, and shows any error in
- * that row.
- * @param {string} label @param {(attempt: (input: HTMLElement, edit: () => Promise<unknown>) => Promise<void>) => Node[]} build
- */
-export function field(label, build) {
-  const error = make("div", { className: "error", role: "alert" });
-  const inputs = build(async (input, edit) => {
-    [error.textContent, input.ariaInvalid] = ["", "false"];
-    try {
-      await edit();
-    } catch (failure) {
-      [error.textContent, input.ariaInvalid] = [messageOf(failure), "true"];
-    }
-  });
-  return make(
+/** @param {() => void} listener */
+export const onFolding = (listener) => (redraw = listener);
+
+/** Returns whether something is unfolded, and the button that changes that. @param {string} name @param {string} text @param {boolean} byDefault @param {string} [title] */
+export function fold(name, text, byDefault, title = "") {
+  const isOpen = unfolded.get(name) ?? byDefault;
+  const onclick = () => {
+    unfolded.set(name, !isOpen);
+    redraw();
+  };
+  return {
+    isOpen,
+    button: h(
+      "button",
+      { className: "fold clip", ariaExpanded: String(isOpen), title, tabIndex: -1, onclick },
+      text,
+    ),
+  };
+}
+
+/** @param {string} key @param {Children} label @param {Children} inputs @param {string[]} errorKeys @param {string} [className] */
+export const row = (key, label, inputs, errorKeys, className = "") =>
+  h(
     "div",
-    { className: "field" },
-    clipped(label),
-    make("div", { className: "inputs" }, ...inputs),
-    error,
+    { key, className: `field ${className}` },
+    label,
+    h("div", { className: "inputs" }, inputs),
+    errorsOf(errorKeys),
+  );
+
+/** @param {Slot} slot @param {string} text @param {Children} [extra] @returns {Children} */
+function field(slot, text, extra) {
+  const { inputs, keys = [], nested, isGroup, label } = partsOf(slot);
+  const title = [slot.name, slot.schema.doc].filter(Boolean).join("\n\n");
+  const folded = isGroup
+    ? fold(slot.name, text, (slot.common() ?? "").length < 100 && slot.common() !== "", title)
+    : null;
+  // Every instance has a position of its own.
+  const isOverridden = slot.isOverridden && slot.name !== "2d:transform.position";
+  const revert =
+    isOverridden &&
+    smallButton("↺", `Revert ${slot.name} to the prefab's value`, () => act(() => slot.revert()), {
+      tabIndex: -1,
+    });
+  const className = isOverridden ? "overridden" : slot.common() === "" ? "omitted" : "";
+  return [
+    row(
+      slot.key,
+      folded?.button ?? h("span", { className: "clip", title, ...label }, text),
+      [inputs, revert, extra],
+      [slot.key, ...keys],
+      className,
+    ),
+    nested &&
+      (folded?.isOpen ?? true) &&
+      h("div", { key: `${slot.key} nested`, className: "nest" }, nested()),
+  ];
+}
+
+/** @param {Slot} slot @returns {Parts} */
+function partsOf(slot) {
+  const { schema } = slot;
+  if (isNumber(schema))
+    return schema.hints?.mask && schema.type[0] === "u"
+      ? { inputs: maskControl(slot) }
+      : { inputs: numberControl(slot), label: draggable(slot) };
+  switch (schema.type) {
+    case "unit":
+      return {};
+    case "bool":
+      return { inputs: boolControl(slot) };
+    case "char":
+    case "string":
+      return { inputs: stringControl(slot) };
+    case "entity":
+      return { inputs: referenceControl(slot, '"0v0"') };
+    case "option":
+      return optionParts(slot, /** @type {Schema} */ (schema.content));
+    case "enum":
+      return enumParts(slot);
+    case "tuple":
+      return tupleParts(slot);
+    case "struct":
+      return { isGroup: true, nested: () => structFields(slot) };
+    case "list":
+    case "map":
+      return collectionParts(slot);
+    default:
+      return { inputs: jsonControl(slot) };
+  }
+}
+
+/** @param {Slot} slot @param {string} [tag] A key that is shown elsewhere. */
+function structFields(slot, tag) {
+  const fields = slot.schema.fields ?? [];
+  const others = [...new Set(slot.values.flatMap(keysOf))].filter(
+    (key) => key !== tag && fields.every(({ name }) => name !== key),
+  );
+  const slots = [
+    ...fields.map((schema) => slot.at(schema.name, schema)),
+    ...others.map((key) => slot.at(key, UNKNOWN)),
+  ];
+  return slots
+    .filter((slot) => !(slot.schema.hints?.internal && slot.common() === ""))
+    .map((slot) => field(slot, slot.path.at(-1) ?? ""));
+}
+
+/** @param {Slot} slot @param {Schema} content @returns {Parts} */
+function optionParts(slot, content) {
+  if (content.type === "entity") return { inputs: referenceControl(slot, "null") };
+  // Such a value is wrapped in a file, or is of any form.
+  if (["option", "unit", "unknown"].includes(content.type)) return { inputs: jsonControl(slot) };
+  const isSet = slot.common((value) => String(value !== undefined && value !== "null"));
+  const box = checkBox(`${slot.key} set`, `Set ${slot.name}`, isSet, (isOn) =>
+    slot.update((old) => (!isOn ? "null" : old && old !== "null" ? old : blankOf(content))),
+  );
+  if (isSet !== "true") return { inputs: [box, h("span", { className: "faint" }, isSet ? "none" : "mixed")] };
+  const parts = partsOf(slot.as(content));
+  return { ...parts, isGroup: false, inputs: [box, parts.inputs] };
+}
+
+/** @param {Slot} slot @returns {Parts} */
+function enumParts(slot) {
+  const { schema } = slot;
+  const { tag, content: contentKey, variants = [] } = schema;
+  /** @param {Json | undefined} value */
+  const nameOf = (value) =>
+    value instanceof Map && !tag
+      ? keysOf(value)[0]
+      : JSON.parse(stringify(tag ? child(value, tag) : value) || '""');
+  const name = slot.common(nameOf);
+  const [variant, key] = [variants.find((variant) => variant.name === name), `${slot.key} variant`];
+  /** @param {Event} event */
+  function onchange(event) {
+    const picked = variants.find(({ name }) => name === inputOf(event).value);
+    if (picked)
+      choose(key, picked.name, () =>
+        slot.update((old) => (nameOf(old) === picked.name ? old : variantValue(schema, picked))),
+      );
+  }
+  const options = [
+    !variant &&
+      h("option", { key: "other", value: "", disabled: true }, name === null ? "mixed" : name || "default"),
+    variants.map(({ name, doc = "" }) => h("option", { key: `is ${name}`, value: name, title: doc }, name)),
+  ];
+  const menu = h(
+    "select",
+    {
+      key,
+      name: slot.name,
+      ariaLabel: slot.name,
+      title: variant?.doc ?? "",
+      value: shown(key, variant?.name ?? ""),
+      onchange,
+    },
+    options,
+  );
+  if (!variant?.content) return { inputs: menu };
+  const inner = !tag
+    ? slot.at(variant.name, variant.content)
+    : typeof contentKey === "string"
+      ? slot.at(contentKey, variant.content)
+      : slot.as(variant.content);
+  const isInline = tag && typeof contentKey !== "string";
+  return {
+    inputs: menu,
+    nested: () =>
+      isInline || inner.schema.type === "struct" ? structFields(inner, tag) : field(inner, variant.name),
+  };
+}
+
+/** @param {Slot} slot @returns {Parts} */
+function tupleParts(slot) {
+  const slots = (slot.schema.elements ?? []).map((schema, index) =>
+    slot.at(String(index), { ...schema, hints: { range: slot.schema.hints?.range, ...schema.hints } }),
+  );
+  if (slots.length > 3 || !slots.every(({ schema }) => isNumber(schema)))
+    return { isGroup: true, nested: () => slots.map((slot, index) => field(slot, String(index))) };
+  const isVector = slot.schema.type_name?.includes("Vec");
+  const inputs = slots.map((slot, index) => [
+    h(
+      "span",
+      { key: `${slot.key} axis`, ...draggable(slot), className: "draggable axis" },
+      isVector ? "xyz"[index] : "·",
+    ),
+    numberControl(slot).at(-1),
+  ]);
+  return { inputs, keys: slots.map(({ key }) => key) };
+}
+
+/** @param {Slot} slot */
+async function addEntry(slot) {
+  const key = await prompt(`Add to ${slot.name}`, "", "Add", "Type the new entry's key.");
+  if (key === null) return;
+  await act(() =>
+    slot.update((old) => {
+      if (child(old, key) !== undefined) throw new Error(`${slot.name} has an entry "${key}" already.`);
+      return withChild(old, key, blankOf(slot.schema.value ?? UNKNOWN));
+    }, "add to"),
   );
 }
 
-/** @param {string} key @param {boolean} openByDefault @param {string} className @param {(Node | string)[]} summary @param {() => Node[]} body */
-export function collapsible(key, openByDefault, className, summary, body) {
-  const [inside, open] = [make("div"), expanded.get(key) ?? openByDefault];
-  const box = make("details", { className, open }, make("summary", {}, ...summary), inside);
-  const fill = () => box.open && !inside.firstChild && inside.append(...body());
-  box.ontoggle = () => {
-    expanded.set(key, box.open);
-    fill();
+/** @param {Slot} slot @returns {Parts} */
+function collectionParts(slot) {
+  const { type, element = UNKNOWN, value = UNKNOWN, unique } = slot.schema;
+  if (slot.common((value) => JSON.stringify(keysOf(value))) === null)
+    return { inputs: h("span", { className: "faint" }, "mixed") };
+  const [keys, limit] = [keysOf(slot.values[0]), limits.get(slot.name) ?? PAGE];
+  function add() {
+    unfolded.set(slot.name, true);
+    if (type === "map") return addEntry(slot);
+    return act(() =>
+      slot.update(
+        (old = []) =>
+          Array.isArray(old) ? [...old, (unique ? undefined : old.at(-1)) ?? blankOf(element)] : old,
+        "add to",
+      ),
+    );
+  }
+  function showMore() {
+    limits.set(slot.name, limit + 4 * PAGE);
+    redraw();
+  }
+  /** @param {string} key @param {number} index */
+  function item(key, index) {
+    const own = slot.at(key, type === "map" ? value : element);
+    const swap = (/** @type {Json | undefined} */ old) =>
+      Array.isArray(old) && index < old.length
+        ? old.toSpliced(index - 1, 2, old[index], old[index - 1])
+        : old;
+    const up =
+      type === "list" &&
+      !unique &&
+      index > 0 &&
+      smallButton("↑", `Move ${own.name} up`, () => act(() => slot.update(swap, "reorder")), {
+        tabIndex: -1,
+      });
+    return field(own, key, [
+      up,
+      removeButton(`Remove ${own.name}`, () => act(() => own.update(() => undefined, "remove"))),
+    ]);
+  }
+  return {
+    isGroup: true,
+    inputs: [
+      h("span", { className: "faint grow" }, keys.length === 1 ? "1 item" : `${keys.length} items`),
+      smallButton("+", `Add to ${slot.name}`, add),
+    ],
+    nested: () => [
+      keys.slice(0, limit).map(item),
+      keys.length > limit &&
+        note(smallButton(`${keys.length - limit} more`, `Show more of ${slot.name}`, showMore)),
+    ],
   };
-  fill();
-  return box;
 }
 
-/**
- * Converts a typed number to JSON, which allows no leading "+", no extra zeros and no bare ".".
- * @param {string} typed
- */
-function asNumber(typed) {
-  const text = typed.trim();
-  if (NOT_FINITE.test(text)) return JSON.stringify(text.replaceAll('"', ""));
-  const number = text
-    .replace(/^\+/, "")
-    .replace(/^(-?)\./, (_, sign) => `${sign}0.`)
-    .replace(/\.$/, "")
-    .replace(/^(-?)0+(?=\d)/, "$1");
-  if (number !== "null" && !/^-?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(number))
-    throw new Error(`"${text}" is not a number, such as 12 or -0.5.`);
-  return number;
-}
-
-/**
- * @param {string} json @param {string} name @param {(input: HTMLElement, json: () => string) => unknown} set
- * @returns {Node[]}
- */
-function controls(json, name, set) {
-  const input = make("input", { name, ariaLabel: name, spellcheck: false });
-  /** @param {string} value @param {(typed: string) => string} toJson */
-  const typed = (value, toJson) =>
-    Object.assign(input, { value, onchange: () => set(input, () => toJson(input.value)) });
-  const picker = (/** @type {string} */ none) =>
-    smallButton("Pick", `Pick an entity for ${name}`, async () => {
-      const id = await pickEntity();
-      if (id !== null) await set(input, () => (id ? JSON.stringify(id) : none));
-    });
-  if (json === "true" || json === "false") {
-    return [
-      Object.assign(input, {
-        type: "checkbox",
-        checked: json === "true",
-        onchange: () => set(input, () => String(input.checked)),
-      }),
-    ];
-  }
-  if (/^-?\d/.test(json) || NOT_FINITE.test(json)) return [typed(json.replaceAll('"', ""), asNumber)];
-  if (json === "null")
-    return [
-      Object.assign(
-        typed("", (text) => text),
-        { placeholder: "none; type JSON" },
-      ),
-      picker("null"),
-    ];
-  if (ID.test(json)) return [typed(JSON.parse(json), JSON.stringify), picker('"0v0"')];
-  // An input element would drop a line break, so such a string is edited as JSON.
-  if (/[\n\r]/.test(JSON.parse(json))) return [typed(json, (text) => text)];
-  if (!COLOR.test(json)) return [typed(JSON.parse(json), JSON.stringify)];
-  const swatch = make("input", {
-    type: "color",
-    value: json.slice(1, 8),
-    onchange: () => set(input, () => `"${swatch.value}${json.slice(8)}`),
-  });
-  return [swatch, typed(JSON.parse(json), JSON.stringify)];
-}
-
-/** @param {string} name @param {string} json @param {Commit} commit @returns {Node[]} */
-export function form(name, json, commit) {
-  /**
-   * Commits a change. A path can't contain a key with a dot, so in that case the whole value is
-   * sent.
-   * @param {string[]} path
-   * @param {JsonNode} node
-   * @param {string} text
-   */
-  const send = (path, node, text) =>
-    path.some((key) => key.includes("."))
-      ? commit([], json.slice(0, node.start) + text + json.slice(node.end))
-      : commit(path, text);
-
-  /** @param {string} label @param {[string[], JsonNode][]} parts */
-  const row = (label, parts) =>
-    field(label, (attempt) =>
-      parts.flatMap(([path, node]) =>
-        controls(textOf(json, node), [name, ...path].join("."), (input, text) =>
-          attempt(input, () => send(path, node, text())),
-        ),
-      ),
-    );
-
-  /** @param {string[]} path @param {JsonNode} node */
-  function listTools(path, node) {
-    const items = node.children.map(([, item]) => textOf(json, item));
-    return field("", (attempt) => {
-      const set = (/** @type {string[]} */ all) =>
-        attempt(add, () => send(path, node, `[${all.join(", ")}]`));
-      const first = make("input", { placeholder: "the first item, as JSON" });
-      const add = smallButton("Add", "Add a copy of the last item", () =>
-        set([...items, items.at(-1) ?? first.value]),
-      );
-      return items.length
-        ? [add, smallButton("Remove last", "Remove the last item", () => set(items.slice(0, -1)))]
-        : [first, add];
-    });
-  }
-
-  /** @param {string[]} path @param {JsonNode} node @returns {Node[]} */
-  function members(path, node) {
-    const parts = node.children.slice(0, MAX_FIELDS).map(([key, child]) => part(key, [...path, key], child));
-    if (node.children.length > MAX_FIELDS)
-      parts.push(
-        make("p", { className: "faint" }, `${node.children.length - MAX_FIELDS} more: edit them as JSON.`),
-      );
-    return node.kind === "list" ? [...parts, listTools(path, node)] : parts;
-  }
-
-  /** @param {JsonNode} node */
-  const isVector = ({ kind, children }) =>
-    kind === "list" &&
-    [2, 3].includes(children.length) &&
-    children.every(([, item]) => /^(-?\d+(\.|e)|"(NaN|-?Inf))/.test(textOf(json, item)));
-
-  /** @param {string} label @param {string[]} path @param {JsonNode} node @returns {Node} */
-  function part(label, path, node) {
-    if (node.kind === "plain") return row(label, [[path, node]]);
-    if (isVector(node))
-      return row(
-        label,
-        node.children.map(([key, item]) => [[...path, key], item]),
-      );
-    const summary = node.kind === "list" ? `${label} (${node.children.length})` : label;
-    return collapsible([name, ...path].join("."), node.end - node.start < 100, "nest", [summary], () =>
-      members(path, node),
-    );
-  }
-
-  if (json === "null") return [];
-  const root = outline(json);
-  return root.kind === "plain" || isVector(root) ? [part("value", [], root)] : members([], root);
-}
+/** Describes the rows for a whole component or resource. @param {Slot} slot */
+export const form = (slot) =>
+  slot.schema.type === "struct" ? structFields(slot) : slot.schema.type !== "unit" && field(slot, "value");

@@ -1,6 +1,6 @@
 // Loads, caches and tints the game's images, and reads their pixels for hit testing.
 import { request } from "./api.js";
-import { make } from "./dom.js";
+import { h } from "./dom.js";
 
 /**
  * The images by path and tint. A missing image is null.
@@ -21,7 +21,10 @@ export const opacityOf = (color) => (color.length > 7 ? parseInt(color.slice(7),
 
 /** @param {HTMLCanvasElement | ImageBitmap} source @param {((pixels: Uint8ClampedArray, at: number) => void) | null} change */
 function copy(source, change) {
-  const canvas = make("canvas", { width: source.width, height: source.height });
+  const canvas = Object.assign(document.createElement("canvas"), {
+    width: source.width,
+    height: source.height,
+  });
   const context = contextOf(canvas);
   context.drawImage(source, 0, 0);
   if (change) {
@@ -56,7 +59,9 @@ async function fetchImage(name) {
 
 /** @param {string[]} names */
 export const load = (names) =>
-  Promise.all(names.map((name) => loads.get(name) ?? loads.set(name, fetchImage(name)).get(name)));
+  Promise.all(
+    names.filter(Boolean).map((name) => loads.get(name) ?? loads.set(name, fetchImage(name)).get(name)),
+  );
 
 /**
  * Returns an image with a tint. The caller must apply the tint's opacity.
@@ -87,21 +92,41 @@ export function drawParts(context, parts, opacity = 1) {
   context.imageSmoothingEnabled = false;
   for (const { image: name, source, rotated, offset: [x, y] = [0, 0], tint = "#ffffff" } of parts) {
     const [canvas, width, height] = [image(name, tint), source[2], source[3]];
-    if (!canvas) continue;
+    if (!canvas && name) continue;
     context.save();
     context.globalAlpha = opacityOf(tint) * opacity;
     context.translate(x, y);
     if (rotated) context.transform(0, -1, 1, 0, 0, 0);
-    context.drawImage(canvas, ...source, -width / 2, -height / 2, width, height);
+    // A tile without an image is only its colour.
+    context.fillStyle = tint.slice(0, 7);
+    if (canvas) context.drawImage(canvas, ...source, -width / 2, -height / 2, width, height);
+    else context.fillRect(-width / 2, -height / 2, width, height);
     context.restore();
   }
 }
 
-/** @param {Picture[]} parts @param {number} size */
-export function thumbnail(parts, size) {
-  const canvas = make("canvas", { width: size, height: size });
-  const scale = size / Math.max(1, ...parts.flatMap((part) => part.source.slice(2)));
-  contextOf(canvas).setTransform(scale, 0, 0, scale, size / 2, size / 2);
-  load(parts.map((part) => part.image)).then(() => drawParts(contextOf(canvas), parts));
-  return canvas;
+/** @type {WeakSet<HTMLCanvasElement>} */
+const painted = new WeakSet();
+
+/**
+ * Describes a square canvas that is painted once its images are there, and again if `contents` differs.
+ * @param {number} size @param {Picture[]} pictures @param {unknown} contents @param {(context: CanvasRenderingContext2D) => void} paint
+ */
+export function picture(size, pictures, contents, paint) {
+  /** @param {HTMLCanvasElement} canvas */
+  async function ref(canvas) {
+    if (painted.has(canvas)) return;
+    painted.add(canvas);
+    await load(pictures.map(({ image }) => image));
+    paint(contextOf(canvas));
+  }
+  return h("canvas", { key: JSON.stringify([pictures, contents]), width: size, height: size, ref });
 }
+
+/** @param {Picture[]} parts @param {number} size */
+export const thumbnail = (parts, size) =>
+  picture(size, parts, null, (context) => {
+    const scale = size / Math.max(1, ...parts.flatMap((part) => part.source.slice(2)));
+    context.setTransform(scale, 0, 0, scale, size / 2, size / 2);
+    drawParts(context, parts);
+  });

@@ -1,108 +1,143 @@
-// Handles keyboard shortcuts, and forwards keys to the game while a level is played.
-import { duplicate, frameSelection, moveToLayer, nudge, remove, selectAll } from "./actions.js";
-import { post } from "./api.js";
+// Keyboard shortcuts, and who has the focus.
+import { copy, cut, duplicate, moveToLayer, nudge, paste, remove, selectAll } from "./actions.js";
+import { canvas, frameSelection } from "./camera.js";
+import { questionCount } from "./dialogs.js";
 import { byId } from "./dom.js";
+import { cancelDrags } from "./drag.js";
+import { hasDraft } from "./drafts.js";
 import { open, save, saveAs } from "./files.js";
-import { canvas } from "./stage.js";
-import { command, isRunning, setView, state, view } from "./store.js";
-import { pickTool, play } from "./toolbar.js";
-import { cancelGesture, held } from "./tools.js";
+import { pressForGame, releaseAll } from "./game.js";
+import { flipStamp } from "./painting.js";
+import { act, command } from "./queue.js";
+import { select } from "./selection.js";
+import { isRunning, setView, state, view } from "./store.js";
+import { play, stepBy } from "./timeline.js";
+import { pickTool, pointer } from "./tools.js";
 
-/** @type {Set<string>} */
-const down = new Set();
+/** @typedef {(event: KeyboardEvent) => unknown} Shortcut */
 
 /**
- * Converts the browser's name for a key to the engine's.
- * @param {string} code
+ * Makes a shortcut that queues a job. If an earlier job asks a question before the job's turn, the key was probably
+ * typed for its dialog, and is dropped.
+ * @param {() => unknown} job @returns {Shortcut}
  */
-function gameKey(code) {
-  const name = code
-    .replace(/^(Key|Arrow)/, "")
-    .replace(/^Digit/, "Key")
-    .replace(/^(Shift|Control|Alt)(Left|Right)$/, "$2$1");
-  return /^([A-Z]|Key\d|Up|Down|Left|Right|Space|Enter|(Left|Right)(Shift|Control|Alt))$/.test(name)
-    ? name
-    : null;
-}
-
-/** @param {() => unknown} change */
-function sendKeysToGame(change) {
-  const before = down.size;
-  change();
-  if (down.size !== before) return post("keys", { down: [...down] });
-}
+const queued = (job) => () => {
+  const count = questionCount;
+  return act(() => count === questionCount && job());
+};
 
 function escape() {
-  if (cancelGesture()) return;
   if (state.mode === "playing") return command("stop");
-  setView(view.tool === "select" ? { selection: [] } : { tool: "select" });
+  return view.tool === "select" ? select([]) : pickTool("select");
 }
 
-/**
- * These shortcuts also work while the user is typing in a field.
- * @type {Record<string, () => unknown>}
- */
-const GLOBAL_SHORTCUTS = {
+/** These work while the user is typing in a field too. @type {Record<string, Shortcut>} */
+const EVERYWHERE = {
   "Ctrl+s": save,
   "Ctrl+Shift+s": saveAs,
   "Ctrl+o": open,
-  "Ctrl+enter": () => (isRunning() ? command("pause") : play()),
+  "Ctrl+enter": queued(() => (isRunning() ? command("pause") : play())),
 };
-/** @type {Record<string, () => unknown>} */
-const SHORTCUTS = {
-  ...GLOBAL_SHORTCUTS,
-  "Ctrl+z": () => command("undo"),
-  "Ctrl+y": () => command("redo"),
-  "Ctrl+Shift+z": () => command("redo"),
-  "Ctrl+d": duplicate,
-  "Ctrl+a": selectAll,
+
+/** These work unless the focused field has something of its own to undo. @type {Record<string, Shortcut>} */
+const HISTORY = {
+  "Ctrl+z": queued(() => command("undo")),
+  "Ctrl+y": queued(() => command("redo")),
+  "Ctrl+Shift+z": queued(() => command("redo")),
   "Ctrl+f": () => byId("search").focus(),
-  delete: remove,
-  backspace: remove,
-  escape,
-  l: moveToLayer,
-  f: () => frameSelection(canvas),
-  v: () => pickTool("select"),
-  p: () => pickTool("place"),
-  b: () => pickTool("paint"),
-  e: () => pickTool("erase"),
-  g: () => setView({ snap: !view.snap }),
-  c: () => setView({ colliders: !view.colliders }),
 };
+
+/** These work only while the canvas has the focus, so that no key that is meant for a panel deletes anything. @type {Record<string, Shortcut>} */
+const ON_CANVAS = {
+  "Ctrl+d": queued(duplicate),
+  "Ctrl+a": queued(selectAll),
+  "Ctrl+c": queued(copy),
+  "Ctrl+x": queued(cut),
+  "Ctrl+v": (event) => queued(paste.bind(null, pointer.at))(event),
+  "Ctrl+Shift+v": queued(() => paste(null)),
+  delete: queued(remove),
+  backspace: queued(remove),
+  escape: (event) => cancelDrags() || queued(escape)(event),
+  l: moveToLayer,
+  f: queued(frameSelection),
+  g: queued(() => setView({ snap: !view.snap })),
+  c: queued(() => setView({ colliders: !view.colliders })),
+  x: queued(() => flipStamp("x")),
+  y: queued(() => flipStamp("y")),
+  z: queued(() => flipStamp("turn")),
+  ",": () => stepBy(-1),
+  ".": () => stepBy(1),
+};
+for (const [key, tool] of /** @type {const} */ ([
+  ["v", "select"],
+  ["h", "shape"],
+  ["p", "place"],
+  ["b", "paint"],
+  ["e", "erase"],
+  ["u", "bucket"],
+  ["i", "eyedropper"],
+]))
+  ON_CANVAS[key] = queued(() => pickTool(tool));
 for (const [side, x, y] of /** @type {const} */ ([
   ["left", -1, 0],
   ["right", 1, 0],
   ["up", 0, -1],
   ["down", 0, 1],
 ])) {
-  SHORTCUTS[`arrow${side}`] = () => nudge([x, y]);
-  SHORTCUTS[`Shift+arrow${side}`] = () => nudge([x * view.grid, y * view.grid]);
+  ON_CANVAS[`arrow${side}`] = (event) => nudge([x, y], event.repeat);
+  ON_CANVAS[`Shift+arrow${side}`] = (event) => nudge([x * view.grid, y * view.grid], event.repeat);
 }
+
+const FIELDS = "input:not([type=checkbox], [type=range], [type=color]), textarea, select";
+
+/** The keys that were down when the game last had them. They must not turn into shortcuts if it pauses. @type {Set<string>} */
+const heldForGame = new Set();
 
 addEventListener("keydown", (event) => {
   const [target, control] = [/** @type {HTMLElement} */ (event.target), event.ctrlKey || event.metaKey];
-  const name = `${control ? "Ctrl+" : ""}${event.shiftKey ? "Shift+" : ""}${event.key.toLowerCase()}`;
-  const key = gameKey(event.code);
-  if (document.querySelector("dialog")) return;
-  if (key && !control && target === canvas && state.mode === "playing" && isRunning()) {
-    event.preventDefault();
-    return sendKeysToGame(() => down.add(key));
+  if (document.querySelector("dialog") || event.defaultPrevented) return;
+  const [isInField, isOnCanvas] = [target.matches(FIELDS), target === canvas];
+  if (!isInField && !control && (pressForGame(event) || (event.repeat && heldForGame.has(event.code)))) {
+    heldForGame.add(event.code);
+    return event.preventDefault();
   }
-  held.space ||= event.key === " " && target === canvas;
-  // In a field with no pending input, undo and redo apply to the level.
-  const isTyping =
-    target.matches("input:not([type=checkbox]), textarea, select") &&
-    !(/^Ctrl.*[zy]$/.test(name) && target.matches("#inspector input") && !target.dataset.typed);
-  const action = (isTyping ? GLOBAL_SHORTCUTS : SHORTCUTS)[name];
-  if (!action) return;
+  if (event.key === " " && isOnCanvas) pointer.hasSpace = true;
+  const name = `${control ? "Ctrl+" : ""}${event.shiftKey ? "Shift+" : ""}${event.key.toLowerCase()}`;
+  const hasOwnUndo = isInField && (hasDraft(target) || !target.closest("#inspector"));
+  const shortcut =
+    EVERYWHERE[name] ?? (hasOwnUndo ? null : HISTORY[name]) ?? (isOnCanvas ? ON_CANVAS[name] : null);
+  if (!shortcut) return name === "escape" && canvas.focus();
   event.preventDefault();
-  // Leaving the field applies what was typed, so that it is part of the save.
-  if (isTyping) target.blur();
-  return action();
+  // Leaving a field applies what was typed, so that it is part of the save.
+  if (name in EVERYWHERE) canvas.focus();
+  return shortcut(event);
 });
 
 addEventListener("keyup", (event) => {
-  held.space &&= event.key !== " ";
-  return sendKeysToGame(() => down.delete(gameKey(event.code) ?? ""));
+  heldForGame.delete(event.code);
+  pointer.hasSpace &&= event.key !== " ";
 });
-canvas.onblur = () => sendKeysToGame(() => down.clear());
+addEventListener("blur", () => (pointer.hasSpace = false));
+
+// A click leaves the focus only in a field. Otherwise the canvas gets it, and with it the keys.
+/** @param {EventTarget | null} target */
+const takesFocus = (target) =>
+  target instanceof Element && (target.matches(FIELDS) || target.closest("dialog, select") !== null);
+let usesMouse = false;
+addEventListener("keydown", () => (usesMouse = false), true);
+addEventListener(
+  "pointerdown",
+  (event) => {
+    usesMouse = true;
+    // What was typed is queued before what the click does.
+    if (!takesFocus(event.target)) canvas.focus();
+  },
+  true,
+);
+addEventListener("pointerup", () => takesFocus(document.activeElement) || canvas.focus(), true);
+addEventListener(
+  "change",
+  ({ target }) => usesMouse && target instanceof HTMLSelectElement && canvas.focus(),
+);
+addEventListener("focusin", ({ target }) => takesFocus(target) && releaseAll());
+canvas.focus();

@@ -1,22 +1,31 @@
 // The page's entry point. It starts the panels, and polls the server for changes.
 //
 // The server holds the level. `store.js` mirrors its state and notifies the panels, which redraw
-// themselves. A panel never changes that state directly: it sends an edit, and waits for the
-// refresh.
+// themselves. A panel never changes that state directly: it puts a job in `queue.js`.
 import "./inspector.js";
 import "./keys.js";
 import "./layers.js";
 import "./monitor.js";
-import { toast } from "./dom.js";
-import { outage, refresh, state } from "./store.js";
+import "./tiles.js";
+import "./toolbar.js";
+import "./tree.js";
+import { isTyping } from "./drafts.js";
+import { offerRecovery } from "./files.js";
+import { isBusy } from "./queue.js";
+import { outage, refresh, report, state } from "./store.js";
 
-addEventListener("error", (event) => toast(event.error ?? event.message));
-addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
-  if (!outage) toast(event.reason);
-});
-// Unsaved work survives a closed tab, but is lost when the server stops.
-addEventListener("beforeunload", (event) => state.unsaved && !outage && event.preventDefault());
-setInterval(() => {
-  if (!document.hidden) refresh();
-}, 250);
+addEventListener("error", (event) => report(event.error ?? event.message));
+addEventListener("unhandledrejection", (event) => report(event.reason));
+addEventListener(
+  "beforeunload",
+  (event) => (state.unsaved || isBusy() || isTyping()) && !outage && event.preventDefault(),
+);
+
+// A poll waits for the one before it, so that a job's refresh never finds a line of them.
+async function poll() {
+  if (!document.hidden) await refresh();
+  setTimeout(poll, 250);
+}
+document.body.ariaBusy = String(isBusy());
+poll();
+offerRecovery();

@@ -1,31 +1,23 @@
 // The Events and Timing tabs.
 import { get } from "./api.js";
-import { byId, clipped, make, oneAtATime } from "./dom.js";
+import { byId, clipped, h, note, render } from "./dom.js";
 import { on, view } from "./store.js";
 
 /** @param {Monitor} monitor */
 function events({ counts, events }) {
-  const figures = counts.flatMap(([name, count]) => [
-    clipped(name),
-    make("span", {}, count.toLocaleString("en")),
-  ]);
+  const figures = counts.map(([name, count]) => [clipped(name), h("span", {}, count.toLocaleString("en"))]);
   const lines = events
     .toReversed()
     .map(([tick, text]) =>
-      make(
+      h(
         "div",
         { className: "clip", title: text },
-        make("code", { className: "faint" }, `${tick}  `),
-        make("code", {}, text),
+        h("code", { className: "faint" }, `${tick}  `),
+        h("code", {}, text),
       ),
     );
   return counts.length
-    ? make(
-        "div",
-        { className: "split" },
-        make("div", { className: "figures" }, ...figures),
-        make("div", {}, ...lines),
-      )
+    ? h("div", { className: "split" }, h("div", { className: "figures" }, figures), h("div", {}, lines))
     : null;
 }
 
@@ -36,26 +28,22 @@ function timing({ timings }) {
     .map(({ name, runs, seconds }) => ({ name, value: (seconds / runs) * 1000 }));
   const max = Math.max(...means.map(({ value }) => value));
   const rows = means.map(({ name, value }) =>
-    make(
+    h(
       "div",
       { title: "The mean for one tick" },
       clipped(name),
-      make("meter", { max: max || 1, value }),
-      make("span", {}, `${value.toFixed(3)} ms`),
+      h("meter", { max: max || 1, value }),
+      h("span", {}, `${value.toFixed(3)} ms`),
     ),
   );
-  return rows.length ? make("div", { className: "timings" }, ...rows) : null;
+  return rows.length ? h("div", { className: "timings" }, rows) : null;
 }
 
-on(
-  ["world", "shelf"],
-  oneAtATime(async () => {
-    const shelf = view.shelf;
-    if (shelf !== "events" && shelf !== "timing") return;
-    const shown = { events, timing }[shelf](await get("monitor"));
-    if (view.shelf === shelf)
-      byId("shelf").replaceChildren(
-        shown ?? make("p", { className: "faint" }, "Nothing yet: press Play or Step."),
-      );
-  }),
-);
+on(["world", "shelf"], async () => {
+  const shelf = view.shelf;
+  if (shelf !== "events" && shelf !== "timing") return;
+  render(
+    byId(`shelf-${shelf}`),
+    { events, timing }[shelf](await get("monitor")) ?? note("Nothing yet: press Play or Step."),
+  );
+});

@@ -1,16 +1,14 @@
 // Paints the level on the canvas as the game draws it, and finds the entity at a point.
 import { get } from "./api.js";
-import { byId, oneAtATime } from "./dom.js";
+import { canvas, center, followed } from "./camera.js";
 import { contextOf, image, load, opacityAt, opacityOf } from "./images.js";
-import { isEditable, isRunning, on, selected, state, view } from "./store.js";
+import { onMaps } from "./maps.js";
+import { ACCENT, paintEntities, paintGrid, paintMaps } from "./marks.js";
+import { onInspected } from "./selection.js";
+import { isEditable, isHidden, isRunning, on, selected, state, view } from "./store.js";
 
-export const canvas = /** @type {HTMLCanvasElement} */ (byId("stage"));
 const context = contextOf(canvas);
-const ACCENT = "#6aa5ff";
-/**
- * A frame extends this far beyond the canvas, so that panning shows no gap before the next one
- * arrives.
- */
+/** A frame extends this far beyond the canvas, so that panning shows no gap before the next one arrives. */
 const MARGIN = 200;
 
 /** @type {Frame} */
@@ -21,41 +19,44 @@ export let frame = {
   images: [],
   quads: [],
   places: [],
+  parents: [],
   maps: [],
   partial: false,
   warnings: [],
 };
 
-/** The preview that a tool shows before it sends its edit. `draw` works in world space. */
-export const preview = {
-  /** @type {Point} */ shift: [0, 0],
-  /** @type {((context: CanvasRenderingContext2D) => void) | null} */ draw: null,
-};
+/** @typedef {(context: CanvasRenderingContext2D) => void} Painter Paints in world space. */
+/** @typedef {{draw?: Painter, move?: DOMMatrix}} Preview What an edit will do. `move` applies to the selection. */
 
-const follows = () => isRunning() && state.mode === "playing";
-const center = () => (follows() ? frame.center : view.center);
+/** @type {(Preview & {ids: Set<Id>, revision: number}) | null} */
+let preview = null;
+/** What is shown while there is no preview. @type {{handles: Painter | null, hover: Painter | null}} */
+export const idle = { handles: null, hover: null };
 
-/** @param {{offsetX: number, offsetY: number}} event @returns {Point} */
-export const toWorld = ({ offsetX, offsetY }) => [
-  center()[0] + (offsetX - canvas.clientWidth / 2) / view.zoom,
-  center()[1] + (offsetY - canvas.clientHeight / 2) / view.zoom,
-];
+/** Shows a preview, until the frame arrives that has the next edit. @param {Preview | null} shown */
+export function showPreview(shown) {
+  const [ids, parents] = [new Set(shown?.move ? selected : []), new Map(frame.parents)];
+  /** @type {(id: Id | undefined) => boolean} */
+  const follows = (id) => id !== undefined && (ids.has(id) || follows(parents.get(id)));
+  for (const [child] of shown?.move ? parents : []) if (follows(child)) ids.add(child);
+  preview = shown && { ...shown, ids, revision: state.revision };
+  repaint();
+}
 
-const fetchFrame = oneAtATime(async () => {
-  const {
-    center: [x, y],
-    zoom,
-    colliders,
-  } = view;
+const fetchFrame = on(["world", "center", "zoom", "colliders", "running"], async () => {
+  const [[x, y], { zoom, colliders }, follow, revision] = [center(), view, followed.isOn, state.revision];
   // A game that is played needs its dialogue and its HUD, which keep to the frame's edges.
-  const [hud, margin] = [follows(), follows() ? 0 : MARGIN];
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => side + 2 * margin);
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map(
+    (side) => side + (follow ? 0 : 2 * MARGIN),
+  );
   /** @type {Frame} */
-  const next = await get("frame", { x, y, zoom, width, height, colliders, follow: follows(), hud });
+  const next = await get("frame", { x, y, zoom, width, height, colliders, follow, hud: follow });
   await load(next.images);
   frame = next;
+  if (follow) followed.center = frame.center;
+  if (preview && revision > preview.revision && !isRunning()) preview = null;
   repaint();
-  if (isRunning()) requestAnimationFrame(() => fetchFrame());
+  if (isRunning()) requestAnimationFrame(fetchFrame);
 });
 
 let isPaintScheduled = false;
@@ -80,29 +81,45 @@ function paint() {
     width / 2 - center()[0] * scale,
     height / 2 - center()[1] * scale,
   ]);
-  const listToCanvas = world
+  const listToWorld = new DOMMatrix()
     .translate(...frame.center)
     .scale(1 / frame.zoom)
     .translate(-frame.size[0] / 2, -frame.size[1] / 2);
+  const [still, moving] = [world, world.multiply(preview?.move)].map((matrix) =>
+    matrix.multiply(listToWorld),
+  );
   context.imageSmoothingEnabled = false;
-  for (const quad of frame.quads) if (!view.hidden.includes(quad[1])) paintQuad(quad, listToCanvas, scale);
+  for (const quad of frame.quads)
+    if (!isHidden(quad[0], quad[1])) paintQuad(quad, preview?.ids.has(quad[0]) ? moving : still);
   context.globalAlpha = 1;
-  if (follows()) return;
-  context.setTransform(world);
-  context.lineWidth = 1 / view.zoom;
-  if (view.snap) paintGrid();
-  paintMarks();
-  preview.draw?.(context);
+  if (followed.isOn && isRunning()) return;
+  /** @param {Id} id @param {Point} at @returns {Point} */
+  function moved(id, at) {
+    const point = preview?.ids.has(id) ? preview.move?.transformPoint(new DOMPoint(...at)) : null;
+    return point ? [point.x, point.y] : at;
+  }
+  /** @type {(Painter | null | undefined)[]} */
+  const painters = [
+    paintGrid,
+    (context) => paintMaps(context, moved),
+    (context) => paintEntities(context, frame, moved),
+    ...(preview ? [preview.draw] : [idle.handles, idle.hover]),
+  ];
+  for (const painter of painters) {
+    context.setTransform(world);
+    [context.lineWidth, context.strokeStyle] = [1 / view.zoom, ACCENT];
+    painter?.(context);
+  }
 }
 
-/** @param {Quad} quad @param {DOMMatrix} listToCanvas @param {number} scale */
-function paintQuad([id, , place, color, picture], listToCanvas, scale) {
-  const [shiftX, shiftY] = selected.has(id) ? preview.shift : [0, 0];
-  let [a, b, c, d] = place.map((number) => number * listToCanvas.a);
-  let [x, y] = [
-    listToCanvas.e + place[4] * listToCanvas.a + shiftX * scale,
-    listToCanvas.f + place[5] * listToCanvas.a + shiftY * scale,
+/** @param {Quad} quad @param {DOMMatrix} to */
+function paintQuad([, , place, color, picture], to) {
+  const turn = (/** @type {number} */ at) => [
+    to.a * place[at] + to.c * place[at + 1],
+    to.b * place[at] + to.d * place[at + 1],
   ];
+  let [a, b, c, d, x, y] = [...turn(0), ...turn(2), ...turn(4)];
+  [x, y] = [x + to.e, y + to.f];
   if (picture) {
     // Round to whole pixels, or seams show between tiles.
     [a, b, c, d] = [x + a, y + b, x + c, y + d].map(
@@ -118,66 +135,8 @@ function paintQuad([id, , place, color, picture], listToCanvas, scale) {
   context.fillRect(0, 0, 1, 1);
 }
 
-function paintGrid() {
-  let spacing = view.grid;
-  while (spacing * view.zoom < 24) spacing *= 2;
-  const [left, top] = toWorld({ offsetX: 0, offsetY: 0 });
-  const [width, height] = [canvas.clientWidth / view.zoom, canvas.clientHeight / view.zoom];
-  context.beginPath();
-  for (let step = 0; step * spacing < Math.max(width, height) + spacing; step++) {
-    context.rect((Math.floor(left / spacing) + step) * spacing, top, 0, height);
-    context.rect(left, (Math.floor(top / spacing) + step) * spacing, width, 0);
-  }
-  context.strokeStyle = "#ffffff14";
-  context.stroke();
-}
-
-/** Paints a diamond for each entity that draws nothing, and corners around each selected entity. */
-function paintMarks() {
-  const drawn = new Set(frame.quads.map(([id]) => id));
-  const [diamonds, corners] = [new Path2D(), new Path2D()];
-  const [size, reach] = [6 / view.zoom, Math.max(9, 11 / view.zoom)];
-  for (const [id, layer, at] of frame.places) {
-    if (view.hidden.includes(layer)) continue;
-    const [x, y] = selected.has(id) ? [at[0] + preview.shift[0], at[1] + preview.shift[1]] : at;
-    if (!drawn.has(id)) {
-      diamonds.moveTo(x, y - size);
-      for (const [right, down] of [
-        [1, 0],
-        [0, 1],
-        [-1, 0],
-        [0, -1],
-      ])
-        diamonds.lineTo(x + right * size, y + down * size);
-    }
-    for (const [right, down] of selected.has(id)
-      ? [
-          [1, 1],
-          [1, -1],
-          [-1, 1],
-          [-1, -1],
-        ]
-      : []) {
-      corners.moveTo(x + right * reach, y + (down * reach) / 2);
-      corners.lineTo(x + right * reach, y + down * reach);
-      corners.lineTo(x + (right * reach) / 2, y + down * reach);
-    }
-  }
-  context.fillStyle = "#ffd479";
-  context.fill(diamonds);
-  context.strokeStyle = "#15161c";
-  context.stroke(diamonds);
-  context.lineWidth = 4 / view.zoom;
-  context.stroke(corners);
-  context.strokeStyle = "#ffffff";
-  context.lineWidth = 2 / view.zoom;
-  context.stroke(corners);
-  context.strokeStyle = ACCENT;
-}
-
 /**
- * Returns the topmost object at a point, on a layer that is neither hidden nor locked. `map` is the
- * topmost entity of any kind, which is selected only if there is no object.
+ * Returns the topmost object at a point that is neither hidden nor locked, and the topmost such tile map.
  * @param {Point} point
  */
 export function entityAt([x, y]) {
@@ -188,7 +147,7 @@ export function entityAt([x, y]) {
   /** @param {Quad} quad */
   function covers([id, layer, place, color, picture]) {
     const reach = Math.abs(place[0]) + Math.abs(place[1]) + Math.abs(place[2]) + Math.abs(place[3]);
-    if (id === "0v0" || Math.hypot(place[4] - spot.x, place[5] - spot.y) > reach || !isEditable(layer))
+    if (id === "0v0" || Math.hypot(place[4] - spot.x, place[5] - spot.y) > reach || !isEditable(id, layer))
       return false;
     const { x: across, y: down } = new DOMMatrix(place).inverse().transformPoint(spot);
     if (!(across >= 0 && across < 1 && down >= 0 && down < 1)) return false;
@@ -202,20 +161,18 @@ export function entityAt([x, y]) {
     .map(([id]) => id)
     .reverse();
   const near = frame.places.findLast(
-    ([, layer, at]) => isEditable(layer) && Math.hypot(at[0] - x, at[1] - y) * view.zoom < 9,
+    ([id, layer, at]) => isEditable(id, layer) && Math.hypot(at[0] - x, at[1] - y) * view.zoom < 9,
   );
-  const object = hits.find((id) => !frame.maps.includes(id)) ?? near?.[0];
-  return { object, map: hits.at(0) };
+  return {
+    object: hits.find((id) => !frame.maps.includes(id)) ?? near?.[0],
+    map: hits.find((id) => frame.maps.includes(id)),
+  };
 }
 
-let wasRunning = false;
-on(["state"], () => {
-  if (isRunning() !== wasRunning) fetchFrame();
-  wasRunning = isRunning();
-});
-on(["world", "center", "zoom", "colliders"], fetchFrame);
-on(["center", "zoom", "selection", "hidden", "snap", "grid"], repaint);
-new ResizeObserver(() => fetchFrame()).observe(canvas);
+on(["center", "zoom", "selection", "settings", "snap", "grid", "tool"], repaint);
+onMaps(repaint);
+onInspected(repaint);
+new ResizeObserver(fetchFrame).observe(canvas);
 
-/** Resolves once the canvas shows the last edit. */
-export const caughtUp = () => fetchFrame();
+/** Resolves once the frame is that of the current view. */
+export const caughtUp = fetchFrame;

@@ -1,12 +1,11 @@
 // Holds the server's state and the view that all tabs share, and notifies listeners of changes.
 import { get, post } from "./api.js";
-import { oneAtATime } from "./dom.js";
+import { toast } from "./dom.js";
+import { oneAtATime } from "./serial.js";
 
 /** @type {View} */
 export const view = {
   selection: [],
-  hidden: [],
-  locked: [],
   layer: null,
   center: [160, 90],
   zoom: 2,
@@ -15,44 +14,59 @@ export const view = {
   colliders: false,
   tool: "select",
   prefab: null,
+  editedPrefab: null,
   map: null,
-  tile: 1,
-  flips: "",
+  stamp: [["1"]],
+  terrain: null,
   shelf: "prefabs",
   details: "selection",
 };
 
 /** @type {State} */
 export let state = await get("state");
-/** @type {Types} */
-export const catalog = await get("types");
 /** @type {Set<Id>} */
 export let selected = new Set();
 /** The reason why the server can't be reached, or "" while it can. */
 export let outage = "";
 
-/** @typedef {"state" | "world" | keyof View} Topic */
-/** @type {[Topic[], () => unknown][]} */
+/** @typedef {"state" | "world" | "level" | "prefabs" | "settings" | "running" | keyof View} Topic */
+/** @type {[Topic[], () => Promise<unknown>][]} */
 const listeners = [];
 
-/** Calls `listener` now, and whenever one of `topics` has changed. @param {Topic[]} topics @param {() => unknown} listener */
-export function on(topics, listener) {
-  listeners.push([topics, listener]);
-  listener();
+/** A request that can't reach the server is a TypeError, which the banner reports. @param {unknown} error */
+export function report(error) {
+  if (!(error instanceof TypeError && /fetch|load/i.test(error.message))) toast(error);
 }
 
-/** @param {string[]} changed */
+/**
+ * Calls `listener` now, and whenever one of `topics` has changed. Returns a function that calls it too.
+ * @param {Topic[]} topics @param {() => unknown} listener
+ */
+export function on(topics, listener) {
+  const serial = oneAtATime(listener);
+  const run = () => serial().catch(report);
+  listeners.push([topics, run]);
+  run();
+  return run;
+}
+
+/** Resolves once the listeners have finished. @param {string[]} changed */
 function notify(changed) {
   if (changed.includes("selection")) selected = new Set(view.selection);
-  for (const [topics, listener] of listeners) if (topics.some((topic) => changed.includes(topic))) listener();
+  const concerned = listeners.filter(([topics]) => topics.some((topic) => changed.includes(topic)));
+  return Promise.all(concerned.map(([, listener]) => listener()));
 }
 
-/** @param {Partial<View>} parts */
+/** @param {unknown} a @param {unknown} b */
+const differ = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
+
+/** Returns the topics that have changed. @param {Partial<View>} parts */
 function applyView(parts) {
-  const differs = (/** @type {keyof View} */ key) => key in view && String(view[key]) !== String(parts[key]);
-  const changed = /** @type {(keyof View)[]} */ (Object.keys(parts)).filter(differs);
-  Object.assign(view, parts);
-  notify(changed);
+  const changed = /** @type {(keyof View)[]} */ (Object.keys(parts)).filter(
+    (key) => key in view && differ(view[key], parts[key]),
+  );
+  Object.assign(view, Object.fromEntries(changed.map((key) => [key, parts[key]])));
+  return changed;
 }
 
 let lastViewRevision = 0;
@@ -63,52 +77,52 @@ const sendView = oneAtATime(async () => {
   unsentChanges -= sent;
 });
 
-/** @param {Partial<View>} parts */
+/** Resolves once the page shows the change. @param {Partial<View>} parts */
 export function setView(parts) {
-  applyView(parts);
   unsentChanges += 1;
+  const changed = applyView(parts);
   sendView().catch(() => (unsentChanges = 0));
+  return notify(changed);
 }
 
+/** Resolves once the page shows what the server had at this call. */
 export const refresh = oneAtATime(async () => {
-  const old = state;
+  const [old, changed] = [state, ["state"]];
   try {
-    state = await get("state");
-    outage = "";
-    if (state.view > lastViewRevision && !unsentChanges) {
-      const [number, shared] = [state.view, await get("view")];
-      if (!unsentChanges && number > lastViewRevision) applyView(shared ?? {});
-      lastViewRevision = Math.max(lastViewRevision, number);
-    }
+    /** @type {State} */
+    const next = await get("state");
+    const shared = next.view > lastViewRevision && !unsentChanges ? await get("view") : null;
+    if (shared && !unsentChanges && next.view > lastViewRevision) changed.push(...applyView(shared));
+    lastViewRevision = Math.max(lastViewRevision, next.view);
+    [state, outage] = [next, ""];
   } catch (error) {
-    outage =
-      error instanceof TypeError
-        ? "The editor's server has stopped. Start it again, and open the URL that it prints."
-        : String(error);
+    const stopped = "The editor's server has stopped. Start it again, and open the URL that it prints.";
+    outage = error instanceof TypeError ? stopped : String(error);
   }
-  notify(state.revision === old.revision ? ["state"] : ["state", "world"]);
+  if (state.revision !== old.revision) changed.push("world");
+  if (state.level !== old.level) changed.push("level");
+  if (state.prefabs !== old.prefabs) changed.push("prefabs");
+  if (differ(state.settings, old.settings)) changed.push("settings");
+  if (state.paused !== old.paused || state.mode !== old.mode) changed.push("running");
+  await notify(changed);
 });
 
-/**
- * Sends the commands as one undo step, and returns the entities that they spawned.
- * @param {string} label
- * @param {Command[]} commands
- * @returns {Promise<Id[]>}
- */
-export async function edit(label, ...commands) {
-  const { ids } = await post("edit", { label, commands, closed: [...view.hidden, ...view.locked] });
-  await refresh();
-  return ids;
+/** @param {Id} id @param {number} layer */
+export function isHidden(id, layer) {
+  const { hidden, hidden_maps } = state.settings.closed;
+  return hidden.includes(layer) || hidden_maps.includes(id);
 }
 
-/** @param {string} path @param {unknown} [body] */
-export async function command(path, body) {
-  await post(path, body);
-  await refresh();
+/** @param {Id} id @param {number} layer */
+export function isEditable(id, layer) {
+  const { locked, locked_maps } = state.settings.closed;
+  return !isHidden(id, layer) && !locked.includes(layer) && !locked_maps.includes(id);
 }
 
-/** @param {number} layer */
-export const isEditable = (layer) => !view.hidden.includes(layer) && !view.locked.includes(layer);
 export const isRunning = () => !state.paused;
+/** Whether the keyboard and the mouse belong to the game. */
+export const isPlayed = () => state.mode === "playing" && isRunning() && !state.recording;
+/** @param {number} layer */
+export const layerName = (layer) => state.settings.layer_names[layer] ?? `Layer ${layer}`;
 
 await refresh();

@@ -85,15 +85,19 @@ pub struct Body {
     pub stays_awake: bool,
     /// The forces for the next tick.
     #[serde(skip_serializing_if = "is_default")]
+    #[component(internal)]
     pub(super) force: Load,
     /// The impulses for the next tick.
     #[serde(skip_serializing_if = "is_default")]
+    #[component(internal)]
     pub(super) impulse: Load,
     /// For how many seconds it has been nearly still. Physics sets this.
     #[serde(skip_serializing_if = "is_default")]
+    #[component(internal)]
     pub(super) rest_time: f32,
     /// Whether it sleeps. Physics sets this.
     #[serde(skip_serializing_if = "is_default")]
+    #[component(internal)]
     pub(super) asleep: bool,
 }
 

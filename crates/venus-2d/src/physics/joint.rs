@@ -121,9 +121,11 @@ pub struct Joint {
     pub collides: bool,
     /// The last tick's force and torque. Physics sets this.
     #[serde(skip_serializing_if = "is_default")]
+    #[component(internal)]
     pub(super) reaction: [f32; 2],
     /// The force in each of its constraints, from which the next tick starts. Physics sets this.
     #[serde(skip_serializing_if = "is_default")]
+    #[component(internal)]
     pub(super) warm_start: [f32; 7],
 }
 

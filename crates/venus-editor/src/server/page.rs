@@ -11,8 +11,12 @@ macro_rules! files {
 }
 
 const PUBLIC_FILES: &[(&str, &str)] = files!(
-    "style.css" "actions.js" "api.js" "dom.js" "files.js" "form.js" "images.js" "inspector.js" "json.js" "keys.js"
-    "grid.js" "layers.js" "list.js" "main.js" "monitor.js" "palette.js" "stage.js" "store.js" "toolbar.js" "tools.js"
+    "actions.js" "api.js" "camera.js" "catalog.js" "controls.js" "dialogs.js" "dom.js"
+    "drafts.js" "drag.js" "files.js" "form.js" "game.js" "grid.js" "handles.js"
+    "images.js" "inspector.css" "inspector.js" "json.js" "keys.js" "layers.js" "main.js"
+    "maps.js" "marks.js" "monitor.js" "painting.js" "panels.css" "prefabs.js" "queue.js"
+    "selection.js" "serial.js" "slot.js" "stage.js" "store.js" "style.css" "targets.js"
+    "tiles.js" "timeline.js" "toolbar.js" "tools.js" "tree.js"
 );
 
 /// Returns whether a path needs no token. A browser sends none for scripts and styles, which are

@@ -32,6 +32,8 @@ pub struct FrameRequest {
 pub struct Frame {
     pub list: DrawList,
     positions: Vec<(EntityId, i32, Vec2)>,
+    /// Each child among the positions, with its parent.
+    parents: Vec<(EntityId, EntityId)>,
     maps: Vec<EntityId>,
     has_hud: bool,
 }
@@ -61,14 +63,16 @@ impl FrameRequest {
         let drawn = engine.draw(&mut list, 0.0);
         engine.set_enabled(OUTLINES, false)?;
         drawn?;
-        let positions = positions(engine, list.view().area()).take(MAX_SHOWN + 1).collect();
+        let positions = Vec::from_iter(positions(engine, list.view().area()).take(MAX_SHOWN + 1));
+        let parents =
+            positions.iter().filter_map(|&(id, ..)| Some((id, engine.parent(id)?))).collect();
         // A stretched map is a tile object, and not a tile layer.
         let maps = engine
             .query::<(EntityId, &TileMap)>()
             .filter(|(_, map)| !map.stretch)
             .map(|(id, _)| id)
             .collect();
-        Ok(Frame { list, positions, maps, has_hud: hud })
+        Ok(Frame { list, positions, parents, maps, has_hud: hud })
     }
 }
 
@@ -133,6 +137,7 @@ impl Frame {
             "images": images,
             "quads": quads,
             "places": self.positions,
+            "parents": self.parents,
             "maps": self.maps,
             "partial": is_partial,
             "warnings": self.list.warnings().collect::<Value>(),

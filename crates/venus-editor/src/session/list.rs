@@ -165,7 +165,10 @@ fn label_of(entity: &EntityRef) -> String {
     }
     // The game's own components say the most. Those of plugins have a prefix.
     let mut names = Vec::from_iter(components(entity).map(<dyn Component>::name));
-    names.sort_by_key(|name| (name.contains(':'), *name == missing::TRANSFORM, *name));
+    if names.iter().any(|name| !name.contains(':')) {
+        names.retain(|name| !name.contains(':'));
+    }
+    names.sort_by_key(|&name| (name == missing::TRANSFORM, name));
     if names.is_empty() { "empty".to_owned() } else { names.join(", ") }
 }
 

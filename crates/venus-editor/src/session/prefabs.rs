@@ -27,13 +27,15 @@ pub struct PrefabRequest {
     /// The components to set, or with `None` to remove.
     #[serde(default)]
     components: BTreeMap<String, Option<String>>,
+    /// As in an edit.
+    merge: Option<String>,
 }
 
 /// A prefab file before and after an edit.
 #[derive(Clone)]
 pub struct PrefabChange {
     path: PathBuf,
-    before: String,
+    pub before: String,
     after: String,
     created: Option<String>,
 }
@@ -115,7 +117,7 @@ impl Session {
     ) -> ApiResult {
         self.ensure_not_playing("change prefabs")?;
         keep_history(engine);
-        let PrefabRequest { name, from, components } = request;
+        let PrefabRequest { name, from, components, merge } = request;
         let mut file = self.prefab_file(from.is_empty().then_some(&name))?;
         let (before, old) = (file.text.clone(), prefabs_in_use(engine));
         let (label, result) = match from.first() {
@@ -133,10 +135,10 @@ impl Session {
             if change.after == change.before && old == prefabs_in_use(engine) {
                 return Ok(());
             }
-            self.undo_stack.record_prefabs(
+            self.undo_stack.record(
                 engine,
-                format!("{label} the prefab {name}"),
-                change.clone(),
+                (format!("{label} the prefab {name}"), merge),
+                Some(change.clone()),
                 |engine| {
                     let has_changed = update_instances(engine, &old, typed)?;
                     from.iter()

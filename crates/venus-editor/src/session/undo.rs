@@ -19,6 +19,15 @@ fn name(serial: u64) -> String {
 }
 
 impl UndoStep {
+    fn include(&mut self, earlier: Self) {
+        if let Some(first) = earlier.serials {
+            self.serials = Some(*first.start()..=*self.serials.as_ref().unwrap_or(&first).end());
+        }
+        if let (Some(prefabs), Some(earlier)) = (&mut self.prefabs, earlier.prefabs) {
+            prefabs.before = earlier.before;
+        }
+    }
+
     /// Returns how many of the engine's steps to undo, or `None` if its history no longer has this one.
     fn undo_depth(&self, engine: &Engine) -> Option<usize> {
         self.serials
@@ -43,6 +52,8 @@ pub struct UndoStack {
     last_serial: u64,
     /// 0 stands for the level as it was opened, and `None` for one that no file holds.
     pub saved_serial: Option<u64>,
+    /// It changes whenever the prefabs do.
+    pub prefab_revision: u64,
 }
 
 /// Runs `change` as one step of the engine's history. If it fails, or says that it has changed nothing,
@@ -67,7 +78,11 @@ impl UndoStack {
     }
 
     pub fn restart(&mut self) {
-        *self = Self { last_serial: self.last_serial, ..Self::new() };
+        *self = Self {
+            last_serial: self.last_serial,
+            prefab_revision: self.prefab_revision,
+            ..Self::new()
+        };
     }
 
     pub fn current_serial(&self) -> u64 {
@@ -85,61 +100,37 @@ impl UndoStack {
         [undo, redo].map(|step| step.map(|step| &*step.label))
     }
 
-    /// Runs `change` as one undo step, or as a part of the last one if that has the same `merge`.
+    /// Runs `change` as one undo step, or as a part of the last one if that has the same `merge`. With
+    /// `prefabs`, it writes their file, and there is a step even if the world stays as it is.
     pub fn record(
         &mut self,
         engine: &mut Engine,
-        label: &str,
-        merge: Option<String>,
+        (label, merge): (String, Option<String>),
+        prefabs: Option<PrefabChange>,
         change: impl FnOnce(&mut Engine) -> Result<bool>,
     ) -> Result<()> {
-        let Some(serial) = self.next_step(engine, change)? else { return Ok(()) };
-        // A saved state must stay within the reach of undo.
-        let may_merge = merge.is_some() && self.is_unsaved() && self.undone.is_empty();
-        match self.done.last_mut().filter(|last| may_merge && last.merge == merge) {
-            Some(UndoStep { serials: Some(serials), .. }) => *serials = *serials.start()..=serial,
-            _ => self.push(UndoStep {
-                label: label.to_owned(),
-                merge,
-                serials: Some(serial..=serial),
-                prefabs: None,
-            }),
-        }
-        Ok(())
-    }
-
-    /// Like `record`, for a change to the prefabs. `change` updates their instances.
-    pub fn record_prefabs(
-        &mut self,
-        engine: &mut Engine,
-        label: String,
-        prefabs: PrefabChange,
-        change: impl FnOnce(&mut Engine) -> Result<bool>,
-    ) -> Result<()> {
-        let serials = self.next_step(engine, |engine| {
-            change(engine).and_then(|changed| prefabs.write().map(|()| changed))
-        })?;
-        self.push(UndoStep {
-            label,
-            merge: None,
-            serials: serials.map(|serial| serial..=serial),
-            prefabs: Some(prefabs),
-        });
-        Ok(())
-    }
-
-    fn next_step(
-        &mut self,
-        engine: &mut Engine,
-        change: impl FnOnce(&mut Engine) -> Result<bool>,
-    ) -> Result<Option<u64>> {
         self.last_serial += 1;
-        Ok(step(engine, &name(self.last_serial), change)?.then_some(self.last_serial))
-    }
-
-    fn push(&mut self, step: UndoStep) {
-        self.done.push(step);
+        let serial = self.last_serial;
+        let has_changed = step(engine, &name(serial), |engine| {
+            let has_changed = change(engine)?;
+            prefabs.iter().try_for_each(PrefabChange::write)?;
+            Ok(has_changed)
+        })?;
+        if !has_changed && prefabs.is_none() {
+            return Ok(());
+        }
+        self.prefab_revision += u64::from(prefabs.is_some());
+        let mut new =
+            UndoStep { label, merge, serials: has_changed.then_some(serial..=serial), prefabs };
+        // A saved state must stay within the reach of undo.
+        let may_merge =
+            new.merge.is_some() && self.undone.is_empty() && (self.is_unsaved() || !has_changed);
+        if let Some(earlier) = self.done.pop_if(|last| may_merge && last.merge == new.merge) {
+            new.include(earlier);
+        }
+        self.done.push(new);
         self.undone.clear();
+        Ok(())
     }
 
     /// Undoes the last edit. In an attached game, this also rewinds the ticks since that edit.
@@ -149,6 +140,7 @@ impl UndoStack {
         };
         if let Some(UndoStep { prefabs: Some(prefabs), .. }) = self.done.last() {
             prefabs.undo(engine)?;
+            self.prefab_revision += 1;
         }
         self.undone.extend(self.done.pop());
         Ok((0..depth).all(|_| engine.undo()))
@@ -160,6 +152,7 @@ impl UndoStack {
         };
         if let Some(UndoStep { prefabs: Some(prefabs), .. }) = self.undone.last() {
             prefabs.redo(engine)?;
+            self.prefab_revision += 1;
         }
         self.done.extend(self.undone.pop());
         Ok((0..depth).all(|_| engine.redo()))

@@ -87,6 +87,11 @@ impl<'t> Splices<'t> {
         let Some(last) = items.last() else {
             return self.fill(container, &appended, changes.prefers_lines);
         };
+        // A container without items or comments is closed up.
+        let is_emptied = appended.is_empty() && !items.iter().any(|item| is_kept(&item));
+        if is_emptied && self.text[self.span(container)].replace('\r', "\n") == container {
+            return self.replace(&container[1..container.len() - 1], "");
+        }
         let has_trailing_comma = self.comma_after(last, close).is_some();
         let last_kept = items.iter().rposition(|item| is_kept(&item));
         for (index, item) in items.iter().enumerate() {

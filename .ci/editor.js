@@ -234,8 +234,9 @@ let swing = end + 1;
 while ((await api("seek", { tick: --swing })) && !JSON.stringify(await api("timeline")).includes("PlaySound"))
   assert.ok(swing > 1);
 await page.evaluate(async () => (await import("./store.js")).refresh());
-await press(",", ",", ".", ".");
-assert.equal((await state()).tick, swing);
+await press(",", ",");
+assert.equal((await state()).tick, swing - 2);
+await press(".", ".");
 await page.locator("#tick-events tr", { hasText: "PlaySound" }).first().waitFor();
 await page.locator("#tick-changes", { hasText: "hero." }).waitFor();
 await shot("editor-timeline");

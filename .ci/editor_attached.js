@@ -30,7 +30,9 @@ await api("edit", { commands: [{ op: "set", id: slime, path: "2d:body.mass", jso
 await page.locator("#banner", { hasText: "mass" }).waitFor();
 await page.getByLabel("Tick", { exact: true }).fill(String(tick));
 const past = await position(slime);
-await press(",", ",", ".", ".");
+await press(",", ",");
+assert.equal((await state()).tick, tick - 2);
+await press(".", ".");
 assert.deepEqual([await position(slime), (await state()).tick], [past, tick]);
 await click("Play on from here");
 await until("it plays on", async () => (await state()).tick > tick + 60);

@@ -76,7 +76,9 @@ assert.match(changedLines(oldPrefabs, prefabs()).join("\n"), /^ {2}"high gem": .
 await click("Resources");
 await click("Add a resource");
 await page.locator("dialog .choices button").first().waitFor();
-assert.deepEqual(await page.locator("dialog .choices button > :first-child").allTextContents(), ["venus:random"]);
+assert.deepEqual(await page.locator("dialog .choices button > :first-child").allTextContents(), [
+  "venus:random",
+]);
 await press("Enter");
 await click("Remove venus:random");
 await settled();

@@ -50,7 +50,7 @@ impl Editor {
             recording: None,
             setup: Setup::default(),
         };
-        editor.watch::<ContactBegan>().watch::<ContactEnded>()
+        editor.watch::<ContactBegan>().watch::<ContactEnded>().watch::<PlaySound>()
     }
 
     /// Sets the source of the images that the page shows. The editor serves only images, and none

@@ -47,6 +47,9 @@ const HISTORY = {
   "Ctrl+f": () => byId("search").focus(),
 };
 
+/** @type {Record<string, Shortcut>} */
+const OUTSIDE_FIELDS = { ",": () => stepBy(-1), ".": () => stepBy(1) };
+
 /** These work only while the canvas has the focus, so that no key that is meant for a panel deletes anything. @type {Record<string, Shortcut>} */
 const ON_CANVAS = {
   "Ctrl+d": queued(duplicate),
@@ -65,8 +68,6 @@ const ON_CANVAS = {
   x: queued(() => flipStamp("x")),
   y: queued(() => flipStamp("y")),
   z: queued(() => flipStamp("turn")),
-  ",": () => stepBy(-1),
-  ".": () => stepBy(1),
 };
 for (const [key, tool] of /** @type {const} */ ([
   ["v", "select"],
@@ -105,7 +106,10 @@ addEventListener("keydown", (event) => {
   const name = `${control ? "Ctrl+" : ""}${event.shiftKey ? "Shift+" : ""}${event.key.toLowerCase()}`;
   const hasOwnUndo = isInField && (hasDraft(target) || !target.closest("#inspector"));
   const shortcut =
-    EVERYWHERE[name] ?? (hasOwnUndo ? null : HISTORY[name]) ?? (isOnCanvas ? ON_CANVAS[name] : null);
+    EVERYWHERE[name] ??
+    (hasOwnUndo ? null : HISTORY[name]) ??
+    (isInField ? null : OUTSIDE_FIELDS[name]) ??
+    (isOnCanvas ? ON_CANVAS[name] : null);
   if (!shortcut) return name === "escape" && canvas.focus();
   event.preventDefault();
   // Leaving a field applies what was typed, so that it is part of the save.

@@ -77,7 +77,7 @@ function layerRow(layer) {
         ondblclick: () => rename(layer),
       },
       clipped(layerName(layer), "", `Layer ${layer}. Click to place new entities on it.`),
-      h("span", { className: "faint grow" }, String(count)),
+      h("span", { className: "faint grow" }, `(${count})`),
       smallButton("", `Name layer ${layer}`, () => rename(layer), { className: "icon pen" }),
       toggle("hidden", layer, `Hide layer ${layer}`),
       toggle("locked", layer, `Lock layer ${layer}`),

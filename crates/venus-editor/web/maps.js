@@ -1,6 +1,6 @@
 // The level's tile maps, and the one that is being painted.
 import { get } from "./api.js";
-import { isEditable, isRunning, on, state, view } from "./store.js";
+import { isRunning, on, state, view } from "./store.js";
 
 /** @type {MapInfo[]} */
 export let maps = [];
@@ -17,15 +17,12 @@ export const isBackdrop = (map) => map.parallax.some((rate) => rate !== 1);
 
 let loadedAt = 0;
 
-on(["world", "map", "running", "settings"], async () => {
+on(["world", "map", "running"], async () => {
   // Measuring large maps would slow a running game.
   if (isRunning() && activeMap?.id === view.map && performance.now() - loadedAt < 2000) return;
   /** @type {MapInfo[]} */
   const all = await get("maps");
-  const map =
-    all.find(({ id }) => id === view.map) ??
-    all.find((map) => !isBackdrop(map) && isEditable(map.id, map.layer)) ??
-    all[0];
+  const map = all.find(({ id }) => id === view.map) ?? all.find((map) => !isBackdrop(map)) ?? all[0];
   // The map may have gone meanwhile, and another refresh then follows.
   const grid = map && (await get("tiles", { id: map.id }).catch(() => null));
   [maps, activeMap, loadedAt] = [all, grid ? { ...map, grid } : null, performance.now()];

@@ -1,7 +1,7 @@
 // Paints what only the editor shows, in world space: the grid, the selection, and what draws nothing.
 import { canvas, center, parallaxShift } from "./camera.js";
 import { activeMap, maps } from "./maps.js";
-import { isHidden, selected, view } from "./store.js";
+import { isHidden, selected, state, view } from "./store.js";
 
 export const ACCENT = "#6aa5ff";
 export const isTileTool = () => ["paint", "erase", "bucket", "eyedropper"].includes(view.tool);
@@ -58,7 +58,11 @@ export function outline(context, path, color) {
 export function paintMaps(context, moved) {
   for (const map of maps) {
     const [isSelected, isPainted] = [selected.has(map.id), isTileTool() && map.id === activeMap?.id];
-    if (isHidden(map.id, map.layer) || !(isSelected || isPainted || map.is_empty)) continue;
+    if (
+      isHidden(map.id, map.layer) ||
+      !(isSelected || isPainted || (map.is_empty && state.mode !== "playing"))
+    )
+      continue;
     const [shiftX, shiftY] = parallaxShift(map);
     const corners = map.corners.map(([x, y]) => moved(map.id, [x + shiftX, y + shiftY]));
     const [path, color] = [pathOf(corners), isSelected ? "#ffffff" : isPainted ? ACCENT : "#9198aa"];

@@ -51,7 +51,7 @@ function events({ events, event_count }) {
       h(
         "td",
         { className: handlers.length ? "" : "faint", title: handlers.join(", ") },
-        handlers.join(", ") || "nobody",
+        handlers.join(", ") || "no subsystem",
       ),
     ),
   );
@@ -73,10 +73,13 @@ const valuesOf = ({ name, layer, parent, components }) =>
     ...Object.entries({ name, layer, parent }).map(
       ([key, value]) => /** @type {[string, Json]} */ ([`(${key})`, JSON.stringify(value)]),
     ),
-    ...components.map(
-      ({ name, json, shown }) =>
-        /** @type {[string, Json]} */ ([name, json === undefined ? (shown ?? "") : parse(json)]),
-    ),
+    // The game's own components come first. Those of plugins have a prefix.
+    ...components
+      .toSorted((a, b) => Number(a.name.includes(":")) - Number(b.name.includes(":")))
+      .map(
+        ({ name, json, shown }) =>
+          /** @type {[string, Json]} */ ([name, json === undefined ? (shown ?? "") : parse(json)]),
+      ),
   ]);
 
 /** @param {Timeline} timeline */

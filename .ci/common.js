@@ -36,8 +36,8 @@ export async function until(what, probe) {
   assert.fail(`gave up waiting until ${what}`);
 }
 
-export function openBrowser() {
-  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+/** By default it has WebGL, in software. */
+export function openBrowser(args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]) {
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? run("which", "chromium").trim(), args });
 }
 

@@ -24,7 +24,7 @@ export async function openEditor(game, flags = ["--edit"]) {
   const root = scratch();
   const folder = join(root, "assets/levels");
   cpSync(`crates/${game}/assets`, join(root, "assets"), { recursive: true });
-  const browser = await openBrowser();
+  const browser = await openBrowser(["--disable-gpu"]);
   const context = await browser.newContext({ viewport: { width: 1440, height: 860 } });
   if (Number(DELAY)) await context.addInitScript(delayRequests, Number(DELAY));
   const errors = [];

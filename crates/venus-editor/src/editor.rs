@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use venus_2d::PlaySound;
 use venus_2d::prelude::*;
 
 use crate::bridge::Bridge;

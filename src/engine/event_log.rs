@@ -38,7 +38,10 @@ impl Engine {
     /// # let mut engine = Engine::new();
     /// struct Ring;
     ///
-    /// engine.add_subsystem(each_tick("bell", |_, tick| Ok(tick.emit(Ring))))?;
+    /// engine.add_subsystem(each_tick("bell", |_, tick| {
+    ///     tick.emit(Ring);
+    ///     Ok(())
+    /// }))?;
     /// engine.add_subsystem(on_event("dog", |_: &Ring, _, _| Ok(())))?;
     /// engine.set_event_log(true);
     /// engine.step(0.1)?;

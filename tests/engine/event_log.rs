@@ -11,13 +11,18 @@ struct Pat;
 #[derive(Clone, Component)]
 struct Dog;
 
+fn bark(tick: &mut Tick) -> Result<()> {
+    tick.emit(Bark);
+    Ok(())
+}
+
 struct Dogs;
 
 impl Subsystem for Dogs {
     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
-        init.on(|_, _: &Ring, _, tick| Ok(tick.emit(Bark)));
+        init.on(|_, _: &Ring, _, tick| bark(tick));
         init.on_addressed(Requirements::group::<Dog>(), |_, _: &Pat, _, _, _| Ok(()));
-        init.on_enter(Requirements::group::<Dog>(), |_, _, _, tick| Ok(tick.emit(Bark)));
+        init.on_enter(Requirements::group::<Dog>(), |_, _, _, tick| bark(tick));
         Ok(())
     }
 }
@@ -32,7 +37,7 @@ fn game() -> Result<Engine> {
         Ok(())
     }))?;
     engine.add_subsystem_with(Dogs, Options::new().named("dog"))?;
-    engine.add_subsystem(on_event("parrot", |_: &Ring, _, tick| Ok(tick.emit(Bark))))?;
+    engine.add_subsystem(on_event("parrot", |_: &Ring, _, tick| bark(tick)))?;
     engine.add_subsystem(on_event("cat", |_: &Bark, _, _| Ok(())))?;
     engine.log_contents_of::<Ring>();
     Ok(engine)

@@ -22,6 +22,17 @@ const walls = (await api("maps")).find(({ label }) => label === "walls").id;
 const [atSlime, atGem, atOtherGem] = [await position(slime), await position(gem), await position(otherGem)];
 const by = ([x, y], right, down) => [x + right, y + down];
 
+async function pan(from) {
+  await point(...from);
+  await keyboard.down(" ");
+  await mouse.down();
+  await mouse.move(700, 400, { steps: 3 });
+  await mouse.up();
+  await keyboard.up(" ");
+  assert.notDeepEqual((await editor.view()).center, [240, 144]);
+  await editor.lookAt([240, 144], 1.5);
+}
+
 // Two fields in a row, and a save.
 await visit(atSlime);
 await field("enemy.hearts").click();
@@ -44,6 +55,16 @@ await page
 await editor.shot("editor-refusal");
 await field("enemy.hearts").press("Escape");
 assert.deepEqual([await field("enemy.hearts").inputValue(), await page.locator(".error").count()], ["5", 0]);
+
+// One that is left for another entity is reported. After Enter, Space over the canvas pans.
+await field("enemy.speed").fill("1,5");
+await drag(atGem);
+await toast('"1,5" wasn\'t applied');
+await visit(atSlime);
+await type("name", "blob");
+await pan(atGem);
+assert.deepEqual([(await entity(slime)).name, await position(gem)], ["blob", atGem]);
+await type("name", "");
 
 // No key that is meant for a panel reaches the level.
 await field("enemy.stunned").click();
@@ -82,6 +103,14 @@ assert.deepEqual(
   [by(atGem, 16, 0), atOtherGem, by(atOtherGem, 7, 8)],
 );
 
+// What is typed right after a duplicate goes to the copy too.
+await press("Control+d");
+await field("name").click();
+await keyboard.type("twin\n");
+assert.deepEqual([(await entity(copy)).name, (await entity((await selection())[0])).name], [null, "twin"]);
+await press("Control+z", "Control+z");
+await page.locator(".row", { hasText: copy }).click();
+
 // A held key is one step, and an edit that changes nothing leaves redo alone.
 for (let repeat = 0; repeat < 12; repeat++) await keyboard.down("ArrowDown");
 await keyboard.up("ArrowDown");
@@ -95,15 +124,8 @@ await drag([200, 60], [200, 60], "Shift");
 assert.deepEqual(await selection(), [copy]);
 await click("Erase");
 const { revision } = await state();
-await point(200, 60);
-await keyboard.down(" ");
-await mouse.down();
-await mouse.move(700, 400, { steps: 3 });
-await mouse.up();
-await keyboard.up(" ");
-assert.notDeepEqual((await editor.view()).center, [240, 144]);
+await pan([200, 60]);
 assert.equal((await state()).revision, revision);
-await editor.lookAt([240, 144], 1.5);
 
 // The selected map is the one that is painted, whichever tab shows, unless it is locked. A fill has no hidden limit.
 await click("Prefabs");
@@ -124,8 +146,12 @@ await editor.lookAt([2400, 400], 0.15);
 await press("b");
 await drag([8, 408], [4792, 408], "Shift");
 assert.deepEqual(await cells(walls, [299, 25], [300, 25]), ["1 0"]);
-await press("Control+z", "v");
+await press("Control+z", "Delete", "e");
 await editor.lookAt([240, 144], 1.5);
+await drag([8, 88]);
+await toast("Select the tile map");
+assert.deepEqual(await cells(ground, [0, 5], [0, 5]), oldGround);
+await press("Control+z", "v");
 
 // The tree makes a child, and follows the selection. A child on a hidden layer holds its parent.
 await page

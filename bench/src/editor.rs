@@ -23,6 +23,8 @@ pub fn report(quick: bool) {
     for (name, request, body) in [
         ("the state", "GET /api/state", ""),
         ("the end of the list", "GET /api/entities?offset=99900", ""),
+        ("the end of the tree", "POST /api/tree", r#"{"offset": 99900}"#),
+        ("the timeline", "GET /api/timeline", ""),
         ("a search", "GET /api/entities?search=nobody", ""),
         ("a frame", "GET /api/frame?x=400&y=300&zoom=1&width=800&height=600", ""),
         (

@@ -17,13 +17,15 @@ mod header;
 mod labels;
 pub mod missing;
 mod patch;
+mod pins;
 mod save;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use labels::Texts;
 use patch::{Grains, Patch};
-pub use save::{LEVELS, Save};
+pub use pins::{Path, Pins};
+pub use save::{LEVELS, Save, SavedEntity};
 use venus_ecs::prelude::*;
 
 use crate::text::json;
@@ -37,6 +39,7 @@ pub struct Baseline {
     text: String,
     save: String,
     order: Order,
+    pins: Pins,
     missing_prefabs: BTreeSet<String>,
 }
 
@@ -50,8 +53,14 @@ pub struct Rendered {
 impl Baseline {
     /// `save` is of the world that `text` gave.
     pub fn new(text: String, save: String, missing_prefabs: BTreeSet<String>) -> Result<Self> {
-        let order = Save::parse(&save)?.in_order_of(&json::blank(&text)).unwrap_or_default();
-        Ok(Self { text, save, order, missing_prefabs })
+        let (parsed, blanked) = (Save::parse(&save)?, json::blank(&text));
+        let order = parsed.in_order_of(&blanked).unwrap_or_default();
+        let pins = Pins::in_file(&blanked, order.iter().map(|(id, _)| *id), &parsed);
+        Ok(Self { text, save, order, pins, missing_prefabs })
+    }
+
+    pub fn pins(&self) -> &Pins {
+        &self.pins
     }
 
     pub fn order(&self) -> &Order {
@@ -62,26 +71,13 @@ impl Baseline {
         !self.text.is_empty()
     }
 
-    /// Returns the entities as they were typed, without comments.
-    pub fn typed_entities(&self) -> HashMap<EntityId, String> {
-        let blanked = json::blank(&self.text);
-        let entities = json::items(json::get(&blanked, "entities").unwrap_or_default());
-        self.order
-            .iter()
-            .zip(entities)
-            .map(|((id, _), item)| (*id, item.value.to_owned()))
-            .collect()
-    }
-
-    /// Returns the file's new text, given a snapshot of the edited level, and the file as it was last saved.
-    pub fn render(&self, mut snapshot: Snapshot, last_saved: &str) -> Result<Rendered> {
+    /// Returns the file's new text, given a snapshot of the edited level.
+    pub fn render(&self, mut snapshot: Snapshot) -> Result<Rendered> {
         let save = snapshot.serialize()?;
-        // A resource that has been saved stays in the file, even if it is back at the game's value.
-        let mut added = resource_names(last_saved);
-        if !added.is_empty() {
-            added = &added - &resource_names(&self.text);
-        }
-        if self.has_text() && save == self.save && added.is_empty() {
+        let mut world = Engine::new();
+        world.restore(&snapshot);
+        let pins = Pins::of_world(&world);
+        if self.has_text() && save == self.save && pins == self.pins {
             return Ok(Rendered {
                 text: self.text.clone(),
                 order: self.order.clone(),
@@ -89,10 +85,9 @@ impl Baseline {
             });
         }
         let new = Save::parse(&save)?;
-        let mut opened = Save::parse(if self.save.is_empty() { "{}" } else { &self.save })?;
-        opened.resources.retain(|name, _| !added.contains(name));
+        let opened = Save::parse(if self.save.is_empty() { "{}" } else { &self.save })?;
         if self.has_text()
-            && let Some(patched) = self.patch(&opened, &new, &mut snapshot)?
+            && let Some(patched) = self.patch(&opened, &new, &pins, &mut snapshot)?
         {
             return Ok(patched);
         }
@@ -103,8 +98,15 @@ impl Baseline {
                 "the file would have to be written anew, which would lose an instance of the missing prefab {name:?}: define that prefab, or delete the instance"
             );
         }
-        let text = header::write_anew(&new, &opened, &json::blank(&self.text));
+        let text = header::write_anew(&new, &opened, &json::blank(&self.text), &pins);
         let baseline = Self::new(text.clone(), save.clone(), BTreeSet::new())?;
+        // The engine's save knows nothing of pins.
+        let patched = if pins.has_values_of(&baseline.pins) {
+            None
+        } else {
+            baseline.patch(&new, &new, &pins, &mut snapshot)?
+        };
+        let text = patched.map_or(text, |patched| patched.text);
         Ok(Rendered { text, order: baseline.order.clone(), new_baseline: Some(baseline) })
     }
 
@@ -112,6 +114,7 @@ impl Baseline {
         &self,
         opened: &Save,
         new: &Save,
+        pins: &Pins,
         snapshot: &mut Snapshot,
     ) -> Result<Option<Rendered>> {
         let mut load = |text: &str| {
@@ -126,8 +129,13 @@ impl Baseline {
         let (mut grains, mut texts) = (Grains::default(), Texts::new());
         loop {
             let (file, known_texts) = ((self.text.as_str(), blanked.as_str()), texts.len());
-            let Some(patch) = Patch::new(file, &self.order, [old, opened, new], texts.clone())
-            else {
+            let Some(patch) = Patch::new(
+                file,
+                &self.order,
+                [old, opened, new],
+                [&self.pins, pins],
+                texts.clone(),
+            ) else {
                 return Ok(None);
             };
             let written = patch.write(&grains);
@@ -152,10 +160,4 @@ impl Baseline {
             }
         }
     }
-}
-
-fn resource_names(text: &str) -> BTreeSet<String> {
-    json::members(json::get(&json::blank(text), "resources").unwrap_or_default())
-        .into_keys()
-        .collect()
 }

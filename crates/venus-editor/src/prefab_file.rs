@@ -25,6 +25,11 @@ impl PrefabFile {
         definition(&json::blank(&self.text), name).is_some()
     }
 
+    /// Returns the prefab that another extends.
+    pub fn base_of(&self, name: &str) -> Option<String> {
+        json::string(json::get(definition(&json::blank(&self.text), name)?, "extends")?)
+    }
+
     pub fn add(
         &mut self,
         name: &str,
@@ -47,7 +52,7 @@ impl PrefabFile {
         Ok(())
     }
 
-    /// Sets or removes a component, and defines the file's prefabs in `engine`, which tells what the text means.
+    /// Sets or removes a component, in the file and in `engine`, which must have the file's prefabs.
     pub fn set(
         &mut self,
         engine: &mut Engine,
@@ -57,7 +62,6 @@ impl PrefabFile {
     ) -> Result<()> {
         // A key such as "sprite.parts.1.clip" sets one value, which is first tried on its own.
         let attempts = [None].into_iter().chain(Grain::ALL.map(Some));
-        engine.define_prefabs(&self.text)?;
         for grain in attempts {
             let old = engine.prefab_json(name)?.remove(component);
             let change = Change { old: old.as_deref(), new: wanted, inherited: None };
@@ -94,7 +98,7 @@ impl PrefabFile {
         let json = json::blank(&self.text);
         let prefab = definition(&json, name)
             .with_context(|| format!("{} has no prefab {name:?}", self.path.display()))?;
-        let base = json::get(prefab, "extends").and_then(json::string);
+        let base = self.base_of(name);
         let inherited = base.and_then(|base| engine.prefab_json(&base).ok()?.remove(component));
         let change = Change { inherited: inherited.as_deref(), ..change };
         let (mut splices, mut changes) = (Splices::new(&self.text, &json), ItemChanges::default());

@@ -17,6 +17,7 @@ mod commands;
 mod frame;
 mod hierarchy;
 mod inspect;
+mod instances;
 mod list;
 mod maps;
 mod monitor;
@@ -25,9 +26,12 @@ mod painting;
 mod palette;
 mod playing;
 mod prefabs;
+mod references;
 mod timeline;
 mod undo;
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clipboard::Clipboard;
@@ -90,8 +94,9 @@ pub struct Session {
     timeline: Timeline,
     /// A world with the game's resources and no entities.
     empty_world: Snapshot,
-    /// The names of the resources that the game has inserted.
-    game_resources: Vec<String>,
+    /// The JSON of the resources that the game has inserted, by name.
+    game_resources: BTreeMap<String, String>,
+    holding_types: OnceCell<Vec<String>>,
     /// While a level with unsaved changes is played, this is that level.
     level_before_play: Option<Snapshot>,
     /// Whether an attached game has run since a level was last opened or saved.
@@ -114,7 +119,9 @@ impl Session {
         let is_on = |name: &&str| engine.is_enabled(name).is_ok_and(|on| on);
         let subsystems = engine.subsystem_names().filter(is_on).map(str::to_owned).collect();
         let names = engine.types().into_iter().map(|info| info.name);
-        let game_resources = names.filter(|name| engine.resource_json(name).is_ok()).collect();
+        let game_resources = names
+            .filter_map(|name| Some((name.clone(), engine.resource_json(&name).ok()?)))
+            .collect();
         frame::add_outlines(engine)?;
 
         let session = Self {
@@ -129,6 +136,7 @@ impl Session {
             timeline: Timeline::default(),
             empty_world: empty_world.snapshot(),
             game_resources,
+            holding_types: OnceCell::new(),
             level_before_play: None,
             has_played: is_attached,
             awaits_on_play: false,
@@ -188,14 +196,16 @@ impl Session {
     pub fn edit(&mut self, engine: &mut Engine, edit: Edit) -> ApiResult {
         self.ensure_no_recording()?;
         keep_history(engine);
-        let (label, merge, mut ids) = (edit.label(), edit.merge.clone(), Vec::new());
+        let (label, merge, mut outcome) =
+            (edit.label(), edit.merge.clone(), commands::Outcome::default());
         let context = commands::Context {
             clipboard: &self.clipboard,
             game_resources: &self.game_resources,
+            holding_types: &self.holding_types,
             is_level: self.mode == Mode::Editing,
         };
         let apply = |engine: &mut Engine| {
-            with_level_settings(engine, |engine| edit.apply(engine, &context, &mut ids))
+            with_level_settings(engine, |engine| edit.apply(engine, &context, &mut outcome))
         };
         match self.mode {
             Mode::Playing => drop(undo::step(engine, &label, apply)?),
@@ -204,7 +214,7 @@ impl Session {
             }
         }
         self.revision += 1;
-        Ok(json!({"ids": ids}))
+        Ok(json!({"ids": outcome.spawned, "broken": outcome.broken}))
     }
 
     pub fn undo(&mut self, engine: &mut Engine) -> ApiResult {

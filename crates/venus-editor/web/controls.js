@@ -40,7 +40,8 @@ export const jsonControl = (slot, tag) =>
   );
 
 /** Converts a typed number to JSON, which allows no leading "+", no extra zeros and no bare ".". @param {string} typed @param {Schema} schema */
-function toNumber(typed, { hints }) {
+function toNumber(typed, schema) {
+  const { hints } = schema;
   const text = typed.trim();
   const number = text
     .replace(/^\+/, "")
@@ -53,6 +54,7 @@ function toNumber(typed, { hints }) {
     hints?.range ?? {},
     Number(number.replaceAll('"', "")),
   ];
+  if (isWhole(schema) && !/^-?\d+(\.0+)?$/.test(number)) throw new Error(`${text} is not a whole number.`);
   if (value < min)
     throw new Error(
       `${text} is too small: it must be ${min > 0 && min < 1e-30 ? "more than 0" : `at least ${min}`}.`,
@@ -171,7 +173,7 @@ export const boolControl = (slot) =>
     async (isOn) => {
       await slot.update(() => String(isOn));
       // A field that is still left out was true by default, so the click was meant to change that.
-      const now = slot.common() === "" ? await slot.target.read() : [];
+      const now = slot.common() === "" ? (await slot.target.current()).values : [];
       if (isOn && now.length && now.every((whole) => valueAt(whole, slot.path) === undefined))
         await slot.update(() => "false");
     },

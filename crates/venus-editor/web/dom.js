@@ -121,5 +121,5 @@ let toastTimer = 0;
 export function toast(message, className = "error") {
   Object.assign(byId("toast"), { hidden: false, textContent: messageOf(message), className });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("toast").hidden = true), className === "error" ? 7000 : 2500);
+  toastTimer = setTimeout(() => (byId("toast").hidden = true), className === "error" ? 7000 : 4000);
 }

@@ -94,4 +94,13 @@ export const errorsOf = (keys) =>
     return error && h("div", { key: `error ${key}`, className: "error", role: "alert" }, error);
   });
 
+/** Empties the fields that were refused, before they show something else, and says what they had. */
+export function dropRefusals() {
+  for (const [key, { text, error }] of drafts) {
+    if (!error) continue;
+    drafts.delete(key);
+    toast(`${text.length < 40 ? `"${text}"` : "What you typed"} wasn't applied: ${error}`);
+  }
+}
+
 on(["level"], () => drafts.clear());

@@ -31,6 +31,8 @@ import { act } from "./queue.js";
 const PAGE = 50;
 /** What the user has folded or unfolded, by name, so that it stays so for other entities. @type {Map<string, boolean>} */
 const unfolded = new Map();
+/** What was unfolded when it was first shown, which a change of its value must not alter. @type {Map<string, boolean>} */
+const unfoldedAtFirst = new Map();
 /** How many items each long list shows. @type {Map<string, number>} */
 const limits = new Map();
 let redraw = () => {};
@@ -38,9 +40,12 @@ let redraw = () => {};
 /** @param {() => void} listener */
 export const onFolding = (listener) => (redraw = listener);
 
+export const forgetFolding = () => unfoldedAtFirst.clear();
+
 /** Returns whether something is unfolded, and the button that changes that. @param {string} name @param {string} text @param {boolean} byDefault @param {string} [title] */
 export function fold(name, text, byDefault, title = "") {
-  const isOpen = unfolded.get(name) ?? byDefault;
+  if (!unfoldedAtFirst.has(name)) unfoldedAtFirst.set(name, byDefault);
+  const isOpen = unfolded.get(name) ?? unfoldedAtFirst.get(name);
   const onclick = () => {
     unfolded.set(name, !isOpen);
     redraw();

@@ -5,15 +5,15 @@ import { blankOf, catalog, schemaOf } from "./catalog.js";
 import { jsonControl, link } from "./controls.js";
 import { choose } from "./dialogs.js";
 import { byId, clipped, h, note, removeButton, render, smallButton } from "./dom.js";
-import { entry, errorsOf, isTyping, onDrafts } from "./drafts.js";
-import { fold, form, onFolding, row } from "./form.js";
+import { dropRefusals, entry, errorsOf, isTyping, onDrafts } from "./drafts.js";
+import { fold, forgetFolding, form, onFolding, row } from "./form.js";
 import { stringify } from "./json.js";
 import { editPrefab } from "./prefabs.js";
 import { act, command, edit } from "./queue.js";
-import { MAX_INSPECTED, inspected, onInspected } from "./selection.js";
+import { MAX_INSPECTED, inspected, intendedEntities, onInspected } from "./selection.js";
 import { Slot } from "./slot.js";
 import { layerName, on, state, view } from "./store.js";
-import { componentTarget, levelGuard, prefabTarget, resourceTarget } from "./targets.js";
+import { componentTarget, prefabTarget, resourceTarget } from "./targets.js";
 import { pickTool } from "./tools.js";
 
 const panel = byId("inspector");
@@ -87,17 +87,15 @@ function addButton(kind, present, add) {
   );
 }
 
-/** Returns a job's way to edit the entities that the panel shows. @param {Entity[]} entities */
-function editorOf(entities) {
-  const checkLevel = levelGuard();
+/** Returns a job's way to edit each of the entities that an input is meant for. */
+function selectionEditor() {
+  const intended = intendedEntities();
   /** @param {string} label @param {(entity: Entity) => Command | false} describe */
-  return (label, describe) => {
-    checkLevel();
-    return edit(
+  return async (label, describe) =>
+    edit(
       label,
-      entities.flatMap((entity) => describe(entity) || []),
+      (await intended()).flatMap((entity) => describe(entity) || []),
     );
-  };
 }
 
 /** @param {Entity[]} entities @param {(entity: Entity) => string} describe */
@@ -118,10 +116,10 @@ const selectionButtons = () =>
 
 /** @param {Entity[]} entities */
 function heading(entities) {
-  const [[first], editEach, subject] = [entities, editorOf(entities), entities.map(({ id }) => id).join()];
+  const [[first], editEach] = [entities, selectionEditor()];
   /** @param {string} name @param {string | null} value @param {(text: string, id: Id) => Command} describe @param {Children} [extra] */
   function textRow(name, value, describe, extra) {
-    const key = `${subject} ${name}`;
+    const key = `entity ${name}`;
     const input = entry(key, value ?? "", (text) => editEach(`set ${name}`, ({ id }) => describe(text, id)), {
       name,
       placeholder: value === null ? "mixed" : "",
@@ -186,7 +184,7 @@ function heading(entities) {
 
 /** @param {Entity[]} entities */
 function entityPanel(entities) {
-  const [[first], editEach] = [entities, editorOf(entities)];
+  const [[first], editEach] = [entities, selectionEditor()];
   const has = (/** @type {Entity} */ entity, /** @type {string} */ name) =>
     entity.components.some((value) => value.name === name);
   const shared = first.components.filter(
@@ -194,7 +192,12 @@ function entityPanel(entities) {
   );
   const sections = ranked(shared).map(({ name, json, shown = "" }) => {
     const removal = removeButton(`Remove ${name}`, () =>
-      act(() => editEach(`remove ${name}`, ({ id }) => ({ op: "remove", id, component: name }))),
+      act(() =>
+        editEach(
+          `remove ${name}`,
+          (entity) => has(entity, name) && { op: "remove", id: entity.id, component: name },
+        ),
+      ),
     );
     const reason = "This component isn't saved, or is unknown to this build, so it can't be edited here.";
     if (json === undefined)
@@ -265,7 +268,7 @@ function selectionPanel() {
 function resourcePanel() {
   const sections = ranked(resources).map((value) =>
     editable(
-      resourceTarget(value),
+      resourceTarget(resources, value.name),
       value.removable &&
         removeButton(`Remove ${value.name}`, () =>
           act(() => edit(`remove ${value.name}`, [{ op: "remove_resource", name: value.name }])),
@@ -282,12 +285,12 @@ function resourcePanel() {
 
 function prefabPanel() {
   if (!prefab) return note("Pick a prefab below and press Edit, or click the prefab of a selected entity.");
-  const { name, components, file, read_only } = prefab;
+  const [details, { name, components, file, read_only }] = [prefab, prefab];
   const set = (/** @type {string} */ component, /** @type {string | null} */ json) =>
     command("prefab", { name, components: { [component]: json } });
   const sections = ranked(components).map((value) =>
     editable(
-      prefabTarget(name, value),
+      prefabTarget(name, details, value.name),
       removeButton(`Remove ${value.name}`, () => act(() => set(value.name, null))),
     ),
   );
@@ -313,17 +316,21 @@ function show() {
     resources: "resources",
     prefab: `prefab ${prefab?.name}`,
   }[view.details];
-  // A field that is being typed in stays, and its value goes to the entity that it belongs to.
+  // The field that is being typed in must stay.
   if (next !== subject && isTyping()) return;
+  if (next !== subject) {
+    dropRefusals();
+    forgetFolding();
+  }
   render(
     panel,
     h(
       "div",
-      { key: next },
+      { key: view.details },
       { selection: selectionPanel, resources: resourcePanel, prefab: prefabPanel }[view.details](),
     ),
   );
-  if (next !== subject) panel.scrollTop = 0;
+  if (next !== subject && !panel.contains(document.activeElement)) panel.scrollTop = 0;
   subject = next;
 }
 

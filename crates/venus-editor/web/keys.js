@@ -48,7 +48,10 @@ const HISTORY = {
 };
 
 /** @type {Record<string, Shortcut>} */
-const OUTSIDE_FIELDS = { ",": () => stepBy(-1), ".": () => stepBy(1) };
+const OUTSIDE_FIELDS = {
+  ",": () => state.mode === "editing" || stepBy(-1),
+  ".": () => state.mode === "editing" || stepBy(1),
+};
 
 /** These work only while the canvas has the focus, so that no key that is meant for a panel deletes anything. @type {Record<string, Shortcut>} */
 const ON_CANVAS = {
@@ -91,6 +94,14 @@ for (const [side, x, y] of /** @type {const} */ ([
 
 const FIELDS = "input:not([type=checkbox], [type=range], [type=color]), textarea, select";
 
+/** @param {HTMLElement} field */
+const isResting = (field) =>
+  !hasDraft(field) &&
+  (field instanceof HTMLSelectElement ||
+    (field instanceof HTMLInputElement &&
+      (field.type === "number" ||
+        (field.selectionStart === 0 && field.selectionEnd === field.value.length))));
+
 /** The keys that were down when the game last had them. They must not turn into shortcuts if it pauses. @type {Set<string>} */
 const heldForGame = new Set();
 
@@ -102,7 +113,12 @@ addEventListener("keydown", (event) => {
     heldForGame.add(event.code);
     return event.preventDefault();
   }
-  if (event.key === " " && isOnCanvas) pointer.hasSpace = true;
+  // A field that has been applied keeps the focus, but a space over the canvas isn't meant to replace its text.
+  if (event.key === " " && (isOnCanvas || (pointer.at && (!isInField || isResting(target))))) {
+    event.preventDefault();
+    canvas.focus();
+    pointer.hasSpace = true;
+  }
   const name = `${control ? "Ctrl+" : ""}${event.shiftKey ? "Shift+" : ""}${event.key.toLowerCase()}`;
   const hasOwnUndo = isInField && (hasDraft(target) || !target.closest("#inspector"));
   const shortcut =

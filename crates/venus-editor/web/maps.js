@@ -22,7 +22,10 @@ on(["world", "map", "running"], async () => {
   if (isRunning() && activeMap?.id === view.map && performance.now() - loadedAt < 2000) return;
   /** @type {MapInfo[]} */
   const all = await get("maps");
-  const map = all.find(({ id }) => id === view.map) ?? all.find((map) => !isBackdrop(map)) ?? all[0];
+  // If the chosen map is gone, no other takes its place unasked.
+  const map = view.map
+    ? all.find(({ id }) => id === view.map)
+    : (all.find((map) => !isBackdrop(map)) ?? all[0]);
   // The map may have gone meanwhile, and another refresh then follows.
   const grid = map && (await get("tiles", { id: map.id }).catch(() => null));
   [maps, activeMap, loadedAt] = [all, grid ? { ...map, grid } : null, performance.now()];

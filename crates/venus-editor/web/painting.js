@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { parallaxShift } from "./camera.js";
 import { cellAt, cellCorner } from "./grid.js";
 import { drawParts } from "./images.js";
-import { activeMap, activeTerrain } from "./maps.js";
+import { activeMap, activeTerrain, maps } from "./maps.js";
 import { outline, pathOf } from "./marks.js";
 import { edit } from "./queue.js";
 import { showPreview } from "./stage.js";
@@ -149,7 +149,13 @@ async function pickStamp(map, drag, first) {
 /** @param {Drag} drag */
 export async function useTileTool(drag) {
   const map = activeMap;
-  if (!map) throw new Error("There is no tile map to paint: place a prefab that has one.");
+  if (!map)
+    throw new Error(
+      maps.length
+        ? "Select the tile map to paint."
+        : "There is no tile map to paint: place a prefab that has one.",
+    );
+  if (!view.map) setView({ map: map.id });
   const first = cellOf(map, drag.start.at);
   if (view.tool === "eyedropper" || drag.start.alt) return pickStamp(map, drag, first);
   if (!isEditable(map.id, map.layer))

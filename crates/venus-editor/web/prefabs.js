@@ -21,7 +21,7 @@ function show() {
             onclick: () => act(() => setView({ tool: "place", prefab: name })),
           },
           parts.length
-            ? thumbnail(parts, 64)
+            ? thumbnail(parts, 48)
             : h("i", { className: "blank", ariaHidden: "true" }, cell_size ? "▦" : "◆"),
           clipped(name ?? "(empty)"),
         ),

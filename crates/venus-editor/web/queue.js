@@ -4,13 +4,15 @@
 // starts only when the page shows the results of all earlier ones, and reads the selection and the frame
 // only then. So however late an answer comes, no action works on stale state.
 import { post } from "./api.js";
-import { refresh, report, state } from "./store.js";
+import { toast } from "./dom.js";
+import { on, refresh, report, state } from "./store.js";
 
 /** @type {Promise<unknown>} */
 let last = Promise.resolve();
 /** @type {(() => unknown) | null} */
 let lastJob = null;
 let pending = 0;
+let hasEditedInPlay = false;
 /** The level that was open when the running job started. */
 let level = state.level;
 
@@ -56,8 +58,20 @@ export async function command(path, body) {
 export async function edit(label, commands, merge) {
   const { hidden, locked, hidden_maps, locked_maps } = state.settings.closed;
   const closed = { closed: [...hidden, ...locked], closed_ids: [...hidden_maps, ...locked_maps] };
-  return (await command("edit", { label, commands, merge, ...closed })).ids;
+  const { ids, broken } = await command("edit", { label, commands, merge, ...closed });
+  if (state.mode === "playing") hasEditedInPlay = true;
+  if (broken.length)
+    toast(
+      `This has left a reference without its entity in ${broken.slice(0, 3).join(", ")}${broken.length > 3 ? `, and ${broken.length - 3} more` : ""}.`,
+    );
+  return ids;
 }
 
 /** Returns a text for `merge` that no other gesture has. */
 export const newMerge = () => String(Math.random());
+
+on(["running"], () => {
+  if (hasEditedInPlay && state.mode === "editing")
+    toast("The edits that were made during play have been discarded.", "news");
+  hasEditedInPlay &&= state.mode === "playing";
+});

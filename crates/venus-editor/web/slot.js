@@ -14,7 +14,7 @@ export class Slot {
     /** The value on each entity. It is undefined if a save leaves it out. @type {(Json | undefined)[]} */
     this.values = parent ? parent.values.map((value) => child(value, step)) : target.values;
     this.name = [target.name, ...this.path].join(".");
-    this.key = JSON.stringify([target.subject, target.name, this.path]);
+    this.key = JSON.stringify([target.kind, target.name, this.path]);
   }
 
   /** @param {string} step @param {Schema} schema */
@@ -39,31 +39,40 @@ export class Slot {
     return others.every((other) => other === first) ? first : null;
   }
 
-  /** Whether any entity has another value here than its prefab. */
+  /** Whether any entity has a value of its own here, and not its prefab's. */
   get isOverridden() {
-    return this.target.inherited.some((whole, index) => {
-      const outer = valueAt(whole, this.path.slice(0, -1));
-      return outer !== undefined && stringify(valueAt(whole, this.path)) !== stringify(this.values[index]);
-    });
+    const isPinned = this.target.pinned.some((pin) =>
+      pin.every((step, depth) => step === (this.path[depth] ?? step)),
+    );
+    return (
+      isPinned ||
+      this.target.inherited.some((whole, index) => {
+        const outer = valueAt(whole, this.path.slice(0, -1));
+        return outer !== undefined && stringify(valueAt(whole, this.path)) !== stringify(this.values[index]);
+      })
+    );
   }
 
   revert() {
-    const { inherited } = this.target;
     return this.update(
-      (own, index) => (inherited[index] === undefined ? own : valueAt(inherited[index], this.path)),
+      (own, index, { inherited }) =>
+        inherited[index] === undefined ? own : valueAt(inherited[index], this.path),
       "revert",
     );
   }
 
   /**
    * Changes the values as they are now, which needn't be as they were drawn. It must run in a job.
-   * @param {(old: Json | undefined, index: number) => Json | undefined} change Returns undefined to remove an item.
+   * @param {(old: Json | undefined, index: number, now: Target) => Json | undefined} change Returns undefined to remove an item.
    * @param {string} [verb] @param {string} [merge]
    */
   async update(change, verb = "set", merge) {
-    const writes = (await this.target.read()).map((whole, index) => {
+    const now = await this.target.current();
+    const writes = now.values.map((whole, index) => {
       this.checkPlace(whole, index);
-      const changed = /** @type {Json} */ (this.replaced(whole, change(valueAt(whole, this.path), index)));
+      const changed = /** @type {Json} */ (
+        this.replaced(whole, change(valueAt(whole, this.path), index, now))
+      );
       // Only the changed part is sent, so that a running game keeps the rest. A path can't hold every key.
       const { path } = this;
       const isAddressable = (/** @type {string} */ step, /** @type {number} */ depth) =>
@@ -72,7 +81,10 @@ export class Slot {
       const depth = path.findIndex((step, depth) => !isAddressable(step, depth));
       return { path: depth < 0 ? path : path.slice(0, depth), whole: changed };
     });
-    await this.target.write(`${verb} ${this.name}`, writes, merge);
+    await now.write(`${verb} ${this.name}`, writes, {
+      merge,
+      unpinned: verb === "revert" ? this.path : undefined,
+    });
   }
 
   /** Refuses to write if an earlier edit has given this place another meaning. @param {Json} whole @param {number} index */

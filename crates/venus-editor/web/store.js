@@ -26,6 +26,8 @@ export const view = {
 export let state = await get("state");
 /** @type {Set<Id>} */
 export let selected = new Set();
+/** How many times another tab has changed the selection. */
+export let foreignSelections = 0;
 /** The reason why the server can't be reached, or "" while it can. */
 export let outage = "";
 
@@ -99,6 +101,7 @@ export const refresh = oneAtATime(async () => {
     const stopped = "The editor's server has stopped. Start it again, and open the URL that it prints.";
     outage = error instanceof TypeError ? stopped : String(error);
   }
+  if (changed.includes("selection")) foreignSelections += 1;
   if (state.revision !== old.revision) changed.push("world");
   if (state.level !== old.level) changed.push("level");
   if (state.prefabs !== old.prefabs) changed.push("prefabs");
@@ -117,6 +120,15 @@ export function isHidden(id, layer) {
 export function isEditable(id, layer) {
   const { locked, locked_maps } = state.settings.closed;
   return !isHidden(id, layer) && !locked.includes(layer) && !locked_maps.includes(id);
+}
+
+/** Returns a function that fails once another level is open, in which the same ids mean other entities. */
+export function levelGuard() {
+  const { level } = state;
+  return () => {
+    if (state.level !== level)
+      throw new Error("Another level has been opened meanwhile, so nothing was changed.");
+  };
 }
 
 export const isRunning = () => !state.paused;

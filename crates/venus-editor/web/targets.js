@@ -1,8 +1,9 @@
 // What a form can edit: a component of some entities, a resource, or a component of a prefab.
-import { get, post } from "./api.js";
+import { get } from "./api.js";
 import { parse, stringify, valueAt } from "./json.js";
 import { command, edit } from "./queue.js";
-import { state } from "./store.js";
+import { intendedEntities } from "./selection.js";
+import { levelGuard } from "./store.js";
 
 /** Parsing a large tile map takes a while, and a form is drawn far more often than it is loaded. @type {WeakMap<Value, Json>} */
 const parsed = new WeakMap();
@@ -10,8 +11,7 @@ const parsed = new WeakMap();
 /** @param {Value[]} values @param {string} name */
 function valueOf(values, name) {
   const value = values.find((value) => value.name === name);
-  if (value?.json === undefined)
-    throw new Error(`${name} has been removed meanwhile, so it can't be changed.`);
+  if (value?.json === undefined) throw new Error(`${name} isn't there now, so nothing was changed.`);
   if (!parsed.has(value)) parsed.set(value, parse(value.json));
   return /** @type {Json} */ (parsed.get(value));
 }
@@ -22,74 +22,68 @@ const pathAndJson = (name, { path, whole }) => ({
   json: stringify(valueAt(whole, path)),
 });
 
-/** Returns a function that fails once another level is open, in which the same ids mean other entities. */
-export function levelGuard() {
-  const { level } = state;
-  return () => {
-    if (state.level !== level)
-      throw new Error("Another level has been opened meanwhile, so nothing was changed.");
-  };
-}
+/** @param {Record<string, string> | null} components @param {string} name */
+const inheritedValue = (components, name) =>
+  components?.[name] === undefined ? undefined : parse(components[name]);
 
 /** @param {Entity[]} entities @param {string} name @returns {Target} */
 export function componentTarget(entities, name) {
-  const [ids, checkLevel] = [entities.map(({ id }) => id), levelGuard()];
+  const intended = intendedEntities();
   return {
-    subject: ids.join(),
+    kind: "entities",
     name,
     values: entities.map(({ components }) => valueOf(components, name)),
-    inherited: entities.map(({ inherited }) =>
-      inherited?.[name] === undefined ? undefined : parse(inherited[name]),
+    inherited: entities.map(({ inherited }) => inheritedValue(inherited, name)),
+    pinned: entities.flatMap(({ pinned }) =>
+      pinned.filter(([own]) => own === name).map((path) => path.slice(1)),
     ),
     references: Object.assign(
       {},
       ...entities.map(({ components }) => components.find((value) => value.name === name)?.references),
     ),
-    async read() {
-      checkLevel();
-      /** @type {Entity[]} */
-      const now = await post("inspect", { ids });
-      if (now.length < ids.length) throw new Error(`The entity is gone, so ${name} can't be changed.`);
-      return now.map(({ components }) => valueOf(components, name));
+    current: async () => componentTarget(await intended(), name),
+    write(label, writes, { merge, unpinned }) {
+      const sets = writes.map((write, index) => ({
+        op: "set",
+        id: entities[index].id,
+        ...pathAndJson(name, write),
+      }));
+      const unpins = unpinned
+        ? entities.map(({ id }) => ({ op: "unpin", id, path: [name, ...unpinned] }))
+        : [];
+      return edit(label, [...sets, ...unpins], merge);
     },
-    write: (label, writes, merge) =>
-      edit(
-        label,
-        writes.map((write, index) => ({ op: "set", id: ids[index], ...pathAndJson(name, write) })),
-        merge,
-      ),
   };
 }
 
-/** @param {Value} resource @returns {Target} */
-export function resourceTarget(resource) {
-  const [{ name, references = {} }, checkLevel] = [resource, levelGuard()];
+/** @param {Value[]} resources @param {string} name @returns {Target} */
+export function resourceTarget(resources, name) {
+  const checkLevel = levelGuard();
   return {
-    subject: "resources",
+    kind: "resources",
     name,
-    values: [valueOf([resource], name)],
+    values: [valueOf(resources, name)],
     inherited: [],
-    references,
-    async read() {
+    pinned: [],
+    references: resources.find((value) => value.name === name)?.references ?? {},
+    async current() {
       checkLevel();
-      return [valueOf(await get("resources"), name)];
+      return resourceTarget(await get("resources"), name);
     },
-    write: (label, [write], merge) =>
+    write: (label, [write], { merge }) =>
       edit(label, [{ op: "set_resource", ...pathAndJson(name, write) }], merge),
   };
 }
 
-/** @param {string} prefab @param {Value} component @returns {Target} */
-export function prefabTarget(prefab, component) {
-  const { name, references = {} } = component;
-  return {
-    subject: `prefab ${prefab}`,
-    name,
-    values: [valueOf([component], name)],
-    inherited: [],
-    references,
-    read: async () => [valueOf((await get("prefab", { name: prefab })).components, name)],
-    write: (_, [{ whole }], merge) =>
-      command("prefab", { name: prefab, components: { [name]: stringify(whole) }, merge }),
-  };
-}
+/** @param {string} prefab @param {PrefabDetails} details @param {string} name @returns {Target} */
+export const prefabTarget = (prefab, { components, inherited }, name) => ({
+  kind: "prefab",
+  name,
+  values: [valueOf(components, name)],
+  inherited: [inheritedValue(inherited, name)],
+  pinned: [],
+  references: {},
+  current: async () => prefabTarget(prefab, await get("prefab", { name: prefab }), name),
+  write: (_, [{ whole }], { merge }) =>
+    command("prefab", { name: prefab, components: { [name]: stringify(whole) }, merge }),
+});

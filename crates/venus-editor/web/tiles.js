@@ -266,7 +266,9 @@ function show() {
   const map = activeMap;
   editsTerrain &&= view.terrain !== null;
   if (view.shelf !== "tiles") return;
-  const none = "The level has no tile map. Place a prefab that has one, or add a 2d:tile-map to an entity.";
+  const none = maps.length
+    ? "Select a tile map, under Layers or in the level."
+    : "The level has no tile map. Place a prefab that has one, or add a 2d:tile-map to an entity.";
   const palettes = map?.grid.tiles.length
     ? sheets().map((sheet) => palette(sheet, map.grid))
     : note("This map has no tiles: give it a tileset in the inspector.");

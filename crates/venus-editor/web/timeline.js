@@ -76,9 +76,8 @@ const valuesOf = ({ name, layer, parent, components }) =>
     // The game's own components come first. Those of plugins have a prefix.
     ...components
       .toSorted((a, b) => Number(a.name.includes(":")) - Number(b.name.includes(":")))
-      .map(
-        ({ name, json, shown }) =>
-          /** @type {[string, Json]} */ ([name, json === undefined ? (shown ?? "") : parse(json)]),
+      .flatMap(({ name, json }) =>
+        json === undefined ? [] : [/** @type {[string, Json]} */ ([name, parse(json)])],
       ),
   ]);
 

@@ -82,7 +82,8 @@ function useSelectTool(drag) {
     ({ id, layer, is_empty, corners: [[left, top], , [right, bottom]] }) =>
       is_empty && isEditable(id, layer) && x > left && x < right && y > top && y < bottom,
   );
-  return selectBox(drag, map ?? empty?.id);
+  // A click on the sky is meant to select nothing.
+  return selectBox(drag, maps.find((own) => own.id === map && !isBackdrop(own))?.id ?? empty?.id);
 }
 
 /** Returns where to place the chosen prefab. A tile map lines up with the level's others. @param {Point} point @param {boolean} isFree @returns {Point} */
@@ -150,6 +151,7 @@ canvas.onpointerdown = (event) => {
 canvas.onpointermove = hover;
 canvas.onpointerleave = () => {
   pointer.at = idle.hover = null;
+  byId("hint").textContent = "";
   repaint();
 };
 canvas.oncontextmenu = (event) => event.preventDefault();

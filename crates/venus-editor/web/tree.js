@@ -23,7 +23,16 @@ let dragged = null;
 const pick = ({ id, layer, label }, { shiftKey, ctrlKey, metaKey, detail }) =>
   act(async () => {
     if (!isEditable(id, layer)) throw new Error(`"${label}" is locked or hidden.`);
-    await (shiftKey || ctrlKey || metaKey ? toggleSelected(id) : select([id]));
+    const ends = [view.selection.at(-1), id].map((end) => page.rows.findIndex((row) => row.id === end));
+    const between = page.rows
+      .slice(Math.min(...ends), Math.max(...ends) + 1)
+      .filter((row) => isEditable(row.id, row.layer));
+    if (shiftKey && !ends.includes(-1))
+      await select([
+        ...new Set([...view.selection, ...between.map((row) => row.id)].filter((other) => other !== id)),
+        id,
+      ]);
+    else await (shiftKey || ctrlKey || metaKey ? toggleSelected(id) : select([id]));
     if (detail === 2) await frameSelection();
   });
 

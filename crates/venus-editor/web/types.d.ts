@@ -101,9 +101,15 @@ interface Entity extends Omit<Row, "components"> {
   world: Placement | null;
   /** The JSON of its prefab's components. */
   inherited: Record<string, string> | null;
+  pinned: string[][];
 }
 
-type PrefabDetails = { components: Value[]; file: string | null; read_only: string | null };
+type PrefabDetails = {
+  components: Value[];
+  inherited: Record<string, string> | null;
+  file: string | null;
+  read_only: string | null;
+};
 type Source = [x: number, y: number, width: number, height: number];
 type Matrix = [number, number, number, number, number, number];
 type Quad = [id: Id, layer: number, place: Matrix, color: string, picture: [image: number, ...Source] | null];
@@ -223,13 +229,16 @@ type Write = { path: string[]; whole: Json };
 
 /** One component or resource that a form edits. Its lists have an element for each entity. */
 interface Target {
-  subject: string;
+  kind: "entities" | "resources" | "prefab";
   name: string;
   values: Json[];
   inherited: (Json | undefined)[];
   references: References;
-  read(): Promise<Json[]>;
-  write(label: string, writes: Write[], merge?: string): Promise<unknown>;
+  /** The paths of the values that are overrides, though they may equal the prefab's. */
+  pinned: string[][];
+  /** Loads it again. */
+  current(): Promise<Target>;
+  write(label: string, writes: Write[], options: { merge?: string; unpinned?: string[] }): Promise<unknown>;
 }
 
 type Choice<T> = { text: string; detail?: string; value: T };

@@ -73,7 +73,7 @@ pub fn differences(
         }
     }
     // A load keeps the resources that the file doesn't name, and those weren't edited.
-    let [mut wanted, mut found] = [patch.new, loaded].map(|save| save.resources.clone());
+    let [mut wanted, mut found] = [patch.new_resources.clone(), loaded.resources.clone()];
     wanted.retain(|name, json| patch.old_resources.get(name) != Some(json));
     found.retain(|name, _| wanted.contains_key(name));
     compare(None, wanted, found);

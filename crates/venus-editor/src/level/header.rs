@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::pins::Pins;
 use super::save::{LEVELS, Save, slot};
 use crate::text::json::{self, Members, member, object};
 use crate::text::splice::{ItemChanges, Splices};
@@ -89,8 +90,8 @@ fn update_ids(splices: &mut Splices, typed: &str, old: &Save, new: &Save) {
     }
 }
 
-/// Returns a save as a level: with only the resources that `file` names or that differ from those `opened`.
-pub fn write_anew(new: &Save, opened: &Save, file: &str) -> String {
+/// Returns a save as a level: with only the resources that are pinned, or that differ from those `opened`.
+pub fn write_anew(new: &Save, opened: &Save, file: &str, pins: &Pins) -> String {
     let (mut splices, mut root) = (Splices::new(new.text, new.text), ItemChanges::default());
     let keys = json::members(file);
     let named = json::members(keys.get("resources").unwrap_or(&""));
@@ -101,7 +102,7 @@ pub fn write_anew(new: &Save, opened: &Save, file: &str) -> String {
     for item in json::items(resources) {
         let is_edited = item.key != LEVELS
             && (keeps_all || before.get(&item.key).is_none_or(|old| old != item.value));
-        if !is_edited && !named.contains_key(&item.key) {
+        if !pins.resources.get(&item.key).copied().unwrap_or(is_edited) {
             changes.remove(&item.key);
         }
     }

@@ -6,6 +6,7 @@ use venus_ecs::EntityId;
 
 use super::header;
 use super::labels::{Label, Labels, Texts};
+use super::pins::Pins;
 use super::save::{Save, SavedEntity, Values, slot};
 use crate::text::json::{self, Item, Members, member, object, quoted, respell};
 use crate::text::splice::{ItemChanges, Splices};
@@ -38,6 +39,9 @@ pub struct Patch<'a> {
     typed: Vec<(EntityId, Item<'a>)>,
     old: &'a Save<'a>,
     pub old_resources: Values,
+    pub new_resources: Values,
+    old_pins: &'a Pins,
+    pins: &'a Pins,
     pub new: &'a Save<'a>,
     pub labels: Labels,
     has_other_prefabs: bool,
@@ -65,6 +69,7 @@ impl<'a> Patch<'a> {
         (text, json): (&'a str, &'a str),
         order: &[(EntityId, Option<String>)],
         [old, opened, new]: [&'a Save<'a>; 3],
+        [old_pins, pins]: [&'a Pins; 2],
         texts: Texts,
     ) -> Option<Self> {
         let keys = json::members(json);
@@ -75,13 +80,22 @@ impl<'a> Patch<'a> {
         let typed = Vec::from_iter(order.iter().map(|(id, _)| *id).zip(entities));
         let labels = typed.iter().map(|(id, item)| (*id, Label::read(item.value))).collect();
         let labels = Labels::new(&labels, keys.contains_key("ids"), old, new, texts);
+        let [mut old_resources, mut new_resources] =
+            [opened, new].map(|save| save.resources.clone());
+        old_resources.retain(|name, _| {
+            old_pins.resources.contains_key(name) || pins.resources.get(name) != Some(&true)
+        });
+        new_resources.retain(|name, _| pins.resources.get(name) != Some(&false));
         Some(Self {
             text,
             json,
             keys,
             typed,
             old,
-            old_resources: opened.resources.clone(),
+            old_resources,
+            new_resources,
+            old_pins,
+            pins,
             new,
             labels,
             has_other_prefabs: old.has_other_prefabs(new),
@@ -112,7 +126,7 @@ impl<'a> Patch<'a> {
         writer.splices.change_items(self.keys["entities"], entities);
 
         let mut root = ItemChanges::default();
-        let sides = [self.old_resources.clone(), self.new.resources.clone(), Values::new()];
+        let sides = [self.old_resources.clone(), self.new_resources.clone(), Values::new()];
         if let Some(resources) =
             writer.update_values(self.keys.get("resources").copied(), None, sides)
         {
@@ -137,10 +151,13 @@ fn without(entity: &SavedEntity) -> Option<String> {
 
 impl Writer<'_> {
     fn update_entity(&mut self, typed: &str, old: &SavedEntity, new: &SavedEntity) {
-        let Patch { labels, .. } = self.patch;
+        let Patch { labels, old_pins, pins, .. } = self.patch;
         let has_stale =
             !labels.stale.is_empty() && old.references().any(|id| labels.stale.contains(&id));
-        let has_other_values = has_stale || !old.has_values_of(new) || self.patch.has_other_prefabs;
+        let has_other_values = has_stale
+            || !old.has_values_of(new)
+            || self.patch.has_other_prefabs
+            || old_pins.of(new.id) != pins.of(new.id);
         let (label, was) = (labels.of(new.id), Label::read(typed));
         if !has_other_values && (old.layer, old.parent, &was) == (new.layer, new.parent, label) {
             return;
@@ -214,6 +231,9 @@ impl Writer<'_> {
         mut sides: [Values; 3],
     ) -> Option<String> {
         let labels = &self.patch.labels;
+        if let Some(id) = owner {
+            self.patch.pins.disguise(id, typed.unwrap_or_default(), &mut sides);
+        }
         for (side, values) in sides.iter_mut().enumerate() {
             let is_stale = |id| side == 0 && labels.stale.contains(&id);
             for json in values.values_mut() {

@@ -129,8 +129,7 @@ fn editing() -> Router<Arc<App>> {
         app.bridge.call(move |session, engine| session.prefab(engine, &name))
     })
     .merge(change(|app, request| {
-        let typed = lock(&app.files).baseline.typed_entities();
-        app.bridge.call(move |session, engine| session.edit_prefab(engine, request, &typed))
+        app.bridge.call(|session, engine| session.edit_prefab(engine, request))
     }));
     Router::new()
         .route(

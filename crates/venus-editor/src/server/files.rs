@@ -36,7 +36,7 @@ struct OpenFile {
 pub struct Files {
     pub folder: Folder,
     file: Option<OpenFile>,
-    pub baseline: Arc<Baseline>,
+    baseline: Arc<Baseline>,
     /// The file's stamp at the last check, and whether its contents had changed then.
     last_check: Option<(FileStamp, bool)>,
     /// How many times the level has been replaced.
@@ -64,10 +64,6 @@ impl Files {
 
     fn name(&self) -> Option<&str> {
         self.file.as_ref().map(|file| file.name.as_str())
-    }
-
-    fn last_saved(&self) -> String {
-        self.file.as_ref().and_then(|file| file.text.clone()).unwrap_or_default()
     }
 
     pub fn list(&self, bridge: &Bridge) -> ApiResult {
@@ -131,6 +127,11 @@ impl Files {
         self.generation += 1;
         self.recovery.discard(&self.folder);
         self.baseline = Arc::new(Baseline::new(text, opened.serialize()?, missing)?);
+        let pins = self.baseline.pins().clone();
+        bridge.call(|session, engine| {
+            session.finish_opening(engine, pins);
+            Ok(())
+        })?;
         self.file = file.map(|file| OpenFile { order: self.baseline.order().clone(), ..file });
         self.settings = Settings::load(
             &self.folder,
@@ -210,8 +211,7 @@ impl Files {
         let (snapshot, step) = bridge.call(move |session, engine| {
             session.snapshot_level(engine, replaced.as_deref(), &forced)
         })?;
-        let Rendered { text, order, new_baseline } =
-            self.baseline.render(snapshot, &self.last_saved())?;
+        let Rendered { text, order, new_baseline } = self.baseline.render(snapshot)?;
         let warning = format!(
             "{name} can't be changed in place, as when it uses an old name or version of an edited type: saving writes it anew, and drops any comments"
         );
@@ -249,10 +249,9 @@ pub fn keep_unsaved_work(shared: &Mutex<Files>, bridge: &Bridge) {
             }
             Ok(Unsaved::Same) | Err(_) => return,
         };
-    let (baseline, last_saved, generation) =
-        (files.baseline.clone(), files.last_saved(), files.generation);
+    let (baseline, generation) = (files.baseline.clone(), files.generation);
     drop(files);
-    let rendered = baseline.render(*snapshot, &last_saved);
+    let rendered = baseline.render(*snapshot);
     let Files { recovery, folder, file, generation: now, .. } = &mut *lock(shared);
     if *now == generation {
         let name = file.as_ref().map(|file| file.name.as_str());

@@ -89,9 +89,7 @@ pub type OpenLevel<'l> = Option<(&'l str, &'l Order)>;
 fn read(folder: &Folder) -> Result<Stored> {
     let Some(text) = folder.text(Kind::Settings, SETTINGS)? else { return Ok(Stored::default()) };
     serde_json::from_str(text.trim_start_matches('\u{feff}')).with_context(|| {
-        format!(
-            "{SETTINGS} in the level folder must be plain JSON, without comments: mend or delete it"
-        )
+        format!("mend or delete {SETTINGS} in the level folder, which is JSON without comments")
     })
 }
 

@@ -5,24 +5,29 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::json;
 use venus_2d::prelude::*;
 
-use super::hierarchy::{topmost, translate, tree};
+use super::hierarchy::{reparent, topmost, translate, tree};
 use super::list::ensure_has_prefab;
+use super::references::{ALIAS, relink, restore_text};
 use super::{Session, with_level_settings};
 use crate::error::ApiResult;
-use crate::level::Save;
+use crate::level::{Save, SavedEntity};
 use crate::text::json::{self, respell};
 use crate::text::splice::Splices;
-
-/// A reference to an entity that wasn't copied gets a name that starts with this, which is then bound.
-const OUTSIDE: &str = "an entity outside the clipboard: ";
 
 #[derive(Default)]
 pub struct Clipboard {
     scene: String,
-    /// For each entity of the scene that is a root, this is its transform in the world.
-    roots: Vec<Option<Transform>>,
-    /// The entities that the scene refers to and doesn't hold, while their level is open.
+    entities: Vec<Copied>,
+    is_from_this_level: bool,
+    /// The entities that the scene refers to and doesn't hold.
     outside: BTreeSet<EntityId>,
+}
+
+/// An entity of the scene, as it was in its level.
+struct Copied {
+    id: EntityId,
+    /// A root has its transform in the world, and its parent.
+    root: Option<(Transform, Option<EntityId>)>,
 }
 
 impl Session {
@@ -35,46 +40,77 @@ impl Session {
         let (saved, roots) = (Save::parse(&scene)?, HashSet::<_>::from_iter(roots));
         let references = saved.entities.iter().flat_map(|entity| entity.references());
         let outside = references.filter(|id| !all.contains(id) && engine.contains(*id)).collect();
-        let roots = saved.entities.iter().map(|entity| {
-            roots.contains(&entity.id).then(|| Transform::in_world(engine, entity.id))
+        let entities = saved.entities.iter().map(|&SavedEntity { id, .. }| Copied {
+            id,
+            root: roots.contains(&id).then(|| (Transform::in_world(engine, id), engine.parent(id))),
         });
-        let roots = roots.collect();
-        self.clipboard = Clipboard { scene, roots, outside };
+        let entities = entities.collect();
+        self.clipboard = Clipboard { scene, entities, is_from_this_level: true, outside };
         Ok(json!({"entities": all.len()}))
     }
 }
 
 impl Clipboard {
     pub fn forget_level(&mut self) {
-        self.outside.clear();
+        self.is_from_this_level = false;
     }
 
-    /// Spawns the entities, with the first root `at` a point or where it was. Returns the roots.
-    pub fn paste(&self, engine: &mut Engine, at: Option<Vec2>) -> Result<Vec<EntityId>> {
-        ensure!(!self.roots.is_empty(), "there is nothing to paste: copy something first");
+    /// Spawns the entities, with the first root `at` a point or where it was. Returns the roots. In their own
+    /// level they keep their parents and references, and take the place of originals that have been cut.
+    pub fn paste(
+        &self,
+        engine: &mut Engine,
+        holding_types: &[String],
+        at: Option<Vec2>,
+    ) -> Result<Vec<EntityId>> {
+        ensure!(!self.entities.is_empty(), "there is nothing to paste: copy something first");
         let mut taken = HashSet::from_iter(
             engine.ids().filter_map(|id| Some(engine.entity(id)?.name()?.to_owned())),
         );
         let names: HashMap<_, _> = self
             .outside
             .iter()
-            .filter(|&&id| engine.contains(id))
-            .map(|&id| (id, format!("{OUTSIDE}{id}")))
+            .filter(|&&id| self.is_from_this_level && engine.contains(id))
+            .map(|&id| (id, format!("{ALIAS}{id}")))
             .collect();
         let options =
             names.iter().fold(SceneOptions::new(), |options, (&id, name)| options.bind(name, id));
+        let is_cut = Vec::from_iter(
+            self.entities
+                .iter()
+                .map(|copied| self.is_from_this_level && !engine.contains(copied.id)),
+        );
+        let others = Vec::from_iter(engine.ids());
         let scene = engine.spawn_scene_with(&self.with_names(&names), &options)?;
         let (mut roots, mut offset) = (Vec::new(), None);
-        for (&id, root) in scene.ids().iter().zip(&self.roots) {
-            restore_text(engine, id)?;
+        for (&id, Copied { root, .. }) in scene.ids().iter().zip(&self.entities) {
+            let components = Vec::from_iter(
+                engine
+                    .entity(id)
+                    .iter()
+                    .flat_map(|entity| entity.components())
+                    .map(|value| value.name().to_owned()),
+            );
+            components.iter().try_for_each(|component| restore_text(engine, id, component))?;
             rename_if_taken(engine, id, &mut taken)?;
-            let Some(in_world) = root else { continue };
+            let Some((in_world, parent)) = *root else { continue };
             roots.push(id);
             if let Some(transform) = engine.get_mut::<Transform>(id) {
-                *transform = *in_world;
+                *transform = in_world;
                 let by = *offset.get_or_insert(at.map_or(Vec2::ZERO, |at| at - in_world.position));
                 translate(engine, id, by)?;
             }
+            if parent.is_some_and(|parent| {
+                self.is_from_this_level && engine.contains(parent) && !scene.ids().contains(&parent)
+            }) {
+                reparent(engine, id, parent)?;
+            }
+        }
+        let pairs = self.entities.iter().map(|copied| copied.id).zip(scene.ids().iter().copied());
+        let new_ids: HashMap<_, _> =
+            pairs.zip(is_cut).filter_map(|(pair, is_cut)| is_cut.then_some(pair)).collect();
+        if !new_ids.is_empty() {
+            relink(engine, holding_types, &others, &new_ids)?;
         }
         Ok(roots)
     }
@@ -91,30 +127,15 @@ impl Clipboard {
     }
 }
 
-/// Brings back text such as "1v1", which was taken for a reference.
-fn restore_text(engine: &mut Engine, id: EntityId) -> Result<()> {
-    let names = Vec::from_iter(
-        engine
-            .entity(id)
-            .iter()
-            .flat_map(|entity| entity.components())
-            .map(|value| value.name().to_owned()),
-    );
-    for name in names {
-        if let Ok(json) = engine.get_json(id, &name)
-            && json.contains(OUTSIDE)
-        {
-            engine.set_json(id, &name, &json.replace(OUTSIDE, ""))?;
-        }
-    }
-    Ok(())
-}
-
 /// A game finds entities by their names, so a copy must not share one.
 fn rename_if_taken(engine: &mut Engine, id: EntityId, taken: &mut HashSet<String>) -> Result<()> {
     let Some(name) = engine.entity(id).and_then(|entity| entity.name()) else { return Ok(()) };
+    let stem = name
+        .rsplit_once(' ')
+        .filter(|(_, number)| number.parse::<u32>().is_ok())
+        .map_or(name, |(stem, _)| stem);
     let mut candidates =
-        [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name} {number}")));
+        [name.to_owned()].into_iter().chain((2..).map(|number| format!("{stem} {number}")));
     let free = candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default();
     Ok(engine.set_name(id, &free)?)
 }

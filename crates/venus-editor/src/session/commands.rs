@@ -1,5 +1,8 @@
 //! The edit commands that the page or a script can send.
 
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
 use serde::Deserialize;
 use venus_2d::prelude::*;
 
@@ -8,7 +11,9 @@ use super::closed::Closed;
 use super::hierarchy::{reparent, topmost, translate, tree};
 use super::list::{ensure_has_prefab, label};
 use super::painting::{self, Area, Brush};
+use super::references::{holders, holding_types, relink};
 use crate::level::missing::TRANSFORM;
+use crate::level::{Path, Pins};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,9 +33,33 @@ pub struct Edit {
 /// What a command needs from the session.
 pub struct Context<'s> {
     pub clipboard: &'s Clipboard,
-    pub game_resources: &'s [String],
+    pub game_resources: &'s BTreeMap<String, String>,
+    pub holding_types: &'s OnceCell<Vec<String>>,
     /// Whether the world will be loaded as a level, whose entities gain their required components.
     pub is_level: bool,
+}
+
+impl Context<'_> {
+    fn holding_types(&self, engine: &Engine) -> &[String] {
+        self.holding_types.get_or_init(|| holding_types(engine))
+    }
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub spawned: Vec<EntityId>,
+    /// The components whose references the edit has left without their entities.
+    pub broken: Vec<String>,
+}
+
+impl Outcome {
+    fn note_broken(&mut self, engine: &Engine, holders: Vec<(EntityId, &str)>) {
+        self.broken.extend(
+            holders
+                .into_iter()
+                .map(|(id, component)| format!("{component} of {}", label(engine, id))),
+        );
+    }
 }
 
 /// A component's value is JSON inside a string, so that no JSON reader on the way rounds its
@@ -49,6 +78,7 @@ enum Command {
     Set { id: EntityId, path: String, json: String },
     Add { id: EntityId, component: String, json: String },
     Remove { id: EntityId, component: String },
+    Unpin { id: EntityId, path: Path },
     SetResource { path: String, json: String },
     RemoveResource { name: String },
     Paint { id: EntityId, tile: String, cells: Vec<IVec2> },
@@ -65,15 +95,15 @@ impl Edit {
         self,
         engine: &mut Engine,
         context: &Context,
-        spawned: &mut Vec<EntityId>,
+        outcome: &mut Outcome,
     ) -> Result<bool> {
         let (closed, mut has_changed) =
             (Closed { layers: self.closed, ids: self.closed_ids }, false);
         for command in self.commands {
             command.check(engine, &closed)?;
-            has_changed |= command.apply(engine, context, spawned)?;
+            has_changed |= command.apply(engine, context, outcome)?;
         }
-        let new = spawned.iter().flat_map(|&id| tree(engine, id));
+        let new = outcome.spawned.iter().flat_map(|&id| tree(engine, id));
         for entity in new.filter_map(|id| engine.entity(id)) {
             closed.check_layer(entity.layer())?;
         }
@@ -115,7 +145,8 @@ impl Command {
             Self::Set { id, .. } | Self::Add { id, .. } | Self::Remove { id, .. } => {
                 ensure_has_prefab(engine, *id).and(closed.check(engine, *id))
             }
-            Self::SetName { id, .. }
+            Self::Unpin { id, .. }
+            | Self::SetName { id, .. }
             | Self::SetParent { id, .. }
             | Self::Paint { id, .. }
             | Self::Fill { id, .. } => closed.check(engine, *id),
@@ -126,34 +157,37 @@ impl Command {
         }
     }
 
-    fn apply(
-        self,
-        engine: &mut Engine,
-        context: &Context,
-        spawned: &mut Vec<EntityId>,
-    ) -> Result<bool> {
+    fn apply(self, engine: &mut Engine, context: &Context, outcome: &mut Outcome) -> Result<bool> {
         let mut has_changed = false;
         match self {
             Self::Spawn { prefab, name, layer, at } => {
-                spawned.push(spawn(engine, prefab, name, layer, at)?);
+                outcome.spawned.push(spawn(engine, prefab, name, layer, at)?);
                 has_changed = true;
             }
             Self::Duplicate { ids, by } => {
-                for id in topmost(engine, &ids)? {
-                    let copy = engine.duplicate(id)?;
-                    translate(engine, copy, by.unwrap_or_default())?;
-                    spawned.push(copy);
-                    has_changed = true;
-                }
+                let copies = duplicate(engine, context, &ids, by.unwrap_or_default())?;
+                has_changed = !copies.is_empty();
+                outcome.spawned.extend(copies);
             }
             Self::Paste { at } => {
-                spawned.extend(context.clipboard.paste(engine, at)?);
+                let types = context.holding_types(engine);
+                let roots = context.clipboard.paste(engine, types, at)?;
+                let pasted = Vec::from_iter(roots.iter().flat_map(|&root| tree(engine, root)));
+                let is_dangling =
+                    |id: EntityId| id != EntityId::NONE && id.slot() == EntityId::NONE.slot();
+                outcome.note_broken(engine, holders(engine, types, &pasted, is_dangling));
+                outcome.spawned.extend(roots);
                 has_changed = true;
             }
             Self::Delete { ids } => {
-                for id in topmost(engine, &ids)? {
+                let roots = topmost(engine, &ids)?;
+                let gone: HashSet<_> = roots.iter().flat_map(|&root| tree(engine, root)).collect();
+                for id in roots {
                     has_changed |= engine.despawn(id);
                 }
+                let (types, others) = (context.holding_types(engine), Vec::from_iter(engine.ids()));
+                outcome
+                    .note_broken(engine, holders(engine, types, &others, |id| gone.contains(&id)));
             }
             Self::Move { ids, by } => {
                 for id in topmost(engine, &ids)? {
@@ -196,17 +230,25 @@ impl Command {
                 );
                 has_changed = true;
             }
+            Self::Unpin { id, path } => {
+                has_changed = Pins::change(engine, |pins| pins.remove(id, &path))
+            }
             Self::SetResource { path, json } => {
-                let old = engine.resource_json(component_of(&path)).ok();
+                let (name, old) =
+                    (component_of(&path), engine.resource_json(component_of(&path)).ok());
                 engine.set_resource_json(&path, &json)?;
-                has_changed = old != engine.resource_json(component_of(&path)).ok();
+                has_changed = old != engine.resource_json(name).ok();
+                Pins::change(engine, |pins| _ = pins.resources.insert(name.to_owned(), true));
             }
             Self::RemoveResource { name } => {
-                ensure!(
-                    !context.game_resources.contains(&name),
-                    "the game inserts {name} itself, so a level can only change it"
-                );
-                ensure!(engine.remove_resource_named(&name)?, "there is no resource {name:?}");
+                match context.game_resources.get(&name) {
+                    Some(json) => engine.set_resource_json(&name, json)?,
+                    None => ensure!(
+                        engine.remove_resource_named(&name)?,
+                        "there is no resource {name:?}"
+                    ),
+                }
+                Pins::change(engine, |pins| _ = pins.resources.insert(name, false));
                 has_changed = true;
             }
             Self::Paint { id, tile, cells } => {
@@ -241,6 +283,36 @@ fn spawn(
         engine.set_name(id, &name)?;
     }
     Ok(id)
+}
+
+/// References among the copied entities follow the copies.
+fn duplicate(
+    engine: &mut Engine,
+    context: &Context,
+    ids: &[EntityId],
+    by: Vec2,
+) -> Result<Vec<EntityId>> {
+    let (mut roots, mut copies) = (Vec::new(), HashMap::new());
+    for id in topmost(engine, ids)? {
+        let copy = engine.duplicate(id)?;
+        translate(engine, copy, by)?;
+        copies.extend(tree(engine, id).into_iter().zip(tree(engine, copy)));
+        roots.push(copy);
+    }
+    if roots.len() > 1 {
+        relink(
+            engine,
+            context.holding_types(engine),
+            &Vec::from_iter(copies.values().copied()),
+            &copies,
+        )?;
+    }
+    Pins::change(engine, |pins| {
+        for (&original, &copy) in &copies {
+            pins.of(original).clone().into_iter().for_each(|path| pins.add(copy, path));
+        }
+    });
+    Ok(roots)
 }
 
 /// Returns whether a new entity with this one's components would gain `component`.

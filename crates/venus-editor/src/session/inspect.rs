@@ -7,7 +7,7 @@ use venus_ecs::Instance;
 use super::Session;
 use super::list::{components, label, row};
 use crate::error::{ApiError, ApiResult};
-use crate::level::LEVELS;
+use crate::level::{LEVELS, Pins};
 use crate::text::json::ids_in;
 
 /// Describes a live entity that a value refers to.
@@ -47,6 +47,7 @@ pub fn entity(engine: &Engine, id: EntityId) -> ApiResult {
     details["inherited"] = json!(
         entity.get::<Instance>().and_then(|instance| engine.prefab_json(instance.prefab()).ok())
     );
+    details["pinned"] = json!(Pins::of_world(engine).of(id));
     Ok(details)
 }
 
@@ -54,9 +55,12 @@ impl Session {
     pub fn resources(&self, engine: &Engine) -> Value {
         // What the levels remember is no setting, and may be megabytes of text.
         let types = engine.types().into_iter().filter(|info| info.name != LEVELS);
+        let pins = Pins::of_world(engine);
         let values = types.filter_map(|info| {
             let mut value = value(engine, &info.name, engine.resource_json(&info.name).ok()?);
-            if !self.game_resources.contains(&info.name) {
+            if pins.resources.get(&info.name) == Some(&true)
+                || !self.game_resources.contains_key(&info.name)
+            {
                 value["removable"] = true.into();
             }
             Some(value)

@@ -4,6 +4,7 @@ use venus_2d::prelude::*;
 
 use super::{Mode, Session, keep_history, timeline, undo, with_level_settings};
 use crate::error::{ApiError, ApiResult};
+use crate::level::Pins;
 
 pub enum Source {
     File(String),
@@ -60,10 +61,6 @@ impl Session {
             Ok(true)
         };
         undo::step(engine, timeline::OPENING, |engine| with_level_settings(engine, fill))?;
-        if self.mode == Mode::Editing {
-            engine.stop_history();
-            keep_history(engine);
-        }
         self.undo_stack.restart();
         if matches!(source, Source::Recovered(_)) {
             self.undo_stack.saved_serial = None;
@@ -75,6 +72,16 @@ impl Session {
         self.awaits_on_play = self.mode == Mode::Attached;
         self.revision += 1;
         Ok(level_snapshot(engine))
+    }
+
+    /// Adds the pins, which the server's thread has found in the file. Undo starts from here.
+    pub fn finish_opening(&mut self, engine: &mut Engine, pins: Pins) {
+        engine.edit(timeline::OPENING, |engine| engine.insert_resource(pins));
+        if self.mode == Mode::Editing {
+            engine.stop_history();
+            keep_history(engine);
+        }
+        self.revision += 1;
     }
 
     /// Returns a snapshot of the level to write on another thread, and the step to pass to

@@ -1,6 +1,6 @@
 //! Makes and edits prefabs. Their file is written at once, and their instances follow.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use venus_2d::prelude::*;
 use venus_ecs::Instance;
 
+use super::instances::{self, Components, inherit, prefabs_in_use};
 use super::list::ensure_has_prefab;
 use super::{Session, inspect, keep_history, undo};
 use crate::error::ApiResult;
+use crate::level::Pins;
 use crate::level::missing::TRANSFORM;
 use crate::prefab_file::PrefabFile;
-use crate::text::json::{self, REPLACE, is_object, member, members, object};
-
-type Components = BTreeMap<String, String>;
+use crate::text::json::{self, member, object};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -101,20 +101,16 @@ impl Session {
             .into_iter()
             .map(|(name, json)| inspect::value(engine, &name, json));
         let file = self.prefab_file(Some(name));
+        let base = file.as_ref().ok().and_then(|file| file.base_of(name));
         Ok(json!({
+            "inherited": base.and_then(|base| engine.prefab_json(&base).ok()),
             "components": values.collect::<Value>(),
             "file": file.as_ref().ok().and_then(|file| file.path.file_name()?.to_str()),
             "read_only": file.as_ref().err().map(|reason| format!("{reason:#}")),
         }))
     }
 
-    /// `typed` has the level's entities as its file spells them.
-    pub fn edit_prefab(
-        &mut self,
-        engine: &mut Engine,
-        request: PrefabRequest,
-        typed: &HashMap<EntityId, String>,
-    ) -> ApiResult {
+    pub fn edit_prefab(&mut self, engine: &mut Engine, request: PrefabRequest) -> ApiResult {
         self.ensure_not_playing("change prefabs")?;
         keep_history(engine);
         let PrefabRequest { name, from, components, merge } = request;
@@ -140,7 +136,8 @@ impl Session {
                 (format!("{label} the prefab {name}"), merge),
                 Some(change.clone()),
                 |engine| {
-                    let has_changed = update_instances(engine, &old, typed)?;
+                    let has_changed = instances::update(engine, &old)?;
+                    Pins::change(engine, |pins| from.iter().for_each(|&id| pins.remove(id, &[])));
                     from.iter()
                         .try_for_each(|&id| engine.add(id, Instance::new(&name)).map(drop))?;
                     Ok(has_changed || !from.is_empty())
@@ -197,8 +194,17 @@ fn set_components(
     name: &str,
     components: &BTreeMap<String, Option<String>>,
 ) -> Result<()> {
+    let known = engine.prefab_json(name)?;
+    engine.define_prefabs(&file.text)?;
+    let on_disk = engine.prefab_json(name)?;
     for (component, json) in components {
-        let wanted = json.as_deref().map(|json| normalized(engine, component, json)).transpose()?;
+        let asked = json.as_deref().map(|json| normalized(engine, component, json)).transpose()?;
+        // What has changed in the file since the engine read it stays, unless this changes the same value.
+        let sides = [asked.as_ref(), known.get(component), on_disk.get(component)]
+            .map(|json| json.map(String::as_str));
+        let wanted = inherit(sides, Vec::new(), &mut BTreeSet::new())
+            .map(|json| normalized(engine, component, &json))
+            .transpose()?;
         file.set(engine, name, component, wanted.as_deref())?;
     }
     Ok(())
@@ -218,90 +224,4 @@ fn normalized(engine: &mut Engine, component: &str, json: &str) -> Result<String
         "a prefab can't refer to an entity of one level: set that on the instance"
     );
     Ok(written)
-}
-
-fn prefabs_in_use(engine: &Engine) -> BTreeMap<String, Components> {
-    let names = BTreeSet::from_iter(engine.query::<&Instance>().map(Instance::prefab));
-    names
-        .into_iter()
-        .filter_map(|name| Some((name.to_owned(), engine.prefab_json(name).ok()?)))
-        .collect()
-}
-
-/// Gives each instance what has changed in its prefab, except where it has a value of its own.
-fn update_instances(
-    engine: &mut Engine,
-    old: &BTreeMap<String, Components>,
-    typed: &HashMap<EntityId, String>,
-) -> Result<bool> {
-    let mut new = prefabs_in_use(engine);
-    new.retain(|name, components| old.get(name).is_some_and(|old| old != components));
-    let instances = engine
-        .query::<(EntityId, &Instance)>()
-        .filter(|(_, instance)| new.contains_key(instance.prefab()));
-    let instances =
-        Vec::from_iter(instances.map(|(id, instance)| (id, instance.prefab().to_owned())));
-    for (id, prefab) in &instances {
-        let typed = typed.get(id).filter(|entity| {
-            json::get(entity, "prefab").and_then(json::string).as_ref() == Some(prefab)
-        });
-        let typed =
-            members(typed.and_then(|entity| json::get(entity, "components")).unwrap_or_default());
-        let (old, new) = (&old[prefab], &new[prefab]);
-        for name in BTreeSet::from_iter(old.keys().chain(new.keys()))
-            .into_iter()
-            .filter(|&name| old.get(name) != new.get(name))
-        {
-            let own = engine.get_json(*id, name).ok();
-            match inherit(
-                own.as_deref(),
-                [old, new].map(|side| side.get(name).map(String::as_str)),
-                typed.get(name).copied(),
-            ) {
-                Some(json) => engine.add_json(*id, name, &json)?,
-                None => drop(engine.remove_named(*id, name)?),
-            }
-        }
-    }
-    Ok(!instances.is_empty())
-}
-
-/// Returns an instance's value after its prefab's has gone from `old` to `new`. A value that the file spells
-/// out stays, even if it equals the old one.
-fn inherit(
-    own: Option<&str>,
-    [old, new]: [Option<&str>; 2],
-    typed: Option<&str>,
-) -> Option<String> {
-    let is_replaced = typed.is_some_and(|typed| json::get(typed, REPLACE).is_some());
-    if let (Some(own), Some(old), Some(new)) = (own, old, new)
-        && [own, old, new].into_iter().all(is_object)
-        && !is_replaced
-    {
-        let [own, old, new, typed] = [own, old, new, typed.unwrap_or_default()].map(members);
-        // Objects with one key each may be variants of an enum, which have nothing in common.
-        if [&own, &old, &new].iter().any(|side| side.len() != 1) || own.keys().eq(new.keys()) {
-            return Some(object(
-                BTreeSet::from_iter(own.keys().chain(new.keys())).into_iter().filter_map(|key| {
-                    let [own, old, new, typed] =
-                        [&own, &old, &new, &typed].map(|side| side.get(key).copied());
-                    Some(member(key, &inherit(own, [old, new], typed)?))
-                }),
-            ));
-        }
-    }
-    let is_spelled_out =
-        is_replaced || typed.zip(own).is_some_and(|(typed, own)| means(typed, own));
-    if own == old && !is_spelled_out { new } else { own }.map(str::to_owned)
-}
-
-/// Returns whether typed text can mean a value. If not, the instance has been edited since it was opened.
-fn means(typed: &str, value: &str) -> bool {
-    if typed.starts_with(['{', '[']) {
-        let parts = members(value);
-        return json::items(typed)
-            .iter()
-            .all(|item| parts.get(&item.key).is_some_and(|part| means(item.value, part)));
-    }
-    typed == value || typed.parse::<f64>().is_ok_and(|number| value.parse() == Ok(number))
 }

@@ -162,6 +162,14 @@ impl<'t> Splices<'t> {
     fn remove(&mut self, item: &Item, next: usize) {
         let (start, end) = (self.span(item.start).start, self.span(item.value).end);
         let comma = self.comma_after(item, next);
+        // A comment before the comma is the next item's, as where commas begin the lines.
+        let comma = comma.filter(|&comma| {
+            let is_adjacent = self.text[end..comma].trim().is_empty();
+            if !is_adjacent {
+                self.all.push((comma..comma + 1, String::new()));
+            }
+            is_adjacent
+        });
         let after = comma.map_or(end, |comma| comma + 1);
         let line =
             self.json[after..next].find('\n').map(|length| &self.text[after..after + length]);

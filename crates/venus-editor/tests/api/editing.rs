@@ -30,7 +30,7 @@ fn every_edit_is_one_step_that_undoes_and_redoes_to_the_byte() {
         editor.post("undo", json!({}));
         assert_eq!(entities(&editor.saved()), entities(level));
     }
-    assert!(editor.saved().contains("\"2d:gravity\": [0.0,"));
+    assert_eq!(editor.saved(), levels[0]);
     (0..2).for_each(|_| drop(editor.post("redo", json!({}))));
     assert_eq!(editor.get(&format!("entity?id={b}"))["position"], json!([25.0, 5.0]));
     while editor.post("redo", json!({}))["done"] == true {}
@@ -251,10 +251,12 @@ fn a_resource_that_was_added_can_be_removed_but_no_required_component() {
     editor.edit(json!({"op": "remove_resource", "name": "2d:music"}));
     assert_eq!(editor.save(), level);
     let refusal = |command| editor.refusal("edit", json!({"commands": [command]}));
-    assert_has(
-        &refusal(json!({"op": "remove_resource", "name": "graves"})),
-        &["the game inserts graves"],
-    );
+    // A value that is set back is still the level's, unlike one that is removed.
+    for json in ["[0, 1]", "[0, 3600]"] {
+        editor.edit(json!({"op": "set_resource", "path": "2d:gravity", "json": json}));
+    }
+    editor.edit(json!({"op": "remove_resource", "name": "graves"}));
+    assert_eq!(editor.save(), level.replace(r#""graves": 2"#, r#""2d:gravity": [0.0, 3600.0]"#));
     assert_has(
         &refusal(json!({"op": "remove", "id": "0v1", "component": "2d:transform"})),
         &["requires 2d:transform"],
@@ -279,12 +281,13 @@ fn a_paste_keeps_places_and_references_also_in_another_level() {
         let index = tree["index"].as_u64().unwrap() as usize;
         assert_eq!(tree["rows"][index]["children"], 1);
         let row = &editor.post("tree", json!({}))["rows"][index + 1];
-        assert_eq!((&row["depth"], &row["prefab"]), (&json!(1), &json!("watchman")));
+        assert_eq!(row["depth"], tree["rows"][index]["depth"].as_u64().unwrap() + 1);
         editor.json(row["id"].as_str().unwrap(), "guard")
     };
     let copy = editor.edit(json!({"op": "paste"}));
     let entity = editor.get(&format!("entity?id={copy}"));
     assert_eq!((&entity["position"], &entity["name"]), (&json!([105.0, 0.0]), &json!("box 2")));
+    assert_eq!(entity["parent"], "0v1");
     assert_eq!(editor.json(&copy, "loot")["owner"], "1v1");
     assert_eq!((&child(&copy)["watches"], &child(&copy)["motto"]), (&json!(copy), &json!("1v1")));
 
@@ -294,4 +297,28 @@ fn a_paste_keeps_places_and_references_also_in_another_level() {
     assert_eq!((&entity["position"], &entity["name"]), (&json!([8.0, 8.0]), &json!("box")));
     assert!(editor.json(&copy, "loot")["owner"].as_str().unwrap().ends_with("v0"));
     assert_eq!(child(&copy)["watches"], copy);
+}
+
+#[test]
+fn references_follow_a_cut_and_a_duplicate_and_a_broken_one_is_reported() {
+    let editor = Client::new(false);
+    let level = r#"{"entities": [{"id": "gate"}, {"id": "sentry", "prefab": "watchman", "components": {"guard": {"watches": "gate", "motto": "0v1"}}}]}"#;
+    editor.open(level);
+    let edit = |command| editor.post("edit", json!({"commands": [command]}));
+    let copies = edit(json!({"op": "duplicate", "ids": ["0v1", "1v1"]}))["ids"].clone();
+    let guard = editor.json(copies[1].as_str().unwrap(), "guard");
+    assert_eq!((&guard["watches"], &guard["motto"]), (&copies[0], &json!("0v1")));
+    assert_eq!(editor.get("entities?search=alias")["total"], 0);
+    editor.post("undo", json!({}));
+
+    editor.post("copy", json!({"ids": ["0v1"]}));
+    assert_eq!(edit(json!({"op": "delete", "ids": ["0v1"]}))["broken"], json!(["guard of sentry"]));
+    let gate = editor.edit(json!({"op": "paste"}));
+    let guard = editor.json("1v1", "guard");
+    assert_eq!((&guard["watches"], &guard["motto"]), (&json!(gate), &json!("0v1")));
+    assert_has(&editor.save(), &[r#"{"watches": "gate", "motto": "0v1"}"#]);
+
+    editor.post("copy", json!({"ids": ["1v1"]}));
+    editor.open(r#"{"entities": []}"#);
+    assert_eq!(edit(json!({"op": "paste"}))["broken"], json!(["guard of sentry"]));
 }

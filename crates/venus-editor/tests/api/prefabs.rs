@@ -88,3 +88,39 @@ fn a_prefab_made_from_entities_leaves_them_as_they_were() {
     editor.open(&saved);
     assert_eq!((values(), &editor.get("entity?id=1v1")["prefab"]), (before, &json!("tomb")));
 }
+
+#[test]
+fn an_override_stays_one_while_its_prefab_passes_through_the_same_value() {
+    for is_typed in [false, true] {
+        let editor = Client::new(false);
+        if is_typed {
+            editor.open(r#"{"entities": []}"#);
+        }
+        let id = editor.edit(json!({"op": "spawn", "prefab": "watchman"}));
+        editor.set(&id, "guard.speed", "4");
+        set_guard(&editor, "watchman", "speed", json!(4));
+        assert_has(&editor.saved(), &[r#""components": {"guard": {"speed": 4.0}}"#]);
+        set_guard(&editor, "watchman", "speed", json!(7));
+        assert_eq!(editor.json(&id, "guard")["speed"], 4.0);
+
+        // It is the same after the level has been opened again, until it is unpinned.
+        set_guard(&editor, "watchman", "speed", json!(4));
+        editor.open(&editor.saved());
+        assert_eq!(editor.get(&format!("entity?id={id}"))["pinned"], json!([["guard", "speed"]]));
+        editor.edit(json!({"op": "unpin", "id": id, "path": ["guard", "speed"]}));
+        assert!(!editor.save().contains(r#"{"speed": 4.0}"#));
+        set_guard(&editor, "watchman", "speed", json!(9));
+        assert_eq!(editor.json(&id, "guard")["speed"], 9.0);
+        assert!(!editor.save().contains(r#"{"speed": 4.0}"#));
+    }
+}
+
+#[test]
+fn an_edit_keeps_what_has_changed_in_the_prefab_file_meanwhile() {
+    let editor = Client::new(false);
+    let id = editor.edit(json!({"op": "spawn", "prefab": "watchman"}));
+    std::fs::write(editor.folder.path().join("prefabs.json"), PREFABS.replace("100", "9")).unwrap();
+    set_guard(&editor, "watchman", "speed", json!(2));
+    assert_eq!(prefab_file(&editor), PREFABS.replace("100", "9").replace("26", "2"));
+    assert_eq!(editor.json(&id, "guard")["sight"], 9.0);
+}

@@ -90,13 +90,7 @@ fn an_edit_changes_only_its_own_bytes() {
                 .fold(CAVE.to_owned(), |text, (old, new)| text.replace(old, new));
             assert_eq!(editor.saved(), as_saved(&wanted), "{command}");
             editor.post("undo", json!({}));
-            let stays_named = command["op"] == "set_resource";
-            let wanted = if stays_named {
-                wanted.replace("\"graves\": 4", "\"graves\": 0")
-            } else {
-                CAVE.into()
-            };
-            assert_eq!(editor.saved(), as_saved(&wanted), "{command}");
+            assert_eq!(editor.saved(), as_saved(CAVE), "{command}");
         }
     }
 }
@@ -214,7 +208,7 @@ fn seeded_edits_are_saved_in_place_and_load_as_they_were_made() {
                 rows.get(pick(rows.len().max(1))).map_or(json!("0v0"), |row| row["id"].clone())
             });
             let (small, prefab) = (pick(3), ["watchman", "captain"][pick(2)]);
-            let command = match pick(10) {
+            let command = match pick(12) {
                 0 => json!({"op": "delete", "ids": [id]}),
                 1 => json!({"op": "set_name", "id": id, "name": (["", "name 0", "name 2"][small])}),
                 2 => json!({"op": "set_parent", "id": id, "parent": other}),
@@ -229,6 +223,14 @@ fn seeded_edits_are_saved_in_place_and_load_as_they_were_made() {
                 }
                 6 => json!({"op": "remove", "id": id, "component": "guard"}),
                 7 => json!({"op": "set_layer", "ids": [id], "layer": small}),
+                8 => json!({"op": "unpin", "id": id, "path": ["guard"]}),
+                9 => {
+                    let guard =
+                        json!({"speed": ([26, 40, 1][small]), "route": vec![[1, 2]; step % 2]})
+                            .to_string();
+                    editor.post("prefab", json!({"name": prefab, "components": {"guard": guard}}));
+                    continue;
+                }
                 _ => {
                     let id = editor.edit(json!({"op": "spawn", "prefab": prefab, "at": [step, 0]}));
                     json!({"op": "add", "id": id, "component": "graves", "json": step.to_string()})
@@ -249,4 +251,12 @@ fn seeded_edits_are_saved_in_place_and_load_as_they_were_made() {
         editor.open(&text);
         assert_eq!(describe(&editor), edited, "{text}");
     }
+}
+
+#[test]
+fn a_comment_before_a_leading_comma_stays() {
+    let editor = Client::new(false);
+    editor.open("{\"entities\":\n  [ {}\n  // the second\n  , {\"layer\": 1}\n  ]}");
+    editor.edit(json!({"op": "delete", "ids": ["0v1"]}));
+    assert_has(&editor.save(), &["  // the second\n   {\"layer\": 1}\n"]);
 }

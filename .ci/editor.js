@@ -285,7 +285,10 @@ await choose("Open", "bot.replay");
 await page.getByLabel("Tick", { exact: true }).fill("20");
 await page.locator("#tick", { hasText: "tick 20 of 330" }).waitFor();
 await shot("editor-recording");
+await editor.restart("--replay", join(editor.folder, "bot.replay"));
+await page.locator("#tick", { hasText: "tick 0 of 330" }).waitFor();
 await click("Stop");
+await choose("Open", "first");
 
 // A copy is pasted into another level.
 await editor.row(markup).click();
@@ -293,6 +296,8 @@ await press("Control+c");
 await choose("New", "garden");
 await point(120, 120);
 await press("Control+v");
+await editor.toast("A reference is now broken in 2d:body");
+await page.locator("#toast").evaluate((toast) => (toast.hidden = true));
 assert.deepEqual(await position((await ids("onerror"))[0]), [120, 120]);
 await press("Control+z");
 await click("Prefabs");
@@ -305,6 +310,9 @@ await click("Name layer 0");
 await page.keyboard.type("garden\n");
 await click("Lock the map ground");
 await click("Tiles");
+await page.getByLabel("Tile map", { exact: true }).selectOption({ label: "treetops" });
+await editor.button("Tile 25").dragTo(editor.button("Tile 43"));
+await press("v");
 await shot("editor");
 
 // 100,000 entities: only the rows in sight exist.

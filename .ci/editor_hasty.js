@@ -146,6 +146,7 @@ await editor.lookAt([2400, 400], 0.15);
 await press("b");
 await drag([8, 408], [4792, 408], "Shift");
 assert.deepEqual(await cells(walls, [299, 25], [300, 25]), ["1 0"]);
+await row("walls").click();
 await press("Control+z", "Delete", "e");
 await editor.lookAt([240, 144], 1.5);
 await drag([8, 88]);

@@ -99,7 +99,7 @@ pub struct Session {
     holding_types: OnceCell<Vec<String>>,
     /// While a level with unsaved changes is played, this is that level.
     level_before_play: Option<Snapshot>,
-    /// Whether an attached game has run since a level was last opened or saved.
+    /// Whether an attached game has run since a level was last opened.
     has_played: bool,
     /// Whether an attached game has opened a level, and `on_play` is still to run.
     awaits_on_play: bool,

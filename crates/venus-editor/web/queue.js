@@ -62,7 +62,7 @@ export async function edit(label, commands, merge) {
   if (state.mode === "playing") hasEditedInPlay = true;
   if (broken.length)
     toast(
-      `This has left a reference without its entity in ${broken.slice(0, 3).join(", ")}${broken.length > 3 ? `, and ${broken.length - 3} more` : ""}.`,
+      `A reference is now broken in ${broken.slice(0, 3).join(", ")}${broken.length > 3 ? `, and ${broken.length - 3} more` : ""}.`,
     );
   return ids;
 }

@@ -45,9 +45,13 @@ function events({ events, event_count }) {
     h(
       "tr",
       {},
-      h("td", { title: contents ?? name }, h("code", {}, contents ?? name)),
+      h(
+        "td",
+        { title: contents ?? name },
+        target && h("button", { className: "link", onclick: () => jumpTo(target[0]) }, `to ${target[1]}:`),
+        h("code", {}, contents ?? name),
+      ),
       h("td", { title: sender }, sender),
-      h("td", {}, target && h("button", { className: "link", onclick: () => jumpTo(target[0]) }, target[1])),
       h(
         "td",
         { className: handlers.length ? "" : "faint", title: handlers.join(", ") },
@@ -59,7 +63,7 @@ function events({ events, event_count }) {
   const head = h(
     "tr",
     {},
-    ["event", "sent by", "to", "handled by"].map((text) => h("th", {}, text)),
+    ["event", "sent by", "handled by"].map((text) => h("th", {}, text)),
   );
   return [
     h("table", { id: "tick-events" }, head, rows),

@@ -31,6 +31,8 @@ struct OpenFile {
     /// This is `None` if the file is known to have changed since.
     text: Option<String>,
     order: Order,
+    /// Whether it was written from a game that had been played, so that no designed level is left to protect.
+    is_played: bool,
 }
 
 pub struct Files {
@@ -160,7 +162,12 @@ impl Files {
 
     pub fn open(&mut self, bridge: &Bridge, Request { name, force, .. }: Request) -> ApiResult<()> {
         let (name, text) = self.read(Kind::Level, name)?;
-        let file = OpenFile { name: name.clone(), text: Some(text.clone()), order: Order::new() };
+        let file = OpenFile {
+            name: name.clone(),
+            text: Some(text.clone()),
+            order: Order::new(),
+            is_played: false,
+        };
         self.replace(bridge, Source::File, text, Some(file), force)
             .map_err(|error| error.in_opening(&name))
     }
@@ -177,7 +184,7 @@ impl Files {
                 .map(|(kind, name)| self.folder.stamp(kind, name).and_then(|(_, time)| time));
             let text =
                 self.folder.text(Kind::Level, level).ok().flatten().filter(|_| own <= written);
-            OpenFile { name: level.to_owned(), text, order: Order::new() }
+            OpenFile { name: level.to_owned(), text, order: Order::new(), is_played: false }
         });
         self.replace(bridge, Source::Recovered, text, file, force)
             .map_err(|error| error.in_opening(&name))?;
@@ -207,8 +214,9 @@ impl Files {
             changed,
         )?;
 
-        let (replaced, forced) = ((exists && is_open).then(|| name.clone()), force.clone());
-        let (snapshot, step) = bridge.call(move |session, engine| {
+        let is_level = exists && is_open && self.file.as_ref().is_some_and(|file| !file.is_played);
+        let (replaced, forced) = (is_level.then(|| name.clone()), force.clone());
+        let (snapshot, step, is_played) = bridge.call(move |session, engine| {
             session.snapshot_level(engine, replaced.as_deref(), &forced)
         })?;
         let Rendered { text, order, new_baseline } = self.baseline.render(snapshot)?;
@@ -225,7 +233,8 @@ impl Files {
         if let Some(baseline) = new_baseline {
             self.baseline = Arc::new(baseline);
         }
-        (self.file, self.last_check) = (Some(OpenFile { name, text: Some(text), order }), None);
+        (self.file, self.last_check) =
+            (Some(OpenFile { name, text: Some(text), order, is_played }), None);
         self.generation += 1;
         self.recovery.discard(&self.folder);
         self.change_settings(SettingsChange::default())?;

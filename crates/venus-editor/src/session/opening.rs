@@ -84,14 +84,14 @@ impl Session {
         self.revision += 1;
     }
 
-    /// Returns a snapshot of the level to write on another thread, and the step to pass to
-    /// `mark_saved` afterwards. `replaced` is the open file, if it is to be overwritten.
+    /// Returns a snapshot of the level to write on another thread, the step to pass to `mark_saved`
+    /// afterwards, and whether it has been played. `replaced` is the level that it would overwrite.
     pub fn snapshot_level(
         &mut self,
         engine: &mut Engine,
         replaced: Option<&str>,
         force: &[String],
-    ) -> ApiResult<(Snapshot, u64)> {
+    ) -> ApiResult<(Snapshot, u64, bool)> {
         self.ensure_not_playing("save")?;
         if let Some(name) = replaced {
             let message = format!(
@@ -99,7 +99,7 @@ impl Session {
             );
             ApiError::unless_forced(self.has_played, "played", force, message)?;
         }
-        Ok((level_snapshot(engine), self.undo_stack.current_serial()))
+        Ok((level_snapshot(engine), self.undo_stack.current_serial(), self.has_played))
     }
 
     pub fn mark_saved(&mut self, step: u64) {

@@ -124,7 +124,8 @@ fn an_attached_game_asks_before_it_is_wiped_or_saved_over_its_level() {
     editor.post("play", json!({}));
     wait_until(|| editor.get("entities?search=hero")["total"] == 1);
     editor.post("save", json!({"force": ["played"]}));
-    assert_has(&editor.text("a.json"), &["hero"]);
+    // The file is a played world now, so it is written again without a question.
+    assert_has(&editor.save(), &["hero"]);
 }
 
 #[test]

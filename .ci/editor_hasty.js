@@ -66,6 +66,13 @@ await pan(atGem);
 assert.deepEqual([(await entity(slime)).name, await position(gem)], ["blob", atGem]);
 await type("name", "");
 
+// A field that goes away while it is typed in is reported, and doesn't hold the inspector up.
+await settled();
+await field("enemy.sight").fill("9");
+await api("edit", { commands: [{ op: "remove", id: slime, component: "enemy" }] });
+await toast("enemy isn't there now");
+await click("Undo");
+
 // No key that is meant for a panel reaches the level.
 await field("enemy.stunned").click();
 await press("Tab", "Backspace", "Delete", "e");

@@ -45,7 +45,7 @@ const ROUTE: &[Step] = &[
 ];
 
 #[derive(Clone, Default, Serialize, Deserialize, Component)]
-#[component(save = "bot")]
+#[component(save = "bot", hints(resource, internal))]
 struct Bot {
     step: usize,
     /// The ticks that this step has taken so far.

@@ -142,6 +142,52 @@ impl PrefabFile {
     }
 }
 
+/// A prefab file before and after an edit.
+#[derive(Clone)]
+pub struct PrefabChange {
+    pub path: PathBuf,
+    pub before: String,
+    pub after: String,
+    /// The prefab that the edit has made.
+    pub created: Option<String>,
+}
+
+impl PrefabChange {
+    pub fn write(&self) -> Result<()> {
+        self.replace(&self.before, &self.after)
+    }
+
+    fn replace(&self, old: &str, new: &str) -> Result<()> {
+        let (text, path) = (PrefabFile::read(&self.path)?.text, self.path.display());
+        ensure!(
+            text == old || text == new,
+            "{path} has changed on disk, and that change would be lost: edit the prefab instead"
+        );
+        ensure!(
+            !self.path.metadata()?.permissions().readonly(),
+            "{path} is read-only: make it writable"
+        );
+        Ok(venus_ecs::write_atomically(&self.path, new)?)
+    }
+
+    pub fn undo(&self, engine: &mut Engine) -> Result<()> {
+        self.replace(&self.after, &self.before)?;
+        self.define_before(engine)
+    }
+
+    pub fn redo(&self, engine: &mut Engine) -> Result<()> {
+        self.write()?;
+        Ok(engine.define_prefabs(&self.after)?)
+    }
+
+    pub fn define_before(&self, engine: &mut Engine) -> Result<()> {
+        if let Some(name) = &self.created {
+            engine.remove_prefab(name);
+        }
+        Ok(engine.define_prefabs(&self.before)?)
+    }
+}
+
 fn definition<'j>(json: &'j str, name: &str) -> Option<&'j str> {
     json::get(json::get(json, "prefabs")?, name)
 }

@@ -250,7 +250,7 @@ export function stringControl(slot) {
 }
 
 /** Resolves to an entity's id, to "" for none, or to null if the user cancels. */
-export const pickEntity = () =>
+const pickEntity = () =>
   dialogs.search("Pick an entity", async (search) => {
     /** @type {{rows: Row[], total: number}} */
     const { rows } = await get("entities", { search, limit: 200 });

@@ -6,7 +6,7 @@ import { h, inputOf, messageOf, toast } from "./dom.js";
 import { act } from "./queue.js";
 import { on } from "./store.js";
 
-/** @typedef {{text: string, status: "typed" | "sent" | "refused", error?: string}} Draft */
+/** @typedef {{text: string, status: "typed" | "sent" | "refused", error?: string, checkField?: () => void}} Draft */
 /** @type {Map<string, Draft>} */
 const drafts = new Map();
 /** @type {WeakMap<Element, string>} */
@@ -27,7 +27,7 @@ export const shown = (key, value) => drafts.get(key)?.text ?? value;
 /** @param {string} key @param {Draft} draft @param {() => unknown} commit @param {boolean} keepsText */
 function send(key, draft, commit, keepsText) {
   drafts.set(key, draft);
-  // A field that a redraw removes is blurred within that redraw.
+  // This may run within a redraw.
   queueMicrotask(redraw);
   return act(async () => {
     try {
@@ -79,7 +79,14 @@ export function entry(key, value, commit, props, tag = "input") {
     value: shown(key, value),
     ariaInvalid: String(drafts.get(key)?.status === "refused"),
     ref: (input) => keys.set(input, key),
-    oninput: (event) => drafts.set(key, { text: inputOf(event).value, status: "typed" }),
+    oninput(event) {
+      const input = inputOf(event);
+      drafts.set(key, {
+        text: input.value,
+        status: "typed",
+        checkField: () => input.isConnected || apply(["typed"]),
+      });
+    },
     onfocus: (event) => tag === "input" && inputOf(event).select(),
     onblur: () => apply(["typed"]),
     onkeydown,
@@ -93,6 +100,9 @@ export const errorsOf = (keys) =>
     if (error) shownErrors.add(key);
     return error && h("div", { key: `error ${key}`, className: "error", role: "alert" }, error);
   });
+
+/** Applies what was typed in fields that a redraw has removed, which a browser doesn't count as leaving them. */
+export const applyOrphans = () => [...drafts.values()].forEach((draft) => draft.checkField?.());
 
 /** Empties the fields that were refused, before they show something else, and says what they had. */
 export function dropRefusals() {

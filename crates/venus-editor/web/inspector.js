@@ -5,7 +5,7 @@ import { blankOf, catalog, schemaOf } from "./catalog.js";
 import { jsonControl, link } from "./controls.js";
 import { choose } from "./dialogs.js";
 import { byId, clipped, h, note, removeButton, render, smallButton } from "./dom.js";
-import { dropRefusals, entry, errorsOf, isTyping, onDrafts } from "./drafts.js";
+import { applyOrphans, dropRefusals, entry, errorsOf, isTyping, onDrafts } from "./drafts.js";
 import { fold, forgetFolding, form, onFolding, row } from "./form.js";
 import { stringify } from "./json.js";
 import { editPrefab } from "./prefabs.js";
@@ -332,6 +332,7 @@ function show() {
   );
   if (next !== subject && !panel.contains(document.activeElement)) panel.scrollTop = 0;
   subject = next;
+  applyOrphans();
 }
 
 on(["world", "details", "editedPrefab", "settings", "tool"], async () => {

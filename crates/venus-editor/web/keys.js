@@ -1,4 +1,4 @@
-// Keyboard shortcuts, and who has the focus.
+// The keyboard shortcuts.
 import { copy, cut, duplicate, moveToLayer, nudge, paste, remove, selectAll } from "./actions.js";
 import { canvas, frameSelection } from "./camera.js";
 import { questionCount } from "./dialogs.js";
@@ -6,7 +6,8 @@ import { byId } from "./dom.js";
 import { cancelDrags } from "./drag.js";
 import { hasDraft } from "./drafts.js";
 import { open, save, saveAs } from "./files.js";
-import { pressForGame, releaseAll } from "./game.js";
+import { FIELDS } from "./focus.js";
+import { pressForGame } from "./game.js";
 import { flipStamp } from "./painting.js";
 import { act, command } from "./queue.js";
 import { select } from "./selection.js";
@@ -17,8 +18,8 @@ import { pickTool, pointer } from "./tools.js";
 /** @typedef {(event: KeyboardEvent) => unknown} Shortcut */
 
 /**
- * Makes a shortcut that queues a job. If an earlier job asks a question before the job's turn, the key was probably
- * typed for its dialog, and is dropped.
+ * Makes a shortcut that queues a job. If an earlier job asks a question before that job's turn, the key
+ * was probably typed for its dialog, and is dropped.
  * @param {() => unknown} job @returns {Shortcut}
  */
 const queued = (job) => () => {
@@ -92,8 +93,6 @@ for (const [side, x, y] of /** @type {const} */ ([
   ON_CANVAS[`Shift+arrow${side}`] = (event) => nudge([x * view.grid, y * view.grid], event.repeat);
 }
 
-const FIELDS = "input:not([type=checkbox], [type=range], [type=color]), textarea, select";
-
 /** @param {HTMLElement} field */
 const isResting = (field) =>
   !hasDraft(field) &&
@@ -138,26 +137,3 @@ addEventListener("keyup", (event) => {
   pointer.hasSpace &&= event.key !== " ";
 });
 addEventListener("blur", () => (pointer.hasSpace = false));
-
-// A click leaves the focus only in a field. Otherwise the canvas gets it, and with it the keys.
-/** @param {EventTarget | null} target */
-const takesFocus = (target) =>
-  target instanceof Element && (target.matches(FIELDS) || target.closest("dialog, select") !== null);
-let usesMouse = false;
-addEventListener("keydown", () => (usesMouse = false), true);
-addEventListener(
-  "pointerdown",
-  (event) => {
-    usesMouse = true;
-    // What was typed is queued before what the click does.
-    if (!takesFocus(event.target)) canvas.focus();
-  },
-  true,
-);
-addEventListener("pointerup", () => takesFocus(document.activeElement) || canvas.focus(), true);
-addEventListener(
-  "change",
-  ({ target }) => usesMouse && target instanceof HTMLSelectElement && canvas.focus(),
-);
-addEventListener("focusin", ({ target }) => takesFocus(target) && releaseAll());
-canvas.focus();

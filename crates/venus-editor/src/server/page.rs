@@ -12,7 +12,7 @@ macro_rules! files {
 
 const PUBLIC_FILES: &[(&str, &str)] = files!(
     "actions.js" "api.js" "camera.js" "catalog.js" "controls.js" "dialogs.js" "dom.js"
-    "drafts.js" "drag.js" "files.js" "form.js" "game.js" "grid.js" "handles.js"
+    "drafts.js" "drag.js" "files.js" "focus.js" "form.js" "game.js" "grid.js" "handles.js"
     "images.js" "inspector.css" "inspector.js" "json.js" "keys.js" "layers.js" "main.js"
     "maps.js" "marks.js" "monitor.js" "painting.js" "panels.css" "prefabs.js" "queue.js"
     "selection.js" "serial.js" "slot.js" "stage.js" "store.js" "style.css" "targets.js"

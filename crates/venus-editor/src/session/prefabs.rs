@@ -1,7 +1,6 @@
 //! Makes and edits prefabs. Their file is written at once, and their instances follow.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -14,7 +13,7 @@ use super::{Session, inspect, keep_history, undo};
 use crate::error::ApiResult;
 use crate::level::Pins;
 use crate::level::missing::TRANSFORM;
-use crate::prefab_file::PrefabFile;
+use crate::prefab_file::{PrefabChange, PrefabFile};
 use crate::text::json::{self, member, object};
 
 #[derive(Deserialize)]
@@ -29,51 +28,6 @@ pub struct PrefabRequest {
     components: BTreeMap<String, Option<String>>,
     /// As in an edit.
     merge: Option<String>,
-}
-
-/// A prefab file before and after an edit.
-#[derive(Clone)]
-pub struct PrefabChange {
-    path: PathBuf,
-    pub before: String,
-    after: String,
-    created: Option<String>,
-}
-
-impl PrefabChange {
-    pub fn write(&self) -> Result<()> {
-        self.replace(&self.before, &self.after)
-    }
-
-    fn replace(&self, old: &str, new: &str) -> Result<()> {
-        let (text, path) = (PrefabFile::read(&self.path)?.text, self.path.display());
-        ensure!(
-            text == old || text == new,
-            "{path} has changed on disk, and that change would be lost: edit the prefab instead"
-        );
-        ensure!(
-            !self.path.metadata()?.permissions().readonly(),
-            "{path} is read-only: make it writable"
-        );
-        Ok(venus_ecs::write_atomically(&self.path, new)?)
-    }
-
-    pub fn undo(&self, engine: &mut Engine) -> Result<()> {
-        self.replace(&self.after, &self.before)?;
-        self.define_before(engine)
-    }
-
-    pub fn redo(&self, engine: &mut Engine) -> Result<()> {
-        self.write()?;
-        Ok(engine.define_prefabs(&self.after)?)
-    }
-
-    fn define_before(&self, engine: &mut Engine) -> Result<()> {
-        if let Some(name) = &self.created {
-            engine.remove_prefab(name);
-        }
-        Ok(engine.define_prefabs(&self.before)?)
-    }
 }
 
 impl Session {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use venus_ecs::prelude::*;
 
-use super::prefabs::PrefabChange;
+use crate::prefab_file::PrefabChange;
 
 struct UndoStep {
     label: String,

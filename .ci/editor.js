@@ -58,7 +58,11 @@ assert.deepEqual(await cells(floor, [17, 11], [20, 11]), ["3 3 0 0"]);
 await place("wall tiles", [37, 3]);
 const walls = (await ids("wall tiles"))[0];
 assert.deepEqual(await position(walls), [32, 0]);
+await press("f");
+await settled();
+assert.deepEqual((await editor.view()).center, [128, 64]);
 await shot("editor-empty-map");
+await editor.lookAt([160, 90], 2);
 await click("Tiles");
 await click("Tile 9");
 await click("Make a terrain from the picked tiles");
@@ -161,6 +165,7 @@ await choose("Add a component", "sound");
 await choose("Pick a sound for 2d:sound-loop.name", "doo");
 assert.equal((await value(slime, "2d:sound-loop")).name, "door");
 await click("Remove 2d:sound-loop");
+assert.doesNotMatch(await page.locator("#inspector").innerHTML(), /\[`/);
 const label = page.locator(".draggable", { hasText: "speed" }).first();
 assert.match(
   await page.locator(".draggable", { hasText: "mass" }).getAttribute("title"),

@@ -167,6 +167,9 @@ impl Session {
             Mode::Playing => "playing",
             Mode::Attached => "attached",
         };
+        if self.mode == Mode::Attached {
+            self.undo_stack.follow(engine);
+        }
         let [undo, redo] = match self.mode {
             Mode::Playing => [None; 2],
             Mode::Editing | Mode::Attached => self.undo_stack.next_labels(engine),

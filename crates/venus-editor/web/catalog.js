@@ -11,10 +11,20 @@ export const reloadCatalog = async () => void Object.assign(catalog, await get("
 /** @type {Schema} */
 export const UNKNOWN = { type: "unknown" };
 
-/** Makes each recursive schema point at the one that it repeats. @param {Schema} schema @param {Schema[]} outer */
-function link(schema, outer) {
+/** Takes the line breaks and rustdoc's links out of a doc comment. @param {{doc?: string}} owner */
+function tidyDoc(owner) {
+  owner.doc &&= owner.doc
+    .replace(/\[`?([^\]`]+)`?\](\([^)]*\))?/g, (whole, text, target) =>
+      target || whole[1] === "`" ? text : whole,
+    )
+    .replace(/(?<!\n)\n(?!\n)/g, " ");
+}
+
+/** Tidies the doc comments, and makes each recursive schema point at the one that it repeats. @param {Schema} schema @param {Schema[]} outer */
+function prepare(schema, outer) {
   if (schema.type === "recursive") schema.repeats = outer.at(-(schema.up ?? 1));
   const { content, element, key, value, elements = [], fields = [], variants = [] } = schema;
+  [schema, ...variants].forEach(tidyDoc);
   for (const part of [
     content,
     element,
@@ -24,9 +34,9 @@ function link(schema, outer) {
     ...fields,
     ...variants.map((variant) => variant.content),
   ])
-    if (typeof part === "object") link(part, [...outer, schema]);
+    if (typeof part === "object") prepare(part, [...outer, schema]);
 }
-Object.values(schemas).forEach((schema) => link(schema, []));
+Object.values(schemas).forEach((schema) => prepare(schema, []));
 
 /** @param {string} name */
 export const schemaOf = (name) => schemas[name] ?? UNKNOWN;

@@ -26,7 +26,7 @@ pub use schema::{Schema, SchemaField, SchemaKind, SchemaVariant};
 use templates::Template;
 
 use crate::commands::{Queue, StructuralChange, forward_to_queue};
-use crate::component::ComponentId;
+use crate::component::{ComponentId, Saving};
 use crate::engine::Engine;
 use crate::entity::{Entity, EntityId};
 use crate::error::Error;
@@ -43,6 +43,8 @@ pub struct TypeInfo {
     pub version: u32,
     /// The type's default value as JSON, if it has one.
     pub default: Option<String>,
+    /// Whether the type comes from [`Engine::declare`], and not from Rust code.
+    pub is_declared: bool,
     source: Source,
 }
 
@@ -87,6 +89,7 @@ impl Engine {
             name: codec.descriptor.name().to_owned(),
             version: codec.descriptor.versions.version(),
             default: codec.default().and_then(|value| to_json(&codec, &*value).ok()),
+            is_declared: matches!(codec.descriptor.saving, Saving::Declared(..)),
             source: Source::new(&codec),
         });
         infos.collect()

@@ -60,6 +60,12 @@ impl Snapshot {
         serialize::load_world(&mut self.world, text).map_err(Error::Load)
     }
 
+    /// Takes the resource with this save name out of the snapshot, if it is there. Its save then says
+    /// nothing about that resource, so an engine that loads it keeps its own.
+    pub fn omit_resource(&mut self, name: &str) {
+        self.world.resources.retain(|resource| resource.name() != name);
+    }
+
     /// Returns a hash of what a save would hold, like
     /// [`Engine::checksum`](crate::Engine::checksum).
     ///

@@ -1,76 +1,79 @@
-//! Desync detection: gives ggrs the checksums to compare, and keeps the worlds that they came from.
+//! Desync detection: the checksums of recent confirmed ticks, with the worlds that they came from.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use ggrs::{Frame, GameStateCell};
+use serde::{Deserialize, Serialize};
 use venus_ecs::Snapshot;
 use venus_ecs::anyhow::{Context, Result};
 
+use crate::fingerprint::shared_part;
 use crate::settings::SharedSettings;
 use crate::timeline::Timeline;
 
-/// How many worlds a desync report saves. If a checksum packet is lost, that peer notices the
-/// desync one check later, so the worlds of earlier checks are saved too.
+/// How many worlds a desync report saves. If a checksum is lost, that peer notices the desync one
+/// check later, so the worlds of earlier checks are saved too.
 const SAVES_PER_DESYNC: usize = 3;
+/// A packet repeats the checksums of about this many ticks.
+const REPEATED_TICKS: usize = 12;
 
-pub struct DesyncDetector {
-    interval: u32,
-    max_worlds: usize,
-    /// The frames that need a checksum. Computing one costs a save, so it waits until the frame is
-    /// confirmed.
-    pending: BTreeMap<Frame, GameStateCell<()>>,
-    /// The recently checked worlds, each with its ggrs frame and the engine's tick.
-    worlds: VecDeque<(Frame, u64, Snapshot)>,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Check {
+    pub tick: u64,
+    pub checksum: u32,
 }
 
-impl DesyncDetector {
+pub struct Checks {
+    interval: u32,
+    capacity: usize,
+    /// Each check comes with the engine's tick and its world.
+    recent: VecDeque<(Check, u64, Snapshot)>,
+}
+
+impl Checks {
     pub fn new(shared: &SharedSettings) -> Self {
-        let in_flight =
-            (2 * shared.max_confirmation_lag()).div_ceil(shared.check_every.into()) as usize;
-        Self {
-            interval: shared.check_every,
-            max_worlds: SAVES_PER_DESYNC + in_flight,
-            pending: BTreeMap::new(),
-            worlds: VecDeque::new(),
-        }
+        let in_flight = (2 * shared.max_latency() + 2).div_ceil(shared.check_every.into()) as usize;
+        let capacity = SAVES_PER_DESYNC + in_flight;
+        Self { interval: shared.check_every, capacity, recent: VecDeque::new() }
     }
 
-    pub fn on_save_request(&mut self, frame: Frame, cell: GameStateCell<()>) {
-        cell.save(frame, None, None);
-        if frame > 0 && frame.unsigned_abs().is_multiple_of(self.interval) {
-            self.pending.insert(frame, cell);
-        }
+    pub fn capacity(&self) -> usize {
+        self.capacity
     }
 
-    /// Computes the checksums of the pending frames that are now confirmed. ggrs's frame 0 is the
-    /// timeline's tick `start`.
-    pub fn compute_checksums(&mut self, timeline: &Timeline, start: u64) -> Result<()> {
-        let tick_of = |frame: Frame| start + u64::from(frame.unsigned_abs());
-        while let Some(entry) =
-            self.pending.first_entry().filter(|entry| tick_of(*entry.key()) <= timeline.confirmed)
-        {
-            let (frame, cell) = entry.remove_entry();
-            let (world, tick) =
-                (timeline.world_at(tick_of(frame)), timeline.engine_tick(tick_of(frame)));
+    /// Computes the checksum of the tick that was just finalized, if one is due.
+    pub fn on_finalized(&mut self, timeline: &Timeline) -> Result<()> {
+        let tick = timeline.finalized();
+        if tick.is_multiple_of(self.interval.into()) {
+            let (world, engine_tick) =
+                (shared_part(timeline.world_at(tick)), timeline.engine_tick(tick));
             let checksum = world
                 .checksum()
-                .with_context(|| format!("can't compute the checksum of tick {tick}"))?;
-            cell.save(frame, None, Some(checksum.into()));
-            self.worlds.push_back((frame, tick, world.clone()));
-            self.worlds.drain(..self.worlds.len().saturating_sub(self.max_worlds));
+                .with_context(|| format!("can't compute the checksum of tick {engine_tick}"))?;
+            self.recent.push_back((Check { tick, checksum: checksum as u32 }, engine_tick, world));
+            self.recent.drain(..self.recent.len().saturating_sub(self.capacity));
         }
         Ok(())
     }
 
-    /// Saves the worlds of `frame` and of the checks before it, and returns the file of `frame`.
-    pub fn write(&self, frame: Frame, player: u8, folder: &Path) -> Result<PathBuf> {
+    pub fn newest(&self) -> Vec<Check> {
+        let count = REPEATED_TICKS.div_ceil(self.interval as usize);
+        self.recent.iter().rev().take(count).map(|(check, ..)| *check).collect()
+    }
+
+    /// Returns whether the other side's checksum is known to differ from this side's.
+    pub fn contradicts(&self, other: Check) -> bool {
+        self.recent.iter().any(|(own, ..)| own.tick == other.tick && own.checksum != other.checksum)
+    }
+
+    /// Saves the worlds of `tick` and of the checks before it, and returns the file of `tick`.
+    pub fn write(&self, tick: u64, side: &str, folder: &Path) -> Result<PathBuf> {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("can't create the folder {}", folder.display()))?;
-        let newest_first = self.worlds.iter().rev().skip_while(|(checked, ..)| *checked != frame);
+        let newest_first = self.recent.iter().rev().skip_while(|(check, ..)| check.tick != tick);
         let mut first_file = None;
-        for (_, tick, world) in newest_first.take(SAVES_PER_DESYNC) {
-            let file = folder.join(format!("desync-tick-{tick}-player-{player}.json"));
+        for (_, engine_tick, world) in newest_first.take(SAVES_PER_DESYNC) {
+            let file = folder.join(format!("desync-tick-{engine_tick}-{side}.json"));
             world.save(&file)?;
             first_file.get_or_insert(file);
         }

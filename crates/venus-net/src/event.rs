@@ -7,7 +7,7 @@ use std::path::PathBuf;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Peer {
-    /// A player, by its number, which starts at 0.
+    /// A player, by its number, which starts at 0. A side with several players goes by its first.
     Player(u8),
     /// A spectator, by its index in [`Settings::spectators`](crate::Settings::spectators).
     Spectator(usize),
@@ -16,13 +16,13 @@ pub enum Peer {
 }
 
 /// The reason why a peer can't play with this one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Mismatch {
-    /// The names or versions of the registered components differ.
+    /// A saved type has different versions, or the declared components differ.
     Components,
     /// The number of players, `dt`, the input delay, the prediction window, the ticks between
-    /// checks or the last tick differ.
+    /// checks, the last tick or whether players may join differ.
     Settings,
     /// The peer at that address has a different player number than this one expects.
     Number,
@@ -41,22 +41,22 @@ pub enum Event {
     Connected(Peer),
     /// The peer was refused. The session keeps waiting for it.
     Refused(Peer, Mismatch),
-    /// All peers are connected, and the first tick is about to run.
+    /// This side's first tick is about to run.
     #[doc(alias = "Synchronized")]
     Started,
-    /// The peer has sent nothing for a quarter of the timeout.
+    /// The peer has sent nothing for a quarter of the timeout. Where players
+    /// [may join](crate::Settings::allow_joining), the game goes on, with default inputs for this one.
     #[doc(alias = "NetworkInterrupted")]
     Lagging(Peer),
     /// A lagging peer is sending packets again.
     #[doc(alias = "NetworkResumed")]
     Resumed(Peer),
-    /// The peer has disconnected permanently. The game continues without it, unless it was this
-    /// spectator's host.
+    /// The peer is gone. The game continues without it, unless it was this spectator's host. It can
+    /// return only where players may join.
     Disconnected(Peer),
-    /// This peer is too far behind to continue with the others. A `Disconnected` event follows for
-    /// each of them.
+    /// This spectator was too far behind, and its host has dropped it. `Disconnected` follows.
     FellBehind,
-    /// A peer's world differs from this one. Each peer is reported only once.
+    /// A peer's world differs from this one. It is reported once, until either side joins again.
     #[doc(alias = "DesyncDetected")]
     #[non_exhaustive]
     Desync {
@@ -71,6 +71,22 @@ pub enum Event {
     /// The engine is at [the last tick](crate::Settings::last_tick), and every player has all the
     /// inputs up to it.
     Finished,
+    /// The peer has said goodbye, as a session does when it is dropped. `Disconnected` follows.
+    Left(Peer),
+    /// This side has lost all the other players, and they didn't say goodbye. Either they have dropped
+    /// it, or it hears nobody.
+    CutOff,
+    /// A player has entered the running game. It may be one of this side's.
+    Joined(Peer),
+    /// This side has stopped, to fetch the world of the others.
+    CatchingUp,
+    /// This side has taken over the world of the others. It gets no confirmed events of the ticks that
+    /// it missed.
+    #[non_exhaustive]
+    CaughtUp {
+        /// The tick of that world.
+        tick: u64,
+    },
 }
 
 impl fmt::Display for Peer {
@@ -89,7 +105,7 @@ impl fmt::Display for Mismatch {
             Self::Components => "has different registered components: run the same build of the game",
             Self::Settings => {
                 "has different settings: give every peer the same number of players, dt, input delay, \
-                 prediction window, ticks between checks and last tick"
+                 prediction window, ticks between checks, last tick and `allow_joining`"
             }
             Self::Number => {
                 "has an unexpected player number: give each player its own, and list the peers in the order of their numbers"
@@ -117,6 +133,11 @@ impl fmt::Display for Event {
                 }
             }
             Self::Finished => f.write_str("the game has finished"),
+            Self::Left(peer) => write!(f, "{peer} has left"),
+            Self::CutOff => f.write_str("this side is cut off from the other players"),
+            Self::Joined(peer) => write!(f, "{peer} has joined"),
+            Self::CatchingUp => f.write_str("catching up with the others"),
+            Self::CaughtUp { tick } => write!(f, "caught up at tick {tick}"),
         }
     }
 }

@@ -1,73 +1,91 @@
-//! The envelope around each ggrs message. It identifies the game and the session. Its hash keeps
-//! corrupt data away from ggrs, which can panic on a message that it didn't write.
+//! What sides send each other. Each packet has its sender's whole status, so any may be lost.
 
-use ggrs::Message;
 use serde::{Deserialize, Serialize};
-use venus_ecs::Engine;
-use venus_ecs::anyhow::{Context, Result};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use venus_ecs::anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::desync::Check;
 use crate::event::Mismatch;
-use crate::settings::SharedSettings;
+use crate::fingerprint::Fingerprint;
+use crate::roster::{Frame, Incarnation, Row};
+use crate::seats::Seats;
+use crate::transfer::{Chunk, Receipt};
 
-/// Change this whenever the envelope or ggrs's messages change, so that the packets of other
-/// versions are dropped.
-const SEED: u64 = u64::from_le_bytes(*b"venusnt1");
-/// This exceeds the largest message that ggrs writes: 129 ticks of four inputs, for a spectator.
-const MAX_PACKET_BYTES: usize = 24 << 10;
-
-/// Hashes of everything that must be the same for all peers.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Fingerprint {
-    components: u32,
-    shared: u32,
-    state: u32,
-}
-
-impl Fingerprint {
-    pub fn of(engine: &Engine, shared: &SharedSettings) -> Result<Self> {
-        let types: Vec<_> =
-            engine.types().into_iter().map(|info| (info.name, info.version)).collect();
-        Ok(Self {
-            components: xxh3_64(&postcard::to_stdvec(&types)?) as u32,
-            shared: xxh3_64(&postcard::to_stdvec(shared)?) as u32,
-            state: engine
-                .checksum()
-                .context("peers compare saves, so the world must be saveable")?
-                as u32,
-        })
-    }
-
-    pub fn mismatch(&self, other: &Self) -> Option<Mismatch> {
-        if self.components != other.components {
-            Some(Mismatch::Components)
-        } else if self.shared != other.shared {
-            Some(Mismatch::Settings)
-        } else if self.state != other.state {
-            Some(Mismatch::State)
-        } else {
-            None
-        }
-    }
-}
+/// Change this whenever the packets change, so that those of other versions are dropped.
+const SEED: u64 = u64::from_le_bytes(*b"venusnt2");
+/// macOS sends no datagram above 9,216 bytes. Only a packet with a fingerprint comes near this.
+const MAX_PACKET_BYTES: usize = 8 << 10;
+/// With a header, this stays within 1,280 bytes, which no route fragments.
+pub const MAX_PAYLOAD_BYTES: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Packet {
-    pub fingerprint: Fingerprint,
-    /// The sender's number, unless it is a spectator.
-    pub player: Option<u8>,
-    /// The sender's nonce. It is random for each session, so that a later session at the same
-    /// address isn't mistaken for this one.
-    pub from: u32,
-    /// The receiver's nonce, once the sender knows it.
+    pub from: Incarnation,
+    /// The sender's players. A spectator has none.
+    pub seats: Seats,
+    /// The receiver's session, once the sender has accepted it.
     pub to: Option<u32>,
-    /// One bit for each player that the sender still counts as connected.
-    pub present: u8,
-    /// The latest tick from which the sender could resume with only those players. A
-    /// spectator has no vote on that, and sends the number of frames that it has run with them.
-    pub resume_tick: u64,
-    /// This is `None` in the reply to a peer that is refused.
-    pub message: Option<Message>,
+    /// This is sent until the receiver has accepted the sender.
+    pub fingerprint: Option<Fingerprint>,
+    /// A session at the receiver's address that the sender has refused, and why.
+    pub refusal: Option<(u32, Mismatch)>,
+    pub sequence: u64,
+    /// The sender's clock, in milliseconds.
+    pub clock: u32,
+    /// The receiver's last `clock`, plus the time since that arrived.
+    pub echo: Option<u32>,
+    pub status: Status,
+    pub payload: Payload,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    /// It has no game, and waits for its spectators.
+    #[default]
+    Unready,
+    /// It has no game. It will begin one with the others, or fetch a running one.
+    Waiting,
+    /// It runs the rows that one member sends, as a spectator or until it is admitted.
+    Following,
+    /// It is a member.
+    Playing,
+}
+
+/// What the sender wants from the receiver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    #[default]
+    Nothing,
+    Checkpoint(Receipt),
+    Rows,
+    /// It wants rows, and to be admitted.
+    Seat,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Status {
+    pub role: Role,
+    pub game: u32,
+    pub confirmed: u64,
+    pub current: u64,
+    /// The players of the members that the sender goes on with.
+    pub trusted: Seats,
+    /// The players of the members that the sender wants to drop.
+    pub suspects: Seats,
+    pub checks: Vec<Check>,
+    pub request: Request,
+    /// Whether the sender has disconnected the receiver for good.
+    pub has_dropped_you: bool,
+    pub is_leaving: bool,
+}
+
+/// Frames and rows come with the tick of the first one.
+#[derive(Serialize, Deserialize)]
+pub enum Payload {
+    Nothing,
+    Frames(u64, Vec<Frame>),
+    Rows(u64, Vec<Row>),
+    Chunk(Chunk),
 }
 
 impl Packet {

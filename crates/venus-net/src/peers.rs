@@ -1,298 +1,267 @@
-//! The connections to the remote peers: validates and routes packets, and detects disconnects.
+//! The links to the other sides: which packets are accepted, and who is still heard.
+//!
+//! There are two clocks. The timeouts go by real time. All else goes by the seconds that the game
+//! passes to `update`, so that a side that was frozen doesn't blame the others for their silence.
 
-use std::hash::{BuildHasher, RandomState};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use ggrs::Message;
-use venus_ecs::anyhow::Result;
+use venus_ecs::prelude::*;
+use web_time::Instant;
 
 use crate::event::{Event, Mismatch, Peer};
-use crate::packet::{Fingerprint, Packet};
-use crate::settings::{LocalSettings, Settings};
-use crate::transport::Transport;
+use crate::fingerprint::Fingerprint;
+use crate::packet::{Packet, Payload, Status};
+use crate::remote::{Liveness, Remote, Stay};
+use crate::roster::{Incarnation, Member};
+use crate::seats::Seats;
+use crate::settings::{LocalSettings, Settings, SharedSettings};
+use crate::transport::{IndexedTransport, Presence, Transport};
 
 /// This limit keeps a flood of packets from blocking a frame for ever.
 const MAX_PACKETS_PER_UPDATE: usize = 4096;
-/// The number of frames that ggrs buffers for a spectator. It overwrites older ones.
-const SPECTATOR_BUFFER_FRAMES: u64 = 60;
-/// How long a host waits for a spectator that makes no progress. A game at 60 Hz takes this long to
-/// fill the buffer, so it hardly waits for a spectator that is gone.
-const SPECTATOR_PATIENCE: Duration = Duration::from_secs(1);
+/// A longer frame is this side's own pause, in which it couldn't hear anybody.
+const MAX_LISTENING_SECONDS: f32 = 0.1;
+/// A new session replaces an old one that has been quiet for this many seconds. Before that, the new
+/// one's packet may just be a late one.
+const REPLACEMENT_SECONDS: f32 = 0.2;
 
-/// A transport whose addresses are replaced by indices into the list of peers.
-trait IndexedTransport {
-    fn send(&mut self, to: usize, packet: &[u8]);
-    /// Returns the next packet with its sender's index, which is `None` for an unknown address.
-    fn receive(&mut self) -> Option<(Option<usize>, Vec<u8>)>;
-}
-
-impl<T: Transport> IndexedTransport for (T, Vec<T::Address>) {
-    fn send(&mut self, to: usize, packet: &[u8]) {
-        self.0.send(&self.1[to], packet);
-    }
-
-    fn receive(&mut self) -> Option<(Option<usize>, Vec<u8>)> {
-        let (from, packet) = self.0.receive()?;
-        Some((self.1.iter().position(|address| *address == from), packet))
-    }
-}
-
-struct RemotePeer {
-    peer: Peer,
-    /// The peer's session nonce, which is known once its first packet has arrived.
-    nonce: Option<u32>,
-    last_received: Instant,
-    refused: Option<Mismatch>,
-    is_lagging: bool,
-    is_disconnected: bool,
-    /// The number of frames that a spectator has reported running in this epoch.
-    frames_watched: u64,
-    /// When a spectator last reported more frames, or had none to run.
-    last_progress: Instant,
-}
+/// An accepted packet's payload, with its sender's index and game.
+pub type Arrival = (usize, u32, Payload);
 
 pub struct Peers {
     transport: Box<dyn IndexedTransport>,
-    remotes: Vec<RemotePeer>,
-    local: LocalSettings,
+    pub remotes: Vec<Remote>,
+    shared: SharedSettings,
+    pub local: LocalSettings,
     fingerprint: Fingerprint,
-    nonce: u32,
-    /// One bit for each player that is still in the game.
-    present: u8,
-    /// The latest tick from which this peer could resume with the players that are present.
-    pub resume_tick: u64,
-    /// The lowest resume tick that the other players have sent.
-    min_resume_tick: u64,
-    /// The number of frames that this peer has run in this epoch. A spectator reports it.
-    pub frames_run: u64,
+    pub id: Incarnation,
+    sequence: u64,
+    /// The seconds of all frames so far.
+    pub clock: f64,
     pub events: Vec<Event>,
 }
 
 impl Peers {
     pub fn new<T: Transport>(
-        Settings { peers, shared, local }: Settings<T::Address>,
+        Settings { contacts, shared, local }: Settings<T::Address>,
         transport: T,
         fingerprint: Fingerprint,
     ) -> Result<Self> {
-        for (_, address) in &peers {
-            transport.check(address)?;
+        for contact in &contacts {
+            transport.check(&contact.address)?;
         }
-        let last_received = Instant::now();
-        let remote = |peer| RemotePeer {
-            peer,
-            nonce: None,
-            last_received,
-            refused: None,
-            is_lagging: false,
-            is_disconnected: false,
-            frames_watched: 0,
-            last_progress: last_received,
-        };
         let (remotes, addresses): (_, Vec<_>) =
-            peers.into_iter().map(|(peer, address)| (remote(peer), address)).unzip();
+            contacts.into_iter().map(|it| (Remote::new(it.peer, it.seats), it.address)).unzip();
+        let session = getrandom::u32().map_err(|error| anyhow!("no random numbers: {error}"))?;
         Ok(Self {
             transport: Box::new((transport, addresses)),
             remotes,
+            shared,
             local,
             fingerprint,
-            nonce: RandomState::new().hash_one(last_received) as u32,
-            present: (1 << shared.players) - 1,
-            resume_tick: 0,
-            min_resume_tick: u64::MAX,
-            frames_run: 0,
+            id: Incarnation { session, rejoins: 0 },
+            sequence: 0,
+            clock: 0.0,
             events: Vec::new(),
         })
     }
 
-    pub fn local_player(&self) -> Option<u8> {
-        self.local.player
+    /// Returns the side at which a member is, or was before it started anew.
+    pub fn of_member(&self, member: Member) -> Option<usize> {
+        let first = Peer::Player(member.seats.first()?);
+        self.remotes.iter().position(|remote| remote.peer == first)
     }
 
-    pub fn players(&self) -> Vec<u8> {
-        (0..8).filter(|number| self.present >> number & 1 == 1).collect()
+    /// Returns whether the transport knows that this side can reach nobody.
+    pub fn is_offline(&self) -> bool {
+        self.remotes.iter().any(|remote| remote.presence == Presence::Offline)
     }
 
-    /// Iterates over the peers that haven't disconnected, with their indices.
-    pub fn connected(&self) -> impl Iterator<Item = (usize, Peer)> {
-        let remotes = self.remotes.iter().enumerate();
-        remotes
-            .filter(|(_, remote)| !remote.is_disconnected)
-            .map(|(index, remote)| (index, remote.peer))
-    }
-
-    pub fn peer(&self, index: usize) -> Peer {
-        self.remotes[index].peer
-    }
-
-    /// Returns the tick from which all present players resume. Call it only after receiving a
-    /// packet from each of them.
-    pub fn agree_on_resume_tick(&mut self) -> u64 {
-        self.resume_tick = match self.local.player {
-            Some(_) => self.resume_tick.min(self.min_resume_tick),
-            // A spectator has no vote. It learns the result from its host's next packets.
-            None => self.min_resume_tick,
-        };
-        self.resume_tick
-    }
-
-    /// Returns whether this host should wait, because one frame more than the `confirmed` ones would
-    /// overflow a spectator's buffer. Call it on every update, so that the time in which a spectator
-    /// has nothing to run isn't counted against it.
-    pub fn should_wait_for_spectators(&mut self, confirmed: u64) -> bool {
-        let (now, mut should_wait) = (Instant::now(), false);
-        for remote in &mut self.remotes {
-            if matches!(remote.peer, Peer::Spectator(_)) && !remote.is_disconnected {
-                let behind = confirmed.saturating_sub(remote.frames_watched);
-                if behind == 0 {
-                    remote.last_progress = now;
-                }
-                should_wait |= behind >= SPECTATOR_BUFFER_FRAMES
-                    && now - remote.last_progress < SPECTATOR_PATIENCE;
+    pub fn liveness(&self, remote: &Remote) -> Liveness {
+        let LocalSettings { timeout, connect_timeout, patience, .. } = self.local;
+        if remote.is_disconnected || remote.status.is_leaving || remote.presence == Presence::Gone {
+            return Liveness::Silent;
+        }
+        let (silence, unsure, limit) = match remote.id {
+            None => (remote.silence(), Duration::ZERO, connect_timeout),
+            Some(_) if self.shared.allows_joining => {
+                (Duration::from_secs_f32(remote.quiet), patience / 2, patience)
             }
+            Some(_) => (remote.silence(), timeout / 4, timeout),
+        };
+        match silence {
+            _ if silence > limit => Liveness::Silent,
+            _ if silence >= unsure => Liveness::Unsure,
+            _ => Liveness::Heard,
         }
-        should_wait
     }
 
-    pub fn send(&mut self, to: usize, message: Option<Message>) -> Result<()> {
-        let Self { fingerprint, nonce, present, resume_tick, .. } = *self;
-        let (remote, player) = (&self.remotes[to], self.local.player);
-        if !remote.is_disconnected {
-            let packet = Packet {
-                fingerprint,
-                player,
-                from: nonce,
-                to: remote.nonce,
-                present,
-                resume_tick: if player.is_some() { resume_tick } else { self.frames_run },
-                message,
-            };
-            self.transport.send(to, &packet.encode()?);
+    pub fn is_heard(&self, remote: &Remote) -> bool {
+        self.liveness(remote) == Liveness::Heard
+    }
+
+    pub fn hears_anybody(&self) -> bool {
+        self.remotes.iter().any(|remote| self.is_heard(remote))
+    }
+
+    /// Drops a side for good.
+    pub fn disconnect(&mut self, index: usize) {
+        let remote = &mut self.remotes[index];
+        if !std::mem::replace(&mut remote.is_disconnected, true) {
+            remote.is_owed_reply = true;
+            self.events.push(Event::Disconnected(remote.peer));
         }
+    }
+
+    fn milliseconds(&self) -> u32 {
+        (self.clock * 1e3) as u64 as u32
+    }
+
+    pub fn send(&mut self, to: usize, status: Status, payload: Payload) -> Result<()> {
+        self.sequence += 1;
+        let (clock, remote) = (self.milliseconds(), &self.remotes[to]);
+        let packet = Packet {
+            from: self.id,
+            seats: self.local.seats(),
+            to: remote.id.map(|id| id.session).filter(|_| remote.refusal.is_none()),
+            fingerprint: (!remote.knows_us).then(|| self.fingerprint.clone()),
+            refusal: remote.refusal,
+            sequence: self.sequence,
+            clock,
+            echo: remote.id.map(|_| clock.wrapping_add(remote.clock_offset)),
+            status,
+            payload,
+        };
+        self.transport.send(to, &packet.encode()?);
         Ok(())
     }
 
-    /// Returns the messages from the peers that agree on which players are present. It also checks
-    /// the timeouts.
-    pub fn receive(&mut self) -> Result<Vec<(usize, Message)>> {
-        let mut packets = Vec::new();
-        for _ in 0..MAX_PACKETS_PER_UPDATE {
-            let Some((index, bytes)) = self.transport.receive() else { break };
-            if let Some(index) = index
-                && let Some(packet) = Packet::decode(&bytes)
-                && self.admit(index, &packet)?
-            {
-                packets.push((index, packet));
-            }
-        }
-        self.check_timeouts();
-        packets.retain(|(index, packet)| {
-            packet.present == self.present && !self.remotes[*index].is_disconnected
-        });
-        for (index, packet) in &packets {
-            let remote = &mut self.remotes[*index];
-            if packet.player.is_some() {
-                self.min_resume_tick = self.min_resume_tick.min(packet.resume_tick);
-            } else if packet.resume_tick > remote.frames_watched {
-                remote.frames_watched = packet.resume_tick;
-                remote.last_progress = Instant::now();
-            }
-        }
-        Ok(packets
-            .into_iter()
-            .filter_map(|(index, packet)| Some((index, packet.message?)))
-            .collect())
+    pub fn flush(&mut self) {
+        self.transport.flush();
     }
 
-    /// Updates the peer's state from a packet, and returns whether the packet is accepted.
-    fn admit(&mut self, index: usize, packet: &Packet) -> Result<bool> {
-        let remote = &mut self.remotes[index];
-        let is_from_another_session = packet.to.is_some_and(|to| to != self.nonce)
-            || remote.nonce.is_some_and(|nonce| nonce != packet.from);
-        if remote.is_disconnected || is_from_another_session {
-            return Ok(false);
+    /// Begins a frame that is `seconds` long. Returns what has arrived, and for how long it listened.
+    pub fn receive(&mut self, seconds: f32) -> (Vec<Arrival>, f32) {
+        self.clock += f64::from(seconds);
+        let packets = std::iter::from_fn(|| self.transport.receive()).take(MAX_PACKETS_PER_UPDATE);
+        let packets = Vec::from_iter(
+            packets.filter_map(|(index, bytes)| Some((index?, Packet::decode(&bytes)?))),
+        );
+        let listened = seconds.min(MAX_LISTENING_SECONDS.max(self.shared.dt));
+        for (index, remote) in self.remotes.iter_mut().enumerate() {
+            remote.presence = self.transport.presence(index);
+            match remote.presence {
+                Presence::Offline => (remote.quiet, remote.last_seen) = (0.0, Instant::now()),
+                Presence::Here(seats) => (remote.seats, remote.last_seen) = (seats, Instant::now()),
+                Presence::Unknown | Presence::Gone => {}
+            }
+            remote.quiet += listened;
         }
-        let has_expected_number = match remote.peer {
-            Peer::Player(number) => packet.player == Some(number),
-            Peer::Spectator(_) => packet.player.is_none(),
-            Peer::Host => packet.player.is_some(),
+        let mut arrivals = Vec::new();
+        for (index, packet) in packets {
+            if self.admit(index, &packet) {
+                let (from, game) = (packet.from, packet.status.game);
+                let payload = self.take_in(index, packet);
+                arrivals.push((from, (index, game, payload)));
+            }
+        }
+        self.report_lag();
+        arrivals.retain(|(from, (index, ..))| self.remotes[*index].id == Some(*from));
+        (arrivals.into_iter().map(|(_, arrival)| arrival).collect(), listened)
+    }
+
+    /// Returns whether a packet comes from a session that this one accepts.
+    fn admit(&mut self, index: usize, packet: &Packet) -> bool {
+        let remote = &mut self.remotes[index];
+        if packet.to.is_some_and(|to| to != self.id.session) {
+            return false;
+        }
+        let is_known = remote.id.is_some_and(|id| id.session == packet.from.session);
+        if remote.is_disconnected {
+            remote.is_owed_reply = !packet.status.has_dropped_you;
+            return false;
+        }
+        let is_replaceable = self.shared.allows_joining
+            && (remote.quiet > REPLACEMENT_SECONDS || remote.status.is_leaving);
+        let is_vacant = remote.id.is_none() || is_replaceable;
+        let Some(fingerprint) = packet.fingerprint.as_ref().filter(|_| !is_known && is_vacant)
+        else {
+            return is_known;
         };
-        let mismatch = self.fingerprint.mismatch(&packet.fingerprint);
-        if let Some(mismatch) = mismatch.or((!has_expected_number).then_some(Mismatch::Number)) {
-            if remote.refused.replace(mismatch) != Some(mismatch) {
+        let has_expected_seats = match remote.peer {
+            Peer::Host => !packet.seats.is_empty(),
+            _ => packet.seats == remote.seats,
+        };
+        let found = self.fingerprint.mismatch(fingerprint, &self.shared);
+        let found = found.or((!has_expected_seats).then_some(Mismatch::Number));
+        remote.refusal = found.map(|mismatch| (packet.from.session, mismatch));
+        // The other side may have found a mismatch that only it can see.
+        let told = packet.refusal.filter(|&(session, _)| session == self.id.session);
+        if let Some(mismatch) = found.or(told.map(|(_, mismatch)| mismatch)) {
+            (remote.knows_us, remote.is_owed_reply) = (false, true);
+            if remote.reported_mismatch.replace(mismatch) != Some(mismatch) {
                 self.events.push(Event::Refused(remote.peer, mismatch));
             }
-            // Reply, so that the peer learns of the mismatch even if this one now quits.
-            if packet.message.is_some() {
-                self.send(index, None)?;
-            }
-            return Ok(false);
+            return false;
         }
-        if packet.message.is_none() {
-            // The peer refuses this one for a mismatch that only it can detect.
-            if remote.refused.replace(Mismatch::Number).is_none() {
-                self.events.push(Event::Refused(remote.peer, Mismatch::Number));
-            }
-            return Ok(false);
-        }
-        remote.last_received = Instant::now();
-        if remote.nonce.replace(packet.from).is_none() {
-            self.events.push(Event::Connected(remote.peer));
-        }
+        *remote = Remote {
+            id: Some(packet.from),
+            initial_world: fingerprint.world,
+            presence: remote.presence,
+            is_owed_reply: true,
+            ..Remote::new(remote.peer, remote.seats)
+        };
+        self.events.push(Event::Connected(remote.peer));
+        true
+    }
+
+    /// Notes what a packet says about its sender, unless a newer one has arrived.
+    fn take_in(&mut self, index: usize, packet: Packet) -> Payload {
+        let (clock, remote) = (self.milliseconds(), &mut self.remotes[index]);
+        (remote.last_heard, remote.last_seen, remote.quiet) = (Instant::now(), Instant::now(), 0.0);
         if std::mem::take(&mut remote.is_lagging) {
             self.events.push(Event::Resumed(remote.peer));
         }
-        if packet.player.is_some() {
-            // Disconnect the players that the sender has disconnected.
-            for number in self.players() {
-                if packet.present >> number & 1 == 0 && Some(number) != self.local.player {
-                    self.disconnect(Peer::Player(number));
-                }
-            }
+        if let Some(echo) = packet.echo.filter(|_| packet.to.is_some()) {
+            let sample = (clock.wrapping_sub(echo) as i32).clamp(0, 5000) as f32 / 1e3;
+            let mean = remote.round_trip.get_or_insert(sample);
+            *mean += (sample - *mean) / 16.0;
         }
-        Ok(true)
+        remote.clock_offset = packet.clock.wrapping_sub(clock);
+        remote.progress = (packet.status.current, self.clock);
+        if packet.sequence > remote.sequence {
+            if remote.id.replace(packet.from) != Some(packet.from) {
+                remote.stay = Stay::default();
+            }
+            if packet.status.is_leaving && !remote.status.is_leaving {
+                self.events.push(Event::Left(remote.peer));
+            }
+            if packet.status.current > remote.status.current {
+                remote.last_progress = Instant::now();
+            }
+            (remote.sequence, remote.knows_us) = (packet.sequence, packet.to.is_some());
+            remote.status = packet.status;
+        }
+        packet.payload
     }
 
-    fn check_timeouts(&mut self) {
-        let LocalSettings { timeout, connect_timeout, .. } = self.local;
-        let now = Instant::now();
-        // If no player is sending anything, all are disconnected at once. The fault is then
-        // probably local, and disconnecting them one by one would make the remaining ones drop a
-        // healthy peer.
-        let players = self.connected().filter(|(_, peer)| matches!(peer, Peer::Player(_)));
-        let silences = Vec::from_iter(players.map(|(index, _)| {
+    /// Where players may join, the roster says who lags.
+    fn report_lag(&mut self) {
+        for index in (0..self.remotes.len()).filter(|_| !self.shared.allows_joining) {
             let remote = &self.remotes[index];
-            remote.nonce.map_or(Duration::ZERO, |_| now - remote.last_received)
-        }));
-        let all_are_silent = silences.iter().all(|&silence| silence > timeout / 2);
-        let one_timed_out = silences.iter().any(|&silence| silence > timeout);
-        for (index, peer) in Vec::from_iter(self.connected()) {
-            let remote = &mut self.remotes[index];
-            let silence = now - remote.last_received;
-            let drop_with_the_rest =
-                all_are_silent && one_timed_out && matches!(peer, Peer::Player(_));
-            if drop_with_the_rest || silence > remote.nonce.map_or(connect_timeout, |_| timeout) {
-                self.disconnect(peer);
-            } else if remote.nonce.is_some() && silence > timeout / 4 && !remote.is_lagging {
-                remote.is_lagging = true;
-                self.events.push(Event::Lagging(peer));
+            let is_late = remote.id.is_some() && self.liveness(remote) == Liveness::Unsure;
+            if is_late && !remote.is_lagging {
+                self.events.push(Event::Lagging(remote.peer));
+                self.remotes[index].is_lagging = true;
             }
         }
     }
 
-    pub fn disconnect(&mut self, peer: Peer) {
-        if let Peer::Player(number) = peer {
-            self.present &= !(1 << number);
-            self.min_resume_tick = u64::MAX;
-            self.frames_run = 0;
-            for remote in &mut self.remotes {
-                remote.frames_watched = 0;
-            }
-        }
-        for remote in &mut self.remotes {
-            if remote.peer == peer {
-                remote.is_disconnected = true;
-            }
-        }
-        self.events.push(Event::Disconnected(peer));
+    /// Returns the players who may yet come back, because their side was seen within the timeout.
+    pub fn reserved_seats(&self) -> Seats {
+        let is_awaited = |remote: &&Remote| {
+            !remote.status.is_leaving && remote.last_seen.elapsed() < self.local.timeout
+        };
+        self.remotes.iter().filter(is_awaited).map(|remote| remote.seats).collect()
     }
 }

@@ -1,18 +1,6 @@
-//! The session, which the game loop updates once a frame.
-//!
-//! An update passes through three parts. `Peers` receives packets, refuses peers whose game
-//! differs, and detects disconnects. The `Epoch` gives their messages to ggrs, which answers with
-//! requests to save, load and advance. The `Timeline` carries those out on the engine.
-//!
-//! # Invariants
-//!
-//! - On the timeline, `finalized <= confirmed <= current`, except for a spectator that has lost its
-//!   host and finalizes all that it has run. No finalized tick is ever rolled back.
-//! - The game's confirmed events and the errors of its ticks are reported only for finalized ticks.
-//! - An epoch's players never change. When one disconnects, the others start a new epoch.
+//! The session, which the game loop updates once a frame. `side` has the protocol.
 
 use std::marker::PhantomData;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -21,18 +9,18 @@ use venus_ecs::crossbeam_channel::Receiver;
 use venus_ecs::prelude::*;
 
 use crate::confirmed;
-use crate::epoch::Epoch;
-use crate::event::{Event, Peer};
+use crate::event::Event;
 use crate::input::{self, PackedInput};
-use crate::packet::Fingerprint;
-use crate::peers::Peers;
-use crate::settings::{Settings, SharedSettings};
-use crate::timeline::Timeline;
+use crate::packet::Role;
+use crate::remote::Liveness;
+use crate::settings::Settings;
+use crate::side::Side;
 use crate::transport::Transport;
 
 /// The local peer of a network game. `I` is the type of a player's input.
 ///
 /// While the session exists, only it may step the engine, and nothing else may change the world.
+/// Dropping it says goodbye to the peers.
 ///
 /// ```
 /// # use venus_ecs::prelude::*;
@@ -53,25 +41,17 @@ use crate::transport::Transport;
 /// ```
 #[doc(alias("P2PSession", "SpectatorSession", "rollback"))]
 pub struct Session<I> {
-    shared: SharedSettings,
-    desync_folder: PathBuf,
+    side: Side,
     clock: FixedStep,
-    peers: Peers,
-    epoch: Epoch,
-    timeline: Timeline,
-    desynced: Vec<Peer>,
-    has_started: bool,
-    has_finished: bool,
     input: PhantomData<fn(I)>,
 }
 
 impl<I: Default + Serialize + DeserializeOwned> Session<I> {
     /// Starts a session, which then waits for the peers. Their engines must hold the same world as
-    /// this one.
+    /// this one, unless players [may join](Settings::allow_joining).
     ///
     /// Before every tick, `apply` is called with each player's input, in the order of their
-    /// numbers. It receives `None` for a player who has left, starting at the same tick on all
-    /// remaining peers.
+    /// numbers. It receives `None` for a player who isn't in the game, at the same ticks on all peers.
     ///
     /// # Errors
     ///
@@ -85,36 +65,36 @@ impl<I: Default + Serialize + DeserializeOwned> Session<I> {
     ) -> Result<Self> {
         settings.check(engine.ticks())?;
         input::check::<I>()?;
-        let (shared, desync_folder) = (settings.shared, settings.local.desync_folder.clone());
-        let clock = FixedStep::new(shared.dt)?;
-        let peers = Peers::new(settings, transport, Fingerprint::of(engine, &shared)?)?;
+        let clock = FixedStep::new(settings.shared.dt)?;
         let apply = move |engine: &mut Engine, player, input: Option<PackedInput>| {
             apply(engine, player, input.as_ref().map(PackedInput::unpack).transpose()?)
         };
-        Ok(Self {
-            shared,
-            desync_folder,
-            clock,
-            epoch: Epoch::new(shared, &peers)?,
-            peers,
-            timeline: Timeline::new(engine, &shared, Box::new(apply)),
-            desynced: Vec::new(),
-            has_started: false,
-            has_finished: false,
-            input: PhantomData,
-        })
+        let side = Side::new(engine, settings, transport, Box::new(apply))?;
+        Ok(Self { side, clock, input: PhantomData })
+    }
+
+    /// Sets what happens when a player enters the game, such as spawning its character. It is called
+    /// before the player's first input, also at the game's first tick. Like `apply`, it is part of
+    /// the tick, so it may run again after a rollback.
+    pub fn on_join(&mut self, hook: impl FnMut(&mut Engine, u8) -> Result<()> + 'static) {
+        self.side.timeline.on_join = Box::new(hook);
+    }
+
+    /// Like [`on_join`](Self::on_join), for the tick from which a player's input is `None`.
+    pub fn on_leave(&mut self, hook: impl FnMut(&mut Engine, u8) -> Result<()> + 'static) {
+        self.side.timeline.on_leave = Box::new(hook);
     }
 
     /// Exchanges packets with the peers, rolls back if a prediction was wrong, and runs the ticks
     /// that are due. Call it once a frame with the frame's duration in seconds. It never blocks.
     ///
-    /// `sample` is called once for each new tick, to get the local player's input. It is never
-    /// called for a spectator.
+    /// For each new tick, `sample` is called once for each [local player](Self::local_players), in
+    /// the order of their numbers, to get its input.
     ///
     /// # Errors
     ///
-    /// Returns an error if `seconds` is negative or isn't finite, if `sample` fails, or if its
-    /// input takes more than 32 bytes. An error from a tick or from `apply` is returned once that
+    /// Returns an error if `seconds` is negative or isn't finite, if `sample` fails, if its
+    /// input takes more than 32 bytes, or if a world can't be sent or loaded. An error from a tick or from `apply` is returned once that
     /// tick is confirmed, and the session can continue afterwards.
     #[doc(alias = "advance_frame")]
     pub fn update(
@@ -124,63 +104,46 @@ impl<I: Default + Serialize + DeserializeOwned> Session<I> {
         mut sample: impl FnMut(&Engine) -> Result<I>,
     ) -> Result<Vec<Event>> {
         let due = self.clock.due(seconds)?;
-        let messages = self.peers.receive()?;
-        self.start_epoch_if_players_changed()?;
-        let Self { peers, epoch, timeline, .. } = self;
-        epoch.receive(messages, peers);
         let mut sample = |engine: &Engine| PackedInput::pack(&sample(engine)?);
-        let advanced = if has_lost_host(peers) {
-            Ok(())
-        } else {
-            epoch.advance(engine, timeline, peers, due, &mut sample)
-        };
-        if has_lost_host(peers) {
-            timeline.finalize(timeline.current());
-        }
-        epoch.flush(peers)?;
-        self.report_events();
-        self.start_epoch_if_players_changed()?;
-        advanced?;
-        self.timeline.take_error()?;
-        Ok(std::mem::take(&mut self.peers.events))
+        self.side.update(engine, seconds, due, &mut sample)?;
+        self.side.timeline.take_error()?;
+        Ok(std::mem::take(&mut self.side.peers.events))
     }
 
-    fn start_epoch_if_players_changed(&mut self) -> Result<()> {
-        if self.peers.players() != self.epoch.players {
-            self.peers.resume_tick = self.timeline.confirmed;
-            self.epoch = Epoch::new(self.shared, &self.peers)?;
+    /// Goes on from another player's world, as after an [`Event::Desync`]. This side stops, fetches
+    /// that world, and enters again. Call it with the same player on every side: that player's own
+    /// side just plays on.
+    ///
+    /// # Errors
+    ///
+    /// Returns an error if there is no such player, or players [may not join](Settings::allow_joining).
+    #[doc(alias = "resync")]
+    pub fn resume_from(&mut self, player: u8) -> Result<()> {
+        let shared = self.side.shared;
+        ensure!(
+            shared.allows_joining,
+            "to resume, a side has to join again: start the session with `allow_joining(true)`"
+        );
+        ensure!(
+            usize::from(player) < shared.players,
+            "there is no player {player}: the numbers go from 0 to {}",
+            shared.players - 1
+        );
+        if !self.local_players().contains(&player) {
+            self.side.rejoin(Some(player));
         }
         Ok(())
     }
 
-    fn report_events(&mut self) {
-        let Self { peers, epoch, timeline, .. } = self;
-        if epoch.start.is_some() && !self.has_started {
-            self.has_started = true;
-            peers.events.push(Event::Started);
-        }
-        epoch.desyncs.sort_by_key(|&(_, frame)| frame);
-        for (index, frame) in epoch.desyncs.drain(..) {
-            let (peer, own) = (peers.peer(index), peers.local_player().unwrap_or_default());
-            if !self.desynced.contains(&peer) {
-                self.desynced.push(peer);
-                let tick = timeline
-                    .engine_tick(epoch.start.unwrap_or(0) + u64::from(frame.unsigned_abs()));
-                let file = epoch.desync_detector.write(frame, own, &self.desync_folder);
-                peers.events.push(Event::Desync {
-                    peer,
-                    tick,
-                    file: file.map_err(|error| format!("{error:#}")),
-                });
-            }
-        }
-        let confirmed_by_all = timeline.confirmed.checked_sub(self.shared.max_confirmation_lag());
-        let is_over = confirmed_by_all.is_some_and(|tick| timeline.has_ended_by(tick))
-            || (has_lost_host(peers) && timeline.has_ended_by(timeline.finalized()));
-        if is_over && !self.has_finished {
-            self.has_finished = true;
-            peers.events.push(Event::Finished);
-        }
+    /// Returns the numbers of the players at this machine. A spectator has none.
+    pub fn local_players(&self) -> &[u8] {
+        &self.side.peers.local.players
+    }
+
+    /// Returns whether this side's inputs reach the game. They don't before the start, while it
+    /// catches up, or for a spectator.
+    pub fn is_playing(&self) -> bool {
+        self.side.role == Role::Playing
     }
 
     /// Returns a channel that receives each event of type `E` exactly once, when its tick is
@@ -195,25 +158,33 @@ impl<I: Default + Serialize + DeserializeOwned> Session<I> {
         engine: &mut Engine,
     ) -> Result<Receiver<E>> {
         let (buffer, receiver) = confirmed::buffer_events(engine)?;
-        self.timeline.event_buffers.push(buffer);
+        self.side.timeline.event_buffers.push(buffer);
         Ok(receiver)
     }
 
     /// Returns the last tick that will never be rolled back, as `engine.ticks()` counts it.
     #[doc(alias = "confirmed_frame")]
     pub fn confirmed_tick(&self) -> u64 {
-        self.timeline.engine_tick(self.timeline.finalized())
+        self.side.timeline.engine_tick(self.side.timeline.finalized())
     }
 
     /// Returns the world at the [confirmed tick](Self::confirmed_tick). This is the one to save.
     pub fn confirmed_world(&self) -> &Snapshot {
-        self.timeline.world_at(self.timeline.finalized())
+        self.side.timeline.world_at(self.side.timeline.finalized())
     }
 
     /// Returns the round-trip time to another player, once it is known.
     #[doc(alias("rtt", "latency"))]
     pub fn ping(&self, player: u8) -> Option<Duration> {
-        self.epoch.ping(player)
+        let peers = &self.side.peers;
+        let remote = peers.remotes.iter().find(|it| it.seats.contains(player))?;
+        let is_there = peers.liveness(remote) != Liveness::Silent;
+        remote.round_trip.filter(|_| is_there).map(Duration::from_secs_f32)
+    }
+
+    /// Returns how many ticks were run again in the last update that had a tick due.
+    pub fn rollback_depth(&self) -> u64 {
+        self.side.rollback_depth
     }
 
     /// Returns the fraction of a tick that has passed since the last one, for drawing. See
@@ -221,9 +192,4 @@ impl<I: Default + Serialize + DeserializeOwned> Session<I> {
     pub fn fraction(&self) -> f32 {
         self.clock.fraction()
     }
-}
-
-/// Returns whether this is a spectator that has lost its host.
-fn has_lost_host(peers: &Peers) -> bool {
-    peers.local_player().is_none() && peers.connected().next().is_none()
 }

@@ -1,4 +1,4 @@
-//! Steps the engine and rolls it back. Ticks are counted here from the start of the session.
+//! Steps the engine and rolls it back. Ticks are counted here from the start of the game.
 
 use std::collections::VecDeque;
 
@@ -7,26 +7,27 @@ use venus_ecs::prelude::*;
 
 use crate::confirmed::EventBuffer;
 use crate::input::PackedInput;
+use crate::roster::TickInputs;
 use crate::settings::SharedSettings;
 
 /// Gives the game one player's input for the next tick.
 pub type ApplyInput = Box<dyn FnMut(&mut Engine, u8, Option<PackedInput>) -> Result<()>>;
+pub type PlayerHook = Box<dyn FnMut(&mut Engine, u8) -> Result<()>>;
 
 pub struct Timeline {
     apply: ApplyInput,
-    dt: f32,
-    /// The value of `engine.ticks()` at the start of the session.
+    pub on_join: PlayerHook,
+    pub on_leave: PlayerHook,
+    shared: SharedSettings,
+    /// The value of `engine.ticks()` at the start of the game.
     first_engine_tick: u64,
-    /// The last tick to simulate. Later ticks are only counted.
-    last: u64,
     /// A ring buffer with the world after each recent tick.
     snapshots: Vec<Snapshot>,
-    current: u64,
-    furthest_simulated: u64,
-    /// The last tick that was simulated with every player's real input.
-    pub confirmed: u64,
-    /// The last tick that is never rolled back, even if a player disconnects.
+    /// The last tick that is never rolled back.
     finalized: u64,
+    /// The inputs that each later tick was run with.
+    used: VecDeque<TickInputs>,
+    furthest_simulated: u64,
     pub event_buffers: Vec<Box<dyn EventBuffer>>,
     /// The errors of ticks that aren't finalized yet. They wait, because a tick may fail only
     /// because of a wrong prediction.
@@ -34,107 +35,124 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(engine: &Engine, shared: &SharedSettings, apply: ApplyInput) -> Self {
+    pub fn new(engine: &Engine, shared: SharedSettings, apply: ApplyInput) -> Self {
         let mut snapshots = vec![engine.snapshot()];
-        snapshots.resize_with(
-            shared.prediction_window + shared.max_confirmation_lag() as usize + 2,
-            Snapshot::default,
-        );
-        let (first_engine_tick, event_buffers, errors) =
-            (engine.ticks(), Vec::new(), VecDeque::new());
-        let last = shared.last_tick.map_or(u64::MAX, |last| last - first_engine_tick);
+        snapshots.resize_with(shared.prediction_window + 2, Snapshot::default);
         Self {
             apply,
-            dt: shared.dt,
-            first_engine_tick,
-            last,
+            on_join: Box::new(|_, _| Ok(())),
+            on_leave: Box::new(|_, _| Ok(())),
+            shared,
+            first_engine_tick: engine.ticks(),
             snapshots,
-            current: 0,
-            furthest_simulated: 0,
-            confirmed: 0,
             finalized: 0,
-            event_buffers,
-            errors,
+            used: VecDeque::new(),
+            furthest_simulated: 0,
+            event_buffers: Vec::new(),
+            errors: VecDeque::new(),
         }
     }
 
+    /// Takes the engine's world as the final one of `tick`.
+    pub fn restart_at(&mut self, engine: &Engine, tick: u64) {
+        self.first_engine_tick = engine.ticks().wrapping_sub(tick);
+        (self.finalized, self.furthest_simulated) = (tick, tick);
+        self.used.clear();
+        self.keep_world(engine);
+    }
+
     pub fn current(&self) -> u64 {
-        self.current
+        self.finalized + self.used.len() as u64
     }
 
     pub fn finalized(&self) -> u64 {
         self.finalized
     }
 
-    pub fn has_ended_by(&self, tick: u64) -> bool {
-        tick >= self.last
+    /// Returns the tick at which the game ends.
+    pub fn last(&self) -> u64 {
+        self.shared.last_tick.map_or(u64::MAX, |last| last.saturating_sub(self.first_engine_tick))
     }
 
     /// Converts a timeline tick to the value of `engine.ticks()`.
     pub fn engine_tick(&self, tick: u64) -> u64 {
-        self.first_engine_tick.wrapping_add(tick.min(self.last))
+        self.first_engine_tick.wrapping_add(tick)
     }
 
     fn snapshot_index(&self, tick: u64) -> usize {
-        (tick.min(self.last) % self.snapshots.len() as u64) as usize
+        (tick % self.snapshots.len() as u64) as usize
     }
 
     pub fn world_at(&self, tick: u64) -> &Snapshot {
         &self.snapshots[self.snapshot_index(tick)]
     }
 
-    /// Returns whether the timeline can still be rolled back to `tick`.
-    pub fn can_rewind_to(&self, tick: u64) -> bool {
-        (self.finalized..=self.current).contains(&tick)
+    fn keep_world(&mut self, engine: &Engine) {
+        let index = self.snapshot_index(self.current());
+        engine.snapshot_into(&mut self.snapshots[index]);
+    }
+
+    /// Runs again all ticks from the first one whose inputs have changed. Returns their number.
+    pub fn correct(&mut self, engine: &mut Engine, inputs: impl Fn(u64) -> TickInputs) -> u64 {
+        let mut ticks = (self.finalized..).zip(&self.used);
+        let Some((first, _)) = ticks.find(|&(tick, used)| inputs(tick) != *used) else { return 0 };
+        let end = self.current();
+        self.rewind(engine, first);
+        for tick in first..end {
+            self.step(engine, inputs(tick));
+        }
+        end - first
     }
 
     pub fn rewind(&mut self, engine: &mut Engine, tick: u64) {
-        if tick < self.current.min(self.last) {
+        if tick < self.current() {
             engine.restore(self.world_at(tick));
         }
-        self.current = tick;
-        self.confirmed = self.confirmed.min(tick);
+        self.used.truncate((tick - self.finalized) as usize);
         for buffer in &mut self.event_buffers {
             buffer.discard_after(tick);
         }
         self.errors.retain(|(error_tick, _)| *error_tick <= tick);
     }
 
-    /// Simulates one tick. `inputs` has an element for each player, which is `None` if it has left.
-    pub fn step(&mut self, engine: &mut Engine, inputs: &[Option<PackedInput>]) {
-        self.current += 1;
-        if self.current > self.last {
-            return;
-        }
-        let mut simulate = |engine: &mut Engine| {
-            // The tick runs even if an input fails, so that all peers count the same ticks.
-            let mut result = Ok(());
-            for (&input, player) in inputs.iter().zip(0..) {
-                let applied = (self.apply)(engine, player, input);
-                result = result.and(applied);
-            }
-            let stepped = engine.step(self.dt).map_err(Error::from);
-            result.and(stepped)
-        };
-        let result = if self.current <= self.furthest_simulated {
-            engine.rerun(simulate)
+    pub fn step(&mut self, engine: &mut Engine, inputs: TickInputs) {
+        self.used.push_back(inputs);
+        let current = self.current();
+        let result = if current <= self.furthest_simulated {
+            engine.rerun(|engine| self.simulate(engine, inputs))
         } else {
-            simulate(engine)
+            self.simulate(engine, inputs)
         };
-        self.furthest_simulated = self.furthest_simulated.max(self.current);
+        self.furthest_simulated = self.furthest_simulated.max(current);
         if let Err(error) = result {
-            self.errors.push_back((self.current, error));
+            self.errors.push_back((current, error));
         }
         for buffer in &mut self.event_buffers {
-            buffer.stamp(self.current);
+            buffer.stamp(current);
         }
-        let snapshot_index = self.snapshot_index(self.current);
-        engine.snapshot_into(&mut self.snapshots[snapshot_index]);
+        self.keep_world(engine);
     }
 
-    /// Marks the ticks up to `tick` as final, and releases their events.
-    pub fn finalize(&mut self, tick: u64) {
-        self.finalized = self.finalized.max(tick);
+    /// The tick runs even if an input fails, so that all sides count the same ticks.
+    fn simulate(&mut self, engine: &mut Engine, tick: TickInputs) -> Result<()> {
+        let mut result = Ok(());
+        for (&input, player) in tick.inputs[..self.shared.players].iter().zip(0..) {
+            let changed = match (tick.was_present.contains(player), input.is_some()) {
+                (false, true) => (self.on_join)(engine, player),
+                (true, false) => (self.on_leave)(engine, player),
+                _ => Ok(()),
+            };
+            let applied = (self.apply)(engine, player, input);
+            result = result.and(changed).and(applied);
+        }
+        let stepped = engine.step(self.shared.dt).map_err(Error::from);
+        result.and(stepped)
+    }
+
+    /// Marks the next tick as final, and releases its events.
+    pub fn finalize_next(&mut self) {
+        self.used.pop_front();
+        self.finalized += 1;
         for buffer in &mut self.event_buffers {
             buffer.release_until(self.finalized);
         }

@@ -6,6 +6,8 @@ use std::net::{SocketAddr, UdpSocket};
 
 use venus_ecs::anyhow::{Context, Result, ensure};
 
+use crate::seats::Seats;
+
 /// Carries packets between peers. It may lose, duplicate and reorder them, but must never block.
 #[doc(alias = "NonBlockingSocket")]
 pub trait Transport: 'static {
@@ -22,6 +24,53 @@ pub trait Transport: 'static {
     /// each peer, when the session starts.
     fn check(&self, _peer: &Self::Address) -> Result<()> {
         Ok(())
+    }
+
+    /// Is called after the last packet of an update, for a transport that sends them together.
+    fn flush(&mut self) {}
+
+    #[doc(hidden)]
+    fn __presence(&self, _peer: &Self::Address) -> Presence {
+        Presence::Unknown
+    }
+}
+
+/// What a transport itself knows of a peer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Presence {
+    Unknown,
+    /// This side can reach nobody.
+    Offline,
+    Gone,
+    /// The peer is connected, and has these players.
+    Here(Seats),
+}
+
+/// A transport whose addresses are replaced by indices into the list of peers.
+pub trait IndexedTransport {
+    fn send(&mut self, to: usize, packet: &[u8]);
+    /// Returns the next packet with its sender's index, which is `None` for an unknown address.
+    fn receive(&mut self) -> Option<(Option<usize>, Vec<u8>)>;
+    fn flush(&mut self);
+    fn presence(&self, index: usize) -> Presence;
+}
+
+impl<T: Transport> IndexedTransport for (T, Vec<T::Address>) {
+    fn send(&mut self, to: usize, packet: &[u8]) {
+        self.0.send(&self.1[to], packet);
+    }
+
+    fn receive(&mut self) -> Option<(Option<usize>, Vec<u8>)> {
+        let (from, packet) = self.0.receive()?;
+        Some((self.1.iter().position(|address| *address == from), packet))
+    }
+
+    fn flush(&mut self) {
+        self.0.flush();
+    }
+
+    fn presence(&self, index: usize) -> Presence {
+        self.0.__presence(&self.1[index])
     }
 }
 

@@ -1,6 +1,7 @@
 //! A game in which every input leaves a mark, and a table of sides that play it.
 
 pub use std::cell::{Cell, RefCell};
+pub use std::collections::BTreeMap;
 pub use std::rc::Rc;
 pub use std::time::{Duration, Instant};
 
@@ -33,6 +34,8 @@ pub struct Shot {
 pub struct Tally {
     pub hash: u64,
     pub absences: u64,
+    /// The players who are in the game, one bit each.
+    pub seated: u8,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +71,14 @@ pub fn apply(engine: &mut Engine, player: u8, input: Option<Move>) -> Result<()>
     Ok(())
 }
 
+/// Notes that a player has come or gone.
+pub fn seat(engine: &mut Engine, player: u8) -> Result<()> {
+    let tally = engine.resource_mut::<Tally>()?;
+    tally.seated ^= 1 << player;
+    tally.hash ^= u64::from(tally.seated);
+    Ok(())
+}
+
 /// A player's `count`th input. It lasts for a few ticks, so that guesses are right and wrong.
 pub fn script(player: u8, count: u64) -> Move {
     let mut rng =
@@ -80,17 +91,33 @@ pub fn straight(players: u8, delay: u64, ticks: u64) -> (u64, Vec<Burst>) {
     straight_on(engine(), players, delay, ticks)
 }
 
-pub fn straight_on(mut engine: Engine, players: u8, delay: u64, ticks: u64) -> (u64, Vec<Burst>) {
+pub fn straight_on(engine: Engine, players: u8, delay: u64, ticks: u64) -> (u64, Vec<Burst>) {
+    run_offline(engine, players, ticks, |tick, player| {
+        Some(tick.checked_sub(delay).map(|count| script(player, count)).unwrap_or_default())
+    })
+}
+
+pub fn run_offline(
+    mut engine: Engine,
+    players: u8,
+    ticks: u64,
+    input: impl Fn(u64, u8) -> Option<Move>,
+) -> (u64, Vec<Burst>) {
     let bursts = engine.subscribe();
     for tick in 0..ticks {
         for player in 0..players {
-            let input = tick.checked_sub(delay).map(|count| script(player, count));
-            apply(&mut engine, player, Some(input.unwrap_or_default())).unwrap();
+            let was_present = tick > 0 && input(tick - 1, player).is_some();
+            if was_present != input(tick, player).is_some() {
+                seat(&mut engine, player).unwrap();
+            }
+            apply(&mut engine, player, input(tick, player)).unwrap();
         }
         engine.step(DT).unwrap();
     }
     (engine.checksum().unwrap(), bursts.try_iter().collect())
 }
+
+pub type Applied = BTreeMap<(u64, u8), Option<Move>>;
 
 pub struct Side {
     pub engine: Engine,
@@ -100,8 +127,12 @@ pub struct Side {
     pub bursts: Receiver<Burst>,
     /// First runs, and reruns.
     pub runs: Rc<Cell<[u64; 2]>>,
-    number: u8,
-    sampled: u64,
+    /// The inputs that each tick was last run with.
+    pub applied: Rc<RefCell<Applied>>,
+    /// Each input that was sampled for a local player.
+    pub sampled: Vec<(u8, Move)>,
+    /// A frozen side gets no frames.
+    pub is_frozen: bool,
 }
 
 struct Counter(Rc<Cell<[u64; 2]>>);
@@ -118,13 +149,20 @@ impl Subsystem for Counter {
 impl Side {
     pub fn new<T: Transport>(
         mut engine: Engine,
-        number: u8,
         settings: Settings<T::Address>,
         transport: T,
     ) -> Self {
         let runs = Rc::<Cell<_>>::default();
         engine.add_subsystem(Counter(runs.clone())).unwrap();
+        let applied = Rc::<RefCell<Applied>>::default();
+        let notes = applied.clone();
+        let apply = move |engine: &mut Engine, player, input| {
+            notes.borrow_mut().insert((engine.ticks(), player), input);
+            apply(engine, player, input)
+        };
         let mut session = Session::start(&engine, settings, transport, apply).unwrap();
+        session.on_join(seat);
+        session.on_leave(seat);
         let bursts = session.confirmed_events(&mut engine).unwrap();
         Self {
             engine,
@@ -133,15 +171,22 @@ impl Side {
             errors: Vec::new(),
             bursts,
             runs,
-            number,
-            sampled: 0,
+            applied,
+            sampled: Vec::new(),
+            is_frozen: false,
         }
     }
 
     pub fn update(&mut self) {
+        if self.is_frozen {
+            return;
+        }
+        let players = self.session.local_players().to_vec();
         let sample = |_: &Engine| {
-            self.sampled += 1;
-            Ok(script(self.number, self.sampled - 1))
+            let count = self.sampled.len();
+            let player = players[count % players.len()];
+            self.sampled.push((player, script(player, (count / players.len()) as u64)));
+            Ok(self.sampled[count].1)
         };
         match self.session.update(&mut self.engine, DT, sample) {
             Ok(events) => self.events.extend(events),
@@ -191,10 +236,23 @@ impl Table {
         net: Rc<RefCell<Network>>,
         sides: impl IntoIterator<Item = (Engine, Settings<u8>)>,
     ) -> Self {
-        let side = |((engine, settings), number)| {
-            Side::new(engine, number, settings, Link(net.clone(), number))
-        };
+        let side =
+            |((engine, settings), number)| Side::new(engine, settings, Link(net.clone(), number));
         Self { sides: sides.into_iter().zip(0..).map(side).collect(), net }
+    }
+
+    pub fn run(&mut self, frames: u64) {
+        for _ in 0..frames {
+            self.net.borrow_mut().frame += 1;
+            self.sides.iter_mut().for_each(Side::update);
+        }
+    }
+
+    /// Ends a side's process, with no goodbye.
+    pub fn kill(&mut self, index: usize) {
+        let loss = std::mem::replace(&mut self.net.borrow_mut().loss, 1.0);
+        self.sides.remove(index);
+        self.net.borrow_mut().loss = loss;
     }
 
     /// Runs frames until `is_done` holds for all sides.
@@ -205,16 +263,15 @@ impl Table {
             let progress =
                 |sides: &[Side]| Vec::from_iter(sides.iter().map(|side| side.engine.ticks()));
             let before = progress(&self.sides);
-            self.net.borrow_mut().frame += 1;
-            self.sides.iter_mut().for_each(Side::update);
-            // Retries and timeouts go by the real clock.
+            self.run(1);
+            // Timeouts go by the real clock.
             idle = if progress(&self.sides) == before { idle + 1 } else { 0 };
             if idle > 30 {
                 std::thread::sleep(Duration::from_millis(1));
             }
             let events =
                 || Vec::from_iter(self.sides.iter().map(|side| (&side.events, &side.errors)));
-            assert!(start.elapsed().as_secs() < 200, "stuck at {before:?}: {:?}", events());
+            assert!(start.elapsed().as_secs() < 100, "stuck at {before:?}: {:?}", events());
         }
     }
 }

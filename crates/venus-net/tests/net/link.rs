@@ -14,6 +14,8 @@ pub struct Network {
     pub cut: Vec<(u8, u8)>,
     /// Damaged copies go along with the packets.
     pub garbles: bool,
+    /// The size of the largest packet so far.
+    pub largest: usize,
     rng: fastrand::Rng,
     under_way: Vec<(u64, u8, u8, Vec<u8>)>,
 }
@@ -28,6 +30,7 @@ impl Network {
             loss,
             cut,
             garbles: false,
+            largest: 0,
             rng,
             under_way,
         }))
@@ -41,6 +44,7 @@ impl Transport for Link {
 
     fn send(&mut self, &to: &u8, packet: &[u8]) {
         let net = &mut *self.0.borrow_mut();
+        net.largest = net.largest.max(packet.len());
         if net.rng.f32() < net.loss || net.cut.contains(&(self.1, to)) {
             return;
         }
@@ -49,6 +53,10 @@ impl Transport for Link {
             let mut flipped = packet.to_vec();
             flipped[net.rng.usize(..packet.len())] ^= 1 << net.rng.u8(..8);
             copies.extend([flipped, packet[..net.rng.usize(..packet.len())].to_vec()]);
+        }
+        // As a socket's buffer does, this drops what nobody has read for long.
+        if net.frame.is_multiple_of(16) {
+            net.under_way.retain(|&(arrival, ..)| arrival + 300 > net.frame);
         }
         for copy in copies {
             let arrival = net.frame + net.delay - net.jitter + net.rng.u64(..=2 * net.jitter);

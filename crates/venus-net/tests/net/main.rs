@@ -1,4 +1,5 @@
 mod game;
+mod joining;
 mod link;
 mod playing;
 mod refusing;

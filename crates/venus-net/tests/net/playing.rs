@@ -92,7 +92,7 @@ fn those_who_stay_agree_on_when_a_player_left_though_they_heard_it_last_at_diffe
         let net = table.net.clone();
         table.until(|_| net.borrow().frame >= end);
         assert!(table.sides[0].engine.ticks() > table.sides[1].engine.ticks());
-        table.sides.pop();
+        table.kill(table.sides.len() - 1);
         table.until(|side| side.saw(Event::Disconnected(Peer::Player(number))));
     }
     table.until(Side::has_finished);
@@ -119,7 +119,8 @@ fn lag_passes_and_a_vanished_peer_leaves_the_other_playing_alone() {
     assert!(table.sides[0].saw(Event::Disconnected(Peer::Spectator(0))));
 
     // The same game, started anew at its address, isn't taken for it.
-    table.sides[1] = Side::new(engine(), 1, terms(player(1, 2)), Link(table.net.clone(), 1));
+    table.kill(1);
+    table.sides.push(Side::new(engine(), terms(player(1, 2)), Link(table.net.clone(), 1)));
     table.until(|side| side.engine.ticks() == 0 || side.engine.ticks() > 500);
     assert!(table.sides[0].saw(Event::Disconnected(other)));
     assert_eq!(table.sides[1].events, []);
@@ -144,6 +145,86 @@ fn a_player_that_hears_nobody_does_not_part_the_others() {
     assert!(first.saw(Event::Disconnected(Peer::Player(2))));
     assert!(!second.saw(Event::Disconnected(Peer::Player(0))), "{:?}", second.events);
     assert_eq!(first.outcome(), second.outcome());
+    let cut_off = table.sides.iter().map(|side| side.saw(Event::CutOff));
+    assert_eq!(Vec::from_iter(cut_off), [false, false, true]);
+}
+
+#[test]
+fn a_pause_shorter_than_the_timeout_drops_nobody_when_a_third_player_dies() {
+    let terms = |number| player(number, 3).timeout(Duration::from_secs(4));
+    let mut table = Table::new(Network::new(6, 1, 0, 0.0), [0, 1, 2].map(terms));
+    table.until(|side| side.engine.ticks() > 50);
+    table.kill(2);
+    let start = Instant::now();
+    table.until(|_| start.elapsed().as_millis() > 2000);
+    table.sides[1].is_frozen = true;
+    table.until(|_| start.elapsed().as_millis() > 4300);
+    table.sides[1].is_frozen = false;
+    table.until(|side| side.engine.ticks() > 200);
+    for side in &table.sides {
+        let gone = side.events.iter().filter(|event| matches!(event, Event::Disconnected(_)));
+        assert_eq!(Vec::from_iter(gone), [&Event::Disconnected(Peer::Player(2))]);
+    }
+}
+
+#[test]
+fn being_cut_off_differs_from_the_others_leaving() {
+    let start = |players: u8| {
+        let terms = |number| player(number, players).timeout(Duration::from_secs(2));
+        let mut table = Table::new(Network::new(6, 1, 0, 0.0), (0..players).map(terms));
+        table.until(|side| side.engine.ticks() > 50);
+        table
+    };
+    let mut table = start(3);
+    table.sides.truncate(1);
+    table.run(40);
+    let side = &table.sides[0];
+    assert!(side.engine.ticks() > 80 && !side.saw(Event::CutOff), "{:?}", side.events);
+    for peer in [1, 2].map(Peer::Player) {
+        assert!(side.saw(Event::Left(peer)) && side.saw(Event::Disconnected(peer)));
+    }
+
+    // One side is frozen for longer than the timeout, and then learns that it was dropped.
+    let mut table = start(3);
+    table.sides[0].is_frozen = true;
+    table.until(|side| side.is_frozen || side.engine.ticks() > 100);
+    table.sides[0].is_frozen = false;
+    table.run(30);
+    let cut_off = table.sides.iter().map(|side| side.saw(Event::CutOff));
+    assert_eq!(Vec::from_iter(cut_off), [true, false, false]);
+
+    let mut table = start(2);
+    table.net.borrow_mut().loss = 1.0;
+    table.until(|side| side.saw(Event::CutOff));
+}
+
+#[test]
+fn the_game_runs_at_full_speed_while_the_latency_is_within_the_delay_and_the_window() {
+    for (delay, window, latency, jitter) in
+        [(8, 8, 12, 0), (16, 1, 16, 0), (0, 8, 7, 0), (2, 8, 5, 3)]
+    {
+        let terms = |number| player(number, 3).input_delay(delay).prediction_window(window);
+        let mut table = Table::new(Network::new(1, latency, jitter, 0.0), [0, 1, 2].map(terms));
+        table.until(|side| side.engine.ticks() > 300);
+        let before = table.sides[0].engine.ticks();
+        table.run(600);
+        let ran = table.sides[0].engine.ticks() - before;
+        assert!((594..=602).contains(&ran), "{ran} ticks at a latency of {latency}");
+        let ping = table.sides[0].session.ping(2).unwrap().as_secs_f32() / DT;
+        assert!((ping - 2.0 * latency as f32).abs() < 0.2 + jitter as f32, "{ping}");
+    }
+}
+
+#[test]
+fn players_share_a_side_and_no_packet_needs_fragments() {
+    let sides = [[None, Some(1), Some(1), None], [Some(0), None, None, Some(0)]];
+    let terms = |addresses| Settings::players(addresses).prediction_window(32).input_delay(16);
+    let mut table =
+        Table::new(Network::new(3, 40, 3, 0.05), sides.map(|it| terms(it).last_tick(400)));
+    table.until(Side::has_finished);
+    assert_eq!(table.sides[0].session.local_players(), [0, 3]);
+    table.sides.iter().for_each(|side| assert!(side.outcome() == straight(4, 16, 400)));
+    assert!(table.net.borrow().largest <= 1232, "{}", table.net.borrow().largest);
 }
 
 /// Two players and a spectator, whose timeouts never come into play.
@@ -156,10 +237,7 @@ fn watched_game(terms: impl Fn(Settings<u8>) -> Settings<u8>) -> Table {
 /// Runs frames without updating the spectator. They take far less than real time.
 fn pause_spectator(table: &mut Table, frames: u64) {
     let watcher = table.sides.pop().unwrap();
-    for _ in 0..frames {
-        table.net.borrow_mut().frame += 1;
-        table.sides.iter_mut().for_each(Side::update);
-    }
+    table.run(frames);
     table.sides.push(watcher);
     let watcher = table.sides.last_mut().unwrap();
     watcher.update();
@@ -201,7 +279,7 @@ fn a_spectator_may_pause_after_the_players_have_stalled_or_one_has_left() {
     let sides = [player(0, 2).spectators([2]), player(1, 2), Settings::spectator(2, 0)];
     let mut table = Table::new(Network::new(8, 1, 0, 0.0), sides);
     table.until(|side| side.engine.ticks() > 100);
-    table.sides.remove(1);
+    table.kill(1);
     table.until(|side| side.engine.ticks() > 150);
     pause_spectator(&mut table, 200);
 }

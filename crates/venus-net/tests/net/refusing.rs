@@ -1,5 +1,7 @@
 use std::net::{SocketAddr, UdpSocket};
 
+use venus_2d::prelude::{Bindings, Controls, Key};
+
 use crate::game::*;
 
 fn loopback() -> SocketAddr {
@@ -15,6 +17,7 @@ fn peers_that_differ_are_both_told_how_and_never_start() {
         ((declaring, player(1, 2)), Mismatch::Components),
         ((fuller, player(1, 2)), Mismatch::State),
         ((engine(), player(1, 2).dt(0.02)), Mismatch::Settings),
+        ((engine(), player(1, 2).allow_joining(true)), Mismatch::Settings),
         ((engine(), Settings::player(0, [0])), Mismatch::Number),
     ] {
         let mut table = Table::of(Network::new(1, 1, 0, 0.0), [(engine(), player(0, 2)), other]);
@@ -55,6 +58,11 @@ fn bad_settings_and_inputs_are_refused_by_name() {
         (player(0, 2).check_every(0), "between checks is 0"),
         (player(0, 2).timeout(Duration::ZERO), "timeout"),
         (player(0, 2).dt(f32::NAN), "NaN"),
+        (player(0, 2).patience(Duration::ZERO), "patience"),
+        (player(0, 2).late_players([1]), "allow_joining"),
+        (player(0, 2).allow_joining(true).late_players([2]), "late player's number is 2"),
+        (player(0, 2).allow_joining(true).late_players([0, 1]), "all players are late"),
+        (Settings::players([Some(1), Some(2)]), "no player is at this machine"),
     ] {
         assert_has(
             &Session::start(&engine(), settings, link(), apply).err().unwrap().to_string(),
@@ -86,11 +94,11 @@ fn udp_binds_one_address_and_drops_garbage_and_strangers() {
     let host = Settings::player(0, [at_b])
         .spectators([garbler.local_addr().unwrap()])
         .connect_timeout(Duration::from_secs(1));
-    let mut stranger = Side::new(engine(), 1, terms(Settings::player(1, [at_a])), stranger);
+    let mut stranger = Side::new(engine(), terms(Settings::player(1, [at_a])), stranger);
     stranger.update();
     let mut sides = [
-        Side::new(engine(), 0, terms(host), a),
-        Side::new(engine(), 1, terms(Settings::player(1, [at_a])), b),
+        Side::new(engine(), terms(host), a),
+        Side::new(engine(), terms(Settings::player(1, [at_a])), b),
     ];
     let (mut rng, start) = (fastrand::Rng::with_seed(1), Instant::now());
     while !sides.iter().all(Side::has_finished) {
@@ -104,4 +112,25 @@ fn udp_binds_one_address_and_drops_garbage_and_strangers() {
     sides.iter().for_each(|side| assert_eq!(side.outcome(), straight(2, 2, 100)));
     assert!(!sides[0].saw(Event::Connected(Peer::Spectator(0))));
     assert_eq!(stranger.events, []);
+}
+
+#[test]
+fn a_player_who_has_rebound_a_key_is_accepted_and_keeps_it() {
+    for allows_joining in [false, true] {
+        let sides = [Key::Space, Key::Enter].into_iter().zip(0..).map(|(key, number)| {
+            let mut engine = engine();
+            engine.add_plugin(Controls::new().action("jump", [Key::Up])).unwrap();
+            Bindings::bind(&mut engine, 0, "jump", [key]).unwrap();
+            let settings = player(number, 2).allow_joining(allows_joining).last_tick(200);
+            (engine, settings.late_players(allows_joining.then_some(1)))
+        });
+        let mut table = Table::of(Network::new(1, 3, 0, 0.0), sides);
+        table.until(Side::has_finished);
+        let bound = Vec::from_iter(table.sides.iter_mut().map(|side| {
+            let keys = Bindings::of(&side.engine, 0).unwrap().last().unwrap().1.to_vec();
+            Bindings::reset(&mut side.engine, 0).unwrap();
+            (keys, side.outcome().0)
+        }));
+        assert_eq!(bound, [Key::Space, Key::Enter].map(|key| (vec![key], bound[0].1)));
+    }
 }

@@ -1,0 +1,272 @@
+//! Joining late, coming back, and resuming after a desync.
+
+use crate::game::*;
+
+fn open(settings: Settings<u8>) -> Settings<u8> {
+    settings.allow_joining(true).timeout(Duration::from_secs(60))
+}
+
+fn add(table: &mut Table, address: u8, engine: Engine, settings: Settings<u8>) {
+    table.sides.push(Side::new(engine, settings, Link(table.net.clone(), address)));
+}
+
+fn has_caught_up(side: &Side) -> bool {
+    side.events.iter().any(|event| matches!(event, Event::CaughtUp { .. }))
+}
+
+/// A world whose save takes many packets.
+fn crowded() -> Engine {
+    let (mut engine, mut rng) = (engine(), fastrand::Rng::with_seed(1));
+    for _ in 0..3000 {
+        engine.spawn(Tally { hash: rng.u64(..), ..Tally::default() });
+    }
+    engine
+}
+
+/// Checks that all sides end as an offline run does, given the inputs that `witness` applied.
+#[track_caller]
+fn assert_straight(table: &Table, witness: &Applied, engine: Engine, players: u8, ticks: u64) {
+    let (wanted, _) = run_offline(engine, players, ticks, |tick, player| witness[&(tick, player)]);
+    for side in &table.sides {
+        assert_eq!(side.outcome().0, wanted, "{:?}", side.events);
+    }
+}
+
+#[test]
+fn a_player_and_a_spectator_join_late_while_the_others_never_wait() {
+    let terms = |settings| open(settings).late_players([2]).last_tick(600);
+    let founders = [terms(player(0, 3).spectators([3])), terms(player(1, 3))];
+    // Only the founder's world counts.
+    let mut table =
+        Table::of(Network::new(1, 4, 1, 0.05), [crowded(), engine()].into_iter().zip(founders));
+    table.until(|side| side.engine.ticks() > 150);
+    add(&mut table, 2, engine(), terms(player(2, 3)));
+    add(&mut table, 3, engine(), terms(Settings::spectator(3, 0)));
+    let before = table.sides[1].engine.ticks();
+    table.run(300);
+    assert!(
+        table.sides[1].engine.ticks() - before >= 294,
+        "{}",
+        table.sides[1].engine.ticks() - before
+    );
+    assert!(table.sides[2].session.is_playing() && !table.sides[3].session.is_playing());
+    table.until(Side::has_finished);
+
+    let applied = table.sides[0].applied.borrow();
+    assert_straight(&table, &applied, crowded(), 3, 600);
+    assert!(table.sides.iter().all(|side| side.saw(Event::Joined(Peer::Player(2)))));
+    assert!(has_caught_up(&table.sides[2]) && !has_caught_up(&table.sides[1]));
+    assert!(table.net.borrow().largest <= 1232, "{}", table.net.borrow().largest);
+    // Each of the newcomer's inputs counts. Its last two are for ticks after the end.
+    let sampled = Vec::from_iter(table.sides[2].sampled.iter().map(|&(_, input)| Some(input)));
+    let first = 602 - sampled.len() as u64;
+    assert!(first < 400 && applied[&(150, 2)].is_none());
+    assert_eq!(
+        Vec::from_iter((first..600).map(|tick| applied[&(tick, 2)])),
+        sampled[..sampled.len() - 2]
+    );
+}
+
+#[test]
+fn a_frozen_side_holds_nobody_up_and_catches_up_on_its_return() {
+    for (players, frozen) in [(2, 0), (2, 1), (3, 0), (4, 2)] {
+        for pause in [50, 600] {
+            let terms = |number| open(player(number, players)).last_tick(1000);
+            let mut table = Table::new(Network::new(2, 3, 1, 0.02), (0..players).map(terms));
+            table.until(|side| side.engine.ticks() > 100);
+            let witness = usize::from(frozen == 0);
+            let before = table.sides[witness].engine.ticks();
+            table.sides[frozen].is_frozen = true;
+            table.run(pause);
+            assert!(table.sides[witness].engine.ticks() - before > pause - 40);
+            table.sides[frozen].is_frozen = false;
+            table.until(Side::has_finished);
+
+            let (witness, peer) = (&table.sides[witness], Peer::Player(frozen as u8));
+            assert_straight(&table, &witness.applied.borrow(), engine(), players, 1000);
+            assert!(witness.saw(Event::Lagging(peer)) && witness.saw(Event::Resumed(peer)));
+            assert!(has_caught_up(&table.sides[frozen]) && !has_caught_up(witness));
+            assert_eq!(witness.engine.resource::<Tally>().unwrap().absences, 0);
+        }
+    }
+}
+
+#[test]
+fn a_seat_is_kept_until_the_timeout_and_only_its_own_address_reclaims_it() {
+    let terms = |number| open(player(number, 2)).timeout(Duration::from_secs(2));
+    let mut table = Table::new(Network::new(3, 2, 0, 0.0), [0, 1].map(terms));
+    table.until(|side| side.engine.ticks() > 100);
+    table.kill(1);
+    add(&mut table, 7, engine(), terms(1));
+    table.run(60);
+    let seated = |table: &Table| table.sides[0].engine.resource::<Tally>().unwrap().seated;
+    assert_eq!(seated(&table), 0b11);
+    std::thread::sleep(Duration::from_secs(2));
+    table.run(30);
+    assert_eq!(seated(&table), 0b01);
+    assert!(table.sides[0].saw(Event::Disconnected(Peer::Player(1))));
+    assert!(table.sides[0].saw(Event::CutOff));
+    assert_eq!(table.sides.pop().unwrap().events, []);
+
+    add(&mut table, 1, engine(), terms(1));
+    table.until(|side| side.saw(Event::Joined(Peer::Player(1))));
+    table.run(10);
+    assert_eq!(seated(&table), 0b11);
+}
+
+#[test]
+fn the_parts_of_a_split_game_become_one_again() {
+    for (players, apart, keeper) in [(2, vec![1], 0), (3, vec![0], 1), (4, vec![1, 2], 3)] {
+        let terms = |number| open(player(number, players)).last_tick(900);
+        let mut table = Table::new(Network::new(4, 3, 1, 0.02), (0..players).map(terms));
+        table.until(|side| side.engine.ticks() > 100);
+        let pairs = (0..players).flat_map(|from| (0..players).map(move |to| (from, to)));
+        let crossing = pairs.filter(|(from, to)| apart.contains(from) != apart.contains(to));
+        table.net.borrow_mut().cut = crossing.collect();
+        table.until(|side| side.engine.ticks() > 400);
+        table.net.borrow_mut().cut.clear();
+        table.until(Side::has_finished);
+        assert_straight(&table, &table.sides[keeper].applied.borrow(), engine(), players, 900);
+        assert!(table.sides.iter().all(|side| side.session.is_playing()));
+    }
+}
+
+#[test]
+fn after_a_desync_all_sides_resume_from_the_world_that_the_game_chooses() {
+    let mut table = Table::new(
+        Network::new(5, 3, 1, 0.05),
+        (0..3).map(|number| open(player(number, 3)).last_tick(600)),
+    );
+    table.until(|side| side.engine.ticks() > 100);
+    // A change from outside lasts once a confirmed tick has it.
+    while table.sides[2].session.confirmed_world().serialize().unwrap().find("777777").is_none() {
+        table.sides[2].engine.resource_mut::<Tally>().unwrap().absences = 777_777;
+        table.run(1);
+    }
+    table.until(|side| side.events.iter().any(|event| matches!(event, Event::Desync { .. })));
+    for side in &mut table.sides {
+        assert_has(&side.session.resume_from(3).unwrap_err().to_string(), "no player 3");
+        side.session.resume_from(2).unwrap();
+    }
+    table.until(|side| side.session.is_playing());
+    table.sides.iter_mut().for_each(|side| side.events.clear());
+    table.until(Side::has_finished);
+    for side in &table.sides {
+        assert_eq!(side.outcome().0, table.sides[2].outcome().0);
+        assert_eq!(side.engine.resource::<Tally>().unwrap().absences, 777_777);
+    }
+
+    let mut closed = Side::new(engine(), player(0, 2), Link(table.net.clone(), 9));
+    assert_has(&closed.session.resume_from(1).unwrap_err().to_string(), "allow_joining");
+}
+
+#[test]
+fn a_received_world_must_pass_the_loader() {
+    let limited = |max_bytes| {
+        let mut engine = engine();
+        engine.save_settings_mut().max_bytes = max_bytes;
+        engine
+    };
+    let mut fuller = engine();
+    fuller.insert_resource(Shot { life: 1 });
+    for (engine, part) in [
+        (limited(5000), "more than 5000 bytes"),
+        (limited(100_000), "more than 100000 bytes"),
+        (fuller, "same saved resources"),
+    ] {
+        let (before, terms) =
+            (engine.checksum().unwrap(), |it| open(player(it, 2)).late_players([1]));
+        let mut table = Table::of(Network::new(6, 1, 0, 0.0), [(crowded(), terms(0))]);
+        table.run(20);
+        add(&mut table, 1, engine, terms(1));
+        table.until(|side| side.session.is_playing() || !side.errors.is_empty());
+        assert_has(&table.sides[1].errors[0], "can't take over the world of player 0");
+        assert_has(&table.sides[1].errors[0], part);
+        assert_eq!(table.sides[1].engine.checksum().unwrap(), before);
+    }
+}
+
+#[test]
+fn a_side_that_is_heard_but_sends_no_inputs_is_left_behind() {
+    let terms = |number| open(player(number, 2)).timeout(Duration::from_secs(1));
+    let mut table = Table::new(Network::new(7, 1, 0, 0.0), [0, 1].map(terms));
+    table.until(|side| side.engine.ticks() > 50);
+    let mut stuck = table.sides.pop().unwrap();
+    for _ in 0..1500 {
+        let _ = stuck.session.update(&mut stuck.engine, DT, |_| bail!("no input"));
+        table.run(1);
+    }
+    assert!(table.sides[0].engine.ticks() > 1100, "{}", table.sides[0].engine.ticks());
+}
+
+/// Player 3 stays, as the witness. The others come, go, die, freeze and lose their link at random.
+fn churn(seed: u64, ticks: u64) {
+    let terms = |number| {
+        let settings = open(player(number, 4)).late_players([1]).prediction_window(16);
+        settings.patience(Duration::from_secs(1)).last_tick(ticks)
+    };
+    let mut table = Table::new(Network::new(seed, 9, 3, 0.1), []);
+    let (mut numbers, mut rng) = (vec![3, 0, 2], fastrand::Rng::with_seed(seed));
+    numbers.iter().for_each(|&number| add(&mut table, number, engine(), terms(number)));
+    table.until(|side| side.engine.ticks() > 0);
+    while table.sides[0].engine.ticks() + 800 < ticks {
+        let number = rng.u8(..3);
+        match (numbers.iter().position(|&other| other == number), rng.u8(..5)) {
+            (None, _) => {
+                add(&mut table, number, engine(), terms(number));
+                numbers.push(number);
+            }
+            (Some(index), way @ (0 | 1)) => {
+                table.sides[index].outcome();
+                if way == 0 {
+                    table.kill(index)
+                } else {
+                    drop(table.sides.remove(index))
+                }
+                numbers.remove(index);
+            }
+            (Some(index), _) => {
+                table.sides[index].is_frozen = true;
+                table.run(rng.u64(1..300));
+                table.sides[index].is_frozen = false;
+            }
+        }
+        let frames = if rng.bool() { rng.u64(..40) } else { rng.u64(..250) };
+        table.run(frames);
+    }
+    for number in (0..3).filter(|number| !numbers.contains(number)) {
+        add(&mut table, number, engine(), terms(number));
+    }
+    table.until(Side::has_finished);
+    let witness = &table.sides[0];
+    assert!(!has_caught_up(witness), "seed {seed}: {:?}", witness.events);
+    assert_straight(&table, &witness.applied.borrow(), engine(), 4, ticks);
+    assert!(table.sides.iter().all(|side| side.session.is_playing()), "seed {seed}");
+    let count = |wanted: fn(&Event) -> bool| witness.events.iter().filter(|it| wanted(it)).count();
+    let returns = count(|event| matches!(event, Event::Joined(_) | Event::Resumed(_)));
+    assert!(returns as u64 >= ticks / 1000, "seed {seed}: {returns}");
+}
+
+#[test]
+fn players_join_leave_and_return_on_a_bad_link_and_end_as_a_straight_run_does() {
+    let rounds = std::env::var("ROUNDS").map_or(0, |rounds| rounds.parse().unwrap());
+    churn(1, 10_000);
+    (2..2 + rounds).for_each(|seed| churn(seed, 4000));
+}
+
+#[test]
+fn a_player_comes_back_over_udp() {
+    let [a, b] = [(); 2].map(|()| Udp::bind("127.0.0.1:0".parse().unwrap()).unwrap());
+    let (at_a, at_b) = (a.address(), b.address());
+    let terms = |number, peer| Settings::player(number, [peer]).allow_joining(true).last_tick(600);
+    let mut table = Table::new(Network::new(0, 0, 0, 0.0), []);
+    table.sides =
+        vec![Side::new(crowded(), terms(0, at_b), a), Side::new(engine(), terms(1, at_a), b)];
+    table.until(|side| side.engine.ticks() > 100);
+    table.sides.remove(0);
+    table.until(|side| side.engine.ticks() > 200);
+    table.sides.push(Side::new(engine(), terms(0, at_b), Udp::bind(at_a).unwrap()));
+    table.until(Side::has_finished);
+    assert_straight(&table, &table.sides[0].applied.borrow(), crowded(), 2, 600);
+    assert!(table.sides[1].session.is_playing());
+}

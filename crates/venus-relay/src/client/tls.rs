@@ -1,0 +1,57 @@
+//! TLS for `wss`, which trusts the certificates that the system trusts.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use anyhow::Result;
+
+/// A TCP stream, with or without TLS.
+pub trait Stream: Read + Write + Send {
+    fn tcp(&self) -> &TcpStream;
+}
+
+impl Stream for TcpStream {
+    fn tcp(&self) -> &TcpStream {
+        self
+    }
+}
+
+#[cfg(any(windows, target_vendor = "apple"))]
+pub fn secure(host: &str, stream: TcpStream) -> Result<Box<dyn Stream>> {
+    Ok(Box::new(native_tls::TlsConnector::new()?.connect(host, stream)?))
+}
+
+#[cfg(any(windows, target_vendor = "apple"))]
+impl Stream for native_tls::TlsStream<TcpStream> {
+    fn tcp(&self) -> &TcpStream {
+        self.get_ref()
+    }
+}
+
+#[cfg(not(any(windows, target_vendor = "apple")))]
+pub fn secure(host: &str, stream: TcpStream) -> Result<Box<dyn Stream>> {
+    use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    anyhow::ensure!(
+        !roots.is_empty(),
+        "this system has no root certificates: install ca-certificates, or set SSL_CERT_FILE"
+    );
+    // Left to choose, rustls panics in a game that also links its other provider.
+    #[allow(deprecated, reason = "ring has no post-quantum algorithms, but is far quicker to build")]
+    let provider = rustls::crypto::ring::default_provider();
+    let config = ClientConfig::builder_with_provider(provider.into())
+        .with_safe_default_protocol_versions()?
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+    let connection = ClientConnection::new(config.into(), host.to_owned().try_into()?)?;
+    Ok(Box::new(StreamOwned::new(connection, stream)))
+}
+
+#[cfg(not(any(windows, target_vendor = "apple")))]
+impl Stream for rustls::StreamOwned<rustls::ClientConnection, TcpStream> {
+    fn tcp(&self) -> &TcpStream {
+        self.get_ref()
+    }
+}

@@ -39,7 +39,10 @@ pub fn secure(host: &str, stream: TcpStream) -> Result<Box<dyn Stream>> {
         "this system has no root certificates: install ca-certificates, or set SSL_CERT_FILE"
     );
     // Left to choose, rustls panics in a game that also links its other provider.
-    #[allow(deprecated, reason = "ring has no post-quantum algorithms, but is far quicker to build")]
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum algorithms, but is far quicker to build"
+    )]
     let provider = rustls::crypto::ring::default_provider();
     let config = ClientConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()?

@@ -32,6 +32,13 @@ impl Default for Hero {
 }
 
 impl Hero {
+    pub fn of(engine: &Engine, player: u8) -> Option<EntityId> {
+        engine
+            .query::<(EntityId, &Self)>()
+            .find(|(_, hero)| hero.player == player)
+            .map(|(id, _)| id)
+    }
+
     /// Returns the name and the colour of a player's tunic.
     pub fn tunic(player: u8) -> (&'static str, Color) {
         TUNICS[usize::from(player) % TUNICS.len()]

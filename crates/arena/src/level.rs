@@ -97,11 +97,21 @@ pub fn begin(engine: &mut Engine, assets: &Assets, path: &str, players: u8) -> R
 }
 
 pub fn add_heroes(engine: &mut Engine, players: u8) -> Result<()> {
-    for player in 0..players {
-        if engine.query::<&Hero>().all(|hero| hero.player != player) {
-            let hero = engine.spawn_prefab(Prefab::from("hero").set_json("hero.player", player))?;
-            settle(engine, hero, start(engine));
-        }
+    (0..players).try_for_each(|player| add_hero(engine, player))
+}
+
+/// Gives a player a hero, unless it has one.
+pub fn add_hero(engine: &mut Engine, player: u8) -> Result<()> {
+    if Hero::of(engine, player).is_none() {
+        let hero = engine.spawn_prefab(Prefab::from("hero").set_json("hero.player", player))?;
+        settle(engine, hero, start(engine));
+    }
+    Ok(())
+}
+
+pub fn remove_hero(engine: &mut Engine, player: u8) -> Result<()> {
+    if let Some(id) = Hero::of(engine, player) {
+        engine.despawn(id);
     }
     Ok(())
 }

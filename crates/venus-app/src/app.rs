@@ -6,7 +6,7 @@ use venus_2d::prelude::*;
 
 use crate::editor;
 use crate::flags::{Declared, Flags};
-use crate::game::Game;
+use crate::game::{Game, ONLINE_FLAGS};
 use crate::host::{self, Place};
 use crate::input::TouchControls;
 use crate::layout::{Scaling, WindowSettings};
@@ -146,7 +146,7 @@ impl App {
 
     fn try_run(mut self, setup: impl FnOnce(&mut Game) -> Result<()>) -> Result<()> {
         self.check()?;
-        let mut flags = Flags::new(mem::take(&mut self.flags));
+        let mut flags = Flags::new(mem::take(&mut self.flags), ONLINE_FLAGS);
         let arguments = self.arguments.take();
         flags
             .parse(arguments.unwrap_or_else(|| host::arguments(|name| flags.is_declared(name))))?;

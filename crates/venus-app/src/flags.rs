@@ -13,11 +13,13 @@ pub struct Declared {
     /// The flag's name, followed by that of its value if it takes one, as in `--load FILE`.
     usage: String,
     help: String,
+    #[cfg_attr(not(feature = "net"), expect(dead_code))]
+    is_standard: bool,
 }
 
 impl Declared {
     pub fn new(usage: &str, help: &str) -> Self {
-        Self { usage: usage.trim().to_owned(), help: help.to_owned() }
+        Self { usage: usage.trim().to_owned(), help: help.to_owned(), is_standard: false }
     }
 
     pub fn name(&self) -> &str {
@@ -28,6 +30,9 @@ impl Declared {
         self.usage.contains(' ')
     }
 }
+
+/// How many ticks a run without a window lasts, unless `--ticks` says otherwise.
+pub const DEFAULT_TICKS: u64 = 600;
 
 const STANDARD: [(&str, &str); 12] = [
     ("--headless", "open no window: run, and print a checksum"),
@@ -96,15 +101,20 @@ impl Flags {
     }
 
     /// Creates the flags with none given. One of the game's `own` may reword a standard flag.
-    pub(crate) fn new(own: Vec<Declared>) -> Self {
+    pub(crate) fn new(own: Vec<Declared>, online: &[(&str, &str)]) -> Self {
         let mut declared = own;
-        for (usage, help) in STANDARD {
-            let standard = Declared::new(usage, help);
+        for (usage, help) in online.iter().chain(&STANDARD) {
+            let standard = Declared { is_standard: true, ..Declared::new(usage, help) };
             if declared.iter().all(|flag| flag.name() != standard.name()) {
                 declared.push(standard);
             }
         }
         Self { declared, given: Vec::new() }
+    }
+
+    #[cfg(feature = "net")]
+    pub(crate) fn is_standard(&self, name: &str) -> bool {
+        self.declared.iter().any(|flag| flag.is_standard && flag.name() == name)
     }
 
     pub(crate) fn is_declared(&self, name: &str) -> bool {
@@ -138,7 +148,7 @@ impl Flags {
 
     pub(crate) fn usage(&self, program: &str) -> String {
         let mut text = format!("usage: {program} [FLAG...]");
-        for Declared { usage, help } in &self.declared {
+        for Declared { usage, help, .. } in &self.declared {
             // Writing to a string can't fail.
             let _ = write!(text, "\n  {usage:<19} {help}");
         }

@@ -1,10 +1,15 @@
 //! What a game's own code can reach: the engine, the devices, the picture and the loop's hooks.
 
 mod autosave;
+#[cfg_attr(not(feature = "net"), path = "game/online/absent.rs")]
+mod online;
 mod saves;
 mod settings;
 
 pub use autosave::RECOVERY_SLOT;
+pub use online::FLAGS as ONLINE_FLAGS;
+#[cfg(feature = "net")]
+pub use online::Online;
 use venus_2d::Volumes;
 use venus_2d::prelude::*;
 
@@ -51,7 +56,7 @@ pub struct Game {
     pub flags: Flags,
     /// The number of players at this machine, which is 1 by default. Each has their own gamepad.
     pub players: u8,
-    /// Whether ticks are held back. Frames and their hooks go on.
+    /// Whether ticks are held back. Frames and their hooks go on, and so does a game in a room.
     pub is_paused: bool,
     pub(crate) dt: f32,
     pub(crate) frame_seconds: f32,
@@ -60,6 +65,7 @@ pub struct Game {
     pub(crate) hooks: Hooks,
     pub(crate) notices: Notices,
     pub(crate) saves: saves::Saves,
+    online: online::OnlineState,
 }
 
 /// # The loop
@@ -85,6 +91,7 @@ impl Game {
             hooks: Hooks::default(),
             saves: saves::Saves::open(store, &mut notices),
             notices,
+            online: Default::default(),
         }
     }
 
@@ -153,7 +160,7 @@ impl Game {
         self.dt
     }
 
-    /// Returns the seconds since the previous frame. Without a window, each frame is one tick long.
+    /// Returns the seconds since the previous frame. Without a window or a room, each frame is one tick long.
     pub fn frame_seconds(&self) -> f32 {
         self.frame_seconds
     }
@@ -190,6 +197,11 @@ impl Game {
     #[doc(alias = "log")]
     pub fn print(&self, line: impl ToString) {
         host::print_line(&line.to_string());
+    }
+
+    /// Returns whether others rely on this game's ticks and world.
+    pub(crate) fn is_driven(&self) -> bool {
+        self.hooks.driver.is_some() || self.is_in_room()
     }
 
     /// Shows an error as a warning. Without a window, nobody would see that, so it is returned.

@@ -24,6 +24,7 @@
 //! | `gamepads` | gamepads on Linux, where building it needs libudev-dev |
 //! | `ttf` | TTF and OTF fonts |
 //! | `editor` | the flags `--edit` and `--attach`, on the desktop |
+//! | `net` | `Online`, which plays a game in a relay's rooms |
 //!
 //! On other systems and in a browser, sound and gamepads are always on.
 #![forbid(unsafe_code)]
@@ -33,6 +34,10 @@
 #[cfg_attr(target_family = "wasm", path = "host/browser.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "host/desktop.rs")]
 mod host;
+#[cfg(feature = "net")]
+#[cfg_attr(target_family = "wasm", path = "host/page.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "host/no_page.rs")]
+mod page;
 
 mod assets;
 mod flags;
@@ -59,6 +64,8 @@ pub use app::App;
 pub use assets::AssetFiles;
 pub use flags::Flags;
 pub use game::Game;
+#[cfg(feature = "net")]
+pub use game::Online;
 pub use layout::{Scaling, WindowSettings};
 pub use runner::Request;
 pub use storage::Slot;
@@ -66,6 +73,8 @@ pub use venus_2d;
 pub use venus_ecs;
 #[cfg(all(feature = "editor", not(target_family = "wasm")))]
 pub use venus_editor;
+#[cfg(feature = "net")]
+pub use venus_net;
 
 /// All that a game needs, including the preludes of venus-2d and venus-ecs:
 /// `use venus_app::prelude::*;`
@@ -85,6 +94,9 @@ pub mod prelude {
         Persistent, StateScoped, States, TickPhase, TimerOptions, each_tick, on_event,
     };
 
+    #[cfg(feature = "net")]
+    #[doc(no_inline)]
+    pub use crate::Online;
     #[doc(no_inline)]
     pub use crate::{
         App, AssetFiles as _, Flags, Game, Request, Scaling, Slot, WindowSettings, assets,

@@ -111,7 +111,7 @@ impl Runner {
         if HAS_FILES && let Some(path) = game.flags.value::<String>("--record")? {
             game.engine.start_recording(path)?;
         }
-        Ok(())
+        game.apply_online_flags()
     }
 
     /// Drops the subscriptions, which nobody would read.
@@ -121,7 +121,7 @@ impl Runner {
 
     /// Returns whether others wait for this game, so that it can't stop while its window is hidden.
     pub fn must_keep_running(&self) -> bool {
-        self.game.hooks.driver.is_some() || self.editor.is_some()
+        self.game.is_driven() || self.editor.is_some()
     }
 
     /// Runs the hooks and ticks of a frame that is `seconds` long.
@@ -131,14 +131,19 @@ impl Runner {
         self.show_asset_warnings();
         self.game.list.clear();
         self.recovery.update(&mut self.game);
+        self.game.update_room()?;
         self.run_hooks(|hooks| &mut hooks.frame)?;
         self.game.has_lost_focus = false;
         self.carry_out_requests()?;
-        let before = self.game.engine.ticks();
-        match self.game.hooks.driver.take_if(|_| self.replay.is_none()) {
+        let (before, is_in_room) = (self.game.engine.ticks(), self.game.is_in_room());
+        match self.game.hooks.driver.take_if(|_| self.replay.is_none() && !is_in_room) {
             Some(mut driver) => {
                 self.fraction = driver(&mut self.game)?;
                 self.game.hooks.driver.get_or_insert(driver);
+                self.after_tick()?;
+            }
+            None if is_in_room => {
+                self.fraction = self.game.run_online_ticks()?;
                 self.after_tick()?;
             }
             None => self.run_due_ticks(seconds)?,
@@ -261,7 +266,7 @@ impl Runner {
     pub fn reload_changed(&mut self) {
         let game = &mut self.game;
         // These are part of the rules, which a recording or a peer relies on.
-        if game.engine.is_recording() || self.replay.is_some() || game.hooks.driver.is_some() {
+        if game.engine.is_recording() || self.replay.is_some() || game.is_driven() {
             return;
         }
         for outcome in assets::reload_changed(&mut game.engine) {

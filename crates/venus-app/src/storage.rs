@@ -27,7 +27,7 @@ impl Store {
         }
     }
 
-    fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
         self.read_start(name, u64::MAX)
     }
 
@@ -39,7 +39,7 @@ impl Store {
         }
     }
 
-    fn write(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+    pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         match self {
             Self::Lasting(place) => place.write(name, bytes)?,
             Self::Memory(files) => {

@@ -29,9 +29,10 @@ pub struct Options {
 /// Runs the game until it quits. In a browser, it returns at once, and the game goes on.
 pub fn run(runner: Runner, options: Options) -> Result<()> {
     let outcome = Rc::new(RefCell::new(Ok(())));
+    let runs_while_hidden = runner.must_keep_running() || runner.game.can_play_online();
     let handler =
         Handler { waiting: Some((runner, options)), shell: None, outcome: outcome.clone() };
-    host::run_event_loop(handler).map_err(with_headless_hint)?;
+    host::run_event_loop(handler, runs_while_hidden).map_err(with_headless_hint)?;
     outcome.replace(Ok(()))
 }
 

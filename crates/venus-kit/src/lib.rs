@@ -14,6 +14,7 @@
 //! only for show, and are in no save or checksum.
 //!
 //! The feature `app`, which is on by default, adds `Screens` and `KitFiles`, which need venus-app.
+//! The feature `net` adds a lobby to the screens.
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 

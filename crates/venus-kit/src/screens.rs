@@ -4,6 +4,8 @@
 //! left. A snapshot of it is restored before each new game and each load, so nothing carries over from
 //! one slot to another.
 
+#[cfg_attr(not(feature = "net"), path = "screens/no_lobby.rs")]
+mod lobby;
 mod options;
 mod rebinding;
 mod running;
@@ -51,6 +53,7 @@ pub struct Screens {
     options: Option<Widgets>,
     pages: Vec<(String, Widgets)>,
     translate: Box<dyn Fn(&str) -> String>,
+    online: lobby::Setup,
 }
 
 impl Screens {
@@ -66,6 +69,7 @@ impl Screens {
             options: None,
             pages: Vec::new(),
             translate: Box::new(str::to_owned),
+            online: None,
         }
     }
 
@@ -105,6 +109,16 @@ impl Screens {
     ) -> Self {
         self.pages.push((name.to_owned(), Box::new(widgets)));
         self
+    }
+
+    /// Adds online play to the title screen, with a lobby. It needs the feature `net`.
+    ///
+    /// A game in a room begins with `new_game` too. It is saved in no slot, and goes on behind the
+    /// pause menu.
+    #[cfg(feature = "net")]
+    #[doc(alias("lobby", "multiplayer"))]
+    pub fn online(self, online: Online) -> Self {
+        Self { online: Some(online), ..self }
     }
 
     /// Passes each of the screens' own words through `translate`, which returns the one to show.

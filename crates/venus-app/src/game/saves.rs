@@ -8,6 +8,8 @@ use crate::host;
 use crate::overlay::Notices;
 use crate::storage::{Settings, Slot, Slots, Store};
 
+const IN_ROOM: &str = "a game in a room can't load a save: leave the room first";
+
 type Summary = Box<dyn Fn(&Engine) -> Result<String>>;
 
 pub struct Saves {
@@ -71,8 +73,10 @@ impl Game {
     ///
     /// # Errors
     ///
-    /// Returns an error if there is no such slot, or neither save loads. The world is then unchanged.
+    /// Returns an error if there is no such slot, neither save loads, or the game is in a room. The
+    /// world is then unchanged.
     pub fn load(&mut self, slot: &str) -> Result<()> {
+        ensure!(!self.is_in_room(), IN_ROOM);
         let loaded = self.saves.slots.load(&self.saves.store, slot, &mut self.engine);
         if let Some(warning) = loaded.with_context(|| format!("can't load the slot {slot:?}"))? {
             self.notices.warn(warning);
@@ -120,6 +124,7 @@ impl Game {
     ///
     /// Returns an error if the file can't be read or loaded. The world is then unchanged.
     pub fn load_file(&mut self, path: &str) -> Result<()> {
+        ensure!(!self.is_in_room(), IN_ROOM);
         host::load_file(&mut self.engine, path)?;
         self.after_load();
         Ok(())

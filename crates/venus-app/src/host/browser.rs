@@ -8,8 +8,9 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use venus_ecs::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, Storage, UrlSearchParams, console};
+use wasm_bindgen::closure::Closure;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Document, Element, Storage, UrlSearchParams, Worker, console};
 use winit::application::ApplicationHandler;
 use winit::event_loop::EventLoop;
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
@@ -133,8 +134,40 @@ pub fn window_attributes(_size: [f32; 2]) -> WindowAttributes {
     WindowAttributes::default().with_append(canvas.is_none()).with_canvas(canvas)
 }
 
+/// Calls `frame` every few milliseconds, until it returns false or fails. It returns at once.
+///
+/// The beat comes from a worker, because a hidden tab's own timers fire once a second at most.
+pub fn repeat(mut frame: impl FnMut() -> Result<bool> + 'static) -> Result<()> {
+    // Each beat waits for an answer, so that none pile up behind a slow frame.
+    let script = "data:text/javascript,onmessage=()=>setTimeout(()=>postMessage(0),8)";
+    let worker = Worker::new(script).ok().context("this page may not start a worker")?;
+    let own = worker.clone();
+    let on_beat = Closure::<dyn FnMut()>::new(move || match frame() {
+        Ok(true) => drop(own.post_message(&JsValue::NULL)),
+        Ok(false) => own.terminate(),
+        Err(error) => {
+            own.terminate();
+            show_failure(&format!("{error:#}"));
+        }
+    });
+    worker.set_onmessage(Some(on_beat.into_js_value().unchecked_ref()));
+    worker.post_message(&JsValue::NULL).ok().context("this page may not start a worker")
+}
+
 /// Starts the event loop, and returns at once.
-pub fn run_event_loop(handler: impl ApplicationHandler + 'static) -> Result<()> {
-    EventLoop::new().map_err(|error| anyhow!("{error}"))?.spawn_app(handler);
+pub fn run_event_loop(
+    handler: impl ApplicationHandler + 'static,
+    runs_while_hidden: bool,
+) -> Result<()> {
+    let events = EventLoop::new().map_err(|error| anyhow!("{error}"))?;
+    let (proxy, document) = (events.create_proxy(), web_sys::window().and_then(|it| it.document()));
+    let wake = move || {
+        let is_hidden = document.as_ref().is_some_and(Document::hidden);
+        Ok(!is_hidden || proxy.send_event(()).is_ok())
+    };
+    if runs_while_hidden && let Err(error) = repeat(wake) {
+        print_warning(&format!("the game will stand still while its tab is hidden: {error}"));
+    }
+    events.spawn_app(handler);
     Ok(())
 }

@@ -107,8 +107,19 @@ pub fn window_attributes(size: [f32; 2]) -> WindowAttributes {
     WindowAttributes::default().with_inner_size(winit::dpi::LogicalSize::<f32>::from(size))
 }
 
-/// Runs the event loop until it exits.
-pub fn run_event_loop(mut handler: impl ApplicationHandler + 'static) -> Result<()> {
+/// Calls `frame` every few milliseconds, until it returns false or fails.
+pub fn repeat(mut frame: impl FnMut() -> Result<bool> + 'static) -> Result<()> {
+    while frame()? {
+        std::thread::sleep(std::time::Duration::from_millis(4));
+    }
+    Ok(())
+}
+
+/// Runs the event loop until it exits. Its timers work while the window is hidden.
+pub fn run_event_loop(
+    mut handler: impl ApplicationHandler + 'static,
+    _runs_while_hidden: bool,
+) -> Result<()> {
     #[cfg(target_os = "linux")]
     {
         let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());

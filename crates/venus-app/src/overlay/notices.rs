@@ -64,7 +64,7 @@ impl Notices {
 }
 
 /// Breaks text into lines at spaces, and within a word, such as a path, that is too wide by itself.
-fn wrapped(text: &str, width: f32) -> Vec<String> {
+pub fn wrapped(text: &str, width: f32) -> Vec<String> {
     let (mut lines, mut line) = (Vec::new(), String::new());
     for character in text.chars().take(1000) {
         line.push(if character.is_whitespace() { ' ' } else { character });

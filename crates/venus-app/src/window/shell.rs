@@ -13,7 +13,7 @@ use super::audio::Audio;
 use crate::host;
 use crate::input::{TouchControls, Wheel};
 use crate::layout::{Layout, WindowSettings};
-use crate::overlay::Stats;
+use crate::overlay::{Stats, draw_status};
 use crate::render::{Presented, Surface};
 use crate::runner::Runner;
 
@@ -224,6 +224,7 @@ impl Shell {
             stats.add_frame(&mut game.engine, game.frame_seconds, surface.renderer.counts());
             stats.draw(&mut game.list);
         }
+        draw_status(&game.online_status(), &mut game.list);
         game.notices.draw(&mut game.list);
     }
 

@@ -3,6 +3,7 @@
 use venus_app::prelude::*;
 use venus_ecs::crossbeam_channel::Receiver;
 
+use super::lobby::Lobby;
 use super::rebinding::Prompt;
 use super::{Screens, ShowTitle};
 use crate::dialogue::Dialogues;
@@ -23,6 +24,8 @@ pub enum Screen {
     Controls,
     Rebind,
     Page(usize),
+    Online,
+    Lobby,
 }
 
 pub struct Running {
@@ -32,6 +35,7 @@ pub struct Running {
     /// The slots, as they were when their screen was opened.
     pub slots: Vec<Slot>,
     pub prompt: Prompt,
+    pub lobby: Lobby,
     /// Whether the game that is being played is saved in a slot.
     pub has_slot: bool,
     title_world: Snapshot,
@@ -39,12 +43,14 @@ pub struct Running {
 }
 
 impl Running {
-    pub fn new(screens: Screens, game: &mut Game) -> Result<Self> {
+    pub fn new(mut screens: Screens, game: &mut Game) -> Result<Self> {
         // The screens emit these from outside the ticks, which a recording must be able to hold.
         Fade::register(&mut game.engine)?;
         game.engine.register_event::<PlaySound>("2d:play-sound")?;
         game.engine.register_event::<ShowTitle>("kit:show-title")?;
+        let skips_title = screens.skips_title || game.has_foreign_world();
         let mut running = Self {
+            lobby: Lobby::new(screens.online.take(), game, !skips_title)?,
             ui: Ui::new(screens.theme.clone()),
             stack: Vec::new(),
             slots: Vec::new(),
@@ -54,7 +60,7 @@ impl Running {
             title_requests: game.engine.subscribe(),
             screens,
         };
-        if running.screens.skips_title || game.has_foreign_world() {
+        if skips_title {
             (running.screens.new_game)(&mut game.engine)?;
         } else {
             running.stack.push(Screen::Title);
@@ -63,8 +69,10 @@ impl Running {
     }
 
     pub fn frame(&mut self, game: &mut Game) -> Result<()> {
-        let (mut outcome, was_open) = (Ok(()), !self.stack.is_empty());
-        if self.title_requests.try_iter().count() > 0 && !game.has_foreign_world() {
+        let was_open = !self.stack.is_empty();
+        let mut outcome = self.follow_room(game);
+        let is_asked = self.title_requests.try_iter().count() > 0 && !Lobby::is_in_room(game);
+        if (is_asked || self.lobby.has_ended(game)?) && !game.has_foreign_world() {
             outcome = self.leave_game(game);
         } else if self.stack.is_empty() {
             self.play(game);
@@ -85,9 +93,10 @@ impl Running {
     }
 
     fn play(&mut self, game: &mut Game) {
-        // A bot, or a game that the editor is attached to, goes on behind other windows.
-        let is_left =
-            game.has_lost_focus() && !self.screens.skips_title && !game.has_foreign_world();
+        // A bot, a game in a room, or one that the editor is attached to, goes on behind other windows.
+        let is_in_room = Lobby::is_in_room(game);
+        let goes_on = self.screens.skips_title || game.has_foreign_world() || is_in_room;
+        let is_left = game.has_lost_focus() && !goes_on;
         let Game { engine, devices, list, .. } = game;
         // Another menu, of the game's own, has the input.
         if devices.is_captured() {
@@ -107,7 +116,8 @@ impl Running {
             | (is_pointed_at && devices.take_press(Key::MouseLeft))
         {
             self.stack.push(Screen::Pause);
-        } else {
+        } else if !is_in_room {
+            // The pointer works the box from outside the inputs, so the others wouldn't see it.
             Dialogues::follow_pointer(engine, devices, list);
         }
     }
@@ -130,6 +140,8 @@ impl Running {
             Screen::Controls => self.controls(game),
             Screen::Rebind => self.rebind(),
             &Screen::Page(index) => self.page(game, index),
+            Screen::Online => self.online(game),
+            Screen::Lobby => self.lobby(game),
         };
         if let Some(sound) = self.ui.end(&mut game.devices, &mut game.list) {
             game.engine.emit(sound)?;
@@ -158,6 +170,9 @@ impl Running {
         }
         self.ui.space(self.ui.theme.padding);
         let plays = self.button("Play");
+        if self.lobby.is_offered() && self.button("Online") {
+            self.stack.push(Screen::Online);
+        }
         if self.button("Options") {
             self.stack.push(Screen::Options);
         }
@@ -179,7 +194,7 @@ impl Running {
     }
 
     fn pause(&mut self, game: &mut Game) -> Result<()> {
-        self.heading("Paused");
+        self.heading(if Lobby::is_in_room(game) { "The game goes on" } else { "Paused" });
         if self.button("Resume") || self.ui.back() {
             self.stack.clear();
         }
@@ -231,6 +246,11 @@ impl Running {
     }
 
     fn show_title(&mut self, game: &mut Game) -> Result<()> {
+        self.lobby.leave(game);
+        self.restore_title(game)
+    }
+
+    pub fn restore_title(&mut self, game: &mut Game) -> Result<()> {
         game.stop_autosave();
         self.has_slot = false;
         game.engine.restore(&self.title_world);

@@ -3,3 +3,5 @@ mod joining;
 mod link;
 mod playing;
 mod refusing;
+#[cfg(feature = "relay")]
+mod rooms;

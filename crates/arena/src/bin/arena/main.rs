@@ -4,8 +4,10 @@
 #[cfg(feature = "editor")]
 mod editor;
 #[cfg(feature = "net")]
-mod net;
+mod online;
 mod solo;
+#[cfg(all(feature = "net", not(target_family = "wasm")))]
+mod udp;
 
 use std::process::ExitCode;
 
@@ -15,7 +17,7 @@ use venus_app::prelude::*;
 /// The file that F5 writes and F9 reads, unless `--save` names another.
 const SAVE: &str = "arena-save.json";
 
-const NET_FLAGS: [(&str, &str, &str); 5] = [
+const UDP_FLAGS: [(&str, &str, &str); 5] = [
     ("--bind", "ADDR", "this side's address, such as 127.0.0.1:7000"),
     ("--player", "N", "this side's number, from 0"),
     ("--peer", "ADDR", "once for each other player, in the order of their numbers"),
@@ -35,8 +37,8 @@ fn main() -> ExitCode {
             "--save FILE",
             "what F5 writes and F9 reads; with no window, it is written at the end",
         );
-    for (name, value, help) in NET_FLAGS {
-        app = app.flag(&format!("{name} {value}"), &format!("{help} (feature `net`)"));
+    for (name, value, help) in UDP_FLAGS {
+        app = app.flag(&format!("{name} {value}"), &format!("over UDP: {help}"));
     }
     match app.run(setup) {
         Ok(()) => ExitCode::SUCCESS,
@@ -59,15 +61,16 @@ fn setup(game: &mut Game) -> Result<()> {
         let Progress { level, score } = engine.resource()?;
         Ok(format!("in {level}, score {score}"))
     });
-    let mut is_networked = false;
-    for (flag, ..) in NET_FLAGS {
+    let mut uses_udp = false;
+    for (flag, ..) in UDP_FLAGS {
         if game.flags.has(flag)? {
             ensure!(cfg!(feature = "net"), "{flag} needs a build with `--features net`");
+            ensure!(!cfg!(target_family = "wasm"), "a browser has no UDP: use --room, not {flag}");
             ensure!(
                 edited.is_none(),
                 "the editor can't change a game over the network: drop --edit and --attach"
             );
-            is_networked = true;
+            uses_udp = true;
         }
     }
     #[cfg(feature = "editor")]
@@ -92,9 +95,13 @@ fn setup(game: &mut Game) -> Result<()> {
         }
         Ok(())
     });
-    match is_networked {
+    match uses_udp {
         #[cfg(feature = "net")]
-        true => net::play(game, save),
+        true if game.starts_online() => bail!("play either in a room or over UDP, not both"),
+        #[cfg(all(feature = "net", not(target_family = "wasm")))]
+        true => udp::play(game, save),
+        #[cfg(feature = "net")]
+        false if game.starts_online() => online::play(game, save),
         _ => solo::play(game, save),
     }
 }

@@ -1,13 +1,13 @@
-//! The game over the network, with or without a window.
+//! The game over UDP, with or without a window.
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
-use arena::{DT, Hero, bot, level};
+use arena::{DT, bot, level};
 use venus_app::prelude::*;
-use venus_net::{Event, Peer, Session, Settings, Udp};
+use venus_app::venus_net::{Event, Peer, Session, Settings, Udp};
 
-use crate::announce;
+use crate::{announce, online};
 
 /// How long the session keeps running after the end, so that the peers receive the last inputs or
 /// notice a desync, and don't have to wait for a timeout.
@@ -90,12 +90,7 @@ fn start_session(engine: &mut Engine, flags: &Flags, ticks: Option<u64>) -> Resu
     }
     Session::start(engine, settings, Udp::bind(own)?, |engine, player, input: Option<Input>| {
         input.unwrap_or_default().send(engine, player);
-        if input.is_none()
-            && let Some(id) = hero(engine, player)
-        {
-            engine.despawn(id);
-        }
-        Ok(())
+        if input.is_none() { level::remove_hero(engine, player) } else { Ok(()) }
     })
 }
 
@@ -104,10 +99,6 @@ fn address(text: &str, own: Option<SocketAddr>) -> Result<SocketAddr> {
     let found = text.to_socket_addrs().ok().into_iter().flatten();
     let best = found.min_by_key(|found| found.is_ipv4() != own.is_none_or(|own| own.is_ipv4()));
     best.with_context(|| format!("{text:?} is not a valid address: write one like 127.0.0.1:7000"))
-}
-
-fn hero(engine: &Engine, player: u8) -> Option<EntityId> {
-    engine.query::<(EntityId, &Hero)>().find(|(_, hero)| hero.player == player).map(|(id, _)| id)
 }
 
 impl Side {
@@ -142,11 +133,14 @@ impl Side {
                         continue;
                     }
                     _ if ended.is_some() => continue,
-                    Event::Refused(Peer::Player(_) | Peer::Host, _) | Event::FellBehind => {
+                    Event::Refused(Peer::Player(_) | Peer::Host, _)
+                    | Event::FellBehind
+                    | Event::CutOff => {
                         bail!("{event}")
                     }
                     Event::Connected(peer) => connected.push(peer),
                     Event::Disconnected(Peer::Spectator(_)) => {}
+                    Event::Disconnected(Peer::Player(_)) if self.player.is_none() => {}
                     Event::Disconnected(peer) if !connected.contains(&peer) => {
                         bail!("{peer} never connected: check --peer and --bind on both sides")
                     }
@@ -177,7 +171,7 @@ impl Side {
             announce(game, &saved.map_or_else(|error| format!("{error:#}"), |()| "saved".into()));
         }
         if game.devices.take_press(Key::F9) || game.devices.take_press(Key::R) {
-            status.cover(game, "a game over the network can't be loaded or rewound", 2.0);
+            status.cover(game, online::NO_GOING_BACK, 2.0);
         }
         for event in self.update(game)? {
             ensure!(!matches!(event, Event::Refused(Peer::Player(_) | Peer::Host, _)), "{event}");
@@ -185,19 +179,19 @@ impl Side {
             match event {
                 Event::Started => {
                     status.text = None;
-                    let own =
-                        self.player.map(|own| format!("you are the {} hero", Hero::tunic(own).0));
-                    status.cover(game, own.unwrap_or("you are watching".to_owned()), 5.0);
+                    status.cover(game, online::greeting(&self.session), 5.0);
                 }
-                Event::Desync { .. } | Event::FellBehind | Event::Disconnected(Peer::Host) => {
+                Event::Desync { .. }
+                | Event::FellBehind
+                | Event::CutOff
+                | Event::Disconnected(Peer::Host) => {
                     status.text.get_or_insert(event.to_string());
                 }
                 _ => status.cover(game, event, 3.0),
             }
         }
         status.show(game);
-        let own = self.player.and_then(|player| hero(&game.engine, player));
-        game.list.lens = own.map_or(Lens::FirstCamera, Lens::Camera);
+        game.list.lens = online::lens(&game.engine, &self.session);
         Ok(())
     }
 }

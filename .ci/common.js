@@ -21,6 +21,13 @@ export function start(program, flags, options) {
   return child;
 }
 
+/** Starts venus-relay on loopback, and returns its HTTP address. */
+export async function startRelay(...flags) {
+  const relay = start(join(process.env.BUILT, "venus-relay"), ["--bind", "127.0.0.1:0", ...flags]);
+  for (const handle of [relay, relay.stdin, relay.stdout, relay.stderr]) handle.unref();
+  return `http://${await until("the relay listens", () => relay.said.match(/127\.0\.0\.1:\d+/)?.[0])}`;
+}
+
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "venus-"));
   process.on("exit", () => rmSync(folder, { recursive: true }));

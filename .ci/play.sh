@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Uses the editor, arena, summit, a new game and the menu example with real keys: in windows under Xvfb, and
-# in headless Chromium. Run web.sh first. Screenshots are left in target/screenshots.
+# Uses the editor, arena, summit, a new game and the examples with real keys, alone and online: in windows under
+# Xvfb, and in headless Chromium. Run web.sh first. Screenshots are left in target/screenshots.
 set -euo pipefail
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 export BUILT=$CARGO_TARGET_DIR/debug SHOTS=$CARGO_TARGET_DIR/screenshots SITES=$CARGO_TARGET_DIR/sites
@@ -13,7 +13,7 @@ for backend in vulkan gl; do
   WGPU_BACKEND=$backend on_desktop cargo test --quiet --workspace --all-features --lib render:: -- --ignored |
     grep 'ok\. [1-9][0-9]* passed'
 done
-for check in arena_window summit_window new_game_window menu_window editor_attached; do
+for check in arena_window summit_window new_game_window menu_window lobby_window editor_attached online_hidden; do
   on_desktop node .ci/$check.js
 done
 on_desktop "$BUILT/sprite-bench" --quick
@@ -22,6 +22,6 @@ for delay in 0 60; do
     DELAY=$delay node .ci/$check.js
   done
 done
-for check in arena_browser summit_browser new_game_browser rigid_bodies_browser; do
+for check in arena_browser online_browser summit_browser new_game_browser rigid_bodies_browser; do
   node .ci/$check.js
 done

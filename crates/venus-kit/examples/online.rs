@@ -59,7 +59,7 @@ fn run(runner: &mut Runner, tick: &mut Tick) -> Result<()> {
     if runner.at.distance(tick.resource::<Coin>()?.0) < 10.0 {
         runner.score += 1;
         let random = tick.resource_mut::<Random>()?;
-        let place = vec2(random.range(20.0..300.0), random.range(20.0..160.0));
+        let place = vec2(random.float(20.0..300.0), random.float(20.0..160.0));
         tick.resource_mut::<Coin>()?.0 = place;
     }
     Ok(())

@@ -259,8 +259,13 @@ impl Peers {
 
     /// Returns the players who may yet come back, because their side was seen within the timeout.
     pub fn reserved_seats(&self) -> Seats {
+        let heard = self.remotes.iter().filter(|remote| remote.id.is_some());
+        let known: Seats = heard.map(|remote| remote.seats).collect();
+        // In a room, a side's further players have addresses that nobody uses.
         let is_awaited = |remote: &&Remote| {
-            !remote.status.is_leaving && remote.last_seen.elapsed() < self.local.timeout
+            (remote.id.is_some() || !remote.seats.overlaps(known))
+                && !remote.status.is_leaving
+                && remote.last_seen.elapsed() < self.local.timeout
         };
         self.remotes.iter().filter(is_awaited).map(|remote| remote.seats).collect()
     }

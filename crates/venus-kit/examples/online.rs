@@ -21,34 +21,29 @@ struct Coin(Vec2);
 fn main() -> Result<()> {
     App::new("coin-race").run(|game| {
         game.engine.add_plugin(Controls::new())?;
-        game.engine.insert_resource(Random::new(1));
-        game.engine.insert_resource(Coin(vec2(160.0, 40.0)));
         game.engine.add_subsystem(each::<&mut Runner>("race", run))?;
         game.on_draw(draw);
-        Screens::new("Coin Race", |engine| add_runner(engine, 0))
+        Screens::new("Coin Race", new_game)
             .slots(0)
             .online(Online::new(4).on_join(add_runner).on_leave(remove_runner))
             .add_to(game)
     })
 }
 
-fn runner_of(engine: &Engine, player: u8) -> Option<EntityId> {
-    engine.query::<(EntityId, &Runner)>().find(|(_, it)| it.player == player).map(|(id, _)| id)
+fn new_game(engine: &mut Engine) -> Result<()> {
+    engine.insert_resource(Random::new(1));
+    engine.insert_resource(Coin(vec2(160.0, 40.0)));
+    Ok(())
 }
 
 fn add_runner(engine: &mut Engine, player: u8) -> Result<()> {
-    if runner_of(engine, player).is_none() {
-        engine.spawn(Runner {
-            player,
-            at: vec2(100.0 + 40.0 * f32::from(player), 120.0),
-            score: 0,
-        });
-    }
+    engine.spawn(Runner { player, at: vec2(100.0 + 40.0 * f32::from(player), 120.0), score: 0 });
     Ok(())
 }
 
 fn remove_runner(engine: &mut Engine, player: u8) -> Result<()> {
-    if let Some(id) = runner_of(engine, player) {
+    let found = engine.query::<(EntityId, &Runner)>().find(|(_, runner)| runner.player == player);
+    if let Some((id, _)) = found {
         engine.despawn(id);
     }
     Ok(())
@@ -66,9 +61,10 @@ fn run(runner: &mut Runner, tick: &mut Tick) -> Result<()> {
 }
 
 fn draw(game: &mut Game) -> Result<()> {
-    let coin = Rect::around(game.engine.resource::<Coin>()?.0, Vec2::splat(6.0));
+    if let Ok(&Coin(at)) = game.engine.resource() {
+        game.list.fill(Depth::HUD, Rect::around(at, Vec2::splat(6.0)), Color::rgb(255, 200, 70));
+    }
     for Runner { player, at, score } in game.engine.query::<&Runner>() {
-        game.list.fill(Depth::HUD, coin, Color::rgb(255, 200, 70));
         game.list.fill(
             Depth::HUD,
             Rect::around(*at, Vec2::splat(12.0)),

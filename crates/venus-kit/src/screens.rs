@@ -113,8 +113,8 @@ impl Screens {
 
     /// Adds online play to the title screen, with a lobby. It needs the feature `net`.
     ///
-    /// A game in a room begins with `new_game` too. It is saved in no slot, and goes on behind the
-    /// pause menu.
+    /// Every new game, alone or in a room, then begins with `new_game`, and gets its characters from
+    /// [`Online::on_join`]. A game in a room is saved in no slot, and goes on behind the pause menu.
     #[cfg(feature = "net")]
     #[doc(alias("lobby", "multiplayer"))]
     pub fn online(self, online: Online) -> Self {

@@ -69,6 +69,21 @@ impl Game {
         self.flags.first_of(&flags[..if has_lobby { 2 } else { 3 }]).is_some()
     }
 
+    /// Calls the [`on_join`](Online::on_join) hook for each of this machine's [players](Self::players),
+    /// so that a local game gets its characters as one in a room does. It does nothing if the game is in
+    /// a room, or [starts](Self::starts_online) in one without a lobby.
+    ///
+    /// # Errors
+    ///
+    /// Returns the hook's error, or an error if [`set_online`](Self::set_online) wasn't called.
+    pub fn add_local_players(&mut self) -> Result<()> {
+        let Online { on_join, has_lobby, .. } = self.online_config()?.clone();
+        if self.is_in_room() || self.starts_online() && !has_lobby {
+            return Ok(());
+        }
+        (0..self.players).try_for_each(|player| on_join(&mut self.engine, player))
+    }
+
     /// Enters a room on the game's relay, with the game's number of seats. From now on the
     /// [autosave](Self::autosave) is off, and no ticks run until the room has started and this side is
     /// ready. The session then begins with the engine's world, after that frame's

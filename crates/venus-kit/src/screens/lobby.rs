@@ -39,6 +39,10 @@ impl Lobby {
         game.room().is_some()
     }
 
+    pub fn add_local_players(&self, game: &mut Game) -> Result<()> {
+        if self.is_offered() { game.add_local_players() } else { Ok(()) }
+    }
+
     pub fn leave(&mut self, game: &mut Game) {
         self.confirmed_endings = None;
         game.leave_room();
@@ -69,8 +73,7 @@ impl Running {
         }
         let is_ready = room.own().is_some_and(|own| own.is_ready || own.players.is_empty());
         if is_ready && room.has_started() && game.room_error().is_none() {
-            self.begin_game(game, |running, game| (running.screens.new_game)(&mut game.engine))
-                .inspect_err(|_| self.lobby.leave(game))?;
+            self.begin_game(game, Self::new_game).inspect_err(|_| self.lobby.leave(game))?;
         }
         Ok(())
     }

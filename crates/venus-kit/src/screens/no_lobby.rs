@@ -23,6 +23,10 @@ impl Lobby {
         false
     }
 
+    pub fn add_local_players(&self, _: &mut Game) -> Result<()> {
+        Ok(())
+    }
+
     pub fn leave(&mut self, _: &mut Game) {}
 
     pub fn has_ended(&mut self, _: &mut Game) -> Result<bool> {

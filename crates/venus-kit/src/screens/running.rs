@@ -61,7 +61,7 @@ impl Running {
             screens,
         };
         if skips_title {
-            (running.screens.new_game)(&mut game.engine)?;
+            running.new_game(game)?;
         } else {
             running.stack.push(Screen::Title);
         }
@@ -186,9 +186,7 @@ impl Running {
         }
         match self.screens.slots {
             _ if !plays => Ok(()),
-            0 => {
-                self.begin_game(game, |running, game| (running.screens.new_game)(&mut game.engine))
-            }
+            0 => self.begin_game(game, Self::new_game),
             _ => self.open_slots(game),
         }
     }
@@ -226,6 +224,11 @@ impl Running {
         let outcome = widgets(&mut self.ui, game);
         self.back_button();
         outcome
+    }
+
+    pub fn new_game(&mut self, game: &mut Game) -> Result<()> {
+        (self.screens.new_game)(&mut game.engine)?;
+        self.lobby.add_local_players(game)
     }
 
     /// Starts to play in the world that `fill` makes from the title's. If that fails, the title's stays.

@@ -58,7 +58,7 @@ impl Running {
             if exists {
                 game.load(slot)?
             } else {
-                (running.screens.new_game)(&mut game.engine)?
+                running.new_game(game)?
             }
             // Play must never begin without this.
             game.autosave(slot, AUTOSAVE_SECONDS)?;

@@ -123,7 +123,7 @@ impl Game {
             | Event::Lagging(peer)
             | Event::Resumed(peer)
             | Event::Disconnected(peer) => {
-                let named = name_of(&visit.room, peer).unwrap_or(peer.to_string());
+                let named = name_of(&visit.room, peer);
                 self.notify(text.replacen(&peer.to_string(), &named, 1), NOTICE_SECONDS);
                 self.print(text);
             }
@@ -165,7 +165,8 @@ impl Game {
             None => {
                 let (ready, seats) = (ready_players(room), room.seats());
                 let waiting = format!("room {code}: waiting for players, {ready} of {seats}");
-                return Vec::from_iter(std::iter::once(waiting).chain(self.room_link()));
+                let hint = self.room_link().map(|_| "send a friend this page's address".to_owned());
+                return Vec::from_iter(std::iter::once(waiting).chain(hint));
             }
             Some(_) if !room.is_connected() => "reconnecting".to_owned(),
             Some(_) if !visit.has_started => "waiting for the others".to_owned(),
@@ -188,8 +189,10 @@ fn ready_players(room: &Room) -> usize {
     ready.map(|member| member.players.len()).sum()
 }
 
-fn name_of(room: &Room, peer: Peer) -> Option<String> {
-    let Peer::Player(number) = peer else { return None };
-    let member = room.members().into_iter().find(|member| member.players.contains(&number))?;
-    Some(member.name).filter(|name| !name.is_empty())
+/// On the screen, players count from 1.
+fn name_of(room: &Room, peer: Peer) -> String {
+    let Peer::Player(number) = peer else { return "a spectator".to_owned() };
+    let member = room.members().into_iter().find(|member| member.players.contains(&number));
+    let name = member.map(|member| member.name).filter(|name| !name.is_empty());
+    name.unwrap_or_else(|| format!("player {}", number + 1))
 }

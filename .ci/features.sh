@@ -10,9 +10,10 @@ alone() {
 alone venus-ecs parallel web-clock
 alone venus-2d aseprite jpeg ldtk png tiled ttf window png,aseprite png,jpeg
 alone venus-editor
-alone venus-net
-alone venus-app sound gamepads editor
-alone venus-kit app
+alone venus-relay client server
+alone venus-net relay
+alone venus-app sound gamepads editor net
+alone venus-kit app net
 alone arena editor net
 
 used=$(cargo tree --package venus-ecs --edges normal --prefix none)

@@ -7,7 +7,7 @@ root=$PWD
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-crates=(venus-ecs-macros venus-ecs venus-2d venus-editor venus-net venus-app venus-kit cargo-venus)
+crates=(venus-ecs-macros venus-ecs venus-2d venus-editor venus-relay venus-net venus-app venus-kit cargo-venus)
 cargo build --quiet --workspace --all-features --bins --examples
 "$CARGO_TARGET_DIR/debug/examples/physics_health" --ticks 200 --save "$scratch/expected" | cat
 

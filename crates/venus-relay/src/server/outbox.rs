@@ -80,3 +80,20 @@ impl Waiting {
             .chain(self.needs_ping.then(|| Message::Ping(Default::default())))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_of_the_lobby_keeps_its_place_among_the_packets() {
+        let outbox = Outbox::new(1024);
+        outbox.push_packet(1, b"last");
+        outbox.push_control(ToClient::Lobby(Default::default()));
+        outbox.push_packet(2, b"first");
+        let are_text = Vec::from_iter(
+            lock(&outbox.waiting).messages().map(|it| matches!(it, Message::Text(_))),
+        );
+        assert_eq!(are_text, [false, true, false]);
+    }
+}

@@ -206,24 +206,6 @@ fn a_client_that_stops_reading_is_removed() {
 }
 
 #[test]
-fn a_client_drops_what_the_relay_does_not_read_and_keeps_its_connection() {
-    let (_relay, url) = relay_with(|it| it.bytes_per_second = 1024);
-    let (watcher, room) = (member(&url), member(&url));
-    until(&[&room], || room.ping().is_some());
-    // This is several times what the socket's buffers hold.
-    for _ in 0..30 {
-        for _ in 0..20 {
-            room.send(9, &[0; 8000]);
-        }
-        std::thread::sleep(Duration::from_millis(5));
-        room.update();
-    }
-    // A client that had given up this connection would have no round trip for it.
-    assert!(room.ping().is_some());
-    settle(&watcher);
-}
-
-#[test]
 fn limits_that_can_not_work_are_refused() {
     let error = bind(|it| it.messages_per_second = 0).spawn().unwrap_err().to_string();
     assert!(error.contains("messages_per_second is 0"), "{error}");

@@ -8,5 +8,6 @@ mod program;
 mod proxy;
 mod raw;
 mod returning;
+mod sending;
 mod serving;
 mod sharding;

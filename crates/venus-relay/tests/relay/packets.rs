@@ -70,18 +70,6 @@ fn a_flush_that_came_too_soon_is_made_by_a_later_receive() {
 }
 
 #[test]
-fn a_flood_of_flushes_stays_within_the_limit_on_messages() {
-    // Sent one by one, these would take minutes.
-    let (_relay, url) = relay_with(|it| it.messages_per_second = 20);
-    let room = member(&url);
-    for _ in 0..4000 {
-        room.send(0, &[]);
-        room.flush();
-    }
-    assert_eq!(settle(&room).len(), 4000);
-}
-
-#[test]
 fn a_large_batch_is_split_and_an_oversized_packet_is_dropped() {
     for (message_bytes, largest) in [(32 * 1024, 8192), (2000, 1997)] {
         let (_relay, url) = relay_with(|it| it.message_bytes = message_bytes);

@@ -204,3 +204,18 @@ fn an_abandoned_game_expires_and_a_played_one_does_not() {
     settle(&stayer);
     assert_eq!(connected(&stayer), [true, false]);
 }
+
+#[test]
+fn a_start_that_did_not_count_is_not_repeated_by_a_reconnect() {
+    let (_relay, url) = relay();
+    let proxy = Proxy::new(&[&url]);
+    let room = member(&proxy.url);
+    room.start();
+    room.set_ready(true);
+    until(&[&room], || room.own().unwrap().is_host);
+    proxy.half_open();
+    until(&[&room], || !room.is_connected());
+    until(&[&room], || room.is_connected());
+    settle(&room);
+    assert!(!room.has_started());
+}

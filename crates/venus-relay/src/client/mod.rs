@@ -12,6 +12,8 @@ pub mod room;
 #[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
 mod socket;
 #[cfg(not(target_family = "wasm"))]
+mod tcp;
+#[cfg(not(target_family = "wasm"))]
 mod tls;
 mod url;
 mod visit;

@@ -2,25 +2,19 @@
 
 use std::cell::RefCell;
 use std::io::ErrorKind;
-use std::net::{TcpStream, ToSocketAddrs};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use socket2::SockRef;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, HandshakeError, Message};
 
 use super::inbox::Inbox;
+use super::tcp::Tcp;
 use super::tls::{self, Stream};
 use super::url::RelayUrl;
 
-/// The time for each address of the host, and for each step of the handshakes.
-const STEP_TIMEOUT: Duration = Duration::from_secs(4);
-/// Left alone, the kernel would buffer seconds of stale packets on a slow link.
-const KERNEL_BUFFER: usize = 128 * 1024;
 /// A poll must end even if messages keep coming.
 const MESSAGES_PER_POLL: usize = 4096;
 
@@ -117,7 +111,7 @@ impl Socket {
 
 fn report(inbox: &RefCell<Inbox>, error: Error) {
     match error {
-        Error::Io(it) if matches!(it.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+        Error::Io(it) if it.kind() == ErrorKind::WouldBlock => {}
         error => inbox.borrow_mut().fail(describe(error)),
     }
 }
@@ -132,11 +126,7 @@ fn describe(error: Error) -> String {
 
 fn connect(url: &RelayUrl, code: &str, hello: String, wanted: &Weak<Outcome>) -> Result<WebSocket> {
     let host = url.host.trim_matches(['[', ']']);
-    let tcp = connect_tcp(host, url.port)?;
-    tcp.set_nodelay(true)?;
-    tcp.set_read_timeout(Some(STEP_TIMEOUT))?;
-    tcp.set_write_timeout(Some(STEP_TIMEOUT))?;
-    SockRef::from(&tcp).set_send_buffer_size(KERNEL_BUFFER)?;
+    let tcp = Tcp::connect(host, url.port)?;
     let stream = if url.is_secure { tls::secure(host, tcp)? } else { Box::new(tcp) };
 
     let config = WebSocketConfig::default()
@@ -154,17 +144,6 @@ fn connect(url: &RelayUrl, code: &str, hello: String, wanted: &Weak<Outcome>) ->
     if wanted.strong_count() > 0 {
         socket.send(Message::text(hello))?;
     }
-    socket.get_ref().tcp().set_nonblocking(true)?;
+    socket.get_ref().tcp().stop_blocking()?;
     Ok(socket)
-}
-
-fn connect_tcp(host: &str, port: u16) -> Result<TcpStream> {
-    let mut failure = anyhow!("{host} has no address");
-    for address in (host, port).to_socket_addrs()? {
-        match TcpStream::connect_timeout(&address, STEP_TIMEOUT) {
-            Ok(stream) => return Ok(stream),
-            Err(error) => failure = error.into(),
-        }
-    }
-    Err(failure)
 }

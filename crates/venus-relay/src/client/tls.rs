@@ -1,35 +1,36 @@
 //! TLS for `wss`, which trusts the certificates that the system trusts.
 
 use std::io::{Read, Write};
-use std::net::TcpStream;
 
 use anyhow::Result;
 
+use super::tcp::Tcp;
+
 /// A TCP stream, with or without TLS.
 pub trait Stream: Read + Write + Send {
-    fn tcp(&self) -> &TcpStream;
+    fn tcp(&self) -> &Tcp;
 }
 
-impl Stream for TcpStream {
-    fn tcp(&self) -> &TcpStream {
+impl Stream for Tcp {
+    fn tcp(&self) -> &Tcp {
         self
     }
 }
 
 #[cfg(any(windows, target_vendor = "apple"))]
-pub fn secure(host: &str, stream: TcpStream) -> Result<Box<dyn Stream>> {
+pub fn secure(host: &str, stream: Tcp) -> Result<Box<dyn Stream>> {
     Ok(Box::new(native_tls::TlsConnector::new()?.connect(host, stream)?))
 }
 
 #[cfg(any(windows, target_vendor = "apple"))]
-impl Stream for native_tls::TlsStream<TcpStream> {
-    fn tcp(&self) -> &TcpStream {
+impl Stream for native_tls::TlsStream<Tcp> {
+    fn tcp(&self) -> &Tcp {
         self.get_ref()
     }
 }
 
 #[cfg(not(any(windows, target_vendor = "apple")))]
-pub fn secure(host: &str, stream: TcpStream) -> Result<Box<dyn Stream>> {
+pub fn secure(host: &str, stream: Tcp) -> Result<Box<dyn Stream>> {
     use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
     let mut roots = RootCertStore::empty();
@@ -53,8 +54,8 @@ pub fn secure(host: &str, stream: TcpStream) -> Result<Box<dyn Stream>> {
 }
 
 #[cfg(not(any(windows, target_vendor = "apple")))]
-impl Stream for rustls::StreamOwned<rustls::ClientConnection, TcpStream> {
-    fn tcp(&self) -> &TcpStream {
+impl Stream for rustls::StreamOwned<rustls::ClientConnection, Tcp> {
+    fn tcp(&self) -> &Tcp {
         self.get_ref()
     }
 }

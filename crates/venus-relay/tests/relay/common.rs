@@ -1,6 +1,6 @@
 //! Starting relays, entering rooms, and waiting.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -105,17 +105,45 @@ pub fn addresses(room: &Room) -> Vec<u8> {
     room.members().iter().map(|member| member.address).collect()
 }
 
-pub fn tcp(url: &str) -> TcpStream {
-    let stream = TcpStream::connect(url.strip_prefix("ws://").unwrap()).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
-    stream.set_write_timeout(Some(PATIENCE)).unwrap();
-    stream.set_nodelay(true).unwrap();
-    stream
+/// A blocking stream with a timeout. The system doesn't restart its reads after a signal, such as the
+/// one for the end of another test's child process.
+#[derive(Debug)]
+pub struct Tcp(pub TcpStream);
+
+impl Tcp {
+    pub fn new(stream: TcpStream) -> Self {
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_nodelay(true).unwrap();
+        Self(stream)
+    }
+}
+
+impl Read for Tcp {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => self.read(buffer),
+            result => result,
+        }
+    }
+}
+
+impl Write for Tcp {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+pub fn tcp(url: &str) -> Tcp {
+    Tcp::new(TcpStream::connect(url.strip_prefix("ws://").unwrap()).unwrap())
 }
 
 /// Reads until the relay closes the connection.
 #[track_caller]
-pub fn read_to_close(mut stream: TcpStream) -> String {
+pub fn read_to_close(mut stream: Tcp) -> String {
     let mut bytes = Vec::new();
     if let Err(error) = stream.read_to_end(&mut bytes) {
         assert!(!matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut), "still open");

@@ -108,7 +108,7 @@ fn forward(client: TcpStream, relays: &[String], state: &State) -> Option<()> {
     let line = BufReader::with_capacity(1, &client).lines().next()?.ok()?;
     let rest = line.strip_prefix("GET /game")?;
     let hash: usize = rest.bytes().map(usize::from).sum();
-    let mut relay = tcp(&relays[hash % relays.len()]);
+    let mut relay = tcp(&relays[hash % relays.len()]).0;
     relay.set_read_timeout(None).ok()?;
     write!(relay, "GET {rest}\r\n").ok()?;
     client.set_nodelay(true).ok()?;

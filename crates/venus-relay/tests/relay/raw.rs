@@ -1,14 +1,12 @@
 //! A client that speaks the protocol by itself, and so can break its rules.
 
-use std::net::TcpStream;
-
 use serde_json::{Value, json};
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Message, WebSocket};
 
-use crate::common::{read_to_close, tcp};
+use crate::common::{Tcp, read_to_close, tcp};
 
-pub struct Raw(pub WebSocket<TcpStream>);
+pub struct Raw(pub WebSocket<Tcp>);
 
 pub fn hello(mode: &str) -> Value {
     json!({

@@ -1,6 +1,6 @@
 //! What the client writes, as seen by a stand-in for the relay.
 
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -9,12 +9,11 @@ use venus_relay::{Room, RoomOptions};
 
 use crate::common::*;
 
-fn admitted() -> (Room, WebSocket<TcpStream>) {
+fn admitted() -> (Room, WebSocket<Tcp>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("ws://{}", listener.local_addr().unwrap());
     let room = Room::open(&url, RoomOptions::create()).unwrap();
-    let mut socket = tungstenite::accept(listener.accept().unwrap().0).unwrap();
-    socket.get_ref().set_read_timeout(Some(PATIENCE)).unwrap();
+    let mut socket = tungstenite::accept(Tcp::new(listener.accept().unwrap().0)).unwrap();
     socket.read().unwrap();
     let welcome = json!({
         "type": "welcome", "key": "0", "address": 0, "message_bytes": 32768,
@@ -26,7 +25,7 @@ fn admitted() -> (Room, WebSocket<TcpStream>) {
 }
 
 /// Returns the sizes of the binary messages before the first that `is_last` picks.
-fn batches(socket: &mut WebSocket<TcpStream>, is_last: fn(&Message) -> bool) -> Vec<usize> {
+fn batches(socket: &mut WebSocket<Tcp>, is_last: fn(&Message) -> bool) -> Vec<usize> {
     let messages = std::iter::repeat_with(|| socket.read().unwrap()).take_while(|it| !is_last(it));
     messages.filter(Message::is_binary).map(|message| message.len()).collect()
 }

@@ -17,6 +17,7 @@ for check in arena_window summit_window new_game_window menu_window lobby_window
   on_desktop node .ci/$check.js
 done
 on_desktop "$BUILT/sprite-bench" --quick
+"$BUILT/relay-bench" --quick
 for delay in 0 60; do
   for check in editor editor_hasty editor_summit; do
     DELAY=$delay node .ci/$check.js

@@ -19,17 +19,6 @@ fn text_scale(list: &DrawList) -> f32 {
     (list.view().size.min_element() / 240.0).round().max(1.0)
 }
 
-/// Draws lines at the top of the picture, in the middle.
-pub fn draw_status(lines: &[String], list: &mut DrawList) {
-    let (view, scale) = (list.view().size, text_scale(list));
-    let lines = lines.iter().flat_map(|line| notices::wrapped(line, view.x / scale - 10.0));
-    for (row, line) in lines.enumerate() {
-        let left = (view.x - (DrawList::text_size(&line).x + 6.0) * scale) / 2.0;
-        let top = (2.0 + LINE_HEIGHT * row as f32) * scale;
-        draw_line(list, vec2(left.floor(), top), &line, Color::WHITE);
-    }
-}
-
 /// Draws a line of text on a dark strip, whose top left corner is at `at`.
 fn draw_line(list: &mut DrawList, at: Vec2, text: &str, color: Color) {
     let scale = text_scale(list);

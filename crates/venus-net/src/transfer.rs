@@ -10,7 +10,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 const CHUNK_BYTES: usize = 1000;
 const WINDOW: u32 = u128::BITS;
-const CHUNKS_PER_TICK: usize = 8;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Chunk {
@@ -43,8 +42,14 @@ impl Upload {
         Self { id: xxh3_64(&bytes) as u32, bytes, sent_at }
     }
 
-    /// Returns the chunks to send in this tick. Times are in seconds.
-    pub fn due(&mut self, receipt: Receipt, now: f64, resend_after: f64) -> Vec<Chunk> {
+    /// Returns at most `limit` chunks to send now. Times are in seconds.
+    pub fn due(
+        &mut self,
+        receipt: Receipt,
+        now: f64,
+        resend_after: f64,
+        limit: usize,
+    ) -> Vec<Chunk> {
         let Receipt { next, later, .. } =
             if receipt.id == self.id { receipt } else { Receipt::default() };
         let (count, mut chunks) = (self.sent_at.len() as u32, Vec::new());
@@ -52,7 +57,7 @@ impl Upload {
             let sent_at = &mut self.sent_at[index as usize];
             if later >> (index - next) & 1 == 0
                 && now - *sent_at > resend_after
-                && chunks.len() < CHUNKS_PER_TICK
+                && chunks.len() < limit
             {
                 *sent_at = now;
                 let rest = &self.bytes[index as usize * CHUNK_BYTES..];

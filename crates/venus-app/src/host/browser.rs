@@ -10,7 +10,7 @@ use flate2::write::GzEncoder;
 use venus_ecs::prelude::*;
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Document, Element, Storage, UrlSearchParams, Worker, console};
+use web_sys::{Element, Storage, UrlSearchParams, Worker, console};
 use winit::application::ApplicationHandler;
 use winit::event_loop::EventLoop;
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
@@ -160,11 +160,8 @@ pub fn run_event_loop(
     runs_while_hidden: bool,
 ) -> Result<()> {
     let events = EventLoop::new().map_err(|error| anyhow!("{error}"))?;
-    let (proxy, document) = (events.create_proxy(), web_sys::window().and_then(|it| it.document()));
-    let wake = move || {
-        let is_hidden = document.as_ref().is_some_and(Document::hidden);
-        Ok(!is_hidden || proxy.send_event(()).is_ok())
-    };
+    let proxy = events.create_proxy();
+    let wake = move || Ok(proxy.send_event(()).is_ok());
     if runs_while_hidden && let Err(error) = repeat(wake) {
         print_warning(&format!("the game will stand still while its tab is hidden: {error}"));
     }

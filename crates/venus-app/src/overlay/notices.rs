@@ -46,12 +46,16 @@ impl Notices {
         self.notice.take_if(|notice| notice.seconds <= 0.0);
     }
 
-    pub fn draw(&self, list: &mut DrawList) {
+    /// The lines of `status` go below the messages.
+    pub fn draw(&self, status: &[String], list: &mut DrawList) {
         let (view, scale) = (list.view().size, text_scale(list));
-        let warnings = self.warnings.iter().rev().take(MAX_WARNINGS).map(|warning| (warning, RED));
+        let warnings = self.warnings.iter().rev().take(MAX_WARNINGS).map(|it| (&it.text, RED));
+        let status = status.iter().rev().map(|line| (line, Color::WHITE));
         let mut bottom = view.y - 3.0 * scale;
-        for (message, color) in self.notice.iter().map(|notice| (notice, GOLD)).chain(warnings) {
-            let mut lines = wrapped(&message.text, view.x / scale - 10.0);
+        for (text, color) in
+            status.chain(self.notice.iter().map(|it| (&it.text, GOLD))).chain(warnings)
+        {
+            let mut lines = wrapped(text, view.x / scale - 10.0);
             lines.truncate(MAX_LINES);
             for line in lines.iter().rev() {
                 let width = (DrawList::text_size(line).x + 6.0) * scale;
@@ -64,7 +68,7 @@ impl Notices {
 }
 
 /// Breaks text into lines at spaces, and within a word, such as a path, that is too wide by itself.
-pub fn wrapped(text: &str, width: f32) -> Vec<String> {
+fn wrapped(text: &str, width: f32) -> Vec<String> {
     let (mut lines, mut line) = (Vec::new(), String::new());
     for character in text.chars().take(1000) {
         line.push(if character.is_whitespace() { ' ' } else { character });

@@ -13,7 +13,7 @@ use super::audio::Audio;
 use crate::host;
 use crate::input::{TouchControls, Wheel};
 use crate::layout::{Layout, WindowSettings};
-use crate::overlay::{Stats, draw_status};
+use crate::overlay::Stats;
 use crate::render::{Presented, Surface};
 use crate::runner::Runner;
 
@@ -22,6 +22,9 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// A window whose frame takes longer than this to come is hidden, and not just slow.
 const MAX_FRAME_WAIT: Duration = Duration::from_secs(1);
+
+/// A game that others wait for runs its ticks without a frame that takes longer than this to come.
+const MAX_TICK_WAIT: Duration = Duration::from_millis(100);
 
 /// Where the display sets no pace, as a virtual one doesn't, this keeps the loop from spinning.
 const MAX_FRAME_RATE: u32 = 500;
@@ -104,18 +107,20 @@ impl Shell {
         self.check_visibility()?;
         let keeps_running = self.runner.must_keep_running();
         let tick = Duration::from_secs_f32(self.runner.game.dt);
+        let interval = if keeps_running { tick } else { POLL_INTERVAL };
+        let is_starved = self.asked_at.is_some_and(|at| now - at >= MAX_TICK_WAIT);
+        if keeps_running && (self.is_hidden || is_starved) {
+            self.update(now)?;
+        }
         if self.is_hidden {
-            if keeps_running {
-                self.update(now)?;
-                while self.runner.sounds.try_recv().is_ok() {}
-            }
-            self.next_frame = now + if keeps_running { tick } else { POLL_INTERVAL };
+            while self.runner.sounds.try_recv().is_ok() {}
+            self.next_frame = now + interval;
         }
         if !self.is_hidden || self.asked_at.is_some() {
             self.asked_at.get_or_insert(now);
             self.window.request_redraw();
         }
-        let wake = if self.is_hidden { self.next_frame } else { now + POLL_INTERVAL };
+        let wake = if self.is_hidden { self.next_frame } else { now + interval };
         events.set_control_flow(ControlFlow::WaitUntil(wake));
         Ok(())
     }
@@ -224,8 +229,7 @@ impl Shell {
             stats.add_frame(&mut game.engine, game.frame_seconds, surface.renderer.counts());
             stats.draw(&mut game.list);
         }
-        draw_status(&game.online_status(), &mut game.list);
-        game.notices.draw(&mut game.list);
+        game.notices.draw(&game.online_status(), &mut game.list);
     }
 
     fn apply_settings(&mut self) -> Result<WindowSettings> {

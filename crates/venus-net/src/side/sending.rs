@@ -6,6 +6,7 @@ use venus_ecs::prelude::*;
 use super::Side;
 use crate::log::MAX_AHEAD;
 use crate::packet::{MAX_PAYLOAD_BYTES, Payload, Request, Role, Status};
+use crate::remote::Remote;
 use crate::transfer::Upload;
 use crate::transport::Presence;
 
@@ -13,6 +14,8 @@ use crate::transport::Presence;
 const STATUS_INTERVAL: f64 = 0.1;
 /// The most packets of rows that one side is sent in a tick.
 const MAX_ROW_PACKETS: usize = 6;
+/// All sides that fetch a checkpoint share these, so that the inputs stay within a relay's rate.
+const CHUNKS_PER_TICK: usize = 8;
 /// A chunk is sent again after this many seconds more than a round trip.
 const RESEND_MARGIN: f64 = 0.1;
 
@@ -79,7 +82,10 @@ impl Side {
                 Some(upload) => upload,
                 None => Upload::new(self.checkpoint_for(&self.peers.remotes[index])?),
             };
-            let chunks = upload.due(receipt, self.peers.clock, resend_after);
+            let is_fetching = |it: &&Remote| it.stay.upload.is_some() && self.peers.is_heard(it);
+            let others = self.peers.remotes.iter().filter(is_fetching).count();
+            let limit = (CHUNKS_PER_TICK / (others + 1)).max(1);
+            let chunks = upload.due(receipt, self.peers.clock, resend_after, limit);
             self.peers.remotes[index].stay.upload = Some(upload);
             return Ok(chunks.into_iter().map(Payload::Chunk).collect());
         }

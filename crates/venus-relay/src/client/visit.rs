@@ -180,7 +180,8 @@ impl Visit {
     fn connect(&mut self, now: Instant) {
         self.inbox.borrow_mut().news = Default::default();
         if self.lobby.has_started {
-            self.hello.mode = Mode::Resume;
+            // A spectator has no seat to lose, and may come back as a new member.
+            self.hello.mode = if self.hello.players == 0 { Mode::Join } else { Mode::Resume };
         }
         let hello = to_json(&ToRelay::Hello(self.hello.clone()));
         let socket = Socket::open(&self.url, &self.code, hello, self.inbox.clone());

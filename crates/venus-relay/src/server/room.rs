@@ -54,10 +54,11 @@ impl Room {
         self.members.iter().position(|member| member.outbox.as_ref().is_some_and(is_it)).map(Index)
     }
 
-    /// Returns the member that a hello's keys give back to it.
+    /// Returns the member that a hello's keys give back to it. One who asks to watch gets no seat.
     pub fn reclaim(&self, hello: &Hello) -> Option<Index> {
         let resumed = hello.resume.as_ref().and_then(|key| self.find_key(key));
-        let mut stored = hello.keys.iter().filter_map(|key| self.find_key(key));
+        let keys = hello.keys.iter().filter(|_| hello.players > 0);
+        let mut stored = keys.filter_map(|key| self.find_key(key));
         resumed.or_else(|| stored.find(|index| self.members[index.0].outbox.is_none()))
     }
 

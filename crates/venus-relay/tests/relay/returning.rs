@@ -219,3 +219,22 @@ fn a_start_that_did_not_count_is_not_repeated_by_a_reconnect() {
     settle(&room);
     assert!(!room.has_started());
 }
+
+#[test]
+fn a_spectator_takes_no_seat_with_a_stored_key_and_outlasts_its_connection() {
+    let (_relay, url) = relay();
+    let (proxy, first, second) = (Proxy::new(&[&url]), member(&url), member(&url));
+    start(&[&first, &second]);
+    let key = second.key();
+    drop(second);
+    until(&[&first], || connected(&first) == [true, false]);
+    let spectator = enter(&proxy.url, RoomOptions::join("A").players(0).keys(key));
+    assert_eq!(spectator.own().unwrap().players, [0; 0]);
+    until(&[&first], || connected(&first) == [true, false, true]);
+
+    proxy.cut();
+    until(&[&first], || connected(&first) == [true, false]);
+    proxy.restore();
+    until(&[&first, &spectator], || connected(&first) == [true, false, true]);
+    assert_eq!(spectator.error(), None);
+}

@@ -153,7 +153,7 @@ impl Game {
         }
     }
 
-    /// Returns the lines to show at the top of the picture.
+    /// Returns the lines to show at the bottom of the picture.
     pub(crate) fn online_status(&self) -> Vec<String> {
         let (Some(config), Some(visit)) = (&self.online.config, &self.online.visit) else {
             return Vec::new();

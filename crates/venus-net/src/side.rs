@@ -58,6 +58,8 @@ pub struct Side {
     next_frame: u64,
     /// The seconds since a tick was last confirmed, or a member suspected.
     stalled: f32,
+    /// The seconds since a partner went on without this side.
+    rejected: f32,
     /// The seconds for which the transport has been offline.
     offline: f32,
     /// The number of updates since one came so late that the others would have dropped this side.
@@ -92,6 +94,7 @@ impl Side {
             suspects: Seats::NONE,
             next_frame: 0,
             stalled: 0.0,
+            rejected: 0.0,
             offline: 0.0,
             steady_updates: 0,
             beats: 0,
@@ -129,6 +132,7 @@ impl Side {
     fn count_time(&mut self, seconds: f32, listened: f32) {
         let is_steady = seconds < self.peers.local.patience.as_secs_f32();
         self.steady_updates = if is_steady { self.steady_updates.saturating_add(1) } else { 0 };
+        self.rejected = if self.is_rejected() { self.rejected + listened } else { 0.0 };
         if self.peers.is_offline() {
             let timeout = self.peers.local.timeout.as_secs_f32();
             if self.offline <= timeout && self.offline + listened > timeout {

@@ -76,11 +76,14 @@ impl Side {
         self.peers.remotes.iter().filter(is_player).any(|it| it.id.is_some() && !it.is_disconnected)
     }
 
-    /// Returns whether a player has gone on without this side.
-    fn is_rejected(&self) -> bool {
-        let rejects =
-            |it: &Remote| !it.is_spectator() && !it.is_disconnected && self.is_left_by(it);
-        self.peers.remotes.iter().any(rejects)
+    /// Returns whether a player that this side still counts on has gone on without it.
+    pub(super) fn is_rejected(&self) -> bool {
+        let is_waiting = self.role == Role::Waiting;
+        let rejects = |(index, it): (usize, &Remote)| {
+            let counts = is_waiting && !it.is_spectator() || self.trusted_place(index).is_some();
+            counts && !it.is_disconnected && self.is_left_by(it)
+        };
+        self.peers.remotes.iter().enumerate().any(rejects)
     }
 
     /// Returns whether the other side plays in a game that this one isn't part of.
@@ -145,6 +148,9 @@ impl Side {
 
     /// Returns the members that have started anew, said goodbye, or gone on without this side.
     fn departed_members(&self) -> Seats {
+        // After a freeze, old packets make it look as if others were still with this side.
+        let knows_its_allies = !self.shared.allows_joining
+            || self.rejected > 0.6 * self.peers.local.patience.as_secs_f32();
         let has_departed = |&(member, index): &(Member, usize)| {
             let remote = &self.peers.remotes[index];
             // The news of an admission may overtake the admitted side's own packets.
@@ -152,7 +158,7 @@ impl Side {
                 id.rejoins > member.id.rejoins
                     || id.session != member.id.session && self.peers.is_heard(remote)
             });
-            is_replaced || remote.status.is_leaving || self.is_left_by(remote)
+            is_replaced || remote.status.is_leaving || knows_its_allies && self.is_left_by(remote)
         };
         self.partners().into_iter().filter(has_departed).map(|(member, _)| member.seats).collect()
     }

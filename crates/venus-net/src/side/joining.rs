@@ -162,7 +162,8 @@ impl Side {
     pub(super) fn enter_if_admitted(&mut self) {
         match (self.role, self.own()) {
             (Role::Following, Some((_, own))) => {
-                (self.role, self.source, self.next_frame) = (Role::Playing, None, own.first_input);
+                (self.role, self.source) = (Role::Playing, None);
+                self.next_frame = own.first_input.max(self.log.confirmed());
             }
             (Role::Playing, None) => self.rejoin(None),
             _ => {}

@@ -92,6 +92,21 @@ fn a_frozen_side_holds_nobody_up_and_catches_up_on_its_return() {
 }
 
 #[test]
+fn a_side_that_wakes_up_does_not_count_on_one_that_is_still_frozen() {
+    let mut table = Table::new(Network::new(2, 2, 0, 0.0), (0..3).map(|it| open(player(it, 3))));
+    table.until(|side| side.engine.ticks() > 100);
+    for frozen in [1, 0] {
+        table.sides[frozen].is_frozen = true;
+        table.run(5);
+    }
+    table.run(60);
+    table.sides[1].is_frozen = false;
+    table.run(200);
+    assert!(has_caught_up(&table.sides[1]) && table.sides[1].session.is_playing());
+    assert!(!has_caught_up(&table.sides[2]), "{:?}", table.sides[2].events);
+}
+
+#[test]
 fn a_seat_is_kept_until_the_timeout_and_only_its_own_address_reclaims_it() {
     let terms = |number| open(player(number, 2)).timeout(Duration::from_secs(2));
     let mut table = Table::new(Network::new(3, 2, 0, 0.0), [0, 1].map(terms));

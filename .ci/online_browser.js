@@ -29,7 +29,8 @@ const says = (side, pattern) =>
 // The first tab draws a code, and plays through the server that it came from.
 const first = await openTab("name=Ann");
 const [, code] = await says(first, /in the room (\w+)/);
-assert.equal(new URL(first.page.url()).searchParams.get("room"), code);
+// The address is the link for friends. The tab keeps its own flags for a reload.
+assert.equal(new URL(first.page.url()).search, `?room=${code}`);
 const second = await openTab(`room=${code.toLowerCase()}&relay=${relay.replace("http", "ws")}`);
 await says(second, /in the room/);
 const flags = `--relay ${relay} --room ${code} --players 3 --headless --bot --ticks ${TICKS}`;

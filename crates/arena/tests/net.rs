@@ -153,6 +153,17 @@ fn in_a_room_players_join_late_and_only_the_owner_of_a_seat_gets_it_back() {
 }
 
 #[test]
+fn in_a_room_only_the_side_that_differs_from_the_others_is_refused() {
+    let (_turn, relay) = (turn(), relay());
+    let with = |ticks| {
+        Arena::start(&format!("--ticks {ticks} --relay {} --room A --players 3", relay.url()))
+    };
+    let [first, odd, third] = [300, 301, 300].map(with).map(Arena::end);
+    assert!(!odd.0 && odd.1.contains("different settings"), "{odd:?}");
+    assert_one_ending(&[first, third], 300);
+}
+
+#[test]
 fn wrong_flags_for_a_room_are_refused_by_name() {
     let (_turn, relay) = (turn(), relay());
     for (flags, part) in [
@@ -162,7 +173,8 @@ fn wrong_flags_for_a_room_are_refused_by_name() {
         ("--relay @ --room A/B", "A/B"),
         ("--relay ftp://127.0.0.1 --room A", "ftp://127.0.0.1"),
         ("--relay @ --room A --bind 127.0.0.1:0", "not both"),
-        ("--spectate", "needs a room"),
+        ("--local 2", "--local needs a room"),
+        ("--relay @ --spectate", "add --room CODE"),
     ] {
         let (succeeded, said) = Arena::start(&flags.replace('@', &relay.url())).end();
         assert!(!succeeded && said.contains(part), "{flags}: {said}");

@@ -34,6 +34,7 @@
 #[cfg_attr(target_family = "wasm", path = "host/browser.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "host/desktop.rs")]
 mod host;
+
 #[cfg(feature = "net")]
 #[cfg_attr(target_family = "wasm", path = "host/page.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "host/no_page.rs")]

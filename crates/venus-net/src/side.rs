@@ -30,7 +30,7 @@ use crate::log::Log;
 use crate::packet::{Payload, Request, Role};
 use crate::peers::{Arrival, Peers};
 use crate::remote::{Liveness, Remote};
-use crate::roster::{Member, Roster};
+use crate::roster::{Incarnation, Member, Roster};
 use crate::seats::Seats;
 use crate::settings::{Settings, SharedSettings};
 use crate::timeline::{ApplyInput, Timeline};
@@ -49,6 +49,8 @@ pub struct Side {
     checks: Checks,
     /// The side that this one fetches a checkpoint from, or follows.
     source: Option<usize>,
+    /// A source that has joined again has another history.
+    source_id: Option<Incarnation>,
     /// The player whose world the game has asked for.
     preferred_source: Option<u8>,
     download: Download,
@@ -89,6 +91,7 @@ impl Side {
             log: Log::new(shared, 0, Roster::default()),
             checks: Checks::new(&shared),
             source: None,
+            source_id: None,
             preferred_source: None,
             download: Download::default(),
             suspects: Seats::NONE,
@@ -145,7 +148,7 @@ impl Side {
     }
 
     fn take_in(&mut self, (index, game, payload): Arrival) {
-        let (is_source, place) = (self.source == Some(index), self.trusted_place(index));
+        let (is_source, place) = (self.is_source(index), self.trusted_place(index));
         let takes_rows = is_source || place.is_some() && !self.suspects.is_empty();
         match (payload, place) {
             (Payload::Chunk(chunk), _) if is_source && self.role == Role::Waiting => {
@@ -164,6 +167,10 @@ impl Side {
             }
             _ => {}
         }
+    }
+
+    fn is_source(&self, index: usize) -> bool {
+        self.source == Some(index) && self.source_id == self.peers.remotes[index].id
     }
 
     /// Returns this side's entry in the roster, with its place.
@@ -234,10 +241,13 @@ impl Side {
 
     fn compare_checksums(&mut self) {
         for index in 0..self.peers.remotes.len() {
-            let is_partner = (self.source == Some(index) || self.trusted_place(index).is_some())
-                && !self.is_left_by(&self.peers.remotes[index]);
+            let is_partner = match self.role {
+                Role::Playing => self.trusted_place(index).is_some(),
+                role => role == Role::Following && self.is_source(index),
+            };
+            let is_partner = is_partner && !self.is_left_by(&self.peers.remotes[index]);
             let remote = &mut self.peers.remotes[index];
-            if self.role == Role::Waiting || !is_partner || !remote.is(Role::Playing, self.game) {
+            if !is_partner || !remote.is(Role::Playing, self.game) {
                 continue;
             }
             let (peer, waiting) = (remote.peer, &mut remote.stay.checksums);
@@ -288,10 +298,12 @@ impl Side {
 /// Says goodbye, so that the others don't wait for a timeout.
 impl Drop for Side {
     fn drop(&mut self) {
+        // If nobody may join, a game that has finished has nobody to lose.
+        let is_leaving = self.shared.allows_joining || !self.has_finished;
         // Nothing answers a goodbye, so it is repeated in case of loss.
         for _ in (0..3).filter(|_| !std::thread::panicking()) {
             // The timeout covers a failure.
-            let _ = self.send_all(true);
+            let _ = self.send_all(is_leaving);
         }
     }
 }

@@ -39,12 +39,13 @@ const COUNTS: [Flag<usize>; 8] = [
     ("guesses-per-minute", "an address's wrong codes and rooms", |it| &mut it.guesses_per_minute),
 ];
 
-const TIMES: [Flag<Duration>; 5] = [
+const TIMES: [Flag<Duration>; 6] = [
     ("hello-timeout", "to send headers, then to say hello", |it| &mut it.hello_timeout),
     ("http-timeout", "a plain HTTP connection's life", |it| &mut it.http_timeout),
     ("idle-timeout", "of silence from a client", |it| &mut it.idle_timeout),
     ("write-timeout", "for a write to a client", |it| &mut it.write_timeout),
     ("empty-room-timeout", "to return to a game that all left", |it| &mut it.empty_room_timeout),
+    ("seat-timeout", "to return to a seat that is wanted", |it| &mut it.seat_timeout),
 ];
 
 struct Options {

@@ -37,6 +37,9 @@ struct Visit {
     start_with: Option<u8>,
     is_admitted: bool,
     has_started: bool,
+    is_catching_up: bool,
+    /// The first player of each side that can't play with this one.
+    refused: Vec<u8>,
     error: Option<String>,
     /// The seconds until a run without a window ends.
     linger: Option<f32>,
@@ -152,7 +155,9 @@ impl Game {
         // A game that isn't played online may use some of these names for flags of its own.
         let is_given =
             |name| self.flags.is_standard(name) && self.flags.first_of(&[name]).is_some();
-        if let Some(flag) = ["--spectate", "--start-with"].into_iter().find(|&flag| is_given(flag))
+        if let Some(flag) = ["--spectate", "--start-with", "--local", "--name"]
+            .into_iter()
+            .find(|&flag| is_given(flag))
         {
             ensure!(self.starts_online(), "{flag} needs a room: add --room CODE");
         }
@@ -185,6 +190,7 @@ impl Game {
         let options = match flags.value::<String>("--room")? {
             Some(code) if is_watching && !self.is_headless() => RoomOptions::join(&code),
             Some(code) => RoomOptions::join_or_create(&code),
+            None if is_watching => bail!("--spectate needs the room's code: add --room CODE"),
             None => RoomOptions::create(),
         };
         let name = flags.value("--name")?.unwrap_or_else(|| self.player_name().to_owned());
@@ -213,6 +219,8 @@ impl Game {
             start_with,
             is_admitted: false,
             has_started: false,
+            is_catching_up: false,
+            refused: Vec::new(),
             error: None,
             linger: None,
         });

@@ -29,11 +29,22 @@ pub fn is_interrupted() -> bool {
     false
 }
 
+pub fn tab_storage() -> Option<Storage> {
+    web_sys::window()?.session_storage().ok()?
+}
+
+/// Returns the URL's query. In a room, the URL is the link for friends, and the tab keeps this
+/// player's own query under that link's.
+pub fn query() -> String {
+    let shown = web_sys::window().and_then(|window| window.location().search().ok());
+    let shown = shown.unwrap_or_default();
+    tab_storage().and_then(|storage| storage.get_item(&shown).ok()?).unwrap_or(shown)
+}
+
 /// Sites add parameters of their own to a URL, so those that aren't declared are left out.
 pub fn arguments(is_declared: impl Fn(&str) -> bool) -> Vec<String> {
-    let query = web_sys::window().and_then(|window| window.location().search().ok());
     let mut arguments = Vec::new();
-    for pair in query.unwrap_or_default().trim_start_matches('?').split('&') {
+    for pair in query().trim_start_matches('?').split('&') {
         let name = pair.split_once('=').map_or(pair, |(name, _)| name);
         let value = UrlSearchParams::new_with_str(pair).ok().and_then(|one| one.get(name));
         if is_declared(&format!("--{name}")) {

@@ -1,7 +1,9 @@
 //! What a browser's page adds to a room: its link, and a memory that outlasts a reload.
 
 use wasm_bindgen::JsValue;
-use web_sys::{Storage, Url};
+use web_sys::Url;
+
+use crate::host::{self, tab_storage};
 
 const NOTE: &str = "venus-room-key";
 
@@ -27,21 +29,24 @@ pub fn link(code: &str) -> Option<String> {
     Some(url.href())
 }
 
-/// Puts the room into the address bar, so that a reload leads back to it.
+/// Puts the room's link into the address bar, where a player can copy it and a reload leads back.
 pub fn show_room(code: Option<&str>) {
-    let Some(url) = address() else { return };
+    let Some(mut url) = address() else { return };
+    url.set_search(&host::query());
     match code {
         Some(code) => url.search_params().set("room", code),
         None => url.search_params().delete("room"),
+    }
+    // Without storage, the player's own flags have to stay in the address.
+    if let Some(link) = code.and_then(link).and_then(|link| Url::new(&link).ok())
+        && tab_storage().is_some_and(|it| it.set_item(&link.search(), &url.search()).is_ok())
+    {
+        url = link;
     }
     if let Some(history) = web_sys::window().and_then(|window| window.history().ok()) {
         // A sandboxed frame refuses this, and has no address bar.
         let _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href()));
     }
-}
-
-fn tab_storage() -> Option<Storage> {
-    web_sys::window()?.session_storage().ok()?
 }
 
 pub fn tab_note() -> Option<String> {

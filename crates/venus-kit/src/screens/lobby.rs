@@ -140,7 +140,16 @@ impl Running {
         };
         self.ui.label(&self.say(invitation));
         // One label holds all members, so that the focus stays where it is when they come and go.
-        let lines = Vec::from_iter(room.members().iter().map(|member| self.describe(member)));
+        let (watching, playing): (Vec<_>, Vec<_>) =
+            room.members().into_iter().partition(|member| member.players.is_empty());
+        let mut lines = Vec::from_iter(playing.iter().map(|member| self.describe(member)));
+        let taken: usize = playing.iter().map(|member| member.players.len()).sum();
+        let free = usize::from(room.seats()).saturating_sub(taken);
+        let counts = [("Free seats", free), ("Watching", watching.len())];
+        let counts = counts.into_iter().filter(|&(_, count)| count > 0);
+        let counts =
+            Vec::from_iter(counts.map(|(what, count)| format!("{}: {count}", self.say(what))));
+        lines.extend((!counts.is_empty()).then(|| counts.join(", ")));
         self.ui.label(&lines.join("\n"));
         if own.players.is_empty() {
             return;
@@ -149,21 +158,24 @@ impl Running {
         if self.ui.toggle(&self.say("Ready"), &mut is_ready) {
             room.set_ready(is_ready);
         }
-        let start = self.say(if room.has_started() { "The game is on" } else { "Start" });
+        let start = self.say(match own {
+            _ if room.has_started() => "Get ready to join the game",
+            Member { is_ready: false, .. } => "Get ready first",
+            Member { is_host: false, .. } => "The host starts",
+            _ => "Start",
+        });
         if self.ui.enabled(own.is_host && !room.has_started(), |ui| ui.button(&start)) {
             room.start();
         }
     }
 
     fn describe(&self, member: &Member) -> String {
-        let name = match member.players.first() {
-            _ if !member.name.is_empty() => member.name.clone(),
-            Some(number) => format!("{} {}", self.say("Player"), number + 1),
-            None => self.say("Somebody"),
+        let name = match member.name.as_str() {
+            "" => format!("{} {}", self.say("Player"), member.address + 1),
+            name => name.to_owned(),
         };
         let state = match member {
             Member { is_connected: false, .. } => "away",
-            _ if member.players.is_empty() => "watching",
             Member { is_host: true, .. } => "ready, host",
             Member { is_ready: true, .. } => "ready",
             _ => "not ready",

@@ -44,6 +44,10 @@ impl Side {
             }
         }
         if self.shared.allows_joining {
+            // The others went on without this side, and have left before it could join them again.
+            if lost_contact && self.role == Role::Playing && self.partners().is_empty() {
+                self.peers.events.push(Event::CutOff);
+            }
             return self.forget_silent_spectators();
         }
         let has_lost_one = self.disconnect_the_missing();
@@ -97,6 +101,10 @@ impl Side {
             })
     }
 
+    pub(super) fn decisive_lead(&self) -> u64 {
+        (DECISIVE_LEAD / self.shared.dt) as u64
+    }
+
     /// Returns the players of a side that has gone on without this one, and whose game is to be kept.
     fn stronger_rival(&self) -> Option<Seats> {
         let heard = self.partners().into_iter().filter(|&(_, index)| {
@@ -106,13 +114,15 @@ impl Side {
                 && !self.is_left_by(remote)
         });
         let allies = heard.map(|(member, _)| member.seats).collect::<Seats>();
-        let (own, margin) = (self.log.confirmed(), (DECISIVE_LEAD / self.shared.dt) as u64);
+        let (own, margin) = (self.log.confirmed(), self.decisive_lead());
         let is_stronger = |&(index, rival): &(usize, &Remote)| {
             let theirs = rival.status.trusted;
             let ours = (allies - theirs) | self.peers.local.seats();
             if own.abs_diff(rival.status.confirmed) > margin {
                 rival.status.confirmed > own
-            } else if ours.len() == theirs.len() && self.trusted_place(index).is_some() {
+            } else if ((allies - theirs).is_empty() || ours.len() == theirs.len())
+                && self.trusted_place(index).is_some()
+            {
                 // Only the rival has confirmed ticks without the other.
                 true
             } else {
@@ -175,7 +185,10 @@ impl Side {
         } else {
             local.connect_timeout
         };
-        if self.shared.allows_joining && self.stalled > limit.as_secs_f32() {
+        if self.shared.allows_joining
+            && self.stalled > limit.as_secs_f32()
+            && !self.has_all_inputs()
+        {
             // They are heard, but hold the game up.
             let unready = self.unready_members();
             let causes = [unready, self.disagreeing(), self.log.awaited()];

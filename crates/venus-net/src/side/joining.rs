@@ -28,8 +28,10 @@ impl Side {
             return Ok(());
         }
         self.timeline.rewind(engine, self.timeline.finalized());
-        if self.source.is_none_or(|index| !self.can_serve(&self.peers.remotes[index])) {
+        let is_usable = |index| self.is_source(index) && self.can_serve(&self.peers.remotes[index]);
+        if !self.source.is_some_and(is_usable) {
             (self.source, self.download) = (self.choose_source(), Download::default());
+            self.source_id = self.source.and_then(|index| self.peers.remotes[index].id);
         }
         let Some(index) = self.source else {
             if let Some(founders) = self.founders() {
@@ -43,13 +45,24 @@ impl Side {
     }
 
     fn can_serve(&self, remote: &Remote) -> bool {
-        remote.status.role == Role::Playing && self.peers.liveness(remote) != Liveness::Silent
+        remote.status.role == Role::Playing
+            && self.peers.liveness(remote) != Liveness::Silent
+            && !self.outlasts(remote)
+    }
+
+    /// Returns whether this player holds a world that has run far longer than the other side's game.
+    fn outlasts(&self, Remote { status, .. }: &Remote) -> bool {
+        self.role == Role::Waiting
+            && status.role != Role::Waiting
+            && !self.peers.local.players.is_empty()
+            && self.timeline.finalized().saturating_sub(status.confirmed) > self.decisive_lead()
     }
 
     fn has_lost_source(&self) -> bool {
         let Some(index) = self.source else { return true };
         let source = &self.peers.remotes[index];
-        let is_usable = self.can_serve(source)
+        let is_usable = self.is_source(index)
+            && self.can_serve(source)
             && source.status.game == self.game
             && source.status.confirmed < self.log.confirmed() + KEPT_ROWS;
         !is_usable && !self.has_all_inputs()
@@ -102,7 +115,7 @@ impl Side {
             let can_found = self.has_started || !remote.seats.overlaps(late);
             let rank = (remote.status.confirmed, Reverse(remote.seats.first()));
             match remote.id {
-                _ if is_gone => {}
+                _ if is_gone || self.outlasts(remote) => {}
                 None if remote.seats.overlaps(late) => {}
                 Some(id)
                     if remote.status.role == Role::Waiting && (rank < own_rank || !can_found) =>

@@ -248,6 +248,20 @@ impl Table {
         }
     }
 
+    /// Cuts all links between these addresses and the others, and mends the rest.
+    pub fn split(&mut self, apart: &[u8]) {
+        let pairs = (0..5).flat_map(|from| (0..5).map(move |to| (from, to)));
+        let crossing = pairs.filter(|(from, to)| apart.contains(from) != apart.contains(to));
+        self.net.borrow_mut().cut = crossing.collect();
+    }
+
+    /// Runs frames in which one side is frozen.
+    pub fn freeze(&mut self, index: usize, frames: u64) {
+        self.sides[index].is_frozen = true;
+        self.run(frames);
+        self.sides[index].is_frozen = false;
+    }
+
     /// Ends a side's process, with no goodbye.
     pub fn kill(&mut self, index: usize) {
         let loss = std::mem::replace(&mut self.net.borrow_mut().loss, 1.0);

@@ -2,15 +2,15 @@
 
 use crate::game::*;
 
-fn open(settings: Settings<u8>) -> Settings<u8> {
+pub fn open(settings: Settings<u8>) -> Settings<u8> {
     settings.allow_joining(true).timeout(Duration::from_secs(60))
 }
 
-fn add(table: &mut Table, address: u8, engine: Engine, settings: Settings<u8>) {
+pub fn add(table: &mut Table, address: u8, engine: Engine, settings: Settings<u8>) {
     table.sides.push(Side::new(engine, settings, Link(table.net.clone(), address)));
 }
 
-fn has_caught_up(side: &Side) -> bool {
+pub fn has_caught_up(side: &Side) -> bool {
     side.events.iter().any(|event| matches!(event, Event::CaughtUp { .. }))
 }
 
@@ -25,7 +25,7 @@ fn crowded() -> Engine {
 
 /// Checks that all sides end as an offline run does, given the inputs that `witness` applied.
 #[track_caller]
-fn assert_straight(table: &Table, witness: &Applied, engine: Engine, players: u8, ticks: u64) {
+pub fn assert_straight(table: &Table, witness: &Applied, engine: Engine, players: u8, ticks: u64) {
     let (wanted, _) = run_offline(engine, players, ticks, |tick, player| witness[&(tick, player)]);
     for side in &table.sides {
         assert_eq!(side.outcome().0, wanted, "{:?}", side.events);
@@ -76,10 +76,8 @@ fn a_frozen_side_holds_nobody_up_and_catches_up_on_its_return() {
             table.until(|side| side.engine.ticks() > 100);
             let witness = usize::from(frozen == 0);
             let before = table.sides[witness].engine.ticks();
-            table.sides[frozen].is_frozen = true;
-            table.run(pause);
+            table.freeze(frozen, pause);
             assert!(table.sides[witness].engine.ticks() - before > pause - 40);
-            table.sides[frozen].is_frozen = false;
             table.until(Side::has_finished);
 
             let (witness, peer) = (&table.sides[witness], Peer::Player(frozen as u8));
@@ -135,9 +133,7 @@ fn the_parts_of_a_split_game_become_one_again() {
         let terms = |number| open(player(number, players)).last_tick(900);
         let mut table = Table::new(Network::new(4, 3, 1, 0.02), (0..players).map(terms));
         table.until(|side| side.engine.ticks() > 100);
-        let pairs = (0..players).flat_map(|from| (0..players).map(move |to| (from, to)));
-        let crossing = pairs.filter(|(from, to)| apart.contains(from) != apart.contains(to));
-        table.net.borrow_mut().cut = crossing.collect();
+        table.split(&apart);
         table.until(|side| side.engine.ticks() > 400);
         table.net.borrow_mut().cut.clear();
         table.until(Side::has_finished);
@@ -214,61 +210,6 @@ fn a_side_that_is_heard_but_sends_no_inputs_is_left_behind() {
     assert!(table.sides[0].engine.ticks() > 1100, "{}", table.sides[0].engine.ticks());
 }
 
-/// Player 3 stays, as the witness. The others come, go, die, freeze and lose their link at random.
-fn churn(seed: u64, ticks: u64) {
-    let terms = |number| {
-        let settings = open(player(number, 4)).late_players([1]).prediction_window(16);
-        settings.patience(Duration::from_secs(1)).last_tick(ticks)
-    };
-    let mut table = Table::new(Network::new(seed, 9, 3, 0.1), []);
-    let (mut numbers, mut rng) = (vec![3, 0, 2], fastrand::Rng::with_seed(seed));
-    numbers.iter().for_each(|&number| add(&mut table, number, engine(), terms(number)));
-    table.until(|side| side.engine.ticks() > 0);
-    while table.sides[0].engine.ticks() + 800 < ticks {
-        let number = rng.u8(..3);
-        match (numbers.iter().position(|&other| other == number), rng.u8(..5)) {
-            (None, _) => {
-                add(&mut table, number, engine(), terms(number));
-                numbers.push(number);
-            }
-            (Some(index), way @ (0 | 1)) => {
-                table.sides[index].outcome();
-                if way == 0 {
-                    table.kill(index)
-                } else {
-                    drop(table.sides.remove(index))
-                }
-                numbers.remove(index);
-            }
-            (Some(index), _) => {
-                table.sides[index].is_frozen = true;
-                table.run(rng.u64(1..300));
-                table.sides[index].is_frozen = false;
-            }
-        }
-        let frames = if rng.bool() { rng.u64(..40) } else { rng.u64(..250) };
-        table.run(frames);
-    }
-    for number in (0..3).filter(|number| !numbers.contains(number)) {
-        add(&mut table, number, engine(), terms(number));
-    }
-    table.until(Side::has_finished);
-    let witness = &table.sides[0];
-    assert!(!has_caught_up(witness), "seed {seed}: {:?}", witness.events);
-    assert_straight(&table, &witness.applied.borrow(), engine(), 4, ticks);
-    assert!(table.sides.iter().all(|side| side.session.is_playing()), "seed {seed}");
-    let count = |wanted: fn(&Event) -> bool| witness.events.iter().filter(|it| wanted(it)).count();
-    let returns = count(|event| matches!(event, Event::Joined(_) | Event::Resumed(_)));
-    assert!(returns as u64 >= ticks / 1000, "seed {seed}: {returns}");
-}
-
-#[test]
-fn players_join_leave_and_return_on_a_bad_link_and_end_as_a_straight_run_does() {
-    let rounds = std::env::var("ROUNDS").map_or(0, |rounds| rounds.parse().unwrap());
-    churn(1, 10_000);
-    (2..2 + rounds).for_each(|seed| churn(seed, 4000));
-}
-
 #[test]
 fn a_player_comes_back_over_udp() {
     let [a, b] = [(); 2].map(|()| Udp::bind("127.0.0.1:0".parse().unwrap()).unwrap());
@@ -284,4 +225,60 @@ fn a_player_comes_back_over_udp() {
     table.until(Side::has_finished);
     assert_straight(&table, &table.sides[0].applied.borrow(), crowded(), 2, 600);
     assert!(table.sides[1].session.is_playing());
+}
+
+#[test]
+fn a_frozen_side_with_more_players_does_not_overrule_one_that_played_on() {
+    let sides = [[None, Some(1), Some(1)], [Some(0), None, None]];
+    let mut table =
+        Table::new(Network::new(1, 2, 0, 0.0), sides.map(|it| open(Settings::players(it))));
+    table.run(300);
+    table.freeze(1, 100);
+    table.run(200);
+    assert_eq!(Vec::from_iter(table.sides.iter().map(has_caught_up)), [false, true]);
+}
+
+#[test]
+fn a_spectator_notices_that_its_host_has_taken_over_another_history() {
+    let sides = [player(0, 2), player(1, 2).spectators([2]), Settings::spectator(2, 1)];
+    let mut table = Table::new(Network::new(1, 2, 0, 0.0), sides.map(|it| open(it).last_tick(700)));
+    table.run(200);
+    table.split(&[0]);
+    table.run(90);
+    table.split(&[]);
+    table.freeze(2, 90);
+    table.until(Side::has_finished);
+    assert_straight(&table, &table.sides[0].applied.borrow(), engine(), 2, 700);
+}
+
+#[test]
+fn a_side_that_holds_a_long_game_never_swaps_it_for_a_new_one() {
+    let terms = |number| open(player(number, 2));
+    let mut table = Table::new(Network::new(1, 2, 0, 0.0), [0, 1].map(terms));
+    table.run(1000);
+    table.freeze(1, 100);
+    table.until(|side| side.session.local_players() == [0] || side.saw(Event::CatchingUp));
+    table.kill(0);
+    table.sides[0].is_frozen = true;
+    add(&mut table, 0, engine(), terms(0).connect_timeout(Duration::from_millis(50)));
+    table.until(|side| side.engine.ticks() > 100);
+    table.sides[0].is_frozen = false;
+    table.run(200);
+    assert!(table.sides.iter().all(|side| side.session.is_playing() && side.engine.ticks() > 1000));
+}
+
+#[test]
+fn a_finished_game_stays_quiet_and_one_who_missed_its_end_is_cut_off() {
+    let terms = |number| open(player(number, 3)).input_delay(0).last_tick(200);
+    let mut table = Table::new(Network::new(1, 2, 0, 0.0), [0, 1, 2].map(terms));
+    table.run(50);
+    table.sides[2].is_frozen = true;
+    table.until(|side| side.is_frozen || side.has_finished());
+    table.run(180);
+    assert!(table.sides[..2].iter().all(|side| side.events.last() == Some(&Event::Finished)));
+    table.sides.drain(..2);
+    table.run(5);
+    table.sides[0].is_frozen = false;
+    table.run(60);
+    assert!(table.sides[0].saw(Event::CutOff), "{:?}", table.sides[0].events);
 }

@@ -193,6 +193,14 @@ fn being_cut_off_differs_from_the_others_leaving() {
     let cut_off = table.sides.iter().map(|side| side.saw(Event::CutOff));
     assert_eq!(Vec::from_iter(cut_off), [true, false, false]);
 
+    // After the end, there is nobody to lose.
+    let mut table =
+        Table::new(Network::new(6, 1, 0, 0.0), [0, 1].map(|it| player(it, 2).last_tick(20)));
+    table.until(Side::has_finished);
+    table.sides.pop();
+    table.run(10);
+    assert_eq!(table.sides[0].events.last(), Some(&Event::Finished));
+
     let mut table = start(2);
     table.net.borrow_mut().loss = 1.0;
     table.until(|side| side.saw(Event::CutOff));

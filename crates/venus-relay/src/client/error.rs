@@ -47,7 +47,11 @@ impl fmt::Display for RoomError {
                 write!(f, "There is no room {code}: check the code, or create a room.")
             }
             Self::Full { code } => {
-                write!(f, "Room {code} is full: wait for somebody to leave, or create a room.")
+                write!(
+                    f,
+                    "Room {code} is full, counting seats that are kept for players who are away: wait, or \
+                     create a room."
+                )
             }
             Self::TooManyGuesses => f.write_str(
                 "This network has tried too many codes or new rooms: wait a minute, and try again.",

@@ -18,6 +18,8 @@ use crate::batch;
 use crate::wire::{Hello, Lobby, Mode, Reason, ToClient, ToRelay, to_json};
 
 const ADMISSION_TIMEOUT: Duration = Duration::from_secs(10);
+/// A page that is busy for this long may miss the time for its hello.
+const LONG_PAUSE: Duration = Duration::from_secs(1);
 /// This keeps a game with a very high frame rate within the relay's limit on messages.
 const FLUSH_PERIOD: Duration = Duration::from_millis(5);
 /// The bound on the batch, and on what waits in the socket.
@@ -33,6 +35,10 @@ pub struct Visit {
     batch: Vec<u8>,
     is_flush_due: bool,
     flushed_at: Option<Instant>,
+    polled_at: Instant,
+    /// Whether polls have paused since the last failure.
+    was_held_up: bool,
+    first_retries: u8,
     wishes: Wishes,
     /// `None` until admitted.
     pub identity: Option<Identity>,
@@ -75,6 +81,9 @@ impl Visit {
             batch: Vec::new(),
             is_flush_due: false,
             flushed_at: None,
+            polled_at: Instant::now(),
+            was_held_up: false,
+            first_retries: 3,
             wishes: Wishes::default(),
             identity: None,
             error: None,
@@ -147,6 +156,8 @@ impl Visit {
 
     pub fn poll(&mut self) {
         let now = Instant::now();
+        let pause = now - std::mem::replace(&mut self.polled_at, now);
+        self.was_held_up |= pause > LONG_PAUSE;
         match &mut self.link {
             Link::Waiting { until } if now >= *until => return self.connect(now),
             Link::Waiting { .. } | Link::Ended => return,
@@ -249,10 +260,13 @@ impl Visit {
         self.end(error);
     }
 
-    /// Gives up the connection. Only a client that was admitted tries again: a wrong URL must show at
-    /// once.
+    /// Gives up the connection. A client that was never admitted tries again only if the game itself
+    /// has held it up, as a slow first frame does: a wrong URL must show at once.
     fn retry(&mut self, reason: String, now: Instant) {
-        if self.identity.is_none() {
+        if self.identity.is_none() && take(&mut self.was_held_up) && self.first_retries > 0 {
+            self.first_retries -= 1;
+            self.link = Link::Waiting { until: now };
+        } else if self.identity.is_none() {
             self.end(self.cannot_connect(reason));
         } else if let Some(until) = self.backoff.fail(now) {
             self.link = Link::Waiting { until };

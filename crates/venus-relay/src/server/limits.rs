@@ -45,6 +45,9 @@ pub struct Limits {
     pub write_timeout: Duration,
     /// How long a room with reserved seats is kept while nobody is connected: 30 seconds by default.
     pub empty_room_timeout: Duration,
+    /// How long a player who is away keeps its seats from a newcomer who finds no others: 5 minutes by
+    /// default.
+    pub seat_timeout: Duration,
 }
 
 impl Default for Limits {
@@ -63,6 +66,7 @@ impl Default for Limits {
             idle_timeout: Duration::from_secs(20),
             write_timeout: Duration::from_secs(10),
             empty_room_timeout: Duration::from_secs(30),
+            seat_timeout: Duration::from_secs(300),
         }
     }
 }
@@ -89,6 +93,7 @@ impl Limits {
             ("idle_timeout", self.idle_timeout),
             ("write_timeout", self.write_timeout),
             ("empty_room_timeout", self.empty_room_timeout),
+            ("seat_timeout", self.seat_timeout),
         ] {
             // A far longer time would overflow the clock.
             ensure!(

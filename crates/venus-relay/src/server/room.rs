@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::outbox::Outbox;
 use crate::batch;
@@ -24,6 +24,8 @@ struct Member {
     key: u128,
     /// This also identifies the connection: one that has been replaced finds no member.
     outbox: Option<Arc<Outbox>>,
+    /// When its last connection ended.
+    left_at: Option<Instant>,
 }
 
 /// A member's place in the list, which is valid until the list changes.
@@ -62,6 +64,21 @@ impl Room {
         resumed.or_else(|| stored.find(|index| self.members[index.0].outbox.is_none()))
     }
 
+    /// Frees the seats of those who have been away for long, if a newcomer then finds enough.
+    pub fn make_room(&mut self, players: u8, timeout: Duration) {
+        let has_expired = |it: &Member| {
+            it.outbox.is_none() && it.left_at.is_some_and(|at| at.elapsed() >= timeout)
+        };
+        let is_short = |with_expired: bool| {
+            let members = self.members.iter().filter(|member| with_expired || !has_expired(member));
+            let taken: usize = members.map(|member| member.profile.players.len()).sum();
+            taken + usize::from(players) > self.seats.into()
+        };
+        if is_short(true) && !is_short(false) {
+            self.members.retain(|member| !has_expired(member));
+        }
+    }
+
     /// Adds a member in the lowest free seats. It must be connected next.
     pub fn add(&mut self, players: u8) -> Result<Index, Reason> {
         let is_free = |number: &u8| {
@@ -82,7 +99,12 @@ impl Room {
         };
         let mut key = [0; 16];
         getrandom::fill(&mut key).map_err(|_| Reason::RelayFull)?;
-        self.members.push(Member { profile, key: u128::from_le_bytes(key), outbox: None });
+        self.members.push(Member {
+            profile,
+            key: u128::from_le_bytes(key),
+            outbox: None,
+            left_at: None,
+        });
         Ok(Index(self.members.len() - 1))
     }
 
@@ -105,7 +127,7 @@ impl Room {
     pub fn disconnect(&mut self, index: Index, has_left: bool, now: Instant) {
         let member = &mut self.members[index.0];
         if self.has_started && !has_left && !member.profile.players.is_empty() {
-            member.outbox = None;
+            (member.outbox, member.left_at) = (None, Some(now));
             member.profile.is_connected = false;
         } else {
             self.members.remove(index.0);

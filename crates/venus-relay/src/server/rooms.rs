@@ -45,7 +45,10 @@ impl Rooms {
             let joins = hello.mode == Mode::Join
                 || hello.mode == Mode::JoinOrCreate && room.empty_since().is_none();
             let index = match room.reclaim(hello) {
-                None if joins => Some(room.add(hello.players)?),
+                None if joins => {
+                    room.make_room(hello.players, self.limits.seat_timeout);
+                    Some(room.add(hello.players)?)
+                }
                 reclaimed => reclaimed,
             };
             if let Some(index) = index {

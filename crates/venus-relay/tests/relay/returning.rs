@@ -238,3 +238,27 @@ fn a_spectator_takes_no_seat_with_a_stored_key_and_outlasts_its_connection() {
     until(&[&first, &spectator], || connected(&first) == [true, false, true]);
     assert_eq!(spectator.error(), None);
 }
+
+#[test]
+fn a_seat_that_has_been_kept_for_long_goes_only_to_a_newcomer_who_needs_it() {
+    let (_relay, url) = relay_with(|it| it.seat_timeout = SHORT);
+    let (stayer, goer, other) = (member(&url), member(&url), member(&url));
+    start(&[&stayer, &goer, &other]);
+    drop(goer);
+    until(&[&stayer], || connected(&stayer) == [true, false, true]);
+    std::thread::sleep(SHORT);
+    let (first, second) = (member(&url), member(&url));
+    assert_eq!([address(&first), address(&second)], [3, 1]);
+}
+
+#[test]
+fn a_first_connection_is_tried_again_if_the_game_held_it_up() {
+    let (_relay, url) = relay();
+    let proxy = Proxy::new(&[&url]);
+    proxy.cut();
+    let room = Room::open(&proxy.url, RoomOptions::create()).unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(1500));
+    proxy.restore();
+    until(&[&room], || room.own().is_some() || room.error().is_some());
+    assert_eq!(room.error(), None);
+}

@@ -16,7 +16,7 @@ pub fn play(game: &mut Game, save: String) -> Result<()> {
     game.set_online(online.on_event(|game, event| {
         match (event, game.session().map(greeting)) {
             (Event::Started, Some(greeting)) => game.notify(greeting, 5.0),
-            (Event::Desync { .. } | Event::CutOff, _) if game.is_headless() => bail!("{event}"),
+            (Event::Desync { .. }, _) if game.is_headless() => bail!("{event}"),
             _ => {}
         }
         Ok(())

@@ -114,10 +114,19 @@ impl Game {
             return Ok(());
         };
         let text = event.to_string();
+        if matches!(event, Event::CatchingUp | Event::CaughtUp { .. }) {
+            visit.is_catching_up = *event == Event::CatchingUp;
+        }
         match *event {
-            Event::Refused(Peer::Player(_), _) if !visit.has_started => {
-                return self.fail_visit(anyhow!(text));
+            // Of several sides, it is the odd one out that fails.
+            Event::Refused(Peer::Player(number), _) if !visit.has_started => {
+                visit.refused.push(number);
+                if other_sides(&visit.room).all(|other| visit.refused.contains(&other)) {
+                    return self.fail_visit(anyhow!(text));
+                }
+                self.notices.warn(text);
             }
+            Event::CutOff if is_headless => bail!("{text}"),
             Event::Desync { .. } | Event::CutOff => self.notices.warn(text),
             Event::Joined(peer)
             | Event::Lagging(peer)
@@ -145,6 +154,8 @@ impl Game {
         let can_show = self.online_config()?.has_lobby && !self.is_headless();
         match &mut self.online.visit {
             Some(visit) if can_show => {
+                // The others then don't wait for this side.
+                visit.room.set_ready(false);
                 visit.session = None;
                 visit.error.get_or_insert(format!("{error:#}"));
                 Ok(())
@@ -169,10 +180,11 @@ impl Game {
                 return Vec::from_iter(std::iter::once(waiting).chain(hint));
             }
             Some(_) if !room.is_connected() => "reconnecting".to_owned(),
-            Some(_) if !visit.has_started => "waiting for the others".to_owned(),
-            Some(it) if !it.is_playing() && !it.local_players().is_empty() => {
-                "catching up".to_owned()
+            Some(it) if !it.is_playing() && other_sides(room).next().is_none() => {
+                "waiting for a player".to_owned()
             }
+            Some(_) if !visit.has_started => "waiting for the others".to_owned(),
+            Some(_) if visit.is_catching_up => "catching up".to_owned(),
             Some(_) if !config.shows_ping => return Vec::new(),
             Some(session) => {
                 let ping = (0..room.seats()).filter_map(|player| session.ping(player)).max();
@@ -182,6 +194,13 @@ impl Game {
         };
         vec![line]
     }
+}
+
+/// Iterates over the first player of each other side that is there and ready.
+fn other_sides(room: &Room) -> impl Iterator<Item = u8> {
+    let own = room.own().map(|own| own.address);
+    let ready = room.members().into_iter().filter(|member| member.is_ready && member.is_connected);
+    ready.filter_map(|member| member.players.first().copied()).filter(move |&it| Some(it) != own)
 }
 
 fn ready_players(room: &Room) -> usize {

@@ -25,6 +25,7 @@ pub enum Screen {
     Rebind,
     Page(usize),
     Online,
+    #[cfg_attr(not(feature = "net"), expect(dead_code))]
     Lobby,
 }
 

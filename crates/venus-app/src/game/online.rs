@@ -1,25 +1,17 @@
 //! Playing in a room: the way in and out, and what a game can ask about it.
 
 mod config;
+mod flags;
 mod keys;
 mod playing;
 
 pub use config::Online;
+pub use flags::FLAGS;
 use venus_2d::prelude::*;
 use venus_net::{Room, RoomOptions, Session};
 
 use super::Game;
 use crate::page;
-
-pub const FLAGS: &[(&str, &str)] = &[
-    ("--relay URL", "play online through this relay"),
-    ("--room CODE", "join this room, or create it"),
-    ("--players N", "the seats of a new room; the game starts when they are taken"),
-    ("--start-with N", "start when this many seats are taken; the others may join later"),
-    ("--local N", "the number of players at this machine"),
-    ("--spectate", "watch the game in the room"),
-    ("--name NAME", "what the others in the room call you"),
-];
 
 #[derive(Default)]
 pub struct OnlineState {
@@ -148,55 +140,6 @@ impl Game {
     fn online_config(&self) -> Result<&Online> {
         let config = self.online.config.as_ref();
         config.context("this game can't be played online: call `set_online` in its set-up")
-    }
-
-    /// Enters the room that the flags name, if they do.
-    pub(crate) fn apply_online_flags(&mut self) -> Result<()> {
-        // A game that isn't played online may use some of these names for flags of its own.
-        let is_given =
-            |name| self.flags.is_standard(name) && self.flags.first_of(&[name]).is_some();
-        if let Some(flag) = ["--spectate", "--start-with", "--local", "--name"]
-            .into_iter()
-            .find(|&flag| is_given(flag))
-        {
-            ensure!(self.starts_online(), "{flag} needs a room: add --room CODE");
-        }
-        if !self.can_play_online() && !is_given("--relay") && !is_given("--room") {
-            return Ok(());
-        }
-        let (seats, has_lobby) = self.online_config().map(|it| (it.seats, it.has_lobby))?;
-        let flags = &self.flags;
-        if !self.starts_online() {
-            return Ok(());
-        }
-        if let Some(flag) = flags.first_of(&["--replay", "--edit", "--attach"]) {
-            bail!("{flag} can't be used in a room: drop one of them");
-        }
-        let within = |flag, range: std::ops::RangeInclusive<u8>| -> Result<Option<u8>> {
-            let value = flags.value::<u64>(flag)?;
-            let (min, max) = (*range.start(), *range.end());
-            let checked = value.map(|value| {
-                let fitting = u8::try_from(value).ok().filter(|value| range.contains(value));
-                fitting
-                    .with_context(|| format!("{flag} is {value}: it must be from {min} to {max}"))
-            });
-            checked.transpose()
-        };
-        let wanted = within("--players", 2..=seats)?;
-        let seats = wanted.unwrap_or(seats);
-        let start_with = within("--start-with", 1..=seats)?;
-        let local = within("--local", 1..=seats)?.unwrap_or(self.players);
-        let is_watching = flags.has("--spectate")?;
-        let options = match flags.value::<String>("--room")? {
-            Some(code) if is_watching && !self.is_headless() => RoomOptions::join(&code),
-            Some(code) => RoomOptions::join_or_create(&code),
-            None if is_watching => bail!("--spectate needs the room's code: add --room CODE"),
-            None => RoomOptions::create(),
-        };
-        let name = flags.value("--name")?.unwrap_or_else(|| self.player_name().to_owned());
-        let options = options.seats(seats).players(if is_watching { 0 } else { local }).name(&name);
-        let is_automatic = !has_lobby || self.is_headless() || wanted.or(start_with).is_some();
-        self.open_room(options, is_automatic.then(|| start_with.unwrap_or(u8::MAX)))
     }
 
     fn open_room(&mut self, options: RoomOptions, start_with: Option<u8>) -> Result<()> {

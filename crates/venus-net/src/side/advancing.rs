@@ -22,12 +22,14 @@ const LEAD_SMOOTHING: f32 = 32.0;
 pub type Sample<'a> = &'a mut dyn FnMut(&Engine) -> Result<PackedInput>;
 
 impl Side {
+    pub(super) fn has_run(&self) -> bool {
+        self.timeline.current() > self.log.first()
+    }
+
     /// Returns whether ticks may run. The founders wait for each other.
     pub(super) fn has_begun(&self) -> bool {
         match self.role {
-            Role::Playing => {
-                self.timeline.current() > self.log.first() || self.unready_members().is_empty()
-            }
+            Role::Playing => self.has_run() || self.unready_members().is_empty(),
             role => role == Role::Following,
         }
     }
@@ -39,6 +41,9 @@ impl Side {
         self.beats = beats.end;
         if !self.has_begun() {
             return Ok(());
+        }
+        if !self.has_run() {
+            self.stalled = 0.0;
         }
         if !std::mem::replace(&mut self.has_started, true) {
             self.peers.events.push(Event::Started);

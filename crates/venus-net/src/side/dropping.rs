@@ -180,7 +180,7 @@ impl Side {
     fn silent_members(&self) -> Seats {
         let mut silent = Seats::NONE;
         let local = &self.peers.local;
-        let limit = if self.has_begun() {
+        let limit = if self.has_run() {
             local.patience.saturating_mul(4).min(local.timeout)
         } else {
             local.connect_timeout

@@ -282,3 +282,16 @@ fn a_finished_game_stays_quiet_and_one_who_missed_its_end_is_cut_off() {
     table.run(60);
     assert!(table.sides[0].saw(Event::CutOff), "{:?}", table.sides[0].events);
 }
+
+#[test]
+fn a_founder_who_takes_long_to_get_the_world_is_not_dropped_at_the_start() {
+    let sides =
+        [crowded(), crowded(), engine()].into_iter().zip((0..).map(|it| open(player(it, 3))));
+    let mut table = Table::of(Network::new(1, 4, 0, 0.0), sides);
+    table.net.borrow_mut().max_size = 900;
+    table.run(300);
+    assert!(table.sides[0].session.is_playing() && !table.sides[0].saw(Event::Started));
+    table.net.borrow_mut().max_size = usize::MAX;
+    table.until(|side| side.engine.ticks() > 60);
+    assert!(table.sides.iter().all(|side| side.events.last() == Some(&Event::Started)));
+}

@@ -16,6 +16,8 @@ pub struct Network {
     pub garbles: bool,
     /// The size of the largest packet so far.
     pub largest: usize,
+    /// A larger packet is lost.
+    pub max_size: usize,
     rng: fastrand::Rng,
     under_way: Vec<(u64, u8, u8, Vec<u8>)>,
 }
@@ -31,6 +33,7 @@ impl Network {
             cut,
             garbles: false,
             largest: 0,
+            max_size: usize::MAX,
             rng,
             under_way,
         }))
@@ -45,7 +48,10 @@ impl Transport for Link {
     fn send(&mut self, &to: &u8, packet: &[u8]) {
         let net = &mut *self.0.borrow_mut();
         net.largest = net.largest.max(packet.len());
-        if net.rng.f32() < net.loss || net.cut.contains(&(self.1, to)) {
+        if net.rng.f32() < net.loss
+            || net.cut.contains(&(self.1, to))
+            || packet.len() > net.max_size
+        {
             return;
         }
         let mut copies = vec![packet.to_vec(); if net.rng.f32() < net.loss { 2 } else { 1 }];

@@ -232,7 +232,7 @@ await page.getByText("Action", { exact: true }).waitFor();
 const { tick: end } = await state();
 await click("Step");
 await editor.row("hero").click();
-await page.getByLabel("Tick", { exact: true }).fill("1");
+await editor.seek(1);
 await page.locator("#tick", { hasText: `tick 1 of ${end + 1}` }).waitFor();
 assert.deepEqual(await position(hero), [48, 96]);
 let swing = end + 1;
@@ -245,7 +245,7 @@ await press(".", ".");
 await page.locator("#tick-events tr", { hasText: "PlaySound" }).first().waitFor();
 await page.locator("#tick-changes", { hasText: "hero." }).waitFor();
 await shot("editor-timeline");
-await page.getByLabel("Tick", { exact: true }).fill("2");
+await editor.seek(2);
 await click("Play on from here");
 await until("it plays on", async () => (await state()).tick > 10);
 assert.deepEqual(await position(hero), [48, 96]);
@@ -287,7 +287,7 @@ assert.match(
   /in arena\/crypt.tmx, score 90071992547410/,
 );
 await choose("Open", "bot.replay");
-await page.getByLabel("Tick", { exact: true }).fill("20");
+await editor.seek(20);
 await page.locator("#tick", { hasText: "tick 20 of 330" }).waitFor();
 await shot("editor-recording");
 await editor.restart("--replay", join(editor.folder, "bot.replay"));

@@ -28,7 +28,7 @@ const [[slime], { tick }] = [await ids("slime"), await state()];
 await until("it has run on", async () => (await state()).tick > tick + 3);
 await api("edit", { commands: [{ op: "set", id: slime, path: "2d:body.mass", json: "0" }] });
 await page.locator("#banner", { hasText: "mass" }).waitFor();
-await page.getByLabel("Tick", { exact: true }).fill(String(tick));
+await editor.seek(tick);
 const past = await position(slime);
 await press(",", ",");
 assert.equal((await state()).tick, tick - 2);

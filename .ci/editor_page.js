@@ -106,6 +106,12 @@ export async function openEditor(game, flags = ["--edit"]) {
     async press(...keys) {
       for (const key of keys) await page.keyboard.press(key);
     },
+    /** Moves the timeline's slider. Its end comes with a request of its own, and would clamp the tick. */
+    async seek(tick) {
+      const slider = page.getByLabel("Tick", { exact: true });
+      await until(`the timeline reaches ${tick}`, async () => (await slider.getAttribute("max")) >= tick);
+      await slider.fill(String(tick));
+    },
     async type(name, text) {
       await field(name).fill(text);
       await field(name).press("Enter");

@@ -99,7 +99,7 @@ await page.keyboard.down(" ");
 await until("the hero jumps", async () => JSON.stringify((await api("monitor")).counts).includes("Jumped"));
 await page.keyboard.up(" ");
 await click("Pause");
-await page.getByLabel("Tick", { exact: true }).fill(String(resting));
+await editor.seek(resting);
 assert.equal((await position(hero))[1], floor);
 let jump = resting;
 while ((await api("seek", { tick: ++jump })) && !JSON.stringify(await api("timeline")).includes("Jumped"))

@@ -73,8 +73,11 @@ fn hash(value: &impl Serialize) -> Result<u32> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::Settings;
+    use venus_ecs::Engine;
+
+    use crate::event::Mismatch;
+    use crate::fingerprint::Fingerprint;
+    use crate::settings::Settings;
 
     /// Builds that differ in their types can't be linked into one test, so this makes up their lists.
     #[test]

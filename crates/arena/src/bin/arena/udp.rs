@@ -7,7 +7,8 @@ use arena::{DT, bot, level};
 use venus_app::prelude::*;
 use venus_app::venus_net::{Event, Peer, Session, Settings, Udp};
 
-use crate::{announce, online};
+use crate::announce;
+use crate::online;
 
 /// How long the session keeps running after the end, so that the peers receive the last inputs or
 /// notice a desync, and don't have to wait for a timeout.

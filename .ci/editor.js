@@ -226,7 +226,7 @@ await click("Pause");
 await click("Timing");
 await page.getByText("physics").waitFor();
 await click("Events");
-await page.getByText("Action", { exact: true }).waitFor();
+await page.locator("#shelf-events").getByText("Action", { exact: true }).first().waitFor();
 
 // The timeline goes back to the swing, shows who handled it, and plays on from before it.
 const { tick: end } = await state();

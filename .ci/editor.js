@@ -224,7 +224,7 @@ await until("a click swings towards the mouse", async () => {
 });
 await click("Pause");
 await click("Timing");
-await page.getByText("physics").waitFor();
+await page.locator("#shelf-timing").getByText("physics").first().waitFor();
 await click("Events");
 await page.locator("#shelf-events").getByText("Action", { exact: true }).first().waitFor();
 

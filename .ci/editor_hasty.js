@@ -162,6 +162,8 @@ assert.deepEqual(await cells(ground, [0, 5], [0, 5]), oldGround);
 await press("Control+z", "v");
 
 // The tree makes a child, and follows the selection. A child on a hidden layer holds its parent.
+// The undo moves the rows, so the mouse must wait for it.
+await settled();
 await page
   .locator(".row", { hasText: "bat" })
   .first()

@@ -71,7 +71,8 @@ pub enum Event {
     /// The engine is at [the last tick](crate::Settings::last_tick), and every player has all the
     /// inputs up to it.
     Finished,
-    /// The peer has said goodbye, as a session does when it is dropped. `Disconnected` follows.
+    /// The peer has said goodbye, as a session does when it is dropped. `Disconnected` follows, unless
+    /// the peer returns in time to the seat that a room has kept for it.
     Left(Peer),
     /// This side has lost all the other players, and they didn't say goodbye. Either they have dropped
     /// it, or it hears nobody.

@@ -79,7 +79,7 @@ impl Peers {
 
     pub fn liveness(&self, remote: &Remote) -> Liveness {
         let LocalSettings { timeout, connect_timeout, patience, .. } = self.local;
-        if remote.is_disconnected || remote.status.is_leaving || remote.presence == Presence::Gone {
+        if remote.is_disconnected || remote.status.is_leaving || remote.presence.is_absent() {
             return Liveness::Silent;
         }
         let (silence, unsure, limit) = match remote.id {
@@ -153,6 +153,7 @@ impl Peers {
             match remote.presence {
                 Presence::Offline => (remote.quiet, remote.last_seen) = (0.0, Instant::now()),
                 Presence::Here(seats) => (remote.seats, remote.last_seen) = (seats, Instant::now()),
+                Presence::Away(seats) => remote.seats = seats,
                 Presence::Unknown | Presence::Gone => {}
             }
             remote.quiet += listened;
@@ -259,13 +260,13 @@ impl Peers {
 
     /// Returns the players who may yet come back, because their side was seen within the timeout.
     pub fn reserved_seats(&self) -> Seats {
-        let heard = self.remotes.iter().filter(|remote| remote.id.is_some());
-        let known: Seats = heard.map(|remote| remote.seats).collect();
-        // In a room, a side's further players have addresses that nobody uses.
         let is_awaited = |remote: &&Remote| {
-            (remote.id.is_some() || !remote.seats.overlaps(known))
-                && !remote.status.is_leaving
-                && remote.last_seen.elapsed() < self.local.timeout
+            // A page that is reloaded says goodbye too, so in a room it is the relay that knows.
+            let has_left = match remote.presence {
+                Presence::Unknown => remote.status.is_leaving,
+                presence => presence == Presence::Gone,
+            };
+            !has_left && remote.last_seen.elapsed() < self.local.timeout
         };
         self.remotes.iter().filter(is_awaited).map(|remote| remote.seats).collect()
     }

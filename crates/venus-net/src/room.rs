@@ -61,7 +61,8 @@ impl Transport for Room {
             Some(it) if it.is_connected && (it.is_ready || it.players.is_empty()) => {
                 Presence::Here(Seats::of(it.players))
             }
-            _ => Presence::Gone,
+            Some(it) => Presence::Away(Seats::of(it.players)),
+            None => Presence::Gone,
         }
     }
 }

@@ -42,8 +42,16 @@ pub enum Presence {
     /// This side can reach nobody.
     Offline,
     Gone,
+    /// The peer can't play now, but the seats of these players are kept for it.
+    Away(Seats),
     /// The peer is connected, and has these players.
     Here(Seats),
+}
+
+impl Presence {
+    pub fn is_absent(self) -> bool {
+        matches!(self, Self::Gone | Self::Away(_))
+    }
 }
 
 /// A transport whose addresses are replaced by indices into the list of peers.

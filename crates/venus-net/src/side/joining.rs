@@ -14,7 +14,6 @@ use crate::remote::{Liveness, Remote, Stay};
 use crate::roster::{Command, Incarnation, Member, Roster};
 use crate::seats::Seats;
 use crate::transfer::Download;
-use crate::transport::Presence;
 
 /// A side whose frames are too rare, such as a throttled tab, would be dropped again at once.
 const STEADY_UPDATES_TO_ENTER: u32 = 3;
@@ -108,9 +107,8 @@ impl Side {
         let mut founders = vec![(self.peers.id, seats)];
         for remote in self.peers.remotes.iter().filter(|remote| !remote.is_spectator()) {
             let limit = remote.id.map_or(local.connect_timeout, |_| local.timeout);
-            let is_missing = remote.status.is_leaving
-                || remote.presence == Presence::Gone
-                || remote.silence() > limit;
+            let is_missing =
+                remote.status.is_leaving || remote.presence.is_absent() || remote.silence() > limit;
             let is_gone = remote.is_disconnected || is_missing && self.shared.allows_joining;
             let can_found = self.has_started || !remote.seats.overlaps(late);
             let rank = (remote.status.confirmed, Reverse(remote.seats.first()));

@@ -8,7 +8,6 @@ use crate::log::MAX_AHEAD;
 use crate::packet::{MAX_PAYLOAD_BYTES, Payload, Request, Role, Status};
 use crate::remote::Remote;
 use crate::transfer::Upload;
-use crate::transport::Presence;
 
 /// A side that needs nothing from this one gets its status this often, in seconds.
 const STATUS_INTERVAL: f64 = 0.1;
@@ -33,7 +32,7 @@ impl Side {
         let (now, is_partner) = (self.peers.clock, self.trusted_place(index).is_some());
         let remote = &mut self.peers.remotes[index];
         let is_owed_reply = std::mem::take(&mut remote.is_owed_reply);
-        if remote.presence == Presence::Gone || remote.is_disconnected && !is_owed_reply {
+        if remote.presence.is_absent() || remote.is_disconnected && !is_owed_reply {
             return Ok(());
         }
         let is_due = now - remote.last_sent >= STATUS_INTERVAL;

@@ -76,6 +76,7 @@ fn sides_freeze_reload_and_leave_a_room_and_end_as_a_straight_run_does() {
     until(&mut guests, |all| side(all, 0).has_finished() && side(all, 1).has_finished());
     let (witness, returned) = (side(&guests, 0), side(&guests, 1));
     assert!(witness.saw(Event::Left(Peer::Player(1))) && !witness.saw(Event::CutOff));
+    assert!(!witness.saw(Event::Disconnected(Peer::Player(0))), "{:?}", witness.events);
     assert_eq!(returned.session.local_players(), [0]);
     assert_eq!(witness.engine.resource::<Tally>().unwrap().seated, 0b1001);
     let applied = witness.applied.borrow();

@@ -31,7 +31,7 @@ impl Checkpoint {
         world: &Snapshot,
         known: u64,
     ) -> Result<Vec<u8>> {
-        let world = shared_part(world);
+        let world = shared_part(world.clone());
         let checksum = world.checksum()?;
         let text = (checksum != known).then(|| world.serialize()).transpose()?;
         let save = text.map(|text| compress_to_vec(text.as_bytes(), COMPRESSION_LEVEL));
@@ -57,16 +57,20 @@ impl Checkpoint {
             let text = match decompress_to_vec_with_limit(save, limit) {
                 Ok(text) => text,
                 Err(error) if error.status == TINFLStatus::HasMoreOutput => {
-                    bail!("it has more than {limit} bytes: raise `max_bytes` in the save settings")
+                    return Err(too_large(limit));
                 }
                 Err(_) => bail!("it is damaged"),
             };
             engine.deserialize(str::from_utf8(&text)?)?;
         }
         ensure!(
-            shared_part(&engine.snapshot()).checksum()? == self.checksum,
+            shared_part(engine.snapshot()).checksum()? == self.checksum,
             "it has another checksum here: set every side up with the same saved resources"
         );
         Ok(())
     }
+}
+
+pub fn too_large(limit: usize) -> venus_ecs::anyhow::Error {
+    anyhow!("it has more than {limit} bytes: raise `max_bytes` in the save settings")
 }

@@ -46,7 +46,7 @@ impl Checks {
         let tick = timeline.finalized();
         if tick.is_multiple_of(self.interval.into()) {
             let (world, engine_tick) =
-                (shared_part(timeline.world_at(tick)), timeline.engine_tick(tick));
+                (shared_part(timeline.world_at(tick).clone()), timeline.engine_tick(tick));
             let checksum = world
                 .checksum()
                 .with_context(|| format!("can't compute the checksum of tick {engine_tick}"))?;

@@ -13,8 +13,7 @@ const BINDINGS: &str = "2d:bindings";
 const MAX_TYPES: usize = 1200;
 
 /// Returns a world without what belongs to this machine.
-pub fn shared_part(world: &Snapshot) -> Snapshot {
-    let mut world = world.clone();
+pub fn shared_part(mut world: Snapshot) -> Snapshot {
     world.omit_resource(BINDINGS);
     world
 }
@@ -42,7 +41,7 @@ impl Fingerprint {
         }
         versions.sort_unstable();
         versions.truncate(MAX_TYPES);
-        let checksum = shared_part(world).checksum();
+        let checksum = shared_part(world.clone()).checksum();
         Ok(Self {
             versions,
             declarations: hash(&declarations)?,

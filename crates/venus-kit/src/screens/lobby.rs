@@ -71,8 +71,7 @@ impl Running {
         if self.stack.last() != Some(&Screen::Lobby) {
             self.stack = vec![Screen::Title, Screen::Online, Screen::Lobby];
         }
-        let is_ready = room.own().is_some_and(|own| own.is_ready || own.players.is_empty());
-        if is_ready && room.has_started() && game.room_error().is_none() {
+        if room.can_play() && game.room_error().is_none() {
             self.begin_game(game, Self::new_game).inspect_err(|_| self.lobby.leave(game))?;
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use venus_ecs::prelude::*;
 
 use super::Side;
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, too_large};
 use crate::desync::Checks;
 use crate::event::{Event, Peer};
 use crate::log::{KEPT_ROWS, Log};
@@ -142,10 +142,7 @@ impl Side {
 
     fn load_download(&mut self, engine: &mut Engine) -> Result<()> {
         let limit = engine.save_settings().max_bytes;
-        ensure!(
-            self.download.least_size() <= limit,
-            "it has more than {limit} bytes: raise `max_bytes` in the save settings"
-        );
+        ensure!(self.download.least_size() <= limit, too_large(limit));
         let Some(bytes) = self.download.finished() else { return Ok(()) };
         let Checkpoint { game, tick, roster, .. } = Checkpoint::load(bytes, engine, &self.initial)?;
         self.timeline.restart_at(engine, tick);

@@ -105,6 +105,11 @@ impl Room {
         self.0.borrow().lobby.has_started
     }
 
+    /// Returns whether the game has started, and this member is ready or watches.
+    pub fn can_play(&self) -> bool {
+        self.has_started() && self.own().is_some_and(|own| own.is_ready || own.players.is_empty())
+    }
+
     /// Sets whether this member is ready, now or once it is connected.
     pub fn set_ready(&self, is_ready: bool) {
         self.0.borrow_mut().set_ready(is_ready);

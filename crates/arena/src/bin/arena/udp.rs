@@ -36,8 +36,6 @@ pub fn play(game: &mut Game, save: String) -> Result<()> {
 /// This machine's part in the game.
 struct Side {
     session: Session<Input>,
-    /// A spectator has no number.
-    player: Option<u8>,
     is_bot: bool,
 }
 
@@ -107,13 +105,13 @@ impl Side {
         let ticks = game.is_headless().then_some(game.flags.value("--ticks")?.unwrap_or(600));
         Ok(Self {
             session: start_session(&mut game.engine, &game.flags, ticks)?,
-            player: game.flags.value("--player")?,
             is_bot: game.flags.has("--bot")?,
         })
     }
 
     fn update(&mut self, game: &mut Game) -> Result<Vec<Event>> {
-        let (seconds, bot) = (game.frame_seconds(), self.player.filter(|_| self.is_bot));
+        let seconds = game.frame_seconds();
+        let bot = self.session.local_players().first().copied().filter(|_| self.is_bot);
         self.session.update(&mut game.engine, seconds, |engine| match bot {
             Some(player) => bot::input(engine, player),
             None => Ok(game.devices.sample(engine, 1)?[0]),
@@ -141,7 +139,8 @@ impl Side {
                     }
                     Event::Connected(peer) => connected.push(peer),
                     Event::Disconnected(Peer::Spectator(_)) => {}
-                    Event::Disconnected(Peer::Player(_)) if self.player.is_none() => {}
+                    Event::Disconnected(Peer::Player(_))
+                        if self.session.local_players().is_empty() => {}
                     Event::Disconnected(peer) if !connected.contains(&peer) => {
                         bail!("{peer} never connected: check --peer and --bind on both sides")
                     }

@@ -1,7 +1,7 @@
 //! A frame in a room: the lobby, the session's ticks, and what the player is told.
 
 use venus_2d::prelude::*;
-use venus_net::{Event, Peer, Room, Session, Settings};
+use venus_net::{Event, Member, Peer, Room, Session, Settings};
 
 use super::{Online, Visit};
 use crate::flags::DEFAULT_TICKS;
@@ -70,8 +70,7 @@ impl Game {
         else {
             return Ok(());
         };
-        let is_ready = room.own().is_some_and(|own| own.is_ready || own.players.is_empty());
-        if !(is_ready && room.has_started()) {
+        if !room.can_play() {
             return Ok(());
         }
         let mut settings = (config.settings)(Settings::room(room)?.dt(self.dt));
@@ -199,13 +198,16 @@ impl Game {
 /// Iterates over the first player of each other side that is there and ready.
 fn other_sides(room: &Room) -> impl Iterator<Item = u8> {
     let own = room.own().map(|own| own.address);
-    let ready = room.members().into_iter().filter(|member| member.is_ready && member.is_connected);
-    ready.filter_map(|member| member.players.first().copied()).filter(move |&it| Some(it) != own)
+    let firsts = ready_members(room).filter_map(|member| member.players.first().copied());
+    firsts.filter(move |&it| Some(it) != own)
 }
 
 fn ready_players(room: &Room) -> usize {
-    let ready = room.members().into_iter().filter(|member| member.is_ready && member.is_connected);
-    ready.map(|member| member.players.len()).sum()
+    ready_members(room).map(|member| member.players.len()).sum()
+}
+
+fn ready_members(room: &Room) -> impl Iterator<Item = Member> {
+    room.members().into_iter().filter(|member| member.is_ready && member.is_connected)
 }
 
 /// On the screen, players count from 1.

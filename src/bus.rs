@@ -9,6 +9,8 @@
 //! - Handlers run in the order of their subsystems, and then in the order registered.
 //! - Every handler sees an event before anything that a handler queued takes effect, and all of that
 //!   takes effect before the next event.
+//! - A batch handler receives the events that were delivered, in that order, once the queue is empty.
+//!   Where a batch ends must not depend on whether the tick is recorded, checked or logged.
 
 mod addressed;
 mod input;
@@ -24,7 +26,7 @@ pub use addressed::{Address, Addressed, AddressedHandler, EventTarget};
 use input::InputChannels;
 use output::OutputChannel;
 
-use crate::commands::{CommandBuffer, Route, Tick};
+use crate::commands::{CommandBuffer, Origin, Route, Tick};
 use crate::error::{Error, Errors, short_name_of};
 use crate::query::Entities;
 use crate::schedule::{AnySubsystem, Scheduled, timed};
@@ -33,7 +35,7 @@ use crate::schedule::{AnySubsystem, Scheduled, timed};
 pub type Handle<E> =
     Box<dyn FnMut(&mut dyn Any, &E, &mut Entities, &mut Tick) -> anyhow::Result<()>>;
 
-struct Handler<E> {
+struct Handler<E: ?Sized> {
     /// The subsystem's position in the schedule.
     owner: usize,
     handle: Handle<E>,
@@ -42,6 +44,10 @@ struct Handler<E> {
 struct Topic<E> {
     /// Sorted by owner, and then in the order registered.
     handlers: Vec<Handler<E>>,
+    /// In the same order.
+    batch_handlers: Vec<Handler<[E]>>,
+    /// This is set once there is a batch handler, since other events needn't implement `Clone`.
+    clone: Option<fn(&E) -> E>,
     outputs: Vec<OutputChannel<E>>,
 }
 
@@ -61,6 +67,9 @@ pub trait AnyTopic: Any {
     /// Delivers an event that is not in the command queue. Only the game's own event types arrive
     /// this way.
     fn deliver_one(&mut self, _event: &dyn Any, _to: Delivery) {}
+    /// Calls the batch handlers with the batch of `lane`, unless `may_run` rejects its length, and
+    /// empties it.
+    fn deliver_batch(&mut self, _lane: u32, _may_run: &mut dyn FnMut(usize) -> bool, _: Delivery) {}
     /// Updates the owners after the schedule has changed. If `position` returns `None`, that
     /// owner's handlers are removed.
     fn renumber(&mut self, _position: &dyn Fn(usize) -> Option<usize>) {}
@@ -78,12 +87,18 @@ impl<E: 'static> AnyTopic for Topic<E> {
         let unobserved = self.outputs.is_empty()
             && !delivery.tick.state.checking
             && delivery.tick.commands.buffer.log.is_none();
-        let delivered = if unobserved && self.handlers.iter().all(is_plain) {
+        let delivered = if unobserved && self.handlers.is_empty() {
+            count
+        } else if unobserved && self.handlers.iter().all(is_plain) {
             self.deliver_each::<true>(batch, &mut delivery)
         } else {
             self.deliver_each::<false>(batch, &mut delivery)
         };
-        events.truncate(events.len() - delivered);
+        let kept = events.len() - delivered;
+        if !self.batch_handlers.is_empty() {
+            delivery.tick.commands.buffer.start_batch().extend(events.drain(kept..).rev());
+        }
+        events.truncate(kept);
         *delivery.tick.commands.buffer.sealed(lane) = events;
         delivery.tick.commands.buffer.count_events(type_name::<E>(), delivered);
         delivered
@@ -92,11 +107,42 @@ impl<E: 'static> AnyTopic for Topic<E> {
     fn deliver_one(&mut self, event: &dyn Any, mut delivery: Delivery) {
         let event = event.downcast_ref().expect("topics are found by type");
         self.deliver_each::<false>(std::slice::from_ref(event), &mut delivery);
+        if let Some(clone) = self.clone.filter(|_| !self.batch_handlers.is_empty()) {
+            delivery.tick.commands.buffer.start_batch().push(clone(event));
+        }
         delivery.tick.commands.buffer.count_events(type_name::<E>(), 1);
+    }
+
+    fn deliver_batch(
+        &mut self,
+        lane: u32,
+        may_run: &mut dyn FnMut(usize) -> bool,
+        mut delivery: Delivery,
+    ) {
+        let mut events = mem::take(delivery.tick.commands.buffer.batch::<E>(lane));
+        if may_run(events.len()) {
+            let Delivery { subsystems, entities, tick, errors } = &mut delivery;
+            for Handler { owner, handle } in &mut self.batch_handlers {
+                let subsystem = &mut subsystems[*owner];
+                if !subsystem.is_active(tick.resources) {
+                    continue;
+                }
+                subsystem.has_handled = true;
+                tick.commands.buffer.set_sender(Origin::subsystem(*owner));
+                tick.queue.owner = *owner;
+                let call = || handle(&mut *subsystem.state, &events, entities, tick);
+                if let Err(cause) = timed(&mut subsystem.timing, |time| &mut time.handlers, call) {
+                    errors.push(subsystem.error(None, Some(event_name::<E>()), cause));
+                }
+            }
+        }
+        events.clear();
+        *delivery.tick.commands.buffer.batch(lane) = events;
     }
 
     fn renumber(&mut self, position: &dyn Fn(usize) -> Option<usize>) {
         renumber(&mut self.handlers, |handler| &mut handler.owner, position);
+        renumber(&mut self.batch_handlers, |handler| &mut handler.owner, position);
     }
 }
 
@@ -144,6 +190,13 @@ impl<E: 'static> Topic<E> {
                     errors.push(subsystem.error(None, Some(event_name::<E>()), cause));
                 }
             }
+            if !PLAIN && tick.commands.buffer.log.is_some() {
+                for &Handler { owner, .. } in &self.batch_handlers {
+                    if subsystems[owner].is_active(tick.resources) {
+                        tick.commands.buffer.log_handler(owner);
+                    }
+                }
+            }
             if !PLAIN && !tick.is_rerun() {
                 let stalled = || Error::StalledReceiver { event: event_name::<E>() };
                 self.outputs.retain_mut(|output| output.send(event, || errors.push(stalled())));
@@ -179,6 +232,18 @@ impl Bus {
         let handlers = &mut self.topic::<E>(buffer).handlers;
         let position = handlers.partition_point(|handler| handler.owner <= owner);
         handlers.insert(position, Handler { owner, handle });
+    }
+
+    pub fn add_batch_handler<E: Clone + 'static>(
+        &mut self,
+        buffer: &mut CommandBuffer,
+        owner: usize,
+        handle: Handle<[E]>,
+    ) {
+        let Topic { batch_handlers, clone, .. } = self.topic::<E>(buffer);
+        *clone = Some(E::clone);
+        let position = batch_handlers.partition_point(|handler| handler.owner <= owner);
+        batch_handlers.insert(position, Handler { owner, handle });
     }
 
     pub fn add_output<E: Clone + 'static>(
@@ -217,7 +282,8 @@ impl Bus {
 
     fn topic<E: 'static>(&mut self, buffer: &mut CommandBuffer) -> &mut Topic<E> {
         let topic: &mut dyn Any = self.ensure_topic::<E>(buffer, || {
-            Box::new(Topic::<E> { handlers: vec![], outputs: vec![] })
+            let (handlers, batch_handlers, clone, outputs) = Default::default();
+            Box::new(Topic::<E> { handlers, batch_handlers, clone, outputs })
         });
         topic.downcast_mut().expect("topics are found by type")
     }

@@ -33,12 +33,16 @@ pub use queue::Queue;
 pub(crate) use tick::forward_to_queue;
 pub use tick::{Tick, TickState};
 
+use crate::entity::EntityId;
+
 #[derive(Default)]
 pub struct CommandQueue {
     pub buffer: CommandBuffer,
     pub flags: PendingFlags,
     /// Closures to run once the tick is over, in the order queued.
     pub after_tick: Vec<AfterTick>,
+    /// Reused, so that `despawn_if` allocates nothing.
+    picked: Vec<EntityId>,
 }
 
 impl CommandQueue {

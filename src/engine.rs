@@ -182,7 +182,7 @@ impl Engine {
     #[doc(hidden)]
     pub fn __validate(&self) -> anyhow::Result<()> {
         let buffer = &self.commands.buffer;
-        let is_idle = buffer.stack.is_empty() && !buffer.has_written();
+        let is_idle = buffer.stack.is_empty() && buffer.batched.is_empty() && !buffer.has_written();
         anyhow::ensure!(is_idle && !self.commands.flags.is_holding(), "commands are still queued");
         self.world.storage.validate()
     }

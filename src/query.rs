@@ -161,16 +161,28 @@ pub struct RowRange {
     table: TableId,
     start: usize,
     len: usize,
+    /// Whether it is known to be the whole table, which takes far fewer checks to borrow.
+    is_whole: bool,
 }
 
 impl RowRange {
-    const EMPTY: Self = Self { table: TableId::NONE, start: 0, len: 0 };
+    const EMPTY: Self = Self::whole(TableId::NONE, 0);
+
+    #[inline(always)]
+    const fn whole(table: TableId, len: usize) -> Self {
+        Self { table, start: 0, len, is_whole: true }
+    }
+
+    #[inline(always)]
+    fn part(table: TableId, start: usize, len: usize) -> Self {
+        Self { table, start, len, is_whole: false }
+    }
 
     /// Drops the first `count` rows, or all of them.
     #[inline(always)]
     fn skip(self, count: usize) -> Self {
         let count = count.min(self.len);
-        Self { start: self.start + count, len: self.len - count, ..self }
+        Self::part(self.table, self.start + count, self.len - count)
     }
 }
 

@@ -102,7 +102,7 @@ impl World {
     /// Clears all dirty flags, and keeps them up to date from now on.
     pub fn start_dirty_tracking(&mut self) {
         for store in self.storage.untracked().stores.all_mut() {
-            store.dirty_mut().reset();
+            store.reset_dirty();
         }
         self.mark_seen(Observer::History);
     }

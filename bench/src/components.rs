@@ -1,15 +1,15 @@
 //! The components that all five libraries share, and helpers for the worlds that hold them.
 
-use bevy_ecs::component::{Mutable, StorageType};
 use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
 /// Bevy's derive would claim `#[component]` too, so its trait is implemented by hand.
 macro_rules! for_peers {
-    ([$($generics:tt)*] $Type:ty, $storage:ident) => {
+    ([$($generics:tt)*] $Type:ty) => {
         impl<$($generics)*> bevy_ecs::component::Component for $Type {
-            const STORAGE_TYPE: StorageType = StorageType::$storage;
-            type Mutability = Mutable;
+            const STORAGE_TYPE: bevy_ecs::component::StorageType =
+                bevy_ecs::component::StorageType::Table;
+            type Mutability = bevy_ecs::component::Mutable;
         }
 
         impl<$($generics)*> shipyard::Component for $Type {
@@ -17,15 +17,17 @@ macro_rules! for_peers {
         }
     };
 }
+pub(crate) use for_peers;
 
 macro_rules! components {
     ($($name:literal $Type:ident { $($field:ident: $Field:ty),* })*) => {$(
         #[derive(Clone, Copy, Serialize, Deserialize, Component)]
         #[component(save = $name)]
         pub struct $Type { $(pub $field: $Field),* }
-        for_peers!([] $Type, Table);
+        for_peers!([] $Type);
     )*};
 }
+pub(crate) use components;
 
 components! {
     "position" Position { x: f32, y: f32 }
@@ -39,12 +41,12 @@ components! {
 #[derive(Clone, Copy, Serialize, Deserialize, Component)]
 #[component(save = "tracked", tracked)]
 pub struct Tracked(pub Position);
-for_peers!([] Tracked, Table);
+for_peers!([] Tracked);
 
 /// A marker with any number of distinct types, for creating many archetype tables.
 #[derive(Clone, Copy, Component)]
 pub struct Kind<const N: usize>;
-for_peers!([const N: usize] Kind<N>, Table);
+for_peers!([const N: usize] Kind<N>);
 
 pub fn mover(number: u32) -> (Position, Velocity) {
     let [x, y] = [number % 1000, number / 1000].map(|part| part as f32 * 0.37);

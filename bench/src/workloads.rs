@@ -5,6 +5,7 @@ pub mod changes;
 pub mod churn;
 mod declared;
 pub mod events;
+mod frame;
 mod layers;
 mod lookup;
 mod moving;
@@ -28,6 +29,15 @@ pub fn all() -> Vec<Workload> {
     let only = |their_variant, row| Row { their_variant, ..row };
     let untargeted = |row| Row { target: None, ..row };
     vec![
+        workload(
+            "game frame",
+            frame::cases,
+            10,
+            vec![
+                only("usual", row("10 frames of a whole game", "each", PEERS, 1.5)),
+                untargeted(only("tuned", row("10 frames of a whole game", "each", PEERS, 0.0))),
+            ],
+        ),
         workload(
             "move 10k",
             || moving::cases(10_000),

@@ -36,6 +36,8 @@ pub enum Route {
 struct Lane<V> {
     written: Vec<V>,
     stack: Vec<V>,
+    /// The delivered events that wait for the batch handlers, in order.
+    batch: Vec<V>,
 }
 
 trait AnyLane: Any {
@@ -56,6 +58,7 @@ impl<V: 'static> AnyLane for Lane<V> {
     fn clear(&mut self) {
         self.written.clear();
         self.stack.clear();
+        self.batch.clear();
     }
 }
 
@@ -63,6 +66,8 @@ impl<V: 'static> AnyLane for Lane<V> {
 pub struct CommandBuffer {
     /// The sealed operations. The next one is last.
     pub stack: Vec<Op>,
+    /// The lanes that have a batch, in the order of the batches' first events.
+    pub batched: Vec<u32>,
     /// How many events of each type there were, while timing is on.
     pub event_counts: Option<BTreeMap<&'static str, u64>>,
     pub log: Option<Box<EventLog>>,
@@ -102,6 +107,17 @@ impl CommandBuffer {
         };
         lane.written.push(value);
         self.open_batch += 1;
+    }
+
+    /// Works like `push` for each value.
+    #[inline]
+    pub fn extend<V: 'static>(&mut self, values: impl Iterator<Item = V>, route: Option<Route>) {
+        let Some(lane) = self.switch_lane(route) else {
+            return values.for_each(|value| self.drop_unheard(type_name::<V>(), &value));
+        };
+        let before = lane.written.len();
+        lane.written.extend(values);
+        self.open_batch = lane.written.len() - before;
     }
 
     fn switch_lane<V: 'static>(&mut self, route: Option<Route>) -> Option<&mut Lane<V>> {
@@ -164,7 +180,7 @@ impl CommandBuffer {
     #[cold]
     pub fn add_lane<V: 'static>(&mut self, route: Route) -> u32 {
         let index = self.lanes.len() as u32;
-        self.lanes.push(Box::new(Lane::<V> { written: Vec::new(), stack: Vec::new() }));
+        self.lanes.push(Box::new(Lane::<V> { written: Vec::new(), stack: Vec::new(), batch: Vec::new() }));
         self.routes.push(route);
         self.by_type.insert(TypeId::of::<V>(), index);
         index
@@ -183,6 +199,19 @@ impl CommandBuffer {
     #[inline]
     pub fn sealed<V: 'static>(&mut self, lane: u32) -> &mut Vec<V> {
         &mut self.lane::<V>(lane).expect("a lane's route knows its type").stack
+    }
+
+    /// Returns the batch of `E`, to which the caller must add at least one event.
+    pub fn start_batch<E: 'static>(&mut self) -> &mut Vec<E> {
+        let lane = self.by_type[&TypeId::of::<E>()];
+        if !self.batched.contains(&lane) {
+            self.batched.push(lane);
+        }
+        self.batch(lane)
+    }
+
+    pub fn batch<E: 'static>(&mut self, lane: u32) -> &mut Vec<E> {
+        &mut self.lane::<E>(lane).expect("a lane's route knows its type").batch
     }
 
     /// Returns whether anything was written since the last `seal`.
@@ -241,6 +270,7 @@ impl CommandBuffer {
         }
         self.open_batch = 0;
         self.stack.clear();
+        self.batched.clear();
         self.written.clear();
     }
 }

@@ -61,9 +61,13 @@ pub trait Command: Sized + 'static {
     fn apply(self, storage: &mut EntityStorage, errors: &mut Errors);
 
     #[inline]
+    fn route() -> Route {
+        Route::Command(Applier { peek: peek::<Self>, apply: apply_batch::<Self> })
+    }
+
+    #[inline]
     fn push(self, buffer: &mut CommandBuffer) {
-        let applier = Applier { peek: peek::<Self>, apply: apply_batch::<Self> };
-        buffer.push(self, Some(Route::Command(applier)));
+        buffer.push(self, Some(Self::route()));
     }
 
     /// Returns a pending entity that the command must wait for. A handler can refer to an entity
@@ -146,9 +150,12 @@ impl<B: Bundle> Command for Spawn<B> {
     ) {
         let start = spawns.len() - count;
         let layer = spawns[start].layer;
-        let as_batch =
-            count >= MIN_BATCH_LEN && spawns[start..].iter().all(|spawn| spawn.layer == layer);
-        let spawns = spawns.drain(start..).rev().inspect(|spawn| flags.mark_spawned(spawn.id));
+        let mut as_batch = count >= MIN_BATCH_LEN;
+        for spawn in spawns[start..].iter().rev() {
+            as_batch &= spawn.layer == layer;
+            flags.mark_spawned(spawn.id);
+        }
+        let spawns = spawns.drain(start..).rev();
         if as_batch {
             B::__spawn_all(spawns.map(|spawn| (spawn.id, spawn.bundle)), storage, layer);
         } else {

@@ -93,6 +93,20 @@ impl PendingFlags {
         !self.held.is_empty() || !self.released.is_empty()
     }
 
+    /// Dooms live entities and queues their despawns. Returns how many were not doomed before.
+    pub fn despawn_all(&mut self, ids: &[EntityId], buffer: &mut CommandBuffer) -> usize {
+        let mut newly_doomed = 0;
+        for &id in ids {
+            let flags = self.of(id);
+            newly_doomed += usize::from(!flags.doomed);
+            self.set(id, Flags { doomed: true, ..flags });
+            if !flags.has_death_event {
+                buffer.despawn(id);
+            }
+        }
+        newly_doomed
+    }
+
     pub fn mark_doomed(&mut self, id: EntityId) {
         self.set(id, Flags { doomed: true, ..self.of(id) });
     }

@@ -5,6 +5,7 @@ use super::pending::Flags;
 use super::{CommandQueue, TickState};
 use crate::component::{Component, ComponentId, Pools};
 use crate::entity::{Allocator, EntityId};
+use crate::query::{Query, QueryIter};
 use crate::world::{Bundle, Catalog, Structure};
 
 /// The command queue, which other engines call a command buffer. It holds events and structural
@@ -58,6 +59,14 @@ impl Queue<'_> {
         self.commands.buffer.emit(event);
     }
 
+    /// Queues each of the events, in order. It is several times as fast as calling
+    /// [`emit`](Self::emit) for each.
+    #[doc(alias("write_batch", "send_batch"))]
+    #[inline]
+    pub fn emit_batch<E: 'static>(&mut self, events: impl IntoIterator<Item = E>) {
+        self.commands.buffer.extend(events.into_iter(), None);
+    }
+
     /// Queues spawning an entity, and returns its id immediately.
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> EntityId {
@@ -75,7 +84,7 @@ impl Queue<'_> {
         &mut self,
         bundles: impl IntoIterator<Item = B>,
     ) -> Vec<EntityId> {
-        bundles.into_iter().map(|bundle| self.spawn(bundle)).collect()
+        self.spawn_all(None, bundles.into_iter())
     }
 
     /// Queues spawning an entity on `layer` for each bundle, and returns their ids immediately.
@@ -84,7 +93,25 @@ impl Queue<'_> {
         layer: i32,
         bundles: impl IntoIterator<Item = B>,
     ) -> Vec<EntityId> {
-        bundles.into_iter().map(|bundle| self.spawn_on(layer, bundle)).collect()
+        self.spawn_all(Some(layer), bundles.into_iter())
+    }
+
+    fn spawn_all<B: Bundle>(
+        &mut self,
+        layer: Option<i32>,
+        bundles: impl Iterator<Item = B>,
+    ) -> Vec<EntityId> {
+        let mut ids = Vec::with_capacity(bundles.size_hint().0);
+        let spawns = bundles.map(|bundle| {
+            let id = self.allocator.allocate();
+            ids.push(id);
+            command::Spawn { id, layer, bundle }
+        });
+        self.commands.buffer.extend(spawns, Some(command::Spawn::<B>::route()));
+        for &id in &ids {
+            self.commands.flags.set(id, Flags::PENDING);
+        }
+        ids
     }
 
     #[inline]
@@ -132,6 +159,33 @@ impl Queue<'_> {
         let was_doomed = std::mem::replace(&mut flags.doomed, true);
         self.commands.flags.set(id, flags);
         !was_doomed
+    }
+
+    /// Runs a query, and queues despawning each entity for which `is_done` returns `true`. Returns
+    /// how many of them were not already doomed.
+    ///
+    /// The result is that of a loop that calls [`despawn`](Self::despawn), but this is faster when
+    /// many entities are despawned.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Component)] struct Lifetime(f32);
+    /// fn expire(group: &mut Group, tick: &mut Tick) {
+    ///     let dt = tick.dt();
+    ///     tick.despawn_if(group.query_mut::<&mut Lifetime>(), |lifetime| {
+    ///         lifetime.0 -= dt;
+    ///         lifetime.0 <= 0.0
+    ///     });
+    /// }
+    /// ```
+    #[inline(always)]
+    pub fn despawn_if<'q, Q: Query>(
+        &mut self,
+        query: QueryIter<'q, Q>,
+        is_done: impl FnMut(Q::Item<'q>) -> bool,
+    ) -> usize {
+        let CommandQueue { buffer, flags, picked, .. } = &mut *self.commands;
+        flags.despawn_all(query.pick_ids(picked, is_done), buffer)
     }
 
     /// Works like [`despawn`](Self::despawn), but the call that returns `true` also emits `event`.

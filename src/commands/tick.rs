@@ -163,6 +163,7 @@ pub(crate) use forward_to_queue;
 
 forward_to_queue! {
     emit<E: Any>(event: E);
+    emit_batch<E: Any>(events: impl IntoIterator<Item = E>);
     spawn(bundle: impl Bundle) -> EntityId;
     spawn_on(layer: i32, bundle: impl Bundle) -> EntityId;
     spawn_batch<B: Bundle>(bundles: impl IntoIterator<Item = B>) -> Vec<EntityId>;

@@ -26,7 +26,7 @@ mod watchers;
 use std::any::Any;
 
 use copies::{BoxedCopies, TypedCopies};
-pub use copies::{Copies, LocationIter};
+pub use copies::{Copies, TableRows};
 pub use declared::{DeclaredStore, new_declared_store};
 pub use dirty::{DirtyBits, DirtyFlags};
 pub use journal::{Journal, Touch};
@@ -67,7 +67,15 @@ pub const fn is_sparse<T: Component>() -> bool {
 
 pub struct Column<C> {
     table: TableId,
+    /// Whether all its values count as dirty, whatever their own flags say.
+    pub is_dirty: bool,
     pub cells: Vec<C>,
+}
+
+impl<C> Column<C> {
+    fn new(table: TableId) -> Self {
+        Self { table, is_dirty: false, cells: Vec::new() }
+    }
 }
 
 pub struct Store<T: Component> {
@@ -93,7 +101,7 @@ impl<T: Component> Store<T> {
 
     /// Takes on empty columns for the tables of `source`. Its writes are not watched.
     pub fn copy_layout(&mut self, source: &Self) {
-        let columns = source.columns.iter().map(|column| Column { cells: Vec::new(), ..*column });
+        let columns = source.columns.iter().map(|column| Column::new(column.table));
         (self.positions, self.columns) = (source.positions.clone(), columns.collect());
         self.watchers = None;
     }
@@ -109,14 +117,23 @@ impl<T: Component> Store<T> {
     }
 
     #[inline(always)]
+    fn column(&self, table: TableId) -> Option<&Column<CellOf<T>>> {
+        self.columns.get(*self.positions.get(table.index())? as usize)
+    }
+
+    #[inline(always)]
+    fn column_mut(&mut self, table: TableId) -> Option<&mut Column<CellOf<T>>> {
+        self.columns.get_mut(*self.positions.get(table.index())? as usize)
+    }
+
+    #[inline(always)]
     pub fn cells(&self, table: TableId) -> Option<&Vec<CellOf<T>>> {
-        let position = *self.positions.get(table.index())?;
-        Some(&self.columns.get(position as usize)?.cells)
+        Some(&self.column(table)?.cells)
     }
 
     #[inline(always)]
     pub fn cells_mut(&mut self, table: TableId) -> Option<&mut Vec<CellOf<T>>> {
-        Some(self.cells_and_manager(table)?.0)
+        Some(&mut self.column_mut(table)?.cells)
     }
 
     #[inline(always)]
@@ -223,14 +240,22 @@ pub trait AnyStore: Any + Send + Sync {
 
     fn dirty(&self) -> &DirtyFlags;
     fn dirty_mut(&mut self) -> &mut DirtyFlags;
+    /// Returns whether the table's whole column was lent mutably, which sets none of the `dirty` flags.
+    fn is_column_dirty(&self, _table: TableId) -> bool {
+        false
+    }
+    /// Starts tracking writes, with nothing dirty.
+    fn reset_dirty(&mut self) {
+        self.dirty_mut().reset();
+    }
     fn watchers(&self) -> Option<&Watchers> {
         None
     }
     fn watchers_mut(&mut self) -> Option<&mut Watchers> {
         None
     }
-    /// Clones the values at `locations`, of which there are `count`.
-    fn copy(&self, locations: LocationIter, count: usize) -> Box<dyn Copies>;
+    /// Clones the values in `rows`.
+    fn copy(&self, rows: TableRows) -> Box<dyn Copies>;
 
     /// Clears `keep[row]` for each row where the presence of a value differs from `wanted`.
     fn filter_rows(&self, table: TableId, ids: &[EntityId], wanted: bool, keep: &mut [bool]) {
@@ -257,7 +282,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
             self.positions.resize(table.index() + 1, ABSENT);
         }
         self.positions[table.index()] = self.columns.len() as u32;
-        self.columns.push(Column { table, cells: Vec::new() });
+        self.columns.push(Column::new(table));
         true
     }
 
@@ -326,13 +351,14 @@ impl<T: Component + Clone> AnyStore for Store<T> {
     }
 
     fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32)) {
-        let cells = self.cells_mut(from.0).expect("the table has this component");
+        let Column { cells, is_dirty, .. } =
+            self.column_mut(from.0).expect("the table has this component");
+        let was_dirty = *is_dirty;
         if let Some(value) = ColumnCell::<T>::swap_remove(cells, from.1 as usize, last as usize) {
-            ColumnCell::put(
-                self.cells_mut(to.0).expect("the table has a column"),
-                to.1 as usize,
-                value,
-            );
+            let column = self.column_mut(to.0).expect("the table has a column");
+            // The entity may come back to its old row, where nothing else would show the write.
+            column.is_dirty |= was_dirty;
+            ColumnCell::put(&mut column.cells, to.1 as usize, value);
         }
     }
 
@@ -340,7 +366,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         if !T::__Storage::MANAGED {
             return;
         }
-        for Column { table, cells } in &mut self.columns {
+        for Column { table, cells, .. } in &mut self.columns {
             for (mut cell, &id) in cells.drain(..).zip(ids(*table)) {
                 if let Some(value) = ColumnCell::<T>::vacate(&mut cell) {
                     self.manager.add(id, value);
@@ -357,6 +383,17 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         &mut self.dirty
     }
 
+    fn is_column_dirty(&self, table: TableId) -> bool {
+        self.column(table).is_some_and(|column| column.is_dirty)
+    }
+
+    fn reset_dirty(&mut self) {
+        self.dirty.reset();
+        for column in &mut self.columns {
+            column.is_dirty = false;
+        }
+    }
+
     fn watchers(&self) -> Option<&Watchers> {
         self.watchers.as_deref()
     }
@@ -365,8 +402,8 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         self.watchers.as_deref_mut()
     }
 
-    fn copy(&self, locations: LocationIter, count: usize) -> Box<dyn Copies> {
-        Box::new(TypedCopies::new(self, locations, count))
+    fn copy(&self, rows: TableRows) -> Box<dyn Copies> {
+        Box::new(TypedCopies::new(self, rows))
     }
 
     fn assign(&mut self, source: &dyn AnyStore) {
@@ -378,8 +415,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         if let (Some(watchers), Some(source)) = (&mut self.watchers, &source.watchers) {
             watchers.assign(source);
         }
-        let empty = || Column { table: TableId::NONE, cells: Vec::new() };
-        self.columns.resize_with(source.columns.len(), empty);
+        self.columns.resize_with(source.columns.len(), || Column::new(TableId::NONE));
         for (column, source) in self.columns.iter_mut().zip(&source.columns) {
             column.table = source.table;
             ColumnCell::<T>::copy(&mut column.cells, &source.cells);

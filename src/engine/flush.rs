@@ -16,9 +16,37 @@ impl Engine {
             self.commands.buffer.seal();
             self.drain_stack(self.commands.buffer.stack.len(), 0);
         }
+        if !self.commands.buffer.batched.is_empty() {
+            self.deliver_batches();
+        }
     }
 
-    /// Delivers an event that is not in the queue, and flushes what its handlers queue.
+    /// Calls the batch handlers of one event type after another, and applies what they queue. The
+    /// event limit applies to the batches that this causes.
+    fn deliver_batches(&mut self) {
+        let (mut roots, mut descendants) = (self.commands.buffer.batched.len(), 0);
+        let limit = self.event_limit;
+        while !self.commands.buffer.batched.is_empty() {
+            let lane = self.commands.buffer.batched.remove(0);
+            let Route::Topic(topic) = self.commands.buffer.route(lane) else { continue };
+            let was_within_limit = descendants <= limit;
+            let mut may_run = |len| {
+                descendants += if roots == 0 { len } else { 0 };
+                descendants <= limit
+            };
+            let (delivery, bus, _) = self.delivery();
+            bus.topics[topic].deliver_batch(lane, &mut may_run, delivery);
+            roots = roots.saturating_sub(1);
+            if was_within_limit && descendants > limit {
+                self.report_event_limit(Some(topic), None);
+            }
+            self.commands.buffer.seal();
+            self.drain_stack(self.commands.buffer.stack.len(), 0);
+        }
+    }
+
+    /// Delivers an event that is not in the queue, and applies what its handlers queue. The batch
+    /// handlers wait for the next `flush`.
     pub(super) fn deliver_borrowed(&mut self, event: &dyn Any, sender: Origin) {
         self.commands.buffer.set_delivering(sender);
         let topic = match event.downcast_ref::<Addressed<Box<dyn Any>>>() {

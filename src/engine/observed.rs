@@ -116,6 +116,7 @@ impl Engine {
             for event in input.events {
                 engine.deliver_borrowed(&**event, Origin::OUTSIDE);
             }
+            engine.flush();
         };
         match input.dt {
             Some(dt) => self.run_tick(dt, deliver, observe),

@@ -277,6 +277,7 @@ impl Engine {
                     .push_non_halting(Error::Timer { event: timer.event.to_string(), reason });
             }
         }
+        self.flush();
     }
 
     fn fire(&mut self, timer: &Timer) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::component::{
-    ComponentId, Copies, Descriptor, Location, TableId, allocation, shared_allocation, vec_bytes,
+    ComponentId, Copies, Descriptor, Location, TableId, TableRows, allocation, shared_allocation, vec_bytes,
 };
 use crate::entity::EntityId;
 use crate::world::{EntityStorage, Stores, Table};
@@ -39,6 +39,25 @@ impl RowRanges {
         Self::of(rows.map(|(row, _)| row))
     }
 
+    fn all(ids: &[EntityId]) -> Self {
+        Self(std::iter::once(0..ids.len() as u32).collect())
+    }
+
+    /// Returns the rows of `new` that hold another entity in `old`, or that it lacks.
+    fn differing(old: &[EntityId], new: &[EntityId]) -> Self {
+        const CHUNK: usize = 64;
+        let bits = |id: &EntityId| u64::from(id.generation()) << 32 | u64::from(id.index);
+        // Without an early exit, the comparison is vectorized.
+        let differs = |&(start, new): &(usize, &[EntityId])| {
+            old.get(start..start + new.len()).is_none_or(|old| {
+                old.iter().zip(new).fold(0, |sum, (old, new)| sum | (bits(old) ^ bits(new))) != 0
+            })
+        };
+        let chunks = (0..).step_by(CHUNK).zip(new.chunks(CHUNK)).filter(differs);
+        let rows = chunks.flat_map(|(start, chunk)| start..start + chunk.len());
+        Self::of(rows.filter(|&row| old.get(row) != Some(&new[row])).map(|row| row as u32))
+    }
+
     /// Collects rows that are in ascending order.
     fn of(rows: impl Iterator<Item = u32>) -> Self {
         let mut ranges = Vec::<Range<u32>>::new();
@@ -56,12 +75,8 @@ impl RowRanges {
         self.0.iter().cloned().flatten()
     }
 
-    fn locations(&self, table: TableId, ids: &[EntityId]) -> impl Iterator<Item = Location> {
-        self.iter().map(move |row| Location { id: ids[row as usize], table, row })
-    }
-
-    fn len(&self) -> usize {
-        self.0.iter().map(Range::len).sum()
+    fn of_table<'a>(&'a self, table: TableId, ids: &'a [EntityId]) -> TableRows<'a> {
+        TableRows { table, ids, ranges: &self.0 }
     }
 }
 
@@ -106,11 +121,13 @@ impl ColumnPatch {
         component: ComponentId,
         [old, new]: [Side; 2],
         moved: &RowRanges,
-        live: &Stores,
+        live: Side,
     ) -> Option<Self> {
         let source = new.stores.find(component);
         let descriptor = *source.unwrap_or_else(|| old.stores.get(component)).descriptor();
-        let dirty = live.find(component).map(|store| store.dirty());
+        // Without flags, every value counts as dirty.
+        let flagged = live.stores.find(component).filter(|store| !store.is_column_dirty(live.table));
+        let dirty = flagged.map(|store| store.dirty());
         let may_differ = |row, id| dirty.is_none_or(|dirty| dirty.has(id)) || !old.holds(row, id);
         let either_has_value = |row, id| new.has(component, row, id) || old.has(component, row, id);
         let rows = match dirty {
@@ -121,13 +138,13 @@ impl ColumnPatch {
             _ if descriptor.sparse => RowRanges::matching(new.ids, |row, id| {
                 may_differ(row, id) && either_has_value(row, id)
             }),
-            _ => RowRanges::matching(new.ids, may_differ),
+            None => RowRanges::all(new.ids),
+            Some(_) => RowRanges::matching(new.ids, may_differ),
         };
-        let count = rows.len();
-        if count == 0 {
+        if rows.0.is_empty() {
             return None;
         }
-        let values = source.map(|store| store.copy(&mut rows.locations(new.table, new.ids), count));
+        let values = source.map(|store| store.copy(rows.of_table(new.table, new.ids)));
         Some(Self { descriptor, rows, values })
     }
 }
@@ -145,9 +162,9 @@ pub fn table_patches(from: &EntityStorage, to: &EntityStorage, live: &Stores) ->
         }
         let before = Side::new(from, old.map(|old| (old, from.structure.table(old))));
         let sides = [before, Side::new(to, Some((id, table)))];
-        let ids_differ = before.ids != table.ids;
-        let candidates = if ids_differ { &table.ids[..] } else { &[] };
-        let moved = RowRanges::matching(candidates, |row, id| !before.holds(row, id));
+        let live = sides[usize::from(std::ptr::eq(live, &to.stores))];
+        let moved = RowRanges::differing(before.ids, &table.ids);
+        let ids_differ = !moved.0.is_empty() || before.ids.len() != table.ids.len();
         let removed_sparse = before.sparse.iter().copied().filter(|id| !table.sparse.contains(id));
         let columns = table.components().chain(removed_sparse);
         let mut columns: Vec<_> = columns
@@ -218,11 +235,11 @@ impl TablePatch {
                 structure.tables.add_sparse_column(table, descriptor.id, stores);
             }
             let store = stores.get_mut(descriptor.id);
-            let mut locations = rows.locations(table, &structure.table(table).ids);
+            let rows = rows.of_table(table, &structure.table(table).ids);
             match values {
-                Some(values) => values.restore(store, &mut locations),
+                Some(values) => values.restore(store, rows),
                 None => {
-                    for location in locations {
+                    for location in rows.locations() {
                         store.drop_value(location, pools);
                     }
                 }
@@ -242,8 +259,7 @@ impl TablePatch {
             bytes += vec_bytes(&rows.0);
             if let (Some(values), Some(table)) = (values, table) {
                 let other = |id| from.stores.find(descriptor.id)?.value(from.structure.locate(id)?);
-                let mut locations = rows.locations(table, &to.structure.table(table).ids);
-                bytes += values.bytes(&mut locations, &other);
+                bytes += values.bytes(rows.of_table(table, &to.structure.table(table).ids), &other);
             }
         }
         bytes

@@ -72,6 +72,9 @@ impl<'a, T: Component> ReadCursor<'a, T> {
     pub fn cells(&self, range: RowRange) -> Option<&'a [CellOf<T>]> {
         let position = *self.positions.get(range.table.index())?;
         let cells = &self.columns.get(position as usize)?.cells;
+        if range.is_whole {
+            return cells.get(..cell_count::<T>(range, cells.len()));
+        }
         let start = if is_sparse::<T>() { range.start.min(cells.len()) } else { range.start };
         cells.get(start..start + cell_count::<T>(range, cells.len().wrapping_sub(start)))
     }
@@ -147,38 +150,57 @@ impl<'a, T: Component> WriteCursor<'a, T> {
         WriteCursor { columns: self.columns, rest: self.rest, manager, dirty, watchers, ..*self }
     }
 
+    /// Splits off the column of `table`, and drops those before it.
     #[inline(always)]
-    pub fn cells(&mut self, range: RowRange) -> Option<&'a mut [CellOf<T>]> {
-        let tables = self.tables;
-        let manager = self.manager.as_mut().filter(|_| T::__Storage::MANAGED);
-        if range.start == 0 || range.table != self.table {
-            let position = *self.positions.get(range.table.index())? as usize;
-            let skipped = position.wrapping_sub(self.first_position);
-            if skipped >= self.columns.len() {
-                debug_assert!(position == u32::MAX as usize, "columns are out of order");
-                return None;
-            }
-            let (column, later) = mem::take(&mut self.columns)[skipped..].split_first_mut()?;
-            if manager.is_some() {
-                ColumnCell::<T>::pad(&mut column.cells, tables.all[range.table.index()].ids.len());
-            }
-            (self.columns, self.first_position) = (later, position + 1);
+    fn take_column(&mut self, table: TableId) -> Option<&'a mut Column<CellOf<T>>> {
+        let position = *self.positions.get(table.index())? as usize;
+        let skipped = position.wrapping_sub(self.first_position);
+        if skipped >= self.columns.len() {
+            debug_assert!(position == ABSENT as usize, "columns are out of order");
+            return None;
+        }
+        let (column, later) = mem::take(&mut self.columns)[skipped..].split_first_mut()?;
+        (self.columns, self.first_position) = (later, position + 1);
+        if T::__Storage::MANAGED {
+            ColumnCell::<T>::pad(&mut column.cells, self.tables.all[table.index()].ids.len());
+        }
+        Some(column)
+    }
+
+    #[inline(always)]
+    fn take_part(&mut self, range: RowRange) -> Option<&'a mut [CellOf<T>]> {
+        if range.table != self.table {
+            let column = self.take_column(range.table)?;
             (self.table, self.rest, self.first_row) = (range.table, &mut column.cells, 0);
         }
         let rest = mem::take(&mut self.rest).get_mut(range.start - self.first_row..)?;
         let (cells, rest) = rest.split_at_mut_checked(cell_count::<T>(range, rest.len()))?;
         (self.rest, self.first_row) = (rest, range.start + range.len);
+        if let Some(dirty) = &mut self.dirty {
+            dirty.mark(range.ids(self.tables)?);
+        }
+        Some(cells)
+    }
+
+    #[inline(always)]
+    pub fn cells(&mut self, range: RowRange) -> Option<&'a mut [CellOf<T>]> {
+        let tables = self.tables;
+        let cells = if range.is_whole {
+            let Column { cells, is_dirty, .. } = self.take_column(range.table)?;
+            *is_dirty = true;
+            let count = cell_count::<T>(range, cells.len());
+            cells.get_mut(..count)?
+        } else {
+            self.take_part(range)?
+        };
         // Only one value can be borrowed from a manager at a time, so the range's values are moved
         // out of it into the cells.
-        if let Some(manager) = manager {
+        if let Some(manager) = self.manager.as_mut().filter(|_| T::__Storage::MANAGED) {
             for (cell, &id) in cells.iter_mut().zip(range.ids(tables)?) {
                 if let Some(value) = manager.remove(id) {
                     *cell = ColumnCell::wrap(value);
                 }
             }
-        }
-        if let Some(dirty) = &mut self.dirty {
-            dirty.mark(range.ids(tables)?);
         }
         if is_watched::<T>()
             && let Some(watchers) = &mut self.watchers

@@ -107,7 +107,7 @@ fn swap_columns<T: Component>(world: &mut Stores, own: &mut Stores, tables: &[Ta
 fn mark_lent<T: Component>(world: &mut Stores, all: &Tables, tables: &[TableId]) {
     let mut cursor = WriteCursor::new(all, world.of_mut::<T>());
     for &table in tables {
-        cursor.cells(RowRange { table, start: 0, len: all.all[table.index()].ids.len() });
+        cursor.cells(RowRange::whole(table, all.all[table.index()].ids.len()));
     }
 }
 

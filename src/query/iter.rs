@@ -1,13 +1,14 @@
 //! Iterates a query over spans of rows.
 
 use std::iter::FusedIterator;
-use std::slice;
+use std::{mem, slice};
 
 use super::{Query, ReadOnlyQuery, RowRange, SliceQuery, borrow};
+use crate::entity::EntityId;
 use crate::error::{Error, short_name_of};
 use crate::world::{Span, Stores, Structure, Tables};
 
-/// Clamps each span to the length of its table, and skips the empty ones.
+/// Gives each span of a whole table that table's length, and skips the empty ones.
 #[derive(Clone)]
 struct RowRanges<'a> {
     tables: &'a Tables,
@@ -28,10 +29,13 @@ impl Iterator for RowRanges<'_> {
     fn next(&mut self) -> Option<RowRange> {
         loop {
             let span = self.spans.next()?;
-            let end = self.tables.all[span.table.index()].ids.len().min(span.end as usize);
-            let start = span.start as usize;
-            if start < end {
-                return Some(RowRange { table: span.table, start, len: end - start });
+            let len = self.tables.all[span.table.index()].ids.len();
+            if len > 0 {
+                if span.is_whole() {
+                    return Some(RowRange::whole(span.table, len));
+                }
+                cold_path();
+                return Some(RowRange::part(span.table, span.start as usize, span.len()));
             }
         }
     }
@@ -107,7 +111,7 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
             let found = Q::__seek(&self.cursor, self.rest);
             self.rest = found.skip(1);
             if found.len > 0 {
-                return Some(RowRange { len: 1, ..found });
+                return Some(RowRange::part(found.table, found.start, 1));
             }
         }
     }
@@ -137,16 +141,40 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
         })
     }
 
+    /// Calls `pick` for each item, and returns the ids of those that it picked, as part of `buffer`.
+    #[inline(always)]
+    pub(crate) fn pick_ids<'b>(
+        mut self,
+        buffer: &'b mut Vec<EntityId>,
+        mut pick: impl FnMut(Q::Item<'a>) -> bool,
+    ) -> &'b [EntityId] {
+        let mut count = 0;
+        while self.rows.size_hint().0 > 0 || self.refill().is_some() {
+            let rows = mem::replace(&mut self.rows, Q::__no_rows());
+            let ids = self.current.and_then(|range| range.ids(self.ranges.tables));
+            let ids = ids.expect("rows come from a range");
+            let ids = &ids[ids.len() - rows.size_hint().0..];
+            if buffer.len() < count + ids.len() {
+                buffer.resize(count + ids.len(), EntityId::NONE);
+            }
+            let buffer = &mut buffer[..];
+            // Every id is written and only the count depends on the answer, so there is no branch to
+            // mispredict.
+            count = rows.zip(ids).fold(count, |count, (row, &id)| {
+                buffer[count] = id;
+                count + usize::from(Q::__item(row).is_some_and(|item| pick(item)))
+            });
+        }
+        &buffer[..count]
+    }
+
     /// Splits all rows, in order, into chunks of at most `len`.
     #[cfg(feature = "parallel")]
     pub(crate) fn into_chunks(mut self, len: usize) -> Vec<Q::__Rows<'a>> {
         let chunks = self.ranges.flat_map(|range| {
             let end = range.start + range.len;
-            (range.start..end).step_by(len).map(move |start| RowRange {
-                start,
-                len: len.min(end - start),
-                ..range
-            })
+            let part = move |start| RowRange::part(range.table, start, len.min(end - start));
+            (range.start..end).step_by(len).map(part)
         });
         chunks.filter_map(|chunk| Q::__rows(&mut self.cursor, chunk)).collect()
     }
@@ -249,8 +277,8 @@ pub fn for_each_pair<Q: Query>(
             continue;
         }
         for row in range.start..range.start + range.len {
-            let first = RowRange { start: row, len: 1, ..range };
-            let rest = RowRange { start: row + 1, len: range.start + range.len - row - 1, ..range };
+            let first = RowRange::part(range.table, row, 1);
+            let rest = range.skip(row + 1 - range.start);
             for later in [rest].into_iter().chain(ranges.clone()) {
                 if later.len == 0 || Q::__rows(&mut Q::__fork(&mut cursor), later).is_none() {
                     continue;
@@ -258,7 +286,7 @@ pub fn for_each_pair<Q: Query>(
                 // Each call consumes its items, which may hold `&mut`, so each pair is fetched
                 // again.
                 for other in later.start..later.start + later.len {
-                    let second = RowRange { start: other, len: 1, ..later };
+                    let second = RowRange::part(later.table, other, 1);
                     let mut fork = Q::__fork(&mut cursor);
                     let Some(a) = first.fetch::<Q>(&mut fork) else { break };
                     if let Some(b) = second.fetch::<Q>(&mut fork) {

@@ -9,7 +9,7 @@ use crate::world::{Span, Stores, Structure};
 impl RowRange {
     #[inline(always)]
     fn of(location: Location) -> Self {
-        Self { table: location.table, start: location.row as usize, len: 1 }
+        Self::part(location.table, location.row as usize, 1)
     }
 
     /// Returns the item for the first row of the range.

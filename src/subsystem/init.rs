@@ -73,6 +73,40 @@ impl<S: Subsystem> Init<S> {
             .push(Box::new(|bus, buffer, owner| bus.add_handler(buffer, owner, handle)));
     }
 
+    /// Calls `handler` with a slice of all the events of type `E` that were delivered since its last
+    /// call, in the order of delivery. For many events, it is several times as fast as [`on`](Self::on).
+    ///
+    /// It runs once the command queue is empty, and before the next subsystem. So the other handlers
+    /// have received these events, and an entity that one names may have been despawned.
+    ///
+    /// ```
+    /// # use venus_ecs::prelude::*;
+    /// # #[derive(Clone, Component)] struct Score(u32);
+    /// #[derive(Clone)]
+    /// struct Collected(u32);
+    /// struct Scoring;
+    ///
+    /// impl Subsystem for Scoring {
+    ///     fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+    ///         init.on_batch(|_, coins: &[Collected], _, tick| {
+    ///             tick.resource_mut::<Score>()?.0 += coins.iter().map(|coin| coin.0).sum::<u32>();
+    ///             Ok(())
+    ///         });
+    ///         Ok(())
+    ///     }
+    /// }
+    /// ```
+    #[doc(alias = "MessageReader")]
+    pub fn on_batch<E: Clone + 'static>(
+        &mut self,
+        handler: impl FnMut(&mut S, &[E], &mut Entities, &mut Tick) -> Result<()> + 'static,
+    ) {
+        let what = format!("{} in batches", short_name_of::<E>());
+        let handle = Self::erase(self.note_handler(what, Some(TypeId::of::<E>())), handler);
+        self.subscriptions
+            .push(Box::new(|bus, buffer, owner| bus.add_batch_handler(buffer, owner, handle)));
+    }
+
     /// Calls `handler` for every `E` that [`emit_to`](crate::Queue::emit_to) or
     /// [`emit_up`](crate::Queue::emit_up) brings to an entity that matches `requirements`, on a layer
     /// that the subsystem covers. [`Requirements::none`] matches every entity here.
@@ -179,7 +213,7 @@ impl<S: Subsystem> Init<S> {
         name
     }
 
-    fn erase<E: 'static>(
+    fn erase<E: ?Sized + 'static>(
         name: Option<String>,
         mut handler: impl FnMut(&mut S, &E, &mut Entities, &mut Tick) -> Result<()> + 'static,
     ) -> Handle<E> {

@@ -9,6 +9,8 @@ use crate::component::{
 use crate::entity::{Allocator, Entity, EntityId};
 use crate::error::Error;
 
+const DESPAWN_CHUNK: usize = 32;
+
 #[derive(Default)]
 pub struct EntityStorage {
     pub(crate) structure: Structure,
@@ -64,28 +66,35 @@ impl EntityStorage {
     #[inline]
     pub(crate) fn despawn_all(
         &mut self,
-        ids: impl Iterator<Item = EntityId>,
+        mut ids: impl Iterator<Item = EntityId>,
         mut absent: impl FnMut(EntityId),
     ) {
-        let mut rows = [Location { id: EntityId::NONE, table: TableId::NONE, row: 0 }; 16];
-        let (mut count, mut last_before_batch) = (0, 0);
-        for id in ids {
-            let Some(location) = self.structure.locate(id) else {
-                absent(id);
+        let (mut chunk, mut len) = ([EntityId::NONE; DESPAWN_CHUNK], DESPAWN_CHUNK);
+        while len == DESPAWN_CHUNK {
+            len = 0;
+            for (slot, id) in chunk.iter_mut().zip(&mut ids) {
+ *slot = id; len += 1; }
+            self.despawn_chunk(&chunk[..len], &mut absent);
+        }
+    }
+
+    fn despawn_chunk(&mut self, mut ids: &[EntityId], absent: &mut dyn FnMut(EntityId)) {
+        let mut rows = [Location { id: EntityId::NONE, table: TableId::NONE, row: 0 }; DESPAWN_CHUNK];
+        while let [first, rest @ ..] = ids {
+            let Some(Location { table, .. }) = self.structure.locate(*first) else {
+                absent(*first);
+                ids = rest;
                 continue;
             };
-            if count > 0 && (location.table != rows[0].table || count == rows.len()) {
-                self.drop_rows(&rows[..std::mem::take(&mut count)], last_before_batch);
+            let last = self.structure.table(table).ids.len() as u32 - 1;
+            let count = self.structure.remove_rows(table, ids, &mut rows);
+            let removed;
+            (removed, ids) = ids.split_at(count);
+            if self.has_names_or_parents() {
+                removed.iter().for_each(|&id| self.remove_name_and_links(id));
             }
-            let last = self.remove_entity(id, location);
-            if count == 0 {
-                last_before_batch = last;
-            }
-            rows[count] = location;
-            count += 1;
-        }
-        if count > 0 {
-            self.drop_rows(&rows[..count], last_before_batch);
+            removed.iter().for_each(|&id| self.allocator.release(id));
+            self.drop_rows(&rows[..count], last);
         }
     }
 
@@ -114,16 +123,21 @@ impl EntityStorage {
     /// of the table's last row, whose values must fill the gap.
     #[inline(always)]
     fn remove_entity(&mut self, id: EntityId, location: Location) -> u32 {
-        if !(self.structure.names.is_empty() && self.structure.hierarchy.is_empty()) {
+        if self.has_names_or_parents() {
             self.remove_name_and_links(id);
         }
         self.allocator.release(id);
         self.structure.remove_row(location)
     }
 
+    #[inline(always)]
+    fn has_names_or_parents(&self) -> bool {
+        !(self.structure.names.is_empty() && self.structure.hierarchy.is_empty())
+    }
+
     #[inline(never)]
     fn remove_name_and_links(&mut self, id: EntityId) {
-        self.set_name(id, None);
+        self.structure.names.set(id, None);
         self.structure.hierarchy.unlink_all(id);
     }
 

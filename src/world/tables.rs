@@ -21,12 +21,28 @@ use super::Stores;
 use crate::component::{ComponentId, TableId};
 use crate::entity::EntityId;
 
-/// A range of consecutive rows in a table. `end` may lie past the last row.
+/// A whole table, however many rows it has, or a range of its present rows.
 #[derive(Clone, Copy)]
 pub struct Span {
     pub table: TableId,
     pub start: u32,
     pub end: u32,
+}
+
+impl Span {
+    fn whole(table: TableId) -> Self {
+        Self { table, start: 0, end: u32::MAX }
+    }
+
+    #[inline(always)]
+    pub fn is_whole(self) -> bool {
+        self.end == u32::MAX
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
 }
 
 #[derive(Clone, Default)]
@@ -159,7 +175,7 @@ impl Tables {
             stores.get_mut(id).add_column(table);
         }
         self.all[table.index()] = Table { layer, key: key.into(), ..Table::default() };
-        self.unordered.push(Span { table, start: 0, end: u32::MAX });
+        self.unordered.push(Span::whole(table));
         if !self.is_in_batch {
             self.merge_unordered(stores);
         }

@@ -40,9 +40,18 @@ pub fn step(group: &mut Group, tick: &mut Tick) {
     replacements(died).for_each(|particle| _ = tick.spawn(particle));
 }
 
+fn step_in_bulk(group: &mut Group, tick: &mut Tick) {
+    let particles = group.query_mut::<(&mut Position, &Velocity, &mut Health)>();
+    let died = tick.despawn_if(particles, |(p, v, life)| age(p, v, life));
+    tick.spawn_batch(replacements(died));
+}
+
 pub fn cases() -> Vec<Case> {
-    let mut engine = engine_with(step);
-    engine.spawn_batch(initial());
+    let venus = |variant, step: fn(&mut Group, &mut Tick)| {
+        let mut engine = engine_with(step);
+        engine.spawn_batch(initial());
+        case((VENUS, variant), engine, tick, Digest::digest)
+    };
     let mut hecs = hecs::World::new();
     hecs.spawn_batch(initial());
     let mut bevy = bevy_ecs::world::World::new();
@@ -76,7 +85,8 @@ pub fn cases() -> Vec<Case> {
         )
     };
     vec![
-        case((VENUS, "queue"), engine, tick, Digest::digest),
+        venus("singly", step),
+        venus("in bulk", step_in_bulk),
         case(
             (HECS, "batch"),
             (hecs, Vec::new()),

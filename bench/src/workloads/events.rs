@@ -6,7 +6,7 @@ use bevy_ecs::schedule::{IntoScheduleConfigs, Schedule};
 use bevy_ecs::system::ResMut;
 use venus_ecs::prelude::*;
 
-use crate::components::tick;
+use crate::components::{engine_with, mover, tick};
 use crate::harness::*;
 
 pub const CROSSBEAM: &str = "crossbeam";
@@ -41,6 +41,18 @@ impl<const READER: usize> Subsystem for Sum<READER> {
     }
 }
 
+struct BatchSum<const READER: usize>(Sum<READER>);
+
+impl<const READER: usize> Subsystem for BatchSum<READER> {
+    fn init(&mut self, init: &mut Init<Self>) -> Result<()> {
+        init.on_batch(|Self(sum), hits: &[Hit], _, _| {
+            hits.iter().for_each(|hit| sum.add(hit));
+            Ok(())
+        });
+        Ok(())
+    }
+}
+
 struct Emitter(u32);
 
 impl Subsystem for Emitter {
@@ -66,6 +78,11 @@ pub fn cases() -> Vec<Case> {
     let mut engine = Engine::new();
     add_emitter_and_readers(&mut engine, COUNT);
 
+    let mut batching = engine_with(|_, tick| tick.emit_batch(hits(COUNT)));
+    batching.spawn(mover(0));
+    batching.add_subsystem(BatchSum(Sum::<0>(0))).unwrap();
+    batching.add_subsystem(BatchSum(Sum::<1>(0))).unwrap();
+
     let bevy = |variant, write: fn(MessageWriter<Hit>)| {
         let mut world = bevy_ecs::world::World::new();
         world.init_resource::<Messages<Hit>>();
@@ -88,6 +105,10 @@ pub fn cases() -> Vec<Case> {
     vec![
         case((VENUS, "handlers"), engine, tick, |engine| {
             engine.subsystem::<Sum<0>>().unwrap().0 ^ engine.subsystem::<Sum<1>>().unwrap().0 << 32
+        }),
+        case((VENUS, "batches"), batching, tick, |engine| {
+            let first = engine.subsystem::<BatchSum<0>>().unwrap().0.0;
+            first ^ engine.subsystem::<BatchSum<1>>().unwrap().0.0 << 32
         }),
         bevy("messages", |mut writer| hits(COUNT).for_each(|hit| _ = writer.write(hit))),
         bevy("messages as a batch", |mut writer| _ = writer.write_batch(hits(COUNT))),

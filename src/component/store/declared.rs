@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
-use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, LocationIter, TableId, TableMap};
+use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, TableId, TableRows, TableMap};
 use crate::component::{Component, DeclaredValue, Descriptor, Pools};
 
 pub struct DeclaredStore {
@@ -162,8 +162,8 @@ impl AnyStore for DeclaredStore {
         &mut self.dirty
     }
 
-    fn copy(&self, locations: LocationIter, _: usize) -> Box<dyn Copies> {
-        Box::new(BoxedCopies(locations.map(|at| Some(self.record(at)? as _)).collect()))
+    fn copy(&self, rows: TableRows) -> Box<dyn Copies> {
+        Box::new(BoxedCopies(rows.locations().map(|at| Some(self.record(at)? as _)).collect()))
     }
 
     fn assign(&mut self, source: &dyn AnyStore) {

@@ -7,7 +7,7 @@ use std::any::Any;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, LocationIter, TableId};
+use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, TableId, TableRows};
 use crate::component::runtime::Unknown;
 use crate::component::{Component, Descriptor, Pools};
 
@@ -106,8 +106,8 @@ impl AnyStore for UnknownStore {
         &mut self.dirty
     }
 
-    fn copy(&self, locations: LocationIter, _: usize) -> Box<dyn Copies> {
-        Box::new(BoxedCopies(locations.map(|at| Some(self.value(at)?.__clone())).collect()))
+    fn copy(&self, rows: TableRows) -> Box<dyn Copies> {
+        Box::new(BoxedCopies(rows.locations().map(|at| Some(self.value(at)?.__clone())).collect()))
     }
 
     fn assign(&mut self, source: &dyn AnyStore) {

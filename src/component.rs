@@ -48,7 +48,8 @@ pub use runtime::{DeclaredValue, RuntimeType, runtime_descriptor, unknown, unkno
 pub use storage_kind::{ColumnCell, Dense, Managed, Manager, Sparse, StorageKind};
 pub use store::{
     ABSENT, AnyStore, CellOf, Column, Copies, DeclaredStore, DirtyBits, Journal, LinkIndex,
-    Location, ManagerOf, OnTargetDespawn, Store, TableId, TableRows, Touch, Watchers, is_sparse, is_watched,
+    Location, ManagerOf, OnTargetDespawn, Store, TableId, TableRows, Touch, Watchers, is_sparse,
+    is_watched,
 };
 pub use versions::{Versions, migrate};
 

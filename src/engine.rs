@@ -27,6 +27,8 @@ mod states;
 
 mod step;
 
+mod draw;
+
 mod events;
 
 mod addressed;
@@ -100,7 +102,8 @@ use crate::world::{Catalog, World};
 /// [events](#events), [addressed events](#addressed-events), [timers](#timers), [saving](#saving),
 /// [scenes](#scenes), [defining](#defining-levels) and [changing levels](#changing-levels),
 /// [history](#history), [recording](#recording),
-/// [checking](#checking-determinism), [the event log](#the-event-log), [timing](#timing) and [names](#by-name).
+/// [checking](#checking-determinism), [the event log](#the-event-log), [timing](#timing), [names](#by-name) and
+/// [prefabs](#prefabs).
 ///
 /// ```
 /// # use venus_ecs::prelude::*;

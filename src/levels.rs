@@ -20,6 +20,7 @@
 
 mod apply;
 mod builder;
+mod compare;
 mod conflict;
 mod enter;
 mod forget;
@@ -33,6 +34,7 @@ mod saved_types;
 mod transition;
 
 pub use builder::Entry;
+pub use compare::has_same_definition;
 pub use conflict::LevelConflict;
 pub use members::Leaving;
 pub use positions::{components, shift, world_position};

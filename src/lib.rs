@@ -28,6 +28,7 @@ extern crate self as venus_ecs;
 
 // A module imports only from the groups above its own. ARCHITECTURE.md says what each contains.
 mod id;
+mod sort;
 
 mod error;
 
@@ -49,6 +50,7 @@ mod levels;
 mod schedule;
 
 mod bus;
+
 mod replay;
 
 mod subsystem;

@@ -4,20 +4,20 @@
 //! A read serializes the value. A write edits that JSON and deserializes a new value, so it passes the
 //! same checks as a load. Components can also be declared in data, with numeric fields and no Rust
 //! type; a `Field` handle reaches their columns directly. Each type has a `Schema` of its JSON.
+//! Prefabs are defined and spawned here too, since their values are JSON that names entities.
 //!
 //! Invariant: a call that rejects a name or a value has changed nothing.
 
 mod context;
 mod declare;
 mod fields;
+mod prefabs;
 mod schema;
 mod templates;
 mod values;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 
 use context::Context;
 pub use fields::Field;
@@ -28,10 +28,9 @@ use templates::Template;
 use crate::commands::{Queue, StructuralChange, forward_to_queue};
 use crate::component::{ComponentId, Saving};
 use crate::engine::Engine;
-use crate::entity::{Entity, EntityId};
+use crate::entity::EntityId;
 use crate::error::Error;
-use crate::serialize::{self, Instance, codec_of, collect_btree, to_json};
-use crate::world::Prefab;
+use crate::serialize::{self, codec_of, to_json};
 
 /// A component or resource type that can be accessed by name.
 #[derive(Clone, PartialEq)]
@@ -206,111 +205,6 @@ impl Engine {
         self.with_file(path.as_ref(), Self::declare)
     }
 
-    /// Defines a named prefab, replacing any prefab of that name.
-    ///
-    /// ```
-    /// # use venus_ecs::prelude::*;
-    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
-    /// # let mut engine = Engine::new();
-    /// engine.define_prefab("goblin", Prefab::new().with(Health(5)))?;
-    /// let goblin = engine.spawn_prefab("goblin")?;
-    /// assert_eq!(engine.get::<Health>(goblin), Some(&Health(5)));
-    /// # anyhow::Ok(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// Fails if the prefab extends itself or one that isn't defined, or if one of its JSON values
-    /// is malformed or names an unknown component.
-    pub fn define_prefab(&mut self, name: &str, prefab: Prefab) -> Result<(), Error> {
-        let new = collect_btree([(name.to_owned(), prefab)]);
-        serialize::define(&mut self.world.catalog, new).map_err(|(_, error)| error)
-    }
-
-    /// Defines the prefabs in a JSON document. Each may have `extends`, `layer` and `components`,
-    /// and they may be listed in any order.
-    ///
-    /// ```
-    /// # use venus_ecs::prelude::*;
-    /// # let mut engine = Engine::new();
-    /// # use serde::{Deserialize, Serialize};
-    /// #[derive(Clone, Serialize, Deserialize, Component)]
-    /// #[component(save = "monster")]
-    /// struct Monster { speed: u32, damage: u32 }
-    ///
-    /// engine.define_prefabs(
-    ///     r#"{"prefabs": {
-    ///         "orc": {"components": {"monster": {"speed": 2, "damage": 3}}},
-    ///         "chief": {"extends": "orc", "layer": 1, "components": {"monster": {"damage": 9}}}
-    ///     }}"#,
-    /// )?;
-    /// let chief = engine.spawn_prefab("chief")?;
-    /// let monster = engine.get::<Monster>(chief).unwrap();
-    /// assert_eq!((monster.speed, monster.damage), (2, 9));
-    /// # anyhow::Ok(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// Returns [`Error::Load`] if the document or any prefab is invalid. No prefab is then defined.
-    pub fn define_prefabs(&mut self, text: &str) -> Result<(), Error> {
-        serialize::define_from_text(&mut self.world.catalog, text).map_err(Error::Load)
-    }
-
-    /// Like [`define_prefabs`](Self::define_prefabs), but reads a file.
-    ///
-    /// # Errors
-    ///
-    /// Fails wherever `define_prefabs` does, and if the file can't be read.
-    pub fn load_prefabs(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.with_file(path.as_ref(), Self::define_prefabs)
-    }
-
-    /// Removes a prefab's definition, and returns whether there was one. A prefab that extends it can no
-    /// longer be spawned.
-    pub fn remove_prefab(&mut self, name: &str) -> bool {
-        Arc::make_mut(&mut self.world.catalog.prefabs).remove(name).is_some()
-    }
-
-    /// Returns the prefabs' names, sorted.
-    pub fn prefab_names(&self) -> impl Iterator<Item = &str> {
-        self.catalog().prefabs.keys().map(String::as_str)
-    }
-
-    /// Returns the saved components that an instance of the prefab would have, as a map from save
-    /// name to JSON. A component that still lacks a field is returned with the fields that it has.
-    ///
-    /// # Errors
-    ///
-    /// Fails if no prefab has this name, or if its values can't be resolved.
-    pub fn prefab_json(&self, name: &str) -> Result<BTreeMap<String, String>, Error> {
-        let references = serialize::live_references(self.structure());
-        serialize::prefab_json(self.catalog(), &name.into(), references)
-    }
-
-    /// Spawns an instance of a prefab, and returns its id. Pass a prefab's name, or a [`Prefab`]
-    /// that overrides parts of a named one.
-    ///
-    /// ```
-    /// # use venus_ecs::prelude::*;
-    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Health(i32);
-    /// # #[derive(Clone, Debug, PartialEq, Component)] struct Sword;
-    /// # let mut engine = Engine::new();
-    /// engine.define_prefab("goblin", Prefab::new().with((Health(5), Sword)))?;
-    /// let boss = engine.spawn_prefab(Prefab::from("goblin").with(Health(50)))?;
-    /// assert_eq!(engine.get::<Health>(boss), Some(&Health(50)));
-    /// assert!(engine.has::<Sword>(boss));
-    /// # anyhow::Ok(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// Fails if the prefab is unknown, or if its JSON doesn't make a valid component.
-    #[doc(alias = "instantiate")]
-    pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
-        Ok(self.spawn(build_prefab(self.context(), &prefab.into())?))
-    }
-
     /// Spawns an entity from a flat template of field values, such as `{"x": 0, "health": 100}`.
     /// The entity gets the [declared](Self::declare) components that have those fields. Their other
     /// fields are 0.
@@ -372,15 +266,6 @@ impl Queue<'_> {
         Ok(())
     }
 
-    /// Queues spawning an instance of a prefab, and returns its id immediately.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the prefab is unknown, or if its JSON doesn't make a valid component.
-    pub fn spawn_prefab(&mut self, prefab: impl Into<Prefab>) -> Result<EntityId, Error> {
-        Ok(self.spawn(build_prefab(self.context(), &prefab.into())?))
-    }
-
     /// Queues spawning an entity from a flat template, and returns its id immediately.
     ///
     /// # Errors
@@ -411,26 +296,6 @@ impl Queue<'_> {
 forward_to_queue! {
     add_json(id: EntityId, name: &str, json: &str) -> Result<(), Error>;
     remove_named(id: EntityId, name: &str) -> Result<(), Error>;
-    spawn_prefab(prefab: impl Into<Prefab>) -> Result<EntityId, Error>;
     spawn_template(template: &str) -> Result<EntityId, Error>;
     add_template(id: EntityId, template: &str) -> Result<(), Error>;
-}
-
-fn build_prefab(context: Context, prefab: &Prefab) -> Result<Entity, Error> {
-    let catalog = context.catalog;
-    let built = context.resolving(
-        "components",
-        |_| true,
-        |references| serialize::build(catalog, prefab, references, |_| true),
-    );
-    let built = built.map_err(|error| match (&prefab.extends, &error) {
-        (Some(name), Error::BadValue { .. }) => {
-            Error::Prefab { name: name.clone(), reason: error.to_string() }
-        }
-        _ => error,
-    })?;
-    Ok(match prefab.extends.as_deref() {
-        Some(name) if catalog.settings.keep_prefabs => built.with(Instance(name.into())),
-        _ => built,
-    })
 }

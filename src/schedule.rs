@@ -29,6 +29,7 @@ pub use scheduled::{AnySubsystem, HandlerInfo, Scheduled};
 pub use timing::{Instant, Timing, timed};
 
 use crate::error::{Error, nearest};
+use crate::sort::sort_by_key;
 
 pub struct Schedule<S: ?Sized> {
     pub entries: Vec<Scheduled<S>>,
@@ -187,7 +188,7 @@ impl<S: ?Sized> Schedule<S> {
     pub fn restore_order(&mut self, order: &[(String, TickPhase)]) -> Vec<usize> {
         let old: Vec<_> = self.names().map(str::to_owned).collect();
         let find = |name: &str| order.iter().position(|(other, _)| other == name);
-        self.entries.sort_by_key(|entry| find(&entry.name));
+        sort_by_key(&mut self.entries, |entry| find(&entry.name));
         for entry in &mut self.entries {
             entry.phase = find(&entry.name).map_or(entry.phase, |position| order[position].1);
         }

@@ -47,6 +47,16 @@ fn no_crate_has_a_cycle_of_modules() {
         }
         let is_library = folder.join("src/lib.rs").exists();
         assert!(!is_library || imports.values().any(|names| !names.is_empty()), "{folder:?}");
+        let root = fs::read_to_string(folder.join("src/lib.rs")).unwrap_or_default();
+        if let Some((_, list)) = root.split_once("imports only from the groups above") {
+            let group_of = |module: &str| {
+                list.split("\n\n").position(|group| group.contains(&format!("mod {module};")))
+            };
+            for (module, names) in imports.iter().filter(|(module, _)| group_of(module).is_some()) {
+                let later = names.iter().find(|name| group_of(name) >= group_of(module));
+                assert_eq!(later, None, "{folder:?}: {module} must come after what it imports");
+            }
+        }
         while let Some(leaf) = imports
             .keys()
             .find(|&module| imports[module].iter().all(|name| !imports.contains_key(name)))

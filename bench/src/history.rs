@@ -1,9 +1,13 @@
 //! Measures the undo history in a world of 100,000 entities. Memory use is exact, so missing its
 //! target fails the run.
 
+use std::time::Duration;
+
 use crate::components::*;
 use crate::counting::count;
 use crate::harness::{format_time, frame_target, timed};
+
+const TICK_TARGET: Duration = Duration::from_micros(500);
 
 pub fn report(_: bool) {
     let mut engine = engine_with(move_all);
@@ -39,12 +43,15 @@ pub fn report(_: bool) {
         frame_target(undos[999])
     );
     engine.start_history(64 << 20);
-    let with = (0..20).map(|_| timed(|| tick(&mut engine))).min().unwrap();
+    let mut fastest = |ticks| (0..ticks).map(|_| timed(|| tick(&mut engine))).min().unwrap();
+    // The budget holds about 80 ticks. Until it is full, each one takes new memory from the system.
+    let (growing, full) = (fastest(20), fastest(200));
     engine.stop_history();
     let without = (0..20).map(|_| timed(|| tick(&mut engine))).min().unwrap();
-    println!(
-        "| a tick that moves every entity: with history; without | {}; {} | |",
-        format_time(with),
-        format_time(without)
-    );
+    for (label, time) in [("while history grows", growing), ("once its budget is full", full)] {
+        let verdict = if time > TICK_TARGET { ", **missed**" } else { "" };
+        let (time, target) = (format_time(time), format_time(TICK_TARGET));
+        println!("| a tick that moves every entity, {label} | {time} | {target}{verdict} |");
+    }
+    println!("| the same, without history | {} | |", format_time(without));
 }

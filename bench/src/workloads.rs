@@ -17,7 +17,7 @@ mod spawning;
 mod threads;
 pub mod timers;
 
-use crate::harness::{BEVY, Case, HECS, PEERS, Row, SPARSEY, VEC, VENUS, Workload, row};
+use crate::harness::{BEVY, Case, HECS, PEERS, Row, VEC, VENUS, Workload, row};
 
 pub fn all() -> Vec<Workload> {
     let workload = |name, cases: fn() -> Vec<Case>, samples, rows: Vec<Row>| Workload {
@@ -45,7 +45,7 @@ pub fn all() -> Vec<Workload> {
             vec![
                 row("move 10k, `for_each`", "for_each", PEERS, 0.95),
                 row("move 10k, slices", "slices", PEERS, 0.95),
-                only("loop", row("move 10k, `for` loop", "loop", PEERS, 1.2)),
+                only("loop", row("move 10k, `for` loop", "loop", PEERS, 1.0)),
                 untargeted(row("move 10k, `for_each`", "for_each", &[VEC], 0.0)),
             ],
         ),
@@ -56,7 +56,7 @@ pub fn all() -> Vec<Workload> {
             vec![
                 row("move 1M, `for_each`", "for_each", PEERS, 0.95),
                 row("move 1M, slices", "slices", PEERS, 0.95),
-                only("loop", row("move 1M, `for` loop", "loop", PEERS, 1.2)),
+                only("loop", row("move 1M, `for` loop", "loop", PEERS, 1.0)),
             ],
         ),
         workload(
@@ -72,7 +72,10 @@ pub fn all() -> Vec<Workload> {
             "small tables",
             moving::small_tables,
             100,
-            vec![row("26 tables of 20, 100 ticks", "for_each", &[HECS], 1.2)],
+            vec![
+                row("26 tables of 20, 100 ticks", "for_each", PEERS, 0.9),
+                untargeted(row("26 tables of 20, 100 ticks", "for_each", &[HECS, BEVY], 0.0)),
+            ],
         ),
         workload(
             "spawn singly",
@@ -88,17 +91,26 @@ pub fn all() -> Vec<Workload> {
         ),
         workload(
             "churn",
-            churn::cases,
+            || churn::cases(false),
             15,
-            vec![row("100k particles, 10% replaced", "queue", PEERS, 1.3)],
+            vec![
+                row("100k particles, 10% replaced", "in bulk", PEERS, 1.5),
+                untargeted(row("the same, by single calls", "singly", PEERS, 0.0)),
+            ],
+        ),
+        workload(
+            "churn at random",
+            || churn::cases(true),
+            15,
+            vec![untargeted(row("the same, with random lifetimes", "in bulk", PEERS, 0.0))],
         ),
         workload(
             "add and remove",
             add_remove::cases,
             20,
             vec![
-                row("add, then remove, on 10k", "dense", &[HECS], 1.5),
-                row("the same, with a sparse component", "sparse", &[SPARSEY], 0.8),
+                row("add, then remove, on 10k", "dense", &[HECS, BEVY], 1.5),
+                row("the same, with a sparse component", "sparse", PEERS, 0.8),
             ],
         ),
         workload(
@@ -106,8 +118,12 @@ pub fn all() -> Vec<Workload> {
             lookup::cases,
             20,
             vec![
-                only("single", row("get 100k by id, single calls", "single", &[HECS], 1.5)),
-                only("view", row("get 100k by id, through a view", "view", &[HECS], 0.8)),
+                only("single", row("get 100k by id, single calls", "single", PEERS, 1.0)),
+                only("view", row("get 100k by id, through a view", "view", PEERS, 1.0)),
+                only(
+                    "view",
+                    untargeted(row("get 100k by id, through a view", "view", &[HECS, BEVY], 0.0)),
+                ),
             ],
         ),
         workload(
@@ -115,8 +131,14 @@ pub fn all() -> Vec<Workload> {
             events::cases,
             15,
             vec![
-                row("100k events to two handlers", "handlers", &[events::CROSSBEAM], 8.0),
-                row("100k events to two handlers", "handlers", &[BEVY], 0.7),
+                row("100k events to two batch handlers", "batches", PEERS, 1.0),
+                untargeted(row("100k events to two handlers", "handlers", PEERS, 0.0)),
+                untargeted(row(
+                    "100k events to two handlers",
+                    "handlers",
+                    &[events::CROSSBEAM],
+                    0.0,
+                )),
             ],
         ),
         workload(

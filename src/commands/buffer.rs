@@ -180,7 +180,11 @@ impl CommandBuffer {
     #[cold]
     pub fn add_lane<V: 'static>(&mut self, route: Route) -> u32 {
         let index = self.lanes.len() as u32;
-        self.lanes.push(Box::new(Lane::<V> { written: Vec::new(), stack: Vec::new(), batch: Vec::new() }));
+        self.lanes.push(Box::new(Lane::<V> {
+            written: Vec::new(),
+            stack: Vec::new(),
+            batch: Vec::new(),
+        }));
         self.routes.push(route);
         self.by_type.insert(TypeId::of::<V>(), index);
         index

@@ -37,6 +37,7 @@ pub use watchers::{Watchers, is_watched};
 
 use super::{ColumnCell, Component, Descriptor, Manager, Pools, StorageKind};
 use crate::id::EntityId;
+use crate::sort::sort_by_key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub u32);
@@ -300,7 +301,7 @@ impl<T: Component + Clone> AnyStore for Store<T> {
     }
 
     fn sort(&mut self, rank: &dyn Fn(TableId) -> u32) {
-        self.columns.sort_unstable_by_key(|column| rank(column.table));
+        sort_by_key(&mut self.columns, |column| rank(column.table));
         self.reindex();
     }
 

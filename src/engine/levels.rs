@@ -8,7 +8,7 @@ use super::level_change::LevelEntered;
 use crate::commands::{Queue, forward_to_queue};
 use crate::entity::EntityId;
 use crate::error::{Error, nearest};
-use crate::levels::{Entry, Leaving, Transition};
+use crate::levels::{Entry, Leaving, Transition, has_same_definition};
 use crate::serialize::SceneOptions;
 use crate::world::{Levels, PresentLevel};
 
@@ -146,14 +146,50 @@ impl Engine {
         let Ok(old) = self.present_level(name).cloned() else {
             return self.check_and_define(name, definition).map(|()| None);
         };
+        let (plan, entry, index) = self.plan_reload(&old, true)?;
+        Ok(Some(self.apply_entry(plan, entry, index)))
+    }
+
+    /// [Reloads](Self::reload_level) each present level that its definition or its prefabs now build
+    /// differently than when it was entered. Call it after loading a player's save, so that a patch also
+    /// reaches the level that they saved in. Without a patch, it changes nothing.
+    ///
+    /// A patch to nothing but [`NotRemembered`](crate::NotRemembered) values goes unnoticed, and applies at
+    /// the level's next entry.
+    ///
+    /// # Errors
+    ///
+    /// Fails wherever [`change_level`](Self::change_level) does. That level and the later ones then stay
+    /// as they were.
+    pub fn patch_levels(&mut self) -> Result<Vec<LevelEntered>, Error> {
+        self.follow_renamed_levels();
+        let present = self.world.resources.get::<Levels>().map(|levels| levels.present.clone());
+        let mut entered = Vec::new();
+        for name in present.iter().flat_map(|all| all.iter()).map(|level| &level.name) {
+            // The handlers of an earlier entry may have left it.
+            let Ok(old) = self.present_level(name).cloned() else { continue };
+            let (plan, entry, index) = self.plan_reload(&old, false)?;
+            if !has_same_definition(&old, &entry.level) {
+                entered.push(self.apply_entry(plan, entry, index));
+            }
+        }
+        Ok(entered)
+    }
+
+    /// Also returns the level's place among the present ones.
+    fn plan_reload(
+        &mut self,
+        old: &PresentLevel,
+        rereads: bool,
+    ) -> Result<(Transition, Entry, usize), Error> {
         let (mut plan, mut options) = (self.new_plan()?, SceneOptions::new());
-        let index = plan.levels.present().take_while(|other| *other != name).count();
+        let index = plan.levels.present().take_while(|other| *other != old.name).count();
         options.layer_shift = old.layer_shift;
-        plan.leave(&self.world, Leaving::ToReload(name), &[])?;
-        let mut entry = self.plan_entry(&mut plan, name, &options, true)?;
+        plan.leave(&self.world, Leaving::ToReload(&old.name), &[])?;
+        let mut entry = self.plan_entry(&mut plan, &old.name, &options, rereads)?;
         (entry.level.arrived, entry.level.replaced_all) = (old.arrived.clone(), old.replaced_all);
         entry.keep_riders(self.riders(&plan.departure.doomed));
-        Ok(Some(self.apply_entry(plan, entry, index)))
+        Ok((plan, entry, index))
     }
 
     /// Makes a level start as defined at its next entry. For a present level, that also discards what

@@ -20,6 +20,9 @@ pub trait ReadEntities: Sealed {
     /// Returns the entity's parent, if it has one.
     fn parent(&self, id: EntityId) -> Option<EntityId>;
 
+    /// Returns the entity with this name. If several have it, it returns the one with the lowest id.
+    fn find(&self, name: &str) -> Option<EntityId>;
+
     /// Iterates over all entities that match `Q`, including those outside a group.
     fn query_all<Q: ReadOnlyQuery>(&self) -> QueryIter<'_, Q>;
 }
@@ -49,6 +52,10 @@ macro_rules! implement {
             #[inline]
             fn parent(&self, id: EntityId) -> Option<EntityId> {
                 Self::parent(self, id)
+            }
+
+            fn find(&self, name: &str) -> Option<EntityId> {
+                Self::find(self, name)
             }
 
             #[inline]

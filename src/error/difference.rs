@@ -1,5 +1,6 @@
 //! One way in which two saves differ.
 
+use super::names::place;
 use std::fmt;
 
 /// One way in which two saves differ, from [`compare`](crate::compare).
@@ -21,12 +22,8 @@ pub struct Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.entity.is_some() { "component" } else { "resource" };
-        let places = [
-            self.entity.as_ref().map(|entity| format!("entity {}", entity.escape_debug())),
-            self.component.as_ref().map(|name| format!("{kind} {name:?}")),
-            (!self.key.is_empty()).then(|| format!("`{}`", self.key)),
-        ];
+        let key = (!self.key.is_empty()).then(|| format!("`{}`", self.key));
+        let place = place(self.entity.as_deref(), self.component.as_deref(), key);
         let [first, second] = self.values.each_ref().map(|value| {
             let value = value.as_deref().unwrap_or("nothing");
             match value.char_indices().nth(80) {
@@ -34,8 +31,7 @@ impl fmt::Display for Difference {
                 None => value.to_owned(),
             }
         });
-        let places: Vec<_> = places.into_iter().flatten().collect();
-        write!(f, "{}: {first} against {second}", places.join(", "))
+        write!(f, "{place}: {first} against {second}")
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::Error;
+use super::names::place;
 
 /// The reason why a save, a level or a scene failed to load, and the place in its text.
 #[derive(Debug)]
@@ -80,15 +81,10 @@ impl fmt::Display for LoadError {
             Some(file) => write!(f, "{}:{}:{}: ", file.display(), self.line, self.column)?,
             None => write!(f, "line {}, column {}: ", self.line, self.column)?,
         }
-        let kind = if self.entity.is_some() { "component" } else { "resource" };
-        let places = [
-            self.entity.as_ref().map(|entity| format!("entity {}", entity.escape_debug())),
-            self.component.as_ref().map(|name| format!("{kind} {name:?}")),
-            (!self.field.is_empty()).then(|| format!("field `{}`", self.field)),
-        ];
-        let places: Vec<String> = places.into_iter().flatten().collect();
-        if !places.is_empty() {
-            write!(f, "{}: ", places.join(", "))?;
+        let field = (!self.field.is_empty()).then(|| format!("field `{}`", self.field));
+        let place = place(self.entity.as_deref(), self.component.as_deref(), field);
+        if !place.is_empty() {
+            write!(f, "{place}: ")?;
         }
         self.problem.fmt(f)
     }

@@ -39,3 +39,11 @@ pub fn unknown(kind: &str, name: &str, known: &[&str]) -> String {
 pub fn is_valid_name(name: &str) -> bool {
     !name.is_empty() && !name.contains(|c: char| c == '.' || c.is_control())
 }
+
+/// Describes where a value is. Without an entity, it is a resource.
+pub fn place(entity: Option<&str>, component: Option<&str>, field: Option<String>) -> String {
+    let kind = if entity.is_some() { "component" } else { "resource" };
+    let entity = entity.map(|entity| format!("entity {}", entity.escape_debug()));
+    let component = component.map(|name| format!("{kind} {name:?}"));
+    Vec::from_iter([entity, component, field].into_iter().flatten()).join(", ")
+}

@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::component::{
-    ComponentId, Copies, Descriptor, Location, TableId, TableRows, allocation, shared_allocation, vec_bytes,
+    ComponentId, Copies, Descriptor, Location, TableId, TableRows, allocation, shared_allocation,
+    vec_bytes,
 };
 use crate::entity::EntityId;
 use crate::world::{EntityStorage, Stores, Table};
@@ -126,7 +127,8 @@ impl ColumnPatch {
         let source = new.stores.find(component);
         let descriptor = *source.unwrap_or_else(|| old.stores.get(component)).descriptor();
         // Without flags, every value counts as dirty.
-        let flagged = live.stores.find(component).filter(|store| !store.is_column_dirty(live.table));
+        let flagged =
+            live.stores.find(component).filter(|store| !store.is_column_dirty(live.table));
         let dirty = flagged.map(|store| store.dirty());
         let may_differ = |row, id| dirty.is_none_or(|dirty| dirty.has(id)) || !old.holds(row, id);
         let either_has_value = |row, id| new.has(component, row, id) || old.has(component, row, id);

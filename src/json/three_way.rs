@@ -61,7 +61,9 @@ impl Merger<'_> {
                     Node::List(patched) if patched.len() == old.len() => {
                         self.list(&old, &new, &patched).map_or(now.into(), Cow::Owned)
                     }
-                    Node::List(_) if self.trust == Trust::Whole => now.into(),
+                    Node::List(patched) if self.trust == Trust::Whole => {
+                        self.resized_list(&old, &new, &patched).map_or(now.into(), Cow::Owned)
+                    }
                     _ => self.misfit(defined),
                 }
             }
@@ -139,6 +141,36 @@ impl Merger<'_> {
         });
         Some(write_list(merged))
     }
+
+    /// Merges into a list whose length the patch has changed. An object that the player edited is found
+    /// again by its strings. Returns `None` if those don't tell, so that the player's whole list must stay.
+    fn resized_list(&mut self, was: &[&str], now: &[&str], defined: &[&str]) -> Option<String> {
+        let mut places = Vec::new();
+        for index in (0..was.len()).filter(|&index| was[index] != now[index]) {
+            let is_like = |other: &&str| has_same_strings(was[index], other);
+            let [in_old, in_patch] =
+                [was, defined].map(|list| list.iter().copied().filter(is_like));
+            if !has_strings(was[index])
+                || !is_like(&now[index])
+                || in_old.count().max(in_patch.count()) > 1
+            {
+                return None;
+            }
+            places.push((index, defined.iter().position(is_like)));
+        }
+        let mut merged: Vec<Cow<str>> = defined.iter().copied().map(Cow::from).collect();
+        for (index, place) in places {
+            self.within(index, |merger| match place {
+                Some(at) => merged[at] = merger.value(was[index], now[index], defined[at]),
+                None => _ = merger.misfit(""),
+            });
+        }
+        Some(write_list(merged.into_iter()))
+    }
+}
+
+fn has_strings(value: &str) -> bool {
+    matches!(Node::parse(value), Node::Object(members) if members.iter().any(|it| it.1.starts_with('"')))
 }
 
 /// Returns whether both are objects that agree in their strings, which usually say what a thing is.

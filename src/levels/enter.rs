@@ -10,6 +10,7 @@ use super::positions::ZERO;
 use super::restore::Remembered;
 use crate::entity::EntityId;
 use crate::serialize::{SceneOptions, read_level, read_records};
+use crate::sort::collect_btree;
 use crate::world::{EntityRecord, LeftLevel, PresentLevel, Whereabouts, World};
 
 /// The state of the ids once the old levels have been left.
@@ -84,7 +85,7 @@ pub fn enter(
         name: name.to_owned(),
         offset: world.catalog.level_areas.get(name).map_or(ZERO, |area| area.offset),
         layer_shift: scene.layer_shift,
-        bound: all_options.bound.into_iter().collect(),
+        bound: collect_btree(all_options.bound),
         arrived: options.arrivals.iter().map(|&(_, id)| id).collect(),
         is_own_text: true,
         ..PresentLevel::default()

@@ -15,6 +15,7 @@ use crate::entity::EntityId;
 use crate::error::Error;
 use crate::json::{RawJson, ids_in, plain_json};
 use crate::serialize::{StoredValues, write_change};
+use crate::sort::collect_btree;
 use crate::world::{
     Catalog, Changes, DefinedEntity, EntityRecord, LeftLevel, NotRemembered, ParentChange,
     PresentLevel, Timers, Transient, ValueTexts, Whereabouts, World,
@@ -120,7 +121,9 @@ impl<'l> Draft<'l> {
             forgotten: present.forgotten,
             resources: if is_remembered { writer.resources()? } else { Changes::new() },
             timers: timers.unwrap_or_default(),
-            versions: present.versions.clone().into_iter().chain(writer.types.versions).collect(),
+            versions: collect_btree(
+                present.versions.clone().into_iter().chain(writer.types.versions),
+            ),
             ..LeftLevel::default()
         };
         let mut draft = Self { level, entities, mentioned: HashSet::new() };

@@ -11,7 +11,7 @@ use crate::world::{ChangeKind, MaybeStore, RowSet, SplitBorrow, Stores, Structur
 /// asked, and yields `()`. `T` needs `#[component(tracked)]`.
 ///
 /// A value has changed if it was replaced, or if a mutable borrow altered what a save would hold.
-/// For a type that is generic or lacks `Serialize`, every mutable borrow counts. At first a
+/// For a type that is generic or lacks `Serialize`, every mutable borrow counts. In its first run, a
 /// subsystem sees every value as added, and no subsystem sees what it wrote in its own `begin`, `step` or
 /// `end`.
 ///

@@ -13,8 +13,9 @@ use super::format::Line;
 use crate::component::{Component, TableId};
 use crate::entity::EntityId;
 use crate::error::Error;
-use crate::json::{Reader, locate, members, path_at, plain_json};
+use crate::json::{Reader, locate, members, plain_json};
 use crate::serialize::{Instance, bad_value, codec_of, current_name, read_values};
+use crate::serialize::{TOO_MANY_SLOTS, container_depth, read_container};
 use crate::world::{Catalog, EntityStorage, Transient, UnseenChanges, World};
 
 /// Each part is left out where nothing has changed.
@@ -91,11 +92,7 @@ impl Edit {
     }
 
     fn from_json(json: &str, catalog: &Catalog) -> Result<Self, Error> {
-        // The edit's own lists and objects hold the values.
-        let mut reader = Reader::new(json, catalog.settings.max_depth.saturating_add(8));
-        let mut edit: Self = reader.read().map_err(|error| {
-            bad_value(&format!("edit.{}", path_at(&json.as_bytes()[..reader.error_offset])), error)
-        })?;
+        let mut edit: Self = read_container("edit", Reader::new(json, container_depth(catalog)))?;
         let texts = locate(json, &["entities"]).map(members).unwrap_or_default();
         for (entity, (_, text)) in edit.entities.iter_mut().zip(texts) {
             entity.components = locate(text, &["components"]).unwrap_or("{}").to_owned();
@@ -140,9 +137,7 @@ impl Edit {
         let new_slots =
             self.entities.iter().filter(|entity| entity.new).map(|entity| entity.id.slot());
         if new_slots.chain([slots as usize]).any(|slot| slot > limit) {
-            let problem =
-                "more id slots are counted than listed: correct it, or raise `max_unlisted_ids`";
-            return Err(bad_value("edit.ids", problem));
+            return Err(bad_value("edit.ids", TOO_MANY_SLOTS));
         }
         Ok(())
     }

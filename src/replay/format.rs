@@ -40,7 +40,7 @@ pub struct Line {
 }
 
 fn entry((name, json): &(String, impl fmt::Display)) -> String {
-    format!("{}: {json}", serde_json::Value::from(name.as_str()))
+    crate::json::entry(name, &json.to_string())
 }
 
 fn join_nonempty(open: char, parts: impl Iterator<Item = String>, close: char) -> Option<String> {

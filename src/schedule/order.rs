@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::error::Error;
+use crate::sort::sort_by_key;
 
 /// A part of the tick. The phases run in this order, and [`Options::phase`](crate::Options::phase)
 /// puts a subsystem in one. Drawers are ordered by phase too.
@@ -74,7 +75,7 @@ pub fn sort(entries: &[(&str, &Placement)]) -> Result<Vec<(usize, TickPhase)>, E
         phases[index] = entries[index].1.phase.unwrap_or(latest.fold(wanted, TickPhase::min));
     }
     let mut list: Vec<_> = (0..entries.len()).collect();
-    list.sort_by_key(|&index| phases[index]);
+    sort_by_key(&mut list, |&index| phases[index]);
     let list = graph.rearrange(list, |a, b| {
         let plugin = |index: usize| &entries[index].1.plugin;
         phases[a] == phases[b] && plugin(a).is_some() && plugin(a) == plugin(b)
@@ -150,9 +151,9 @@ impl Graph {
             Some(last) if last > rank[index] => (last, 1 + rank[index]),
             _ => (rank[index], 0),
         };
-        list.sort_by_key(key);
+        sort_by_key(&mut list, key);
         for predecessors in &mut self.predecessors {
-            predecessors.sort_by_key(key);
+            sort_by_key(predecessors, key);
         }
         let mut order = Vec::new();
         for index in list {

@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use super::load::{Document, Outline, RawEntity, with_document};
 use crate::error::{Difference, Error};
 use crate::json::{members, reformat, unquote};
+use crate::sort::sort_by_key;
 use crate::world::SaveSettings;
 
 type NamedValues<'t> = Vec<(Cow<'t, str>, &'t str)>;
@@ -60,7 +61,7 @@ fn differences(documents: [&Document; 2]) -> Vec<Difference> {
     }
     // Moving one entity shifts many, so only the first that is out of place is reported.
     let mut by_second = positions.clone();
-    by_second.sort_unstable_by_key(|&(_, position)| position);
+    sort_by_key(&mut by_second, |&(_, position)| position);
     if let Some(((first, _), (second, _))) = positions.iter().zip(&by_second).find(|(a, b)| a != b)
     {
         found.entity = None;

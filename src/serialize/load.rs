@@ -34,6 +34,7 @@ use std::rc::Rc;
 
 pub use document::{Document, LoadResult, error_after, too_large, with_document, with_json};
 pub use ids::SavedAllocator;
+pub use ids::TOO_MANY_SLOTS;
 use ids::{EntityHeader, by_layer, headers, saved_allocator};
 pub use keys::FileEntity;
 use new_world::NewWorld;

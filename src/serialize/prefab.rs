@@ -27,7 +27,7 @@ pub use template::Template;
 
 use super::placeholders::Placeholders;
 use super::value::{check_syntax, codec_of, split_path, to_json};
-use crate::entity::{Entity, Resolve};
+use crate::entity::{Entity, EntityId, Resolve};
 use crate::error::{Error, nearest};
 use crate::json::{members, reformat};
 use crate::world::{Catalog, Prefab, PrefabPart};
@@ -141,7 +141,7 @@ pub fn build(
     catalog: &Catalog,
     prefab: &Prefab,
     references: Rc<dyn Resolve>,
-    wanted: impl Fn(&str) -> bool,
+    wanted: &dyn Fn(&str) -> bool,
 ) -> Result<Entity, Error> {
     let ancestry = ancestry(&catalog.prefabs, prefab)?;
     let placeholders = Placeholders::new(references);
@@ -155,6 +155,43 @@ pub fn build(
         }
     }
     Ok(Entity { layer: inherited_layer(&ancestry), name: None, components })
+}
+
+/// Says which prefab a bad value is from.
+pub fn blame_prefab(name: &str, error: Error) -> Error {
+    match error {
+        Error::BadValue { .. } => {
+            Error::Prefab { name: name.to_owned(), reason: error.to_string() }
+        }
+        _ => error,
+    }
+}
+
+/// Builds each component of each prefab that no other extends, and returns the errors that no
+/// instance could mend by adding a field.
+pub fn errors(catalog: &Catalog) -> Vec<Error> {
+    struct AnyName;
+
+    impl Resolve for AnyName {
+        fn resolve(&self, _: &str) -> Result<EntityId, String> {
+            Ok(EntityId::NONE)
+        }
+    }
+
+    let (all, mut errors) = (&catalog.prefabs, Vec::new());
+    let is_extended = |name: &str| all.values().any(|other| other.extends.as_deref() == Some(name));
+    for name in all.keys().filter(|name| !is_extended(name)) {
+        let prefab = Prefab::from(name.as_str());
+        let parts = ancestry(all, &prefab).and_then(|line| parts_by_component(catalog, &line));
+        let components = parts.map_err(|error| errors.push(error)).unwrap_or_default();
+        for component in components.into_keys() {
+            match build(catalog, &prefab, Rc::new(AnyName), &|other| other == component) {
+                Err(Error::BadValue { reason, .. }) if reason.contains("missing field") => {}
+                built => errors.extend(built.err().map(|error| blame_prefab(name, error))),
+            }
+        }
+    }
+    errors
 }
 
 /// Returns the JSON of each saved component as a save would write it. An incomplete component is

@@ -10,6 +10,7 @@ use super::codec::{Codec, is_in_typetag};
 use super::direct::Direct;
 use crate::component::{Component, Descriptor, Saving};
 use crate::error::{Error, is_valid_name, nearest};
+use crate::sort::sort_by_key;
 use crate::world::Catalog;
 
 /// The derive submits one of these for each type with a save name, because typetag can't list the
@@ -198,7 +199,7 @@ pub fn all_codecs(catalog: &Catalog) -> Vec<Codec> {
         .values()
         .map(|&&descriptor| Codec::new(descriptor, catalog.settings.max_depth));
     let mut all: Vec<_> = registered.map(|entry| entry.codec(catalog)).chain(declared).collect();
-    all.sort_unstable_by_key(|codec| codec.descriptor.name());
+    sort_by_key(&mut all, |codec| codec.descriptor.name());
     all
 }
 

@@ -12,6 +12,7 @@ use super::handling::Handling;
 use super::migrate::read_old;
 use super::registry::nearest_name;
 use super::value::check_read_back;
+use super::value::{container_depth, read_container};
 use super::{Codec, Remap, bad_value, from_json, to_checked_json, to_json};
 use crate::component::{Component, unknown};
 use crate::entity::with_resolver;
@@ -64,13 +65,9 @@ pub fn write_change(
 
 /// Parses the records of a level's entities.
 pub fn read_records(level: &LeftLevel, catalog: &Catalog) -> Result<Vec<EntityRecord>, Error> {
-    // The records' own lists and objects hold the values.
-    let (json, depth) = (&level.entities.0, catalog.settings.max_depth.saturating_add(8));
-    let mut reader = Reader::new(json, depth);
+    let mut reader = Reader::new(&level.entities.0, container_depth(catalog));
     reader.has_plain_raw_json = true;
-    reader.read().map_err(|error| {
-        bad_value(&format!("entities.{}", path_at(&json.as_bytes()[..reader.error_offset])), error)
-    })
+    read_container("entities", reader)
 }
 
 /// Reads the values that one level has stored, and migrates the old ones.

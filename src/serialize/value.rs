@@ -160,3 +160,16 @@ impl Resolve for LiveReferences {
         })
     }
 }
+
+/// Returns the depth limit for the engine's own lists and objects together with the values in them.
+pub fn container_depth(catalog: &Catalog) -> usize {
+    catalog.settings.max_depth.saturating_add(8)
+}
+
+/// Reads all of the reader's text. An error's path begins with `name`.
+pub fn read_container<T: DeserializeOwned>(name: &str, mut reader: Reader) -> Result<T, Error> {
+    reader.read().map_err(|error| {
+        let before = &reader.position().0.as_bytes()[..reader.error_offset];
+        bad_value(&format!("{name}.{}", path_at(before)), error)
+    })
+}

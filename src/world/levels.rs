@@ -13,6 +13,7 @@ use super::{Clock, StateKey, scope_name};
 use crate::component::{allocation, shared_allocation, vec_bytes};
 use crate::entity::EntityId;
 use crate::json::RawJson;
+use crate::sort::collect_btree;
 
 /// A marker component for an entity that no level remembers, and whose descendants none does.
 ///
@@ -90,7 +91,7 @@ impl Levels {
         let left = self.left.iter().map(|(old, level)| {
             (new_name(old, &level.id).unwrap_or_else(|| old.clone()), level.clone())
         });
-        new.left = Arc::new(left.collect());
+        new.left = Arc::new(collect_btree(left));
         Some(new)
     }
 

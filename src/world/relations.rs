@@ -8,6 +8,7 @@ use std::sync::MutexGuard;
 use super::{EntityStorage, Stores, Structure};
 use crate::component::{ComponentId, LinkIndex, OnTargetDespawn};
 use crate::entity::EntityId;
+use crate::sort::sort_by_key;
 
 /// One entity's value of a relation.
 #[derive(Clone, Copy)]
@@ -107,7 +108,7 @@ impl EntityStorage {
                 links.push(Link { source, relation, on_target_despawn })
             });
         }
-        links.sort_unstable_by_key(|link| (link.source, self.stores.sort_key(link.relation)));
+        sort_by_key(&mut links, |link| (link.source, self.stores.sort_key(link.relation)));
         links
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Observer, SplitBorrow, Tracked, for_tuples, split_borrow};
 use crate::component::{Component, ComponentId, Saving};
 use crate::error::{Error, short_name_of};
+use crate::sort::sort_by_key;
 
 type Value = Option<Box<dyn Component>>;
 type ResourceCell = Tracked<Value>;
@@ -135,7 +136,7 @@ impl Resources {
     pub(crate) fn sorted(&self) -> Vec<&dyn Component> {
         let mut values: Vec<_> =
             (0..self.cells.len()).filter_map(|index| self.state(index).as_deref()).collect();
-        values.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+        sort_by_key(&mut values, |&value| value.name());
         values
     }
 

@@ -73,13 +73,16 @@ impl EntityStorage {
         while len == DESPAWN_CHUNK {
             len = 0;
             for (slot, id) in chunk.iter_mut().zip(&mut ids) {
- *slot = id; len += 1; }
+                *slot = id;
+                len += 1;
+            }
             self.despawn_chunk(&chunk[..len], &mut absent);
         }
     }
 
     fn despawn_chunk(&mut self, mut ids: &[EntityId], absent: &mut dyn FnMut(EntityId)) {
-        let mut rows = [Location { id: EntityId::NONE, table: TableId::NONE, row: 0 }; DESPAWN_CHUNK];
+        let mut rows =
+            [Location { id: EntityId::NONE, table: TableId::NONE, row: 0 }; DESPAWN_CHUNK];
         while let [first, rest @ ..] = ids {
             let Some(Location { table, .. }) = self.structure.locate(*first) else {
                 absent(*first);

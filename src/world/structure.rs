@@ -122,14 +122,24 @@ impl Structure {
     /// Works like `remove_row` for the first of `ids` that are in `table`, as far as `rows` has room
     /// for their locations. Returns how many it removed.
     #[inline(never)]
-    pub fn remove_rows(&mut self, table: TableId, ids: &[EntityId], rows: &mut [Location]) -> usize {
-        let (Table { ids: all, recently_used, .. }, mut count) = (&mut self.tables.all[table.index()], 0);
+    pub fn remove_rows(
+        &mut self,
+        table: TableId,
+        ids: &[EntityId],
+        rows: &mut [Location],
+    ) -> usize {
+        let (Table { ids: all, recently_used, .. }, mut count) =
+            (&mut self.tables.all[table.index()], 0);
         *recently_used = true;
         // A slice keeps its length in a register.
         let mut remaining = &mut all[..];
         for (&id, row) in ids.iter().zip(rows) {
-            let Some(location) = self.locations.get(id).filter(|at| at.table == table) else { break };
-            let [before @ .., last] = remaining else { unreachable!("the entity is in this table") };
+            let Some(location) = self.locations.get(id).filter(|at| at.table == table) else {
+                break;
+            };
+            let [before @ .., last] = remaining else {
+                unreachable!("the entity is in this table")
+            };
             if let Some(gap) = before.get_mut(location.row as usize) {
                 *gap = *last;
                 self.locations.set_row(*last, location.row);

@@ -20,6 +20,7 @@ use hashbrown::HashMap;
 use super::Stores;
 use crate::component::{ComponentId, TableId};
 use crate::entity::EntityId;
+use crate::sort::sort_by_key;
 
 /// A whole table, however many rows it has, or a range of its present rows.
 #[derive(Clone, Copy)]
@@ -69,7 +70,7 @@ impl Table {
     /// Returns the dense and sparse components together, sorted by name.
     pub fn by_name(&self, stores: &Stores) -> Vec<ComponentId> {
         let mut all: Vec<_> = self.components().collect();
-        all.sort_unstable_by_key(|&id| stores.sort_key(id));
+        sort_by_key(&mut all, |&id| stores.sort_key(id));
         all
     }
 }
@@ -165,7 +166,7 @@ impl Tables {
 
     fn create(&mut self, layer: i32, components: &[ComponentId], stores: &mut Stores) -> TableId {
         let mut key = components.to_vec();
-        key.sort_unstable_by_key(|&id| stores.sort_key(id));
+        sort_by_key(&mut key, |&id| stores.sort_key(id));
         key.dedup();
         let table = self.spare.pop().unwrap_or_else(|| {
             self.all.push(Table::default());

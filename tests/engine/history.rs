@@ -141,6 +141,22 @@ fn undo_and_redo_give_the_saved_bytes_over_random_edits_and_ticks() {
 }
 
 #[test]
+fn undo_takes_back_a_write_in_a_table_that_the_entity_only_visited() {
+    let mut engine = Engine::new();
+    let ids = engine.spawn_batch((0..200).map(A));
+    engine.start_history(usize::MAX);
+    engine.edit("visit", |engine| {
+        engine.add(ids[199], Tag).unwrap();
+        engine.query_mut::<(&mut A, With<Tag>)>().for_each(|(a, ())| a.0 = -1);
+        engine.remove::<Tag>(ids[199]);
+    });
+    assert!(engine.undo());
+    assert_eq!(values_of_a(&engine), Vec::from_iter(0..200));
+    assert!(engine.redo());
+    assert_eq!(engine.get::<A>(ids[199]), Some(&A(-1)));
+}
+
+#[test]
 fn a_game_continues_after_an_undo_as_it_did_before() {
     let mut engine = busy_game();
     engine.spawn_batch((0..300).map(A));

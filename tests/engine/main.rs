@@ -1,6 +1,7 @@
 //! The engine through its public API, a module for each topic. One binary links faster than many.
 
 mod addressed;
+mod batches;
 mod by_name;
 mod changes;
 mod checking;

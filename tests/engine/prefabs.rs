@@ -253,3 +253,40 @@ fn defining_a_prefab_does_not_copy_the_others() {
     (0..500).for_each(&mut define);
     assert!(allocation_counter::measure(|| define(500)).count_total < 50);
 }
+
+#[test]
+fn one_component_of_a_prefab_is_read_without_spawning_it() {
+    let mut engine = Engine::new();
+    engine.define_prefab("base", Prefab::new().with((A(1), Glow(2)))).unwrap();
+    engine
+        .define_prefab("tower", Prefab::from("base").set_json("a", 7).set_json("point.x", 1))
+        .unwrap();
+    assert_eq!(engine.prefab_component::<Glow>("tower").unwrap(), Glow(2));
+    assert_says(engine.prefab_component::<B>("tower"), &["tower", "has no `B`"]);
+    assert_says(engine.prefab_component::<Point>("tower"), &["tower", "missing field"]);
+    assert_says(engine.prefab_component::<A>("towre"), &["towre", "tower"]);
+    let price = once_a_tick("price", |_, tick| {
+        let A(price) = tick.prefab_component("tower")?;
+        tick.insert_resource(Score(price));
+        Ok(())
+    });
+    engine.add_subsystem(price).unwrap();
+    engine.step(0.0).unwrap();
+    assert_eq!((engine.resource::<Score>().unwrap(), engine.len()), (&Score(7), 0));
+}
+
+#[test]
+fn a_stale_field_of_a_prefab_is_found_before_a_spawn_and_blamed_on_the_prefab() {
+    let mut engine = Engine::new();
+    let prefabs = r#"{"prefabs": {
+        "base": {"components": {"point": {"x": 1, "z": 2}}},
+        "heir": {"extends": "base", "components": {"a": "many"}},
+        "partial": {"components": {"point": {"x": 1}, "link": "somebody"}}
+    }}"#;
+    engine.define_prefabs(prefabs).unwrap();
+    let [first, second] = <[Error; 2]>::try_from(engine.prefab_errors()).unwrap();
+    assert_says::<()>(Err(first), &[r#"prefab "heir""#, "`a`"]);
+    assert_says::<()>(Err(second), &[r#"prefab "heir""#, r#"unknown field "z""#]);
+    let level = r#"{"entities": [{"prefab": "base"}]}"#;
+    assert_says(engine.spawn_scene(level), &[r#"prefab "base""#, r#"unknown field "z""#]);
+}

@@ -1,4 +1,5 @@
-//! 100,000 particles move and age. In each tick, a tenth are despawned and replaced.
+//! 100,000 particles move and age. In each tick, a tenth are despawned and replaced. They live for
+//! 10 ticks, or for 1 to 19 at random, so that the processor can't predict which ones expire.
 
 use bevy_ecs::change_detection::DetectChangesMut;
 use shipyard::{IntoIter, View, ViewMut};
@@ -13,10 +14,13 @@ fn initial() -> impl ExactSizeIterator<Item = Particle> + Clone {
     (0..100_000).map(creature)
 }
 
-fn replacements(count: usize) -> impl ExactSizeIterator<Item = Particle> + Clone {
-    (0..count as u32)
-        .map(mover)
-        .map(|(position, velocity)| (position, velocity, Health { points: 10 }))
+fn replacements(count: usize, is_random: bool) -> impl ExactSizeIterator<Item = Particle> + Clone {
+    (0..count as u32).map(move |number| {
+        let mixed = number.wrapping_mul(0x9e37_79b9).rotate_left(13).wrapping_mul(0x85eb_ca6b);
+        let points = if is_random { 1 + (mixed >> 16) % 19 } else { 10 };
+        let (position, velocity) = mover(number);
+        (position, velocity, Health { points })
+    })
 }
 
 /// Moves and ages a particle, and returns whether it has expired.
@@ -28,6 +32,10 @@ fn age(position: &mut Position, velocity: &Velocity, life: &mut Health) -> bool 
 }
 
 pub fn step(group: &mut Group, tick: &mut Tick) {
+    step_singly(group, tick, false);
+}
+
+fn step_singly(group: &mut Group, tick: &mut Tick, is_random: bool) {
     let mut died = 0;
     group.query_mut::<(EntityId, &mut Position, &Velocity, &mut Health)>().for_each(
         |(id, p, v, life)| {
@@ -37,18 +45,18 @@ pub fn step(group: &mut Group, tick: &mut Tick) {
             }
         },
     );
-    replacements(died).for_each(|particle| _ = tick.spawn(particle));
+    replacements(died, is_random).for_each(|particle| _ = tick.spawn(particle));
 }
 
-fn step_in_bulk(group: &mut Group, tick: &mut Tick) {
+fn step_in_bulk(group: &mut Group, tick: &mut Tick, is_random: bool) {
     let particles = group.query_mut::<(&mut Position, &Velocity, &mut Health)>();
     let died = tick.despawn_if(particles, |(p, v, life)| age(p, v, life));
-    tick.spawn_batch(replacements(died));
+    tick.spawn_batch(replacements(died, is_random));
 }
 
-pub fn cases() -> Vec<Case> {
-    let venus = |variant, step: fn(&mut Group, &mut Tick)| {
-        let mut engine = engine_with(step);
+pub fn cases(is_random: bool) -> Vec<Case> {
+    let venus = |variant, step: fn(&mut Group, &mut Tick, bool)| {
+        let mut engine = engine_with(move |group, tick| step(group, tick, is_random));
         engine.spawn_batch(initial());
         case((VENUS, variant), engine, tick, Digest::digest)
     };
@@ -70,7 +78,7 @@ pub fn cases() -> Vec<Case> {
         case(
             (SPARSEY, variant),
             (world, Vec::new()),
-            |(world, dead)| {
+            move |(world, dead)| {
                 world.for_each::<(sparsey::Entity, &mut Position, &Velocity, &mut Health)>(
                     |(id, p, v, life)| {
                         if age(p, v, life) {
@@ -79,18 +87,18 @@ pub fn cases() -> Vec<Case> {
                     },
                 );
                 let died = dead.drain(..).map(|id| world.destroy(id)).filter(|&gone| gone).count();
-                world.extend(replacements(died));
+                world.extend(replacements(died, is_random));
             },
             Digest::digest,
         )
     };
     vec![
-        venus("singly", step),
+        venus("singly", step_singly),
         venus("in bulk", step_in_bulk),
         case(
             (HECS, "batch"),
             (hecs, Vec::new()),
-            |(world, dead)| {
+            move |(world, dead)| {
                 let all =
                     world.query_mut::<(hecs::Entity, &mut Position, &Velocity, &mut Health)>();
                 all.into_iter().for_each(|(id, p, v, life)| {
@@ -99,7 +107,7 @@ pub fn cases() -> Vec<Case> {
                     }
                 });
                 let died = dead.drain(..).filter_map(|id| world.despawn(id).ok()).count();
-                world.spawn_batch(replacements(died));
+                world.spawn_batch(replacements(died, is_random));
             },
             Digest::digest,
         ),
@@ -114,14 +122,14 @@ pub fn cases() -> Vec<Case> {
                 });
                 let died = dead.drain(..).filter(|&id| world.despawn(id)).count();
                 world.clear_trackers();
-                world.spawn_batch(replacements(died));
+                world.spawn_batch(replacements(died, is_random));
             },
             Digest::digest,
         ),
         case(
             (SHIPYARD, "bulk"),
             (shipyard, Vec::new()),
-            |(world, dead)| {
+            move |(world, dead)| {
                 world.run(
                     |mut p: ViewMut<Position>, v: View<Velocity>, mut life: ViewMut<Health>| {
                         (&mut p, &v, &mut life).iter().with_id().for_each(|(id, (p, v, life))| {
@@ -132,7 +140,7 @@ pub fn cases() -> Vec<Case> {
                     },
                 );
                 let died = dead.drain(..).filter(|&id| world.delete_entity(id)).count();
-                world.bulk_add_entity(replacements(died));
+                world.bulk_add_entity(replacements(died, is_random));
             },
             Digest::digest,
         ),
@@ -141,9 +149,9 @@ pub fn cases() -> Vec<Case> {
         case(
             (VEC, "retain"),
             initial().collect::<Vec<_>>(),
-            |all| {
+            move |all| {
                 all.retain_mut(|(p, v, life)| !age(p, v, life));
-                all.extend(replacements(100_000 - all.len()));
+                all.extend(replacements(100_000 - all.len(), is_random));
             },
             Digest::digest,
         ),

@@ -47,6 +47,30 @@ pub fn cases() -> Vec<Case> {
             |world, ids| ids.iter().map(|&id| world.get::<Health>(id).unwrap().points).sum(),
         ),
         lookup(
+            (BEVY, "view"),
+            bevy_ecs::world::World::new(),
+            |world, c| world.spawn(c).id(),
+            |world, ids| {
+                let mut state = world.query::<&Health>();
+                let query = state.query(world);
+                ids.iter().map(|&id| query.get(id).unwrap().points).sum()
+            },
+        ),
+        lookup(
+            (SHIPYARD, "single"),
+            shipyard::World::new(),
+            |world, c| world.add_entity(c),
+            |world, ids| ids.iter().map(|&id| world.get::<&Health>(id).unwrap().points).sum(),
+        ),
+        lookup(
+            (SPARSEY, "single"),
+            sparsey_world(|_| {}),
+            |world, c| world.create(c),
+            |world, ids| {
+                ids.iter().map(|&id| world.query_one::<&Health>().get(id).unwrap().points).sum()
+            },
+        ),
+        lookup(
             (SHIPYARD, "view"),
             shipyard::World::new(),
             |world, c| world.add_entity(c),

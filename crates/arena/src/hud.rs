@@ -6,8 +6,8 @@ use crate::hero::{HEARTS, Hero};
 use crate::level::Progress;
 use crate::treasure::gems_left;
 
-pub(crate) const INK: Color = Color::rgb(35, 28, 51);
-pub(crate) const GOLD: Color = Color::rgb(255, 233, 138);
+const INK: Color = Color::rgb(35, 28, 51);
+const GOLD: Color = Color::rgb(255, 233, 138);
 
 pub struct Hud;
 

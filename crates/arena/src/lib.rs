@@ -8,13 +8,11 @@ mod enemies;
 mod hero;
 mod hud;
 pub mod level;
-mod notice;
 mod treasure;
 
 pub use art::assets;
 pub use hero::Hero;
 pub use level::Progress;
-pub use notice::Notice;
 use venus_app::prelude::*;
 
 pub const DT: f32 = 1.0 / 60.0;

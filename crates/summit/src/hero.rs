@@ -61,7 +61,7 @@ impl Subsystem for Heroics {
             tick.emit(Teleported(id));
             pose(entities, None)
         });
-        init.on(|_, &Jumped(id), entities, tick| {
+        init.on(|_, &Jumped { entity: id, .. }, entities, tick| {
             kick_up_dust(entities, id, tick, "jump");
             Ok(())
         });

@@ -60,12 +60,8 @@ fn talk(entities: &mut Entities, tick: &mut Tick) -> Result<()> {
     Ok(())
 }
 
-fn after_dialogue(
-    DialogueEnded(name): &DialogueEnded,
-    entities: &mut Entities,
-    tick: &mut Tick,
-) -> Result<()> {
-    match name.as_str() {
+fn after_dialogue(ended: &DialogueEnded, entities: &mut Entities, tick: &mut Tick) -> Result<()> {
+    match ended.conversation.as_str() {
         "light the beacon" => win(entities, tick),
         "stay" => hero::pose(entities, None),
         "go home" => {

@@ -24,15 +24,17 @@ mod list;
 mod painter;
 mod pixel_grid;
 mod pixels;
+mod quad;
 
 pub use camera::{Camera, Framing, Lens, Parallax, Viewport};
 pub use color::Color;
 #[cfg(any(feature = "png", feature = "window"))]
 pub use list::placeholder;
-pub use list::{Depth, DrawList, Picture, Quad, Teleported};
+pub use list::{DrawList, Teleported};
 #[cfg(feature = "png")]
 pub use painter::Painter;
 pub use pixels::Pixels;
+pub use quad::{Depth, Picture, Quad};
 
 /// The largest texture side that all current graphics cards support.
 pub const MAX_IMAGE_SIDE: u32 = 8192;

@@ -29,6 +29,7 @@ mod geometry;
 mod import;
 #[cfg(feature = "ldtk")]
 mod ldtk;
+mod numbers;
 mod physics;
 mod properties;
 mod sound;

@@ -57,7 +57,7 @@ use simple::SimpleSolver;
 use step::{Reports, Solver};
 use venus_ecs::prelude::*;
 
-use crate::transform::is_positive;
+use crate::numbers::is_positive;
 
 const MAX_SUBSTEPS: u32 = 64;
 

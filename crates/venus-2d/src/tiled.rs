@@ -147,18 +147,10 @@ impl TiledMap {
     /// ```
     /// # use venus_2d::prelude::*;
     /// # let (mut engine, assets) = (Engine::new(), Assets::folder("assets"));
-    /// engine.define_level_from("cave", TiledMap::level(&assets, "maps/cave.tmx"));
+    /// let options = venus_2d::ImportOptions::new();
+    /// engine.define_level_from("cave", TiledMap::level(&assets, "maps/cave.tmx", &options));
     /// ```
-    pub fn level(assets: &Assets, path: &str) -> impl LevelSource + use<> {
-        Self::level_with(assets, path, &ImportOptions::new())
-    }
-
-    /// Like [`level`](Self::level), with options.
-    pub fn level_with(
-        assets: &Assets,
-        path: &str,
-        options: &ImportOptions,
-    ) -> impl LevelSource + use<> {
+    pub fn level(assets: &Assets, path: &str, options: &ImportOptions) -> impl LevelSource + use<> {
         let (assets, path, options) = (assets.clone(), path.to_owned(), options.clone());
         let read = move || Ok(Self::load_with(&assets, &path, &options)?.import);
         ImportedLevel::new(Arc::new(read), None)

@@ -6,6 +6,7 @@ use venus_ecs::Positioned;
 use venus_ecs::prelude::*;
 
 use crate::builders::builders;
+use crate::numbers::is_not_negative;
 
 /// The position, rotation and scale of an entity. They are relative to its parent, if it has one,
 /// so children follow their parents.
@@ -129,14 +130,6 @@ impl Transform {
     pub(crate) fn is_valid(&self) -> bool {
         self.position.is_finite() && self.rotation.is_finite() && is_not_negative(self.scale)
     }
-}
-
-pub fn is_positive(number: f32) -> bool {
-    number > 0.0 && number.is_finite()
-}
-
-pub fn is_not_negative(number: f32) -> bool {
-    (0.0..=f32::MAX).contains(&number)
 }
 
 /// Iterates over the entity's ancestors, starting with its parent.

@@ -9,7 +9,7 @@ use crate::flags::{Declared, Flags};
 use crate::game::{Game, ONLINE_FLAGS};
 use crate::host::{self, Place};
 use crate::input::TouchControls;
-use crate::layout::{Scaling, WindowSettings};
+use crate::layout::WindowSettings;
 use crate::runner::Runner;
 use crate::storage::{Store, check_name};
 use crate::window;
@@ -42,7 +42,6 @@ pub struct App {
     view: Vec2,
     window_size: Option<Vec2>,
     tick_rate: u32,
-    window: WindowSettings,
     touch: TouchControls,
     flags: Vec<Declared>,
     arguments: Option<Vec<String>>,
@@ -59,7 +58,6 @@ impl App {
             view: vec2(320.0, 180.0),
             window_size: None,
             tick_rate: 60,
-            window: WindowSettings::default(),
             touch: TouchControls::default(),
             flags: Vec::new(),
             arguments: None,
@@ -93,18 +91,6 @@ impl App {
     #[doc(alias("dt", "timestep"))]
     pub fn tick_rate(self, tick_rate: u32) -> Self {
         Self { tick_rate, ..self }
-    }
-
-    /// Sets the default of [`WindowSettings::scaling`].
-    pub fn scaling(mut self, scaling: Scaling) -> Self {
-        self.window.scaling = scaling;
-        self
-    }
-
-    /// Sets the default of [`WindowSettings::frame_cap`].
-    pub fn frame_cap(mut self, frames_per_second: u32) -> Self {
-        self.window.frame_cap = Some(frames_per_second);
-        self
     }
 
     /// Gives a touch screen a stick for this axis, such as `"move"`, at the bottom left.
@@ -166,13 +152,12 @@ impl App {
         let dt = 1.0 / self.tick_rate as f32;
         let mut runner = Runner::new(Game::new(self.assets, flags, self.view, dt, store))?;
         let game = &mut runner.game;
-        game.engine.insert_setting(self.window);
         setup(game)?;
         ensure!(
             game.engine.resource::<WindowSettings>().is_ok(),
             "set-up replaced `game.engine`: add plugins and entities to it instead"
         );
-        game.keep_built_in_settings()?;
+        game.finish_settings()?;
         self.touch.check(&game.engine).context("can't add the touch controls")?;
         runner.start()?;
 

@@ -64,7 +64,7 @@ pub trait AssetFiles: Sealed {
     /// Returns an error if the file can't be read or is invalid.
     fn add_font(&mut self, assets: &Assets, name: &str, path: &str) -> Result<()>;
 
-    /// Defines the prefabs that are in a file.
+    /// Defines the prefabs that are in a file. Any that [can't be spawned](Engine::prefab_errors) is a warning.
     ///
     /// # Errors
     ///
@@ -155,6 +155,10 @@ impl AssetFiles for Engine {
         let file = path.to_owned();
         self.add_files(assets, path, move |engine, assets| {
             engine.define_prefabs(&assets.text(&file)?)?;
+            warn(
+                engine,
+                &engine.prefab_errors().iter().map(ToString::to_string).collect::<Vec<_>>(),
+            );
             // A present level is built from its prefabs.
             reload_present_levels(engine, |_| true)
         })
@@ -189,7 +193,7 @@ impl AssetFiles for Engine {
     ) -> Result<()> {
         let assets = assets.watched();
         assets.read(path)?;
-        self.define_level_from(name, TiledMap::level_with(&assets, path, options));
+        self.define_level_from(name, TiledMap::level(&assets, path, options));
         watch_level(self, assets, name, path);
         Ok(())
     }

@@ -40,18 +40,19 @@ mod host;
 #[cfg_attr(not(target_family = "wasm"), path = "host/no_page.rs")]
 mod page;
 
-mod assets;
 mod flags;
 mod layout;
+
+#[cfg_attr(any(not(feature = "editor"), target_family = "wasm"), path = "editor/absent.rs")]
+mod editor;
+
+mod assets;
 
 mod input;
 mod overlay;
 mod render;
 mod sound;
 mod storage;
-
-#[cfg_attr(any(not(feature = "editor"), target_family = "wasm"), path = "editor/absent.rs")]
-mod editor;
 
 mod game;
 
@@ -91,8 +92,8 @@ pub mod prelude {
     };
     #[doc(no_inline)]
     pub use venus_ecs::{
-        Added, Changed, Entered, Exited, Filtered, LevelEntered, LevelLeft, NotRemembered,
-        Persistent, StateScoped, States, TickPhase, TimerOptions, each_tick, on_event,
+        Added, Changed, Entered, Exited, Filtered, LevelEntered, LevelLeft, Levels, NotRemembered,
+        Persistent, StateScoped, States, TickPhase, TimerId, TimerOptions, each_tick, on_event,
     };
 
     #[cfg(feature = "net")]

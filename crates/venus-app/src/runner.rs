@@ -284,9 +284,15 @@ impl Runner {
         for warning in assets::take_warnings(&mut self.game.engine) {
             self.game.notices.warn(warning);
         }
-        for warning in self.entries.try_iter().flat_map(|entry| entry.warnings) {
-            if self.shown_warnings.insert(warning.clone()) {
-                self.game.notices.warn(warning);
+        for LevelEntered { name, conflicts, warnings, .. } in self.entries.try_iter() {
+            // These are for the game's maker, so they stay off the screen.
+            for conflict in conflicts {
+                self.game.print(format!("level {name:?} was patched: {conflict}"));
+            }
+            for warning in warnings {
+                if self.shown_warnings.insert(warning.clone()) {
+                    self.game.notices.warn(warning);
+                }
             }
         }
     }

@@ -1,8 +1,9 @@
 //! The editor's state on the game's thread: the level, and whether it is being edited or played.
 //!
-//! The level is the engine's world itself. `commands` and `prefabs` edit it, `undo` tracks those edits in
-//! the engine's history, `playing` runs it, `timeline` rewinds it, and `opening` replaces it. The other
-//! modules describe it to the page as JSON.
+//! The level is the engine's world itself. `commands` and `prefabs` edit it, with `clipboard`, `hierarchy`,
+//! `instances`, `painting` and `references`, and `closed` keeps edits off locked layers. `undo` tracks those
+//! edits in the engine's history, `playing` runs the level, `timeline` rewinds it, and `opening` replaces it.
+//! The other modules describe it to the page as JSON.
 //!
 //! # Invariants
 //!

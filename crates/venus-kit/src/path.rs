@@ -157,7 +157,11 @@ impl PathFollower {
 
 /// The event for a [`PathFollower`] that has come to the end of [`PathMode::Once`], and has rested there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PathEnded(pub EntityId);
+#[non_exhaustive]
+pub struct PathEnded {
+    /// The follower.
+    pub entity: EntityId,
+}
 
 /// The plugin that moves every [`PathFollower`]. Its subsystem `"paths"` runs before physics.
 #[derive(Clone, Copy, Debug, Default)]
@@ -192,7 +196,7 @@ fn follow((id, path, transform, body, region): Follower, tick: &mut Tick) -> Res
     let had_ended = path.has_ended();
     let goal = origin + path.advance(tick.dt());
     if path.has_ended() && !had_ended {
-        tick.emit(PathEnded(id));
+        tick.emit(PathEnded { entity: id });
     }
     let has_physics = tick.resource::<Gravity>().is_ok();
     match body.filter(|body| has_physics && body.kind != BodyKind::Static) {

@@ -48,7 +48,7 @@ pub struct Screens {
     logo: Option<Picture>,
     theme: Theme,
     slots: u8,
-    skips_title: bool,
+    skips_title: Option<bool>,
     new_game: Start,
     options: Option<Widgets>,
     pages: Vec<(String, Widgets)>,
@@ -64,7 +64,7 @@ impl Screens {
             logo: None,
             theme: Theme::default(),
             slots: 3,
-            skips_title: false,
+            skips_title: None,
             new_game: Box::new(new_game),
             options: None,
             pages: Vec::new(),
@@ -89,10 +89,10 @@ impl Screens {
         Self { slots, ..self }
     }
 
-    /// Sets whether a new game begins at once, in no slot, as a bot or a test needs. So it always does
-    /// with `--load`, `--replay` and the editor.
+    /// Sets whether a new game begins at once, in no slot, as a bot or a test needs. By default it does
+    /// in a run without a window, and it always does with `--load`, `--replay` and the editor.
     pub fn skip_title(self, skips_title: bool) -> Self {
-        Self { skips_title, ..self }
+        Self { skips_title: Some(skips_title), ..self }
     }
 
     /// Adds the game's own widgets to the options. Keep their values in a [setting](Game::add_setting).

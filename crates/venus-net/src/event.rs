@@ -75,7 +75,7 @@ pub enum Event {
     /// the peer returns in time to the seat that a room has kept for it.
     Left(Peer),
     /// This side has lost all the other players, and they didn't say goodbye. Either they have dropped
-    /// it, or it hears nobody.
+    /// it, or it receives nothing.
     CutOff,
     /// A player has entered the running game. It may be one of this side's.
     Joined(Peer),

@@ -33,9 +33,12 @@ mod log;
 mod timeline;
 
 mod desync;
+
 mod packet;
-mod peers;
+
 mod remote;
+
+mod peers;
 
 mod side;
 

@@ -1,4 +1,4 @@
-//! The links to the other sides: which packets are accepted, and who is still heard.
+//! The links to the other sides: which packets are accepted, and who still sends any.
 //!
 //! There are two clocks. The timeouts go by real time. All else goes by the seconds that the game
 //! passes to `update`, so that a side that was frozen doesn't blame the others for their silence.
@@ -19,7 +19,7 @@ use crate::transport::{IndexedTransport, Presence, Transport};
 
 /// This limit keeps a flood of packets from blocking a frame for ever.
 const MAX_PACKETS_PER_UPDATE: usize = 4096;
-/// A longer frame is this side's own pause, in which it couldn't hear anybody.
+/// A longer frame is this side's own pause, in which it couldn't receive anything.
 const MAX_LISTENING_SECONDS: f32 = 0.1;
 /// A new session replaces an old one that has been quiet for this many seconds. Before that, the new
 /// one's packet may just be a late one.

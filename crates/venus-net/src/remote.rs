@@ -51,9 +51,9 @@ pub struct Remote {
     /// In seconds.
     pub round_trip: Option<f32>,
     pub last_heard: Instant,
-    /// When it was last heard, or known to the transport.
+    /// When its last packet arrived, or the transport last knew of it.
     pub last_seen: Instant,
-    /// The seconds of this side's frames since it was last heard.
+    /// The seconds of this side's frames since its last packet arrived.
     pub quiet: f32,
     /// This side's clock when it last sent a packet.
     pub last_sent: f64,

@@ -9,6 +9,9 @@ pub const VERSION: u32 = 1;
 pub const MAX_SEATS: u8 = 4;
 pub const SEATS: RangeInclusive<u8> = 2..=MAX_SEATS;
 pub const MAX_KEYS: usize = 8;
+/// Left alone, the kernel would buffer seconds of stale packets on a slow link.
+#[cfg(not(target_family = "wasm"))]
+pub const KERNEL_BUFFER: usize = 128 * 1024;
 const MAX_CODE: usize = 32;
 const MAX_NAME: usize = 24;
 

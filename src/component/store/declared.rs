@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::sync::OnceLock;
 
-use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, TableId, TableRows, TableMap};
+use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, TableId, TableMap, TableRows};
 use crate::component::{Component, DeclaredValue, Descriptor, Pools};
 
 pub struct DeclaredStore {

@@ -10,6 +10,9 @@ use crate::error::LoadError;
 use crate::serialize::prefab::layer_of;
 use crate::world::Catalog;
 
+pub const TOO_MANY_SLOTS: &str =
+    "more id slots are counted than listed: correct it, or raise `max_unlisted_ids`";
+
 /// Everything that a file says about one entity, except its components and its parent.
 pub struct EntityHeader<'t> {
     /// Only a file with an allocator has saved ids. In any other file, every id is a name.
@@ -110,10 +113,9 @@ pub fn saved_allocator(document: &Document, headers: &[EntityHeader]) -> LoadRes
     let SavedAllocator { slots, free, outside } = SavedAllocator::read(document)?;
     let limit = (headers.len() + free.len()).saturating_add(document.settings.max_unlisted_ids);
     let limit = limit.min(u32::MAX as usize - headers.len() - 1);
-    let too_many = "more id slots are counted than listed: correct it, or raise `max_unlisted_ids`";
     let free_end = free.iter().map(|id| id.index as usize + 1).max().unwrap_or(0);
     if free_end.max(slots as usize) > limit {
-        return Err(document.invalid(json, None, too_many));
+        return Err(document.invalid(json, None, TOO_MANY_SLOTS));
     }
     if outside > u32::MAX / 2 {
         return Err(document.invalid(
@@ -127,7 +129,7 @@ pub fn saved_allocator(document: &Document, headers: &[EntityHeader]) -> LoadRes
         let Some(slot) = header.saved_id.map(|id| id.index as usize) else { continue };
         if slot >= limit {
             let token = document.outline.entities[index].id.unwrap_or(json);
-            return Err(document.invalid(token, Some(index), too_many));
+            return Err(document.invalid(token, Some(index), TOO_MANY_SLOTS));
         }
         taken.resize(taken.len().max(slot + 1), false);
         if std::mem::replace(&mut taken[slot], true) {

@@ -10,7 +10,8 @@ use super::{Components, Document, LoadResult};
 use crate::component::{Component, unknown_json};
 use crate::entity::EntityId;
 use crate::error::{LoadError, LoadProblem};
-use crate::serialize::{collect_btree, current_name, remap_ids};
+use crate::serialize::{current_name, remap_ids};
+use crate::sort::collect_btree;
 use crate::world::{Catalog, EntityStorage, Levels, RemovedHandlers, Timers, UnseenChanges, World};
 
 pub struct NewWorld {

@@ -16,6 +16,7 @@ use crate::entity::{Allocator, EntityId, with_resolver};
 use crate::json::{Skimmer, split_string};
 use crate::serialize::migrate::listed_version;
 use crate::serialize::{Codec, Lookup, look_up};
+use crate::sort::sort_by_key;
 use crate::world::{Catalog, EntityStorage, IssuedIds};
 
 const START: &str = "{\n  \"venus\": 1,\n  \"tick\": ";
@@ -227,7 +228,7 @@ impl<'t> Stream<'t> {
             && dense(&last.columns) == dense(&columns)
         {
             columns.extend(last.columns);
-            columns.sort_unstable_by_key(|column| column.codec.descriptor.name());
+            sort_by_key(&mut columns, |column| column.codec.descriptor.name());
             columns.dedup_by_key(|column| column.codec.descriptor.id);
         }
         let descriptors = columns.iter().map(|column| column.codec.descriptor);

@@ -150,12 +150,9 @@ impl<'d, 't> Values<'d, 't> {
         }
         let built =
             self.build(&name, &instance.prefab, references, &|name| !without.contains(&name));
-        let built = built.map_err(|error| {
-            self.document.invalid(
-                self.failed_override(entity, &error).unwrap_or(token),
-                Some(entity),
-                error,
-            )
+        let built = built.map_err(|error| match self.failed_override(entity, &error) {
+            Some(at) => self.document.invalid(at, Some(entity), error),
+            None => self.document.invalid(token, Some(entity), prefab::blame_prefab(&name, error)),
         })?;
         into.extend(built);
         if self.document.settings.keep_prefabs {

@@ -123,7 +123,8 @@ impl<'w> Bases<'w> {
     /// Returns the JSON that a component would have after loading, with `json` as its override.
     fn rebuilt(&self, prefab: &str, name: &str, json: &str) -> Option<String> {
         let (catalog, prefab) = (&self.world.catalog, Prefab::from(prefab).set_json(name, json));
-        let built = build(catalog, &prefab, self.references.clone(), |other| other == name).ok()?;
+        let built =
+            build(catalog, &prefab, self.references.clone(), &|other| other == name).ok()?;
         codec_of(catalog, name).ok()?.to_json(built.components().next()?).ok()
     }
 }

@@ -13,6 +13,7 @@ use crate::entity::Resolve;
 use crate::error::Error;
 use crate::serialize::placeholders::Placeholders;
 use crate::serialize::{Codec, check_syntax, codec_of};
+use crate::sort::collect_btree;
 use crate::world::{Catalog, PrefabPart};
 
 pub struct Template<'c> {
@@ -44,7 +45,7 @@ impl<'c> Template<'c> {
         Ok(Self {
             catalog,
             placeholders: Placeholders::new(references),
-            components: components.collect(),
+            components: collect_btree(components),
         })
     }
 

@@ -6,8 +6,9 @@ use hashbrown::HashMap;
 
 use crate::component::{Component, ComponentId, Descriptor, Location, Saving};
 use crate::error::{SaveError, Unregistered};
+use crate::serialize::Codec;
 use crate::serialize::registry::{self, Lookup};
-use crate::serialize::{Codec, collect_btree};
+use crate::sort::collect_btree;
 use crate::world::{Catalog, Span, World};
 
 pub fn rows(world: &World, span: Span) -> impl Iterator<Item = Location> {

@@ -8,9 +8,11 @@ use crate::component::{AnyStore, Component, ComponentId, Location};
 use crate::entity::EntityId;
 use crate::error::SaveError;
 use crate::json::{Style, Writer, break_lines, members, path_at, plain_json};
+use crate::serialize::Codec;
 use crate::serialize::prefab::{Bases, JsonByName};
 use crate::serialize::read_back::{Mismatch, ReadBack};
-use crate::serialize::{Codec, collect_btree};
+use crate::sort::collect_btree;
+use crate::sort::sort_by_key;
 use crate::world::{Levels, Span, World};
 
 const COMPONENTS: &str = "\"components\": ";
@@ -92,7 +94,7 @@ impl SaveWriter {
                 })
             });
             let mut columns: Vec<_> = columns.collect();
-            columns.sort_unstable_by_key(|column| column.codec.descriptor.name());
+            sort_by_key(&mut columns, |column| column.codec.descriptor.name());
             let layer = format!(", \"layer\": {}, {COMPONENTS}{{", table.layer);
             for location @ Location { id, .. } in spans.iter().flat_map(|&span| rows(world, span)) {
                 if self.out.out.len() > first_line {

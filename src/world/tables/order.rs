@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Span, Tables};
 use crate::component::ComponentId;
+use crate::sort::sort_by_key;
 use crate::world::Stores;
 
 impl Tables {
@@ -47,7 +48,7 @@ impl Tables {
     pub(in crate::world) fn sort_again(&mut self, stores: &Stores) {
         for table in &mut self.all {
             let mut key = table.key.to_vec();
-            key.sort_unstable_by_key(|&id| stores.sort_key(id));
+            sort_by_key(&mut key, |&id| stores.sort_key(id));
             table.key = key.into();
         }
         self.unordered.append(&mut self.order);

@@ -36,6 +36,29 @@ fn the_level_of_the_save_resumes_to_the_byte_and_is_patched_at_its_next_entry() 
 }
 
 #[test]
+fn patch_levels_reloads_only_a_level_whose_definition_differs() {
+    let rest = r#"{"id": "coin"}, {"id": "bat", "components": {"venus:not_remembered": null}},
+        {"id": "sign", "components": {"link": "coin"}}, {"id": "ink", "parent": "coin"}"#;
+    let mut game = Game::new(&format!("{}, {rest}", orc(9, 2)));
+    game.set("orc", "monster stats.health", "3");
+    game.despawn("coin");
+    game.despawn("bat");
+    game.load_with(&format!("{}, /* reworded */\r\n {rest}", orc(9, 2)));
+    let save = game.engine.serialize().unwrap();
+    assert_eq!(game.engine.patch_levels().unwrap(), []);
+    assert_eq!(game.engine.serialize().unwrap(), save);
+
+    let relinked = rest.replace(r#""link": "coin""#, r#""link": "orc""#);
+    for (speed, rest) in [(5, rest), (5, &relinked)] {
+        game.load_with(&format!("{}, {rest}", orc(9, speed)));
+        assert_eq!(game.engine.patch_levels().unwrap().len(), 1);
+        assert_eq!(game.engine.get(game.id("orc")), Some(&Stats { health: 3, speed }));
+        assert_eq!(game.engine.patch_levels().unwrap(), []);
+    }
+    assert_eq!((&*game.names(), game.target_of("sign")), ("bat hero orc sign", Some("orc")));
+}
+
+#[test]
 fn a_patched_prefab_reaches_its_instances() {
     let mut game = Game::new("");
     let define = |game: &mut Game, speed| {
@@ -237,6 +260,31 @@ fn values_are_merged_field_by_field() {
             &format!("[{}, {}]", item("potion", 2), item("gem", 3)),
             &format!("[{}, {}]", item("key", 1), item("potion", 50)),
             &format!("[{}, {}]", item("potion", 2), item("gem", 3)),
+            "",
+        ],
+        // The patch has changed the length, and the player's object is found by its string.
+        [
+            "items",
+            &format!("[{}, {}]", item("key", 1), item("potion", 3)),
+            &format!("[{}, {}]", item("key", 1), item("potion", 2)),
+            &format!("[{}, {}, {}]", item("potion", 5), item("gem", 1), item("key", 4)),
+            &format!("[{}, {}, {}]", item("potion", 2), item("gem", 1), item("key", 4)),
+            "",
+        ],
+        [
+            "items",
+            &format!("[{}, {}]", item("key", 1), item("potion", 3)),
+            &format!("[{}, {}]", item("key", 1), item("potion", 2)),
+            &format!("[{}]", item("key", 2)),
+            &format!("[{}]", item("key", 2)),
+            "items.1",
+        ],
+        [
+            "items",
+            &format!("[{}]", item("potion", 3)),
+            &format!("[{}]", item("potion", 2)),
+            &format!("[{}, {}]", item("potion", 9), item("potion", 3)),
+            &format!("[{}]", item("potion", 2)),
             "",
         ],
         ["twice", "1", r#"{"$some": null}"#, "2", r#"{"$some": null}"#, ""],

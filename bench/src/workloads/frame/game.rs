@@ -253,7 +253,8 @@ impl<Id: Copy> Grid<Id> {
 
     #[inline]
     pub fn insert(&mut self, id: Id, position: &Position) {
-        let next = std::mem::replace(&mut self.first[Self::cell(position)], self.entries.len() as _);
+        let next =
+            std::mem::replace(&mut self.first[Self::cell(position)], self.entries.len() as _);
         self.entries.push((id, *position, next));
     }
 

@@ -27,9 +27,7 @@ fn setup(game: &mut Game) -> Result<()> {
         TextStyle::default().draw(list, Depth::HUD, vec2(8.0, 4.0), &text);
         Ok(())
     });
-    game.resume("auto")?; // Goes on where the player left off.
-    game.engine.reload_level("field")?; // Brings your later edits into that save.
-    Ok(())
+    game.resume("auto") // Goes on where the player left off, with your later edits.
 }
 
 /// WASD, the arrows or a gamepad move the hero, who collects the coin.

@@ -5,137 +5,18 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, vec2};
 use hashbrown::HashMap;
-use serde::{Deserialize, Serialize};
 use venus_ecs::{Engine, EntityId, ReadEntities};
 
 use super::interpolation::Interpolation;
 use super::pixel_grid::PixelGrid;
-use super::{Color, Framing, Lens, Pixels, Viewport, font};
-use crate::builders::{builders, is_default};
+use super::{Color, Depth, Framing, Lens, Picture, Pixels, Quad, Viewport, font};
 use crate::geometry::Rect;
 use crate::transform::Transform;
-
-/// A quad's position in the draw order. Depths are compared field by field. If two are equal, the
-/// quad that was added later is on top.
-#[doc(alias("z_order", "sort_key"))]
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Depth {
-    /// The entity's layer.
-    pub layer: i32,
-    /// The `z` of the sprite or tile map.
-    pub z: f32,
-    /// The world y position if the quad is y-sorted, and otherwise negative infinity.
-    pub y: f32,
-    /// The entity that the quad belongs to. It breaks ties, so that spawning or despawning one
-    /// entity never reorders the others.
-    pub entity: EntityId,
-}
-
-builders!(Depth {
-    with_y => y: f32,
-    with_entity => entity: EntityId,
-});
-
-impl Depth {
-    /// A depth on top of every layer.
-    pub const HUD: Self = Self::new(i32::MAX, f32::INFINITY);
-
-    /// Creates a depth for a quad that belongs to no entity.
-    pub const fn new(layer: i32, z: f32) -> Self {
-        Self { layer, z, y: f32::NEG_INFINITY, entity: EntityId::NONE }
-    }
-
-    /// Returns the layer, `z` and `y` as one integer, which sorts faster than they do.
-    fn sort_key(&self) -> u128 {
-        const SIGN: u32 = 1 << 31;
-        let ordered = |number: f32| {
-            // Adding 0 makes -0 equal to 0.
-            let bits = (number + 0.0).to_bits();
-            u128::from(if bits & SIGN == 0 { bits | SIGN } else { !bits })
-        };
-        u128::from(self.layer as u32 ^ SIGN) << 64 | ordered(self.z) << 32 | ordered(self.y)
-    }
-}
 
 /// The event that shows an entity at its new position at once, and not on its way there. Only a jump
 /// within [`DrawList::teleport_distance`] needs it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Teleported(pub EntityId);
-
-/// A rectangular region of an image.
-#[doc(alias = "TextureRegion")]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Picture {
-    /// The path of a PNG, a JPEG or an Aseprite file in the [`Assets`](crate::Assets). Append
-    /// `#rrggbb` to make that colour transparent.
-    pub image: Arc<str>,
-    /// The region, in the image's pixels.
-    pub source: Rect,
-    /// Whether a packer turned the picture a quarter clockwise to fit it into the image. A draw list
-    /// turns its quad back and clears this, so a back end never sees it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub rotated: bool,
-}
-
-impl Picture {
-    /// Creates a picture of the region `source` of `image`.
-    pub fn new(image: &str, source: Rect) -> Self {
-        Self { image: image.into(), source, rotated: false }
-    }
-
-    /// Returns a part of the picture, which is measured from the upright picture's top left.
-    #[doc(alias = "crop")]
-    #[must_use]
-    pub fn part(&self, Rect { min, max }: Rect) -> Self {
-        let part = if self.rotated {
-            Rect::new(self.size().y - max.y, min.x, max.y - min.y, max.x - min.x)
-        } else {
-            Rect { min, max }
-        };
-        Self { source: part.translated(self.source.min), ..self.clone() }
-    }
-
-    /// Returns the picture's width and height when it is upright.
-    pub fn size(&self) -> Vec2 {
-        let size = self.source.size();
-        if self.rotated { vec2(size.y, size.x) } else { size }
-    }
-}
-
-/// A parallelogram that is filled with a colour or a picture.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Quad {
-    /// The quad's position in the draw order.
-    pub depth: Depth,
-    /// The transform from the unit square to the list's pixels. It may rotate and mirror.
-    #[doc(alias = "transform")]
-    pub place: Affine2,
-    /// The picture that fills the quad, if any.
-    pub picture: Option<Picture>,
-    /// The picture's tint, or the fill colour if there is no picture.
-    pub color: Color,
-}
-
-builders!(Quad {
-    with_picture => picture: Option<Picture>,
-    with_color => color: Color,
-});
-
-impl Quad {
-    /// Creates a white quad with no picture.
-    pub fn new(depth: Depth, place: Affine2) -> Self {
-        Self { depth, place, picture: None, color: Color::WHITE }
-    }
-
-    /// Returns the positions of the picture's top left, top right, bottom right and bottom left
-    /// corners.
-    pub fn corners(&self) -> [Vec2; 4] {
-        Rect::new(0.0, 0.0, 1.0, 1.0).corners().map(|corner| self.place.transform_point2(corner))
-    }
-}
 
 /// One frame as a list of quads, which any back end can draw. It is the canvas of this crate's
 /// drawers, and your own drawers can add to it.
@@ -297,6 +178,27 @@ impl DrawList {
             picture: None,
             color,
         });
+    }
+
+    /// Adds the edges of a rectangle, as lines.
+    pub fn outline(&mut self, depth: Depth, rect: Rect, color: Color) {
+        self.polygon(depth, &rect.corners(), color);
+    }
+
+    /// Adds the edge of a circle, as lines.
+    #[doc(alias = "ring")]
+    pub fn circle(&mut self, depth: Depth, center: Vec2, radius: f32, color: Color) {
+        const SIDES: usize = 48;
+        let angle = |corner| std::f32::consts::TAU * corner as f32 / SIDES as f32;
+        let corners: [_; SIDES] =
+            std::array::from_fn(|it| center + radius * Vec2::from_angle(angle(it)));
+        self.polygon(depth, &corners, color);
+    }
+
+    fn polygon(&mut self, depth: Depth, corners: &[Vec2], color: Color) {
+        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            self.line(depth, from, to, color);
+        }
     }
 
     /// Adds a line of ASCII text with its top left corner at `at`. Its font has only capitals, and is

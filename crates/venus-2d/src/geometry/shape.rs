@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
 use super::{Hull, Moments, Polygon, Rect, VertexBuffer};
-use crate::transform::is_positive;
+use crate::numbers::is_positive;
 
 /// A collision shape, in its own local space.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
 use crate::builders::{builders, is_default};
-use crate::transform::{is_not_negative, is_positive};
+use crate::numbers::{is_not_negative, is_positive};
 
 /// The resource that accelerates every dynamic [`Body`], in pixels per second squared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Component)]

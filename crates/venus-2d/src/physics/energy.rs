@@ -1,4 +1,4 @@
-//! Keeps bounces from adding energy.
+//! Keeps restitution from adding energy.
 //!
 //! Each bouncing constraint asks for a speed that suits its own pair. Where a body has several
 //! contacts, those demands can conflict, and meeting them all would add energy. So each group of

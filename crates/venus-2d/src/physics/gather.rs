@@ -6,8 +6,9 @@ use super::hierarchy::{Ancestry, Hierarchy, has_moving_body};
 use super::simulation::{BodyDetails, Fixture, PlacedMap, STATIC_BODY, Simulation, SolverBody};
 use super::{Body, BodyKind, Collider};
 use crate::geometry::Moments;
+use crate::numbers::{is_not_negative, is_positive};
 use crate::tiles::TileMap;
-use crate::transform::{Transform, is_not_negative, is_positive};
+use crate::transform::Transform;
 
 impl Simulation {
     /// Replaces the contents with those of `layer`. An invalid entity is left out, and the first

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use venus_ecs::prelude::*;
 
 use crate::builders::{builders, is_default};
-use crate::transform::{Transform, is_not_negative, is_positive};
+use crate::numbers::{is_not_negative, is_positive};
+use crate::transform::Transform;
 
 /// Determines which motion a [`Joint`] allows. Its limits, motor and spring act on that motion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

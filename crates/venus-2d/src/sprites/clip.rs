@@ -1,7 +1,7 @@
 //! An animation clip, and the frame that it shows at a given time.
 
 use super::Part;
-use crate::transform::is_positive;
+use crate::numbers::is_positive;
 
 /// The order in which a [`Clip`] plays its frames.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

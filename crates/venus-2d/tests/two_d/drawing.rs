@@ -107,3 +107,22 @@ fn colors_are_saved_as_text() {
         assert_says(Color::try_from(text.to_owned()), &[text, "#rrggbb"]);
     }
 }
+
+#[test]
+fn outlines_and_circles_are_closed_rings_of_lines() {
+    let ends = |draw: &dyn Fn(&mut DrawList)| {
+        let mut list = DrawList::new(Vec2::splat(100.0));
+        draw(&mut list);
+        let end = |quad: &venus_2d::Quad, x| quad.place.transform_point2(vec2(x, 0.5));
+        let lines: Vec<_> = list.quads().iter().map(|it| [end(it, 0.0), end(it, 1.0)]).collect();
+        let next = lines.iter().cycle().skip(1);
+        assert!(lines.iter().zip(next).all(|(line, next)| line[1].distance(next[0]) < 1e-3));
+        Vec::from_iter(lines.iter().map(|line| line[0]))
+    };
+    let rect = Rect::new(10.0, 20.0, 30.0, 40.0);
+    let corners = [rect.min, vec2(40.0, 20.0), rect.max, vec2(10.0, 60.0)];
+    assert_eq!(ends(&|list| list.outline(Depth::HUD, rect, Color::WHITE)), corners);
+    let ring = ends(&|list| list.circle(Depth::HUD, Vec2::splat(50.0), 30.0, Color::WHITE));
+    assert!(ring.len() > 20);
+    assert!(ring.iter().all(|at| (at.distance(Vec2::splat(50.0)) - 30.0).abs() < 1e-3));
+}

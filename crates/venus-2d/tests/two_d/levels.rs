@@ -129,7 +129,7 @@ fn a_tiled_level_is_matched_by_its_ids_and_lies_at_its_offset() {
             <objectgroup id="2"><object id="9" name="door" x="1" y="2"><point/></object>{objects}</objectgroup></map>"#
         );
         let assets = Assets::new().with("cave.tmx", tmx.into_bytes());
-        engine.define_level_from("cave", TiledMap::level(&assets, "cave.tmx"));
+        engine.define_level_from("cave", TiledMap::level(&assets, "cave.tmx", &Default::default()));
         engine.place_level("cave", vec2(100.0, 0.0), vec2(4.0, 2.0)).unwrap();
         engine.change_level("cave", &SceneOptions::new().arrive_at("door", player))
     };

@@ -374,7 +374,7 @@ fn objects_at_one_depth_keep_their_order_at_each_visit_of_a_level() {
             four_colors().with("maps/a", map.into_bytes()).with("sets/four.tsj", TSJ.as_bytes());
         let mut engine = Engine::new();
         engine.add_plugin(TileMaps::new()).unwrap();
-        engine.define_level_from("a", TiledMap::level(&assets, "maps/a"));
+        engine.define_level_from("a", TiledMap::level(&assets, "maps/a", &Default::default()));
         engine.define_level("b", r#"{"entities": [{}]}"#).unwrap();
         for _ in 0..4 {
             engine.change_level("a", &SceneOptions::new()).unwrap();

@@ -42,7 +42,7 @@ struct Visit {
 /// These need the feature `net`.
 impl Game {
     /// Lets the game be played online. The flags `--relay`, `--room` and `--players`, or a link that has
-    /// them, then lead into a room. Without them, the game is played as before.
+    /// them, then lead into a room. Without them, the game is played offline.
     ///
     /// # Errors
     ///

@@ -69,7 +69,8 @@ impl Game {
         Ok(())
     }
 
-    /// Loads a slot. If its last save is damaged, this loads the previous one, and shows a warning.
+    /// Loads a slot, and [patches](Engine::patch_levels) its present levels. If its last save is damaged,
+    /// this loads the previous one, and shows a warning.
     ///
     /// # Errors
     ///
@@ -80,6 +81,9 @@ impl Game {
         let loaded = self.saves.slots.load(&self.saves.store, slot, &mut self.engine);
         if let Some(warning) = loaded.with_context(|| format!("can't load the slot {slot:?}"))? {
             self.notices.warn(warning);
+        }
+        if let Err(error) = self.engine.patch_levels() {
+            self.notices.warn(format!("the game goes on in its level as it was saved: {error}"));
         }
         self.after_load();
         Ok(())

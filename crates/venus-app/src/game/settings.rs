@@ -14,7 +14,8 @@ const BUILT_IN_SETTINGS: [&str; 3] = ["bindings", "volumes", "window"];
 /// # Settings
 impl Game {
     /// Adds a [setting](Engine::insert_setting) that is kept between runs, under `name`. It starts as
-    /// what was stored, or else as `default`. Any change to the resource `T` is stored.
+    /// what was stored, or else as `default`. Any change to the resource `T` after set-up is stored.
+    /// What set-up or a plugin puts there is only another default, so the order doesn't matter.
     ///
     /// [`Bindings`], [`Volumes`] and [`WindowSettings`] are already kept in this way.
     ///
@@ -33,24 +34,22 @@ impl Game {
             "there is already a setting {name:?}: pick another name"
         );
         self.engine.insert_setting(default);
-        self.keep_setting::<T>(name, false)
+        self.saves.settings.add::<T>(name, false);
+        self.apply_stored_settings(1)
     }
 
     /// This comes after set-up, so that the player's choices override the game's defaults.
-    pub(crate) fn keep_built_in_settings(&mut self) -> Result<()> {
+    pub(crate) fn finish_settings(&mut self) -> Result<()> {
         let [bindings, volumes, window] = BUILT_IN_SETTINGS;
-        self.keep_setting::<Bindings>(bindings, true)?;
-        self.keep_setting::<Volumes>(volumes, true)?;
-        self.keep_setting::<WindowSettings>(window, true)
+        self.saves.settings.add::<Bindings>(bindings, true);
+        self.saves.settings.add::<Volumes>(volumes, true);
+        self.saves.settings.add::<WindowSettings>(window, true);
+        self.apply_stored_settings(usize::MAX)
     }
 
-    fn keep_setting<T: Component + Serialize + DeserializeOwned>(
-        &mut self,
-        name: &str,
-        only_grows: bool,
-    ) -> Result<()> {
+    fn apply_stored_settings(&mut self, count: usize) -> Result<()> {
         let Saves { settings, store, .. } = &mut self.saves;
-        if let Some(warning) = settings.add::<T>(store, &mut self.engine, name, only_grows)? {
+        for warning in settings.apply(store, &mut self.engine, count)? {
             self.notices.warn(warning);
         }
         Ok(())

@@ -35,7 +35,7 @@ struct Cue {
     fade: f32,
 }
 
-/// What kira is told of a voice.
+/// What kira receives for a voice.
 #[derive(Clone, Copy, PartialEq)]
 struct Mix {
     volume: Decibels,

@@ -14,7 +14,9 @@ struct Entry {
     name: String,
     /// Its value when it was last read or written.
     value: Value,
+    only_grows: bool,
     read: fn(&Engine) -> Result<Value>,
+    apply: fn(&mut Engine, &Value, bool) -> Result<()>,
 }
 
 #[derive(Default)]
@@ -38,45 +40,44 @@ impl Settings {
         self.entries.iter().any(|entry| entry.name == name)
     }
 
-    /// Starts to keep the engine's `T`, and lays what is stored over it. If that doesn't fit, it
-    /// stays as it was, and this returns a warning. `only_grows` says that the player can't remove
-    /// entries from its maps, so any that the file lacks are new defaults.
+    /// Starts to keep the engine's `T`. `only_grows` says that the player can't remove entries from its
+    /// maps, so any that the file lacks are new defaults.
     pub fn add<T: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &str,
+        only_grows: bool,
+    ) {
+        let (name, value, read, apply) = (name.to_owned(), Value::Null, read::<T>, apply::<T>);
+        self.entries.push(Entry { name, value, only_grows, read, apply });
+    }
+
+    /// Lays what is stored over the last `count` settings. Returns a warning for each that it doesn't fit,
+    /// and that stays as it was.
+    pub fn apply(
         &mut self,
         store: &Store,
         engine: &mut Engine,
-        name: &str,
-        only_grows: bool,
-    ) -> Result<Option<String>> {
-        let read = |engine: &Engine| Ok(serde_json::to_value(engine.resource::<T>()?)?);
-        let (mut value, mut warning) = (read(engine)?, None);
-        if let Some(stored) = self.stored.get(name) {
-            let is_whole =
-                |setting: &T| serde_json::to_value(setting).is_ok_and(|value| value == *stored);
-            let whole = T::deserialize(stored).ok().filter(|whole| !only_grows && is_whole(whole));
-            merge(&mut value, stored);
-            // Merging two variants of an enum gives neither.
-            let merged = || serde_json::from_value(value).or_else(|_| T::deserialize(stored));
-            match whole.map_or_else(merged, Ok) {
-                Ok(setting) => {
-                    engine.insert_setting(setting);
-                }
-                Err(error) => {
-                    self.has_misfit = true;
-                    let file = store.describe(FILE);
-                    warning =
-                        Some(format!("the setting {name:?} has its default: {file}: {error}"));
-                }
+        count: usize,
+    ) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for Entry { name, value, only_grows, read, apply } in
+            self.entries.iter_mut().rev().take(count)
+        {
+            if let Some(Err(error)) = self.stored.get(name).map(|it| apply(engine, it, *only_grows))
+            {
+                self.has_misfit = true;
+                let file = store.describe(FILE);
+                warnings.push(format!("the setting {name:?} has its default: {file}: {error}"));
             }
+            *value = read(engine)?;
         }
-        self.entries.push(Entry { name: name.to_owned(), value: read(engine)?, read });
-        Ok(warning)
+        Ok(warnings)
     }
 
     /// Writes the file if a setting has changed, and returns the names of those that have.
     pub fn store_changes(&mut self, store: &mut Store, engine: &Engine) -> Result<Vec<String>> {
         let mut changed = Map::new();
-        for Entry { name, value, read } in &self.entries {
+        for Entry { name, value, read, .. } in &self.entries {
             let now = read(engine).with_context(|| format!("can't keep the setting {name:?}"))?;
             if now != *value {
                 changed.insert(name.clone(), now);
@@ -105,6 +106,25 @@ impl Settings {
         }
         Ok(changed.into_iter().map(|(name, _)| name).collect())
     }
+}
+
+fn read<T: Component + Serialize>(engine: &Engine) -> Result<Value> {
+    Ok(serde_json::to_value(engine.resource::<T>()?)?)
+}
+
+fn apply<T: Component + Serialize + DeserializeOwned>(
+    engine: &mut Engine,
+    stored: &Value,
+    only_grows: bool,
+) -> Result<()> {
+    let is_whole = |setting: &T| serde_json::to_value(setting).is_ok_and(|value| value == *stored);
+    let whole = T::deserialize(stored).ok().filter(|whole| !only_grows && is_whole(whole));
+    let mut value = read::<T>(engine)?;
+    merge(&mut value, stored);
+    // Merging two variants of an enum gives neither.
+    let merged = || serde_json::from_value(value).or_else(|_| T::deserialize(stored));
+    engine.insert_setting(whole.map_or_else(merged, Ok)?);
+    Ok(())
 }
 
 fn parse(bytes: &[u8]) -> Result<Map<String, Value>> {

@@ -14,6 +14,11 @@ fn taste() -> Taste {
     Taste { shake: true, language: "en".into() }
 }
 
+fn turn_off_shake(game: &mut Game) -> Result<()> {
+    game.engine.resource_mut::<Taste>()?.shake = false;
+    Ok(())
+}
+
 fn jump_keys(game: &Game) -> Vec<Key> {
     Bindings::of(&game.engine, 0).unwrap().last().unwrap().1.to_vec()
 }
@@ -40,13 +45,15 @@ fn settings_outlast_loads_and_runs_and_stay_out_of_saves() {
     run(folder.path(), "--ticks 1 --data @", |game| {
         game.add_setting("taste", taste())?;
         assert!(!game.engine.resource::<Taste>()?.shake);
-        // What set-up chooses is only the default.
+        // What set-up or a plugin chooses is only the default.
+        game.engine.insert_setting(taste());
         game.engine.resource_mut::<Volumes>()?.set("music", 0.5);
         game.engine.resource_mut::<Volumes>()?.set("voices", 0.5);
         game.on_frame(|game| {
             let volumes = game.engine.resource::<Volumes>()?;
             assert_eq!([volumes.get("music"), volumes.get("voices")], [0.25, 0.5]);
             assert_eq!(jump_keys(game), [Key::J]);
+            assert!(!game.engine.resource::<Taste>()?.shake);
             Ok(())
         });
         Ok(())
@@ -64,11 +71,11 @@ fn a_typed_file_is_read_or_set_aside_and_unknown_entries_stay() {
         let folder = tempfile::tempdir().unwrap();
         let read = |name| fs::read_to_string(folder.path().join(name)).ok();
         fs::write(folder.path().join("settings.json"), typed).unwrap();
-        run(folder.path(), "--ticks 0 --data @", |game| {
+        run(folder.path(), "--ticks 1 --data @", |game| {
             game.add_setting("taste", taste())?;
-            let taste = game.engine.resource_mut::<Taste>()?;
+            let taste = game.engine.resource::<Taste>()?;
             assert_eq!((taste.shake, &*taste.language), (true, if is_valid { "fr" } else { "en" }));
-            taste.shake = false;
+            game.on_frame(turn_off_shake);
             Ok(())
         })
         .unwrap();
@@ -86,17 +93,20 @@ fn a_removed_entry_stays_removed_and_two_windows_keep_each_others_changes() {
     struct Servers(BTreeMap<String, u16>);
     let default = || Servers([("a".into(), 1), ("b".into(), 2)].into());
     let folder = tempfile::tempdir().unwrap();
-    run(folder.path(), "--ticks 0 --data @", |game| {
+    run(folder.path(), "--ticks 1 --data @", |game| {
         game.add_setting("servers", default())?;
-        game.engine.resource_mut::<Servers>()?.0.remove("a");
-        run(folder.path(), "--ticks 0 --data @", |other| {
+        game.on_frame(|game| {
+            game.engine.resource_mut::<Servers>()?.0.remove("a");
+            Ok(())
+        });
+        run(folder.path(), "--ticks 1 --data @", |other| {
             other.add_setting("taste", taste())?;
-            other.engine.resource_mut::<Taste>()?.shake = false;
+            other.on_frame(turn_off_shake);
             Ok(())
         })
     })
     .unwrap();
-    run(folder.path(), "--ticks 0 --data @", |game| {
+    run(folder.path(), "--ticks 1 --data @", |game| {
         game.add_setting("servers", default())?;
         game.add_setting("taste", taste())?;
         assert_eq!(Vec::from_iter(game.engine.resource::<Servers>()?.0.keys()), ["b"]);

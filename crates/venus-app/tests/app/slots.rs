@@ -211,3 +211,22 @@ fn a_replay_without_a_window_plays_although_the_game_starts_paused() {
     .unwrap();
     assert!(fs::read_to_string(folder.path().join("end")).unwrap().contains("\"count\": 10"));
 }
+
+#[test]
+fn a_slot_gets_the_patch_of_the_level_that_it_was_saved_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let play = |entities: &str, check: fn(&mut Engine)| {
+        run(folder.path(), "--ticks 1 --data @", |game| {
+            game.engine.define_level("field", &format!(r#"{{"entities": [{entities}]}}"#))?;
+            game.engine.change_level("field", &SceneOptions::new())?;
+            game.resume("auto")?;
+            check(&mut game.engine);
+            Ok(())
+        })
+        .unwrap();
+    };
+    play(r#"{"id": "coin"}"#, |engine| assert!(engine.despawn(engine.find("coin").unwrap())));
+    play(r#"{"id": "coin"}, {"id": "gem"}"#, |engine| {
+        assert_eq!(["coin", "gem"].map(|name| engine.find(name).is_some()), [false, true]);
+    });
+}

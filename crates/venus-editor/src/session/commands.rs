@@ -309,7 +309,9 @@ fn duplicate(
     }
     Pins::change(engine, |pins| {
         for (&original, &copy) in &copies {
-            pins.of(original).clone().into_iter().for_each(|path| pins.add(copy, path));
+            for path in pins.of(original).clone() {
+                pins.add(copy, path);
+            }
         }
     });
     Ok(roots)

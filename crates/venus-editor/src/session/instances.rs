@@ -41,7 +41,9 @@ pub fn update(engine: &mut Engine, old: &BTreeMap<String, Components>) -> Result
                 None => drop(engine.remove_named(id, name)?),
             }
         }
-        own_pins.into_iter().for_each(|path| pins.add(id, path));
+        for path in own_pins {
+            pins.add(id, path);
+        }
     }
     // This also makes an undo step if no value has changed.
     engine.insert_resource(pins);

@@ -127,7 +127,11 @@ impl Default for Platformer {
 
 /// The event for a [`Platformer`] that has jumped.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Jumped(pub EntityId);
+#[non_exhaustive]
+pub struct Jumped {
+    /// The character.
+    pub entity: EntityId,
+}
 
 /// The event for a [`Platformer`] that came down on the ground in the previous tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -181,7 +185,7 @@ impl Platformer {
                 "{id} can't jump without gravity: give `Physics` one that points down"
             );
             if self.jump_or_drop(body, around, gravity, dt) {
-                tick.emit(Jumped(id));
+                tick.emit(Jumped { entity: id });
             }
         }
         (body.walks, body.drops) = (true, self.state.drop.is_some());

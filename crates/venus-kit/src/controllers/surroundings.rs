@@ -7,6 +7,7 @@ use venus_2d::prelude::*;
 /// [`Platformer`](crate::Platformer). Tiles of the class `"ladder"` need no such entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "kit:ladder")]
+#[non_exhaustive]
 pub struct Ladder {}
 
 /// A probe goes this far into what is above or below the soles.

@@ -41,9 +41,13 @@ pub struct Chose {
     pub choice: usize,
 }
 
-/// The event for a dialogue that has closed. It holds the name of the conversation that it ended in.
+/// The event for a dialogue that has closed.
 #[derive(Clone, Debug, PartialEq)]
-pub struct DialogueEnded(pub String);
+#[non_exhaustive]
+pub struct DialogueEnded {
+    /// The name of the conversation that it ended in.
+    pub conversation: String,
+}
 
 /// The resource that holds where the player is in a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
@@ -90,7 +94,7 @@ pub fn start(
         choice: 0,
     };
     if let Some(replaced) = tick.resource_mut::<Dialogue>()?.0.replace(open) {
-        tick.emit(DialogueEnded(replaced.conversation));
+        tick.emit(DialogueEnded { conversation: replaced.conversation });
     }
     Ok(())
 }
@@ -133,7 +137,7 @@ pub fn close_if_undefined(tick: &mut Tick) -> Result<()> {
         && current(tick).is_none()
         && let Some(open) = tick.resource_mut::<Dialogue>()?.0.take()
     {
-        tick.emit(DialogueEnded(open.conversation));
+        tick.emit(DialogueEnded { conversation: open.conversation });
     }
     Ok(())
 }

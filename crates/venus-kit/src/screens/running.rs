@@ -49,7 +49,8 @@ impl Running {
         Fade::register(&mut game.engine)?;
         game.engine.register_event::<PlaySound>("2d:play-sound")?;
         game.engine.register_event::<ShowTitle>("kit:show-title")?;
-        let skips_title = screens.skips_title || game.has_foreign_world();
+        let skips_title =
+            screens.skips_title.unwrap_or(game.is_headless()) || game.has_foreign_world();
         let mut running = Self {
             lobby: Lobby::new(screens.online.take(), game, !skips_title)?,
             ui: Ui::new(screens.theme.clone()),
@@ -96,7 +97,8 @@ impl Running {
     fn play(&mut self, game: &mut Game) {
         // A bot, a game in a room, or one that the editor is attached to, goes on behind other windows.
         let is_in_room = Lobby::is_in_room(game);
-        let goes_on = self.screens.skips_title || game.has_foreign_world() || is_in_room;
+        let goes_on =
+            self.screens.skips_title == Some(true) || game.has_foreign_world() || is_in_room;
         let is_left = game.has_lost_focus() && !goes_on;
         let Game { engine, devices, list, .. } = game;
         // Another menu, of the game's own, has the input.

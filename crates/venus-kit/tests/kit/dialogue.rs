@@ -65,7 +65,7 @@ fn a_choice_is_made_by_actions_or_by_the_pointer() {
             choices.try_iter().map(|it| (it.conversation, it.line, it.choice)).collect::<Vec<_>>(),
             [("toll".into(), 1, choice)]
         );
-        assert_eq!(ends.try_iter().collect::<Vec<_>>(), [DialogueEnded(last.into())]);
+        assert_eq!(Vec::from_iter(ends.try_iter().map(|end| end.conversation)), [last]);
     }
 }
 

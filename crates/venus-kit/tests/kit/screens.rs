@@ -46,6 +46,7 @@ fn play(data: &Path, flags: &[&str], script: Vec<Do>) -> Result<()> {
         screens
             .theme(Theme::default().with_press_sound("click"))
             .page("Credits", credits)
+            .skip_title(false)
             .translate(|words| words.replace("Quit", "Fin"))
             .add_to(game)?;
         let (mut script, mut frame) = (script.into_iter().enumerate(), 0);

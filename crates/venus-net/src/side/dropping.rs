@@ -189,7 +189,7 @@ impl Side {
             && self.stalled > limit.as_secs_f32()
             && !self.has_all_inputs()
         {
-            // They are heard, but hold the game up.
+            // Their packets arrive, but they hold the game up.
             let unready = self.unready_members();
             let causes = [unready, self.disagreeing(), self.log.awaited()];
             let cause = causes.into_iter().find(|seats| !seats.is_empty());

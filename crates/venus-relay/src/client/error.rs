@@ -7,11 +7,13 @@ use std::fmt;
 #[non_exhaustive]
 pub enum RoomError {
     /// The relay has no room with this code.
+    #[non_exhaustive]
     NoSuchRoom {
         /// The code that was tried.
         code: String,
     },
     /// The room has too few free seats, or no place for another spectator.
+    #[non_exhaustive]
     Full {
         /// The room's code.
         code: String,
@@ -21,6 +23,7 @@ pub enum RoomError {
     /// The relay can't take another room.
     RelayFull,
     /// The first connection failed. A relay with too many connections also causes this.
+    #[non_exhaustive]
     CannotConnect {
         /// The relay's URL.
         relay: String,
@@ -28,6 +31,7 @@ pub enum RoomError {
         reason: String,
     },
     /// The connection failed, and so did the attempts to reconnect.
+    #[non_exhaustive]
     ConnectionLost {
         /// What went wrong last.
         reason: String,

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use socket2::SockRef;
 
+use crate::wire::KERNEL_BUFFER;
+
 /// The time for each address of the host, and for each step of the handshakes.
 const STEP_TIMEOUT: Duration = Duration::from_secs(4);
-/// Left alone, the kernel would buffer seconds of stale packets on a slow link.
-const KERNEL_BUFFER: usize = 128 * 1024;
 
 /// A stream that tries again when a signal interrupts it. The system doesn't do that for a socket
 /// with a timeout, so the end of a child process could fail a handshake.

@@ -20,9 +20,8 @@ use tokio::time::{sleep, timeout};
 use super::limits::Limits;
 use super::routes::Peer;
 use super::stream::Stream;
+use crate::wire::KERNEL_BUFFER;
 
-/// Left alone, the kernel would buffer megabytes of stale packets for each slow client.
-const KERNEL_BUFFER: usize = 128 * 1024;
 const HTTP_BUFFER: usize = 32 * 1024;
 
 pub fn bind(address: SocketAddr) -> io::Result<std::net::TcpListener> {

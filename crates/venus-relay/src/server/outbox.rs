@@ -10,7 +10,7 @@ use super::lock::lock;
 use crate::batch;
 use crate::wire::{ToClient, to_json};
 
-/// A client hears nothing until a message is whole, so a long queue goes out in parts.
+/// A client receives nothing until a message is whole, so a long queue goes out in parts.
 const MESSAGE_BYTES: usize = 16 * 1024;
 
 pub struct Outbox {

@@ -69,7 +69,7 @@ fn bad_options_and_codes_are_refused_with_their_fault() {
         assert!(error.contains(fault), "{error}");
     }
     let error = try_enter(&url, RoomOptions::join("gone")).unwrap_err();
-    assert_eq!(error, RoomError::NoSuchRoom { code: "GONE".into() });
+    assert!(matches!(&error, RoomError::NoSuchRoom { code, .. } if code == "GONE"));
     assert!(error.to_string().contains("no room GONE"));
     assert!(tungstenite::client(format!("{url}/rooms/a_b"), tcp(&url)).is_err());
 }
@@ -80,7 +80,7 @@ fn members_get_the_lowest_free_seats_and_keep_them() {
     let with = |players| try_enter(&url, RoomOptions::join_or_create("A").players(players));
     let (first, pair) = (with(1).unwrap(), with(2).unwrap());
     assert_eq!((address(&pair), pair.own().unwrap().players), (1, vec![1, 2]));
-    assert_eq!(with(2).unwrap_err(), RoomError::Full { code: "A".into() });
+    assert!(matches!(with(2), Err(RoomError::Full { code, .. }) if code == "A"));
 
     drop(first);
     until(&[&pair], || addresses(&pair) == [1]);
@@ -91,7 +91,7 @@ fn members_get_the_lowest_free_seats_and_keep_them() {
     let spectators = Vec::from_iter((0..8).map(|_| with(0).unwrap()));
     assert_eq!(Vec::from_iter(spectators.iter().map(address)), Vec::from_iter(4..12));
     assert!(spectators[0].own().unwrap().players.is_empty());
-    assert_eq!(with(0).unwrap_err(), RoomError::Full { code: "A".into() });
+    assert!(matches!(with(0), Err(RoomError::Full { code, .. }) if code == "A"));
 }
 
 #[test]

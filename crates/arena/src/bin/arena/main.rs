@@ -110,3 +110,11 @@ fn announce(game: &mut Game, text: &str) {
     game.print(text);
     game.notify(text, 2.0);
 }
+
+fn save_on_f5(game: &mut Game, path: &str) -> Result<()> {
+    if game.devices.take_press(Key::F5) {
+        game.save_file(path)?;
+        announce(game, "saved");
+    }
+    Ok(())
+}

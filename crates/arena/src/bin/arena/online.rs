@@ -4,7 +4,7 @@ use arena::{Hero, bot, level};
 use venus_app::prelude::*;
 use venus_app::venus_net::{Event, Session};
 
-use crate::announce;
+use crate::save_on_f5;
 
 pub const NO_GOING_BACK: &str = "a game over the network can't be loaded or rewound";
 
@@ -22,10 +22,7 @@ pub fn play(game: &mut Game, save: String) -> Result<()> {
         Ok(())
     }))?;
     game.on_frame(move |game| {
-        if game.devices.take_press(Key::F5) {
-            game.save_file(&save)?;
-            announce(game, "saved");
-        }
+        save_on_f5(game, &save)?;
         if game.devices.take_press(Key::F9) || game.devices.take_press(Key::R) {
             game.notify(NO_GOING_BACK, 2.0);
         }

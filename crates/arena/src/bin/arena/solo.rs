@@ -3,7 +3,7 @@
 use arena::{bot, level};
 use venus_app::prelude::*;
 
-use crate::announce;
+use super::{announce, save_on_f5};
 
 const KEYS: &str = "WASD: walk   Space: swing   R: rewind   F5: save   F9: load";
 /// This holds about two minutes of play.
@@ -15,10 +15,7 @@ pub fn play(game: &mut Game, save: String) -> Result<()> {
         game.notify(KEYS, 8.0);
     }
     game.on_frame(move |game| {
-        if game.devices.take_press(Key::F5) {
-            game.save_file(&save)?;
-            announce(game, "saved");
-        }
+        save_on_f5(game, &save)?;
         if game.devices.take_press(Key::F9) {
             game.load_file(&save)?;
             // The first release's saves hold no music.

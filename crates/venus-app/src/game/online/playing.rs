@@ -1,4 +1,4 @@
-//! A frame in a room: the lobby, the session's ticks, and what the player is told.
+//! A frame in a room: the lobby, the session's ticks, and the messages for the player.
 
 use venus_2d::prelude::*;
 use venus_net::{Event, Member, Peer, Room, Session, Settings};

@@ -11,7 +11,7 @@ macro_rules! pages {
 
 pages!(controls data drawing editor entities events history networking performance physics plugins);
 pages!(changes levels relations rules saving schemas states subsystems tiles timers);
-pages!(app importing ldtk online sound storage tiled);
+pages!(app importing ldtk online recipes sound storage testing tiled);
 pages!(cameras characters dialogue menus particles pathfinding text tweens);
 
 #[doc = include_str!("../../../docs/rigid-bodies.md")]

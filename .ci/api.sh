@@ -7,7 +7,7 @@
 # program, such as a looser bound or a default for a required method.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-libraries=(venus_ecs venus_ecs_macros venus_2d venus_editor venus_net)
+libraries=(venus_ecs venus_ecs_macros venus_2d venus_editor venus_relay venus_net venus_app venus_kit)
 
 RUSTDOC=$PWD/.ci/api/rustdoc \
   RUSTDOCFLAGS="-Z unstable-options --output-format json --document-hidden-items --cap-lints allow" \

@@ -54,7 +54,8 @@ pub struct Game {
     pub assets: Assets,
     /// The command line.
     pub flags: Flags,
-    /// The number of players at this machine, which is 1 by default. Each has their own gamepad.
+    /// The number of players at this machine, which is 1 by default. Each has their own gamepad. In a
+    /// room, ask the session for its `local_players`.
     pub players: u8,
     /// Whether ticks are held back. Frames and their hooks go on, and so does a game in a room.
     pub is_paused: bool,

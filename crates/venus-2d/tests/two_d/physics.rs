@@ -423,4 +423,9 @@ fn forces_and_impulses_follow_newton(solver: Solver) {
     let (velocity, spin) = state(&mut engine);
     assert_near(velocity, Vec2::ZERO, 1e-3);
     assert_close(spin, 0.0, 1e-4);
+
+    *engine.get_mut(plank).unwrap() = Transform::default();
+    body(&mut engine, plank).apply_force_at(vec2(0.0, 60.0 * 65.0), vec2(15.0, 0.0));
+    run(&mut engine, 1);
+    assert_close(state(&mut engine).1, 0.5, 1e-3);
 }

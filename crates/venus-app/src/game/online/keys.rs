@@ -1,4 +1,4 @@
-//! What this machine remembers between rooms: the player's name, and the keys that reclaim seats.
+//! What a machine keeps between rooms: the player's name, and the keys to their seats.
 
 use serde::{Deserialize, Serialize};
 use venus_2d::prelude::*;

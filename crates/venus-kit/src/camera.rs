@@ -19,8 +19,8 @@ const LEAD_SECONDS: f32 = 0.5;
 /// Makes a [`Camera`] follow smoothly. It needs the [`Cameras`] plugin. Put it on the player, or give
 /// it a [`target`](Self::target).
 ///
-/// A change of [`Camera::zoom`] is smoothed too. The view cuts to its target after a load, a change of
-/// level or a [`Teleported`] event.
+/// A change of [`Camera::zoom`] is smoothed too. The view cuts to its target after a load, a
+/// [`Teleported`] event, or a jump of over 64 pixels, as at most changes of level.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Component)]
 #[component(save = "kit:camera-follow", requires(Camera, Rig, Framing))]
 #[serde(default)]

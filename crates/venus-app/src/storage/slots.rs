@@ -60,7 +60,7 @@ pub fn check_name(kind: &str, name: &str) -> Result<()> {
     let is_plain = |character: char| character.is_alphanumeric() || " -_".contains(character);
     ensure!(
         (1..=MAX_NAME_LENGTH).contains(&name.len()) && name.chars().all(is_plain),
-        "{name:?} can't name a {kind}: use 1 to {MAX_NAME_LENGTH} letters, digits, spaces, - and _"
+        "{name:?} can't name a {kind}: use letters, digits, spaces, - and _, of 1 to {MAX_NAME_LENGTH} bytes"
     );
     Ok(())
 }

@@ -55,7 +55,8 @@ pub fn run(Options { folder, git }: &Options) -> Result<()> {
         (Some(url), _) => [url; 3].map(|url| format!("git = {}", serde_json::json!(url))),
         (None, root) => {
             let root = root.context(
-                "the checkout that this tool was built from is gone: name a repository with --git URL",
+                "this tool was built from an archive, or from a checkout that is gone: name the \
+                 engine's repository with --git URL",
             )?;
             let crates = root.join("crates");
             [root.to_owned(), crates.join("venus-app"), crates.join("venus-kit")]

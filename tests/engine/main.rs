@@ -35,6 +35,7 @@ mod recorded_edits;
 mod references;
 mod registry;
 mod relations;
+mod release_2;
 mod replays;
 mod required;
 mod rules;

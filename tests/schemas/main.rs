@@ -5,6 +5,7 @@ mod annotations;
 mod describing;
 mod events;
 mod file;
+mod release_2;
 mod verdicts;
 
 use std::path::Path;

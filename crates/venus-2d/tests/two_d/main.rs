@@ -15,6 +15,7 @@ mod ldtk;
 mod levels;
 mod physics;
 mod queries;
+mod release_2;
 mod rigid_bodies;
 mod rigid_state;
 #[cfg(all(feature = "ldtk", feature = "png", feature = "tiled"))]

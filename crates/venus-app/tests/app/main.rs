@@ -2,5 +2,6 @@
 
 mod common;
 mod flags;
+mod release_2;
 mod settings;
 mod slots;

@@ -6,6 +6,7 @@ mod files;
 mod guards;
 mod images;
 mod prefabs;
+mod release_2;
 mod tiles;
 mod timeline;
 mod typed;

@@ -9,6 +9,10 @@ mod particles;
 mod pathfinder;
 mod paths;
 #[cfg(feature = "app")]
+mod pinned;
+#[cfg(feature = "app")]
+mod release_2;
+#[cfg(feature = "app")]
 mod screens;
 mod tweens;
 mod ui;

@@ -61,7 +61,7 @@ check_others() {
   local crate=$scratch/$1/others
   mkdir -p "$crate/src"
   cp Cargo.lock "$crate/"
-  echo 'pub use {venus_2d::Physics, venus_editor::Editor, venus_net::Session};' >"$crate/src/lib.rs"
+  echo 'pub use {venus_2d::Physics, venus_editor::Editor, venus_kit::Tween, venus_net::Session};' >"$crate/src/lib.rs"
   cat >"$crate/Cargo.toml" <<TOML
 [package]
 name = "others-from-$1"
@@ -70,6 +70,7 @@ edition = "2024"
 [dependencies]
 venus-2d = { $2, features = ["window"] }
 venus-editor = { $2 }
+venus-kit = { $2, default-features = false }
 venus-net = { $2 }
 
 [patch.crates-io]

@@ -76,5 +76,5 @@ pub struct StateScoped<S>(pub S);
 
 /// The names of the handlers and hooks that the game has removed.
 #[derive(Clone, Serialize, Deserialize, Component)]
-#[component(save = "venus:removed_handlers", hints(resource, internal))]
+#[component(save = "venus:removed-handlers", hints(resource, internal))]
 pub struct RemovedHandlers(pub BTreeSet<String>);

@@ -20,7 +20,7 @@ use crate::sort::collect_btree;
 /// An entity from the level's definition respawns at each entry, as defined. Any other is gone once
 /// its level is left. To mark every entity of a type, give that type `#[component(requires(NotRemembered))]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Component)]
-#[component(save = "venus:not_remembered", sparse)]
+#[component(save = "venus:not-remembered", sparse)]
 #[doc(alias = "respawn")]
 pub struct NotRemembered;
 

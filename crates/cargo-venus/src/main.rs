@@ -1,6 +1,7 @@
 //! `cargo venus`: starts a game, and builds it for a browser.
 #![forbid(unsafe_code)]
 
+mod files;
 mod new;
 mod web;
 

@@ -6,6 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::files::write;
+
 macro_rules! template {
     ($($path:literal)*) => {
         [$(($path, include_bytes!(concat!("../template/", $path)).as_slice())),*]
@@ -73,15 +75,15 @@ pub fn run(Options { folder, git }: &Options) -> Result<()> {
         .replace("@APP@", &app)
         .replace("@KIT@", &kit);
 
-    write(folder, "Cargo.toml", manifest.as_bytes())?;
-    write(folder, "src/main.rs", MAIN.replace("my-game", &name).as_bytes())?;
-    write(folder, ".gitignore", b"/target\n.recovery-*\n")?;
+    write(&folder.join("Cargo.toml"), manifest.as_bytes())?;
+    write(&folder.join("src/main.rs"), MAIN.replace("my-game", &name).as_bytes())?;
+    write(&folder.join(".gitignore"), b"/target\n.recovery-*\n")?;
     for (path, bytes) in FILES {
-        write(folder, path, bytes)?;
+        write(&folder.join(path), bytes)?;
     }
     // The game starts from the versions that the engine was tested with.
     if let Some(lock) = checkout.and_then(|root| fs::read(root.join("Cargo.lock")).ok()) {
-        write(folder, "Cargo.lock", &lock)?;
+        write(&folder.join("Cargo.lock"), &lock)?;
     }
     println!(
         "Wrote the game {name}. To play it:\n\n    cd \"{}\"\n    cargo run\n",
@@ -116,11 +118,4 @@ fn package_name(folder: &Path) -> Result<String> {
 fn has_library(library: &str) -> bool {
     let found = || Command::new("pkg-config").args(["--exists", library]).status();
     !cfg!(target_os = "linux") || found().is_ok_and(|status| status.success())
-}
-
-fn write(folder: &Path, path: &str, bytes: &[u8]) -> Result<()> {
-    let path = folder.join(path);
-    let written =
-        fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, bytes));
-    written.with_context(|| format!("can't write {}", path.display()))
 }

@@ -232,7 +232,7 @@ impl Run {
                         link.as_ref()
                             .map(|(to, _)| format!(r#""link": {:?}"#, to.replace(HERO, "player"))),
                     );
-                    values.extend(respawns.then(|| r#""venus:not_remembered": null"#.to_owned()));
+                    values.extend(respawns.then(|| r#""venus:not-remembered": null"#.to_owned()));
                     format!(r#"{{"id": "{name}", "components": {{{}}}}}"#, values.join(", "))
                 });
             let mut entities = Vec::from_iter(entities);

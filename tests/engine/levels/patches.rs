@@ -37,7 +37,7 @@ fn the_level_of_the_save_resumes_to_the_byte_and_is_patched_at_its_next_entry() 
 
 #[test]
 fn patch_levels_reloads_only_a_level_whose_definition_differs() {
-    let rest = r#"{"id": "coin"}, {"id": "bat", "components": {"venus:not_remembered": null}},
+    let rest = r#"{"id": "coin"}, {"id": "bat", "components": {"venus:not-remembered": null}},
         {"id": "sign", "components": {"link": "coin"}}, {"id": "ink", "parent": "coin"}"#;
     let mut game = Game::new(&format!("{}, {rest}", orc(9, 2)));
     game.set("orc", "monster stats.health", "3");

@@ -250,7 +250,7 @@ fn an_entity_or_a_type_can_opt_out() {
 
     let room = format!(
         r#"{ROOM}, {{"id": "bat", "components": {{"respawning bat": 1}}}},
-        {{"id": "wing", "parent": "bat"}}, {{"id": "rat", "components": {{"venus:not_remembered": null}}}}"#
+        {{"id": "wing", "parent": "bat"}}, {{"id": "rat", "components": {{"venus:not-remembered": null}}}}"#
     );
     let mut game = Game::with(&room, |engine| engine.never_remember::<Stats>());
     game.despawn("bat");

@@ -12,6 +12,8 @@ use walkdir::WalkDir;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::files::write;
+
 /// The files by their paths, which use `/`.
 pub struct Site(BTreeMap<String, Vec<u8>>);
 
@@ -67,12 +69,6 @@ impl Site {
         }
         Ok(total as f64 / 1e6)
     }
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written =
-        fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, bytes));
-    written.with_context(|| format!("can't write {}", path.display()))
 }
 
 #[cfg(test)]

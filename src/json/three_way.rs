@@ -165,7 +165,7 @@ impl Merger<'_> {
                 None => _ = merger.misfit(""),
             });
         }
-        Some(write_list(merged.into_iter()))
+        Some(write_list(merged))
     }
 }
 

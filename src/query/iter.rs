@@ -162,7 +162,10 @@ impl<'a, Q: Query> QueryIter<'a, Q> {
             // mispredict.
             count = rows.zip(ids).fold(count, |count, (row, &id)| {
                 buffer[count] = id;
-                count + usize::from(Q::__item(row).is_some_and(|item| pick(item)))
+                match Q::__item(row) {
+                    Some(item) => count + usize::from(pick(item)),
+                    None => count,
+                }
             });
         }
         &buffer[..count]

@@ -88,7 +88,7 @@ fn a_save_remembers_imported_levels_through_a_patch() -> Result<()> {
     let tower = text("tower.ldtk").replace("tower", "keep");
     let assets = Assets::new().with("a.tmx", cave.into_bytes()).with("a.ldtk", tower.into_bytes());
     let (mut engine, options) = (Engine::new(), venus_2d::ImportOptions::new());
-    engine.define_level_from("cave", TiledMap::level(&assets, "a.tmx"));
+    engine.define_level_from("cave", TiledMap::level(&assets, "a.tmx", &Default::default()));
     venus_2d::WorldMap::ldtk(&assets, "a.ldtk", &options.allow_missing_prefabs())?
         .define_levels(&mut engine)?;
     // The load follows the renamed level by its id.

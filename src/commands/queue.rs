@@ -164,8 +164,8 @@ impl Queue<'_> {
     /// Runs a query, and queues despawning each entity for which `is_done` returns `true`. Returns
     /// how many of them were not already doomed.
     ///
-    /// The result is that of a loop that calls [`despawn`](Self::despawn), but this is faster when
-    /// many entities are despawned.
+    /// The result is that of a loop that calls [`despawn`](Self::despawn), but this is a little
+    /// faster when many entities are despawned at random.
     ///
     /// ```
     /// # use venus_ecs::prelude::*;

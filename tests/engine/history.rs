@@ -147,7 +147,8 @@ fn undo_takes_back_a_write_in_a_table_that_the_entity_only_visited() {
     engine.start_history(usize::MAX);
     engine.edit("visit", |engine| {
         engine.add(ids[199], Tag).unwrap();
-        engine.query_mut::<(&mut A, With<Tag>)>().for_each(|(a, ())| a.0 = -1);
+        // In this order, the terms leave the other table's column alone.
+        engine.query_mut::<(With<Tag>, &mut A)>().for_each(|((), a)| a.0 = -1);
         engine.remove::<Tag>(ids[199]);
     });
     assert!(engine.undo());

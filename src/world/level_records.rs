@@ -14,7 +14,7 @@ pub type ValueTexts = BTreeMap<Arc<str>, RawJson>;
 pub type Changes = BTreeMap<Arc<str>, ValueChange>;
 
 /// What finds an entity again in another version of its level's file.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct EntityKey {
     /// Its name, if no other entity in the file has that.

@@ -30,6 +30,11 @@ fn the_bot_wins_and_resumes_to_the_byte_with_nothing_missing_from_the_picture() 
             folder.path(),
             "--bot --ticks 395 --load resumed --save resumed --screenshot picture.png",
         );
+        inspect(|Game { engine, .. }| {
+            engine.load(folder.path().join("resumed"))?;
+            assert_eq!(engine.patch_levels()?, [], "nothing was patched");
+            Ok(())
+        });
     }
     let [straight, resumed] = ["straight", "resumed"]
         .map(|name| std::fs::read_to_string(folder.path().join(name)).unwrap());

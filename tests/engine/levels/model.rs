@@ -41,6 +41,8 @@ struct Model {
     homes: BTreeMap<String, &'static str>,
     carried: BTreeSet<String>,
     present: Vec<&'static str>,
+    /// Each level's definition at its last entry.
+    entered_as: BTreeMap<&'static str, Things>,
     visits: BTreeMap<&'static str, Visit>,
     lives: BTreeMap<String, u32>,
     /// The entities that have died in the level that defines them, or outside it.
@@ -97,6 +99,7 @@ impl Model {
 
     /// Returns the entities whose changes must be reported as lost.
     fn enter(&mut self, level: &'static str, definition: &Things) -> BTreeSet<String> {
+        self.entered_as.insert(level, definition.clone());
         let mut old = self.visits.remove(level).unwrap_or_default();
         // Pinned: a gone entity has another dead id on each visit, which only its level's references get.
         for name in old.gone.iter().filter(|it| definition.get(*it).is_some_and(|it| !it.respawns))
@@ -362,6 +365,10 @@ impl Run {
                 self.game.engine = Engine::new();
                 self.define_all();
                 self.game.engine.deserialize(&save).unwrap();
+                let Model { present, entered_as, .. } = &self.model;
+                if present.iter().all(|level| entered_as[level] == self.definitions[level]) {
+                    assert_eq!(self.game.engine.patch_levels().unwrap(), []);
+                }
                 assert_eq!(self.game.engine.serialize().unwrap(), save);
             }
             _ => {

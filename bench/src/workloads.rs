@@ -35,7 +35,7 @@ pub fn all() -> Vec<Workload> {
             10,
             vec![
                 only("usual", row("10 frames of a whole game", "each", PEERS, 1.5)),
-                untargeted(only("tuned", row("10 frames of a whole game", "each", PEERS, 0.0))),
+                only("tuned", row("10 frames of a whole game", "each", PEERS, 1.5)),
             ],
         ),
         workload(

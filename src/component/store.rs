@@ -233,7 +233,7 @@ pub trait AnyStore: Any + Send + Sync {
     fn drop_rows(&mut self, rows: &[Location], last: u32, pools: &mut Pools);
     /// Moves a row's value to another table. It takes pairs of table and row, because a `Location`
     /// would be passed through memory instead of registers.
-    fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32));
+    fn move_row(&mut self, id: EntityId, from: (TableId, u32), last: u32, to: (TableId, u32));
     /// Returns to the manager the values that mutable queries took out of it.
     fn return_managed<'a>(&mut self, _ids: &dyn Fn(TableId) -> &'a [EntityId]) {}
     /// Copies the state of `source`, which must be a store of the same type, reusing buffers.
@@ -351,15 +351,17 @@ impl<T: Component + Clone> AnyStore for Store<T> {
         }
     }
 
-    fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32)) {
+    fn move_row(&mut self, id: EntityId, from: (TableId, u32), last: u32, to: (TableId, u32)) {
         let Column { cells, is_dirty, .. } =
             self.column_mut(from.0).expect("the table has this component");
         let was_dirty = *is_dirty;
         if let Some(value) = ColumnCell::<T>::swap_remove(cells, from.1 as usize, last as usize) {
-            let column = self.column_mut(to.0).expect("the table has a column");
+            let cells = self.cells_mut(to.0).expect("the table has a column");
+            ColumnCell::put(cells, to.1 as usize, value);
             // The entity may come back to its old row, where nothing else would show the write.
-            column.is_dirty |= was_dirty;
-            ColumnCell::put(&mut column.cells, to.1 as usize, value);
+            if was_dirty {
+                self.dirty.mark(id);
+            }
         }
     }
 

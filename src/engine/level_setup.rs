@@ -48,8 +48,8 @@ pub trait LevelSource: 'static {
     }
 
     /// Rewords an error in the text that `read` returned last, so that it points into the source.
-    fn explain(&self, error: Box<LoadError>) -> anyhow::Error {
-        Error::Load(error).into()
+    fn explain(&self, error: LoadError) -> anyhow::Error {
+        Error::Load(error.into()).into()
     }
 }
 
@@ -64,8 +64,8 @@ impl LevelSource for PathBuf {
         Ok(serialize::read_text(self, engine.save_settings())?)
     }
 
-    fn explain(&self, error: Box<LoadError>) -> anyhow::Error {
-        Error::Load(error).in_file(self).into()
+    fn explain(&self, error: LoadError) -> anyhow::Error {
+        Error::Load(error.into()).in_file(self).into()
     }
 }
 
@@ -107,7 +107,7 @@ impl Definition {
                 let Ok(Error::Load(error)) = cause.downcast() else {
                     unreachable!("the guard checked it")
                 };
-                source.borrow().explain(error)
+                source.borrow().explain(*error)
             }
             _ => cause,
         }

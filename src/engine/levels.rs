@@ -150,30 +150,24 @@ impl Engine {
         Ok(Some(self.apply_entry(plan, entry, index)))
     }
 
-    /// [Reloads](Self::reload_level) each present level that its definition or its prefabs now build
-    /// differently than when it was entered. Call it after loading a player's save, so that a patch also
-    /// reaches the level that they saved in. Without a patch, it changes nothing.
+    /// [Reloads](Self::reload_level) a present level if its definition or its prefabs now build it
+    /// differently than when it was entered. Otherwise it changes nothing, and returns `None`.
+    ///
+    /// Call it after loading a player's save, so that a patch also reaches the level that they saved in. A
+    /// generated level must first be defined again as it was, or the difference counts as a patch.
     ///
     /// A patch to nothing but [`NotRemembered`](crate::NotRemembered) values goes unnoticed, and applies at
     /// the level's next entry.
     ///
     /// # Errors
     ///
-    /// Fails wherever [`change_level`](Self::change_level) does. That level and the later ones then stay
-    /// as they were.
-    pub fn patch_levels(&mut self) -> Result<Vec<LevelEntered>, Error> {
-        self.follow_renamed_levels();
-        let present = self.world.resources.get::<Levels>().map(|levels| levels.present.clone());
-        let mut entered = Vec::new();
-        for name in present.iter().flat_map(|all| all.iter()).map(|level| &level.name) {
-            // The handlers of an earlier entry may have left it.
-            let Ok(old) = self.present_level(name).cloned() else { continue };
-            let (plan, entry, index) = self.plan_reload(&old, false)?;
-            if !has_same_definition(&old, &entry.level) {
-                entered.push(self.apply_entry(plan, entry, index));
-            }
-        }
-        Ok(entered)
+    /// Fails wherever [`change_level`](Self::change_level) does.
+    pub fn patch_level(&mut self, name: &str) -> Result<Option<LevelEntered>, Error> {
+        self.definition(name)?;
+        let Ok(old) = self.present_level(name).cloned() else { return Ok(None) };
+        let (plan, entry, index) = self.plan_reload(&old, false)?;
+        let is_patched = !has_same_definition(&old, &entry.level);
+        Ok(is_patched.then(|| self.apply_entry(plan, entry, index)))
     }
 
     /// Also returns the level's place among the present ones.

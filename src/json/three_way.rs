@@ -156,7 +156,13 @@ impl Merger<'_> {
             {
                 return None;
             }
-            places.push((index, defined.iter().position(is_like)));
+            let place = defined.iter().position(is_like);
+            // A new object may be this one with a corrected string.
+            let is_new = |object: &&str| !was.iter().any(|old| has_same_strings(old, object));
+            if place.is_none() && defined.iter().any(is_new) {
+                return None;
+            }
+            places.push((index, place));
         }
         let mut merged: Vec<Cow<str>> = defined.iter().copied().map(Cow::from).collect();
         for (index, place) in places {

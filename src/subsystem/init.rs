@@ -77,7 +77,8 @@ impl<S: Subsystem> Init<S> {
     /// call, in the order of delivery. For many events, it is several times as fast as [`on`](Self::on).
     ///
     /// It runs once the command queue is empty, and before the next subsystem. So the other handlers
-    /// have received these events, and an entity that one names may have been despawned.
+    /// have received these events, and an entity that one names may have been despawned. If the subsystem's
+    /// run conditions don't hold at that moment, it misses the whole batch.
     ///
     /// ```
     /// # use venus_ecs::prelude::*;

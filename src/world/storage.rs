@@ -321,10 +321,20 @@ impl EntityStorage {
         let to = self.structure.push_row(id, table);
         let source = self.structure.table(from.table);
         for &component in source.key.iter().filter(|&&component| Some(component) != taken) {
-            self.stores.get_mut(component).move_row((from.table, from.row), last, (table, to.row));
+            self.stores.get_mut(component).move_row(
+                id,
+                (from.table, from.row),
+                last,
+                (table, to.row),
+            );
         }
         for &component in &source.sparse {
-            self.stores.get_mut(component).move_row((from.table, from.row), last, (table, to.row));
+            self.stores.get_mut(component).move_row(
+                id,
+                (from.table, from.row),
+                last,
+                (table, to.row),
+            );
         }
         to
     }

@@ -16,6 +16,16 @@ use crate::harness::{BEVY, Case, HECS, VENUS, case};
 /// By then, as many entities are spawned as despawned.
 const WARM_UP_FRAMES: usize = 200;
 
+#[inline(always)]
+fn visit<const TUNED: bool, I: IntoIterator>(query: I, mut body: impl FnMut(I::Item)) {
+    if TUNED {
+        return query.into_iter().for_each(body);
+    }
+    for item in query {
+        body(item);
+    }
+}
+
 fn ten_frames<W: Digest + 'static>(
     label: (&'static str, &'static str),
     mut world: W,

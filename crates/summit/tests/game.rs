@@ -32,7 +32,9 @@ fn the_bot_wins_and_resumes_to_the_byte_with_nothing_missing_from_the_picture() 
         );
         inspect(|Game { engine, .. }| {
             engine.load(folder.path().join("resumed"))?;
-            assert_eq!(engine.patch_levels()?, [], "nothing was patched");
+            for level in ["foothills", "mine", "peak"] {
+                assert_eq!(engine.patch_level(level)?, None, "nothing was patched");
+            }
             Ok(())
         });
     }

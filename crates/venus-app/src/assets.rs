@@ -2,10 +2,12 @@
 
 pub mod pack;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use venus_2d::prelude::*;
 use venus_2d::{Font, Fonts, ImportOptions, WorldMap};
+use venus_ecs::Levels;
 
 type Load = dyn Fn(&mut Engine, &Assets) -> Result<()> + Send + Sync;
 
@@ -25,6 +27,11 @@ struct Loaders(Vec<Loader>);
 #[derive(Clone, Default, Component)]
 #[component(transient)]
 struct Warnings(Vec<String>);
+
+/// The names of the levels that were defined from files. Any other may have been generated.
+#[derive(Clone, Default, Component)]
+#[component(transient)]
+struct FileLevels(BTreeSet<String>);
 
 pub trait Sealed {}
 
@@ -235,6 +242,7 @@ fn add_world(
     let load = move |engine: &mut Engine, assets: &Assets| {
         let world = read(assets, &file, &options)?;
         world.define_levels(engine)?;
+        note_file_levels(engine, world.levels().iter().map(|level| &*level.name));
         reload_present_levels(engine, |name| world.level(name).is_some())
     };
     load(engine, &assets)?;
@@ -242,14 +250,31 @@ fn add_world(
     Ok(())
 }
 
+fn present_levels(engine: &Engine, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let present = engine.resource::<Levels>().ok().into_iter().flat_map(Levels::present);
+    present.filter(|name| is_wanted(name)).map(str::to_owned).collect()
+}
+
 fn reload_present_levels(engine: &mut Engine, is_affected: impl Fn(&str) -> bool) -> Result<()> {
-    let present =
-        engine.resource::<venus_ecs::Levels>().ok().into_iter().flat_map(|all| all.present());
-    let names: Vec<_> = present.filter(|name| is_affected(name)).map(str::to_owned).collect();
+    let names = present_levels(engine, is_affected);
     names.iter().try_for_each(|name| Ok(engine.reload_level(name).map(drop)?))
 }
 
+/// Applies any patch to the present levels that come from files.
+pub fn patch_levels(engine: &mut Engine) -> Result<()> {
+    let Ok(FileLevels(files)) = engine.resource() else { return Ok(()) };
+    let names = present_levels(engine, |name| files.contains(name));
+    names.iter().try_for_each(|name| Ok(engine.patch_level(name).map(drop)?))
+}
+
+fn note_file_levels<'a>(engine: &mut Engine, names: impl IntoIterator<Item = &'a str>) {
+    let mut levels = engine.resource::<FileLevels>().cloned().unwrap_or_default();
+    levels.0.extend(names.into_iter().map(str::to_owned));
+    engine.insert_setting(levels);
+}
+
 fn watch_level(engine: &mut Engine, assets: Assets, name: &str, path: &str) {
+    note_file_levels(engine, [name]);
     let name = name.to_owned();
     let load = move |engine: &mut Engine, _: &Assets| Ok(engine.reload_level(&name).map(drop)?);
     add_loader(engine, Loader { name: path.to_owned(), assets, load: Arc::new(load) });
@@ -318,7 +343,7 @@ mod tests {
         engine.change_level("Cave", &SceneOptions::new()).unwrap();
         write("Grotto", 64);
         assert_eq!(reload_changed(&mut engine).remove(0).unwrap(), "reloaded game.ldtk");
-        assert_eq!(engine.resource::<venus_ecs::Levels>().unwrap().current(), Some("Grotto"));
+        assert_eq!(engine.resource::<Levels>().unwrap().current(), Some("Grotto"));
         assert_eq!(engine.resource::<WorldMap>().unwrap().levels()[0].area.min.x, 64.0);
         let fields = &engine.single::<&venus_2d::Properties>().unwrap().0;
         assert_eq!(fields["x"], venus_2d::Property::Int(64));

@@ -85,7 +85,7 @@ impl Theme {
     #[must_use]
     pub fn scaled(mut self, factor: f32) -> Self {
         for style in [&mut self.text, &mut self.heading] {
-            style.size = Some(style.font_size() * factor);
+            style.font_size = Some(style.font_size() * factor);
             style.outline *= factor;
         }
         for length in [&mut self.padding, &mut self.spacing, &mut self.min_width] {

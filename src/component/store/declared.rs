@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, TableId, TableMap, TableRows};
 use crate::component::{Component, DeclaredValue, Descriptor, Pools};
+use crate::id::EntityId;
 
 pub struct DeclaredStore {
     descriptor: Descriptor,
@@ -145,7 +146,7 @@ impl AnyStore for DeclaredStore {
         }
     }
 
-    fn move_row(&mut self, from: (TableId, u32), _: u32, to: (TableId, u32)) {
+    fn move_row(&mut self, _: EntityId, from: (TableId, u32), _: u32, to: (TableId, u32)) {
         for field in 0..self.descriptor.fields().len() {
             let value = self.expect_fields(from.0).columns[field].swap_remove(from.1 as usize);
             self.expect_fields(to.0).columns[field].push(value);

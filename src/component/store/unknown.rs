@@ -10,6 +10,7 @@ use hashbrown::{HashMap, HashSet};
 use super::{AnyStore, BoxedCopies, Copies, DirtyFlags, Location, TableId, TableRows};
 use crate::component::runtime::Unknown;
 use crate::component::{Component, Descriptor, Pools};
+use crate::id::EntityId;
 
 struct UnknownStore {
     descriptor: Descriptor,
@@ -92,7 +93,7 @@ impl AnyStore for UnknownStore {
         }
     }
 
-    fn move_row(&mut self, from: (TableId, u32), last: u32, to: (TableId, u32)) {
+    fn move_row(&mut self, _: EntityId, from: (TableId, u32), last: u32, to: (TableId, u32)) {
         if let Some(value) = self.swap_remove(from, last) {
             self.values.insert(to, value);
         }

@@ -366,8 +366,8 @@ impl Run {
                 self.define_all();
                 self.game.engine.deserialize(&save).unwrap();
                 let Model { present, entered_as, .. } = &self.model;
-                if present.iter().all(|level| entered_as[level] == self.definitions[level]) {
-                    assert_eq!(self.game.engine.patch_levels().unwrap(), []);
+                for level in present.iter().filter(|&it| entered_as[it] == self.definitions[it]) {
+                    assert_eq!(self.game.engine.patch_level(level).unwrap(), None);
                 }
                 assert_eq!(self.game.engine.serialize().unwrap(), save);
             }

@@ -36,7 +36,7 @@ fn the_level_of_the_save_resumes_to_the_byte_and_is_patched_at_its_next_entry() 
 }
 
 #[test]
-fn patch_levels_reloads_only_a_level_whose_definition_differs() {
+fn patch_level_reloads_only_a_level_whose_definition_differs() {
     let rest = r#"{"id": "coin"}, {"id": "bat", "components": {"venus:not-remembered": null}},
         {"id": "sign", "components": {"link": "coin"}}, {"id": "ink", "parent": "coin"}"#;
     let mut game = Game::new(&format!("{}, {rest}", orc(9, 2)));
@@ -45,15 +45,15 @@ fn patch_levels_reloads_only_a_level_whose_definition_differs() {
     game.despawn("bat");
     game.load_with(&format!("{}, /* reworded */\r\n {rest}", orc(9, 2)));
     let save = game.engine.serialize().unwrap();
-    assert_eq!(game.engine.patch_levels().unwrap(), []);
+    assert_eq!(game.engine.patch_level("room").unwrap(), None);
     assert_eq!(game.engine.serialize().unwrap(), save);
 
     let relinked = rest.replace(r#""link": "coin""#, r#""link": "orc""#);
     for (speed, rest) in [(5, rest), (5, &relinked)] {
         game.load_with(&format!("{}, {rest}", orc(9, speed)));
-        assert_eq!(game.engine.patch_levels().unwrap().len(), 1);
+        assert!(game.engine.patch_level("room").unwrap().is_some());
         assert_eq!(game.engine.get(game.id("orc")), Some(&Stats { health: 3, speed }));
-        assert_eq!(game.engine.patch_levels().unwrap(), []);
+        assert_eq!(game.engine.patch_level("room").unwrap(), None);
     }
     assert_eq!((&*game.names(), game.target_of("sign")), ("bat hero orc sign", Some("orc")));
 }
@@ -285,6 +285,14 @@ fn values_are_merged_field_by_field() {
             &format!("[{}]", item("potion", 2)),
             &format!("[{}, {}]", item("potion", 9), item("potion", 3)),
             &format!("[{}]", item("potion", 2)),
+            "",
+        ],
+        [
+            "items",
+            &format!("[{}]", item("potoin", 3)),
+            &format!("[{}]", item("potoin", 0)),
+            &format!("[{}, {}]", item("potion", 3), item("gem", 1)),
+            &format!("[{}]", item("potoin", 0)),
             "",
         ],
         ["twice", "1", r#"{"$some": null}"#, "2", r#"{"$some": null}"#, ""],

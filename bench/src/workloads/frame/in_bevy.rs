@@ -7,6 +7,7 @@ use bevy_ecs::schedule::ScheduleConfigs;
 use bevy_ecs::system::ScheduleSystem;
 
 use super::game::*;
+use super::visit;
 
 #[derive(Resource)]
 struct Enemies(Grid<Entity>);
@@ -43,16 +44,6 @@ pub fn new<const TUNED: bool>() -> (World, Schedule) {
     let mut schedule = Schedule::default();
     schedule.add_systems(systems.into_iter().reduce(|all, next| (all, next).chain()).unwrap());
     (world, schedule)
-}
-
-#[inline(always)]
-fn visit<const TUNED: bool, I: IntoIterator>(query: I, mut body: impl FnMut(I::Item)) {
-    if TUNED {
-        return query.into_iter().for_each(body);
-    }
-    for item in query {
-        body(item);
-    }
 }
 
 fn fire<const TUNED: bool>(turrets: Query<(&Weapon, &Position, &Angle)>, mut commands: Commands) {

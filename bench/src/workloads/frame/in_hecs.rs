@@ -3,6 +3,7 @@
 use hecs::{CommandBuffer, Entity, With, World};
 
 use super::game::*;
+use super::visit;
 
 pub struct Rest {
     commands: CommandBuffer,
@@ -17,16 +18,6 @@ pub fn new() -> (World, Rest) {
     populate!(|parts| world.spawn(parts));
     let (commands, hits, deaths, score) = Default::default();
     (world, Rest { commands, grid: Grid::new(), hits, deaths, score })
-}
-
-#[inline(always)]
-fn visit<const TUNED: bool, I: IntoIterator>(query: I, mut body: impl FnMut(I::Item)) {
-    if TUNED {
-        return query.into_iter().for_each(body);
-    }
-    for item in query {
-        body(item);
-    }
 }
 
 pub fn frame<const TUNED: bool>((world, rest): &mut (World, Rest)) {

@@ -45,7 +45,7 @@ impl LevelSource for ImportedLevel {
         self.scene.warnings.clone()
     }
 
-    fn explain(&self, error: Box<LoadError>) -> venus_ecs::anyhow::Error {
+    fn explain(&self, error: LoadError) -> venus_ecs::anyhow::Error {
         self.scene.explain(&error).context(self.path.clone())
     }
 }

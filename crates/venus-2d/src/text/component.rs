@@ -97,7 +97,7 @@ impl Text {
     fn style(&self, font: Font) -> TextStyle {
         TextStyle {
             font,
-            size: self.font_size,
+            font_size: self.font_size,
             color: self.color,
             outline: self.outline,
             outline_color: self.outline_color,

@@ -27,7 +27,7 @@ pub struct TextStyle {
     /// The font.
     pub font: Font,
     /// The font size in the list's pixels. By default it is the [font's own](Font::size).
-    pub size: Option<f32>,
+    pub font_size: Option<f32>,
     /// The colour outside any tags. Its opacity applies to the whole text.
     pub color: Color,
     /// The width of the outline, which is 0 by default. It doesn't count in measurements.
@@ -66,7 +66,7 @@ impl Default for TextStyle {
     fn default() -> Self {
         Self {
             font: Font::default(),
-            size: None,
+            font_size: None,
             color: Color::WHITE,
             outline: 0.0,
             outline_color: Color::BLACK,
@@ -81,10 +81,10 @@ impl Default for TextStyle {
 }
 
 impl TextStyle {
-    /// Returns the style with a new [`size`](Self::size).
+    /// Returns the style with a new [`font_size`](#structfield.font_size).
     #[must_use]
-    pub fn with_size(self, size: f32) -> Self {
-        Self { size: Some(size), ..self }
+    pub fn with_font_size(self, size: f32) -> Self {
+        Self { font_size: Some(size), ..self }
     }
 
     /// Returns the style with its lines broken at this width.
@@ -93,9 +93,9 @@ impl TextStyle {
         Self { wrap: Some(width), ..self }
     }
 
-    /// Returns its [`size`](Self::size), or else its font's own.
+    /// Returns its [`font_size`](#structfield.font_size), or else its font's own.
     pub fn font_size(&self) -> f32 {
-        self.size.unwrap_or(self.font.size())
+        self.font_size.unwrap_or(self.font.size())
     }
 
     /// Returns the width and height of a text, in the list's pixels.

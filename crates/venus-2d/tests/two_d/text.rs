@@ -140,7 +140,7 @@ fn a_bmfont_is_placed_and_kerned_alike_from_text_and_xml() {
             [style.measure("AV"), style.measure("VA \"")],
             [vec2(10.0, 10.0), vec2(19.0, 10.0)]
         );
-        let list = drawn(&style.with_size(16.0), "AV");
+        let list = drawn(&style.with_font_size(16.0), "AV");
         assert_eq!(
             areas(&list),
             [Rect::new(102.0, 42.0, 10.0, 14.0), Rect::new(108.0, 42.0, 10.0, 14.0)]
@@ -214,7 +214,8 @@ mod vector {
     #[test]
     fn it_is_kerned_and_rasterized_for_the_pixels_of_the_back_end() {
         for file in FILES {
-            let style = TextStyle::default().with_font(load("a", file).unwrap()).with_size(16.0);
+            let style =
+                TextStyle::default().with_font(load("a", file).unwrap()).with_font_size(16.0);
             assert_eq!(
                 [style.measure("VA"), style.measure("AV")],
                 [vec2(20.0, 20.0), vec2(16.0, 20.0)]
@@ -243,8 +244,10 @@ mod vector {
     fn a_pixelated_one_has_no_grey_and_is_enlarged_in_blocks() {
         let assets = Assets::new().with("a", FILES[0]);
         let greys = |font: Font| {
-            let pixels =
-                painted(&drawn(&TextStyle::default().with_font(font).with_size(24.0), "AV"), 1.0);
+            let pixels = painted(
+                &drawn(&TextStyle::default().with_font(font).with_font_size(24.0), "AV"),
+                1.0,
+            );
             let lit = pixels.iter().filter(|&&red| red == 255).count();
             (pixels.iter().any(|red| (1..255).contains(red)), lit > 0 && lit % 9 == 0)
         };
@@ -259,7 +262,7 @@ mod vector {
             .with_align(Vec2::splat(0.5));
         let mut list = DrawList::new(vec2(200.0, 100.0));
         for step in 1..2000u16 {
-            style.clone().with_size(f32::from(step) * 0.7).draw(
+            style.clone().with_font_size(f32::from(step) * 0.7).draw(
                 &mut list,
                 Depth::HUD,
                 Vec2::ZERO,
@@ -271,7 +274,8 @@ mod vector {
 
     #[test]
     fn a_wide_outline_has_no_hole_and_damaged_rules_are_refused() {
-        let style = TextStyle::default().with_font(load("a", FILES[0]).unwrap()).with_size(8.0);
+        let style =
+            TextStyle::default().with_font(load("a", FILES[0]).unwrap()).with_font_size(8.0);
         let pixels =
             painted(&drawn(&style.with_outline(9.0).with_outline_color(Color::WHITE), "I"), 1.0);
         for row in pixels.chunks(200) {

@@ -4,6 +4,7 @@ use venus_2d::prelude::*;
 
 use super::Game;
 use super::autosave::Autosave;
+use crate::assets;
 use crate::host;
 use crate::overlay::Notices;
 use crate::storage::{Settings, Slot, Slots, Store};
@@ -69,8 +70,10 @@ impl Game {
         Ok(())
     }
 
-    /// Loads a slot, and [patches](Engine::patch_levels) its present levels. If its last save is damaged,
-    /// this loads the previous one, and shows a warning.
+    /// Loads a slot. If its last save is damaged, this loads the previous one, and shows a warning.
+    ///
+    /// It then [patches](Engine::patch_level) the present levels that come from
+    /// [asset files](crate::AssetFiles). Any other stays as it was saved, since it may have been generated.
     ///
     /// # Errors
     ///
@@ -82,8 +85,8 @@ impl Game {
         if let Some(warning) = loaded.with_context(|| format!("can't load the slot {slot:?}"))? {
             self.notices.warn(warning);
         }
-        if let Err(error) = self.engine.patch_levels() {
-            self.notices.warn(format!("the game goes on in its level as it was saved: {error}"));
+        if let Err(error) = assets::patch_levels(&mut self.engine) {
+            self.notices.warn(format!("the game goes on in its level as it was saved: {error:#}"));
         }
         self.after_load();
         Ok(())
@@ -122,7 +125,7 @@ impl Game {
         host::save_file(&self.engine, path)
     }
 
-    /// Loads a plain save from a file, as `--load` does. In a browser, `path` is a key of local storage.
+    /// Loads a plain save from a file, as `--load` does, and patches no level. In a browser, `path` is a key of local storage.
     ///
     /// # Errors
     ///

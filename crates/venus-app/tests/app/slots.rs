@@ -213,20 +213,28 @@ fn a_replay_without_a_window_plays_although_the_game_starts_paused() {
 }
 
 #[test]
-fn a_slot_gets_the_patch_of_the_level_that_it_was_saved_in() {
-    let folder = tempfile::tempdir().unwrap();
-    let play = |entities: &str, check: fn(&mut Engine)| {
-        run(folder.path(), "--ticks 1 --data @", |game| {
-            game.engine.define_level("field", &format!(r#"{{"entities": [{entities}]}}"#))?;
-            game.engine.change_level("field", &SceneOptions::new())?;
-            game.resume("auto")?;
-            check(&mut game.engine);
-            Ok(())
-        })
-        .unwrap();
-    };
-    play(r#"{"id": "coin"}"#, |engine| assert!(engine.despawn(engine.find("coin").unwrap())));
-    play(r#"{"id": "coin"}, {"id": "gem"}"#, |engine| {
-        assert_eq!(["coin", "gem"].map(|name| engine.find(name).is_some()), [false, true]);
-    });
+fn a_slot_gets_the_patch_of_its_level_file_and_keeps_a_generated_level() {
+    for is_file in [true, false] {
+        let folder = tempfile::tempdir().unwrap();
+        let play = |entities: &str, check: &dyn Fn(&mut Engine)| {
+            let text = format!(r#"{{"entities": [{entities}]}}"#);
+            std::fs::write(folder.path().join("field.json"), &text).unwrap();
+            run(folder.path(), "--ticks 1 --data @", |game| {
+                if is_file {
+                    game.engine.add_level(&Assets::folder(folder.path()), "field", "field.json")?;
+                } else {
+                    game.engine.define_level("field", &text)?;
+                }
+                game.engine.change_level("field", &SceneOptions::new())?;
+                game.resume("auto")?;
+                check(&mut game.engine);
+                Ok(())
+            })
+            .unwrap();
+        };
+        play(r#"{"id": "coin"}"#, &|engine| assert!(engine.despawn(engine.find("coin").unwrap())));
+        play(r#"{"id": "coin"}, {"id": "gem"}"#, &|engine| {
+            assert_eq!(["coin", "gem"].map(|name| engine.find(name).is_some()), [false, is_file]);
+        });
+    }
 }

@@ -163,7 +163,7 @@ impl Running {
                 let usual = self.ui.theme.heading.clone();
                 let size = 2.0 * usual.font_size();
                 let style = usual
-                    .with_size(size)
+                    .with_font_size(size)
                     .with_align(vec2(0.5, 0.5))
                     .with_wrap(game.list.view().size.x);
                 let at = (game.list.view().size * vec2(0.5, 0.22)).round();

@@ -263,7 +263,8 @@ impl<Id: Copy> Grid<Id> {
     pub fn collide(&self, at: &Position, bullet: &Bullet, mut hit: impl FnMut(Hit<Id>)) -> bool {
         let (mut next, mut has_hit) = (self.first[Self::cell(at)], false);
         while let Some(&(target, Position { x, y }, after)) = self.entries.get(next as usize) {
-            if (x - at.x).powi(2) + (y - at.y).powi(2) < HIT_RADIUS.powi(2) {
+            let (dx, dy) = (x - at.x, y - at.y);
+            if dx * dx + dy * dy < HIT_RADIUS * HIT_RADIUS {
                 hit(Hit { target, damage: bullet.damage });
                 has_hit = true;
             }

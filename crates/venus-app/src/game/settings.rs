@@ -35,7 +35,7 @@ impl Game {
         );
         self.engine.insert_setting(default);
         self.saves.settings.add::<T>(name, false);
-        self.apply_stored_settings(1)
+        self.apply_stored_settings(Some(name))
     }
 
     /// This comes after set-up, so that the player's choices override the game's defaults.
@@ -44,12 +44,12 @@ impl Game {
         self.saves.settings.add::<Bindings>(bindings, true);
         self.saves.settings.add::<Volumes>(volumes, true);
         self.saves.settings.add::<WindowSettings>(window, true);
-        self.apply_stored_settings(usize::MAX)
+        self.apply_stored_settings(None)
     }
 
-    fn apply_stored_settings(&mut self, count: usize) -> Result<()> {
+    fn apply_stored_settings(&mut self, only: Option<&str>) -> Result<()> {
         let Saves { settings, store, .. } = &mut self.saves;
-        for warning in settings.apply(store, &mut self.engine, count)? {
+        for warning in settings.apply(store, &mut self.engine, only)? {
             self.notices.warn(warning);
         }
         Ok(())

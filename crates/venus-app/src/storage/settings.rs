@@ -51,18 +51,17 @@ impl Settings {
         self.entries.push(Entry { name, value, only_grows, read, apply });
     }
 
-    /// Lays what is stored over the last `count` settings. Returns a warning for each that it doesn't fit,
-    /// and that stays as it was.
+    /// Lays what is stored over the setting called `only`, or else over all. Returns a warning for each
+    /// that it doesn't fit, and that stays as it was.
     pub fn apply(
         &mut self,
         store: &Store,
         engine: &mut Engine,
-        count: usize,
+        only: Option<&str>,
     ) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
-        for Entry { name, value, only_grows, read, apply } in
-            self.entries.iter_mut().rev().take(count)
-        {
+        let entries = self.entries.iter_mut().filter(|it| only.is_none_or(|only| it.name == only));
+        for Entry { name, value, only_grows, read, apply } in entries {
             if let Some(Err(error)) = self.stored.get(name).map(|it| apply(engine, it, *only_grows))
             {
                 self.has_misfit = true;
